@@ -1,0 +1,1 @@
+"""From stored predictions to tables: metrics, tests, verdicts and a recommendation."""

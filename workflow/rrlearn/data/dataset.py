@@ -1,0 +1,58 @@
+"""A labelled table, and its stored form."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from rrlearn.data.table import Column, Table
+from rrlearn.support import storage
+
+
+@dataclass(frozen=True)
+class Dataset:
+    table: Table
+    labels: np.ndarray  # indices into `classes`
+    classes: tuple[str, ...]
+    n_train: int | None = None  # with a given split, the rows before this one train
+    groups: np.ndarray | None = None  # rows of one group stay in one fold
+    times: np.ndarray | None = None  # ranks in time; a fold trains only on earlier rows
+    notes: storage.Record = field(default_factory=dict)  # how it was read, for the report
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        return Dataset(
+            self.table.take(rows),
+            self.labels[rows],
+            self.classes,
+            groups=None if self.groups is None else self.groups[rows],
+            times=None if self.times is None else self.times[rows],
+        )
+
+    def save(self, path: Path) -> None:
+        optional = {"group": self.groups, "time": self.times}
+        columns = {"values": self.table.values, "label": self.labels}
+        columns |= {name: column for name, column in optional.items() if column is not None}
+        record = {
+            "columns": [(column.name, column.categories) for column in self.table.columns],
+            "classes": self.classes,
+            "n_train": self.n_train,
+            "notes": self.notes,
+        }
+        storage.write(path, columns, record)
+
+    @classmethod
+    def load(cls, path: Path) -> "Dataset":
+        stored, record = storage.read(path)
+        columns = tuple(
+            Column(name, None if categories is None else tuple(categories))
+            for name, categories in record["columns"]
+        )
+        return cls(
+            Table(stored["values"], columns),
+            stored["label"],
+            tuple(record["classes"]),
+            record["n_train"],
+            stored.get("group"),
+            stored.get("time"),
+            record["notes"],
+        )

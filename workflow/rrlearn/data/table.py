@@ -1,0 +1,39 @@
+"""The typed table that every learner reads."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+UNSEEN = -1.0  # the code of a category that the column does not list
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    categories: tuple[str, ...] | None = None  # None for a numeric column
+
+
+@dataclass(frozen=True)
+class Table:
+    """Numbers and category codes in one C-ordered float64 matrix, with NaN for missing."""
+
+    values: np.ndarray
+    columns: tuple[Column, ...]
+    frame: Any = None  # the data frame that it came from, for estimators that encode by themselves
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def categorical(self) -> np.ndarray:
+        return np.array([column.categories is not None for column in self.columns])
+
+    def take(self, rows: np.ndarray | slice) -> "Table":
+        frame = None if self.frame is None else self.frame.iloc[rows]
+        return Table(self.values[rows], self.columns, frame)
+
+
+def numeric_table(values: np.ndarray) -> Table:
+    columns = tuple(Column(f"x{index}") for index in range(values.shape[1]))
+    return Table(np.require(values, np.float64, ["C", "W"]), columns)

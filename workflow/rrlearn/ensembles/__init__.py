@@ -1,0 +1,1 @@
+"""Bagging and boosting, each a function from a method to a method."""

@@ -1,0 +1,148 @@
+"""The seam between learners and binarizations.
+
+A `Learner` prepares a training fold once. The `Trainer` that this gives fits whole batches of
+`Problems`, each a list of row numbers, and returns them as one `Models`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from rrlearn.data.table import Column, Table
+
+ENTRY = np.dtype([("row", np.uint32), ("label", np.uint32), ("weight", np.float64)])
+
+
+def make_entries(labels: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """One entry for each row of positive weight."""
+    entries = np.empty(len(labels), ENTRY)
+    entries["row"], entries["label"] = np.arange(len(labels)), labels
+    entries["weight"] = 1.0 if weights is None else weights
+    return entries[entries["weight"] > 0]
+
+
+class Problems(NamedTuple):
+    """Problem i is `entries[start[i]:start[i + 1]]`. In a binary one, label 1 is positive."""
+
+    entries: np.ndarray
+    start: np.ndarray
+    seeds: np.ndarray  # uint64, one a problem
+    n_classes: int = 2
+    first_sizes: np.ndarray | None = None  # when boosting, the leaves of each first model
+
+    @classmethod
+    def single(cls, entries: np.ndarray, seed: int, n_classes: int = 2) -> "Problems":
+        return cls(entries, np.array([0, len(entries)]), problem_seeds(seed, 1), n_classes)
+
+    def each(self) -> Iterator[np.ndarray]:
+        return (self.entries[begin:end] for begin, end in pairwise(self.start))
+
+    def owners(self) -> np.ndarray:
+        """The problem of each entry."""
+        return np.repeat(np.arange(len(self.seeds)), np.diff(self.start))
+
+
+def problem_seeds(seed: int, count: int) -> np.ndarray:
+    return np.random.SeedSequence(seed).generate_state(count, np.uint64)
+
+
+def offsets(counts: np.ndarray | Sequence[int]) -> np.ndarray:
+    """Where each of several stretches starts when they lie end to end, and where the last ends."""
+    return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
+
+
+def score_width(n_classes: int) -> int:
+    return 1 if n_classes == 2 else n_classes
+
+
+class Models(ABC):
+    """Fitted models, as plain data.
+
+    A binary model's score is one margin, above 0 for the positive class. Any other model has a
+    score for each class.
+    """
+
+    # "probability": scores are probabilities, and margins 2p − 1. Else the loss that was fitted.
+    output = "probability"
+    # Whether a binary model's "no" only means that no rule fired.
+    abstains = False
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def score(self, view: Any, models: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Score `rows[i]` by `models[i]` (both int64), giving shape (queries, width)."""
+
+    @abstractmethod
+    def join(self, others: Sequence[Self]) -> Self:
+        """These models followed by others from the same trainer."""
+
+    def view(self, table: Table) -> Any:
+        """The table in the form that `score` takes."""
+        return table.values
+
+    def score_all(self, view: Any, rows: np.ndarray) -> np.ndarray:
+        """Score the rows by every model, giving shape (models, rows, width)."""
+        models = np.repeat(np.arange(len(self)), len(rows))
+        scores = self.score(view, models, np.tile(rows, len(self)))
+        return scores.reshape(len(self), len(rows), -1)
+
+    def sizes(self) -> np.ndarray | None:
+        """Each model's number of rules and of conditions, if it has such."""
+        return None
+
+    def describe(self, model: int, columns: Sequence[Column], classes: Sequence[str]) -> list[str]:
+        """One model as lines of text, if it can be read."""
+        return []
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """Margins as probabilities of the positive class. Those of kernel machines are rough."""
+        return (1 + (scores if self.output == "probability" else np.tanh(scores))) / 2
+
+    def class_probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """Scores of shape (queries, width) as a probability for each class."""
+        if scores.shape[1] == 1:
+            return self.probabilities(np.hstack([-scores, scores]))
+        return scores if self.output == "probability" else softmax(2 * scores)
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def by_model(models: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Each model that is asked for, with the places of its queries."""
+    order = np.argsort(models, kind="stable")
+    for places in np.split(order, np.flatnonzero(np.diff(models[order])) + 1):
+        if len(places):
+            yield int(models[places[0]]), places
+
+
+class Trainer(ABC):
+    """A learner bound to one prepared training fold."""
+
+    view: Any  # the training rows, in the form that its models score
+
+    @abstractmethod
+    def fit(self, problems: Problems) -> Models: ...
+
+    def fit_all_pairs(self, entries: np.ndarray, n_classes: int) -> Models | None:
+        """A shortcut for the single round robin, for a learner that has one."""
+        return None
+
+
+class Learner(ABC):
+    """A learning algorithm with its settings."""
+
+    multiclass = True  # takes more than two classes
+    weighted = True  # takes row weights
+    boosts = False  # is a boosted ensemble already
+
+    @abstractmethod
+    def prepare(self, table: Table, previous: Any = None) -> Trainer:
+        """Prepare a training fold, reusing a trainer that other settings made of the same fold."""

@@ -1,0 +1,1 @@
+"""Learners with an RBF kernel, which share one Gram matrix among their problems."""

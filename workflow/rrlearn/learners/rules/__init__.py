@@ -1,0 +1,1 @@
+"""The rule learners RIPPER and SLIPPER."""

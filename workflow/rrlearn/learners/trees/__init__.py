@@ -1,0 +1,1 @@
+"""The decision tree learner of the C4.5 family."""

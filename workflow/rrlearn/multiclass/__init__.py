@@ -1,0 +1,1 @@
+"""Binarizations, which split many classes into binary problems, and their decoders."""

@@ -1,0 +1,1 @@
+"""Decoders, which turn the outputs of binary models into support for each class."""

@@ -1,0 +1,1 @@
+"""From settings and a study file to the list of jobs."""

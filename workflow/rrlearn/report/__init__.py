@@ -1,0 +1,1 @@
+"""From tables to sentences, figures and one HTML page."""
