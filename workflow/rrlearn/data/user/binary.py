@@ -10,7 +10,15 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-from rrlearn.data.user.cells import HEAD, Cells, name_columns, split_header, tidy_all, to_frame
+from rrlearn.data.user.cells import (
+    HEAD,
+    Cells,
+    count_names,
+    name_columns,
+    split_header,
+    tidy_all,
+    to_frame,
+)
 from rrlearn.data.user.limits import MB, check_size
 from rrlearn.data.user.options import FileOptions
 from rrlearn.data.user.values import spell
@@ -26,7 +34,7 @@ def read_excel(data: bytes, options: FileOptions, wanted: Sequence[str]) -> Cell
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     if options.sheet is None:
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        name = next((name for name in names if book.get_sheet_by_name(name).height), names[0])
+        name = max(names, key=lambda name: _rate(book, name, wanted)) if names[1:] else names[0]
     else:
         names = book.sheet_names
         numbered = {str(number): name for number, name in enumerate(names, 1)}
@@ -67,6 +75,12 @@ def read_parquet(data: bytes, options: FileOptions, wanted: Sequence[str]) -> Ce
         names.append(name)
         columns.append(tidy_all(texts.to_pandas()).array)
     return Cells(name_columns(names, columns, range(1, len(table) + 1)), "Parquet")
+
+
+def _rate(book: CalamineWorkbook, sheet: str, wanted: Sequence[str]) -> tuple[int, bool]:
+    """The right sheet has the expected names, or at least some content."""
+    head = book.get_sheet_by_name(sheet).to_python(nrows=HEAD)
+    return count_names((str(value) for row in head for value in row), wanted), bool(head)
 
 
 def _check_archive(data: bytes, options: FileOptions) -> None:

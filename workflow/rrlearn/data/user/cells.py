@@ -41,6 +41,13 @@ class Cells:
             "set the option 'separator' or 'header_row' (0 for a file without a header)."
         )
 
+    def find_all(self, names: Sequence[str]) -> list[str]:
+        found = list(map(self.find, names))
+        for name, spelling in zip(names, found, strict=True):
+            if spelling != name and spelling in names:  # 'x' must not also stand for 'X'
+                raise InputError(f"{self.path}: the column '{name}' is missing. Add it.")
+        return found
+
     def refuse(self, bad: pd.Series, problem: str) -> InputError:
         """An error that points at the first of these cells."""
         unit = "line" if self.separator or self.format == "ARFF" else "row"
@@ -60,7 +67,8 @@ def fold(text: str) -> str:
 def tidy_all(texts: pd.Series) -> pd.Series:
     texts = texts.str.strip()
     special = ~texts.str.isascii()
-    return texts.mask(special, texts[special].map(tidy)) if special.any() else texts
+    changes = {text: new for text in texts[special].unique() if (new := tidy(text)) != text}
+    return texts.map(changes).fillna(texts) if changes else texts
 
 
 def count_names(fields: Iterable[str], wanted: Sequence[str]) -> int:

@@ -13,6 +13,7 @@ from rrlearn.data.user.values import DATE, look_alikes, present, quote, respell,
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|no|nr)\.?$|^id[\W_]|^unnamed)|[a-z]I[dD]$")
 _FEW = 10  # fewer values than this show no pattern
+_SERIAL_DATES = (36_526, 51_136)  # the years 2000 to 2039, as spreadsheets count days
 _NOT_A_NUMBER = "is not a number. Correct it, or set the option 'missing' or 'decimal'"
 
 
@@ -52,10 +53,11 @@ def encode(
 ) -> Table:
     """In the `lenient` columns, text in place of a number counts as missing."""
     values = np.full((len(cells.frame), len(columns)), np.nan)
+    names = cells.find_all([column.name for column in columns])
     for at, column in enumerate(columns):
-        numeric = column.categories is None
-        texts = present(cells.frame[cells.find(column.name)], options, numeric=numeric)
+        texts = cells.frame[names[at]]
         if column.categories is None:
+            texts = present(texts, options, numeric=True)
             coded = to_numbers(texts, decimal)
             if np.isnan(coded).any() and column.name not in lenient:
                 raise cells.refuse(texts[np.isnan(coded)], f"{_NOT_A_NUMBER}.")
@@ -65,10 +67,18 @@ def encode(
                     f"In column '{column.name}', {quote(texts[bad].unique())} counts as missing."
                 )
         else:
-            codes = pd.Index(column.categories).get_indexer(respell(texts, column.categories))
-            coded = np.where(codes < 0, UNSEEN, codes)
+            coded = _to_codes(texts, column.categories, options)
         values[cells.frame.index.searchsorted(texts.index), at] = coded
     return Table(values + 0.0, tuple(columns))  # the sum turns −0 into 0
+
+
+def _to_codes(texts: pd.Series, categories: Sequence[str], options: FileOptions) -> np.ndarray:
+    members, distinct = texts.factorize()
+    written = pd.Series(distinct)
+    codes = pd.Index(categories).get_indexer(respell(written, categories))
+    # A category of the training file stays one, even if it is spelled NA.
+    otherwise = np.where(written.index.isin(present(written, options).index), UNSEEN, np.nan)
+    return np.where(codes < 0, otherwise, codes)[members]
 
 
 def _is_id(cells: Cells, name: str, numbers: np.ndarray) -> bool:
@@ -83,13 +93,18 @@ def _is_id(cells: Cells, name: str, numbers: np.ndarray) -> bool:
         cells.warnings.append(
             f"Column '{name}' rises with every row. If it is an id, name it in the option 'drop'."
         )
+    elif numbers.min() >= _SERIAL_DATES[0] and numbers.max() <= _SERIAL_DATES[1]:
+        cells.warnings.append(
+            f"Column '{name}' may hold a spreadsheet's dates. If so, name it in the option 'drop'."
+        )
     return False
 
 
 def _why_not_categories(texts: pd.Series) -> str | None:
-    if texts.str.fullmatch(DATE).mean() >= 0.9:
+    counts = texts.value_counts()
+    if counts[counts.index.str.fullmatch(DATE)].sum() >= 0.9 * len(texts):
         return "it holds dates or times"
-    distinct = texts.nunique()
+    distinct = len(counts)
     if distinct >= max(_FEW, 0.9 * len(texts)) or distinct > max(5 * _FEW, len(texts) / 2):
         is_prose = texts.str.count(" ").mean() >= 2
         return "it looks like free text" if is_prose else "it looks like an id: few values repeat"

@@ -36,7 +36,10 @@ def training_labels(cells: Cells, options: TableOptions) -> tuple[pd.Series, lis
     for names, warning in (
         (small, f"Classes with fewer than {options.min_class_size} rows are left out"),
         (counts.index[counts < RARE], f"Rare classes (under {RARE} rows) get unreliable scores"),
-        (look_alikes(counts.index), "Labels that differ only in case or spacing stay apart"),
+        (
+            look_alikes(counts.index),
+            "Labels that differ only in case, spacing or notation stay apart",
+        ),
         (
             [label for label in counts.index if label in MISSING],
             "Labels that look missing are classes, unless the option 'missing' lists them",

@@ -5,10 +5,13 @@ import unicodedata
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 from rrlearn.data.user.cells import Cells
@@ -19,7 +22,13 @@ MISSING = (
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
 )
 # Among words, these may well be categories.
-_MISSING_NUMBER = r"(?i)[-–—.]+|n[./]?a\.?|nan|none|null|nil|missing|unknown"
+_MISSING_NUMBER = [
+    case(word)
+    for word in ("-", "--", "---", "–", "—", ".", "..", "nan", "none", "nil", "missing", "unknown")
+    for case in (str.lower, str.upper, str.title)
+]
+_ABSENT = {False: pa.array(["", *MISSING]), True: pa.array(["", *MISSING, *_MISSING_NUMBER])}
+_ZEROS = r"\b[.,]0+$"
 _THOUSANDS = {".": "[, '’]", ",": "[. '’]"}
 _NUMBER = {
     mark: rf"(?i)[+-]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+)(?:[{mark}][0-9]*)?"
@@ -46,16 +55,21 @@ def spell(value: object, options: FileOptions) -> str:
 
 def present(texts: pd.Series, options: FileOptions, *, numeric: bool = False) -> pd.Series:
     """The cells that are not missing."""
-    absent = texts.isin(["", *(options.missing or MISSING)])
-    if numeric and not options.missing:
-        absent |= texts.str.fullmatch(_MISSING_NUMBER)
+    if options.missing:  # a column of fractions spells -999 as -999.0
+        spellings = [re.sub(_ZEROS, "", text) for text in options.missing]
+        absent = texts.str.replace(_ZEROS, "", regex=True).isin(spellings) | (texts == "")
+    else:
+        # pandas' own `isin` converts its list anew for each column.
+        absent = np.asarray(pc.is_in(pa.array(texts.array), _ABSENT[numeric]))
     return texts[~absent] if absent.any() else texts
 
 
 def to_numbers(texts: pd.Series, decimal: str) -> np.ndarray:
     """NaN where a cell is not a number."""
-    if decimal == "." and texts.str.fullmatch(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?").all():
-        return _cast(texts)
+    if decimal == ".":
+        with suppress(pa.ArrowInvalid):  # plain numbers, the usual case, need no rewriting
+            _cast(texts.iloc[:20])  # failing on a whole column of words is slow
+            return _cast(texts)
     codes, distinct = texts.factorize()
     plain = _undecorate(pd.Series(distinct))
     plain = plain.where(plain.str.fullmatch(_NUMBER[decimal] + "|[+-]?inf(?:inity)?"), "nan")
@@ -80,9 +94,15 @@ def guess_decimal(
     if point.sum() != comma.sum():
         return "." if point.sum() > comma.sum() else ","
     unclear = texts[point & comma & texts.str.contains(doubtful)]
-    if unclear.empty or fallback or cells.separator == ",":
+    if unclear.empty or fallback:
         return fallback or "."
     name = unclear.index[0][0]
+    if cells.separator == ",":  # where commas are decimal marks, they seldom separate fields
+        cells.warnings.append(
+            f"In column '{name}', the comma in '{unclear.iloc[0]}' is read as a thousands mark. "
+            "If it is a decimal mark, set the option 'decimal'."
+        )
+        return "."
     raise cells.refuse(
         unclear[name].rename(name),
         "may have a decimal mark or a thousands mark. Set the option 'decimal' to '.' or ','.",
@@ -92,14 +112,15 @@ def guess_decimal(
 def to_ranks_in_time(cells: Cells, texts: pd.Series, decimal: str) -> np.ndarray:
     readings = [pd.Series(to_numbers(texts, decimal), texts.index)]
     if readings[0].isna().any():
-        dates = texts.where(texts.str.fullmatch(DATE))
+        # A date that starts with two small numbers needs one order for the whole column.
+        short = texts.str.match(r"\d\d?[-/.]\d")
+        dates = texts.where(texts.str.fullmatch(DATE) & (short == short.iloc[0]))
         with warnings.catch_warnings(action="ignore"):  # pandas objects to `dayfirst` at times
-            formats = ["mixed"]
-            if re.match(r"\d\d?[-/.]\d", first := texts.iloc[0]):
-                formats = [guess_datetime_format(first, day) or "ISO8601" for day in (False, True)]
-            readings += [
-                pd.to_datetime(dates, format=f, errors="coerce", utc=True) for f in formats
-            ]
+            for day_first in (False, True) if short.iloc[0] else (False,):
+                form = guess_datetime_format(texts.iloc[0], day_first) if short.iloc[0] else "mixed"
+                readings.append(
+                    pd.to_datetime(dates, format=form or "ISO8601", errors="coerce", utc=True)
+                )
     fix = "Write the times as numbers, or as dates like 2024-01-31."
     ranks = [times.rank(method="dense") for times in readings if times.notna().all()]
     if not ranks:
@@ -158,4 +179,4 @@ def _undecorate(texts: pd.Series) -> pd.Series:
 
 
 def _cast(texts: pd.Series) -> np.ndarray:
-    return texts.astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan)
+    return np.asarray(pa.array(texts.array).cast(pa.float64()))
