@@ -69,6 +69,8 @@ class Models(ABC):
     output = "probability"
     # Whether a binary model's "no" only means that no rule fired.
     abstains = False
+    # The most rows to view at once.
+    chunk_rows = 16384
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -127,6 +129,7 @@ class Trainer(ABC):
     """A learner bound to one prepared training fold."""
 
     view: Any  # the training rows, in the form that its models score
+    shares_work = False  # among the problems of a batch, so that threads must not split it
 
     @abstractmethod
     def fit(self, problems: Problems) -> Models: ...
@@ -142,6 +145,11 @@ class Learner(ABC):
     multiclass = True  # takes more than two classes
     weighted = True  # takes row weights
     boosts = False  # is a boosted ensemble already
+    libraries: tuple[str, ...] = ()  # whose versions its results depend on
+
+    def working_mb(self, n_rows: int) -> float:
+        """Memory beyond a few copies of the table. A learner may refuse a size here."""
+        return 0.0
 
     @abstractmethod
     def prepare(self, table: Table, previous: Any = None) -> Trainer:

@@ -1,0 +1,85 @@
+"""Bagging as Fürnkranz does it: inside a round robin, and around any other binarization."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rrlearn.ensembles.method import Method
+from rrlearn.learners.base import ENTRY, Learner, Models, Problems, Trainer, problem_seeds
+from rrlearn.multiclass.base import Binarization, Classifier, Combiner, Task
+from rrlearn.multiclass.coded import Coded
+from rrlearn.support.errors import require
+from rrlearn.support.jit import compiled, random_below
+
+
+def bag(method: Method, n_bags: int = 10) -> Method:
+    require("n_bags", n_bags, at_least=1, whole=True)
+    inner = method.binarization
+    if isinstance(inner, Coded) and inner.pairwise:
+        pooled = replace(inner, flips=inner.flips * n_bags)
+        return method._replace(binarization=pooled, wrappers=(*method.wrappers, _Resampler))
+    return method._replace(binarization=_Bagged(inner, n_bags))
+
+
+class _Resampler(Trainer):
+    """Fits each problem on a bootstrap sample of its own rows."""
+
+    def __init__(self, trainer: Trainer) -> None:
+        self.trainer, self.view = trainer, trainer.view
+
+    def fit(self, problems: Problems) -> Models:
+        return self.trainer.fit(_bootstrap(problems))
+
+
+@dataclass(frozen=True)
+class _Bagged(Binarization):
+    inner: Binarization
+    n_bags: int
+
+    def check(self, learner: Learner, n_classes: int) -> None:
+        self.inner.check(learner, n_classes)
+
+    def count(self, n_classes: int) -> tuple[int, float]:
+        models, share = self.inner.count(n_classes)
+        return models * self.n_bags, share
+
+    def fit(self, task: Task) -> Combiner:
+        def fit_one(seed: int) -> Classifier:
+            sample = _bootstrap(Problems.single(task.entries, seed)).entries
+            return Classifier.fit(self.inner, task._replace(entries=sample, seed=seed, n_jobs=1))
+
+        members = task.map(fit_one, problem_seeds(task.seed, self.n_bags).tolist())
+        return Committee(members, task.n_classes)
+
+
+@dataclass(frozen=True)
+class Committee(Combiner):
+    members: list[Classifier]
+    n_classes: int
+
+    def parts(self) -> list[Models]:
+        return [part for member in self.members for part in member.parts()]
+
+    def decide(self, view: Any, rows: np.ndarray) -> tuple[np.ndarray, int]:
+        votes, evaluations = np.zeros((len(rows), self.n_classes)), 0
+        for member in self.members:
+            prediction = member.predict_view(view, rows)
+            votes[np.arange(len(rows)), prediction.labels] += 1
+            evaluations += prediction.evaluations
+        return votes, evaluations
+
+
+def _bootstrap(problems: Problems) -> Problems:
+    seeds = problems.seeds.copy()  # advanced by the draws, so that the learner gets fresh ones
+    return problems._replace(entries=_draw(problems.entries, problems.start, seeds), seeds=seeds)
+
+
+@compiled
+def _draw(entries: np.ndarray, start: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    drawn = np.empty(len(entries), ENTRY)
+    for problem in range(len(seeds)):
+        begin, end, random = start[problem], start[problem + 1], seeds[problem : problem + 1]
+        for at in range(begin, end):
+            drawn[at] = entries[begin + random_below(random, end - begin)]
+    return drawn

@@ -1,0 +1,128 @@
+"""The RBF kernel: one Gram matrix for a training fold, and models as weights on its rows."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from rrlearn.data.table import Table
+from rrlearn.learners.base import Learner, Models, Trainer, by_model, offsets
+from rrlearn.learners.encoding import Encoder
+from rrlearn.support.errors import InputError, require
+
+BLOCK_ROWS = 128  # of a kernel matrix, finished while they are in the processor's cache
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """exp(−γ‖x − x′‖²) between a table's encoded rows and the training rows."""
+
+    encoder: Encoder
+    points: np.ndarray
+    gamma: float
+
+    def against(self, others: np.ndarray) -> np.ndarray:
+        """Shape (training rows, other rows)."""
+        matrix = np.empty((len(self.points), len(others)))
+        scaled, norms = 2 * self.gamma * others.T, self.gamma * (others**2).sum(axis=1)
+        for begin in range(0, len(matrix), BLOCK_ROWS):
+            points, block = self.points[begin:][:BLOCK_ROWS], matrix[begin:][:BLOCK_ROWS]
+            np.matmul(points, scaled, out=block)
+            block -= norms
+            block -= self.gamma * (points**2).sum(axis=1, keepdims=True)
+            # The floor keeps products clear of denormal numbers, which are a hundred times slower.
+            np.exp(block.clip(-100, 0, out=block), out=block)
+        return matrix
+
+
+@dataclass(frozen=True)
+class Expansions(Models):
+    """Each output is a weighted sum of kernels, plus a bias."""
+
+    kernel: Kernel
+    weights: sparse.csr_array  # (models × width, training rows)
+    bias: np.ndarray  # (models, width)
+    output: str
+
+    chunk_rows = 1024
+
+    def __len__(self) -> int:
+        return len(self.bias)
+
+    def view(self, table: Table) -> np.ndarray:
+        return self.kernel.against(self.kernel.encoder.transform(table))
+
+    def score(self, view: np.ndarray, models: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        scores, width = self.bias[models], self.bias.shape[1]
+        start, support, weights = self.weights.indptr, self.weights.indices, self.weights.data
+        for model, places in by_model(models):
+            for index in range(width):
+                own = slice(*start[model * width + index :][:2])
+                scores[places, index] += weights[own] @ view[np.ix_(support[own], rows[places])]
+        return scores
+
+    def score_all(self, view: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        sums = (self.weights @ view.take(rows, axis=1)).reshape(*self.bias.shape, len(rows))
+        return (sums + self.bias[:, :, None]).transpose(0, 2, 1)
+
+    def join(self, others: Sequence[Self]) -> Self:
+        parts = [self, *others]
+        weights = sparse.vstack([part.weights for part in parts], format="csr")
+        return replace(self, weights=weights, bias=np.concatenate([part.bias for part in parts]))
+
+
+@dataclass
+class KernelTrainer(Trainer):
+    learner: Any
+    kernel: Kernel
+    view: np.ndarray  # the Gram matrix
+
+    def gram(self, rows: np.ndarray) -> np.ndarray:
+        """The Gram matrix of these rows; for all rows, the shared one itself."""
+        if np.array_equal(rows, np.arange(len(self.view))):
+            return self.view
+        return self.view[np.ix_(rows, rows)]
+
+    def expansions(
+        self, outputs: list[tuple[np.ndarray, np.ndarray]], bias: np.ndarray, loss: str
+    ) -> Expansions:
+        """Gather models from each output's rows and their weights."""
+        rows, weights = map(np.concatenate, zip(*outputs, strict=True))
+        start = offsets([len(own) for own, _ in outputs])
+        matrix = sparse.csr_array((weights, rows, start), shape=(len(outputs), len(self.view)))
+        return Expansions(self.kernel, matrix, bias, loss)
+
+
+@dataclass(frozen=True, kw_only=True)
+class KernelLearner(Learner):
+    gamma: float | None = None  # by default, 1 / the number of encoded columns
+    gram_mb: float = 3000  # the largest Gram matrix to accept
+
+    def __post_init__(self) -> None:
+        require("gamma", 1 if self.gamma is None else self.gamma, above=0)
+        require("gram_mb", self.gram_mb, above=0)
+
+    def working_mb(self, n_rows: int) -> float:
+        gram_mb = 8 * n_rows**2 / 2**20
+        if gram_mb > self.gram_mb:
+            raise InputError(
+                f"The Gram matrix of {n_rows:,} training rows needs {gram_mb:,.0f} MB, and gram_mb "
+                f"is {self.gram_mb:,.0f}. Up to {int((self.gram_mb * 2**17) ** 0.5):,} rows would "
+                "fit. Raise gram_mb, or choose another learner."
+            )
+        return 2.2 * gram_mb  # with a subproblem's copy, or its factor
+
+    def prepare(self, table: Table, previous: Any = None) -> Trainer:
+        self.working_mb(len(table))
+        if previous and previous.learner.gamma == self.gamma:
+            return self.trainer(previous.kernel, previous.view)
+        encoder = Encoder.fit(table, impute=True, scale=True)
+        points = encoder.transform(table)
+        kernel = Kernel(encoder, points, float(self.gamma or 1 / points.shape[1]))
+        return self.trainer(kernel, kernel.against(points))
+
+    @abstractmethod
+    def trainer(self, kernel: Kernel, gram: np.ndarray) -> KernelTrainer: ...

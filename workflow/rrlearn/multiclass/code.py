@@ -1,0 +1,118 @@
+"""A code matrix: for each binary problem, its positive and its negative classes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rrlearn.learners.base import ENTRY, Problems, offsets
+from rrlearn.support.errors import InputError
+from rrlearn.support.jit import compiled
+
+
+class Code(NamedTuple):
+    """The matrix without its zeros. Column i's members are `start[i]:start[i + 1]`."""
+
+    start: np.ndarray
+    classes: np.ndarray
+    positive: np.ndarray
+    n_classes: int
+
+    @classmethod
+    def from_matrix(cls, matrix: np.ndarray, n_classes: int) -> "Code":
+        """From a row for each class and a column for each problem; 0 leaves a class out."""
+        matrix = np.asarray(matrix)
+        if matrix.ndim != 2 or len(matrix) != n_classes or not np.isin(matrix, (-1, 0, 1)).all():
+            raise InputError(f"The code must be a matrix of −1, 0 and 1 with {n_classes} rows.")
+        if not ((matrix > 0).any(axis=0) & (matrix < 0).any(axis=0)).all():
+            raise InputError("Each column of the code needs both a 1 and a −1.")
+        if len(np.unique(matrix, axis=0)) < n_classes or not matrix.any(axis=1).all():
+            raise InputError("Each class needs a code word of its own that is not all zeros.")
+        columns, classes = np.nonzero(matrix.T)
+        start = offsets(np.bincount(columns))
+        return cls(start, classes.copy(), matrix[classes, columns] > 0, n_classes)
+
+    @classmethod
+    def all_pairs(cls, n_classes: int) -> "Code":
+        """The pairs in the order of `np.triu_indices`; the second class is the positive one."""
+        classes = np.column_stack(np.triu_indices(n_classes, 1)).ravel()
+        positive = np.arange(len(classes)) % 2 == 1
+        return cls(np.arange(0, len(classes) + 1, 2), classes, positive, n_classes)
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.start) - 1
+
+    def matrix(self) -> np.ndarray:
+        matrix = np.zeros((self.n_classes, self.n_columns), np.int8)
+        columns = np.repeat(np.arange(self.n_columns), np.diff(self.start))
+        matrix[self.classes, columns] = 2 * self.positive - 1
+        return matrix
+
+    def column_totals(self, by_class: np.ndarray) -> np.ndarray:
+        """Sum a figure over the classes of each column."""
+        return np.add.reduceat(by_class[self.classes], self.start[:-1])
+
+    def credit(self, for_positive: np.ndarray, for_negative: np.ndarray) -> np.ndarray:
+        """Give each class its side's share of two (columns, rows) arrays; shape (rows, classes)."""
+        sides = (np.ascontiguousarray(side, float) for side in (for_positive, for_negative))
+        return _credit(self, *sides).T
+
+
+class Splitter:
+    """Cuts a task's entries into the binary problems of a code, keeping the order of the rows."""
+
+    def __init__(self, code: Code, entries: np.ndarray) -> None:
+        counts = np.bincount(entries["label"], minlength=code.n_classes)
+        self.code, self.entries, self.sizes = code, entries, code.column_totals(counts)
+        self.by_class = np.argsort(entries["label"], kind="stable"), offsets(counts)
+
+    def problems(self, columns: np.ndarray, flipped: np.ndarray, seeds: np.ndarray) -> Problems:
+        start = offsets(self.sizes[columns])
+        entries = _gather(self.code, self.entries, *self.by_class, columns, flipped, start)
+        return Problems(entries, start, seeds)
+
+
+@compiled
+def _credit(code: Code, for_positive: np.ndarray, for_negative: np.ndarray) -> np.ndarray:
+    totals = np.zeros((code.n_classes, for_positive.shape[1]))
+    for column in range(len(code.start) - 1):
+        for member in range(code.start[column], code.start[column + 1]):
+            total = totals[code.classes[member]]
+            share = for_positive[column] if code.positive[member] else for_negative[column]
+            for row in range(len(total)):
+                total[row] += share[row]
+    return totals
+
+
+@compiled
+def _gather(
+    code: Code,
+    entries: np.ndarray,
+    by_class: np.ndarray,
+    class_start: np.ndarray,
+    columns: np.ndarray,
+    flipped: np.ndarray,
+    start: np.ndarray,
+) -> np.ndarray:
+    gathered = np.empty(start[-1] + 1, ENTRY)
+    for problem in range(len(columns)):
+        first, end = code.start[columns[problem]], code.start[columns[problem] + 1]
+        labels = np.full(code.n_classes, 2, np.uint32)  # 2 leaves a class out
+        for member in range(first, end):
+            labels[code.classes[member]] = code.positive[member] != flipped[problem]
+        if end - first > 2:
+            at = start[problem]
+            for entry in entries:
+                gathered[at] = entry
+                gathered[at].label = labels[entry.label]
+                at += labels[entry.label] != 2
+            continue
+        # A pair merges its two classes' rows, and never looks at the others.
+        a, a_end = class_start[code.classes[first]], class_start[code.classes[first] + 1]
+        b, b_end = class_start[code.classes[first + 1]], class_start[code.classes[first + 1] + 1]
+        for at in range(start[problem], start[problem + 1]):
+            from_a = b == b_end or (a < a_end and by_class[a] < by_class[b])
+            gathered[at] = entries[by_class[a if from_a else b]]
+            gathered[at].label = labels[gathered[at].label]
+            a, b = a + from_a, b + (not from_a)
+    return gathered[:-1]

@@ -1,0 +1,26 @@
+"""One against all: a model for each class, and the surest one wins."""
+
+import numpy as np
+
+from rrlearn.learners.base import softmax
+from rrlearn.multiclass.code import Code
+from rrlearn.multiclass.coded import Ballot, Coded, Decoder
+
+
+class OneVsAll(Coded):
+    def code(self, n_classes: int, seed: int) -> Code:
+        return Code.from_matrix(2 * np.eye(n_classes, dtype=np.int8) - 1, n_classes)
+
+    def count(self, n_classes: int) -> tuple[int, float]:
+        return n_classes, 1.0
+
+
+def surest(ballot: Ballot) -> np.ndarray:
+    models = ballot.panel.models
+    if models.output != "probability":
+        return softmax(2 * ballot.margins[0].T)
+    # Among rule sets only a rule that fires counts, which leaves the largest class if none does.
+    return (ballot.probabilities * (ballot.votes if models.abstains else 1))[0].T
+
+
+ONE_VS_ALL = OneVsAll(Decoder(surest))

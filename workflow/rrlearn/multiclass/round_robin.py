@@ -1,0 +1,26 @@
+"""Round robin: a model for each pair of classes, or two in the double form."""
+
+from rrlearn.learners.base import Models
+from rrlearn.multiclass.base import Task
+from rrlearn.multiclass.code import Code
+from rrlearn.multiclass.coded import Coded
+from rrlearn.multiclass.decoders.vote import VOTE
+
+
+class RoundRobin(Coded):
+    pairwise = True
+
+    def code(self, n_classes: int, seed: int) -> Code:
+        return Code.all_pairs(n_classes)
+
+    def count(self, n_classes: int) -> tuple[int, float]:
+        return len(self.flips) * n_classes * (n_classes - 1) // 2, 2 / n_classes
+
+    def fit_models(self, task: Task, code: Code) -> Models:
+        single = self.flips == (False,)
+        shortcut = task.trainer.fit_all_pairs(task.entries, task.n_classes) if single else None
+        return shortcut or super().fit_models(task, code)
+
+
+ROUND_ROBIN = RoundRobin(VOTE)
+DOUBLE_ROUND_ROBIN = RoundRobin(VOTE, flips=(False, True))
