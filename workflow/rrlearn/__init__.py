@@ -1,0 +1,32 @@
+"""How should a multi-class problem be split into binary ones?"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "1.0.0"
+
+# Imported on first use, since a job of the workflow needs none of them and starts sooner without.
+_HOMES = {
+    "RipperClassifier": "estimators.learners",
+    "SlipperClassifier": "estimators.learners",
+    "C45Classifier": "estimators.learners",
+    "RLSClassifier": "estimators.learners",
+    "RoundRobinClassifier": "estimators.wrappers",
+    "OneVsAllClassifier": "estimators.wrappers",
+    "OrderedClassifier": "estimators.wrappers",
+    "OutputCodeClassifier": "estimators.wrappers",
+    "BaggedClassifier": "estimators.wrappers",
+    "BoostedClassifier": "estimators.wrappers",
+    "load_model": "experiment.model_file",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rrlearn' has no attribute '{name}'")
+    return getattr(import_module(f"rrlearn.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

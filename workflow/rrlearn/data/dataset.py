@@ -1,5 +1,6 @@
 """A labelled table, and its stored form."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,7 +29,16 @@ class Dataset:
             times=None if self.times is None else self.times[rows],
         )
 
+    def checksum(self) -> str:
+        """Of all that a learner can see, which leaves out the notes."""
+        columns, record = self._stored()
+        return storage.checksum(columns, json.dumps(record).encode())
+
     def save(self, path: Path) -> None:
+        columns, record = self._stored()
+        storage.write(path, columns, record | {"notes": self.notes})
+
+    def _stored(self) -> tuple[storage.Columns, storage.Record]:
         optional = {"group": self.groups, "time": self.times}
         columns = {"values": self.table.values, "label": self.labels}
         columns |= {name: column for name, column in optional.items() if column is not None}
@@ -36,9 +46,8 @@ class Dataset:
             "columns": [(column.name, column.categories) for column in self.table.columns],
             "classes": self.classes,
             "n_train": self.n_train,
-            "notes": self.notes,
         }
-        storage.write(path, columns, record)
+        return columns, record
 
     @classmethod
     def load(cls, path: Path) -> "Dataset":

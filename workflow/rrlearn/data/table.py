@@ -21,6 +21,7 @@ class Table:
     values: np.ndarray
     columns: tuple[Column, ...]
     frame: Any = None  # the data frame that it came from, for estimators that encode by themselves
+    counts: np.ndarray | None = None  # how many rows each row stands for, if not one
 
     def __len__(self) -> int:
         return len(self.values)
@@ -31,7 +32,8 @@ class Table:
 
     def take(self, rows: np.ndarray | slice) -> "Table":
         frame = None if self.frame is None else self.frame.iloc[rows]
-        return Table(self.values[rows], self.columns, frame)
+        counts = None if self.counts is None else self.counts[rows]
+        return Table(self.values[rows], self.columns, frame, counts)
 
 
 def numeric_table(values: np.ndarray) -> Table:

@@ -27,8 +27,8 @@ def boost(method: Method, rounds: int = 10) -> Method:
         raise InputError("The learner boosts already, so it cannot be boosted.")
     if not method.learner.weighted:
         raise InputError("Boosting needs a learner that takes row weights (sample_weight).")
-    wrappers = (*method.wrappers, partial(_Booster, rounds=rounds))
-    return method._replace(wrappers=wrappers, rounds=method.rounds * rounds)
+    booster = partial(_Booster, rounds=rounds)
+    return method._replace(wrappers=(*method.wrappers, booster), rounds=method.rounds * rounds)
 
 
 class _Booster(Trainer):

@@ -1,10 +1,13 @@
 """A learner and a binarization, with the wrappers that ensembles put around its trainer."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from rrlearn.learners.base import Learner, Trainer
 from rrlearn.multiclass.base import Binarization, Classifier, Task
+from rrlearn.multiclass.coded import Coded, Decoder
+from rrlearn.support.errors import InputError
 
 
 class Method(NamedTuple):
@@ -12,6 +15,11 @@ class Method(NamedTuple):
     binarization: Binarization
     wrappers: tuple[Callable[[Trainer], Trainer], ...] = ()
     rounds: int = 1  # the most fits of the learner for one model
+
+    def decoded_by(self, decoder: Decoder) -> "Method":
+        if not isinstance(self.binarization, Coded):
+            raise InputError("Only a round robin, an output code or one against all has a decoder.")
+        return self._replace(binarization=replace(self.binarization, decoder=decoder))
 
     def wrap(self, task: Task) -> Task:
         for wrapper in self.wrappers:

@@ -39,9 +39,12 @@ class Adapter(Learner):
         return _Slicer(self, encoder, _view(encoder, table))
 
 
-class Foreign(Adapter):
-    """A user's classifier."""
+def adapt(learner: Any) -> Learner:
+    """A user's classifier as a learner."""
+    return learner if isinstance(learner, Learner) else Foreign(learner)
 
+
+class Foreign(Adapter):
     def __init__(self, estimator: Any) -> None:
         from sklearn.base import is_classifier
         from sklearn.utils.validation import has_fit_parameter
@@ -69,7 +72,8 @@ def _reads_frames(part: Any) -> bool:
     if isinstance(part, type) or not hasattr(part, "__sklearn_tags__"):
         return False
     tags = part.__sklearn_tags__().input_tags
-    return tags.string or tags.categorical or hasattr(part, "transformers")
+    encodes = hasattr(part, "transform") and (tags.string or tags.categorical)
+    return encodes or hasattr(part, "transformers") or getattr(part, "reads_frames", False)
 
 
 def _last_step(estimator: Any) -> tuple[str, Any]:
@@ -98,7 +102,8 @@ class _Slicer(Trainer):
         parameters = template.get_params().items()
         unseeded = [key for key, x in parameters if key.endswith("random_state") and x is None]
         weight_key = f"{_last_step(template)[0]}sample_weight"
-        estimators, seen = [], []
+        estimators: list[Any] = []
+        seen = []
         for entries, seed in zip(problems.each(), problems.seeds, strict=True):
             # Numbered afresh, since xgboost refuses a gap among the labels.
             classes, labels = np.unique(entries["label"], return_inverse=True)
@@ -113,7 +118,9 @@ class _Slicer(Trainer):
             estimators.append(estimator)
             seen.append(classes)
         has_margins = hasattr(template, "decision_function")
-        output = "hinge" if has_margins and not hasattr(template, "predict_proba") else "probability"
+        output = (
+            "hinge" if has_margins and not hasattr(template, "predict_proba") else "probability"
+        )
         return Estimators(estimators, seen, problems.n_classes, self.encoder, output)
 
 

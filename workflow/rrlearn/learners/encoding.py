@@ -22,21 +22,24 @@ class Encoder:
         """Impute by the mean or the mode. Scale numbers, but not indicators, to variance 1."""
         outputs: list[tuple[float, float, float, float]] = []
         fill = np.full(len(table.columns), np.nan)
+        all_counts = np.ones(len(table)) if table.counts is None else table.counts
         for index, categorical in enumerate(table.categorical):
             column = table.values[:, index]
-            known = column[~np.isnan(column)]
+            known, counts = column[~np.isnan(column)], all_counts[~np.isnan(column)]
             if len(known) == 0:
-                known = np.zeros(1)
+                known, counts = np.zeros(1), np.ones(1)
             if categorical:
-                codes, counts = np.unique(known, return_counts=True)
-                common = codes[np.argsort(-counts, kind="stable")[:MAX_INDICATORS]]
+                codes, ranks = np.unique(known, return_inverse=True)
+                common = codes[
+                    np.argsort(-np.bincount(ranks, counts), stable=True)[:MAX_INDICATORS]
+                ]
                 outputs += [(index, code, 0, 1) for code in np.sort(common)]
                 typical = common[0]
             else:
-                typical = known.mean()
-                # Rounding gives a constant column a deviation just above 0.
-                varies = np.ptp(known) > 0
-                spread = known.std() * np.sqrt(len(known) / len(column)) if varies else 1
+                typical = np.average(known, weights=counts)
+                variance = (counts * (known - typical) ** 2).sum() / all_counts.sum()
+                # Rounding gives a constant column a variance just above 0.
+                spread = np.sqrt(variance) if np.ptp(known) > 0 and variance > 0 else 1
                 outputs.append((index, np.nan, typical, spread) if scale else (index, np.nan, 0, 1))
             fill[index] = typical if impute else np.nan
         source, category, centre, spreads = np.array(outputs, float).T.copy()

@@ -71,7 +71,7 @@ def tally(bins: Bins, entries: np.ndarray, slots: np.ndarray, shift: int, cells:
                 bits = touched[word]
                 touched[word] = 0
                 while bits:
-                    at = np.uint64(64 * word) + trailing_zeros(bits)
+                    at = np.uint64(64 * word) + trailing_zeros(bits)  # type: ignore[call-arg]
                     bits &= bits - np.uint64(1)
                     ids[np.uint64(found)] = base + np.int64(at)
                     weights[np.uint64(found)] = counters[at]

@@ -27,6 +27,7 @@ class Task(NamedTuple):
     n_classes: int
     seed: int
     n_jobs: int = 1
+    originals: np.ndarray | None = None  # once renumbered, each class's first number
 
     def class_weights(self) -> np.ndarray:
         return np.bincount(self.entries["label"], self.entries["weight"], self.n_classes)
@@ -39,7 +40,9 @@ class Task(NamedTuple):
         entries = self.entries.copy()
         entries["label"] = np.argsort(classes)[entries["label"]]
         present = int(np.count_nonzero(weights))
-        return self._replace(entries=entries, n_classes=present), classes[:present]
+        classes = classes[:present]
+        originals = classes if self.originals is None else self.originals[classes]
+        return self._replace(entries=entries, n_classes=present, originals=originals), classes
 
     def map(self, work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
         if self.n_jobs == 1:

@@ -34,12 +34,19 @@ class Coded(Binarization):
     @abstractmethod
     def code(self, n_classes: int, seed: int) -> Code: ...
 
+    def code_for(self, task: Task) -> Code:
+        return self.code(task.n_classes, task.seed)
+
     def check(self, learner: Learner, n_classes: int) -> None:
         if self.decoder.pairwise and not self.pairwise:
             raise InputError("The decoder needs a round robin.")
 
+    def count(self, n_classes: int) -> tuple[int, float]:
+        code = self.code(n_classes, 0)
+        return len(self.flips) * code.n_columns, len(code.classes) / (code.n_columns * n_classes)
+
     def fit(self, task: Task) -> Combiner:
-        code = self.code(task.n_classes, task.seed)
+        code = self.code_for(task)
         panel = Panel(self.fit_models(task, code), code, self.flips, task.class_weights())
         return panel.decoded_by(self.decoder, task)
 
@@ -95,12 +102,16 @@ class Panel(Combiner):
         members = np.split(np.arange(len(self.code.classes)), self.code.start[1:-1])
         for flip in self.flips:
             for own in members:
-                sides = (self.code.classes[own[self.code.positive[own] == s]] for s in (flip, not flip))
+                sides = (
+                    self.code.classes[own[self.code.positive[own] == s]] for s in (flip, not flip)
+                )
                 yield [_name(side, classes) for side in sides]
 
 
 def _name(side: np.ndarray, classes: Sequence[str]) -> str:
-    return "the rest" if 1 < len(side) == len(classes) - 1 else " or ".join(classes[i] for i in side)
+    return (
+        "the rest" if 1 < len(side) == len(classes) - 1 else " or ".join(classes[i] for i in side)
+    )
 
 
 class Ballot:

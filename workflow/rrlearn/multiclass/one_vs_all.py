@@ -11,9 +11,6 @@ class OneVsAll(Coded):
     def code(self, n_classes: int, seed: int) -> Code:
         return Code.from_matrix(2 * np.eye(n_classes, dtype=np.int8) - 1, n_classes)
 
-    def count(self, n_classes: int) -> tuple[int, float]:
-        return n_classes, 1.0
-
 
 def surest(ballot: Ballot) -> np.ndarray:
     models = ballot.panel.models

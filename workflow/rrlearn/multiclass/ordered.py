@@ -21,11 +21,11 @@ class Ordered(Binarization):
 
     def fit(self, task: Task) -> Combiner:
         trainer, left, fitted = task.trainer, task.entries, []
-        seeds = problem_seeds(task.seed, task.n_classes)
-        for label in range(task.n_classes - 1, 0, -1):
+        seeds = problem_seeds(task.seed, task.n_classes - 1)[:, None]
+        for label, seed in zip(range(task.n_classes - 1, 0, -1), seeds, strict=True):
             binary = left.copy()
             binary["label"] = drops = left["label"] == label
-            fitted.append(trainer.fit(Problems.single(binary, int(seeds[label]))))
+            fitted.append(trainer.fit(Problems(binary, np.array([0, len(binary)]), seed)))
             if not self.strict:
                 drops = fitted[-1].score_all(trainer.view, left["row"].astype(np.int64)).ravel() > 0
             if drops.all():

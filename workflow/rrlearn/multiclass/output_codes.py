@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from rrlearn.learners.base import Learner
+from rrlearn.multiclass.base import Binarization, Task
 from rrlearn.multiclass.code import Code
 from rrlearn.multiclass.coded import Coded
 from rrlearn.multiclass.decoders.distance import LOSS
@@ -30,9 +32,6 @@ class CompleteCode(Coded):
     def code(self, n_classes: int, seed: int) -> Code:
         bits = np.arange(2, 2**n_classes, 2) >> np.arange(n_classes)[:, None] & 1
         return Code.from_matrix(2 * bits - 1, n_classes)
-
-    def count(self, n_classes: int) -> tuple[int, float]:
-        return 2 ** (n_classes - 1) - 1, 1.0
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,9 @@ def _best_draw(n_classes: int, n_columns: int, sparse: bool, seed: int) -> np.nd
     for _ in range(DRAWS // 100):
         columns = np.empty((0, n_classes), np.float32)
         while len(columns) < batch * n_columns:
-            drawn = symbols[rng.integers(len(symbols), size=(batch * n_columns, n_classes), dtype="u1")]
+            drawn = symbols[
+                rng.integers(len(symbols), size=(batch * n_columns, n_classes), dtype="u1")
+            ]
             columns = np.vstack([columns, drawn[(drawn > 0).any(axis=1) & (drawn < 0).any(axis=1)]])
         codes = columns[: batch * n_columns].reshape(batch, n_columns, n_classes)
         overlaps = codes.transpose(0, 2, 1) @ codes
@@ -72,7 +73,9 @@ def _best_draw(n_classes: int, n_columns: int, sparse: bool, seed: int) -> np.nd
         if worst.min() < closest:
             best, closest = codes[worst.argmin()].T, worst.min()
     if closest == np.inf:
-        raise InputError(f"No draw of {n_columns} columns told {n_classes} classes apart. Add some.")
+        raise InputError(
+            f"No draw of {n_columns} columns told {n_classes} classes apart. Add some."
+        )
     return best
 
 
@@ -86,9 +89,29 @@ class GivenCode(Coded):
         assert self.matrix is not None
         return Code.from_matrix(self.matrix(n_classes, np.random.default_rng(seed)), n_classes)
 
-    def count(self, n_classes: int) -> tuple[int, float]:
-        code = self.code(n_classes, 0)
-        return code.n_columns, len(code.classes) / (code.n_columns * n_classes)
+
+@dataclass(frozen=True)
+class FixedCode(Coded):
+    """A user's matrix, whose rows follow the classes' original numbers."""
+
+    matrix: Any = None
+
+    def check(self, learner: Learner, n_classes: int) -> None:
+        super().check(learner, n_classes)
+        self.code(n_classes, 0)
+
+    def code(self, n_classes: int, seed: int) -> Code:
+        return Code.from_matrix(self.matrix, n_classes)
+
+    def code_for(self, task: Task) -> Code:
+        matrix = self.matrix[task.originals]  # a bag may lack a class, and a column thus a side
+        return Code.from_matrix(matrix[:, np.ptp(matrix, axis=0) == 2], task.n_classes)
+
+
+def adapt(binarization: Any) -> Binarization:
+    """A user's function as a binarization."""
+    is_ready = isinstance(binarization, Binarization)
+    return binarization if is_ready else GivenCode(LOSS, matrix=binarization)
 
 
 COMPLETE_CODE = CompleteCode(LOSS)

@@ -13,9 +13,6 @@ class RoundRobin(Coded):
     def code(self, n_classes: int, seed: int) -> Code:
         return Code.all_pairs(n_classes)
 
-    def count(self, n_classes: int) -> tuple[int, float]:
-        return len(self.flips) * n_classes * (n_classes - 1) // 2, 2 / n_classes
-
     def fit_models(self, task: Task, code: Code) -> Models:
         single = self.flips == (False,)
         shortcut = task.trainer.fit_all_pairs(task.entries, task.n_classes) if single else None

@@ -7,7 +7,7 @@ from functools import cache
 
 from rrlearn.support.files import PACKAGE, sha256
 
-_IMPORT = re.compile(r"^\s*from (rrlearn[\w.]*) import (\w+)", re.MULTILINE)
+_IMPORT = re.compile(r"^\s*from (rrlearn[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def digest(*parts: object) -> str:
@@ -40,4 +40,5 @@ def _read_module(module: str) -> tuple[str, list[str]] | None:
         return None
     imports = _IMPORT.findall(path.read_text(encoding="utf-8"))
     # In `from a import b`, either `a` or `a.b` is the module.
-    return sha256(path), [name for parent, last in imports for name in (parent, f"{parent}.{last}")]
+    inner = [f"{parent}.{name}" for parent, names in imports for name in re.findall(r"\w+", names)]
+    return sha256(path), [parent for parent, _ in imports] + inner

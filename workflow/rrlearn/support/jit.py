@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +21,24 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     numba notices only edits to a function's own file, not to the files that it calls into. So
     each version of the code gets its own folder, as does each kind of processor in a cluster.
     """
-    kernel = numba.njit(nogil=True, error_model="numpy")(function)
+    kernel: Any = numba.njit(nogil=True, error_model="numpy")(function)
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("rrlearn"))
     version = digest(code_digest(function.__module__), get_host_cpu_name())
     settings: Any = numba.config
     usual, settings.CACHE_DIR = settings.CACHE_DIR, str(root / version)
     with suppress(RuntimeError):  # no writable folder: compile in each process
         kernel.enable_caching()
+        kernel._cache.save_overload = partial(_save, kernel._cache.save_overload, root / version)
     settings.CACHE_DIR = usual
     return kernel
+
+
+def _save(save: Callable[..., None], folder: Path, *machine_code: Any) -> None:
+    """Two processes that save at once could mix up numba's index, so take turns or do without."""
+    from filelock import FileLock
+
+    with suppress(OSError, NotImplementedError), FileLock(folder / "lock", timeout=30):
+        save(*machine_code)
 
 
 @compiled

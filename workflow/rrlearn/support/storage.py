@@ -21,7 +21,7 @@ Record = dict[str, Any]
 def write(path: Path, columns: Columns, record: Record) -> None:
     """Store numeric arrays of equal length; a matrix becomes a column of lists."""
     text = json.dumps(record).encode()
-    metadata = {"format": str(FORMAT), "record": text, "sha256": _checksum(columns, text)}
+    metadata = {"format": str(FORMAT), "record": text, "sha256": checksum(columns, text)}
     arrays = [_to_arrow(column) for column in columns.values()]
     table = pa.Table.from_arrays(arrays, names=list(columns), metadata=metadata)
     with atomic(path) as scratch:
@@ -35,7 +35,7 @@ def read(path: Path) -> tuple[Columns, Record]:
         metadata = table.schema.metadata
         version = int(metadata[b"format"])
         columns = {name: _to_numpy(table[name]) for name in table.column_names}
-        intact = metadata[b"sha256"].decode() == _checksum(columns, metadata[b"record"])
+        intact = metadata[b"sha256"].decode() == checksum(columns, metadata[b"record"])
     except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
         raise damaged(path) from error
     if version > FORMAT:
@@ -49,12 +49,12 @@ def damaged(path: Path) -> InputError:
     return InputError(f"{path} is damaged. Delete it and run the same command again.")
 
 
-def _checksum(columns: Columns, record: bytes) -> str:
-    checksum = hashlib.sha256(record)
+def checksum(columns: Columns, record: bytes) -> str:
+    digest = hashlib.sha256(record)
     for name, column in columns.items():
-        checksum.update(name.encode())
-        checksum.update(np.ascontiguousarray(column).data)
-    return checksum.hexdigest()
+        digest.update(name.encode())
+        digest.update(np.ascontiguousarray(column).data)
+    return digest.hexdigest()
 
 
 # Both conversions go through buffers: pyarrow's own import pandas, which takes longer than most

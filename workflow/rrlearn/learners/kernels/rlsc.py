@@ -40,7 +40,9 @@ class _Trainer(KernelTrainer):
     def solve(self, problems: Problems) -> Iterator[tuple[np.ndarray, ...]]:
         """Rows, Cholesky factor, targets and weights for each run of problems on the same rows."""
         classes = np.arange(problems.n_classes)[-score_width(problems.n_classes) :, None]
-        for _, run in groupby(problems.each(), lambda e: (e["row"].tobytes(), e["weight"].tobytes())):
+        for _, run in groupby(
+            problems.each(), lambda e: (e["row"].tobytes(), e["weight"].tobytes())
+        ):
             first, *others = run
             targets = np.vstack([2.0 * (own["label"] == classes) - 1 for own in (first, *others)])
             gram = self.gram(first["row"])
@@ -48,7 +50,9 @@ class _Trainer(KernelTrainer):
             system.flat[:: len(system) + 1] += self.learner.ridge / first["weight"]
             factor, failed = lapack.dpotrf(system.T, lower=True, overwrite_a=True)
             if failed:
-                raise InputError(f"A ridge of {self.learner.ridge} is too small to solve. Raise it.")
+                raise InputError(
+                    f"A ridge of {self.learner.ridge} is too small to solve. Raise it."
+                )
             yield first["row"], factor, targets, lapack.dpotrs(factor, targets.T, lower=True)[0].T
 
 

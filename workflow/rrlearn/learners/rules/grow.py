@@ -91,7 +91,7 @@ def narrow(work: Workspace, entries: np.ndarray, condition: np.ndarray) -> np.nd
     for entry in entries:
         meets = np.uint64(codes[entry.row] - low) <= span
         covered[np.uint64(count)] = entry
-        count += meets
+        count += 1 if meets else 0
     return covered[:count]
 
 
@@ -107,7 +107,7 @@ def coverage(work: Workspace, entries: np.ndarray, rule: np.ndarray) -> np.ndarr
         kept = 0
         for index in range(count):
             place = places[np.uint64(kept)] = places[index]
-            kept += np.uint64(codes[entries[place].row] - low) <= span
+            kept += 1 if np.uint64(codes[entries[place].row] - low) <= span else 0
         count = kept
     return places[:count].copy()
 

@@ -130,8 +130,12 @@ def _delete_rules(theory: _Theory) -> None:
         rule, places = theory.rules[index], theory.places[index]
         _cover(theory, places, np.bool_(False))
         if exception_bits(theory.totals, theory.covered) <= _bits_with(theory, rule, places) + TINY:
-            theory.rules.pop(index)
-            theory.places.pop(index)
+            # Not pop(index): in numba that frees the last array of the list twice.
+            for later in range(index + 1, len(theory.rules)):
+                theory.rules[later - 1] = theory.rules[later]
+                theory.places[later - 1] = theory.places[later]
+            theory.rules.pop()
+            theory.places.pop()
         else:
             _cover(theory, places, np.bool_(True))
 

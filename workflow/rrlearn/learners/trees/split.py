@@ -134,10 +134,10 @@ def _rate_columns(search: Search, totals: np.ndarray, weight: float, shift: int)
             most, n_cuts, after, previous = known_weight - least, 0, np.inf, -1
             for cell in range(first, end - 1):
                 at = np.uint64(cell)
-                here, slot = ids[at] >> shift, np.uint64(ids[at] & mask)
+                here, own = ids[at] >> shift, np.uint64(ids[at] & mask)
                 following, alone = ids[at + np.uint64(1)], here != previous
                 previous = here
-                left[slot] += weights[at]
+                left[own] += weights[at]
                 side += weights[at]
                 if side > most:
                     break
@@ -152,9 +152,9 @@ def _rate_columns(search: Search, totals: np.ndarray, weight: float, shift: int)
                     & (side + weights[at + np.uint64(1)] <= most)
                 ):
                     continue
-                term = x_log_x(left[slot]) + x_log_x(max(known[slot] - left[slot], 0.0))
-                term_sum += term - terms[slot]
-                terms[slot] = term
+                term = x_log_x(left[own]) + x_log_x(max(known[own] - left[own], 0.0))
+                term_sum += term - terms[own]
+                terms[own] = term
                 if admissible:
                     sides = x_log_x(side) + x_log_x(known_weight - side)
                     if sides - term_sum < after - TINY:

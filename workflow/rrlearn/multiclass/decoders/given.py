@@ -2,11 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from rrlearn.multiclass.coded import Ballot
+from rrlearn.multiclass.coded import Ballot, Decoder
 from rrlearn.support.errors import InputError
+
+
+def adapt(decoder: Any) -> Decoder:
+    return decoder if isinstance(decoder, Decoder) else Decoder(GivenDecoder(decoder))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,50 @@
+# The eight questions that Fürnkranz (2002) leaves open.
+format: 1
+title: The open questions of round robin classification
+claims: [Q]
+probes: [parallel_fits]
+
+datasets: [abalone, car, glass, image, spectrometer, optical, page-blocks, sat, flare-c, flare-m,
+  soybean, thyroid-hyper, thyroid-hypo, thyroid-repl, vehicle, vowel, yeast]
+
+learners:
+  # As in the rifkin study, so that the two share results.
+  svm:
+    label: tuned SVM
+    tune:
+      strategy: line
+      folds: 3
+      rows: 1000
+      search:
+        gamma: [0.000244140625, 0.00048828125, 0.0009765625, 0.001953125, 0.00390625,
+          0.0078125, 0.015625, 0.03125, 0.0625, 0.125, 0.25, 0.5, 1, 2, 4, 8]
+        C: [0.0625, 0.125, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128, 256]
+  linear_svm:
+    label: tuned linear SVM
+    tune: {folds: 3, rows: 1000, search: {C: [0.01, 0.1, 1, 10]}}
+
+methods:
+  - majority.native.none
+  - ripper.one_vs_all.none
+  - ripper.ordered.none
+  - ripper.double_round_robin.none
+  - slipper.ordered.none
+  - slipper.double_round_robin.none
+  - svm.one_vs_all.none
+  - svm.round_robin.none
+  - linear_svm.one_vs_all.none
+  - linear_svm.round_robin.none
+
+extra:
+  - methods: [ripper.double_round_robin.none]
+    decoders: [vote, vote_smaller, vote_confidence, vote_head_to_head, weighted_vote,
+      accuracy_vote, threshold_vote, hastie_tibshirani, wu_lin_weng, correcting, dag, knockout,
+      swiss, qweighted]
+
+comparisons:
+  - [ripper.double_round_robin.none/weighted_vote, ripper.double_round_robin.none]
+  - [ripper.double_round_robin.none/wu_lin_weng, ripper.double_round_robin.none]
+  - [ripper.double_round_robin.none/dag, ripper.double_round_robin.none]
+  - [slipper.double_round_robin.none, slipper.ordered.none]
+  - [linear_svm.round_robin.none, linear_svm.one_vs_all.none]
+  - [svm.round_robin.none, svm.one_vs_all.none]

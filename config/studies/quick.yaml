@@ -1,0 +1,41 @@
+# Both sides of the dispute, on the data sets that need no network.
+format: 1
+title: Round robin or one against all? A quick study
+claims: [F, R]
+
+datasets: [abalone:holdout, car, glass, image, sat:holdout, vehicle, vowel, yeast]
+
+learners:
+  svm:
+    label: tuned SVM
+    tune:
+      strategy: line
+      folds: 3
+      rows: 500
+      search:
+        gamma: [0.001, 0.004, 0.016, 0.0625, 0.25, 1, 4]
+        C: [0.25, 1, 4, 16, 64]
+
+methods:
+  - ripper.one_vs_all.none
+  - ripper.ordered.none
+  - ripper.ordered.bagging
+  - ripper.ordered.boosting
+  - ripper.double_round_robin.none
+  - ripper.double_round_robin.bagging
+  - ripper.double_round_robin.boosting
+  - c45.native.none
+  - c45.native.boosting
+  - c45.round_robin.none
+  - c45.round_robin.boosting
+  - xgboost.native.none
+  - xgboost.round_robin.none
+  - svm.one_vs_all.none
+  - svm.round_robin.none
+
+comparisons:
+  - [ripper.double_round_robin.none, ripper.ordered.none]
+  - [ripper.double_round_robin.none, ripper.one_vs_all.none]
+  - [c45.round_robin.none, c45.native.none]
+  - [xgboost.round_robin.none, xgboost.native.none]
+  - [svm.round_robin.none, svm.one_vs_all.none]
