@@ -1,6 +1,6 @@
 # Every rule runs one function of the package. Its arguments are in an order file, which is
 # written when the run starts.
-RUN = "NUMBA_NUM_THREADS={threads} {params.python:q} -m rrlearn.jobs {params.order:q} > {log:q} 2>&1"
+RUN = "NUMBA_NUM_THREADS={threads} {params.python:q} -P -m rrlearn.jobs {params.order:q} > {log:q} 2>&1"
 ENVIRONMENT = str(WORKFLOW / "envs" / "conda.yaml")
 
 

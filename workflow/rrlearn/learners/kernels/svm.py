@@ -69,7 +69,7 @@ class _Trainer(KernelTrainer):
 
         machine = SVC(kernel="precomputed", C=self.learner.C, random_state=0)
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            return machine.fit(gram, entries["label"], sample_weight=entries["weight"])
+            return machine.fit(gram, entries["label"], sample_weight=entries["weight"].copy())
 
     def _fit_single_machines(self, problems: Problems) -> Models:
         outputs, bias = [], []

@@ -1,0 +1,124 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn import metrics
+
+from helpers import blobs, dataset, noisy, recipe
+from rrlearn.data.folds import build_folds, load_folds
+from rrlearn.experiment import fit as fitting
+from rrlearn.experiment.metrics import LOSSES, Scored
+from rrlearn.experiment.train import error_covariance, train
+from rrlearn.support import storage
+
+SEARCH = {"gamma": [1e-6, 0.1, 100], "C": [1e-4, 4]}
+
+
+def run(folder, data, method, protocol="holdout", only=None):
+    folder.mkdir(exist_ok=True)
+    data.save(folder / "data")
+    where = {"dataset": str(folder / "data"), "seed": 1}
+    build_folds(folder / "folds", name="x", protocol=protocol, n_folds=5, repeat=0, **where)
+    train(folder / "out", folds=str(folder / "folds"), only=only, recipe=method, **where)
+    return storage.read(folder / "out")
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        recipe("svm.round_robin.none", search=SEARCH, strategy="line", rows=100),
+        recipe("rlsc.one_vs_all.none", search={"gamma": SEARCH["gamma"]}, folds="leave_one_out"),
+        recipe("logistic.native.none", search={"C": [1e-6, 1]}, metric="log_loss", balanced=True),
+    ],
+)
+def test_tuning_cannot_see_test_rows(tmp_path, method):
+    data = dataset(*noisy(), n_train=160)
+    labels, values = data.labels.copy(), data.table.values.copy()
+    np.random.default_rng(0).shuffle(labels[160:])
+    values[200:] *= 1000
+    spoilt = replace(data, labels=labels, table=replace(data.table, values=values))
+    (clean, first), (scrambled, second) = run(tmp_path, data, method), run(tmp_path, spoilt, method)
+    assert first["folds"]["default"][0]["chosen"] == second["folds"]["default"][0]["chosen"]
+    assert (clean["probabilities:default"] == scrambled["probabilities:default"])[:40].all()
+    assert (clean["prediction:default"] == clean["label"]).mean() > 0.6
+
+
+def test_a_grid_finds_the_one_sensible_candidate():
+    chosen = fitting.fit(recipe("svm.one_vs_all.none", search=SEARCH), dataset(*noisy()), 0)[1]
+    assert chosen == {"gamma": 0.1, "C": 4}
+
+
+def test_a_line_search_gives_up_after_three_failures():
+    tried = set()
+
+    def loss(places):
+        tried.add(places)
+        return abs(places[0] - 6) + abs(places[1] - 3)
+
+    assert fitting.line_search([21, 5], loss) == (6, 3)
+    assert {first for first, _ in tried} == set(range(3, 14))
+
+
+def test_inner_folds_keep_groups_together(monkeypatch):
+    data, seen = dataset(*noisy(), groups=np.arange(240) // 20), []
+    make_task = fitting.make_task
+    monkeypatch.setattr(
+        fitting, "make_task", lambda *args: seen.append(args[4:]) or make_task(*args)
+    )
+    fitting.fit(recipe("c45.native.none", search={"min_rows": [2]}), data, 0)
+    assert [set(np.bincount(data.groups[rows], minlength=12)) for (rows,) in seen[:3]] == [
+        {0, 20}
+    ] * 3
+
+
+def test_a_class_of_one_row_is_tested_like_the_others(tmp_path):
+    method = recipe("svm.round_robin.none", search={"C": [1, 10]})
+    columns, _ = run(tmp_path, dataset(*blobs(20, 1, 20)), method, "cv")
+    scored = Scored.of(
+        columns["label"], columns["prediction:default"], columns["probabilities:default"]
+    )
+    assert sorted(columns["row"]) == list(range(41))
+    assert LOSSES["error"](scored, np.ones(41)) == pytest.approx(1 / 41)
+    assert LOSSES["balanced_accuracy"](scored, np.ones(41)) == pytest.approx(1 / 3)
+
+
+def test_a_job_for_one_fold_predicts_as_the_whole_job(tmp_path):
+    data, method = dataset(*noisy()), recipe("ripper.double_round_robin.bagging")
+    whole, part = (run(tmp_path, data, method, "cv", only)[0] for only in (None, 3))
+    assert (part["row"] == np.flatnonzero(load_folds(tmp_path / "folds") == 3)).all()
+    assert (
+        part["probabilities:default"] == whole["probabilities:default"][whole["fold"] == 3]
+    ).all()
+
+
+def test_balanced_weights_lift_a_small_class():
+    X, y = np.repeat([0.0, 0.0, 1.0], [10, 30, 160])[:, None], np.repeat([1, 0, 0], [10, 30, 160])
+    for balanced in (False, True):
+        classifier, _ = fitting.fit(recipe("c45.native.none", balanced=balanced), dataset(X, y), 0)
+        assert classifier.predict(dataset(X, y).table).labels[0] == balanced
+
+
+def test_models_that_err_on_the_same_rows_have_correlation_one():
+    X, y = blobs(30, 20, 10)
+    classifier, _ = fitting.fit(recipe("c45.round_robin.none"), dataset(X, y), 0)
+    terms = error_covariance(classifier, dataset(np.array([[0.0], [0], [900]]), np.zeros(3, int)))
+    assert terms["error_covariance"] == pytest.approx(terms["error_covariance_limit"]) == 4 / 3
+
+
+@pytest.mark.filterwarnings("ignore:y_pred contains classes")
+def test_metrics_equal_scikit_learns():
+    rng = np.random.default_rng(0)
+    truth, chances, weights = (
+        rng.integers(4, size=99),
+        rng.dirichlet(np.ones(5), 99),
+        rng.random(99),
+    )
+    predicted, given = chances.argmax(axis=1), {"sample_weight": weights}
+    expected = {
+        "error": 1 - metrics.accuracy_score(truth, predicted, **given),
+        "balanced_accuracy": 1 - metrics.balanced_accuracy_score(truth, predicted, **given),
+        "macro_f1": 1 - metrics.f1_score(truth, predicted, average="macro", **given),
+        "log_loss": metrics.log_loss(truth, chances, labels=range(5), **given),
+    }
+    scored = Scored.of(truth, predicted, chances)
+    assert {name: loss(scored, weights) for name, loss in LOSSES.items()} == pytest.approx(expected)

@@ -1,0 +1,40 @@
+"""Small inputs and shortcuts that several test files share."""
+
+import numpy as np
+from sklearn.datasets import make_classification
+
+from rrlearn.data.dataset import Dataset
+from rrlearn.data.table import numeric_table
+from rrlearn.ensembles import ENSEMBLES
+from rrlearn.learners import LEARNERS
+from rrlearn.multiclass import BINARIZATIONS
+
+
+def blobs(*sizes):
+    """One column on which the classes are separable, and each value repeats."""
+    y = np.repeat(np.arange(len(sizes)), sizes)
+    return (100.0 * y + np.arange(len(y)) % 2)[:, None], y
+
+
+def noisy(n_classes=4, rows=240, seed=0):
+    return make_classification(
+        rows, 8, n_informative=6, n_classes=n_classes, n_clusters_per_class=1, random_state=seed
+    )
+
+
+def dataset(X, y, **more):
+    classes = tuple(f"c{label}" for label in range(y.max() + 1))
+    return Dataset(numeric_table(X), y.astype(np.int32), classes, **more)
+
+
+def recipe(name, params=None, search=None, balanced=False, **tuning):
+    learner, binarization, ensemble = name.split(".")
+    usual = {"strategy": "grid", "folds": 3, "rows": None, "metric": "error"}
+    return {
+        "learner": {"reference": LEARNERS[learner]},
+        "params": params or {},
+        "tuning": search and usual | tuning | {"search": list(search.items())},
+        "binarization": {"reference": BINARIZATIONS[binarization]},
+        "ensemble": list(ENSEMBLES[ensemble]),
+        "balanced": balanced,
+    }

@@ -1,0 +1,36 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers import blobs, dataset, recipe
+from rrlearn.data.frames import frame_table
+from rrlearn.data.table import numeric_table
+from rrlearn.experiment.fit import fit
+from rrlearn.learners import LEARNERS
+from rrlearn.learners.encoding import Encoder
+
+
+def test_a_constant_column_is_not_blown_up():
+    encoder = Encoder.fit(numeric_table(np.full((1000, 1), 14.62)), impute=True, scale=True)
+    scaled = encoder.transform(numeric_table(np.array([[14.62], [14.63]])))
+    assert scaled.ravel() == pytest.approx([0, 0.01], abs=1e-9)
+
+
+def test_encoding_learns_from_the_training_rows_alone():
+    frame = pd.DataFrame({"x": [1, 3, np.nan, 1000, np.nan], "k": ["a", "b", "b", "c", None]})
+    table = frame_table(frame)
+    encoder = Encoder.fit(table.take(slice(3)), impute=True, scale=True)
+    expected = [[998 / np.sqrt(2 / 3), 0, 0], [0, 0, 1]]
+    assert encoder.transform(table.take(slice(3, 5))) == pytest.approx(np.array(expected))
+
+
+@pytest.mark.parametrize("learner", sorted(set(LEARNERS) - {"ripper", "slipper", "majority"}))
+def test_a_class_that_is_absent_from_training_gets_probability_zero(learner):
+    data = dataset(*blobs(20, 20, 20, 20))
+    params = {"C": 100} if learner in ("linear_svm", "logistic") else {}
+    train = data.take(np.flatnonzero(data.labels != 1))
+    labels, probabilities, _ = fit(recipe(f"{learner}.native.none", params), train, 0)[0].predict(
+        data.table
+    )
+    assert (probabilities[:, 1] == 0).all()
+    assert ((labels == data.labels) == (data.labels != 1)).all()

@@ -1,0 +1,140 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from helpers import blobs, noisy
+from rrlearn import C45Classifier, RipperClassifier, RoundRobinClassifier
+from rrlearn.learners.base import Models
+from rrlearn.multiclass.code import Code
+from rrlearn.multiclass.coded import Panel
+from rrlearn.multiclass.decoders import DECODERS
+from rrlearn.support.references import resolve
+
+
+class Given(Models):
+    """Margins from a table of models × rows."""
+
+    def __init__(self, margins, output="probability"):
+        self.margins, self.output = np.asarray(margins, float).reshape(len(margins), -1), output
+
+    def __len__(self):
+        return len(self.margins)
+
+    def score(self, view, models, rows):
+        return self.margins[models, rows][:, None]
+
+    def join(self, others):
+        raise NotImplementedError
+
+
+def decide(name, models, code, flips=(False,), learnt=None):
+    sizes = np.arange(code.n_classes, 0, -1.0)
+    panel = Panel(models, code, flips, sizes, resolve(DECODERS[name]).score, learnt)
+    return panel.decide(None, np.arange(models.margins.shape[1]))
+
+
+# P(first | first or second) for the pairs 01, 02, 03, 12, 13, 23. Classes 0 and 1 win twice.
+FIRST_WINS = np.array([0.4, 0.6, 0.9, 0.95, 0.3, 0.8])
+EXAMPLE, PAIRS = Given(1 - 2 * FIRST_WINS), Code.all_pairs(4)
+
+
+@pytest.mark.parametrize(
+    ("name", "learnt", "scores"),
+    [
+        ("vote", None, [2, 2, 1, 1]),
+        ("weighted_vote", None, [1.9, 1.85, 1.25, 1.0]),
+        ("threshold_vote", None, [1, 1, 1, 0]),
+        ("accuracy_vote", np.array([0.9, 0.5, 0.6, 0.7, 0.8, 1.0]), [1.1, 1.6, 1.0, 0.8]),
+        ("correcting", Given([1, -1, -1, 0, -1, -1]), [0.4, 1.075, 0.025, 0]),
+        ("dag", None, [3, 4, 2, 1]),  # 0 beats 3, then 2, and loses to 1
+        ("knockout", None, [2, 3, 1, 1]),  # 0 beats 3, and 1 beats 2, then 0
+        ("swiss", None, [1, 2, 1, 0]),  # 1 beats 0, and 2 beats 3; then 1 beats 2, and 0 beats 3
+    ],
+)
+def test_scores_on_a_worked_example(name, learnt, scores):
+    assert decide(name, EXAMPLE, PAIRS, learnt=learnt)[0][0] == pytest.approx(scores)
+
+
+@pytest.mark.parametrize(
+    ("name", "winner"),
+    [
+        ("vote", 0),
+        ("vote_smaller", 1),
+        ("vote_confidence", 0),
+        ("vote_head_to_head", 1),
+        ("qweighted", 0),
+    ],
+)
+def test_tie_breaks_on_a_worked_example(name, winner):
+    assert decide(name, EXAMPLE, PAIRS)[0].argmax() == winner
+
+
+@pytest.mark.parametrize(
+    ("name", "output", "distances"),
+    [
+        ("hamming", "hinge", [0.5, 2, 1]),
+        ("loss", "hinge", [1.8, 4.2, 1.2]),
+        ("loss", "squared", [1.64, 10.44, 2.44]),
+    ],
+)
+def test_distances_on_a_worked_example(name, output, distances):
+    code = Code.from_matrix(np.array([[1, 0], [-1, 1], [-1, -1]]), 3)
+    scores = decide(name, Given([0.2, -2.0], output), code)[0][0]
+    assert np.log(scores / scores[0]) == pytest.approx(distances[0] - np.array(distances))
+
+
+@pytest.mark.parametrize("name", ["hastie_tibshirani", "wu_lin_weng"])
+@pytest.mark.parametrize("n_classes", [2, 3, 12])
+def test_coupling_recovers_consistent_probabilities(name, n_classes):
+    truth = np.random.default_rng(0).dirichlet(np.ones(n_classes), 20).T
+    first, second = (truth[side] for side in np.triu_indices(n_classes, 1))
+    scores, _ = decide(name, Given((second - first) / (first + second)), Code.all_pairs(n_classes))
+    assert scores == pytest.approx(truth.T, abs=1e-5)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(
+    st.integers(2, 14), st.sampled_from([(False,), (False, True), (False,) * 4]), st.integers(0, 99)
+)
+def test_tournaments_on_random_results(n_classes, flips, seed):
+    code = Code.all_pairs(n_classes)
+    models = Given(np.random.default_rng(seed).integers(-1, 2, (len(flips) * code.n_columns, 50)))
+    votes, everything = decide("vote", models, code, flips)
+    scores, asked = decide("qweighted", models, code, flips)
+    assert (scores.argmax(axis=1) == votes.argmax(axis=1)).all() and asked <= everything
+    for name in ("dag", "knockout"):
+        assert decide(name, models, code, flips)[1] == 50 * len(flips) * (n_classes - 1)
+
+
+@pytest.mark.parametrize("name", DECODERS)
+@pytest.mark.parametrize("double", [False, True])
+def test_every_decoder_finds_a_clear_winner(name, double):
+    X, y = blobs(30, 20, 25, 35, 28)
+    model = RoundRobinClassifier(C45Classifier(), double, name).fit(X, y)
+    assert (model.predict(X) == y).all()
+    assert (model.predict_proba(X).argmax(axis=1) == y).all()
+
+
+def test_weighted_votes_of_ripper_are_about_as_good_as_plain_ones():
+    X, y = noisy(8, 2000)
+    plain, weighted = (
+        RoundRobinClassifier(RipperClassifier(), decoder=name, random_state=0)
+        .fit(X[:1000], y[:1000])
+        .score(X[1000:], y[1000:])
+        for name in ("vote", "weighted_vote")
+    )
+    assert weighted > plain - 0.02
+
+
+def test_rows_times_pairs_is_never_held_whole():
+    X, y = blobs(*[6] * 60)
+    model = RoundRobinClassifier(C45Classifier()).fit(X, y)
+    rows = np.resize(X, (40_000, 1))
+    tracemalloc.start()
+    model.predict(rows)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40_000 * 1770 * 8 / 4
