@@ -44,7 +44,7 @@ rule render:
         report(str(wiring.report / "index.html"), category="Report"),
         str(wiring.report / "tables" / "results.csv"),
         wiring.plan.render.output,
-        [str(wiring.report / "model.rrl")] if config.get("data") else [],
+        [str(wiring.report / "model.rrl")] if wiring.plan.recommends else [],
     log:
         wiring.plan.render.log,
     conda:

@@ -16,6 +16,7 @@ from rrlearn.support.fingerprint import derive_seed
 
 SPLIT_SECONDS = 90  # a longer training job becomes one job a fold
 COMPILED = ("ripper", "slipper", "c45")
+ANALYSED = {"title", "metric", "seed", "repeats", "folds", "comparisons", "claims", "learners"}
 TIMED = {
     "training_cost": ("ripper", ["one_vs_all", "ordered", "double_round_robin"]),
     "parallel_fits": ("ripper", ["one_vs_all", "double_round_robin"]),
@@ -28,7 +29,9 @@ class Plan:
         self.jobs: dict[str, Job] = {}  # by output
         self._folds: dict[tuple[Source, int], dict[str, Any]] = {}
         self._compiled = self._compile()
-        for source in self.selection.sources:
+        sources = self.selection.sources
+        self.recommends = len(sources) == 1 and sources[0].table is not None
+        for source in sources:
             for job in source.jobs:
                 self._add(job)
         cells = [
@@ -173,22 +176,13 @@ class Plan:
             if missing:
                 failed = any(log.exists() for log in missing)
                 cell |= {"files": [], "status": "failed" if failed else "not run"}
-        settings = {
-            "title",
-            "metric",
-            "seed",
-            "repeats",
-            "folds",
-            "comparisons",
-            "claims",
-            "learners",
-        }
-        study = self.study.model_dump(mode="json", include=settings) | {
+        study = self.study.model_dump(mode="json", include=ANALYSED) | {
             "name": self.request.report.name,
-            "recommend": bool(self.request.config.data),
+            "recommend": self.recommends,
             "excluded": selection.excluded,
             "too_costly": selection.too_costly,
             "recipes": {name: selection.methods[name].recipe for _, name in selection.cells},
+            "decoders": {name: x for own in selection.cells.values() for name, x in own.items()},
         }
         described = [
             {
@@ -215,7 +209,7 @@ class Plan:
 
     def _render(self, analyse: Job) -> Job:
         arguments, inputs = {"findings": analyse.output, "model": None}, [analyse.output]
-        if self.request.config.data:
+        if self.recommends:
             (source,) = self.selection.sources
             assert source.table is not None
             trains = [job for job in self.jobs.values() if job.rule == "train"]

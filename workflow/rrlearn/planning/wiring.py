@@ -8,16 +8,14 @@ from math import ceil
 from pathlib import Path
 from typing import Any, NoReturn
 
-from filelock import FileLock, Timeout
-
 from rrlearn.planning.job import Job
+from rrlearn.planning.lock import claim
 from rrlearn.planning.plan import Plan
 from rrlearn.planning.request import LAST_PLAN, read_request
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import write_text
 
 TINY_SECONDS = 20  # shorter jobs share a cluster job
-LOCK = "data/lock"
 
 
 class Wiring:
@@ -30,7 +28,6 @@ class Wiring:
         self.report = self.plan.request.report
         self._jobs = {(job.rule, job.name): job for job in self.plan.jobs.values()}
         self._pending = {output for output, job in self.plan.jobs.items() if not job.done}
-        self._lock = FileLock(LOCK)
 
     def targets(self) -> list[str]:
         return [job.output for job in self._jobs.values() if job.rule in ("train", "decode")]
@@ -82,19 +79,14 @@ class Wiring:
     def start(self) -> None:
         """Claim the folder, and write down each job's order."""
         try:
-            self._lock.acquire(blocking=False)  # the system frees it, however the run ends
-        except Timeout:
-            _stop(f"Another run is using {Path.cwd()}. Wait for it, or work in another folder.")
-        except NotImplementedError:
-            print("Warning: this file system has no locks. Start no second run.", file=sys.stderr)
-        try:
+            self._lock = claim(Path())
             for job in self._jobs.values():
                 if job.output in self._pending or not Path(job.order).exists():
                     order = {"call": job.call, "output": job.output, "arguments": job.arguments}
                     write_text(Path(job.order), json.dumps(order))
             used = {"source": str(self.plan.request.source), "jobs": list(self._jobs)}
             write_text(self.report / LAST_PLAN, json.dumps(used))
-        except OSError as error:
+        except (InputError, OSError) as error:
             _stop(error)
 
     def succeed(self) -> None:

@@ -1,0 +1,183 @@
+# F: Fürnkranz's claims. R: Rifkin and Klautau's. Q: the questions that Fürnkranz leaves open.
+#
+# Each figure of a claim is a row of tables/claims.csv.
+#   rule         how it is judged; see docs/statistics.md
+#   ratio        two terms, each method[/decoder][@quantity]. The quantity is the error by default.
+#                A list of patterns stands for the best method that matches.
+#   relative_to  a second ratio, which divides the first
+#   against      a second ratio, to correlate with the first
+#   printed      the paper's figure, for all 17 sets. On fewer it is computed from the error rates.
+
+F1:
+  text: Round robin lowers RIPPER's error
+  figures:
+    - {what: double round robin / ordered, rule: lower, printed: 0.747,
+       ratio: &ripper_gain [&r3 ripper.double_round_robin.none, &ordered ripper.ordered.none]}
+    - {what: double round robin / one against all, rule: lower, printed: 0.787,
+       ratio: &ripper_to_ova [*r3, ripper.one_vs_all.none]}
+F2:
+  text: It is often significantly better, and never significantly worse
+  figures:
+    - {what: sets where it beats ordered RIPPER at p < 0.01, rule: often_better, ratio: *ripper_gain}
+    - {what: sets where it loses at p < 0.01, rule: never_worse, ratio: *ripper_gain}
+F3:
+  text: It helps a multi-class tree learner, but less
+  figures:
+    - {what: "C4.5: round robin / native", rule: lower, printed: 0.909,
+       ratio: &c45_gain [&c45_rr c45.round_robin.none, &c45 c45.native.none]}
+    - {what: C4.5's ratio / RIPPER's ratio, rule: higher, ratio: *c45_gain, relative_to: *ripper_gain}
+F4:
+  text: Boosting helps more, and round robin adds nothing to it
+  figures:
+    - {what: "C4.5: boosting / native", rule: lower, printed: 0.735,
+       ratio: &boosting_gain [&boosted c45.native.boosting, *c45]}
+    - {what: "C4.5: both / native", rule: lower, printed: 0.757, ratio: [&both c45.round_robin.boosting, *c45]}
+    - {what: "C4.5: boosting / round robin", rule: lower, ratio: [*boosted, *c45_rr]}
+    - {what: "C4.5: both / boosting", rule: adds_nothing, ratio: [*both, *boosted]}
+F5:
+  text: The gains of round robin and of boosting are only weakly related
+  figures:
+    - {what: r² of C4.5's two ratios, rule: weakly_related, printed: 0.276,
+       ratio: *c45_gain, against: *boosting_gain}
+    - {what: "r², with the denominators from different repeats", rule: weakly_related_apart,
+       ratio: *c45_gain, against: *boosting_gain}
+    - {what: "r² with RIPPER's ratio, the author's earlier measure", rule: weakly_related, printed: 0.618,
+       ratio: *ripper_gain, against: *boosting_gain}
+F6:
+  text: Round robin with bagging beats each alone, except for boosted C5.0
+  figures:
+    - {what: "RIPPER: both / neither", rule: lower, printed: 0.685,
+       ratio: [&bagged_r3 ripper.double_round_robin.bagging, *ordered]}
+    - {what: "RIPPER: round robin / neither", rule: lower, printed: 0.747, ratio: *ripper_gain}
+    - {what: "RIPPER: bagging / neither", rule: lower, printed: 0.811, ratio: [ripper.ordered.bagging, *ordered]}
+    - {what: "RIPPER: both / round robin", rule: lower, ratio: [*bagged_r3, *r3]}
+    - {what: "RIPPER: both / bagging", rule: lower, ratio: [*bagged_r3, ripper.ordered.bagging]}
+    - {what: "C4.5: both / neither", rule: lower, printed: 0.838, ratio: [c45.round_robin.bagging, *c45]}
+    - {what: "C4.5: round robin / neither", rule: lower, printed: 0.909, ratio: *c45_gain}
+    - {what: "C4.5: bagging / neither", rule: lower, printed: 0.864, ratio: [c45.native.bagging, *c45]}
+    - {what: "C4.5: both / round robin", rule: lower, ratio: [c45.round_robin.bagging, *c45_rr]}
+    - {what: "C4.5: both / bagging", rule: lower, ratio: [c45.round_robin.bagging, c45.native.bagging]}
+    - {what: "boosted C4.5: both / neither", rule: adds_nothing, printed: 1.019,
+       ratio: [c45.round_robin.bagged_boosting, *boosted]}
+    - {what: "boosted C4.5: round robin / neither", rule: adds_nothing, printed: 1.029, ratio: [*both, *boosted]}
+    - {what: "boosted C4.5: bagging / neither", rule: adds_nothing, printed: 0.977,
+       ratio: [c45.native.bagged_boosting, *boosted]}
+F7:
+  text: Round robin lifts RIPPER above the tree learner, and bagged close to the best method
+  figures:
+    - {what: RIPPER's double round robin / C4.5, rule: lower, printed: 0.838, ratio: [*r3, *c45]}
+    - {what: RIPPER / C4.5, rule: higher, printed: 1.122, ratio: [*ordered, *c45]}
+    - {what: RIPPER's double round robin / C4.5's round robin, rule: lower, printed: 0.923, ratio: [*r3, *c45_rr]}
+    - {what: bagged double round robin / RIPPER, rule: lower, printed: 0.685, ratio: [*bagged_r3, *ordered]}
+    - {what: bagged boosted C4.5 / RIPPER, rule: lower, printed: 0.64, ratio: [c45.native.bagged_boosting, *ordered]}
+F8:
+  text: A double round robin costs about twice as much to train as one against all
+  figures:
+    - {what: "training time: double round robin / one against all", rule: about_twice, printed: 2.02,
+       ratio: [ripper.double_round_robin.none@training_s, ripper.one_vs_all.none@training_s]}
+    - {what: "training time: double round robin / ordered", rule: higher, printed: 3.19,
+       ratio: [ripper.double_round_robin.none@training_s, ripper.ordered.none@training_s]}
+F9:
+  text: A single round robin is cheaper than one against all, the more so the costlier the learner
+  figures:
+    - {what: "SVM's time above 3 classes: round robin / one against all", rule: cheaper,
+       ratio: &svm_gain [svm.round_robin.none, &svm svm.one_vs_all.none]}
+    - {what: "RIPPER's time above 3 classes: round robin / one against all", rule: cheaper,
+       ratio: [ripper.round_robin.none, ripper.one_vs_all.none]}
+
+R1:
+  text: With well-tuned SVMs, one against all is as accurate as the other schemes
+  figures:
+    - {what: round robin / one against all, rule: as_good, ratio: *svm_gain}
+    - {what: dense code / one against all, rule: as_good, ratio: [svm.dense_code.none, *svm]}
+    - {what: sparse code / one against all, rule: as_good, ratio: [svm.sparse_code.none, *svm]}
+    - {what: complete code / one against all, rule: as_good, ratio: [svm.complete_code.none, *svm]}
+    - {what: single machine / one against all, rule: as_good, ratio: [svm.native.none, *svm]}
+R2:
+  text: Regularized least squares is as accurate as an SVM
+  figures:
+    - {what: "one against all: RLSC / SVM", rule: as_good, ratio: [rlsc.one_vs_all.none, *svm]}
+    - {what: "round robin: RLSC / SVM", rule: as_good, ratio: [rlsc.round_robin.none, svm.round_robin.none]}
+    - {what: "dense code: RLSC / SVM", rule: as_good, ratio: [rlsc.dense_code.none, svm.dense_code.none]}
+    - {what: "sparse code: RLSC / SVM", rule: as_good, ratio: [rlsc.sparse_code.none, svm.sparse_code.none]}
+R3:
+  text: Elaborate combinations help weak learners, whose errors are partly independent
+  figures:
+    - {what: "RIPPER: double round robin / one against all", rule: lower, ratio: *ripper_to_ova}
+    - {what: "C4.5: round robin / one against all", rule: lower, ratio: [*c45_rr, c45.one_vs_all.none]}
+    - {what: "SVM at C = 0.01: round robin / one against all", rule: lower,
+       ratio: [svm_stiff.round_robin.none, svm_stiff.one_vs_all.none]}
+    - {what: RIPPER's ratio / the tuned SVM's ratio, rule: lower, ratio: *ripper_to_ova, relative_to: *svm_gain}
+    - {what: "correlation of the pairs' errors: RIPPER / tuned SVM", rule: lower,
+       ratio: [ripper.double_round_robin.none@error_correlation, svm.round_robin.none@error_correlation]}
+R4:
+  text: Elaborate combinations of weak learners do not beat a simple one of strong learners
+  figures:
+    - {what: "best round robin of rules or trees / tuned SVM, one against all", rule: adds_nothing,
+       ratio: [[ripper.*round_robin.*, slipper.*round_robin.*, c45.*round_robin.*], *svm]}
+    - {what: "RIPPER's double round robin / tuned SVM, one against all", rule: adds_nothing, ratio: [*r3, *svm]}
+
+Q1:
+  text: Does a better decoder beat plain voting?
+  figures:
+    - {what: Wu–Lin–Weng coupling / votes, rule: lower, ratio: [ripper.double_round_robin.none/wu_lin_weng, *r3]}
+    - {what: Hastie–Tibshirani coupling / votes, rule: lower, ratio: [ripper.double_round_robin.none/hastie_tibshirani, *r3]}
+    - {what: weighted votes / votes, rule: lower, ratio: [ripper.double_round_robin.none/weighted_vote, *r3]}
+    - {what: votes by accuracy / votes, rule: lower, ratio: [ripper.double_round_robin.none/accuracy_vote, *r3]}
+    - {what: votes above a threshold / votes, rule: lower, ratio: [ripper.double_round_robin.none/threshold_vote, *r3]}
+    - {what: correcting classifiers / votes, rule: lower, ratio: [ripper.double_round_robin.none/correcting, *r3]}
+    - {what: ties by confidence / votes, rule: lower, ratio: [ripper.double_round_robin.none/vote_confidence, *r3]}
+    - {what: ties head to head / votes, rule: lower, ratio: [ripper.double_round_robin.none/vote_head_to_head, *r3]}
+    - {what: ties to the smaller class / votes, rule: lower, ratio: [ripper.double_round_robin.none/vote_smaller, *r3]}
+Q2:
+  text: Can a tournament predict as well from far fewer models?
+  figures:
+    - {what: decision DAG / full vote, rule: as_good, ratio: [ripper.double_round_robin.none/dag, *r3]}
+    - {what: knock-out / full vote, rule: as_good, ratio: [ripper.double_round_robin.none/knockout, *r3]}
+    - {what: Swiss system / full vote, rule: as_good, ratio: [ripper.double_round_robin.none/swiss, *r3]}
+    - {what: QWeighted / full vote, rule: as_good, ratio: [ripper.double_round_robin.none/qweighted, *r3]}
+Q3:
+  text: Do the votes rank the classes well?
+  figures:
+    - {what: "classes ranked above the true one: votes / class sizes", rule: lower,
+       ratio: [ripper.double_round_robin.none@ranked_above, majority.native.none@ranked_above]}
+    - {what: "classes ranked above the true one: votes / one against all", rule: lower,
+       ratio: [ripper.double_round_robin.none@ranked_above, ripper.one_vs_all.none@ranked_above]}
+Q4:
+  text: Does round robin help small classes?
+  figures:
+    - {what: "error on small classes: double round robin / one against all", rule: lower,
+       ratio: [ripper.double_round_robin.none@small_class_error_pct, ripper.one_vs_all.none@small_class_error_pct]}
+    - {what: "error on small classes: double round robin / ordered", rule: lower,
+       ratio: [ripper.double_round_robin.none@small_class_error_pct, ripper.ordered.none@small_class_error_pct]}
+Q5:
+  text: Does SLIPPER, a boosted rule learner, gain from round robin?
+  figures:
+    - {what: "SLIPPER: double round robin / ordered", rule: lower,
+       ratio: &slipper_gain [slipper.double_round_robin.none, slipper.ordered.none]}
+    - {what: SLIPPER's ratio / RIPPER's ratio, rule: lower, ratio: *slipper_gain, relative_to: *ripper_gain}
+Q6:
+  text: Are the pairwise models simpler than those of one against all?
+  figures:
+    - {what: "conditions in a model: double round robin / one against all", rule: lower,
+       ratio: [ripper.double_round_robin.none@conditions_per_model, ripper.one_vs_all.none@conditions_per_model]}
+    - {what: "rules in a model: double round robin / one against all", rule: lower,
+       ratio: [ripper.double_round_robin.none@rules_per_model, ripper.one_vs_all.none@rules_per_model]}
+    - {what: "conditions in all models: double round robin / one against all", rule: lower,
+       ratio: [ripper.double_round_robin.none@conditions, ripper.one_vs_all.none@conditions]}
+Q7:
+  text: Do parallel pairs save time and memory?
+  figures:
+    - {what: "double round robin's elapsed time: two threads / one", rule: lower,
+       ratio: [ripper.double_round_robin.none@two_threads_s, ripper.double_round_robin.none@one_thread_s]}
+    - {what: "elapsed time on two threads: double round robin / one against all", rule: lower,
+       ratio: [ripper.double_round_robin.none@two_threads_s, ripper.one_vs_all.none@two_threads_s]}
+    - {what: "memory of the largest model's fit: double round robin / one against all", rule: lower,
+       ratio: [ripper.double_round_robin.none@largest_model_kb, ripper.one_vs_all.none@largest_model_kb]}
+    - {what: "peak memory of the whole fit: double round robin / one against all", rule: lower,
+       ratio: [ripper.double_round_robin.none@whole_fit_kb, ripper.one_vs_all.none@whole_fit_kb]}
+Q8:
+  text: Is round robin's gain larger for a linear SVM than for an RBF one?
+  figures:
+    - {what: the linear SVM's ratio / the RBF one's, rule: lower, relative_to: *svm_gain,
+       ratio: [linear_svm.round_robin.none, linear_svm.one_vs_all.none]}
