@@ -95,8 +95,16 @@ def test_crammer_singer_reaches_a_general_solvers_optimum():
 def test_crammer_singer_with_a_linear_kernel_equals_liblinears():
     Z = scale(X) / 4
     reference = LinearSVC(multi_class="crammer_singer", tol=1e-8, max_iter=10**6).fit(Z, y)
-    outputs = (solve(Z @ Z.T, y, 4) @ (Z @ Z.T + 1)).T
-    assert outputs == pytest.approx(reference.decision_function(Z), abs=0.05)
+    extended = np.column_stack([Z, np.ones(len(Z))])
+
+    def primal(weights):
+        outputs = extended @ weights.T
+        worst = (outputs + 1 - np.eye(4)[y]).max(axis=1) - outputs[np.arange(len(y)), y]
+        return (weights**2).sum() / 2 + worst.sum()
+
+    optimum = primal(np.column_stack([reference.coef_, reference.intercept_]))
+    # The solver stops at a duality gap of a thousandth.
+    assert primal(solve(Z @ Z.T, y, 4) @ extended) == pytest.approx(optimum, rel=1e-3)
 
 
 def test_a_gram_matrix_that_would_not_fit_is_refused():

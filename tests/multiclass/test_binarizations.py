@@ -167,3 +167,12 @@ def test_threads_change_no_result(inner):
         for jobs in (1, 4)
     )
     assert (one == four).all()
+
+
+@pytest.mark.parametrize("name", ["ripper.round_robin.none", "c45.round_robin.boosting"])
+def test_gathering_a_large_problems_rows_changes_no_prediction(name, monkeypatch):
+    data = dataset(*noisy(6, 600))
+    plain = fit(recipe(name), data, 0)[0].predict(data.table)
+    monkeypatch.setattr("rrlearn.learners.binning.GATHER_ROWS", 1)
+    gathered = fit(recipe(name), data, 0)[0].predict(data.table)
+    assert (plain.probabilities == gathered.probabilities).all()

@@ -73,7 +73,7 @@ def recall_changes(results: Results, first: str, second: str) -> pd.DataFrame:
 
 
 def calibration(results: Results, arms: list[str]) -> pd.DataFrame:
-    """How often the predicted class is right, by its probability, over all rows of the main sets."""
+    """How often the predicted class is right, by its probability, over all the main sets."""
     tables = []
     for arm in arms:
         runs = [results.runs[key, arm][0] for key in results.main if (key, arm) in results.runs]

@@ -11,6 +11,7 @@ from rrlearn.learners.base import Learner, Models, Problems, Trainer, offsets
 
 MAX_EXACT_VALUES = 4096  # a numeric column with more distinct values is cut at quantiles
 QUANTILE_BINS = 1024
+GATHER_ROWS = 20_000  # a larger problem gets its own copy of its rows, to stay in the cache
 
 
 class Bins(NamedTuple):
@@ -64,4 +65,18 @@ class _BinnedTrainer(Trainer):
     view: np.ndarray
 
     def fit(self, problems: Problems) -> Models:
-        return self.learner.fit(self.bins, problems)
+        sizes = np.diff(problems.start)
+        if sizes.min() < GATHER_ROWS or 2 * sizes.max() > len(self.view):
+            return self.learner.fit(self.bins, problems)
+        first, *others = (self._fit_gathered(problems, index) for index in range(len(sizes)))
+        return first.join(others)
+
+    def _fit_gathered(self, problems: Problems, index: int) -> Models:
+        entries = problems.entries[problems.start[index] : problems.start[index + 1]].copy()
+        by_row = self.bins.by_row[entries["row"]]
+        entries["row"], own = np.arange(len(entries)), slice(index, index + 1)
+        sizes = None if problems.first_sizes is None else problems.first_sizes[own]
+        alone = Problems(
+            entries, offsets([len(entries)]), problems.seeds[own], problems.n_classes, sizes
+        )
+        return self.learner.fit(self.bins._replace(by_row=by_row, by_column=by_row.T.copy()), alone)

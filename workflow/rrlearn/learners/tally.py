@@ -7,9 +7,12 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from rrlearn.learners.base import Problems
 from rrlearn.learners.binning import Bins
+from rrlearn.learners.prefetch import prefetch_row
 from rrlearn.support.jit import compiled
 
 BLOCK = 1 << 16  # cells counted at once, so that they stay in the processor's cache
+CACHE_BYTES = 1 << 21  # from a larger table, rows are asked for ahead of their turn
+AHEAD = 8
 
 
 class Cells(NamedTuple):
@@ -41,7 +44,7 @@ def tally(bins: Bins, entries: np.ndarray, slots: np.ndarray, shift: int, cells:
     """Fill `cells` from these entries, counting class k as `slots[k]`."""
     codes, start = bins.by_row, bins.start
     ids, weights, counters, touched = cells.ids, cells.weights, cells.counters, cells.touched
-    n_columns = codes.shape[1]
+    n_columns, beyond_cache = codes.shape[1], codes.nbytes > CACHE_BYTES
     found = first = 0
     while first < n_columns:
         last = first + 1
@@ -51,7 +54,9 @@ def tally(bins: Bins, entries: np.ndarray, slots: np.ndarray, shift: int, cells:
         size = (start[last] << shift) - base
         # With few rows, remembering the touched counters is cheaper than reading them all.
         crowded = 2 * len(entries) * (last - first) > size
-        for entry in entries:
+        for index, entry in enumerate(entries):
+            if beyond_cache and index + AHEAD < len(entries):
+                prefetch_row(codes, entries[index + AHEAD].row, first, last)
             row, weight, offset = entry.row, entry.weight, slots[entry.label] - base
             if crowded:
                 for column in range(np.uint64(first), np.uint64(last)):

@@ -15,7 +15,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 WIDTH = 7.0  # inches
 LINE = 0.165  # the height of a line of text
-LABEL_CHARS = 44
+LABEL_CHARS = 46
 GREY = "#777777"
 # A method has its binarization's colour, from Okabe and Ito's and Tol's colour-blind-safe sets.
 COLOURS = {
@@ -56,12 +56,20 @@ def canvas(height: float, columns: int = 1, **shared: Any) -> tuple[Figure, list
 
 def rows(labels: Sequence[str], columns: int = 1) -> tuple[Figure, list[Axes]]:
     """Panels with a line for each label, from the top down. They grow, so labels never collide."""
-    wrapped = [textwrap.fill(printable(label), LABEL_CHARS, max_lines=3) for label in labels]
+    wrapped = list(map(_wrap, labels))
     lines = 1 + max(label.count("\n") for label in wrapped)
     figure, panels = canvas(0.8 + len(labels) * (LINE * lines + 0.07), columns, sharey=True)
     panels[0].set_yticks(range(len(labels)), wrapped)
     panels[0].set_ylim(len(labels) - 0.4, -0.6)
     return figure, panels
+
+
+def _wrap(label: str) -> str:
+    """A long ratio breaks at its slash."""
+    parts = printable(label).replace(" / ", " /\n").split("\n") if len(label) > LABEL_CHARS else []
+    return "\n".join(
+        textwrap.fill(x, LABEL_CHARS, max_lines=3) for x in parts or [printable(label)]
+    )
 
 
 def printable(text: str, most: int = 200) -> str:

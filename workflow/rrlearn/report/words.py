@@ -106,10 +106,10 @@ class Words(Formatter):
 
     @staticmethod
     def figure(value: float) -> str:
-        """Three significant digits, but no exponent, and a count as it is."""
+        """Fewer decimals for a large number, and none for a count."""
         if value == round(value, 0) or abs(value) >= 100:
             return _minus(f"{value:,.0f}")
-        return _minus(f"{value:.{1 if abs(value) >= 10 else 2 if abs(value) >= 1.5 else 3}f}")
+        return _minus(f"{value:.{1 if abs(value) >= 10 else 3}f}")
 
     @staticmethod
     def yes(flag: bool) -> str:
@@ -117,6 +117,8 @@ class Words(Formatter):
 
 
 def _minus(number: str) -> str:
+    if not number.strip("+-0."):
+        return number.lstrip("+-")  # rounded to zero
     return f"−{number[1:]}" if number.startswith("-") else number
 
 

@@ -20,23 +20,22 @@ def shown(found: Findings, families: str = "FRQ") -> pd.DataFrame:
 
 def tallies(found: Findings) -> Iterator[str]:
     for family, owner in OWNERS.items():
-        if len(verdicts := shown(found, family)["verdict"]):
-            tally = listed(
-                f"{count} {verdict}" for verdict, count in verdicts.value_counts().items()
-            )
-            yield f"The {len(verdicts)} comparisons that test {owner} come out as {tally}."
+        if tally := _tally(shown(found, family)):
+            yield f"Our comparisons for {owner} come out as {listed(tally)}."
+
+
+def _tally(rows: pd.DataFrame) -> list[str]:
+    counts = rows["verdict"].value_counts().drop(NOT_RUN, errors="ignore")
+    return [f"{count} {verdict}" for verdict, count in counts.items()]
 
 
 def scoreboard(found: Findings) -> Iterator[Block]:
     rows = []
     for (claim, text), own in shown(found).groupby(["claim", "text"], sort=False):
-        run = own.loc[own["verdict"] != NOT_RUN, "verdict"]
-        counts = own["verdict"].value_counts()
-        tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-        summary = NOT_RUN if run.empty else tally if len(counts) > 1 else counts.index[0]
+        summary = ", ".join(_tally(own)) if own["verdict"].nunique() > 1 else own["verdict"].iloc[0]
         rows.append({"claim": claim, "text": text, "verdicts": summary})
     if rows:
-        caption = "The scoreboard. Where a claim's comparisons disagree, it counts their verdicts."
+        caption = "The scoreboard. Where a claim's verdicts differ, it counts those that were run."
         columns = {"Claim": "{claim}", "Says": "{text}", "Verdict": "{verdicts}"}
         yield Table("scoreboard", caption, pd.DataFrame(rows), columns)
 

@@ -23,16 +23,18 @@ SUMMARY = {
 
 
 def sentence(row: dict[str, Any], words: Words) -> str:
-    template = {
-        BETTER: "{first:method} has {gap:.0f} % less {loss} than {second:method}",
-        WORSE: "{first:method} has {gap:.0f} % more {loss} than {second:method}",
-        EQUIVALENT: "{first:method} is as good as {second:method}, within a tenth of its {loss}",
-        UNDECIDED: "the evidence does not decide between {first:method} and {second:method}",
-    }[
-        row["outcome"]
-    ] + " on {where}|: the ratio is {ratio:.2f}| (95 % interval {low:.2f} to {high:.2f})|."
-    more = {"gap": 100 * abs(1 - row["ratio"]), "loss": words.loss}
-    return opening(words(template, row | more | {"where": counted(row["sets"], "data set")}))
+    ending = {
+        BETTER: "so it is better",
+        WORSE: "so it is worse",
+        EQUIVALENT: "so the two are equivalent",
+        UNDECIDED: "which does not settle it",
+    }[row["outcome"]]
+    template = (
+        "{first:method} has less {loss} than {second:method} on {wins} of {where}.| The mean "
+        "ratio is {ratio:.2f}|, with a 95 % interval of {low:.2f} to {high:.2f}, {ending}"
+    )
+    more = {"loss": words.loss, "where": counted(row["sets"], "data set"), "ending": ending}
+    return opening(words(template, row | more).removesuffix(".") + ".")
 
 
 def section(found: Findings, words: Words) -> Iterator[Block]:

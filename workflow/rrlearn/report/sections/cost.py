@@ -73,25 +73,33 @@ def _training_ratios(probes: pd.DataFrame) -> Table:
 def _penalties(table: pd.DataFrame, words: Words) -> Iterator[Block]:
     learners = list(table.groupby("learner", sort=False))
     figure, panels = canvas(3.6, len(learners), sharey=True)
-    exponents = []
-    for panel, (_, own) in zip(panels, learners, strict=True):
+    exponents, cheaper = [], []
+    for panel, (learner, own) in zip(panels, learners, strict=True):
         for marker, (arm, line) in zip(MARKERS, own.groupby("arm", sort=False), strict=False):
             label = words.part(arm.split(".")[1]) if panel is panels[0] else None
             panel.plot(line["classes"], line["theory"], color=colour(arm), linewidth=1)
             panel.plot(line["classes"], line["penalty"], marker, color=colour(arm), label=label)
+        seconds = own.pivot(index="classes", columns="arm", values="seconds")
+        saves = seconds[f"{learner}.round_robin.none"] < seconds[f"{learner}.one_vs_all.none"]
+        cheaper.append(f"{saves.sum()} for {words.learner(arm)}")
         exponents.append(words("{exponent:.2f} for {arm:learner}", own.iloc[0]))
         panel.set(xscale="log", yscale="log", xlabel="classes", title=f"p = {exponents[-1]}")
         plain_log_ticks(panel.xaxis)
     plain_log_ticks(panels[0].yaxis)
     panels[0].set_ylabel("class penalty")
     figure.legend(loc="outside lower center", ncols=4, frameon=False)
-    yield f"One binary fit on n rows takes time in proportion to n^p, with p = {listed(exponents)}."
+    yield (
+        f"One binary fit on n rows takes time in proportion to n^p, with p = {listed(exponents)}. "
+        f"Of the {table['classes'].nunique()} numbers of classes tried, a single round robin is "
+        f"cheaper than one against all at {listed(cheaper)}."
+    )
     caption = (
         f"The class penalty: the time of all of a binarization's fits over that of one binary fit "
         f"on all {table['rows'].max():,} rows, on synthetic classes of equal size. Marks are "
         "measured in one job; lines are the theory at the fitted p. Preparing the bins or the Gram "
         "matrix is not counted. The theory takes all binary problems to be equally hard, whereas "
-        "the reference fit splits the classes into two mixed halves, the hardest case."
+        "the reference fit splits the classes into two mixed halves. The SVM's single round robin "
+        "is one call to libsvm, while the others pay for a call with each model."
     )
     yield Chart("class-penalty", caption, figure)
     columns = {

@@ -28,20 +28,13 @@ def section(found: Findings, words: Words) -> Iterator[Block]:
 
 def _detail(found: Findings, words: Words, key: Key, name: str) -> Iterator[Block]:
     detail = found.details[key]
-    method, worst = (
-        words.method(detail.arm),
-        detail.recall.sort_values(["recall_pct", "rows"]).iloc[0],
-    )
-    role = "The recommended method" if found.recommendation else f"The lowest {words.loss} here"
-    yield f"{role} is {'' if found.recommendation else 'that of '}{method}. " + (
-        words(
-            "Its hardest class is “{class}”, of whose {rows:,} test rows it finds {recall_pct:.0f} "
-            "%.",
-            worst,
-        )
-        if detail.confused
-        else "It makes no error."
-    )
+    method = words.method(detail.arm)
+    intro = f"The lowest {words.loss} here is that of {method}."
+    if found.recommendation:
+        intro = f"These are the errors of the recommended method, {method}."
+    worst = detail.recall.sort_values("high_pct").iloc[0]
+    hardest = "The class that it most clearly misses is “{class}”, with {recall_pct:.0f} % recall."
+    yield f"{intro} {words(hardest, worst) if detail.confused else 'It gets every row right.'}"
     caption = (
         f"The confusion matrix of {method} on {key[0]}, on the first repeat. A cell's shade is its "
         "share of the true class's rows, so a perfect method fills only the diagonal."

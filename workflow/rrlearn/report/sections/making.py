@@ -14,16 +14,22 @@ from rrlearn.report.words import METRICS, Words, counted, listed
 
 LIBRARIES = "numba numpy pandas scipy seaborn sklearn snakemake statsmodels xgboost"
 PAPERS = {
-    "fuernkranz2002": ("J. Fürnkranz", "Round Robin Classification", 2, 2002, "721–747"),
-    "rifkin2004": (
-        "R. Rifkin and A. Klautau",
-        "In Defense of One-Vs-All Classification",
-        5,
-        2004,
-        "101–141",
-    ),
+    "fuernkranz2002": {
+        "author": "J. Fürnkranz",
+        "title": "Round Robin Classification",
+        "volume": 2,
+        "year": 2002,
+        "pages": "721–747",
+    },
+    "rifkin2004": {
+        "author": "R. Rifkin and A. Klautau",
+        "title": "In Defense of One-Vs-All Classification",
+        "volume": 5,
+        "year": 2004,
+        "pages": "101–141",
+    },
 }
-JOURNAL = "Journal of Machine Learning Research"
+JOURNAL, UCI = "Journal of Machine Learning Research", "UCI Machine Learning Repository"
 
 
 def section(found: Findings, words: Words) -> Iterator[Block]:
@@ -36,8 +42,8 @@ def section(found: Findings, words: Words) -> Iterator[Block]:
     owners = packages_distributions()
     versions = [f"{x} {version(x)}" for name in LIBRARIES.split() for x in owners.get(name, [])[:1]]
     yield f"rrlearn {__version__} on Python {platform.python_version()}, with {listed(versions)}."
-    for authors, title, volume, year, pages in PAPERS.values():
-        yield f"{authors}. {title}. {JOURNAL} {volume} ({year}), {pages}."
+    for paper in PAPERS.values():
+        yield words(f"{{author}}. {{title}}. {JOURNAL} {{volume}} ({{year}}), {{pages}}.", paper)
     yield File("citations.bib", "The papers and the data sets, as BibTeX", _bibtex(found))
 
 
@@ -179,15 +185,14 @@ def _data(found: Findings) -> Iterator[Block]:
 
 
 def _bibtex(found: Findings) -> str:
-    entries = [
-        f"@article{{{key},\n  author = {{{authors}}},\n  title = {{{title}}},\n  journal = {{{JOURNAL}}},\n"
-        f"  volume = {volume},\n  year = {year},\n  pages = {{{pages.replace('–', '--')}}}\n}}\n"
-        for key, (authors, title, volume, year, pages) in PAPERS.items()
-    ]
+    def entry(kind: str, key: str, **fields: object) -> str:
+        lines = "".join(f",\n  {name} = {{{value}}}" for name, value in fields.items())
+        return f"@{kind}{{{key}{lines}\n}}\n".replace("–", "--")
+
+    entries = [entry("article", key, journal=JOURNAL, **paper) for key, paper in PAPERS.items()]
     for name in pd.unique(found.sets.loc[~found.sets["own"], "dataset"]):
+        source = {"title": name, "howpublished": UCI, "doi": catalog()[name].doi}
         entries.append(
-            f"@misc{{uci-{name},\n  author = {{{{{catalog()[name].credit}}}}},\n  title = {{{name}}},\n"
-            f"  howpublished = {{UCI Machine Learning Repository}},\n  doi = "
-            f"{{{catalog()[name].doi}}}\n}}\n"
+            entry("misc", f"uci-{name}", author=f"{{{catalog()[name].credit}}}", **source)
         )
     return "\n".join(entries)

@@ -1,0 +1,97 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from statsmodels.stats.weightstats import ttost_paired
+
+from rrlearn.analysis import statistics, verdicts
+from rrlearn.analysis.statistics import Interval, mean_ratio, ratios
+
+
+@pytest.mark.parametrize(("counts", "p"), [((0, 0), 1), ((3, 3), 1), ((6, 0), 0.03125)])
+def test_mcnemar_is_exact(counts, p):
+    assert statistics.mcnemar(*counts) == pytest.approx(p)
+
+
+def test_rounding_breaks_no_tie_in_wilcoxons_test():
+    first, second = [0.3, 0.2, 0.8, 0.4, 0.9, 0.6], [0.2, 0.1, 0.7, 0.3, 0.8, 0.7]
+    assert statistics.wilcoxon(first, second) == pytest.approx((3.5, 0.21875))
+    assert statistics.wilcoxon(first, first) == (0, 1)
+
+
+def test_zero_errors_in_a_ratio():
+    first, second = pd.Series([0, 0.1, 0, 0.1]), pd.Series([0, 0, 0.1, 0.2])
+    assert ratios(first, second).tolist() == [1, np.inf, 0, 0.5]
+    assert statistics.wins_ties_losses(first, second) == (2, 1, 1)
+    mean = mean_ratio(ratios(first, second))
+    assert (mean.ratio, mean.left_out) == (pytest.approx(0.5**0.5), [1, 2])
+
+
+def test_a_mean_ratio_has_the_t_interval_of_its_logarithms():
+    each = pd.Series([0.5, 0.9, 1.2, 0.7, 0.8])
+    expected = stats.ttest_1samp(np.log(each), 0).confidence_interval()
+    assert mean_ratio(each).ratio == pytest.approx(stats.gmean(each))
+    assert mean_ratio(each).interval == pytest.approx(np.exp(expected))
+    assert np.isnan(mean_ratio(each[:1]).interval).all()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_equivalence_agrees_with_two_one_sided_tests(seed):
+    logs = np.random.default_rng(seed).normal(0.03, 0.1, 10)
+    shown = ttost_paired(logs, np.zeros(10), np.log(0.9), -np.log(0.9))[0] < 0.05
+    assert (
+        verdicts.as_good(mean_ratio(np.exp(pd.Series(logs))).interval90) == "reproduced"
+    ) == shown
+
+
+def test_the_diagram_agrees_with_friedmans_test():
+    ranking = statistics.friedman(pd.DataFrame([{"B": 0.2, "A": 0.1, "C": 0.3}] * 10))
+    assert list(ranking.ranks.items()) == [("A", 1), ("B", 2), ("C", 3)]
+    assert ranking[2:5] == pytest.approx((20, 4.54e-5, 1.048), rel=1e-3)
+    assert ranking.groups == [(0, 1), (1, 2)]
+
+
+def test_equal_methods_share_one_bar():
+    ranking = statistics.friedman(pd.DataFrame([{"A": 0.1, "B": 0.1, "C": 0.3 - 0.2}] * 10))
+    assert (ranking.ranks.tolist(), ranking.p, ranking.groups) == ([2, 2, 2], 1, [(0, 2)])
+
+
+def test_the_corrected_t_test():
+    differences = np.array([0.01, 0.03, -0.01, 0.02, 0.04])
+    t = stats.ttest_1samp(differences, 0).statistic / np.sqrt(1 + 5 / 4)
+    assert statistics.corrected_t(differences, 1 / 4) == pytest.approx(2 * stats.t.sf(t, 4))
+    assert statistics.corrected_t(np.zeros(5), 1 / 4) == 1
+    assert np.isnan(statistics.corrected_t(np.arange(1, 6) / 100 - np.arange(5) / 100, 1 / 4))
+
+
+def test_the_bootstrap_interval_is_near_the_normal_one():
+    half = 1.645 * np.sqrt((0.06 + 0.04 - 0.02**2) / 5000)
+    expected = (0.02 - half, 0.02 + half)
+    assert statistics.bootstrap_difference(300, 200, 5000) == pytest.approx(expected, abs=4e-4)
+
+
+def test_the_interval_of_r_squared_may_start_at_zero():
+    assert statistics.squared(Interval(-0.2, 0.5)) == (0, 0.25)
+    assert statistics.squared(Interval(-0.5, -0.25)) == (0.0625, 0.25)
+
+
+@pytest.mark.parametrize(
+    ("rule", "arguments", "expected"),
+    [
+        ("lower", (Interval(0.9, 0.99), 0.7), "reproduced"),
+        ("lower", (Interval(0.8, 1.1), 0.7), "not reproduced"),
+        ("lower", (Interval(0.6, 1.1), 0.7), "inconclusive"),
+        ("lower", (Interval(0.8, 1.1),), "inconclusive"),
+        ("lower", (Interval(1.01, 1.1),), "not reproduced"),
+        ("lower", (Interval(), 0.7), "inconclusive"),
+        ("higher", (Interval(1.01, 1.1), 1.2), "reproduced"),
+        ("higher", (Interval(0.9, 1.1), 1.2), "not reproduced"),
+        ("adds_nothing", (Interval(0.91, 2),), "reproduced"),
+        ("adds_nothing", (Interval(0.8, 0.89),), "not reproduced"),
+        ("as_good", (Interval(0.5, 2),), "inconclusive"),
+        ("as_good", (Interval(1.12, 2),), "not reproduced"),
+        ("as_good_on_one_set", (Interval(-0.009, 0.002),), "reproduced"),
+    ],
+)
+def test_verdict_rules(rule, arguments, expected):
+    assert getattr(verdicts, rule)(*arguments) == expected

@@ -1,0 +1,101 @@
+"""A working folder in which tests run the real workflow."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from rrlearn.support import storage
+
+ROOT = Path(__file__).parents[1]
+TRAINING_ONLY = ("--omit-from", "analyse")
+
+
+def table(classes=("a", "b", "c"), rows=90, seed=0):
+    """Overlapping classes, with numbers, text and gaps."""
+    rng = np.random.default_rng(seed)
+    codes = np.arange(rows) % len(classes)
+    centres = np.random.default_rng(0).normal(scale=2, size=(len(classes), 3))
+    values = centres[codes] + rng.normal(size=(rows, 3))
+    frame = pd.DataFrame(values[:, :2].round(3), columns=["length", "width"])
+    frame.loc[::11, "width"] = np.nan
+    return frame.assign(
+        colour=np.where(values[:, 2] > 0, "red", "blue"), species=np.array(classes)[codes]
+    )
+
+
+def rrlearn(*arguments, cwd=None, ok=True, python=sys.executable):
+    command = [python, "-P", "-c", "from rrlearn.cli import main; main()", *map(str, arguments)]
+    return finish(subprocess.run(command, cwd=cwd, capture_output=True, text=True), ok)
+
+
+def finish(process, ok):
+    assert (process.returncode == 0) == ok, process.stdout + process.stderr
+    return process
+
+
+class Workdir:
+    def __init__(self, path, checkout=ROOT):
+        self.path, self.checkout = path, checkout
+        path.mkdir(exist_ok=True)
+
+    def study(self, *methods, **settings):
+        """Write study.yaml. Without data sets, it gets two small tables."""
+        if not {"datasets", "tables"} & set(settings):
+            settings["tables"] = [{"file": f"{x}.csv", "target": "species"} for x in ("a", "a_b")]
+            for seed, name in enumerate(("a", "a_b")):
+                if not (self.path / f"{name}.csv").exists():
+                    table(seed=seed).to_csv(self.path / f"{name}.csv", index=False)
+        study = {"methods": list(methods), "folds": 3} | settings
+        (self.path / "study.yaml").write_text(yaml.safe_dump(study))
+        return self
+
+    def start(self, *options, cores=2, env=None, popen=None, **config):
+        config = {"study": "study.yaml"} | config
+        command = [sys.executable, "-P", "-m", "snakemake", "-s", self.checkout / "Snakefile"]
+        command += ["--cores", str(cores), *options, "--config"]
+        command += [f"{key}={value}" for key, value in config.items() if value is not None]
+        return subprocess.Popen(
+            command,
+            cwd=self.path,
+            env=os.environ | {"PYTHONPATH": str(self.checkout / "workflow")} | (env or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+            **popen or {},
+        )
+
+    def run(self, *options, ok=True, **config):
+        process = self.start(*options, **config)
+        try:
+            output = process.communicate(timeout=600)[0]
+        finally:
+            process.kill()
+        assert (process.returncode == 0) == ok, output
+        return output
+
+    def train(self, *options, **config):
+        """Run the training jobs, and give those that had to run, as table/method."""
+        before = self.stamps()
+        self.run(*options, *TRAINING_ONLY, **config)
+        changed = self.stamps().items() - before.items()
+        return {f"{path.parts[-3].removesuffix('-cv')}/{path.parts[-2]}" for path, _ in changed}
+
+    def stamps(self):
+        files = self.path.glob("data/predictions/*/*/*.parquet")
+        return {path: path.stat().st_mtime_ns for path in files}
+
+    def predictions(self):
+        """A checksum of each stored file's rows, labels and probabilities."""
+        return {
+            path.relative_to(self.path): storage.checksum(storage.read(path)[0], b"")
+            for path in self.stamps()
+        }
+
+    def table(self, name="results", report="study"):
+        return pd.read_csv(self.path / "reports" / report / "tables" / f"{name}.csv")

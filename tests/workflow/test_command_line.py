@@ -1,0 +1,84 @@
+import io
+import json
+
+import pandas as pd
+import pytest
+
+from rrlearn import load_model
+from workdir import rrlearn, table
+
+LABELS = ("<script>", "=1+1", "a&b_%", "../x", "NA", "Größe")
+
+
+def run(workdir, frame, *options, name="t.csv", target="species"):
+    frame.to_csv(workdir.path / name, index=False)
+    return rrlearn("run", name, "--target", target, "--out", "out", *options, cwd=workdir.path)
+
+
+def test_from_a_table_to_predictions(workdir):
+    frame, name = table(LABELS, 180).rename(columns={"species": "007"}), "a {b} $(c); 'd'.csv"
+    options = ["--metric", "log_loss", "--methods", "logistic.*,majority.*"]
+    assert "models to fit" in run(workdir, frame, *options, name=name, target="007").stderr
+    (report,) = (workdir.path / "out" / "reports").iterdir()
+    assert "wu_lin_weng" in set(pd.read_csv(report / "tables" / "results.csv")["decoder"])
+    assert "expect its log loss" in (report / "index.html").read_text()
+    output = rrlearn("predict", report / "model.rrl", workdir.path / name, "--proba").stdout
+    predicted = pd.read_csv(io.StringIO(output), keep_default_na=False)
+    assert (
+        predicted["prediction"].tolist() == load_model(report / "model.rrl").predict(frame).tolist()
+    )
+    assert (predicted["prediction"] == frame["007"]).mean() > 0.6
+    assert ("p_" + predicted.pop("prediction") == predicted.idxmax(axis=1)).all()
+
+
+def test_a_test_file_with_a_new_class_and_category(workdir):
+    table(("a", "b", "c", "d"), 40, seed=1).replace("red", "green").to_csv(workdir.path / "new.csv")
+    run(workdir, table(), "--test", "new.csv", "--methods", "c45.*", "--metric", "macro_f1")
+    (row,) = pd.read_csv(workdir.path / "out/reports/t/tables/results.csv").to_dict("records")
+    assert (row["protocol"], row["n_test"]) == ("holdout", 40)
+    assert row["errors"] >= 10
+    assert load_model(workdir.path / "out/reports/t/model.rrl").classes_.tolist() == list("abcd")
+
+
+def test_an_id_that_leaks_the_class_does_not_reach_the_model(workdir):
+    frame = table(("a",), 150).assign(
+        species=sorted("abc" * 50), id=range(150), day=[*range(15)] * 10
+    )
+    output = run(workdir, frame, "--methods", "c45.*,majority.*", "--group", "day").stderr
+    assert "'id' is left out" in output
+    results = pd.read_csv(workdir.path / "out/reports/t/tables/results.csv")
+    assert results["error_pct"].between(55, 78).all()
+    assert "No method clearly beats" in (workdir.path / "out/reports/t/index.html").read_text()
+
+
+def test_inspect(tmp_path):
+    table().to_csv(tmp_path / "t.csv", index=False, sep=";", decimal=",")
+    notes = json.loads(
+        rrlearn("inspect", tmp_path / "t.csv", "--target", "species", "--json").stdout
+    )
+    assert (notes["rows"], notes["classes"], notes["warnings"]) == (
+        90,
+        dict.fromkeys("abc", 30),
+        [],
+    )
+    assert notes["columns"] == {"length": "numeric", "width": "numeric", "colour": "categorical"}
+    assert notes["missing"]["width"] == 9
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run", "Give a table"),
+        ("run t.csv --traget species", "Did you mean '--target'?"),
+        ("run t.csv --target specis", "Did you mean 'species'?"),
+        ("inspect t.csv --target length", "looks continuous"),
+        ("inspect t.csv --target species --header-row x", "header_row"),
+        ("predict absent.rrl t.csv", "does not exist"),
+        ("clean", "No run has used"),
+    ],
+)
+def test_refusals(tmp_path, arguments, message):
+    table().to_csv(tmp_path / "t.csv", index=False)
+    error = rrlearn(*arguments.split(), cwd=tmp_path, ok=False).stderr
+    assert message in error
+    assert "Traceback" not in error

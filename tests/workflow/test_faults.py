@@ -1,0 +1,105 @@
+import os
+import resource
+import signal
+import time
+
+import pytest
+
+from workdir import TRAINING_ONLY, Workdir
+
+METHODS = [f"ripper.{name}.none" for name in ("ordered", "one_vs_all", "round_robin")]
+PLUGIN = """
+import os, pathlib, sys, time
+import numba, threadpoolctl
+from sklearn.naive_bayes import GaussianNB
+
+class Moody(GaussianNB):
+    def fit(self, X, y):
+        if sys.argv[0].endswith("jobs.py"):
+            pools = [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]
+            pathlib.Path("threads").write_text(str({numba.get_num_threads(), *pools}))
+            while os.path.exists("wait"):
+                time.sleep(0.05)
+            if os.path.exists("fail"):
+                raise RuntimeError("out of luck")
+        return super().fit(X, y)
+"""
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    workdir = Workdir(tmp_path_factory.mktemp("undisturbed")).study(*METHODS)
+    workdir.train(cores=1)
+    assert len(workdir.predictions()) == 6
+    return workdir.predictions()
+
+
+def wait_until(condition, process):
+    while not condition():
+        assert process.poll() is None, process.stdout.read()
+        time.sleep(0.02)
+
+
+def with_plugin(workdir):
+    (workdir.path / "moody.py").write_text(PLUGIN)
+    learners = {"moody": {"base": "moody.py:Moody"}}
+    return workdir.study("moody.native.none", METHODS[0], learners=learners)
+
+
+def test_an_interrupted_run_resumes_and_loses_no_finished_job(workdir, undisturbed):
+    workdir.study(*METHODS)
+    for finished, way in ((1, signal.SIGINT), (2, signal.SIGKILL), (4, signal.SIGKILL)):
+        process = workdir.start(*TRAINING_ONLY, cores=1)
+        wait_until(lambda count=finished: len(workdir.stamps()) >= count, process)
+        os.killpg(process.pid, way)
+        process.communicate()
+        assert process.returncode != 0
+    kept = workdir.stamps()
+    workdir.train(cores=8)
+    assert kept.items() <= workdir.stamps().items()
+    assert workdir.predictions() == undisturbed
+
+
+def test_a_run_resumes_after_the_disk_was_full(workdir, undisturbed):
+    workdir.study(*METHODS).run("--until", "build_folds", "compile")
+    full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))}
+    assert "File too large" in workdir.run(*TRAINING_ONLY, ok=False, popen=full)
+    assert not list(workdir.path.rglob("*.partial"))
+    workdir.train()
+    assert workdir.predictions() == undisturbed
+
+
+def test_a_second_run_is_refused_and_a_job_has_one_thread(workdir):
+    (workdir.path / "wait").touch()
+    many = {"OMP_NUM_THREADS": "8", "OPENBLAS_NUM_THREADS": "8", "NUMBA_NUM_THREADS": "8"}
+    first = with_plugin(workdir).start(*TRAINING_ONLY, cores=8, env=many)
+    try:
+        wait_until((workdir.path / "threads").exists, first)
+        assert "Another run is using" in workdir.run(ok=False)
+    finally:
+        (workdir.path / "wait").unlink()
+        output = first.communicate()[0]
+    assert first.returncode == 0, output
+    assert len(workdir.stamps()) == 4
+    assert (workdir.path / "threads").read_text() == "{1}"
+
+
+def test_a_failed_job_stops_no_other_and_shows_as_failed(workdir):
+    (workdir.path / "fail").touch()
+    output = with_plugin(workdir).run(ok=False)
+    assert "Failed: train a-cv/plugin.native.none" in output
+    assert "RuntimeError: out of luck\n  Log: logs/train/a" in output
+    workdir.run(partial=True)
+    status = workdir.table().groupby("learner")["status"].agg(list).to_dict()
+    assert status == {"moody": ["failed"] * 2, "ripper": ["done"] * 2}
+    assert "This report is partial" in (workdir.path / "reports/study/index.html").read_text()
+
+
+def test_a_damaged_file_is_named_and_never_read_as_a_result(workdir):
+    workdir.study(METHODS[0]).train()
+    victim = next(iter(workdir.stamps()))
+    victim.write_bytes(victim.read_bytes()[:-20])
+    assert f"{victim.relative_to(workdir.path)} is damaged" in workdir.run(ok=False)
+    assert not (workdir.path / "reports/study/index.html").exists()
+    victim.unlink()
+    assert len(workdir.train()) == 1
