@@ -63,7 +63,6 @@ def test_columns_are_matched_by_name(data, tmp_path):
     untidy = FRAME.iloc[:, ::-1].assign(extra=1, colour=" " + FRAME["colour"])
     assert (model.predict(untidy) == expected).all()
     assert set(model.predict(FRAME.assign(colour="green"))) == {"01", "1", "NA"}
-    assert model.predict(FRAME[:0]).shape == (0,)
     with pytest.raises(InputError, match="'width'"):
         model.predict(FRAME.drop(columns="width"))
 

@@ -107,7 +107,7 @@ def test_an_edited_plugin_reruns_alone(plan, tmp_path):
 
 
 def test_a_long_job_is_split_by_fold_and_a_retry_gets_more(plan, tmp_path):
-    study = {"datasets": ["letter", "glass"], "methods": ["xgboost.one_vs_all.none"]}
+    study = {"datasets": ["letter", "glass"], "methods": ["random_forest.round_robin.none"]}
     trains = [job for job in plan(study).jobs.values() if job.rule == "train"]
     assert len(trains) == 11
     wiring = Wiring({"study": "study.yaml"}, str(tmp_path), False)

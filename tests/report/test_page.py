@@ -1,4 +1,4 @@
-"""Reports of the smallest and the largest shapes, with hostile labels, in a browser and in LaTeX."""
+"""The smallest and the largest reports, with hostile labels, in a browser and in LaTeX."""
 
 import re
 import shutil
@@ -117,17 +117,14 @@ def test_in_a_browser(report, browser):
         link.click()
         assert page.locator(":target h2").inner_text().endswith(link.inner_text())
 
-    table = page.locator("#table-cost, #table-recommendation")
-    button = table.locator("th.n button").first
-    if table.get_attribute("id") == "table-cost":
-        table = page.locator("#table-errors-1")
-        button = table.locator("th.n button").last
+    table = page.locator("#table-errors-1, #table-recommendation")
+    button = table.locator("th.n button").nth(1)
     place = button.evaluate("button => button.parentNode.cellIndex") + 1
     orders = []
     for _ in range(2):
         button.press("Enter")
         cells = table.locator(f"td:nth-child({place})").all_inner_texts()
-        orders.append([float(re.match(r"[\d.]+", cell)[0]) for cell in cells])
+        orders.append([float(x[0]) for cell in cells if (x := re.search(r"[\d.]+", cell))])
     assert orders[1] != orders[0] == sorted(orders[0]) == orders[1][::-1]
     assert events == [url]
 

@@ -43,6 +43,4 @@ class Model:
         source = rows if isinstance(rows, pd.DataFrame) else Path(rows)
         reading = FileOptions.model_validate({"missing": self._missing} | options)
         table = read_features(source, self._columns, reading)
-        if not len(table):
-            return np.empty((0, len(self._classes)))
         return self._classifier.predict(table).probabilities

@@ -1,0 +1,53 @@
+"""What the benchmarks share."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from rrlearn.data.catalog import catalog
+from rrlearn.data.dataset import Dataset
+from rrlearn.data.download import fetch
+from rrlearn.data.uci import parse
+from rrlearn.ensembles import ENSEMBLES
+from rrlearn.experiment.recipe import Recipe
+from rrlearn.learners import LEARNERS
+from rrlearn.multiclass import BINARIZATIONS
+
+HERE = Path(__file__).parent
+ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "NUMBA")}
+# On Linux a process starts with its parent's peak memory, so a small one stands between.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def builtin(name: str, mirror: str | None) -> Dataset:
+    entry, folder = catalog()[name], Path("data/raw")
+    for file in entry.files:
+        fetch(name, file, folder, mirror)
+    return parse(entry, [folder / file.path for file in entry.files])
+
+
+def recipe_of(method: str) -> Recipe:
+    learner, binarization, ensemble = method.split(".")
+    return Recipe(
+        learner={"reference": LEARNERS[learner]},
+        params={},
+        tuning=None,
+        binarization={"reference": BINARIZATIONS[binarization]},
+        ensemble=list(ENSEMBLES[ensemble]),
+        balanced=False,
+    )
+
+
+def measured(command: list) -> tuple[str, float]:
+    """A process's output, and its peak memory in MB."""
+    launch = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
+    done = subprocess.run(
+        launch, stdout=subprocess.PIPE, text=True, env=os.environ | ONE_THREAD, check=True
+    )
+    *lines, kilobytes = done.stdout.splitlines(keepends=True)
+    return "".join(lines), int(kilobytes) / 1024

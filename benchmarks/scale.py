@@ -1,0 +1,152 @@
+"""How a round robin's time and memory grow, and the largest cases. Each runs in its own process."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+from time import perf_counter, process_time
+
+import numpy as np
+from sklearn.datasets import make_classification
+
+from common import builtin, measured, recipe_of
+from rrlearn import C45Classifier, RipperClassifier, RoundRobinClassifier
+from rrlearn.data.dataset import Dataset
+from rrlearn.data.folds import build_folds
+from rrlearn.data.table import numeric_table
+from rrlearn.experiment.train import train
+from rrlearn.learners import binning
+
+USUAL = {"rows": 5000, "columns": 20, "classes": 10}
+FACTORS = (1, 3, 10)
+LEARNERS = {"RIPPER": RipperClassifier, "C4.5": C45Classifier}
+
+
+def synthetic(rows: int, columns: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    informative = min(20, columns - 5)
+    return make_classification(
+        rows, columns, n_informative=informative, n_classes=classes, random_state=0
+    )
+
+
+def fit(learner: str, threads: str, *size: str) -> None:
+    model = RoundRobinClassifier(LEARNERS[learner](), n_jobs=int(threads), random_state=0)
+    model.fit(*synthetic(100, 20, 3))
+    X, y = synthetic(*map(int, size))
+    started = perf_counter()
+    model.fit(X, y)
+    print(f"{perf_counter() - started:.2f}")
+
+
+def covertype() -> None:
+    """A whole training job on a table of covertype's shape."""
+    X, y = synthetic(581_012, 54, 7)
+    X[:, 10:] = X[:, 10:] > 1
+    with tempfile.TemporaryDirectory() as folder:
+        data, folds = f"{folder}/data", f"{folder}/folds"
+        Dataset(numeric_table(X), y.astype(np.int32), tuple("1234567"), 15_120).save(Path(data))
+        build_folds(
+            Path(folds), dataset=data, name="", protocol="holdout", n_folds=0, seed=0, repeat=0
+        )
+        started = perf_counter()
+        mb = measured([sys.executable, __file__, "--case", "job", folder])[1]
+    print(
+        f"covertype's shape, a double round robin job: {perf_counter() - started:.1f} s, {mb:.0f} "
+        "MB"
+    )
+
+
+def job(folder: str) -> None:
+    recipe = recipe_of("ripper.double_round_robin.none")
+    train(
+        Path(folder, "out"),
+        dataset=f"{folder}/data",
+        folds=f"{folder}/folds",
+        only=None,
+        seed=0,
+        recipe=recipe,
+    )
+
+
+def binned() -> None:
+    X, y = synthetic(70_000, 20, 10)
+    for name, learner in LEARNERS.items():
+        for kind, limit in (("binned", 4096), ("exact", len(y))):
+            binning.MAX_EXACT_VALUES = limit
+            model = RoundRobinClassifier(learner(), random_state=0).fit(X[:20_000], y[:20_000])
+            print(f"{name}, {kind}: {100 - 100 * model.score(X[20_000:], y[20_000:]):.2f} % error")
+
+
+def letter(mirror: str = "") -> None:
+    data = builtin("letter", mirror or None)
+    X, y, n = data.table.values, data.labels, data.n_train
+    for double, decoder in [(True, "vote"), *((False, x) for x in ("vote", "qweighted", "dag"))]:
+        model = RoundRobinClassifier(RipperClassifier(), double, decoder, random_state=0)
+        model.fit(X[:99], y[:99]).predict(X[:9])
+        started = process_time()
+        classifier, fitted = model.fit(X[:n], y[:n]).classifier_, process_time()
+        for _ in range(20):
+            labels, _, asked = classifier.predict(data.table.take(slice(n, None)))
+        print(
+            f"letter, {'double' if double else 'single'}, {decoder}: fit {fitted - started:.2f} s, "
+            f"predict {(process_time() - fitted) * 50:.1f} ms, {asked / len(labels):.1f} models a "
+            f"row, {100 * np.mean(labels != y[n:]):.2f} % error"
+        )
+
+
+def case(*arguments: object) -> tuple[str, float]:
+    return measured([sys.executable, __file__, "--case", *map(str, arguments)])
+
+
+def plot(path: Path) -> None:
+    from rrlearn.report import drawing
+
+    drawing.use_style()
+    figure, panels = drawing.canvas(2.8, len(USUAL), sharey=True)
+    for panel, axis in zip(panels, USUAL, strict=True):
+        sizes = [USUAL[axis] * factor for factor in FACTORS]
+        for learner, marker in zip(LEARNERS, drawing.MARKERS, strict=False):
+            runs = [case("fit", learner, 1, *(USUAL | {axis: x}).values()) for x in sizes]
+            panel.loglog(
+                sizes, [float(seconds) for seconds, _ in runs], marker=marker, label=learner
+            )
+            print(
+                learner,
+                axis,
+                *(
+                    f"{n}: {float(s)} s, {mb:.0f} MB;"
+                    for n, (s, mb) in zip(sizes, runs, strict=True)
+                ),
+            )
+        panel.set_xticks(sizes, [f"{size:,}" for size in sizes])
+        panel.set_xticks([], minor=True)
+        panel.set_xlabel(axis)
+    drawing.plain_log_ticks(panels[0].yaxis)
+    panels[0].set_ylabel("seconds to fit")
+    panels[0].legend()
+    path.write_bytes(drawing.save(figure)["svg"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--mirror", default="", help="a copy of the UCI tree")
+    parser.add_argument("--plot", type=Path, default="docs/scaling.svg")
+    parser.add_argument("--case", nargs="+", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.case:
+        cases = {case.__name__: case for case in (fit, covertype, job, binned, letter)}
+        return cases[arguments.case[0]](*arguments.case[1:])
+    plot(arguments.plot)
+    for words in (["letter", arguments.mirror], ["covertype"], ["binned"]):
+        print(case(*words)[0], end="", flush=True)
+    for size in ((30_000, 50, 300), (1_000_000, 50, 10)):
+        seconds, mb = case("fit", "RIPPER", 2, *size)
+        print(
+            f"rows, columns, classes {size}, two threads: {float(seconds)} s, {mb:.0f} MB",
+            flush=True,
+        )
+    return None
+
+
+if __name__ == "__main__":
+    main()
