@@ -1,4 +1,4 @@
-"""How should a multi-class problem be split into binary ones? config/README.md lists the keys."""
+# How should a multi-class problem be split into binary ones? config/README.md lists the keys.
 
 import os
 
@@ -18,7 +18,9 @@ configfile: str(CONFIG / "config.yaml")
 
 
 os.environ["RRLEARN_PACKAGE"] = str(PACKAGE)  # for envs/conda.post-deploy.sh
-in_conda = any(x.name == "CONDA" for x in workflow.deployment_settings.deployment_method)
+in_conda = any(
+    x.name == "CONDA" for x in workflow.deployment_settings.deployment_method
+)
 wiring = Wiring(config, workflow.workdir_init, in_conda)
 if workflow.is_main_process:
     wiring.announce()
