@@ -11,13 +11,12 @@ os.environ.setdefault("NUMBA_CACHE_DIR", os.path.abspath("data/compiled"))
 
 from rrlearn.planning.job import OUTPUTS
 from rrlearn.planning.wiring import Wiring
-from rrlearn.support.files import CONFIG, PACKAGE, WORKFLOW
+from rrlearn.support.files import CONFIG, WORKFLOW
 
 
 configfile: str(CONFIG / "config.yaml")
 
 
-os.environ["RRLEARN_PACKAGE"] = str(PACKAGE)  # for envs/conda.post-deploy.sh
 in_conda = any(
     x.name == "CONDA" for x in workflow.deployment_settings.deployment_method
 )

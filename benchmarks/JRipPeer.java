@@ -5,6 +5,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import weka.classifiers.Classifier;
+import weka.classifiers.meta.MultiClassClassifier;
+import weka.classifiers.rules.JRip;
 import weka.core.Instances;
 
 public class JRipPeer {
@@ -14,11 +16,23 @@ public class JRipPeer {
         for (int i = 1; i < arguments.length; i++) System.out.println(run(arguments[0], arguments[i], 10));
     }
 
+    // JRip refuses fewer than three rows, which a pair of rare classes may have.
+    public static class Lenient extends JRip {
+        @Override
+        public void buildClassifier(Instances rows) throws Exception {
+            Instances enough = new Instances(rows);
+            enough.deleteWithMissingClass();
+            while (enough.numInstances() < 3) enough.add(enough.instance(0));
+            super.buildClassifier(enough);
+        }
+    }
+
     static Classifier make(String mode) throws Exception {
-        String jrip = "weka.classifiers.rules.JRip";
-        if (mode.equals("ordered")) return Classifier.forName(jrip, null);
-        String[] options = {"-M", mode.equals("one_vs_all") ? "0" : "3", "-W", jrip};
-        return Classifier.forName("weka.classifiers.meta.MultiClassClassifier", options);
+        if (mode.equals("ordered")) return new JRip();
+        MultiClassClassifier wrapper = new MultiClassClassifier();
+        wrapper.setOptions(new String[] {"-M", mode.equals("one_vs_all") ? "0" : "3"});
+        wrapper.setClassifier(mode.equals("one_vs_all") ? new JRip() : new Lenient());
+        return wrapper;
     }
 
     static String run(String mode, String stem, int folds) throws Exception {

@@ -5,6 +5,8 @@ its errors, without start-up.
 """
 
 import argparse
+import re
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -28,6 +30,9 @@ class Contest(NamedTuple):
     sets: tuple[str, ...] = ()  # by default, all 17
 
 
+# The sets under 2,500 rows. On the others, one factorization a class takes the peer too long.
+SMALL = ("car", "glass", "image", "spectrometer", "flare-c", "flare-m", "soybean", "vehicle")
+SMALL += ("vowel", "yeast")
 CONTESTS = [
     Contest("ripper.ordered.none", "JRip", "ordered"),
     Contest("ripper.one_vs_all.none", "JRip", "one_vs_all"),
@@ -39,7 +44,7 @@ CONTESTS = [
     Contest("c45.round_robin.none", "C5.0", "round_robin 1"),
     Contest("c45.round_robin.boosting", "C5.0", "round_robin 10"),
     Contest("tuned_svm", "Python", "searched_svc"),
-    Contest("tuned_rlsc", "Python", "searched_kernel_ridge"),
+    Contest("tuned_rlsc", "Python", "searched_kernel_ridge", SMALL),
     Contest("tuned_rlsc", "Python", "searched_joint_kernel_ridge"),
     Contest("round_robin_of_trees", "Python", "one_vs_one_of_trees"),
 ]
@@ -66,16 +71,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mirror", help="a copy of the UCI tree")
     parser.add_argument("--weka", default="/usr/share/java/weka.jar")
-    parser.add_argument("--only", default="", help="the contests whose first column holds this")
+    parser.add_argument("--only", default="", help="a regular expression for the contests to run")
     arguments = parser.parse_args()
-    commands = {
-        "Python": [sys.executable, HERE / "contenders.py"],
-        "JRip": ["java", "-cp", arguments.weka, HERE / "JRipPeer.java"],
-        "C5.0": ["Rscript", HERE / "c50_peer.R"],
-    }
     names = tuple(yaml.safe_load((CONFIG / "studies" / "paper.yaml").read_text())["datasets"])
     done: dict[tuple, tuple[pd.DataFrame, float]] = {}
     with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(
+            ["javac", "-cp", arguments.weka, "-d", folder, HERE / "JRipPeer.java"], check=True
+        )
+        commands = {
+            "Python": [sys.executable, HERE / "contenders.py"],
+            "JRip": ["java", "-cp", f"{arguments.weka}:{folder}", "JRipPeer"],
+            "C5.0": ["Rscript", HERE / "c50_peer.R"],
+        }
 
         def run(*contender: object) -> tuple[pd.DataFrame, float]:
             if contender not in done:
@@ -88,7 +96,7 @@ def main() -> None:
             export(builtin(name, arguments.mirror), Path(folder, name))
         print("| rrlearn | Peer | CPU s | Peer's | Ratio | Error / peer's | MB | Peer's |")
         for ours, peer, mode, sets in CONTESTS:
-            if arguments.only in ours:
+            if re.search(arguments.only, f"{ours} {mode}"):
                 (a, a_mb), (b, b_mb) = (
                     run("Python", ours, sets or names),
                     run(peer, mode, sets or names),

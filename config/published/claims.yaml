@@ -1,6 +1,7 @@
 # F: Fürnkranz's claims. R: Rifkin and Klautau's. Q: the questions that Fürnkranz leaves open.
 #
-# Each figure of a claim is a row of tables/claims.csv.
+# A question's `measure` says what its ratios are. Each figure of a claim is a row of
+# tables/claims.csv.
 #   rule         how it is judged; see docs/statistics.md
 #   ratio        two terms, each method[/decoder][@quantity]. The quantity is the error by default.
 #                A list of patterns stands for the best method that matches.
@@ -119,65 +120,73 @@ R4:
 
 Q1:
   text: Does a better decoder beat plain voting?
+  measure: a decoder's error over that of plain votes, for RIPPER's double round robin
   figures:
-    - {what: Wu–Lin–Weng coupling / votes, rule: lower, ratio: [ripper.double_round_robin.none/wu_lin_weng, *r3]}
-    - {what: Hastie–Tibshirani coupling / votes, rule: lower, ratio: [ripper.double_round_robin.none/hastie_tibshirani, *r3]}
-    - {what: weighted votes / votes, rule: lower, ratio: [ripper.double_round_robin.none/weighted_vote, *r3]}
-    - {what: votes by accuracy / votes, rule: lower, ratio: [ripper.double_round_robin.none/accuracy_vote, *r3]}
-    - {what: votes above a threshold / votes, rule: lower, ratio: [ripper.double_round_robin.none/threshold_vote, *r3]}
-    - {what: correcting classifiers / votes, rule: lower, ratio: [ripper.double_round_robin.none/correcting, *r3]}
-    - {what: ties by confidence / votes, rule: lower, ratio: [ripper.double_round_robin.none/vote_confidence, *r3]}
-    - {what: ties head to head / votes, rule: lower, ratio: [ripper.double_round_robin.none/vote_head_to_head, *r3]}
-    - {what: ties to the smaller class / votes, rule: lower, ratio: [ripper.double_round_robin.none/vote_smaller, *r3]}
+    - {what: Wu–Lin–Weng coupling, rule: lower, ratio: [ripper.double_round_robin.none/wu_lin_weng, *r3]}
+    - {what: Hastie–Tibshirani coupling, rule: lower, ratio: [ripper.double_round_robin.none/hastie_tibshirani, *r3]}
+    - {what: weighted votes, rule: lower, ratio: [ripper.double_round_robin.none/weighted_vote, *r3]}
+    - {what: votes by accuracy, rule: lower, ratio: [ripper.double_round_robin.none/accuracy_vote, *r3]}
+    - {what: votes above a threshold, rule: lower, ratio: [ripper.double_round_robin.none/threshold_vote, *r3]}
+    - {what: correcting classifiers, rule: lower, ratio: [ripper.double_round_robin.none/correcting, *r3]}
+    - {what: ties by confidence, rule: lower, ratio: [ripper.double_round_robin.none/vote_confidence, *r3]}
+    - {what: ties head to head, rule: lower, ratio: [ripper.double_round_robin.none/vote_head_to_head, *r3]}
+    - {what: ties to the smaller class, rule: lower, ratio: [ripper.double_round_robin.none/vote_smaller, *r3]}
 Q2:
   text: Can a tournament predict as well from far fewer models?
+  measure: a tournament's error over that of the full vote, for RIPPER's double round robin
   figures:
-    - {what: decision DAG / full vote, rule: as_good, ratio: [ripper.double_round_robin.none/dag, *r3]}
-    - {what: knock-out / full vote, rule: as_good, ratio: [ripper.double_round_robin.none/knockout, *r3]}
-    - {what: Swiss system / full vote, rule: as_good, ratio: [ripper.double_round_robin.none/swiss, *r3]}
-    - {what: QWeighted / full vote, rule: as_good, ratio: [ripper.double_round_robin.none/qweighted, *r3]}
+    - {what: the decision DAG, rule: as_good, ratio: [ripper.double_round_robin.none/dag, *r3]}
+    - {what: the knock-out, rule: as_good, ratio: [ripper.double_round_robin.none/knockout, *r3]}
+    - {what: the Swiss system, rule: as_good, ratio: [ripper.double_round_robin.none/swiss, *r3]}
+    - {what: QWeighted, rule: as_good, ratio: [ripper.double_round_robin.none/qweighted, *r3]}
 Q3:
   text: Do the votes rank the classes well?
+  measure: the number of classes that RIPPER's votes rank above the true one, over that of another ranking
   figures:
-    - {what: "classes ranked above the true one: votes / class sizes", rule: lower,
+    - {what: the comparison with class sizes, rule: lower,
        ratio: [ripper.double_round_robin.none@ranked_above, majority.native.none@ranked_above]}
-    - {what: "classes ranked above the true one: votes / one against all", rule: lower,
+    - {what: the comparison with one against all, rule: lower,
        ratio: [ripper.double_round_robin.none@ranked_above, ripper.one_vs_all.none@ranked_above]}
 Q4:
   text: Does round robin help small classes?
+  measure: the error on small classes of RIPPER's double round robin, over that of another binarization
   figures:
-    - {what: "error on small classes: double round robin / one against all", rule: lower,
+    - {what: the comparison with one against all, rule: lower,
        ratio: [ripper.double_round_robin.none@small_class_error_pct, ripper.one_vs_all.none@small_class_error_pct]}
-    - {what: "error on small classes: double round robin / ordered", rule: lower,
+    - {what: the comparison with ordered binarization, rule: lower,
        ratio: [ripper.double_round_robin.none@small_class_error_pct, ripper.ordered.none@small_class_error_pct]}
 Q5:
   text: Does SLIPPER, a boosted rule learner, gain from round robin?
+  measure: the error of SLIPPER's double round robin over its ordered mode's, alone or over the same ratio for RIPPER
   figures:
-    - {what: "SLIPPER: double round robin / ordered", rule: lower,
+    - {what: a gain of its own, rule: lower,
        ratio: &slipper_gain [slipper.double_round_robin.none, slipper.ordered.none]}
-    - {what: SLIPPER's ratio / RIPPER's ratio, rule: lower, ratio: *slipper_gain, relative_to: *ripper_gain}
+    - {what: a larger gain than RIPPER's, rule: lower, ratio: *slipper_gain, relative_to: *ripper_gain}
 Q6:
   text: Are the pairwise models simpler than those of one against all?
+  measure: the size of RIPPER's double round robin over that of one against all
   figures:
-    - {what: "conditions in a model: double round robin / one against all", rule: lower,
+    - {what: the conditions in a model, rule: lower,
        ratio: [ripper.double_round_robin.none@conditions_per_model, ripper.one_vs_all.none@conditions_per_model]}
-    - {what: "rules in a model: double round robin / one against all", rule: lower,
+    - {what: the rules in a model, rule: lower,
        ratio: [ripper.double_round_robin.none@rules_per_model, ripper.one_vs_all.none@rules_per_model]}
-    - {what: "conditions in all models: double round robin / one against all", rule: lower,
+    - {what: the conditions in all models, rule: lower,
        ratio: [ripper.double_round_robin.none@conditions, ripper.one_vs_all.none@conditions]}
 Q7:
   text: Do parallel pairs save time and memory?
+  measure: the cost of RIPPER's double round robin over that of one against all, or in the first case of itself on one thread
   figures:
-    - {what: "double round robin's elapsed time: two threads / one", rule: lower,
+    - {what: the time of two threads against one, rule: lower,
        ratio: [ripper.double_round_robin.none@two_threads_s, ripper.double_round_robin.none@one_thread_s]}
-    - {what: "elapsed time on two threads: double round robin / one against all", rule: lower,
+    - {what: the time on two threads, rule: lower,
        ratio: [ripper.double_round_robin.none@two_threads_s, ripper.one_vs_all.none@two_threads_s]}
-    - {what: "memory of the largest model's fit: double round robin / one against all", rule: lower,
+    - {what: the memory of the largest model, rule: lower,
        ratio: [ripper.double_round_robin.none@largest_model_kb, ripper.one_vs_all.none@largest_model_kb]}
-    - {what: "peak memory of the whole fit: double round robin / one against all", rule: lower,
+    - {what: the memory of the whole fit, rule: lower,
        ratio: [ripper.double_round_robin.none@whole_fit_kb, ripper.one_vs_all.none@whole_fit_kb]}
 Q8:
   text: Is round robin's gain larger for a linear SVM than for an RBF one?
+  measure: round robin's error over that of one against all for the linear SVM, over the same for the RBF one
   figures:
-    - {what: the linear SVM's ratio / the RBF one's, rule: lower, relative_to: *svm_gain,
+    - {what: the tuned SVMs, rule: lower, relative_to: *svm_gain,
        ratio: [linear_svm.round_robin.none, linear_svm.one_vs_all.none]}

@@ -22,7 +22,8 @@ ALL_SETS = 17  # on which the printed figures rest
 SIGNIFICANT = 0.01
 WEAK_R2 = 0.5
 COLUMNS = ["claim", "text", "comparison", "published", "measured", "low", "high", "level", "sets"]
-COLUMNS += ["verdict", "published_in_interval", "verdict_one_per_family", "left_out", "each"]
+COLUMNS += ["verdict", "published_in_interval", "verdict_one_per_family", "published_sets"]
+COLUMNS += ["left_out", "measure", "each"]
 
 Row = dict[str, Any]
 Term = str | list[str]
@@ -54,7 +55,7 @@ def judge_claims(results: Results, probes: pd.DataFrame, penalties: pd.DataFrame
                 row["published_in_interval"] = row["low"] <= row["published"] <= row["high"]
             for name in ("verdict", "verdict_one_per_family") if claim[0] == "Q" else ():
                 row[name] = verdicts.ANSWERS.get(row[name], row[name])
-            rows.append({"claim": claim, "text": entry["text"], "comparison": figure["what"]} | row)
+            rows.append(entry | {"claim": claim, "comparison": figure["what"]} | row)
     return pd.DataFrame(rows, columns=COLUMNS).astype({"published": float})
 
 
@@ -129,7 +130,7 @@ def _by_ratio(evidence: Evidence, figure: Row) -> Row:
         return {}
     mean, rule = mean_ratio(each), figure["rule"]
     theirs = theirs.drop(mean.left_out)
-    published = _printed(figure, len(theirs), np.exp(np.log(theirs).mean(skipna=False)))
+    published = _printed(figure, len(theirs), np.exp(np.log(theirs).mean()))
     level, interval = (90, mean.interval90) if rule in MARGINS else (95, mean.interval)
     if rule == "as_good" and len(each) == 1:
         one = on_one_set(evidence.results, each.index[0], *figure["ratio"])
@@ -145,6 +146,7 @@ def _by_ratio(evidence: Evidence, figure: Row) -> Row:
         "measured": mean.ratio,
         "level": level,
         "sets": len(theirs),
+        "published_sets": theirs.count(),
         "verdict": found,
         "left_out": ", ".join(name for name, _ in mean.left_out),
         "each": each.tolist(),

@@ -13,7 +13,7 @@ from rrlearn.planning.lock import claim
 from rrlearn.planning.plan import Plan
 from rrlearn.planning.request import LAST_PLAN, read_request
 from rrlearn.support.errors import InputError
-from rrlearn.support.files import write_text
+from rrlearn.support.files import PACKAGE, write_text
 
 TINY_SECONDS = 20  # shorter jobs share a cluster job
 
@@ -24,6 +24,7 @@ class Wiring:
             self.plan = Plan(read_request(config, Path(started_in)))
         except (InputError, OSError) as error:
             _stop(error)
+        os.environ["RRLEARN_PACKAGE"] = str(PACKAGE)  # for envs/conda.post-deploy.sh
         self.python = "python" if in_conda else sys.executable
         self.report = self.plan.request.report
         self._jobs = {(job.rule, job.name): job for job in self.plan.jobs.values()}

@@ -23,8 +23,9 @@ def section(found: Findings, words: Words) -> Iterator[Block]:
     sentences = [comparisons.sentence(x, words) for x in found.comparisons[:1].to_dict("records")]
     if len(found.ladder) > 1 and "R" in found.study["claims"]:
         sentences += dispute.sentences(found, words)
-    sentences += [_leader(found, words), *claims.tallies(found)]
-    yield " ".join(sentences)
+    if sentences:
+        yield " ".join(sentences)
+    yield " ".join([*claims.sentences(found), _leader(found, words)])
     yield _figure(found, words)
     yield from claims.scoreboard(found)
 

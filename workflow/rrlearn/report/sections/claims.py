@@ -5,12 +5,18 @@ from collections.abc import Iterator
 import pandas as pd
 
 from rrlearn.analysis.findings import Findings
-from rrlearn.analysis.verdicts import NOT_RUN
+from rrlearn.analysis.verdicts import ANSWERS, NOT_REPRODUCED, NOT_RUN, REPRODUCED
 from rrlearn.report.blocks import Block, Table
 from rrlearn.report.words import Words, counted, listed
 
 OWNERS = {"F": "Fürnkranz's claims", "R": "Rifkin and Klautau's claims", "Q": "the open questions"}
-MEASURED = "{measured:figure}| [{low:figure}, {high:figure}]"
+STANDINGS = {  # of a claim, and of a question
+    "holds": ("reproduced in full", "answered with yes"),
+    "partly": ("reproduced in part", "answered with yes in part"),
+    "mixed": ("partly reproduced and partly not", "answered partly with yes and partly with no"),
+    "fails": ("not reproduced", "answered with no"),
+    "open": ("inconclusive", "still open"),
+}
 
 
 def shown(found: Findings, families: str = "FRQ") -> pd.DataFrame:
@@ -18,10 +24,26 @@ def shown(found: Findings, families: str = "FRQ") -> pd.DataFrame:
     return found.claims[found.claims["claim"].str[0].isin(wanted)]
 
 
-def tallies(found: Findings) -> Iterator[str]:
+def sentences(found: Findings) -> Iterator[str]:
     for family, owner in OWNERS.items():
-        if tally := _tally(shown(found, family)):
-            yield f"Our comparisons for {owner} come out as {listed(tally)}."
+        standings = shown(found, family).groupby("claim")["verdict"].agg(_standing)
+        parts = [
+            f"{listed(claims)} {'is' if len(claims) == 1 else 'are'} {wording[family == 'Q']}"
+            for standing, wording in STANDINGS.items()
+            if len(claims := standings.index[standings == standing])
+        ]
+        if parts:
+            yield f"Of {owner}, {'; '.join(parts)}."
+
+
+def _standing(verdicts: pd.Series) -> str:
+    run = verdicts[verdicts != NOT_RUN]
+    holds, fails = (run.isin([x, ANSWERS[x]]) for x in (REPRODUCED, NOT_REPRODUCED))
+    if fails.any():
+        return "mixed" if holds.any() else "fails"
+    if holds.any():
+        return "holds" if holds.sum() == len(verdicts) else "partly"
+    return "open" if len(run) else NOT_RUN
 
 
 def _tally(rows: pd.DataFrame) -> list[str]:
@@ -52,9 +74,8 @@ def verdict_table(name: str, title: str, own: pd.DataFrame) -> Iterator[Block]:
         columns = {
             "Claim": "{claim}",
             "Comparison": "{comparison}",
-            "Published": "{published:figure}",
-            "Measured": MEASURED,
-            "Level": "{level:.0f} %",
+            "Published": "{published:figure}| ({fewer:.0f} sets)",
+            "Measured": "{measured:figure}| [{low:figure}, {high:figure}]{star}",
             "Sets": "{sets}",
             "Verdict": "{verdict}",
             "Published in interval": "{published_in_interval:yes}",
@@ -63,14 +84,18 @@ def verdict_table(name: str, title: str, own: pd.DataFrame) -> Iterator[Block]:
         if run["published"].isna().all():
             del columns["Published"], columns["Published in interval"]
         caption = (
-            f"{title}. A ratio is the geometric mean over the sets, with its t interval, and is of "
-            "errors unless it says otherwise. A published figure covers the same sets. The last "
-            "column counts only one of the sets that share their rows. Inconclusive means too "
-            "little evidence, not equality."
+            f"{title}. A ratio is the geometric mean over the sets, with its 95 % t interval, or "
+            "with * the 90 % one. It is of errors unless it says otherwise. A published figure "
+            "covers the same sets, or as many as it says. The last column counts only one of the "
+            "sets that share their rows. Inconclusive means too little evidence, not equality."
         )
-        yield Table(name, caption, run.drop(columns="text"), columns)
+        marked = run.assign(
+            star=run["level"].eq(90).map({True: "*", False: ""}),
+            fewer=run["published_sets"].where(run["published_sets"].between(1, run["sets"] - 1)),
+        )
+        yield Table(name, caption, marked, columns)
     for sets, rows in run[run["left_out"].fillna("") != ""].groupby("left_out"):
-        yield f"A ratio that is not positive and finite leaves {sets} out of {_named(rows)}."
+        yield f"The means leave out {sets}, where one side is 0 or less, in {_named(rows)}."
     if len(absent := own[own["verdict"] == NOT_RUN]):
         yield (
             "Not run, since this study lacks the methods, sets, repeats or timings: "

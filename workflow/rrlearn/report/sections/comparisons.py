@@ -34,6 +34,8 @@ def sentence(row: dict[str, Any], words: Words) -> str:
         "ratio is {ratio:.2f}|, with a 95 % interval of {low:.2f} to {high:.2f}, {ending}"
     )
     more = {"loss": words.loss, "where": counted(row["sets"], "data set"), "ending": ending}
+    if row["left_out"]:
+        template = template.replace("The mean", "Without {left_out}, where one has none, the mean")
     return opening(words(template, row | more).removesuffix(".") + ".")
 
 

@@ -15,7 +15,7 @@ BY_LEARNER = {
     BETTER: "Fürnkranz holds for {}: round robin beats one against all.",
     EQUIVALENT: "Rifkin and Klautau hold for {}: the two are equivalent.",
     WORSE: "Neither paper holds for {}: one against all is better.",
-    UNDECIDED: "For {}, the data sets together bear out neither paper.",
+    UNDECIDED: "For {}, the evidence does not decide between the papers.",
 }
 BY_SET = {
     EQUIVALENT: "the two are within a point on {}",
@@ -27,10 +27,15 @@ SVM = "svm.one_vs_all.none"
 
 
 def sentences(found: Findings, words: Words) -> list[str]:
+    names = [
+        words.learner(x.first) + f" (without {x.left_out})" * bool(x.left_out)
+        for x in found.ladder.itertuples()
+    ]
+    by_outcome = pd.Series(names, found.ladder["outcome"])
     return [
-        template.format(listed(map(words.learner, arms)))
+        template.format(listed(by_outcome[[outcome]]))
         for outcome, template in BY_LEARNER.items()
-        if len(arms := found.ladder.loc[found.ladder["outcome"] == outcome, "first"])
+        if outcome in by_outcome
     ]
 
 
@@ -64,7 +69,7 @@ def section(found: Findings, words: Words) -> Iterator[Block]:
     caption = (
         f"The same in figures. Weakness is the learner's {words.loss} under one against all, over "
         "that of the best learner on each set, in geometric mean. The intervals do not allow for "
-        "the number of learners."
+        "the number of learners, and a set on which one side has no error is left out."
     )
     yield Table("ladder", caption, table, columns)
 

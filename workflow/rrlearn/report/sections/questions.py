@@ -12,9 +12,10 @@ from rrlearn.analysis.verdicts import NOT_RUN
 from rrlearn.report import charts
 from rrlearn.report.blocks import SET, Block, Chart, Folded, Heading, Table
 from rrlearn.report.drawing import COLOURS, GREY, MARKERS, canvas, colour, plain_log_ticks, rows
-from rrlearn.report.sections.claims import MEASURED, shown, verdict_table
+from rrlearn.report.sections.claims import shown, verdict_table
 from rrlearn.report.words import Words, listed, opening
 
+ANSWER = "{comparison}| at {measured:.2f}| [{low:.2f}, {high:.2f}]"
 TOURNAMENTS = ["vote", "qweighted", "swiss", "knockout", "dag"]
 
 
@@ -22,12 +23,11 @@ def section(found: Findings, words: Words) -> Iterator[Block]:
     answers = shown(found, "Q")
     for (claim, text), own in answers[answers["verdict"] != NOT_RUN].groupby(["claim", "text"]):
         yield Heading(f"{claim}. {text}")
-        yield " ".join(
-            f"{opening(verdict)} for "
-            + listed(words(f"{{comparison}} at {MEASURED}", x) for x in part.to_dict("records"))
-            + "."
-            for verdict, part in own.groupby("verdict", sort=False)
-        )
+        parts = [
+            f"{opening(verdict)} for {listed(words(ANSWER, x) for x in part.to_dict('records'))}."
+            for verdict, part in sorted(own.groupby("verdict"), reverse=True)
+        ]
+        yield f"{' '.join(parts)} Each figure is {own['measure'].iloc[0]}."
         arms = {x["what"]: x["ratio"][0] for x in read_claims()[claim]["figures"]}
         colours = [colour(arms[name]) for name in own["comparison"]]
         table = own.rename(columns={"measured": "ratio"})
@@ -69,7 +69,9 @@ def _means(found: Findings, arms: list[str], quantities: list[str]) -> pd.DataFr
 def _decoders(found: Findings, words: Words) -> Iterator[Block]:
     arms = [arm for arm in found.results["arm"].unique() if arm.startswith(DOUBLE)]
     table = _means(found, arms, ["error_pct", "log_loss"])
-    caption = "Means over the data sets. Only coupling aims at probabilities, and so at log loss."
+    caption = (
+        "Means over the data sets. Shares of votes make poor probabilities, and so a high log loss."
+    )
     columns = {
         "Decoder": "{arm:method}",
         "Error, %": "{error_pct:.2f}",
