@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
-from helpers import blobs, dataset, recipe
+from helpers import blobs, dataset, noisy, recipe
+from rrlearn import RoundRobinClassifier
 from rrlearn.data.frames import frame_table
 from rrlearn.data.table import numeric_table
 from rrlearn.experiment.fit import fit
@@ -34,3 +36,12 @@ def test_a_class_that_is_absent_from_training_gets_probability_zero(learner):
     )
     assert (probabilities[:, 1] == 0).all()
     assert ((labels == data.labels) == (data.labels != 1)).all()
+
+
+@pytest.mark.parametrize("gap", [0.0, np.nan])
+def test_a_tree_that_skips_its_checks_is_the_same_tree(gap):
+    X, y = noisy(2, 241)
+    X[y == 1, 0] += gap
+    tree = DecisionTreeClassifier(max_depth=3, random_state=0)
+    wrapped = RoundRobinClassifier(tree).fit(X, y)
+    assert (wrapped.predict(X) == tree.fit(X, y).predict(X)).all()

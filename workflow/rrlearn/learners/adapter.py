@@ -13,6 +13,7 @@ from rrlearn.learners.encoding import Encoder
 from rrlearn.support.errors import InputError
 
 ABSENT = -1e9  # the margin of a class that a model never saw
+FLOAT32_MAX = np.finfo(np.float32).max
 
 
 class Adapter(Learner):
@@ -89,6 +90,13 @@ def _view(encoder: Encoder | None, table: Table) -> Any:
     return table.frame if encoder is None else encoder.transform(table)
 
 
+def _checked_once(estimator: Any, view: Any) -> tuple[Any, dict[str, Any]]:
+    """On a small problem, scikit-learn's tree spends more time checking its input than fitting."""
+    if type(estimator).__module__.startswith("sklearn.tree.") and np.all(abs(view) < FLOAT32_MAX):
+        return view.astype(np.float32), {"check_input": False}
+    return view, {}
+
+
 @dataclass
 class _Slicer(Trainer):
     learner: Adapter
@@ -102,6 +110,7 @@ class _Slicer(Trainer):
         parameters = template.get_params().items()
         unseeded = [key for key, x in parameters if key.endswith("random_state") and x is None]
         weight_key = f"{_last_step(template)[0]}sample_weight"
+        view, unchecked = _checked_once(template, self.view)
         estimators: list[Any] = []
         seen = []
         for entries, seed in zip(problems.each(), problems.seeds, strict=True):
@@ -114,7 +123,7 @@ class _Slicer(Trainer):
                 weights = np.ascontiguousarray(entries["weight"])
                 extra = {weight_key: weights} if (weights != 1).any() else {}
                 with config_context(skip_parameter_validation=bool(estimators)):
-                    estimator.fit(self.view.take(entries["row"], axis=0), labels, **extra)
+                    estimator.fit(view.take(entries["row"], axis=0), labels, **extra | unchecked)
             estimators.append(estimator)
             seen.append(classes)
         has_margins = hasattr(template, "decision_function")
