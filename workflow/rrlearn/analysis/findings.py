@@ -78,7 +78,7 @@ def find(results: Results) -> Findings:
         rules[key] = "ripper", fitted_rules(results.data[key], confused, study["seed"])
     probes, penalties = costs.probe_table(results), costs.class_penalties(results)
     cells, each_gain = published.beside_published(results), gains.gains(results)
-    tested = [*pairs, *comparisons.ladder_pairs(results)]
+    tested = pairs if recommendation else [*pairs, *comparisons.ladder_pairs(results)]
     strict = [(STRICT, ORDERED), (DOUBLE, ORDERED), (DOUBLE, STRICT)] * (STRICT in results.arms)
     decoded = [arm.partition("/")[0] for arm in results.arms if arm.endswith(CALIBRATED[1:])]
     calibrated = [method + decoder for method in decoded[:1] for decoder in CALIBRATED]

@@ -62,7 +62,7 @@ def render(output: Path, *, findings: str, model: str | None) -> None:
     ]
     tables = [Path(name).name for name in files if name.endswith(".tex")]
     files["tables/all.tex"] = exports.latex_document(tables)
-    title = found.study["title"] or f"How to split the classes of {found.study['name']}"
+    title = found.study["title"] or f"How to split the classes in “{found.study['name']}”"
     loader = PackageLoader("rrlearn.report")
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     files["index.html"] = pages.get_template("report.html").render(title=title, sections=sections)

@@ -36,7 +36,8 @@ def _detail(found: Findings, words: Words, key: Key, name: str) -> Iterator[Bloc
     hardest = "The class that it most clearly misses is “{class}”, with {recall_pct:.0f} % recall."
     yield f"{intro} {words(hardest, worst) if detail.confused else 'It gets every row right.'}"
     caption = (
-        f"The confusion matrix of {method} on {key[0]}, on the first repeat. A cell's shade is its "
+        f"The confusion matrix of {method} on “{key[0]}”, on the first repeat. A cell's shade is "
+        "its "
         "share of the true class's rows, so a perfect method fills only the diagonal."
     )
     yield Chart(f"confusion-{name}", caption, _confusion(detail.confusion))
@@ -44,7 +45,7 @@ def _detail(found: Findings, words: Words, key: Key, name: str) -> Iterator[Bloc
     yield File(
         f"tables/confusion-{name}.csv", "The counts, as CSV", to_csv(counts[counts["rows"] > 0])
     )
-    caption = f"Recall in % for each class of {key[0]}, with Wilson's 95 % interval."
+    caption = f"Recall in % for each class of “{key[0]}”, with Wilson's 95 % interval."
     columns = {
         "Class": "{class}",
         "Test rows": "{rows:,}",

@@ -9,7 +9,7 @@ import pandas as pd
 from rrlearn import __version__
 from rrlearn.analysis.findings import Findings
 from rrlearn.data.catalog import catalog
-from rrlearn.report.blocks import SET, Block, Caution, File, Folded, Heading, Listing, Table
+from rrlearn.report.blocks import SET, Block, Caution, File, Folded, Heading, Table
 from rrlearn.report.words import METRICS, Words, counted, listed
 
 LIBRARIES = "numba numpy pandas scipy seaborn sklearn snakemake statsmodels xgboost"
@@ -111,17 +111,19 @@ def _split(study: dict, source: dict) -> str:
 
 
 def _tuning(found: Findings, words: Words) -> Iterator[Block]:
-    settings = {}
+    rows = []
     for name, recipe in found.study["recipes"].items():
+        learner = words.learner(f"{name.rpartition('.')[0]}.none")
         search = recipe["tuning"]["search"] if recipe["tuning"] else []
-        lines = [f"{key} = {value}" for key, value in recipe["params"].items()]
-        lines += [f"{key} from {', '.join(map(str, values))}" for key, values in search]
-        if lines:
-            settings[words.learner(f"{name.rpartition('.')[0]}.none")] = lines
-    if settings:
+        rows += [(learner, key, str(value)) for key, value in recipe["params"].items()]
+        rows += [(learner, key, f"one of {', '.join(map(str, values))}") for key, values in search]
+    if rows:
         yield Heading("Settings")
-        yield "Any parameter that is not listed here has its default."
-        yield from (Listing(learner, lines) for learner, lines in settings.items())
+        settings = pd.DataFrame(
+            list(dict.fromkeys(rows)), columns=["learner", "parameter", "value"]
+        )
+        caption = "The parameters that were set or tuned. Any other has its default."
+        yield Table("settings", caption, settings, {x.title(): f"{{{x}}}" for x in settings})
     if len(table := found.tuning):
         edges = table[table["on_edge"]]
         if len(edges):
