@@ -41,7 +41,7 @@ class Scripted(ClassifierMixin, BaseEstimator):
 KINDS = np.repeat([0, 1, 2], [2, 5, 3])
 
 
-@pytest.mark.parametrize("names", itertools.permutations("abc"))
+@pytest.mark.parametrize("names", list(itertools.permutations("abc")))
 @pytest.mark.parametrize("double", [False, True])
 def test_tied_votes_go_to_the_largest_class(names, double):
     cycle = Scripted(lambda positives, negatives: (min(negatives) - min(positives)) % 3 == 1)

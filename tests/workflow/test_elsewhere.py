@@ -90,7 +90,7 @@ def test_an_installed_package_works_in_an_empty_folder(origin, tmp_path):
     table().to_csv(folder / "my data.v2.csv", index=False)
     (folder / "own profile").mkdir()
     (folder / "own profile" / "config.yaml").write_text("cores: 2\nprintshellcmds: true\n")
-    options = ["--target", "species", "--methods", "c45.*", "--profile", "own profile"]
+    options = ["--target", "species", "--methods", "ripper.one*", "--profile", "own profile"]
     output = rrlearn("run", "my data.v2.csv", *options, cwd=folder, python=python).stderr
     assert "own profile" in output
     assert (folder / "reports" / "my data.v2" / "model.rrl").is_file()

@@ -48,8 +48,10 @@ def with_plugin(workdir):
 
 def test_an_interrupted_run_resumes_and_loses_no_finished_job(workdir, undisturbed):
     workdir.study(*METHODS)
+    # Tests that run in the background inherit a shell's ignoring of Ctrl-C.
+    interruptible = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     for finished, way in ((1, signal.SIGINT), (2, signal.SIGKILL), (4, signal.SIGKILL)):
-        process = workdir.start(*TRAINING_ONLY, cores=1)
+        process = workdir.start(*TRAINING_ONLY, cores=1, popen=interruptible)
         wait_until(lambda count=finished: len(workdir.stamps()) >= count, process)
         os.killpg(process.pid, way)
         process.communicate()
