@@ -76,6 +76,15 @@ def test_a_tie_goes_to_the_clearly_cheaper_method(tmp_path, seconds, error, expe
     assert recommend(results).arm == expected
 
 
+def test_a_rare_class_does_not_flatter_the_quoted_score(tmp_path):
+    labels = np.arange(41) % 40  # 39 classes of one row, and one of two
+    predicted = np.where(labels == 0, 0, (labels + 1) % 40)
+    results = invent(
+        tmp_path, {(*KEY, A): predicted}, 41, list(map(str, range(40))), metric="balanced_accuracy"
+    )
+    assert recommend(results).loss == pytest.approx(39 / 40)
+
+
 def test_groups_widen_the_interval(tmp_path):
     labels, groups = np.arange(1000) % 3, np.arange(1000) // 50
     errors = {(*KEY, A): np.where(groups < 6, (labels + 1) % 3, labels)}

@@ -25,26 +25,9 @@ class Recommendation(NamedTuple):
 
 
 def recommend(results: Results) -> Recommendation:
-    (key,) = results.data
-    arms, metric = results.arms, LOSSES[results.study["metric"]]
+    arms = results.arms
     table = results.table.set_index("arm").loc[arms, ["loss", "fit_cpu_s", "predict_cpu_s"]]
-    data, tested = results.data[key], results.runs[key, arms[0]][0].row
-    # Rows of one group are not independent, so they are drawn together.
-    units = np.arange(len(data.labels)) if data.groups is None else data.groups
-    drawable, rng = np.unique(units[tested]), np.random.default_rng(0)
-
-    def loss(arm: str, weights: np.ndarray) -> float:
-        return float(
-            np.mean([metric(run.scored, weights[run.row]) for run in results.runs[key, arm]])
-        )
-
-    sampled, left_out = np.empty((SAMPLES, len(arms))), []
-    for sample in sampled:
-        drawn = np.bincount(rng.choice(drawable, len(drawable)), minlength=units.max() + 1)[units]
-        sample[:] = [loss(arm, drawn) for arm in arms]
-        if not drawn[tested].all():
-            left_out.append(loss(arms[sample.argmin()], drawn == 0))
-    losses = pd.DataFrame(sampled, columns=arms)
+    losses = _bootstrap(results, arms, left_out=False)
 
     best = table["loss"].idxmin()
     tied = table[losses.sub(losses[best], axis=0).quantile(0.95) <= POINT_MARGIN]
@@ -62,7 +45,32 @@ def recommend(results: Results) -> Recommendation:
         for x in table.itertuples()
     ]
     table["best_share"] = losses.eq(losses.min(axis=1), axis=0).mean()
-    expected = pd.Series(left_out, dtype=float) + gap
+    expected = _of_the_picked(results, losses.idxmin(axis=1), table["loss"]) + gap
     interval = Interval(*expected.quantile([0.025, 0.975]))
     ranked = table.sort_values("loss", kind="stable").reset_index()
     return Recommendation(chosen, best, expected.mean(), interval, ranked)
+
+
+def _of_the_picked(results: Results, picked: pd.Series, measured: pd.Series) -> pd.Series:
+    """For each sample, the loss of the arm that it picks, on the rows that it leaves out."""
+    losses = _bootstrap(results, list(picked.unique()), left_out=True)
+    # Those rows often lack a rare class, which would flatter a balanced metric.
+    losses += measured[losses.columns] - losses.mean()
+    return pd.Series([losses.loc[sample, arm] for sample, arm in picked.items()]).dropna()
+
+
+def _bootstrap(results: Results, arms: list[str], left_out: bool) -> pd.DataFrame:
+    """Each arm's loss on each sample, or on the rows outside it. The samples never vary."""
+    ((key, data),) = results.data.items()
+    metric, tested = LOSSES[results.study["metric"]], results.runs[key, arms[0]][0].row
+    # Rows of one group are not independent, so they are drawn together.
+    units = np.arange(len(data.labels)) if data.groups is None else data.groups
+    drawable, rng = np.unique(units[tested]), np.random.default_rng(0)
+    losses = np.full((SAMPLES, len(arms)), np.nan)
+    for sample in losses:
+        drawn = np.bincount(rng.choice(drawable, len(drawable)), minlength=units.max() + 1)[units]
+        weights = drawn == 0 if left_out else drawn
+        for place, arm in enumerate(arms if weights[tested].any() else ()):
+            runs = results.runs[key, arm]
+            sample[place] = np.mean([metric(run.scored, weights[run.row]) for run in runs])
+    return pd.DataFrame(losses, columns=arms)
