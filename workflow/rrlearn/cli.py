@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> None:
     for key in ("data", "test", "study", "mirror"):
         is_name = key == "study" and config.get(key) in bundled_studies()
         if key in config and not is_name and Path(config[key]).exists():
-            config[key] = str(Path(config[key]).resolve())
+            config[key] = str(Path(config[key]).absolute())
     out = arguments.out.resolve()
     # In a file, since --config would read the column 007 as the number 7.
     write_text(config_file := out / ".snakemake" / f"{digest(config)}.json", json.dumps(config))
