@@ -46,6 +46,7 @@ def recommend(results: Results) -> Recommendation:
     ]
     table["best_share"] = losses.eq(losses.min(axis=1), axis=0).mean()
     expected = _of_the_picked(results, losses.idxmin(axis=1), table["loss"]) + gap
+    expected = expected.clip(0, None if results.study["metric"] == "log_loss" else 1)
     interval = Interval(*expected.quantile([0.025, 0.975]))
     ranked = table.sort_values("loss", kind="stable").reset_index()
     return Recommendation(chosen, best, expected.mean(), interval, ranked)

@@ -96,7 +96,7 @@ def answer(found: Findings, words: Words) -> Iterator[Block]:
     yield " ".join([*sentences, "The file model.rrl holds it, refitted on all rows."])
     if chosen.arm == MAJORITY or MAJORITY in close.index:
         yield Caution(
-            "No method clearly beats the majority class: the columns say little about the labels."
+            "No method clearly beats the majority class: the rows are too few, or say too little."
         )
     axis = f"{scale.name}{scale.unit and ', %'}"
     figure = charts.scores(list(map(words.method, table["arm"])), table, "score", axis)
