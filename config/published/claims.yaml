@@ -174,7 +174,7 @@ Q6:
        ratio: [ripper.double_round_robin.none@conditions, ripper.one_vs_all.none@conditions]}
 Q7:
   text: Do parallel pairs save time and memory?
-  measure: the cost of RIPPER's double round robin over that of one against all, or in the first case of itself on one thread
+  measure: the cost of RIPPER's double round robin over that of one against all, unless it names another
   figures:
     - {what: the time of two threads against one, rule: lower,
        ratio: [ripper.double_round_robin.none@two_threads_s, ripper.double_round_robin.none@one_thread_s]}

@@ -7,7 +7,7 @@ import seaborn as sns
 from rrlearn.analysis.findings import Findings
 from rrlearn.report.blocks import SET, Block, Chart, Folded, Table
 from rrlearn.report.drawing import COLOURS, canvas
-from rrlearn.report.words import Words, counted, listed
+from rrlearn.report.words import Words, listed
 
 PANELS = ("boosting", "bagging", "classes")
 
@@ -18,10 +18,10 @@ def section(found: Findings, words: Words) -> Iterator[Block]:
     named_table = table.replace("round_robin", "round robin")
     clear = named_table[(table["low"] > 0) | (table["high"] < 0)].to_dict("records")
     named = listed(words("{x} and {y} for {baseline:learner} (r = {r:.2f})", x) for x in clear)
-    yield (
-        f"Of {counted(len(table), 'correlation')}, {len(clear) or 'none'} "
-        f"{'is' if len(clear) < 2 else 'are'} clearly not zero{': ' * bool(clear)}{named}."
-    )
+    if clear:
+        yield f"Across data sets, these correlations are clear: {named}."
+    else:
+        yield "Across data sets, no correlation is clear: each interval includes 0."
     for baseline, own in table[table["x"] == "round_robin"].groupby("baseline", sort=False):
         if len(own) > 1:
             yield _scatter(found, words, baseline, [x for x in PANELS if x in set(own["y"])])
