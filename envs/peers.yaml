@@ -1,4 +1,4 @@
-# The peers of benchmarks/peers.py. Weka is not on conda-forge: apt-get install weka (3.6.14).
+# The peers of benchmarks/peers.py. Weka 3.6.14 comes from Debian: apt-get install weka.
 channels: [conda-forge]
 dependencies:
   - r-base=4.5.3

@@ -46,10 +46,10 @@ def recommend(results: Results) -> Recommendation:
     ]
     table["best_share"] = losses.eq(losses.min(axis=1), axis=0).mean()
     expected = _of_the_picked(results, losses.idxmin(axis=1), table["loss"]) + gap
-    expected = expected.clip(0, None if results.study["metric"] == "log_loss" else 1)
-    interval = Interval(*expected.quantile([0.025, 0.975]))
+    most = np.inf if results.study["metric"] == "log_loss" else 1
+    loss, low, high = np.clip([expected.mean(), *expected.quantile([0.025, 0.975])], 0, most)
     ranked = table.sort_values("loss", kind="stable").reset_index()
-    return Recommendation(chosen, best, expected.mean(), interval, ranked)
+    return Recommendation(chosen, best, loss, Interval(low, high), ranked)
 
 
 def _of_the_picked(results: Results, picked: pd.Series, measured: pd.Series) -> pd.Series:
