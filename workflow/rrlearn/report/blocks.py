@@ -46,6 +46,10 @@ class Table:
         ]
 
 
+def numeric_columns(rows: list[list[Cell]]) -> list[bool]:
+    return [any(cell.number is not None for cell in column) for column in zip(*rows, strict=True)]
+
+
 def _cell(template: str, record: dict, words: Words) -> Cell:
     first = record[re.findall(r"{(\w+)", template)[0]]
     is_number = isinstance(first, Real) and not isinstance(first, bool) and not pd.isna(first)

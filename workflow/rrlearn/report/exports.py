@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from rrlearn.report.blocks import Cell
+from rrlearn.report.blocks import Cell, numeric_columns
 
 MAX_FLOAT_ROWS = 40  # a longer table may break across pages
 PACKAGES = "\\usepackage[T1]{fontenc}\n\\usepackage{booktabs,graphicx,longtable}\n"
@@ -64,8 +64,7 @@ def to_latex(name: str, caption: str, headings: list[str], rows: list[list[Cell]
     def line(texts: list[str]) -> str:
         return " & ".join(map(escape_latex, texts)) + " \\\\\n"
 
-    columns = zip(*rows, strict=True)
-    sides = "".join("r" if any(x.number is not None for x in own) else "l" for own in columns)
+    sides = "".join("r" if numeric else "l" for numeric in numeric_columns(rows))
     title = f"\\caption{{{escape_latex(caption)}}}\\label{{tab:{name}}}"
     head = f"\\toprule\n{line(headings)}\\midrule\n"
     body = "".join(line([cell.text for cell in row]) for row in rows) + "\\bottomrule\n"

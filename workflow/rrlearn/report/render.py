@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rrlearn.analysis.findings import Findings
 from rrlearn.report import drawing, exports
-from rrlearn.report.blocks import Block, Chart, File, Folded, Table
+from rrlearn.report.blocks import Block, Chart, File, Folded, Table, numeric_columns
 from rrlearn.report.sections import (
     answer,
     claims,
@@ -84,10 +84,9 @@ def _export(
             files[f"tables/{block.name}.tex"] = exports.to_latex(
                 block.name, block.caption, headings, rows
             )
-            numeric = [any(x.number is not None for x in own) for own in zip(*rows, strict=True)]
             shown |= {
                 "headings": headings,
-                "numeric": numeric,
+                "numeric": numeric_columns(rows),
                 "rows": rows[:MAX_PAGE_ROWS],
                 "count": len(rows),
             }
