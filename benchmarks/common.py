@@ -9,10 +9,8 @@ from rrlearn.data.catalog import catalog
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.download import fetch
 from rrlearn.data.uci import parse
-from rrlearn.ensembles import ENSEMBLES
 from rrlearn.experiment.recipe import Recipe
-from rrlearn.learners import LEARNERS
-from rrlearn.multiclass import BINARIZATIONS
+from rrlearn.parts import BINARIZATIONS, ENSEMBLES, LEARNERS
 
 HERE = Path(__file__).parent
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "NUMBA")}

@@ -5,9 +5,9 @@ from sklearn.datasets import make_classification
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import numeric_table
-from rrlearn.ensembles import ENSEMBLES
-from rrlearn.learners import LEARNERS
-from rrlearn.multiclass import BINARIZATIONS
+from rrlearn.experiment.names import MethodId
+from rrlearn.experiment.recipe import Part, Recipe, Tuning
+from rrlearn.parts import BINARIZATIONS, ENSEMBLES, LEARNERS, METRICS
 
 
 def blobs(*sizes):
@@ -27,14 +27,13 @@ def dataset(X, y, **more):
     return Dataset(numeric_table(X), y.astype(np.int32), classes, **more)
 
 
-def recipe(name, params=None, search=None, balanced=False, **tuning):
-    learner, binarization, ensemble = name.split(".")
-    usual = {"strategy": "grid", "folds": 3, "rows": None, "metric": "error"}
-    return {
-        "learner": {"reference": LEARNERS[learner]},
-        "params": params or {},
-        "tuning": search and usual | tuning | {"search": list(search.items())},
-        "binarization": {"reference": BINARIZATIONS[binarization]},
-        "ensemble": list(ENSEMBLES[ensemble]),
-        "balanced": balanced,
-    }
+def recipe(name, params=None, search=None, balanced=False, metric="error", **tuning):
+    method = MethodId.parse(name)
+    return Recipe(
+        learner=Part(LEARNERS[method.learner]),
+        binarization=Part(BINARIZATIONS[method.binarization]),
+        ensemble=Part(ENSEMBLES[method.ensemble]),
+        params=params or {},
+        tuning=search and Tuning(search, Part(METRICS[metric]), **tuning),
+        balanced=balanced,
+    )

@@ -9,10 +9,7 @@ from pathlib import Path
 import pytest
 
 from rrlearn.cli import RUN_FLAGS
-from rrlearn.ensembles import ENSEMBLES
-from rrlearn.learners import LEARNERS
-from rrlearn.multiclass import BINARIZATIONS
-from rrlearn.multiclass.decoders import DECODERS
+from rrlearn.parts import BINARIZATIONS, DECODERS, ENSEMBLES, LEARNERS
 from rrlearn.planning.schema import Study, Tune
 from workdir import ROOT, finish, table
 

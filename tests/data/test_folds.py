@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from helpers import blobs, dataset
-from rrlearn.data.folds import assign_folds, splits, stratified_sample
+from rrlearn.data.folds import assign_folds, inner_folds, splits, stratified_sample
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -42,3 +42,10 @@ def test_folds_in_time_train_only_on_the_past():
 def test_a_sample_keeps_the_classes_in_proportion():
     labels = blobs(600, 300, 100)[1]
     assert np.bincount(labels[stratified_sample(labels, 100, 0)]).tolist() == [60, 30, 10]
+
+
+def test_inner_folds_keep_the_copies_of_a_row_together():
+    rows = np.random.default_rng(0).integers(100, size=100)
+    folds = list(inner_folds(dataset(*blobs(50, 50)), rows, 3, 0))
+    assert sorted(place for fold in folds for place in fold.test) == list(range(100))
+    assert not any(set(rows[fold.train]) & set(rows[fold.test]) for fold in folds)

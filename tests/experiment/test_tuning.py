@@ -6,10 +6,17 @@ from sklearn import metrics
 
 from helpers import blobs, dataset, noisy, recipe
 from rrlearn.data.folds import build_folds, load_folds
-from rrlearn.experiment import fit as fitting
-from rrlearn.experiment.metrics import LOSSES, Scored
+from rrlearn.ensembles.method import Method
+from rrlearn.experiment.fit import fit
 from rrlearn.experiment.train import error_covariance, train
+from rrlearn.experiment.tuning import line_search, tune
+from rrlearn.metrics.balanced_accuracy import BALANCED_ACCURACY
+from rrlearn.metrics.base import Scored
+from rrlearn.metrics.error import ERROR
+from rrlearn.multiclass.base import Classifier
+from rrlearn.parts import METRICS
 from rrlearn.support import storage
+from rrlearn.support.references import resolve
 
 SEARCH = {"gamma": [1e-6, 0.1, 100], "C": [1e-4, 4]}
 
@@ -17,9 +24,10 @@ SEARCH = {"gamma": [1e-6, 0.1, 100], "C": [1e-4, 4]}
 def run(folder, data, method, protocol="holdout", only=None):
     folder.mkdir(exist_ok=True)
     data.save(folder / "data")
-    where = {"dataset": str(folder / "data"), "seed": 1}
-    build_folds(folder / "folds", name="x", protocol=protocol, n_folds=5, repeat=0, **where)
-    train(folder / "out", folds=str(folder / "folds"), only=only, recipe=method, **where)
+    shared = {"table": folder / "data", "folds": folder / "folds", "seed": 1}
+    build_folds(n_folds=None if protocol == "holdout" else 5, **shared)
+    outputs = {"predictions": folder / "out", "models": folder / "models"}
+    train(recipe=method, only_fold=only, **shared, **outputs)
     return storage.read(folder / "out")
 
 
@@ -44,7 +52,7 @@ def test_tuning_cannot_see_test_rows(tmp_path, method):
 
 
 def test_a_grid_finds_the_one_sensible_candidate():
-    chosen = fitting.fit(recipe("svm.one_vs_all.none", search=SEARCH), dataset(*noisy()), 0)[1]
+    chosen = fit(recipe("svm.one_vs_all.none", search=SEARCH), dataset(*noisy()), 0)[1]
     assert chosen == {"gamma": 0.1, "C": 4}
 
 
@@ -55,20 +63,48 @@ def test_a_line_search_gives_up_after_three_failures():
         tried.add(places)
         return abs(places[0] - 6) + abs(places[1] - 3)
 
-    assert fitting.line_search([21, 5], loss) == (6, 3)
+    assert line_search([21, 5], loss) == (6, 3)
     assert {first for first, _ in tried} == set(range(3, 14))
 
 
-def test_inner_folds_keep_groups_together(monkeypatch):
-    data, seen = dataset(*noisy(), groups=np.arange(240) // 20), []
-    make_task = fitting.make_task
-    monkeypatch.setattr(
-        fitting, "make_task", lambda *args: seen.append(args[4:]) or make_task(*args)
-    )
-    fitting.fit(recipe("c45.native.none", search={"min_rows": [2]}), data, 0)
-    assert [set(np.bincount(data.groups[rows], minlength=12)) for (rows,) in seen[:3]] == [
-        {0, 20}
-    ] * 3
+@pytest.fixture
+def inner_splits(monkeypatch):
+    """The training rows of each fit, and the rows that it is then asked about."""
+    trained, tested = [], []
+    fit, predict_view = Method.fit, Classifier.predict_view
+
+    def record_fit(method, task):
+        trained.append(task.entries["row"])
+        return fit(method, task)
+
+    def record_prediction(classifier, view, rows):
+        tested.append(rows)
+        return predict_view(classifier, view, rows)
+
+    monkeypatch.setattr(Method, "fit", record_fit)
+    monkeypatch.setattr(Classifier, "predict_view", record_prediction)
+    return trained, tested
+
+
+def test_inner_folds_keep_groups_together(inner_splits):
+    data = dataset(*noisy(), groups=np.arange(240) // 20)
+    tune(recipe("c45.native.none", search={"min_rows": [2]}), data, 0)
+    assert len(inner_splits[0]) == 3
+    for trained, tested in zip(*inner_splits, strict=True):
+        assert not set(data.groups[trained]) & set(data.groups[tested])
+
+
+def test_inner_folds_train_only_on_the_past(inner_splits):
+    data = dataset(*noisy(), times=np.random.default_rng(0).integers(30, size=240))
+    tune(recipe("c45.native.none", search={"min_rows": [2]}), data, 0)
+    assert len(inner_splits[0]) == 3
+    for trained, tested in zip(*inner_splits, strict=True):
+        assert data.times[trained].max() < data.times[tested].min()
+
+
+def test_one_group_leaves_nothing_to_tune_on():
+    data = dataset(*noisy(), groups=np.zeros(240, int))
+    assert tune(recipe("c45.native.none", search={"min_rows": [2, 4]}), data, 0) == {}
 
 
 def test_a_class_of_one_row_is_tested_like_the_others(tmp_path):
@@ -78,14 +114,14 @@ def test_a_class_of_one_row_is_tested_like_the_others(tmp_path):
         columns["label"], columns["prediction:default"], columns["probabilities:default"]
     )
     assert sorted(columns["row"]) == list(range(41))
-    assert LOSSES["error"](scored, np.ones(41)) == pytest.approx(1 / 41)
-    assert LOSSES["balanced_accuracy"](scored, np.ones(41)) == pytest.approx(1 / 3)
+    assert ERROR.unweighted_loss(scored) == pytest.approx(1 / 41)
+    assert BALANCED_ACCURACY.unweighted_loss(scored) == pytest.approx(1 / 3)
 
 
 def test_a_job_for_one_fold_predicts_as_the_whole_job(tmp_path):
     data, method = dataset(*noisy()), recipe("ripper.double_round_robin.bagging")
     whole, part = (run(tmp_path, data, method, "cv", only)[0] for only in (None, 3))
-    assert (part["row"] == np.flatnonzero(load_folds(tmp_path / "folds") == 3)).all()
+    assert (part["row"] == load_folds(tmp_path / "folds", data)[3].test).all()
     assert (
         part["probabilities:default"] == whole["probabilities:default"][whole["fold"] == 3]
     ).all()
@@ -94,13 +130,13 @@ def test_a_job_for_one_fold_predicts_as_the_whole_job(tmp_path):
 def test_balanced_weights_lift_a_small_class():
     X, y = np.repeat([0.0, 0.0, 1.0], [10, 30, 160])[:, None], np.repeat([1, 0, 0], [10, 30, 160])
     for balanced in (False, True):
-        classifier, _ = fitting.fit(recipe("c45.native.none", balanced=balanced), dataset(X, y), 0)
+        classifier, _ = fit(recipe("c45.native.none", balanced=balanced), dataset(X, y), 0)
         assert classifier.predict(dataset(X, y).table).labels[0] == balanced
 
 
 def test_models_that_err_on_the_same_rows_have_correlation_one():
     X, y = blobs(30, 20, 10)
-    classifier, _ = fitting.fit(recipe("c45.round_robin.none"), dataset(X, y), 0)
+    classifier, _ = fit(recipe("c45.round_robin.none"), dataset(X, y), 0)
     terms = error_covariance(classifier, dataset(np.array([[0.0], [0], [900]]), np.zeros(3, int)))
     assert terms["error_covariance"] == pytest.approx(terms["error_covariance_limit"]) == 4 / 3
 
@@ -121,4 +157,5 @@ def test_metrics_equal_scikit_learns():
         "log_loss": metrics.log_loss(truth, chances, labels=range(5), **given),
     }
     scored = Scored.of(truth, predicted, chances)
-    assert {name: loss(scored, weights) for name, loss in LOSSES.items()} == pytest.approx(expected)
+    measured = {name: resolve(METRICS[name]).loss(scored, weights) for name in expected}
+    assert measured == pytest.approx(expected)

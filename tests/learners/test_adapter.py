@@ -8,8 +8,8 @@ from rrlearn import RoundRobinClassifier
 from rrlearn.data.frames import frame_table
 from rrlearn.data.table import numeric_table
 from rrlearn.experiment.fit import fit
-from rrlearn.learners import LEARNERS
 from rrlearn.learners.encoding import Encoder
+from rrlearn.parts import LEARNERS
 
 
 def test_a_constant_column_is_not_blown_up():

@@ -36,9 +36,9 @@ def test_one_vs_all_svm_equals_scikit_learns():
 
 
 def test_all_pairs_in_one_call_equal_one_call_each():
-    trainer, entries = SVM(C=3).prepare(DATA.table), make_entries(y)[::2]
+    trainer, entries = SVM(C=3).prepare(DATA), make_entries(y)[::2]
     together = trainer.fit_all_pairs(entries, 4)
-    apart = fit_code(Task(trainer, entries, 4, 0), Code.all_pairs(4))
+    apart = fit_code(Task(trainer, DATA, entries, 4, 0), Code.all_pairs(4))
     rows = np.arange(len(y))
     expected = apart.score_all(trainer.view, rows)
     assert together.score_all(trainer.view, rows) == pytest.approx(expected, abs=5e-3)
@@ -61,7 +61,7 @@ def test_rlsc_predicts_alike_with_the_complete_code():
 
 def test_the_leave_one_out_formula_equals_refitting():
     learner = RLSC(ridge=0.3)
-    trainer = learner.prepare(DATA.table)
+    trainer = learner.prepare(DATA)
     entries = make_entries(y % 2, 1.0 + y)[:40]
     by_formula = learner.leaving_one_out(trainer).fit(Problems.single(entries, 0))
     for row in (0, 7, 39, 100):

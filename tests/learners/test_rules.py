@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import xlogy
 
-from helpers import blobs, noisy
+from helpers import blobs, dataset, noisy, recipe
 from rrlearn import RipperClassifier, SlipperClassifier
 from rrlearn.data.table import numeric_table
+from rrlearn.experiment.fit import fit
 from rrlearn.learners import binning
 from rrlearn.learners.base import Problems, make_entries
 from rrlearn.learners.rules.description_length import exception_bits, rule_bits
@@ -111,6 +112,29 @@ def test_slipper_beats_ripper_on_an_oblique_boundary():
 
 def test_slipper_stops_early_on_an_easy_problem():
     assert SlipperClassifier(random_state=0).fit(*blobs(40, 60)).describe().count("if ") <= 2
+
+
+@pytest.mark.parametrize("dependence", ["groups", "times"])
+def test_slippers_inner_folds_respect_groups_and_time(dependence):
+    # Each unit's rows are copies with a random label. Only a fold that parts a unit rewards the
+    # rules that memorize it.
+    rng = np.random.default_rng(0)
+    units = np.arange(60).repeat(10)
+    X, y = rng.normal(size=(60, 5))[units], rng.integers(2, size=60)[units]
+
+    def rules(**structure):
+        method = recipe("slipper.ordered.none")
+        fits = [fit(method, dataset(X, y, **structure), seed) for seed in range(5)]
+        return np.mean([each.classifier.parts()[0].sizes()[0, 0] for each in fits])
+
+    assert rules(**{dependence: units}) < 0.7 * rules()
+
+
+def test_slipper_fits_rows_of_a_single_group():
+    X, y = blobs(40, 60)
+    data = dataset(X, y, groups=np.zeros(100, int))
+    classifier = fit(recipe("slipper.ordered.none"), data, 0).classifier
+    assert (classifier.predict(data.table).labels == y).all()
 
 
 def test_binning_many_values_keeps_the_accuracy(monkeypatch):

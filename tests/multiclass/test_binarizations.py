@@ -16,11 +16,10 @@ from rrlearn import (
     OutputCodeClassifier,
     RoundRobinClassifier,
 )
-from rrlearn.ensembles import ENSEMBLES
 from rrlearn.experiment.fit import fit
-from rrlearn.multiclass import BINARIZATIONS
 from rrlearn.multiclass.decoders.distance import LOSS
 from rrlearn.multiclass.output_codes import COMPLETE_CODE, RandomCode
+from rrlearn.parts import BINARIZATIONS, ENSEMBLES
 
 
 class Scripted(ClassifierMixin, BaseEstimator):

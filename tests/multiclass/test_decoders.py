@@ -9,8 +9,8 @@ from helpers import blobs, noisy
 from rrlearn import C45Classifier, RipperClassifier, RoundRobinClassifier
 from rrlearn.learners.base import Models
 from rrlearn.multiclass.code import Code
-from rrlearn.multiclass.coded import Panel
-from rrlearn.multiclass.decoders import DECODERS
+from rrlearn.multiclass.coded import BinaryModels
+from rrlearn.parts import DECODERS
 from rrlearn.support.references import resolve
 
 
@@ -32,8 +32,8 @@ class Given(Models):
 
 def decide(name, models, code, flips=(False,), learnt=None):
     sizes = np.arange(code.n_classes, 0, -1.0)
-    panel = Panel(models, code, flips, sizes, resolve(DECODERS[name]).score, learnt)
-    return panel.decide(None, np.arange(models.margins.shape[1]))
+    fitted = BinaryModels(models, code, flips, sizes, resolve(DECODERS[name]).score, learnt)
+    return fitted.decide(None, np.arange(models.margins.shape[1]))
 
 
 # P(first | first or second) for the pairs 01, 02, 03, 12, 13, 23. Classes 0 and 1 win twice.

@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from invented import invent
 from rrlearn.analysis.findings import Findings, find
-from rrlearn.multiclass import BINARIZATIONS
+from rrlearn.parts import BINARIZATIONS
 from rrlearn.report import drawing
 from rrlearn.report.blocks import Chart, Folded
 from rrlearn.report.render import SECTIONS, render

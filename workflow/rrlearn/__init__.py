@@ -17,7 +17,7 @@ _HOMES = {
     "OutputCodeClassifier": "estimators.wrappers",
     "BaggedClassifier": "estimators.wrappers",
     "BoostedClassifier": "estimators.wrappers",
-    "load_model": "experiment.model_file",
+    "load_model": "models.file",
 }
 __all__ = list(_HOMES)
 

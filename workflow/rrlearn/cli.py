@@ -82,7 +82,7 @@ def predict(arguments: argparse.Namespace) -> None:
     """Label a table's rows with a saved model, as CSV on standard output."""
     import pandas as pd
 
-    from rrlearn.experiment.model_file import load_model
+    from rrlearn.models.file import load_model
 
     options = _given(arguments, FileOptions.model_fields)
     checked(FileOptions, options, "The options")

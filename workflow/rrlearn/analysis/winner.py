@@ -8,9 +8,9 @@ from rrlearn.analysis.findings import Findings
 from rrlearn.data.dataset import Dataset
 from rrlearn.experiment.decode import redecode
 from rrlearn.experiment.fit import fit
-from rrlearn.experiment.model import Model
-from rrlearn.experiment.model_file import save_model
 from rrlearn.experiment.recipe import load
+from rrlearn.models.file import save_model
+from rrlearn.models.model import Model
 
 
 def fit_winner(output: Path, *, findings: str, dataset: str, missing: list[str], seed: int) -> None:

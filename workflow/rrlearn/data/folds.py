@@ -2,14 +2,22 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.support import storage
-from rrlearn.support.fingerprint import derive_seed
 
 NEVER_TESTED = -1
+
+
+class Fold(NamedTuple):
+    """One split of a data set, as row numbers."""
+
+    number: int
+    train: np.ndarray
+    test: np.ndarray
 
 
 def assign_folds(data: Dataset, n_folds: int, seed: int) -> np.ndarray:
@@ -22,12 +30,22 @@ def assign_folds(data: Dataset, n_folds: int, seed: int) -> np.ndarray:
     return _by_class(data.labels, n_folds, rng)
 
 
-def splits(data: Dataset, folds: np.ndarray) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-    """Each fold's number, training rows and test rows."""
-    for fold in np.unique(folds[folds != NEVER_TESTED]):
-        trains = folds != fold if data.times is None else folds < fold
+def splits(data: Dataset, fold_of_row: np.ndarray) -> Iterator[Fold]:
+    """Each fold that has rows to train on. In time, those are only the earlier ones."""
+    for number in np.unique(fold_of_row[fold_of_row != NEVER_TESTED]):
+        trains = fold_of_row != number if data.times is None else fold_of_row < number
         if trains.any():
-            yield int(fold), np.flatnonzero(trains), np.flatnonzero(folds == fold)
+            yield Fold(int(number), np.flatnonzero(trains), np.flatnonzero(fold_of_row == number))
+
+
+def inner_folds(data: Dataset, rows: np.ndarray, n_folds: int, seed: int) -> Iterator[Fold]:
+    """Folds of some rows of a data set, as places in `rows`.
+
+    A row that comes twice, as in a bootstrap sample, is never on both sides of a fold.
+    """
+    distinct, places = np.unique(rows, return_inverse=True)
+    fold_of_row = assign_folds(data.take(distinct), n_folds, seed)
+    return splits(data, fold_of_row[places])
 
 
 def stratified_sample(labels: np.ndarray, size: int, seed: int) -> np.ndarray:
@@ -37,21 +55,31 @@ def stratified_sample(labels: np.ndarray, size: int, seed: int) -> np.ndarray:
     return np.sort(order[np.arange(size) * len(labels) // size])
 
 
-def build_folds(
-    output: Path, *, dataset: str, name: str, protocol: str, n_folds: int, seed: int, repeat: int
-) -> None:
-    """The job that writes one repeat's folds, which all methods then share."""
-    data = Dataset.load(Path(dataset))
-    if protocol == "holdout":
+def build_folds(*, table: Path, folds: Path, n_folds: int | None, seed: int | None) -> None:
+    """The job that writes one repeat's folds, which all methods then share.
+
+    Parameters
+    ----------
+    table
+        The prepared data set.
+    folds
+        Where to write the fold of each row.
+    n_folds, seed
+        Of the cross-validation. Both are None for the data set's own hold-out split.
+    """
+    data = Dataset.load(table)
+    if n_folds is None or seed is None:
         assert data.n_train is not None
-        folds = np.where(np.arange(len(data.labels)) < data.n_train, NEVER_TESTED, 0)
+        fold_of_row = np.where(np.arange(len(data.labels)) < data.n_train, NEVER_TESTED, 0)
     else:
-        folds = assign_folds(data, n_folds, derive_seed(seed, "folds", name, repeat))
-    storage.write(output, {"fold": folds.astype(np.int32)}, {})
+        fold_of_row = assign_folds(data, n_folds, seed)
+    storage.write(folds, {"fold": fold_of_row.astype(np.int32)}, {})
 
 
-def load_folds(path: Path) -> np.ndarray:
-    return storage.read(path)[0]["fold"]
+def load_folds(path: Path, data: Dataset, only: int | None = None) -> list[Fold]:
+    """The folds that `build_folds` wrote, or only the one of that number."""
+    columns, _ = storage.read(path)
+    return [fold for fold in splits(data, columns["fold"]) if only in (None, fold.number)]
 
 
 def _shuffle_within_classes(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -60,21 +88,25 @@ def _shuffle_within_classes(labels: np.ndarray, rng: np.random.Generator) -> np.
 
 def _by_class(labels: np.ndarray, n_folds: int, rng: np.random.Generator) -> np.ndarray:
     # Dealing the rows out like cards also suits classes with fewer rows than folds.
-    folds = np.empty(len(labels), np.int32)
-    folds[_shuffle_within_classes(labels, rng)] = np.arange(len(labels)) % n_folds
-    return folds
+    fold_of_row = np.empty(len(labels), np.int32)
+    fold_of_row[_shuffle_within_classes(labels, rng)] = np.arange(len(labels)) % n_folds
+    return fold_of_row
 
 
 def _by_group(groups: np.ndarray, n_folds: int, rng: np.random.Generator) -> np.ndarray:
-    _, members, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    fold_of_group, filled = np.empty(len(sizes), np.int32), np.zeros(n_folds)
-    for group in rng.permutation(len(sizes)):
-        fold_of_group[group] = filled.argmin()
-        filled[fold_of_group[group]] += sizes[group]
-    return fold_of_group[members]
+    """Take the groups in random order, and put each into the fold with the fewest rows."""
+    _, group_of_row, group_sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    fold_of_group = np.empty(len(group_sizes), np.int32)
+    fold_sizes = np.zeros(n_folds)
+    for group in rng.permutation(len(group_sizes)):
+        smallest = fold_sizes.argmin()
+        fold_of_group[group] = smallest
+        fold_sizes[smallest] += group_sizes[group]
+    return fold_of_group[group_of_row]
 
 
 def _by_time(times: np.ndarray, n_folds: int) -> np.ndarray:
-    # Rows of one instant share a block. The first block only trains.
-    earlier_rows = np.searchsorted(np.sort(times), times)
-    return (earlier_rows * (n_folds + 1) // len(times) - 1).astype(np.int32)
+    """Cut time into one block more than there are folds. The first block only trains."""
+    earlier_rows = np.searchsorted(np.sort(times), times)  # so rows of one instant share a block
+    block = earlier_rows * (n_folds + 1) // len(times)
+    return (block - 1).astype(np.int32)

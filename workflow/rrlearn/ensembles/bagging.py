@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from rrlearn.ensembles.method import Method
+from rrlearn.ensembles.method import Ensemble, Method
 from rrlearn.learners.base import ENTRY, Learner, Models, Problems, Trainer, problem_seeds
-from rrlearn.multiclass.base import Binarization, Classifier, Combiner, Task
+from rrlearn.multiclass.base import Binarization, Classifier, Combiner, Task, Workload
 from rrlearn.multiclass.coded import Coded
 from rrlearn.support.errors import require
 from rrlearn.support.jit import compiled, random_below
+from rrlearn.support.stored_types import stored
+from rrlearn.support.unkeyed import Label, estimate
 
 
 def bag(method: Method, n_bags: int = 10) -> Method:
@@ -40,9 +42,10 @@ class _Bagged(Binarization):
     def check(self, learner: Learner, n_classes: int) -> None:
         self.inner.check(learner, n_classes)
 
-    def count(self, n_classes: int) -> tuple[int, float]:
-        models, share = self.inner.count(n_classes)
-        return models * self.n_bags, share
+    @estimate
+    def workload(self, n_classes: int) -> Workload:
+        one_bag = self.inner.workload(n_classes)
+        return one_bag._replace(models=one_bag.models * self.n_bags)
 
     def fit(self, task: Task) -> Combiner:
         def fit_one(seed: int) -> Classifier:
@@ -53,6 +56,7 @@ class _Bagged(Binarization):
         return Committee(members, task.n_classes)
 
 
+@stored("committee")
 @dataclass(frozen=True)
 class Committee(Combiner):
     members: list[Classifier]
@@ -83,3 +87,6 @@ def _draw(entries: np.ndarray, start: np.ndarray, seeds: np.ndarray) -> np.ndarr
         for at in range(begin, end):
             drawn[at] = entries[begin + random_below(random, end - begin)]
     return drawn
+
+
+BAGGING = Ensemble(bag, Label("bagged"))

@@ -12,10 +12,12 @@ from typing import Any, Self
 import numpy as np
 
 from rrlearn.data.table import Table
-from rrlearn.ensembles.method import Method
+from rrlearn.ensembles.method import Ensemble, Method
 from rrlearn.learners.base import Models, Problems, Trainer, offsets
 from rrlearn.support.errors import InputError, require
 from rrlearn.support.jit import compiled
+from rrlearn.support.stored_types import stored
+from rrlearn.support.unkeyed import Label
 
 NONE = -1
 SEED_STEP = np.uint64(0xD1B54A32D192ED03)
@@ -69,7 +71,7 @@ class _Booster(Trainer):
             fitted.append(models)
         if self.rounds > 2:  # two models cannot outvote each other
             members[members[:, 2] == NONE, 1] = NONE
-        return Boosted(fitted[0].join(fitted[1:]), members, problems.n_classes)
+        return BoostedModels(fitted[0].join(fitted[1:]), members, problems.n_classes)
 
 
 @compiled
@@ -118,8 +120,9 @@ def _reweight(
                 factors[places[at]] *= rows / total
 
 
+@stored("boosted_models")
 @dataclass(frozen=True)
-class Boosted(Models):
+class BoostedModels(Models):
     """Each member gives the class that it predicts its confidence in it."""
 
     models: Models
@@ -171,3 +174,6 @@ def _add_votes(votes: np.ndarray, asked: np.ndarray, shares: np.ndarray, alone: 
             choice = label if shares[at, label] > shares[at, choice] else choice
         for label in range(shares.shape[1]):
             votes[asked[at], label] += shares[at, label] * (label == choice or alone[asked[at]])
+
+
+BOOSTING = Ensemble(boost, Label("boosted"))

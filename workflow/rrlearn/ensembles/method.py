@@ -8,6 +8,7 @@ from rrlearn.learners.base import Learner, Trainer
 from rrlearn.multiclass.base import Binarization, Classifier, Task
 from rrlearn.multiclass.coded import Coded, Decoder
 from rrlearn.support.errors import InputError
+from rrlearn.support.unkeyed import Label
 
 
 class Method(NamedTuple):
@@ -29,3 +30,13 @@ class Method(NamedTuple):
     def fit(self, task: Task) -> Classifier:
         """`task.trainer` is what the bare learner prepared."""
         return Classifier.fit(self.binarization, self.wrap(task))
+
+
+class Ensemble(NamedTuple):
+    """An ensemble's record."""
+
+    apply: Callable[[Method], Method]  # turns a method into its ensemble
+    label: Label
+
+
+NO_ENSEMBLE = Ensemble(lambda method: method, Label(""))

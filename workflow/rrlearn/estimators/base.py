@@ -12,10 +12,10 @@ from sklearn.utils import Tags, check_array, check_consistent_length, check_rand
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from rrlearn.data.dataset import Dataset
 from rrlearn.data.frames import frame_table
 from rrlearn.data.table import Table, numeric_table
 from rrlearn.ensembles.method import Method
-from rrlearn.learners.base import make_entries
 from rrlearn.learners.binning import BinnedLearner
 from rrlearn.multiclass.base import Prediction, Task
 from rrlearn.support.errors import InputError
@@ -48,13 +48,9 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
             weights = _checked_weights(sample_weight, len(y), method)
             rows = np.flatnonzero(weights)
             table, labels = replace(table, counts=weights).take(rows), labels[rows]
-        task = Task(
-            method.learner.prepare(table),
-            make_entries(labels, table.counts),
-            len(self.classes_),
-            self._seed(),
-            effective_n_jobs(getattr(self, "n_jobs", 1)),
-        )
+        data = Dataset(table, labels, tuple(map(str, self.classes_)))
+        n_jobs = effective_n_jobs(getattr(self, "n_jobs", 1))
+        task = Task.of(method.learner.prepare(data), data, self._seed(), n_jobs)
         self.classifier_ = method.fit(task)
         return self
 

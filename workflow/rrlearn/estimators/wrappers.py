@@ -8,16 +8,17 @@ from rrlearn.ensembles.bagging import bag
 from rrlearn.ensembles.boosting import boost
 from rrlearn.ensembles.method import Method
 from rrlearn.estimators.base import MethodClassifier
-from rrlearn.learners.adapter import Foreign
+from rrlearn.learners.adapter import SklearnLearner
 from rrlearn.multiclass.base import Binarization
 from rrlearn.multiclass.coded import Decoder
-from rrlearn.multiclass.decoders import DECODERS, given
+from rrlearn.multiclass.decoders import given
 from rrlearn.multiclass.decoders.distance import LOSS
 from rrlearn.multiclass.native import NATIVE
 from rrlearn.multiclass.one_vs_all import ONE_VS_ALL
 from rrlearn.multiclass.ordered import Ordered
 from rrlearn.multiclass.output_codes import COMPLETE_CODE, FixedCode, RandomCode
 from rrlearn.multiclass.round_robin import DOUBLE_ROUND_ROBIN, ROUND_ROBIN
+from rrlearn.parts import DECODERS
 from rrlearn.support.errors import require, unknown
 from rrlearn.support.references import resolve
 
@@ -144,7 +145,7 @@ class BoostedClassifier(MethodClassifier):
 
 def _method_of(estimator: Any) -> Method:
     is_own = isinstance(estimator, MethodClassifier)
-    return estimator._method() if is_own else Method(Foreign(estimator), NATIVE)
+    return estimator._method() if is_own else Method(SklearnLearner(estimator), NATIVE)
 
 
 def _binarized(estimator: Any, binarization: Binarization) -> Method:
@@ -152,7 +153,7 @@ def _binarized(estimator: Any, binarization: Binarization) -> Method:
     # On two classes these two fit one plain model, so the prepared fold can be shared.
     if inner.binarization is NATIVE or isinstance(inner.binarization, Ordered):
         return inner._replace(binarization=binarization)
-    return Method(Foreign(estimator), binarization)
+    return Method(SklearnLearner(estimator), binarization)
 
 
 def _decoder(decoder: Any) -> Decoder:

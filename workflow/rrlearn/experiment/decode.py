@@ -1,57 +1,60 @@
 """The decoding job: other decoders on a training job's stored models."""
 
-from dataclasses import replace
 from pathlib import Path
 from time import process_time
 
 from rrlearn.data.dataset import Dataset
-from rrlearn.experiment.fit import make_task, warm_up
-from rrlearn.experiment.predictions import DEFAULT, Collector
-from rrlearn.experiment.recipe import Part, Recipe, build, load
-from rrlearn.experiment.train import MODELS, own_folds
-from rrlearn.multiclass.base import Classifier
-from rrlearn.multiclass.coded import Decoder, Panel
+from rrlearn.data.folds import load_folds
+from rrlearn.experiment.fit import with_decoder
+from rrlearn.experiment.names import DEFAULT_DECODER
+from rrlearn.experiment.predictions import FoldRecord, PredictionWriter
+from rrlearn.experiment.recipe import Part, Recipe
+from rrlearn.experiment.warm_up import warm_up
 from rrlearn.support import pickles, storage
+from rrlearn.support.fingerprint import derive_seed
 
 
 def decode(
-    output: Path,
     *,
-    dataset: str,
-    folds: str,
-    only: int | None,
-    seed: int,
-    recipe: Recipe,
-    trained: str,
+    table: Path,
+    folds: Path,
+    trained: Path,
+    models: Path,
+    predictions: Path,
     decoders: dict[str, Part],
+    recipe: Recipe,
+    seed: int,
+    only_fold: int | None,
 ) -> None:
-    data, method = Dataset.load(Path(dataset)), build(recipe)
-    records = storage.read(Path(trained))[1]["folds"].get(DEFAULT, [])
-    models = pickles.read(Path(trained).with_suffix(MODELS))
-    collector, ready = Collector(data), {name: load(part) for name, part in decoders.items()}
-    for decoder in ready.values():
-        warm_up(method.decoded_by(decoder), data)
-    stored = zip(own_folds(data, folds, only, seed), models, records, strict=True)
-    for fold, classifier, record in stored:
-        collector.start_fold(fold.number, fold.test)
+    """Predict each fold's test rows again, with each of the decoders.
+
+    Parameters
+    ----------
+    trained, models
+        The two files that the training job wrote.
+    predictions
+        Where to write the new predictions.
+    decoders
+        The decoders, by their names in the study.
+    table, folds, recipe, seed, only_fold
+        As the training job got them.
+    """
+    data = Dataset.load(table)
+    loaded = {name: part.load() for name, part in decoders.items()}
+    for decoder in loaded.values():
+        warm_up(recipe.build().decoded_by(decoder), data.table)
+    _, stored = storage.read(trained)
+    records: list[FoldRecord] = stored["folds"].get(DEFAULT_DECODER, [])
+    writer = PredictionWriter(data)
+    each_fold = zip(load_folds(folds, data, only_fold), pickles.read(models), records, strict=True)
+    for fold, fitted, record in each_fold:
+        writer.start_fold(fold)
         rows = data.take(fold.train)
-        for name, decoder in ready.items():
+        for name, decoder in loaded.items():
             started = process_time()
-            decoded = redecode(classifier, decoder, recipe, record["chosen"], rows, fold.seed)
-            fit_cpu_s = record["fit_cpu_s"] + bool(decoder.learn) * (process_time() - started)
-            collector.predict(name, decoded, **record | {"fit_cpu_s": fit_cpu_s})
-    collector.save(output)
-
-
-def redecode(
-    classifier: Classifier, decoder: Decoder, recipe: Recipe, chosen: dict, rows: Dataset, seed: int
-) -> Classifier:
-    """The classifier with another decoder, which may learn from the training rows."""
-    panel = classifier.combiner
-    if not isinstance(panel, Panel):  # the rows had one class
-        return classifier
-    if not decoder.learn:
-        return replace(classifier, combiner=replace(panel, decode=decoder.score))
-    method = build(recipe, chosen)
-    task = method.wrap(make_task(recipe, method.learner.prepare(rows.table), rows, seed))
-    return replace(classifier, combiner=panel.decoded_by(decoder, task.ranked()[0]))
+            classifier = with_decoder(fitted, decoder, recipe, rows, derive_seed(seed, fold.number))
+            fit_cpu_s = record["fit_cpu_s"]
+            if decoder.learn:
+                fit_cpu_s += process_time() - started
+            writer.predict(name, classifier, record | FoldRecord(fit_cpu_s=fit_cpu_s))
+    writer.save(predictions)

@@ -1,47 +1,78 @@
 """Stored predictions: the only bridge from training to analysis.
 
 A file has a line for each test row, with its `row`, `fold` and true `label`, and for each decoder
-a `prediction:NAME` and `probabilities:NAME`. Labels are indices into the record's `classes`.
+a `prediction:NAME` and `probabilities:NAME`. Labels are indices into the record's `classes`. The
+record's `folds` holds a `FoldRecord` for each decoder and fold.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from pathlib import Path
 from time import process_time
-from typing import Any
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
 from rrlearn.data.dataset import Dataset
+from rrlearn.data.folds import Fold
 from rrlearn.multiclass.base import Classifier
 from rrlearn.support import storage
 
-DEFAULT = "default"  # the decoder that belongs to a method
+
+class FoldRecord(TypedDict, total=False):
+    """What was measured on one fold, beside the predictions."""
+
+    fit_cpu_s: float  # with tuning
+    predict_cpu_s: float
+    chosen: dict[str, Any]  # the tuned parameters
+    models: int
+    evaluations: int  # how often a model scored a row
+    rules: int  # only of rules and trees, like the next
+    conditions: int
+    error_covariance: float  # only of a round robin, like the next
+    error_covariance_limit: float
 
 
-@dataclass
-class Collector:
-    """Gathers the predictions of one fold after another."""
+class Description(NamedTuple):
+    """One model's rules as text."""
 
-    data: Dataset
-    columns: dict[str, list[np.ndarray]] = field(default_factory=lambda: defaultdict(list))
-    folds: dict[str, list[storage.Record]] = field(default_factory=lambda: defaultdict(list))
+    classes: list[str]  # of a binary model, the negative and then the positive one
+    lines: list[str]
 
-    def start_fold(self, fold: int, rows: np.ndarray) -> None:
-        self._table = self.data.table.take(rows)
-        self.columns["row"].append(rows.astype(np.int32))
-        self.columns["fold"].append(np.full(len(rows), fold, np.int32))
-        self.columns["label"].append(self.data.labels[rows].astype(np.int32))
 
-    def predict(self, decoder: str, classifier: Classifier, **record: Any) -> None:
+class PredictionWriter:
+    """Gathers the predictions of one fold after another, and stores them."""
+
+    def __init__(self, data: Dataset) -> None:
+        self._data = data
+        self._columns: dict[str, list[np.ndarray]] = defaultdict(list)
+        self._records: dict[str, list[FoldRecord]] = defaultdict(list)
+
+    def start_fold(self, fold: Fold) -> None:
+        """Move on to this fold's test rows."""
+        self._test_table = self._data.table.take(fold.test)
+        self._columns["row"].append(fold.test.astype(np.int32))
+        self._columns["fold"].append(np.full(len(fold.test), fold.number, np.int32))
+        self._columns["label"].append(self._data.labels[fold.test].astype(np.int32))
+
+    def predict(self, decoder: str, classifier: Classifier, record: FoldRecord) -> None:
+        """Predict the fold's test rows, and add the cost of that to the record."""
         started = process_time()
-        labels, probabilities, evaluations = classifier.predict(self._table)
-        record |= {"predict_cpu_s": process_time() - started, "evaluations": int(evaluations)}
-        self.columns[f"prediction:{decoder}"].append(labels.astype(np.int32))
-        self.columns[f"probabilities:{decoder}"].append(probabilities.astype(np.float32))
-        self.folds[decoder].append(record)
+        prediction = classifier.predict(self._test_table)
+        cost = FoldRecord(
+            predict_cpu_s=process_time() - started, evaluations=int(prediction.evaluations)
+        )
+        probabilities = prediction.probabilities.astype(np.float32)
+        self._columns[f"prediction:{decoder}"].append(prediction.labels.astype(np.int32))
+        self._columns[f"probabilities:{decoder}"].append(probabilities)
+        self._records[decoder].append(record | cost)
 
-    def save(self, path: Path, **record: Any) -> None:
-        columns = {name: np.concatenate(parts) for name, parts in self.columns.items()}
-        record |= {"classes": self.data.classes, "data": self.data.checksum(), "folds": self.folds}
+    def save(self, path: Path, rules: list[Description] | None = None) -> None:
+        """Write the file, with the first fold's rules if there are any."""
+        columns = {name: np.concatenate(parts) for name, parts in self._columns.items()}
+        record = {
+            "rules": rules or [],
+            "classes": self._data.classes,
+            "data": self._data.checksum(),
+            "folds": self._records,
+        }
         storage.write(path, columns, record)

@@ -1,46 +1,67 @@
 """A method as plain data, which a job can receive and a cache key can digest."""
 
-from typing import Any, NotRequired, TypedDict
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from rrlearn.ensembles.method import Method
 from rrlearn.support.references import resolve
 
+LEAVE_ONE_OUT = "leave_one_out"
 
-class Part(TypedDict):
+
+@dataclass(frozen=True)
+class Part:
+    """Where to find a learner, a binarization, an ensemble, a decoder or a metric."""
+
     reference: str
-    # For a plug-in: what turns it into the project's own type, and its source's checksum.
-    adapter: NotRequired[str]
-    checksum: NotRequired[str]
+    adapter: str | None = None  # for a plug-in: the function that turns it into a part's record
+
+    @property
+    def is_plugin(self) -> bool:
+        """Whether it is a user's own."""
+        return self.adapter is not None
+
+    def load(self) -> Any:
+        """The part's record."""
+        return self._adapted(resolve(self.reference))
+
+    def construct(self, params: dict[str, Any]) -> Any:
+        """The record of a part that takes parameters, as a learner does."""
+        return self._adapted(resolve(self.reference)(**params))
+
+    def _adapted(self, definition: Any) -> Any:
+        return resolve(self.adapter)(definition) if self.adapter else definition
 
 
-class Tuning(TypedDict):
-    search: list[tuple[str, list[Any]]]
-    strategy: str
-    folds: int | str
-    rows: int | None
-    metric: str
+@dataclass(frozen=True)
+class Tuning:
+    """How to choose a learner's parameters within a training fold."""
+
+    search: dict[str, list[Any]]  # the candidate values of each parameter
+    metric: Part
+    strategy: Literal["grid", "line"] = "grid"
+    folds: int | str = 3  # or LEAVE_ONE_OUT
+    rows: int | None = None  # tune on a sample of at most this many
 
 
-class Recipe(TypedDict):
+@dataclass(frozen=True)
+class Recipe:
+    """All that says how a method is fitted."""
+
     learner: Part
-    params: dict[str, Any]
-    tuning: Tuning | None
     binarization: Part
-    ensemble: list[str]
-    balanced: bool  # weigh the rows so that all classes weigh the same
+    ensemble: Part
+    params: dict[str, Any] = field(default_factory=dict)  # of the learner
+    tuning: Tuning | None = None
+    balanced: bool = False  # weigh the rows so that all classes weigh the same
 
+    @property
+    def parts(self) -> list[Part]:
+        """Each part whose code runs when the method is fitted."""
+        parts = [self.learner, self.binarization, self.ensemble]
+        return [*parts, self.tuning.metric] if self.tuning else parts
 
-def build(recipe: Recipe, chosen: dict[str, Any] | None = None) -> Method:
-    learner = resolve(recipe["learner"]["reference"])(**recipe["params"] | (chosen or {}))
-    method = Method(_adapted(recipe["learner"], learner), load(recipe["binarization"]))
-    for ensemble in recipe["ensemble"]:
-        method = resolve(ensemble)(method)
-    return method
-
-
-def load(part: Part) -> Any:
-    return _adapted(part, resolve(part["reference"]))
-
-
-def _adapted(part: Part, thing: Any) -> Any:
-    return resolve(part["adapter"])(thing) if "adapter" in part else thing
+    def build(self, chosen: dict[str, Any] | None = None) -> Method:
+        """The method, with the parameters that tuning has `chosen` beside the fixed ones."""
+        learner = self.learner.construct(self.params | (chosen or {}))
+        return self.ensemble.load().apply(Method(learner, self.binarization.load()))

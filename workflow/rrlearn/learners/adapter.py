@@ -7,20 +7,21 @@ from typing import Any, Self
 
 import numpy as np
 
+from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
 from rrlearn.learners.base import Learner, Models, Problems, Trainer, by_model, score_width
 from rrlearn.learners.encoding import Encoder
 from rrlearn.support.errors import InputError
+from rrlearn.support.stored_types import stored
 
 ABSENT = -1e9  # the margin of a class that a model never saw
 FLOAT32_MAX = np.finfo(np.float32).max
 
 
-class Adapter(Learner):
+class EstimatorLearner(Learner):
     """Encodes the training fold once, and fits a clone on a slice of it for each problem."""
 
     scale = False
-    libraries: tuple[str, ...] = ("scikit-learn",)
 
     @abstractmethod
     def build(self) -> Any:
@@ -35,17 +36,17 @@ class Adapter(Learner):
         """Adjust a fresh clone to the number of classes in its problem."""
         return estimator
 
-    def prepare(self, table: Table, previous: Any = None) -> Trainer:
-        encoder = self.encoder(table)
-        return _Slicer(self, encoder, _view(encoder, table))
+    def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
+        encoder = self.encoder(data.table)
+        return _Slicer(self, encoder, _view(encoder, data.table))
 
 
 def adapt(learner: Any) -> Learner:
     """A user's classifier as a learner."""
-    return learner if isinstance(learner, Learner) else Foreign(learner)
+    return learner if isinstance(learner, Learner) else SklearnLearner(learner)
 
 
-class Foreign(Adapter):
+class SklearnLearner(EstimatorLearner):
     def __init__(self, estimator: Any) -> None:
         from sklearn.base import is_classifier
         from sklearn.utils.validation import has_fit_parameter
@@ -99,7 +100,7 @@ def _checked_once(estimator: Any, view: Any) -> tuple[Any, dict[str, Any]]:
 
 @dataclass
 class _Slicer(Trainer):
-    learner: Adapter
+    learner: EstimatorLearner
     encoder: Encoder | None
     view: Any
 
@@ -130,11 +131,12 @@ class _Slicer(Trainer):
         output = (
             "hinge" if has_margins and not hasattr(template, "predict_proba") else "probability"
         )
-        return Estimators(estimators, seen, problems.n_classes, self.encoder, output)
+        return EstimatorModels(estimators, seen, problems.n_classes, self.encoder, output)
 
 
+@stored("estimator_models")
 @dataclass(frozen=True)
-class Estimators(Models):
+class EstimatorModels(Models):
     estimators: list[Any]  # None where a problem had one class
     seen: list[np.ndarray]  # the classes of each
     n_classes: int

@@ -7,11 +7,14 @@ A `Learner` prepares a training fold once. The `Trainer` that this gives fits wh
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from math import log2
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Column, Table
+from rrlearn.support.unkeyed import Label, estimate
 
 ENTRY = np.dtype([("row", np.uint32), ("label", np.uint32), ("weight", np.float64)])
 
@@ -139,18 +142,35 @@ class Trainer(ABC):
         return None
 
 
-class Learner(ABC):
-    """A learning algorithm with its settings."""
+class Cost(NamedTuple):
+    """A rough estimate. It sizes jobs and chooses default methods, and changes no result."""
 
+    seconds: float = 0.0
+    mem_mb: float = 0.0  # that stays in use afterwards
+
+
+class Learner(ABC):
+    """A learning algorithm with its settings. A subclass is a learner's whole record."""
+
+    label = Label("")  # by default, reports use the name in the study
     multiclass = True  # takes more than two classes
     weighted = True  # takes row weights
     boosts = False  # is a boosted ensemble already
-    libraries: tuple[str, ...] = ()  # whose versions its results depend on
-
-    def working_mb(self, n_rows: int) -> float:
-        """Memory beyond a few copies of the table. A learner may refuse a size here."""
-        return 0.0
 
     @abstractmethod
-    def prepare(self, table: Table, previous: Any = None) -> Trainer:
+    def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
         """Prepare a training fold, reusing a trainer that other settings made of the same fold."""
+
+    def check(self, n_rows: int) -> None:
+        """Refuse a number of training rows that does not suit."""
+        return
+
+    @estimate
+    def prepare_cost(self, rows: float) -> Cost:
+        """What `prepare` takes, beyond a few copies of the table."""
+        return Cost()
+
+    @estimate
+    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
+        """What one model takes. A binary one has two classes."""
+        return Cost(seconds=log2(classes) * (1e-2 + 1e-6 * rows * columns), mem_mb=0.1)

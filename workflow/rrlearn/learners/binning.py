@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
 from rrlearn.learners.base import Learner, Models, Problems, Trainer, offsets
 
@@ -51,15 +52,16 @@ def bin_table(table: Table) -> Bins:
 class BinnedLearner(Learner):
     """A learner that works on bins, and reads row weights as counts."""
 
-    def prepare(self, table: Table, previous: Any = None) -> Trainer:
-        return _BinnedTrainer(self, previous.bins if previous else bin_table(table), table.values)
+    def prepare(self, data: Dataset, previous: Any = None) -> "BinnedTrainer":
+        bins = previous.bins if previous else bin_table(data.table)
+        return BinnedTrainer(self, bins, data.table.values)
 
     @abstractmethod
     def fit(self, bins: Bins, problems: Problems) -> Models: ...
 
 
 @dataclass
-class _BinnedTrainer(Trainer):
+class BinnedTrainer(Trainer):
     learner: BinnedLearner
     bins: Bins
     view: np.ndarray

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rrlearn.data.table import Table
+from rrlearn.support.stored_types import stored
 
 MAX_INDICATORS = 256  # for one column; its rarer categories share the all-zero code
 
 
+@stored("encoder")
 @dataclass(frozen=True)
 class Encoder:
     source: np.ndarray  # for each output column, the table's column

@@ -7,27 +7,69 @@ several equal scores belongs to the largest class, which is the paper's rule for
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rrlearn.data.dataset import Dataset
+from rrlearn.data.folds import inner_folds
 from rrlearn.data.table import Column, Table
-from rrlearn.learners.base import Learner, Models, Trainer
+from rrlearn.learners.base import Learner, Models, Trainer, make_entries
+from rrlearn.support.stored_types import stored
+from rrlearn.support.unkeyed import Label, estimate
 
 MAX_SCORES = 1 << 21  # models × rows, held at one time
 LEAD = 1e-6  # by which a winner's probability exceeds that of a class that it tied with
 
 
 class Task(NamedTuple):
-    """Rows to learn from, and a trainer that is prepared for them."""
+    """Rows to learn from, and a trainer that is prepared for them.
+
+    Attributes
+    ----------
+    trainer
+        What a learner prepared of `data`.
+    data
+        The training fold, with its features, groups and times. It holds no test row.
+    entries
+        The rows of `data` to learn from, with their labels and weights.
+    n_classes, seed
+        The number of labels that the entries may hold, and the seed of all random choices.
+    n_jobs
+        The threads to fit with.
+    originals
+        Once the classes are renumbered by size, each one's number in `data`.
+    """
 
     trainer: Trainer
+    data: Dataset
     entries: np.ndarray
     n_classes: int
     seed: int
     n_jobs: int = 1
-    originals: np.ndarray | None = None  # once renumbered, each class's first number
+    originals: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, trainer: Trainer, data: Dataset, seed: int, n_jobs: int = 1) -> "Task":
+        """The task of learning from all rows of `data`."""
+        entries = make_entries(data.labels, data.table.counts)
+        return cls(trainer, data, entries, len(data.classes), seed, n_jobs)
+
+    def inner_folds(self, n_folds: int) -> list["InnerFold"]:
+        """Split the task for a cross-validation that respects its data's groups and times."""
+        return [
+            InnerFold(self._replace(entries=self.entries[fold.train]), self.entries[fold.test])
+            for fold in inner_folds(self.data, self.entries["row"], n_folds, self.seed)
+        ]
+
+    def balanced(self) -> "Task":
+        """The task with weights under which all classes weigh the same."""
+        entries = self.entries.copy()
+        weights = self.class_weights()
+        weight_a_class = weights.sum() / np.count_nonzero(weights)
+        entries["weight"] *= weight_a_class / weights[entries["label"]]
+        return self._replace(entries=entries)
 
     def class_weights(self) -> np.ndarray:
         return np.bincount(self.entries["label"], self.entries["weight"], self.n_classes)
@@ -51,6 +93,13 @@ class Task(NamedTuple):
             return list(pool.map(work, items))
 
 
+class InnerFold(NamedTuple):
+    """One fold of a cross-validation within a task."""
+
+    train: Task
+    held_out: np.ndarray  # entries
+
+
 class Combiner(ABC):
     """Fitted models, and the way in which they choose among the classes."""
 
@@ -66,14 +115,28 @@ class Combiner(ABC):
         return []
 
 
+class Workload(NamedTuple):
+    """How much a binarization fits."""
+
+    models: int
+    row_share: float  # of the training rows, that one model sees
+    classes: int = 2  # that one model tells apart
+
+
+@dataclass(frozen=True)
 class Binarization(ABC):
+    """A way to split a multi-class problem. An instance is a binarization's whole record."""
+
+    label: Label = field(default=Label(""), kw_only=True)  # by default, its name in the study
+
     def check(self, learner: Learner, n_classes: int) -> None:
         """Refuse a learner or a number of classes that does not suit."""
         return
 
+    @estimate
     @abstractmethod
-    def count(self, n_classes: int) -> tuple[int, float]:
-        """The number of models, and the share of the rows that one of them trains on."""
+    def workload(self, n_classes: int) -> Workload:
+        """What it fits for this many classes."""
 
     @abstractmethod
     def fit(self, task: Task) -> Combiner: ...
@@ -85,6 +148,7 @@ class Prediction(NamedTuple):
     evaluations: int
 
 
+@stored("classifier")
 @dataclass(frozen=True)
 class Classifier:
     """A fitted binarization, which answers in the classes' original numbers."""
@@ -129,11 +193,11 @@ class Classifier:
             scores, evaluations = self.combiner.decide(view, rows)
         winners = scores.argmax(axis=1)
         probabilities = np.zeros((len(rows), self.n_classes))
-        probabilities[:, self.classes] = crown(scores, winners)
+        probabilities[:, self.classes] = to_probabilities(scores, winners)
         return Prediction(self.classes[winners], probabilities, evaluations)
 
 
-def crown(scores: np.ndarray, winners: np.ndarray) -> np.ndarray:
+def to_probabilities(scores: np.ndarray, winners: np.ndarray) -> np.ndarray:
     """Scores as probabilities, of which the winner's is the largest beyond any rounding."""
     rows, scores = np.arange(len(scores)), scores.astype(float)
     own = scores[rows, winners]

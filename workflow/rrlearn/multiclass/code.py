@@ -7,8 +7,10 @@ import numpy as np
 from rrlearn.learners.base import ENTRY, Problems, offsets
 from rrlearn.support.errors import InputError
 from rrlearn.support.jit import compiled
+from rrlearn.support.stored_types import stored
 
 
+@stored("code")
 class Code(NamedTuple):
     """The matrix without its zeros. Column i's members are `start[i]:start[i + 1]`."""
 

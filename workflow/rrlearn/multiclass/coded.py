@@ -9,18 +9,21 @@ from typing import Any
 import numpy as np
 
 from rrlearn.learners.base import Learner, Models, Problems, problem_seeds
-from rrlearn.multiclass.base import Binarization, Combiner, Task
+from rrlearn.multiclass.base import Binarization, Combiner, Task, Workload
 from rrlearn.multiclass.code import Code, Splitter
 from rrlearn.support.errors import InputError
+from rrlearn.support.stored_types import stored
+from rrlearn.support.unkeyed import Label, estimate
 
 BATCH_ENTRIES = 1 << 19  # fitted in one call
 
 
 @dataclass(frozen=True)
 class Decoder:
-    score: Callable[["Ballot"], np.ndarray]  # (rows, classes), none below 0
+    score: Callable[["BinaryOutputs"], np.ndarray]  # (rows, classes), none below 0
+    label: Label = Label("")  # by default, its name in the study
     pairwise: bool = False  # needs a round robin
-    learn: Callable[["Panel", Task], Any] | None = None  # from the training rows
+    learn: Callable[["BinaryModels", Task], Any] | None = None  # from the training rows
 
 
 @dataclass(frozen=True)
@@ -41,14 +44,16 @@ class Coded(Binarization):
         if self.decoder.pairwise and not self.pairwise:
             raise InputError("The decoder needs a round robin.")
 
-    def count(self, n_classes: int) -> tuple[int, float]:
+    @estimate
+    def workload(self, n_classes: int) -> Workload:
         code = self.code(n_classes, 0)
-        return len(self.flips) * code.n_columns, len(code.classes) / (code.n_columns * n_classes)
+        row_share = len(code.classes) / (code.n_columns * n_classes)
+        return Workload(models=len(self.flips) * code.n_columns, row_share=row_share)
 
     def fit(self, task: Task) -> Combiner:
         code = self.code_for(task)
-        panel = Panel(self.fit_models(task, code), code, self.flips, task.class_weights())
-        return panel.decoded_by(self.decoder, task)
+        fitted = BinaryModels(self.fit_models(task, code), code, self.flips, task.class_weights())
+        return fitted.decoded_by(self.decoder, task)
 
     def fit_models(self, task: Task, code: Code) -> Models:
         return fit_code(task, code, self.flips)
@@ -74,8 +79,9 @@ def fit_code(task: Task, code: Code, flips: Sequence[bool] = (False,)) -> Models
     return first.join(others) if others else first
 
 
+@stored("binary_models")
 @dataclass(frozen=True)
-class Panel(Combiner):
+class BinaryModels(Combiner):
     """The fitted models of a code. Copy k of column i is model `k * columns + i`."""
 
     models: Models
@@ -83,20 +89,20 @@ class Panel(Combiner):
     flips: tuple[bool, ...]
     class_weights: np.ndarray
     decode: Any = None  # a decoder's `score`
-    learnt: Any = None  # and what its `learn` gave
+    decoder_state: Any = None  # and what its `learn` gave
 
-    def decoded_by(self, decoder: Decoder, task: Task) -> "Panel":
-        learnt = decoder.learn(self, task) if decoder.learn else None
-        return replace(self, decode=decoder.score, learnt=learnt)
+    def decoded_by(self, decoder: Decoder, task: Task) -> "BinaryModels":
+        decoder_state = decoder.learn(self, task) if decoder.learn else None
+        return replace(self, decode=decoder.score, decoder_state=decoder_state)
 
     def parts(self) -> list[Models]:
         return [self.models]
 
     def decide(self, view: Any, rows: np.ndarray) -> tuple[np.ndarray, int]:
-        ballot = Ballot(self, view, rows)
-        scores = self.decode(ballot)
+        outputs = BinaryOutputs(self, view, rows)
+        scores = self.decode(outputs)
         undecided = ~scores.any(axis=1, keepdims=True)
-        return np.where(undecided, self.class_weights, scores), ballot.evaluations
+        return np.where(undecided, self.class_weights, scores), outputs.evaluations
 
     def roles(self, classes: Sequence[str]) -> Iterable[Sequence[str]]:
         members = np.split(np.arange(len(self.code.classes)), self.code.start[1:-1])
@@ -114,17 +120,17 @@ def _name(side: np.ndarray, classes: Sequence[str]) -> str:
     )
 
 
-class Ballot:
-    """What a panel says about some rows. A model is asked only when a decoder wants its answer."""
+class BinaryOutputs:
+    """What a fitted says about some rows. A model is asked only when a decoder wants its answer."""
 
-    def __init__(self, panel: Panel, view: Any, rows: np.ndarray) -> None:
-        self.panel, self.code, self.view, self.rows = panel, panel.code, view, rows
-        self.copies, self.evaluations = len(panel.flips), 0
-        self._flips = np.array(panel.flips)[:, None, None]
+    def __init__(self, fitted: BinaryModels, view: Any, rows: np.ndarray) -> None:
+        self.fitted, self.code, self.view, self.rows = fitted, fitted.code, view, rows
+        self.copies, self.evaluations = len(fitted.flips), 0
+        self._flips = np.array(fitted.flips)[:, None, None]
 
     @cached_property
     def _own_margins(self) -> np.ndarray:
-        margins = self.panel.models.score_all(self.view, self.rows)
+        margins = self.fitted.models.score_all(self.view, self.rows)
         self.evaluations += margins.size
         return margins.reshape(self.copies, -1, len(self.rows))
 
@@ -139,14 +145,16 @@ class Ballot:
 
     @property
     def probabilities(self) -> np.ndarray:
-        return self.panel.models.probabilities(self.margins)
+        return self.fitted.models.probabilities(self.margins)
 
     def play(self, first: np.ndarray, second: np.ndarray, places: np.ndarray) -> np.ndarray:
         """In a round robin, the votes for `first[i]` against `second[i]` on row `places[i]`."""
         columns, rows = self._pair_columns[first, second], self.rows[places]
         for_later = np.zeros(len(rows), np.int64)
-        for copy, flip in enumerate(self.panel.flips):
-            margins = self.panel.models.score(self.view, columns + copy * self.code.n_columns, rows)
+        for copy, flip in enumerate(self.fitted.flips):
+            margins = self.fitted.models.score(
+                self.view, columns + copy * self.code.n_columns, rows
+            )
             for_later += (margins[:, 0] > 0) != flip
         self.evaluations += self.copies * len(rows)
         return np.where(first > second, for_later, self.copies - for_later)

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from rrlearn.learners.base import Learner, Models, Problems
-from rrlearn.multiclass.base import Binarization, Combiner, Task
+from rrlearn.multiclass.base import Binarization, Combiner, Task, Workload
 from rrlearn.support.errors import InputError
+from rrlearn.support.stored_types import stored
+from rrlearn.support.unkeyed import Label, estimate
 
 
 class Native(Binarization):
@@ -16,15 +18,19 @@ class Native(Binarization):
         if not learner.multiclass:
             raise InputError("The learner takes only two classes. Binarize it, as with 'ordered'.")
 
-    def count(self, n_classes: int) -> tuple[int, float]:
-        return 1, 1.0
+    @estimate
+    def workload(self, n_classes: int) -> Workload:
+        return Workload(models=1, row_share=1.0, classes=n_classes)
 
     def fit(self, task: Task) -> Combiner:
-        return Whole(task.trainer.fit(Problems.single(task.entries, task.seed, task.n_classes)))
+        return SingleModel(
+            task.trainer.fit(Problems.single(task.entries, task.seed, task.n_classes))
+        )
 
 
+@stored("single_model")
 @dataclass(frozen=True)
-class Whole(Combiner):
+class SingleModel(Combiner):
     model: Models
 
     def parts(self) -> list[Models]:
@@ -37,4 +43,4 @@ class Whole(Combiner):
         return [classes]
 
 
-NATIVE = Native()
+NATIVE = Native(label=Label("native"))

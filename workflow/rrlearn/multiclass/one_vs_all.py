@@ -4,7 +4,9 @@ import numpy as np
 
 from rrlearn.learners.base import softmax
 from rrlearn.multiclass.code import Code
-from rrlearn.multiclass.coded import Ballot, Coded, Decoder
+from rrlearn.multiclass.coded import BinaryOutputs, Coded, Decoder
+from rrlearn.support.stored_types import stored
+from rrlearn.support.unkeyed import Label
 
 
 class OneVsAll(Coded):
@@ -12,12 +14,13 @@ class OneVsAll(Coded):
         return Code.from_matrix(2 * np.eye(n_classes, dtype=np.int8) - 1, n_classes)
 
 
-def surest(ballot: Ballot) -> np.ndarray:
-    models = ballot.panel.models
+@stored("highest_score")
+def highest_score(outputs: BinaryOutputs) -> np.ndarray:
+    models = outputs.fitted.models
     if models.output != "probability":
-        return softmax(2 * ballot.margins[0].T)
+        return softmax(2 * outputs.margins[0].T)
     # Among rule sets only a rule that fires counts, which leaves the largest class if none does.
-    return (ballot.probabilities * (ballot.votes if models.abstains else 1))[0].T
+    return (outputs.probabilities * (outputs.votes if models.abstains else 1))[0].T
 
 
-ONE_VS_ALL = OneVsAll(Decoder(surest))
+ONE_VS_ALL = OneVsAll(Decoder(highest_score), label=Label("one against all"))

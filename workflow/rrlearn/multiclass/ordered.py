@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from rrlearn.learners.base import Models, Problems, problem_seeds
-from rrlearn.multiclass.base import Binarization, Combiner, Task, crown
+from rrlearn.multiclass.base import Binarization, Combiner, Task, Workload, to_probabilities
+from rrlearn.support.stored_types import stored
+from rrlearn.support.unkeyed import Label, estimate
 
 
 @dataclass(frozen=True)
@@ -16,8 +18,9 @@ class Ordered(Binarization):
 
     strict: bool
 
-    def count(self, n_classes: int) -> tuple[int, float]:
-        return n_classes - 1, 0.7
+    @estimate
+    def workload(self, n_classes: int) -> Workload:
+        return Workload(models=n_classes - 1, row_share=0.7)
 
     def fit(self, task: Task) -> Combiner:
         trainer, left, fitted = task.trainer, task.entries, []
@@ -34,6 +37,7 @@ class Ordered(Binarization):
         return DecisionList(fitted[0].join(fitted[1:]), task.n_classes)
 
 
+@stored("decision_list")
 @dataclass(frozen=True)
 class DecisionList(Combiner):
     models: Models  # of the last class, the one before it, and so on
@@ -50,10 +54,11 @@ class DecisionList(Combiner):
         scores = np.zeros((len(rows), self.n_classes))
         scores[:, classes] = yes * np.cumprod(np.hstack([always, 1 - yes[:, :-1]]), axis=1)
         first_yes = (np.hstack([margins, always]) > 0).argmax(axis=1)
-        return crown(scores, classes[first_yes]), margins.size
+        return to_probabilities(scores, classes[first_yes]), margins.size
 
     def roles(self, classes: Sequence[str]) -> Iterable[Sequence[str]]:
         return [("the rest", name) for name in classes[::-1][: len(self.models)]]
 
 
-ORDERED, ORDERED_STRICT = Ordered(strict=False), Ordered(strict=True)
+ORDERED = Ordered(strict=False, label=Label("ordered"))
+ORDERED_STRICT = Ordered(strict=True, label=Label("strictly ordered"))

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from rrlearn.learners.base import Learner
-from rrlearn.multiclass.base import Binarization, Task
+from rrlearn.multiclass.base import Binarization, Task, Workload
 from rrlearn.multiclass.code import Code
 from rrlearn.multiclass.coded import Coded
 from rrlearn.multiclass.decoders.distance import LOSS
 from rrlearn.support.errors import InputError
+from rrlearn.support.unkeyed import Label, estimate
 
 MAX_COMPLETE_CLASSES = 12
 DRAWS = 10_000  # random codes to choose from; fewer above 30 classes, to bound the time
@@ -40,14 +41,18 @@ class RandomCode(Coded):
     n_columns: int | None = None
 
     def code(self, n_classes: int, seed: int) -> Code:
-        n_columns = self.count(n_classes)[0]
+        n_columns = self._length(n_classes)
         if (3**n_columns - 1 if self.sparse else 2**n_columns) < n_classes:
             raise InputError(f"{n_columns} columns are too few to tell {n_classes} classes apart.")
         return Code.from_matrix(_best_draw(n_classes, n_columns, self.sparse, seed), n_classes)
 
-    def count(self, n_classes: int) -> tuple[int, float]:
+    def _length(self, n_classes: int) -> int:
         usual = int(np.ceil((15 if self.sparse else 10) * np.log2(n_classes)))
-        return self.n_columns or usual, 0.5 if self.sparse else 1.0
+        return self.n_columns or usual
+
+    @estimate
+    def workload(self, n_classes: int) -> Workload:
+        return Workload(models=self._length(n_classes), row_share=0.5 if self.sparse else 1.0)
 
 
 @lru_cache(maxsize=32)  # tuning asks for the same code again and again
@@ -114,5 +119,6 @@ def adapt(binarization: Any) -> Binarization:
     return binarization if is_ready else GivenCode(LOSS, matrix=binarization)
 
 
-COMPLETE_CODE = CompleteCode(LOSS)
-DENSE_CODE, SPARSE_CODE = RandomCode(LOSS), RandomCode(LOSS, sparse=True)
+COMPLETE_CODE = CompleteCode(LOSS, label=Label("complete code"))
+DENSE_CODE = RandomCode(LOSS, label=Label("dense code"))
+SPARSE_CODE = RandomCode(LOSS, sparse=True, label=Label("sparse code"))

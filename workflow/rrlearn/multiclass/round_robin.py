@@ -5,6 +5,7 @@ from rrlearn.multiclass.base import Task
 from rrlearn.multiclass.code import Code
 from rrlearn.multiclass.coded import Coded
 from rrlearn.multiclass.decoders.vote import VOTE
+from rrlearn.support.unkeyed import Label
 
 
 class RoundRobin(Coded):
@@ -19,5 +20,5 @@ class RoundRobin(Coded):
         return shortcut or super().fit_models(task, code)
 
 
-ROUND_ROBIN = RoundRobin(VOTE)
-DOUBLE_ROUND_ROBIN = RoundRobin(VOTE, flips=(False, True))
+ROUND_ROBIN = RoundRobin(VOTE, label=Label("round robin"))
+DOUBLE_ROUND_ROBIN = RoundRobin(VOTE, flips=(False, True), label=Label("double round robin"))

@@ -6,15 +6,12 @@ from importlib.metadata import PackageNotFoundError, version
 from inspect import signature
 from typing import Any
 
-from rrlearn.ensembles import ENSEMBLES
 from rrlearn.ensembles.method import Method
 from rrlearn.experiment.fit import LEAVE_ONE_OUT
 from rrlearn.experiment.metrics import BALANCED
 from rrlearn.experiment.recipe import Part, Recipe, build, load
-from rrlearn.learners import LEARNERS
-from rrlearn.multiclass import BINARIZATIONS
 from rrlearn.multiclass.coded import Coded
-from rrlearn.multiclass.decoders import DECODERS
+from rrlearn.parts import BINARIZATIONS, DECODERS, ENSEMBLES, LEARNERS
 from rrlearn.planning.plugins import blamed, plugin_part, try_decoder, try_learner
 from rrlearn.planning.request import Request
 from rrlearn.planning.schema import LearnerSettings

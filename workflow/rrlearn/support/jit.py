@@ -12,7 +12,8 @@ import numpy as np
 from llvmlite.binding import get_host_cpu_name
 from platformdirs import user_cache_dir
 
-from rrlearn.support.fingerprint import code_digest, digest
+from rrlearn.support.fingerprint import digest
+from rrlearn.support.source import code_digest
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -6,17 +6,28 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from rrlearn.support.source import read_source
+
 
 def resolve(reference: str) -> Any:
-    source, _, name = reference.rpartition(":")
-    return getattr(_load(Path(source)) if source.endswith(".py") else import_module(source), name)
+    """The object that a reference names."""
+    name = reference.rpartition(":")[2]
+    return getattr(module_of(reference), name)
 
 
-def _load(path: Path) -> ModuleType:
-    # Under a name of its own, so that a file called random.py hides no library.
-    name = f"rrlearn_plugin_{path.stem.replace('.', '_')}"
+def module_of(reference: str) -> ModuleType:
+    """Import the module or the file that a reference names."""
+    source = reference.rpartition(":")[0]
+    return _import_file(Path(source)) if source.endswith(".py") else import_module(source)
+
+
+def _import_file(path: Path) -> ModuleType:
+    # Named after its code, so that a file called random.py hides no library, and so that cached
+    # models find their classes after the file has moved.
+    name = f"rrlearn_plugin_{read_source(path).digest}"
     if getattr(sys.modules.get(name), "__file__", None) != str(path):
-        module = sys.modules[name] = ModuleType(name)
+        module = ModuleType(name)
+        sys.modules[name] = module
         # Compiled afresh: Python's bytecode cache misses an edit within the same second.
         exec(compile(path.read_bytes(), path, "exec"), module.__dict__)
         module.__file__ = str(path)

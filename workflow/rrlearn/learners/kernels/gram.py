@@ -8,14 +8,18 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
-from rrlearn.learners.base import Learner, Models, Trainer, by_model, offsets
+from rrlearn.learners.base import Cost, Learner, Models, Trainer, by_model, offsets
 from rrlearn.learners.encoding import Encoder
 from rrlearn.support.errors import InputError, require
+from rrlearn.support.stored_types import stored
+from rrlearn.support.unkeyed import estimate
 
 BLOCK_ROWS = 128  # of a kernel matrix, finished while they are in the processor's cache
 
 
+@stored("rbf_kernel")
 @dataclass(frozen=True)
 class Kernel:
     """exp(−γ‖x − x′‖²) between a table's encoded rows and the training rows."""
@@ -38,8 +42,9 @@ class Kernel:
         return matrix
 
 
+@stored("kernel_expansions")
 @dataclass(frozen=True)
-class Expansions(Models):
+class KernelExpansions(Models):
     """Each output is a weighted sum of kernels, plus a bias."""
 
     kernel: Kernel
@@ -88,12 +93,12 @@ class KernelTrainer(Trainer):
 
     def expansions(
         self, outputs: list[tuple[np.ndarray, np.ndarray]], bias: np.ndarray, loss: str
-    ) -> Expansions:
+    ) -> KernelExpansions:
         """Gather models from each output's rows and their weights."""
         rows, weights = map(np.concatenate, zip(*outputs, strict=True))
         start = offsets([len(own) for own, _ in outputs])
         matrix = sparse.csr_array((weights, rows, start), shape=(len(outputs), len(self.view)))
-        return Expansions(self.kernel, matrix, bias, loss)
+        return KernelExpansions(self.kernel, matrix, bias, loss)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,7 +110,7 @@ class KernelLearner(Learner):
         require("gamma", 1 if self.gamma is None else self.gamma, above=0)
         require("gram_mb", self.gram_mb, above=0)
 
-    def working_mb(self, n_rows: int) -> float:
+    def check(self, n_rows: int) -> None:
         gram_mb = 8 * n_rows**2 / 2**20
         if gram_mb > self.gram_mb:
             raise InputError(
@@ -113,10 +118,16 @@ class KernelLearner(Learner):
                 f"is {self.gram_mb:,.0f}. Up to {int((self.gram_mb * 2**17) ** 0.5):,} rows would "
                 "fit. Raise gram_mb, or choose another learner."
             )
-        return 2.2 * gram_mb  # with a subproblem's copy, or its factor
 
-    def prepare(self, table: Table, previous: Any = None) -> Trainer:
-        self.working_mb(len(table))
+    @estimate
+    def prepare_cost(self, rows: float) -> Cost:
+        gram_mb = 8 * rows**2 / 2**20
+        # A subproblem's copy of the matrix, or its factor, lies beside it.
+        return Cost(seconds=1e-8 * rows**2, mem_mb=2.2 * gram_mb)
+
+    def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
+        table = data.table
+        self.check(len(table))
         if previous and previous.learner.gamma == self.gamma:
             return self.trainer(previous.kernel, previous.view)
         encoder = Encoder.fit(table, impute=True, scale=True)

@@ -8,14 +8,17 @@ from typing import Any, Self
 import numpy as np
 from scipy.linalg import lapack
 
-from rrlearn.learners.base import Models, Problems, Trainer, score_width
+from rrlearn.learners.base import Cost, Models, Problems, Trainer, score_width
 from rrlearn.learners.kernels.gram import Kernel, KernelLearner, KernelTrainer
 from rrlearn.support.errors import InputError, require
+from rrlearn.support.unkeyed import Label, estimate
 
 
 @dataclass(frozen=True, kw_only=True)
 class RLSC(KernelLearner):
     ridge: float = 1.0  # Rifkin and Klautau's λℓ
+
+    label = Label("RLSC")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -27,6 +30,10 @@ class RLSC(KernelLearner):
     def leaving_one_out(self, trainer: Any) -> Trainer:
         """A trainer whose binary models score each training row as if they had not seen it."""
         return _LeaveOneOut(self, trainer.kernel, trainer.view)
+
+    @estimate
+    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
+        return Cost(seconds=1e-4 + 1e-8 * rows**2, mem_mb=1e-5 * rows)
 
 
 class _Trainer(KernelTrainer):

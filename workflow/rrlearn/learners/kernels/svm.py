@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from rrlearn.learners.base import Models, Problems
+from rrlearn.learners.base import Cost, Models, Problems, score_width
 from rrlearn.learners.kernels.crammer_singer import crammer_singer
-from rrlearn.learners.kernels.gram import Expansions, Kernel, KernelLearner, KernelTrainer
+from rrlearn.learners.kernels.gram import Kernel, KernelExpansions, KernelLearner, KernelTrainer
 from rrlearn.support.errors import require
+from rrlearn.support.unkeyed import Label, estimate
 
 
 @dataclass(frozen=True, kw_only=True)
 class SVM(KernelLearner):
     C: float = 1.0
 
-    libraries = ("scikit-learn",)
+    label = Label("SVM")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -24,6 +25,10 @@ class SVM(KernelLearner):
 
     def trainer(self, kernel: Kernel, gram: np.ndarray) -> KernelTrainer:
         return _Trainer(self, kernel, gram)
+
+    @estimate
+    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
+        return Cost(seconds=score_width(classes) * (2e-4 + 1e-8 * rows**2), mem_mb=1e-5 * rows)
 
 
 class _Trainer(KernelTrainer):
@@ -61,7 +66,7 @@ class _Trainer(KernelTrainer):
             (-machine.dual_coef_[slot, vector], (pairs, support["row"][vector])),
             shape=(len(machine.intercept_), len(self.view)),
         )
-        return Expansions(self.kernel, weights, -machine.intercept_[:, None], "hinge")
+        return KernelExpansions(self.kernel, weights, -machine.intercept_[:, None], "hinge")
 
     def _libsvm(self, gram: np.ndarray, entries: np.ndarray) -> Any:
         from sklearn import config_context  # late, to keep planning quick

@@ -10,6 +10,7 @@ from rrlearn.data.table import Column
 from rrlearn.learners.base import Models, offsets
 from rrlearn.learners.binning import Bins
 from rrlearn.support.jit import compiled, with_room
+from rrlearn.support.stored_types import stored
 
 ALWAYS = -1  # the column of a rule without conditions
 
@@ -28,6 +29,7 @@ CONDITION = np.dtype(
 )
 
 
+@stored("rule_sets")
 @dataclass(frozen=True)
 class RuleSets(Models):
     """Each set ends in its default rule. The first rule to fire decides, or all add up."""

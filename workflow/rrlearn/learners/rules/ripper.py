@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrlearn.learners.base import Problems
+from rrlearn.learners.base import Cost, Problems
 from rrlearn.learners.binning import BinnedLearner, Bins
 from rrlearn.learners.rules.description_length import count_conditions, exception_bits, rule_bits
 from rrlearn.learners.rules.grow import (
@@ -22,6 +22,7 @@ from rrlearn.learners.rules.model import CONDITION, RuleSets, append_rule
 from rrlearn.learners.tally import tally
 from rrlearn.support.errors import require
 from rrlearn.support.jit import compiled
+from rrlearn.support.unkeyed import Label, estimate
 
 MAX_SURPLUS_BITS = 64
 MIN_MARGIN = 1e-6  # keeps a rule's margin on its own side, however poor its coverage
@@ -31,6 +32,7 @@ MIN_MARGIN = 1e-6  # keeps a rule's margin on its own side, however poor its cov
 class Ripper(BinnedLearner):
     optimizations: int = 2
 
+    label = Label("RIPPER")
     multiclass = False
 
     def __post_init__(self) -> None:
@@ -40,6 +42,10 @@ class Ripper(BinnedLearner):
         work = make_workspace(bins, problems)
         conditions, start = _fit_all(work, *problems[:3], int(self.optimizations))
         return RuleSets(conditions, start, additive=False, abstains=True)
+
+    @estimate
+    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
+        return Cost(seconds=2e-5 + 3e-8 * rows * columns, mem_mb=2e-4)
 
 
 class _Theory(NamedTuple):

@@ -1,11 +1,14 @@
 """SLIPPER (Cohen and Singer 1999): boosted rules whose confidences add up."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from rrlearn.learners.base import ENTRY, Problems
-from rrlearn.learners.binning import BinnedLearner, Bins
+from rrlearn.data.dataset import Dataset
+from rrlearn.data.folds import inner_folds
+from rrlearn.learners.base import ENTRY, Cost, Problems
+from rrlearn.learners.binning import BinnedLearner, BinnedTrainer, Bins
 from rrlearn.learners.rules.grow import (
     TINY,
     Workspace,
@@ -19,36 +22,87 @@ from rrlearn.learners.rules.grow import (
 from rrlearn.learners.rules.model import CONDITION, RuleSets, append_rule
 from rrlearn.support.errors import require
 from rrlearn.support.jit import compiled, random_below
+from rrlearn.support.unkeyed import Label, estimate
 
 INNER_FOLDS = 5
+UNUSED, TRAIN, TEST = range(3)  # the roles of a row in an inner fold
 SMOOTHING = 0.5  # half a row: the weights keep the sum that they start with
 
 
 @dataclass(frozen=True)
 class Slipper(BinnedLearner):
+    """Boosted rules, with up to `max_rounds` rounds chosen by an inner cross-validation."""
+
     max_rounds: int = 100
 
+    label = Label("SLIPPER")
     multiclass = False
     boosts = True
 
     def __post_init__(self) -> None:
         require("max_rounds", self.max_rounds, at_least=1, whole=True)
 
-    def fit(self, bins: Bins, problems: Problems) -> RuleSets:
+    def prepare(self, data: Dataset, previous: Any = None) -> BinnedTrainer:
+        trainer = super().prepare(data, previous)
+        if data.groups is None and data.times is None:
+            return trainer
+        return _DependentRowsTrainer(self, trainer.bins, trainer.view, data)
+
+    def fit(self, bins: Bins, problems: Problems, roles: np.ndarray | None = None) -> RuleSets:
+        """Fit each problem. Without `roles`, its inner folds are stratified by class.
+
+        `roles` has shape (entries, INNER_FOLDS), and holds TRAIN, TEST or UNUSED.
+        """
+        if roles is None:
+            roles = np.empty((0, INNER_FOLDS), np.int8)
         work = make_workspace(bins, problems)
-        conditions, start = _fit_all(work, *problems[:3], int(self.max_rounds))
+        conditions, start = _fit_all(
+            work, problems.entries, problems.start, problems.seeds, roles, int(self.max_rounds)
+        )
         return RuleSets(conditions, start, additive=True, abstains=False)
+
+    @estimate
+    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
+        return Cost(seconds=2e-3 + 2e-6 * rows * columns, mem_mb=0.02)
+
+
+@dataclass
+class _DependentRowsTrainer(BinnedTrainer):
+    """Gives each problem inner folds that keep groups together, or that follow time."""
+
+    learner: Slipper
+    data: Dataset
+
+    def fit(self, problems: Problems) -> RuleSets:
+        roles = map(self._roles, problems.each(), problems.seeds)
+        return self.learner.fit(self.bins, problems, np.vstack(list(roles)))
+
+    def _roles(self, entries: np.ndarray, seed: int) -> np.ndarray:
+        roles = np.full((len(entries), INNER_FOLDS), UNUSED, np.int8)
+        for fold in inner_folds(self.data, entries["row"], INNER_FOLDS, seed):
+            roles[fold.train, fold.number] = TRAIN
+            roles[fold.test, fold.number] = TEST
+        return roles
 
 
 @compiled
 def _fit_all(
-    work: Workspace, entries: np.ndarray, start: np.ndarray, seeds: np.ndarray, max_rounds: int
+    work: Workspace,
+    entries: np.ndarray,
+    start: np.ndarray,
+    seeds: np.ndarray,
+    roles: np.ndarray,
+    max_rounds: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     stored, ends = np.empty(64, CONDITION), np.zeros(len(start), np.int64)
     for problem in range(len(seeds)):
         work.random[0] = seeds[problem]
         own = entries[start[problem] : start[problem + 1]]
-        rounds = _choose_rounds(work, own, max_rounds)
+        if len(roles):
+            own_roles = roles[start[problem] : start[problem + 1]]
+        else:
+            own_roles = _stratified_roles(work, own)
+        rounds = _choose_rounds(work, own, own_roles, max_rounds)
         boosted, used = own.copy(), ends[problem]
         rules, confidences = [work.rule[:0]], np.zeros(rounds + 1)  # the default rule is first
         for _ in range(rounds):
@@ -69,17 +123,20 @@ def _fit_all(
 
 
 @compiled
-def _choose_rounds(work: Workspace, entries: np.ndarray, max_rounds: int) -> int:
-    """The fewest rounds with the lowest error in a stratified inner cross-validation."""
-    folds = _deal(work, entries)
-    trains = [_pick(entries, folds, fold, np.bool_(False)) for fold in range(INNER_FOLDS)]
-    tests = [_pick(entries, folds, fold, np.bool_(True)) for fold in range(INNER_FOLDS)]
+def _choose_rounds(work: Workspace, entries: np.ndarray, roles: np.ndarray, max_rounds: int) -> int:
+    """The fewest rounds with the lowest error in the inner cross-validation."""
+    trains = [_with_role(entries, roles[:, fold], np.int8(TRAIN)) for fold in range(INNER_FOLDS)]
+    tests = [_with_role(entries, roles[:, fold], np.int8(TEST)) for fold in range(INNER_FOLDS)]
+    if sum([len(test) for test in tests]) == 0:  # one group or one instant: nothing is held out
+        return max_rounds
     sums = np.zeros((INNER_FOLDS, len(entries)))
     best, lowest = 1, np.inf
     for rounds in range(1, max_rounds + 1):
         errors = 0.0
         for fold in range(INNER_FOLDS):
             test = tests[fold]
+            if len(trains[fold]) == 0:
+                continue
             rule, confidence = _boost_once(work, trains[fold])
             for place in coverage(work, test, rule):
                 sums[fold, place] += confidence
@@ -135,26 +192,29 @@ def _prune(work: Workspace, grow: np.ndarray, prune: np.ndarray, rule: np.ndarra
 
 
 @compiled
-def _deal(work: Workspace, entries: np.ndarray) -> np.ndarray:
-    order, folds = np.empty(len(entries), np.int64), np.empty(len(entries), np.int64)
+def _stratified_roles(work: Workspace, entries: np.ndarray) -> np.ndarray:
+    """Shuffle the entries, and deal each class out to the inner folds like cards."""
+    order = np.empty(len(entries), np.int64)
     for index in range(len(entries)):
         other = random_below(work.random, index + 1)
         order[index] = order[other]
         order[other] = index
+    roles = np.full((len(entries), INNER_FOLDS), TRAIN, np.int8)
     dealt = 0
     for label in range(2):
         for place in order:
             if entries[place].label == label:
-                folds[place] = dealt % INNER_FOLDS
+                roles[place, dealt % INNER_FOLDS] = TEST
                 dealt += 1
-    return folds
+    return roles
 
 
 @compiled
-def _pick(entries: np.ndarray, folds: np.ndarray, fold: int, inside: bool) -> np.ndarray:
-    picked, count = np.empty(len(entries), ENTRY), 0
+def _with_role(entries: np.ndarray, roles: np.ndarray, role: int) -> np.ndarray:
+    picked = np.empty(len(entries), ENTRY)
+    count = 0
     for place in range(len(entries)):
-        if (folds[place] == fold) == inside:
+        if roles[place] == role:
             picked[count] = entries[place]
             count += 1
     return picked[:count]

@@ -1,10 +1,11 @@
 """A decision tree after C4.5 (Quinlan 1993), with the changes that C5.0 made to it."""
 
 from dataclasses import dataclass
+from math import log2
 
 import numpy as np
 
-from rrlearn.learners.base import ENTRY, Problems, score_width
+from rrlearn.learners.base import ENTRY, Cost, Problems, score_width
 from rrlearn.learners.binning import BinnedLearner, Bins
 from rrlearn.learners.trees.model import NODE, Trees
 from rrlearn.learners.trees.prune import leaf_estimate, normal_deviate, prune_globally, prune_node
@@ -12,6 +13,7 @@ from rrlearn.learners.trees.route import DRAFT, partition, weigh
 from rrlearn.learners.trees.split import NO_TEST, TINY, Search, choose_test, make_search
 from rrlearn.support.errors import require
 from rrlearn.support.jit import compiled, with_room
+from rrlearn.support.unkeyed import Label, estimate
 
 # The steps of a node. A raised branch is recounted and pruned again, but does not grow.
 GROW, COLLAPSE, RECOUNT, PRUNE = range(4)
@@ -21,6 +23,8 @@ GROW, COLLAPSE, RECOUNT, PRUNE = range(4)
 class C45(BinnedLearner):
     confidence: float = 0.25
     min_rows: float = 2
+
+    label = Label("C4.5")
 
     def __post_init__(self) -> None:
         require("confidence", self.confidence, above=0, below=1)
@@ -34,6 +38,13 @@ class C45(BinnedLearner):
         width = score_width(problems.n_classes)
         nodes, scores, start = _fit_all(search, *problems[:2], leaves, limit, width)
         return Trees(nodes, scores.reshape(-1, width), start, bins.categorical)
+
+    @estimate
+    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
+        return Cost(
+            seconds=log2(classes) * (1e-5 + 3e-8 * rows * columns),
+            mem_mb=1e-4 + 1e-6 * rows * classes,
+        )
 
 
 @compiled

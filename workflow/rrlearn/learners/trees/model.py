@@ -9,6 +9,7 @@ import numpy as np
 from rrlearn.data.table import Column
 from rrlearn.learners.base import Models, offsets
 from rrlearn.support.jit import compiled
+from rrlearn.support.stored_types import stored
 
 NODE = np.dtype(
     [
@@ -21,6 +22,7 @@ NODE = np.dtype(
 )
 
 
+@stored("trees")
 @dataclass(frozen=True)
 class Trees(Models):
     nodes: np.ndarray

@@ -2,19 +2,23 @@
 
 import numpy as np
 
-from rrlearn.multiclass.coded import Ballot, Decoder
+from rrlearn.multiclass.coded import BinaryOutputs, Decoder
 from rrlearn.support.jit import compiled
+from rrlearn.support.stored_types import stored
+from rrlearn.support.unkeyed import Label
 
 CERTAINTY = 1e-7  # the closest that a pairwise probability comes to 0 or 1
 MAX_CYCLES, TOLERANCE = 500, 1e-7
 
 
-def hastie_tibshirani(ballot: Ballot) -> np.ndarray:
-    return _iterate(_pairwise(ballot), ballot.panel.class_weights)
+@stored("hastie_tibshirani")
+def hastie_tibshirani(outputs: BinaryOutputs) -> np.ndarray:
+    return _iterate(_pairwise(outputs), outputs.fitted.class_weights)
 
 
-def wu_lin_weng(ballot: Ballot) -> np.ndarray:
-    wins, n_classes = _pairwise(ballot), ballot.code.n_classes
+@stored("wu_lin_weng")
+def wu_lin_weng(outputs: BinaryOutputs) -> np.ndarray:
+    wins, n_classes = _pairwise(outputs), outputs.code.n_classes
     system, diagonal = np.ones((len(wins), n_classes + 1, n_classes + 1)), np.arange(n_classes)
     system[:, :-1, :-1] = -wins * wins.transpose(0, 2, 1)
     system[:, diagonal, diagonal] = (wins**2).sum(axis=1)
@@ -23,11 +27,11 @@ def wu_lin_weng(ballot: Ballot) -> np.ndarray:
     return solution.round(14).clip(0)  # rounded, so that an exact tie stays one
 
 
-def _pairwise(ballot: Ballot) -> np.ndarray:
+def _pairwise(outputs: BinaryOutputs) -> np.ndarray:
     """P(i | i or j) at [row, i, j], with 0 on the diagonal."""
-    later = ballot.probabilities.mean(axis=0).T.clip(CERTAINTY, 1 - CERTAINTY)
-    wins = np.zeros((len(later), ballot.code.n_classes, ballot.code.n_classes))
-    first, second = ballot.code.classes[::2], ballot.code.classes[1::2]
+    later = outputs.probabilities.mean(axis=0).T.clip(CERTAINTY, 1 - CERTAINTY)
+    wins = np.zeros((len(later), outputs.code.n_classes, outputs.code.n_classes))
+    first, second = outputs.code.classes[::2], outputs.code.classes[1::2]
     wins[:, second, first], wins[:, first, second] = later, 1 - later
     return wins
 
@@ -58,5 +62,5 @@ def _iterate(wins: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return result
 
 
-HASTIE_TIBSHIRANI = Decoder(hastie_tibshirani, pairwise=True)
-WU_LIN_WENG = Decoder(wu_lin_weng, pairwise=True)
+HASTIE_TIBSHIRANI = Decoder(hastie_tibshirani, Label("Hastie–Tibshirani"), pairwise=True)
+WU_LIN_WENG = Decoder(wu_lin_weng, Label("Wu–Lin–Weng"), pairwise=True)

@@ -6,22 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from rrlearn.multiclass.coded import Ballot, Decoder
+from rrlearn.multiclass.coded import BinaryOutputs, Decoder
 from rrlearn.support.errors import InputError
+from rrlearn.support.stored_types import stored
 
 
 def adapt(decoder: Any) -> Decoder:
     return decoder if isinstance(decoder, Decoder) else Decoder(GivenDecoder(decoder))
 
 
+@stored("plugin_decoder")
 @dataclass(frozen=True)
 class GivenDecoder:
     """`function(probabilities, code)` maps (rows, columns) and (classes, columns) to scores."""
 
     function: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
-    def __call__(self, ballot: Ballot) -> np.ndarray:
-        return self.checked(ballot.probabilities.mean(axis=0).T, ballot.code.matrix().astype(int))
+    def __call__(self, outputs: BinaryOutputs) -> np.ndarray:
+        return self.checked(outputs.probabilities.mean(axis=0).T, outputs.code.matrix().astype(int))
 
     def checked(self, probabilities: np.ndarray, code: np.ndarray) -> np.ndarray:
         scores = np.asarray(self.function(probabilities, code), float)

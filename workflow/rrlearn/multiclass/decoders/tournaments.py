@@ -5,72 +5,78 @@ A drawn match goes to the larger class, which has the lower number.
 
 import numpy as np
 
-from rrlearn.multiclass.coded import Ballot, Decoder
+from rrlearn.multiclass.coded import BinaryOutputs, Decoder
 from rrlearn.support.jit import compiled
+from rrlearn.support.stored_types import stored
+from rrlearn.support.unkeyed import Label
 
 
-def dag(ballot: Ballot) -> np.ndarray:
+@stored("dag")
+def dag(outputs: BinaryOutputs) -> np.ndarray:
     """The first class plays the last, and the loser leaves. The score is the rounds survived."""
-    n_classes, places = ballot.code.n_classes, np.arange(len(ballot.rows))
+    n_classes, places = outputs.code.n_classes, np.arange(len(outputs.rows))
     scores = np.full((len(places), n_classes), float(n_classes))
     first, last = np.zeros_like(places), np.full_like(places, n_classes - 1)
     for played in range(1, n_classes):
-        first_wins = _first_wins(ballot, first, last, places)
+        first_wins = _first_wins(outputs, first, last, places)
         scores[places, np.where(first_wins, last, first)] = played
         first, last = first + ~first_wins, last - first_wins
     return scores
 
 
-def knockout(ballot: Ballot) -> np.ndarray:
+@stored("knockout")
+def knockout(outputs: BinaryOutputs) -> np.ndarray:
     """A seeded draw: the largest class meets the smallest, and has the bye in an odd field."""
-    n_rows, n_classes = len(ballot.rows), ballot.code.n_classes
+    n_rows, n_classes = len(outputs.rows), outputs.code.n_classes
     scores, field = np.ones((n_rows, n_classes)), np.tile(np.arange(n_classes), (n_rows, 1))
     while field.shape[1] > 1:
         half, byes = divmod(field.shape[1], 2)
         first, second = field[:, byes : byes + half], field[:, ::-1][:, :half]
         places = np.repeat(np.arange(n_rows), half)
-        wins = _first_wins(ballot, first.ravel(), second.ravel(), places).reshape(n_rows, half)
+        wins = _first_wins(outputs, first.ravel(), second.ravel(), places).reshape(n_rows, half)
         field = np.hstack([field[:, :byes], np.where(wins, first, second)])
         scores[np.arange(n_rows)[:, None], field] += 1
     return scores
 
 
-def swiss(ballot: Ballot) -> np.ndarray:
+@stored("swiss")
+def swiss(outputs: BinaryOutputs) -> np.ndarray:
     """⌈lg c⌉ rounds between neighbours in the standings. The score is the votes won."""
-    n_rows, n_classes = len(ballot.rows), ballot.code.n_classes
+    n_rows, n_classes = len(outputs.rows), outputs.code.n_classes
     points = np.zeros((n_rows, n_classes))
     met = np.zeros((n_rows, n_classes, n_classes), bool)  # meeting itself is a class's bye
     for _ in range((n_classes - 1).bit_length()):
         order = _pair_off(np.argsort(-points, axis=1, kind="stable"), met)
         first, second = order[:, :-1:2].ravel(), order[:, 1::2].ravel()
         places = np.repeat(np.arange(n_rows), n_classes // 2)
-        votes = ballot.play(first, second, places)
+        votes = outputs.play(first, second, places)
         points[places, first] += votes
-        points[places, second] += ballot.copies - votes
-        points[np.arange(n_rows), order[:, -1]] += ballot.copies * (n_classes % 2)
+        points[places, second] += outputs.copies - votes
+        points[np.arange(n_rows), order[:, -1]] += outputs.copies * (n_classes % 2)
     return points
 
 
-def qweighted(ballot: Ballot) -> np.ndarray:
+@stored("qweighted")
+def qweighted(outputs: BinaryOutputs) -> np.ndarray:
     """Park and Fürnkranz (2007): the class that has lost least plays on until it has met all.
 
     No other class can then overtake it, so it is the winner of the full vote.
     """
-    n_rows, n_classes = len(ballot.rows), ballot.code.n_classes
+    n_rows, n_classes = len(outputs.rows), outputs.code.n_classes
     # Votes lost × classes + the class's number: the smallest is the leader, ties included.
     standing = np.tile(np.arange(n_classes, dtype=np.int32), (n_rows, 1))
     met = np.tile(np.eye(n_classes, dtype=bool), (n_rows, 1, 1))
     matches, votes = np.zeros((3, n_rows), np.int64), np.zeros(0, np.int64)
     matches[2], count = np.arange(n_rows), n_rows
-    while count := _next_matches(standing, met, matches, count, votes, ballot.copies):
-        votes = ballot.play(matches[0, :count], matches[1, :count], matches[2, :count])
-    return (n_classes - 1.0) * ballot.copies - standing // n_classes
+    while count := _next_matches(standing, met, matches, count, votes, outputs.copies):
+        votes = outputs.play(matches[0, :count], matches[1, :count], matches[2, :count])
+    return (n_classes - 1.0) * outputs.copies - standing // n_classes
 
 
 def _first_wins(
-    ballot: Ballot, first: np.ndarray, second: np.ndarray, places: np.ndarray
+    outputs: BinaryOutputs, first: np.ndarray, second: np.ndarray, places: np.ndarray
 ) -> np.ndarray:
-    return 2 * ballot.play(first, second, places) + (first < second) > ballot.copies
+    return 2 * outputs.play(first, second, places) + (first < second) > outputs.copies
 
 
 @compiled
@@ -128,5 +134,7 @@ def _next_matches(
     return still_open
 
 
-DAG, KNOCKOUT = Decoder(dag, pairwise=True), Decoder(knockout, pairwise=True)
-SWISS, QWEIGHTED = Decoder(swiss, pairwise=True), Decoder(qweighted, pairwise=True)
+DAG = Decoder(dag, Label("decision DAG"), pairwise=True)
+KNOCKOUT = Decoder(knockout, Label("knock-out"), pairwise=True)
+SWISS = Decoder(swiss, Label("Swiss system"), pairwise=True)
+QWEIGHTED = Decoder(qweighted, Label("QWeighted"), pairwise=True)

@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from rrlearn.multiclass.coded import Ballot, Decoder
+from rrlearn.multiclass.coded import BinaryOutputs, Decoder
+from rrlearn.support.stored_types import stored
+from rrlearn.support.unkeyed import Label
 
 
-def vote(ballot: Ballot) -> np.ndarray:
-    yes = ballot.votes.sum(axis=0, dtype=float)
-    return ballot.code.credit(yes, ballot.copies - yes)
+@stored("vote")
+def vote(outputs: BinaryOutputs) -> np.ndarray:
+    yes = outputs.votes.sum(axis=0, dtype=float)
+    return outputs.code.credit(yes, outputs.copies - yes)
 
 
-VOTE = Decoder(vote, pairwise=True)
+VOTE = Decoder(vote, Label("votes"), pairwise=True)

@@ -12,13 +12,10 @@ from helpers import recipe
 from rrlearn import load_model
 from rrlearn.data.user.dataset import read_dataset
 from rrlearn.data.user.options import TableOptions
-from rrlearn.experiment.decode import redecode
-from rrlearn.experiment.fit import fit
-from rrlearn.experiment.model import Model
-from rrlearn.experiment.model_file import save_model
-from rrlearn.learners import LEARNERS
-from rrlearn.multiclass import BINARIZATIONS
-from rrlearn.multiclass.decoders import DECODERS
+from rrlearn.experiment.fit import fit, with_decoder
+from rrlearn.models.file import save_model
+from rrlearn.models.model import Model
+from rrlearn.parts import BINARIZATIONS, DECODERS, LEARNERS
 from rrlearn.planning.schema import read_study
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError
@@ -49,9 +46,10 @@ def saved(classifier, data, folder):
 )
 def test_any_builtin_method_loads_without_trust_and_predicts_as_before(name, data, tmp_path):
     method, _, decoder = name.partition("/")
-    classifier = fit(recipe(method), data, 0)[0]
+    fitted = fit(recipe(method), data, 0)
+    classifier = fitted.classifier
     if decoder:
-        classifier = redecode(classifier, resolve(DECODERS[decoder]), recipe(method), {}, data, 0)
+        classifier = with_decoder(fitted, resolve(DECODERS[decoder]), recipe(method), data, 0)
     expected, model = classifier.predict(data.table), load_model(saved(classifier, data, tmp_path))
     assert (model.predict_proba(FRAME) == expected.probabilities).all()
     assert model.predict(FRAME).tolist() == [data.classes[label] for label in expected.labels]

@@ -13,7 +13,7 @@ import skops.io
 
 from rrlearn import __version__
 from rrlearn.data.table import Column
-from rrlearn.experiment.model import Model
+from rrlearn.models.model import Model
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import atomic
 
@@ -26,15 +26,15 @@ TRUSTED = {
     f"{module}.{name}"
     for module, names in {
         "rrlearn.ensembles.bagging": "Committee",
-        "rrlearn.ensembles.boosting": "Boosted",
-        "rrlearn.learners.adapter": "Estimators",
+        "rrlearn.ensembles.boosting": "BoostedModels",
+        "rrlearn.learners.adapter": "EstimatorModels",
         "rrlearn.learners.encoding": "Encoder",
-        "rrlearn.learners.kernels.gram": "Expansions Kernel",
+        "rrlearn.learners.kernels.gram": "KernelExpansions Kernel",
         "rrlearn.learners.rules.model": "RuleSets",
         "rrlearn.learners.trees.model": "Trees",
         "rrlearn.multiclass.base": "Classifier",
         "rrlearn.multiclass.code": "Code",
-        "rrlearn.multiclass.coded": "Panel",
+        "rrlearn.multiclass.coded": "BinaryModels",
         "rrlearn.multiclass.decoders.coupling": "hastie_tibshirani wu_lin_weng",
         "rrlearn.multiclass.decoders.distance": "hamming lowest_loss",
         "rrlearn.multiclass.decoders.tie_breaks": "confidence head_to_head smaller_class",
@@ -43,7 +43,7 @@ TRUSTED = {
         "rrlearn.multiclass.decoders.weighted": (
             "accuracy_vote corrected_vote threshold_vote weighted_vote"
         ),
-        "rrlearn.multiclass.native": "Whole",
+        "rrlearn.multiclass.native": "SingleModel",
         "rrlearn.multiclass.one_vs_all": "surest",
         "rrlearn.multiclass.ordered": "DecisionList",
         "numpy": "dtype",

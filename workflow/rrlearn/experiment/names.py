@@ -1,0 +1,50 @@
+"""The names of a study's data sets and methods."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+CROSS_VALIDATION = "cv"
+HOLD_OUT = "holdout"
+DEFAULT_DECODER = "default"  # the one that belongs to the binarization
+
+
+class DatasetId(NamedTuple):
+    """A data set under one protocol."""
+
+    name: str
+    protocol: str  # CROSS_VALIDATION or HOLD_OUT
+
+
+@dataclass(frozen=True, order=True)
+class MethodId:
+    """A method with its decoder, by the names that the study gives its parts."""
+
+    learner: str
+    binarization: str
+    ensemble: str = "none"
+    decoder: str = DEFAULT_DECODER
+
+    @classmethod
+    def parse(cls, text: str) -> "MethodId":
+        """From `learner.binarization.ensemble`, which may end in `/decoder`."""
+        method, _, decoder = text.partition("/")
+        learner, binarization, ensemble = method.split(".")
+        return cls(learner, binarization, ensemble, decoder or DEFAULT_DECODER)
+
+    def __str__(self) -> str:
+        method = f"{self.learner}.{self.binarization}.{self.ensemble}"
+        return method if self.has_default_decoder else f"{method}/{self.decoder}"
+
+    @property
+    def has_default_decoder(self) -> bool:
+        """Whether this is the method as it was trained."""
+        return self.decoder == DEFAULT_DECODER
+
+    @property
+    def is_native(self) -> bool:
+        """Whether one model takes all classes."""
+        return self.binarization == "native"
+
+    def decoded_by(self, decoder: str) -> "MethodId":
+        """The same binary models under another decoder."""
+        return replace(self, decoder=decoder)

@@ -1,0 +1,1 @@
+"""The built-in learners that scikit-learn and xgboost provide."""

@@ -1,0 +1,27 @@
+"""What the learners from a library share."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+from rrlearn.learners.adapter import EstimatorLearner
+from rrlearn.support.errors import unknown
+
+
+class LibraryLearner(EstimatorLearner):
+    """A library's classifier, whose parameters a study sets by the library's own names."""
+
+    defaults: ClassVar[dict[str, Any]] = {}  # where ours differ from the library's
+
+    def __init__(self, **params: Any) -> None:
+        for name in params:
+            valid = self.estimator_class()().get_params()
+            if name not in valid:
+                raise unknown("parameter", name, valid)
+        self.params = params
+
+    @abstractmethod
+    def estimator_class(self) -> type:
+        """Import the classifier's class. That takes a second, which planning seldom needs."""
+
+    def build(self) -> Any:
+        return self.estimator_class()(**self.defaults | self.params)

@@ -1,0 +1,1 @@
+"""Metrics: what a study can tune for and compare by."""

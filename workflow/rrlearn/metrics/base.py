@@ -1,0 +1,79 @@
+"""What all metrics share. Each is computed as a loss, so that lower is always better."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rrlearn.support.unkeyed import Label
+
+
+class Scored(NamedTuple):
+    """What a metric sees of some predictions, with an entry for each row."""
+
+    truth: np.ndarray
+    predicted: np.ndarray
+    true_probability: np.ndarray  # the probability that the true class was given
+
+    @classmethod
+    def of(cls, truth: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray) -> "Scored":
+        """From probabilities of shape (rows, classes)."""
+        true_probability = probabilities[np.arange(len(truth)), truth]
+        return cls(truth, predicted, true_probability.astype(float))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    """A metric's record.
+
+    Attributes
+    ----------
+    label
+        Its name in reports.
+    loss
+        A function of the predictions and a weight for each row.
+    loss_label
+        For a metric where higher is better: the name of its loss, which is 1 − the metric.
+    is_share
+        Whether it lies between 0 and 1, and is shown in percent.
+    balanced
+        Whether all classes count alike in it. Training then weighs them alike too.
+    needs_probabilities
+        Whether it scores the probabilities, and not just the predicted classes.
+    """
+
+    label: Label
+    loss: Callable[[Scored, np.ndarray], float]
+    loss_label: Label | None = None
+    is_share: bool = True
+    balanced: bool = False
+    needs_probabilities: bool = False
+
+    @property
+    def higher_is_better(self) -> bool:
+        """Whether the metric is 1 − its loss."""
+        return self.loss_label is not None
+
+    def unweighted_loss(self, scored: Scored) -> float:
+        """The loss when each row counts once."""
+        return self.loss(scored, np.ones(len(scored.truth)))
+
+
+class ClassTotals(NamedTuple):
+    """For each class, the weight of some of the rows."""
+
+    right: np.ndarray  # those of the class that are predicted as it
+    actual: np.ndarray  # all of the class
+    predicted: np.ndarray  # all that are predicted as it
+
+
+def class_totals(scored: Scored, weights: np.ndarray) -> ClassTotals:
+    """The diagonal and the margins of the confusion matrix."""
+    n_classes = max(scored.truth.max(), scored.predicted.max()) + 1
+    is_right = scored.truth == scored.predicted
+    return ClassTotals(
+        right=np.bincount(scored.truth, weights * is_right, n_classes),
+        actual=np.bincount(scored.truth, weights, n_classes),
+        predicted=np.bincount(scored.predicted, weights, n_classes),
+    )

@@ -1,0 +1,14 @@
+"""The error rate."""
+
+import numpy as np
+
+from rrlearn.metrics.base import Metric, Scored
+from rrlearn.support.unkeyed import Label
+
+
+def error(scored: Scored, weights: np.ndarray) -> float:
+    """The share of the rows that are predicted wrongly."""
+    return float(np.average(scored.truth != scored.predicted, weights=weights))
+
+
+ERROR = Metric(label=Label("error"), loss=error)

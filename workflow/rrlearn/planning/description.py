@@ -1,0 +1,117 @@
+"""What the analysis and the report know of a study: the plan's side of that seam."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from rrlearn.data.notes import ReadingNotes
+from rrlearn.experiment.names import DatasetId, MethodId
+from rrlearn.experiment.recipe import Recipe
+
+
+class Status(StrEnum):
+    """How a method's jobs on a data set ended. Only a partial report holds the last two."""
+
+    DONE = "done"
+    FAILED = "failed"
+    NOT_RUN = "not run"
+
+
+class Origin(NamedTuple):
+    """Whose predictions a stored file holds. The file itself names the decoders."""
+
+    method: MethodId
+    repeat: int
+
+
+class Cell(NamedTuple):
+    """One method on one data set, over all repeats."""
+
+    dataset: DatasetId
+    method: MethodId
+    status: Status = Status.DONE
+
+
+@dataclass(frozen=True)
+class UserTable:
+    """How a user's own table was read and split."""
+
+    notes: ReadingNotes
+    sha256: dict[str, str]  # of the files "table" and, if there is one, "test"
+    group: str | None = None  # the column that groups the folds
+    time: str | None = None  # the column that orders them
+
+
+@dataclass(frozen=True)
+class DatasetDescription:
+    """One of a study's data sets."""
+
+    id: DatasetId
+    is_main: bool = True  # methods are compared across the main ones, and not the extra ones
+    user_table: UserTable | None = None  # None for a built-in data set
+
+
+@dataclass(frozen=True)
+class LearnerDescription:
+    """What a learner's name means in a study."""
+
+    base: str  # the built-in learner's name, or a plug-in's reference
+    label: str  # its name in the report
+    is_tuned: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyDescription:
+    """A study as it runs, once the config has narrowed it.
+
+    Attributes
+    ----------
+    name, title
+        The name of the report's folder, and the title that the study file gives.
+    metric
+        A name in `parts.METRICS`.
+    seed, repeats, folds
+        Of the cross-validation.
+    datasets, cells
+        What ran, in the order in which the report lists it.
+    recipes
+        How each method was fitted. The keys have the default decoder.
+    learners
+        Each learner that the methods use or the study file sets, by its name in the study.
+    comparisons
+        The pairs of methods that the study named beforehand.
+    claim_families
+        Those that the report shows, of "F", "R" and "Q".
+    recommends
+        Whether this is a study of one user's table, which ends in a recommendation and a model.
+    excluded
+        The study's data sets that the config left out.
+    too_costly
+        The default methods that were left out for the table's size.
+    """
+
+    name: str
+    title: str | None = None
+    metric: str
+    seed: int
+    repeats: int
+    folds: int
+    datasets: tuple[DatasetDescription, ...]
+    cells: tuple[Cell, ...]
+    recipes: dict[MethodId, Recipe]
+    learners: dict[str, LearnerDescription] = field(default_factory=dict)
+    comparisons: tuple[tuple[MethodId, MethodId], ...] = ()
+    claim_families: tuple[str, ...] = ()
+    recommends: bool = False
+    excluded: tuple[DatasetId, ...] = ()
+    too_costly: tuple[MethodId, ...] = ()
+
+    @property
+    def main_datasets(self) -> list[DatasetId]:
+        """The data sets across which methods are compared."""
+        return [dataset.id for dataset in self.datasets if dataset.is_main]
+
+    @property
+    def user_tables(self) -> dict[DatasetId, UserTable]:
+        """The data sets that are the user's own."""
+        return {dataset.id: dataset.user_table for dataset in self.datasets if dataset.user_table}

@@ -1,0 +1,30 @@
+"""The record that rendering leaves beside a report."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from rrlearn.support.files import write_text
+
+FORMAT = 1
+PATTERN = ".report-*"  # in a report's folder; the rest of the name is the rendering job's key
+
+
+class ReportRecord(NamedTuple):
+    """What a report says in short, and which files belong to it."""
+
+    answer: str = ""  # one sentence
+    files: tuple[str, ...] = ()  # relative to the report's folder
+
+    def save(self, path: Path) -> None:
+        """Write the record as JSON."""
+        write_text(path, json.dumps({"format": FORMAT} | self._asdict(), indent=1))
+
+    @classmethod
+    def load(cls, path: Path) -> "ReportRecord":
+        """Read a record. One that is absent or damaged counts as empty."""
+        try:
+            stored = json.loads(path.read_text(encoding="utf-8"))
+            return cls(stored["answer"], tuple(stored["files"]))
+        except (OSError, ValueError, KeyError, TypeError):
+            return cls()

@@ -1,0 +1,95 @@
+"""What source code does and imports, apart from its comments, docstrings and layout."""
+
+import ast
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from rrlearn.support.files import PACKAGE
+from rrlearn.support.fingerprint import digest
+from rrlearn.support.unkeyed import Label, estimate
+
+
+class Source(NamedTuple):
+    """A module's code in short."""
+
+    digest: str
+    imports: frozenset[str]  # dotted names, also those that a function imports late
+
+
+def read_source(path: Path, package: str = "") -> Source:
+    """Parse a file. `package` is where its relative imports start."""
+    tree = _Essentials().visit(ast.parse(path.read_bytes(), path))
+    imports: set[str] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            imports.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            parent = _absolute(node, package)
+            # In `from a import b`, either `a` or `a.b` is the module.
+            imports.add(parent)
+            imports.update(f"{parent}.{alias.name}" for alias in node.names)
+    return Source(digest(ast.unparse(tree)), frozenset(imports))
+
+
+@cache
+def own_sources(*modules: str) -> dict[str, Source]:
+    """These modules of the package, with all of its modules that importing them runs.
+
+    The package's own `__init__` is left out. It holds only the version and the public names.
+    """
+    found: dict[str, Source] = {}
+    waiting = list(modules)
+    while waiting:
+        module = waiting.pop()
+        if module not in found and (source := _own_source(module)):
+            found[module] = source
+            parent = module.rpartition(".")[0]
+            waiting += [parent, *source.imports]
+    return found
+
+
+def code_digest(*modules: str) -> str:
+    """Digest the code of `own_sources`."""
+    return digest({name: source.digest for name, source in own_sources(*modules).items()})
+
+
+@cache
+def _own_source(module: str) -> Source | None:
+    if not module.startswith(f"{PACKAGE.name}."):
+        return None
+    path = PACKAGE.parent.joinpath(*module.split("."))
+    if (path / "__init__.py").is_file():
+        return read_source(path / "__init__.py", package=module)
+    if path.with_suffix(".py").is_file():
+        return read_source(path.with_suffix(".py"), package=module.rpartition(".")[0])
+    return None
+
+
+def _absolute(node: ast.ImportFrom, package: str) -> str:
+    """The module that a `from` statement names, with its leading dots resolved."""
+    if node.level == 0:
+        return str(node.module)
+    start = package.rsplit(".", node.level - 1)[0]
+    return f"{start}.{node.module}" if node.module else start
+
+
+class _Essentials(ast.NodeTransformer):
+    """Drops what cannot change a result: docstrings, and all that `unkeyed` marks."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        is_docstring = isinstance(node.value, ast.Constant)
+        return None if is_docstring else self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if _is_name(node.func, Label.__name__):
+            node.args = []
+        return self.generic_visit(node)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST | None:
+        is_estimate = any(_is_name(mark, estimate.__name__) for mark in node.decorator_list)
+        return None if is_estimate else self.generic_visit(node)
+
+
+def _is_name(node: ast.expr, name: str) -> bool:
+    return isinstance(node, ast.Name) and node.id == name
