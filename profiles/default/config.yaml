@@ -11,5 +11,8 @@ nolock: true
 # One failed job does not stop the others.
 keep-going: true
 
+# A `run` block only hands its job to the fork server, which needs no second Snakemake.
+force-use-threads: true
+
 # The default solver takes longer than most jobs.
 scheduler: greedy

@@ -4,7 +4,7 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +19,12 @@ from rrlearn.support.files import WORKFLOW, write_text
 from rrlearn.support.fingerprint import digest
 
 TABLE_FLAGS = {key: field for key, field in TableOptions.model_fields.items() if key != "file"}
+PROFILES = WORKFLOW / "profiles"
 RUN_FLAGS = Config.model_fields | TABLE_FLAGS
 
 
 def main() -> None:
+    """Run the command that the program's arguments name."""
     parser = _parser()
     arguments, extra = parser.parse_known_args()
     if extra and arguments.command is not run:
@@ -40,30 +42,31 @@ def main() -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Study a table, or run a study. Further options go to Snakemake."""
-    config, extra = _given(arguments, RUN_FLAGS), arguments.extra
+    config = _given(arguments, RUN_FLAGS)
+    options = arguments.extra
     # Not a positional argument, which would take the value of one of Snakemake's options.
-    if extra and not extra[0].startswith("-"):
-        config["data"] = extra.pop(0)
-    _check_snakemake_options(extra)
+    if options and not options[0].startswith("-"):
+        config["data"] = options.pop(0)
+    _check_snakemake_options(options)
     if not config.keys() & {"data", "study"}:
         raise InputError("Give a table, as in `rrlearn run my.csv --target species`, or --study.")
-    for key in ("data", "test", "study", "mirror"):
-        is_name = key == "study" and config.get(key) in bundled_studies()
-        if key in config and not is_name and Path(config[key]).exists():
-            config[key] = str(Path(config[key]).absolute())
     out = arguments.out.resolve()
     # In a file, since --config would read the column 007 as the number 7.
-    write_text(config_file := out / ".snakemake" / f"{digest(config)}.json", json.dumps(config))
-    if "--profile" in extra[:-1]:
-        at = extra.index("--profile") + 1
-        bundled = WORKFLOW / "profiles" / Path(extra[at]).name
-        if bundled.is_dir() and not Path(extra[at]).exists():
-            extra[at] = str(bundled)
-    cores = arguments.cores or (None if "--profile" in extra else "all")
+    config = _with_absolute_paths(config)
+    config_file = out / ".snakemake" / f"{digest(config)}.json"
+    write_text(config_file, json.dumps(config))
+
     command = [sys.executable, "-P", "-m", "snakemake", "--configfile", str(config_file)]
-    command += ["--quiet", "rules", "host", "--snakefile", str(WORKFLOW / "Snakefile")]
-    command += ["--directory", str(out), *(["--cores", cores] if cores else []), *extra]
-    os.execv(sys.executable, command)
+    command += ["--snakefile", str(WORKFLOW / "Snakefile"), "--directory", str(out)]
+    # Named, since Snakemake would prefer a `default` or a `profiles/default` of the user's.
+    command += ["--workflow-profile", str(PROFILES / "default")]
+    if arguments.cores or not arguments.profile:
+        command += ["--cores", arguments.cores or "all"]
+    for profile in arguments.profile or ():
+        command += ["--profile", _find_profile(profile)]
+    if {"-n", "--dry-run", "--dryrun"} & set(options):  # show the cost, not each job
+        options += ["--quiet", "rules", "host"]
+    os.execv(sys.executable, [*command, *options])
 
 
 def inspect(arguments: argparse.Namespace) -> None:
@@ -88,75 +91,117 @@ def predict(arguments: argparse.Namespace) -> None:
     checked(FileOptions, options, "The options")
     model = load_model(arguments.model, arguments.trust)
     probabilities = model.predict_proba(arguments.file, **options)
-    table = pd.DataFrame(probabilities, columns=[f"p_{label}" for label in model.classes_])
-    table.insert(0, "prediction", model.classes_[probabilities.argmax(axis=1)])
-    (table if arguments.proba else table[["prediction"]]).to_csv(sys.stdout.buffer, index=False)
+    table = pd.DataFrame({"prediction": model.classes_[probabilities.argmax(axis=1)]})
+    if arguments.proba:
+        names = [f"p_{label}" for label in model.classes_]
+        table = table.join(pd.DataFrame(probabilities, columns=names))
+    table.to_csv(sys.stdout.buffer, index=False)
 
 
 def clean(arguments: argparse.Namespace) -> None:
     """Delete the cached results that no report in the folder uses."""
-    from rrlearn.planning.clean import unused_files
-    from rrlearn.planning.lock import claim
+    from rrlearn.execution.clean import unused_files
+    from rrlearn.execution.lock import claim
 
-    if not (arguments.out / "data" / "orders").is_dir():
+    if not (arguments.out / "data" / "folds").is_dir():
         raise InputError(f"No run has used {arguments.out.resolve()}. Name the folder with --out.")
     with claim(arguments.out):
         files = unused_files(arguments.out)
-        size = sum(file.stat().st_size for file in files) / 2**20
+        megabytes = sum(file.stat().st_size for file in files) / 2**20
         for file in files:
-            print(file) if arguments.dry_run else file.unlink()
-    print(
-        f"{'Would delete' if arguments.dry_run else 'Deleted'} {len(files):,} files, {size:,.1f} "
-        "MB."
-    )
+            if arguments.dry_run:
+                print(file)
+            else:
+                file.unlink()
+    verb = "Would delete" if arguments.dry_run else "Deleted"
+    print(f"{verb} {len(files):,} files, {megabytes:,.1f} MB.")
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("rrlearn", description="Find how best to split many classes.")
-    parser.add_argument("--version", action="version", version=__version__)
-    commands, parsers = parser.add_subparsers(required=True, metavar="COMMAND"), {}
-    for command in (run, inspect, predict, clean):
-        usage = "rrlearn run (FILE --target COLUMN | --study NAME) [options]"
-        parsers[command] = commands.add_parser(
+    main_parser = argparse.ArgumentParser(
+        "rrlearn", description="Find how best to split many classes."
+    )
+    main_parser.add_argument("--version", action="version", version=__version__)
+    commands = main_parser.add_subparsers(required=True, metavar="COMMAND")
+    file_help = TableOptions.model_fields["file"].description
+
+    def add_command(command: Callable, usage: str | None = None) -> argparse.ArgumentParser:
+        parser = commands.add_parser(
             command.__name__,
-            usage=usage if command is run else None,
+            usage=usage,
             help=command.__doc__,
             description=command.__doc__,
             allow_abbrev=False,
         )
-        parsers[command].set_defaults(command=command)
-    for command in (run, clean):
-        parsers[command].add_argument("--out", type=Path, default=".", help="the working folder")
-    parsers[run].add_argument("--cores", help="how many to use; by default, all")
-    parsers[predict].add_argument("model", help="a model.rrl")
-    for command in (inspect, predict):
-        parsers[command].add_argument("file", help=TableOptions.model_fields["file"].description)
-    for command, flag, meaning in (
-        (inspect, "--json", "as JSON"),
-        (predict, "--proba", "add a column p_LABEL with the probability of each class"),
-        (predict, "--trust", "allow a model that holds a plug-in, and so runs code"),
-        (clean, "--dry-run", "only list the files"),
-    ):
-        parsers[command].add_argument(flag, action="store_true", help=meaning)
-    _add_flags(parsers[run], RUN_FLAGS)
-    _add_flags(parsers[inspect], TABLE_FLAGS)
-    _add_flags(parsers[predict], FileOptions.model_fields)
-    return parser
+        parser.set_defaults(command=command)
+        return parser
+
+    parser = add_command(run, "rrlearn run (FILE --target COLUMN | --study NAME) [options]")
+    parser.add_argument("--out", type=Path, default=".", help="the working folder")
+    parser.add_argument("--cores", help="how many to use; by default, all")
+    parser.add_argument("--profile", action="append", help="'slurm', or a profile of your own")
+    _add_flags(parser, RUN_FLAGS)
+
+    parser = add_command(inspect)
+    parser.add_argument("file", help=file_help)
+    parser.add_argument("--json", action="store_true", help="as JSON")
+    _add_flags(parser, TABLE_FLAGS)
+
+    parser = add_command(predict)
+    parser.add_argument("model", help="a model.rrl")
+    parser.add_argument("file", help=file_help)
+    parser.add_argument(
+        "--proba", action="store_true", help="add a column p_LABEL with each class's probability"
+    )
+    parser.add_argument(
+        "--trust", action="store_true", help="allow a model that holds a plug-in, and so runs code"
+    )
+    _add_flags(parser, FileOptions.model_fields)
+
+    parser = add_command(clean)
+    parser.add_argument("--out", type=Path, default=".", help="the working folder")
+    parser.add_argument("--dry-run", action="store_true", help="only list the files")
+    return main_parser
 
 
 def _add_flags(parser: argparse.ArgumentParser, fields: dict[str, FieldInfo]) -> None:
     for key, field in fields.items():
-        switch: Any = {"action": "store_const", "const": True} if field.annotation is bool else {}
-        parser.add_argument(f"--{key.replace('_', '-')}", help=field.description, **switch)
+        if field.annotation is bool:
+            parser.add_argument(
+                _flag(key), help=field.description, action="store_const", const=True
+            )
+        else:
+            parser.add_argument(_flag(key), help=field.description)
+
+
+def _flag(key: str) -> str:
+    return f"--{key.replace('_', '-')}"
 
 
 def _given(arguments: argparse.Namespace, keys: Iterable[str]) -> dict[str, Any]:
-    return {key: value for key in keys if (value := getattr(arguments, key)) is not None}
+    values = {key: getattr(arguments, key) for key in keys}
+    return {key: value for key, value in values.items() if value is not None}
 
 
-def _check_snakemake_options(extra: list[str]) -> None:
-    if extra:
+def _with_absolute_paths(config: dict[str, Any]) -> dict[str, Any]:
+    """A path on the command line starts where the user is, even if --out has such a file too."""
+    paths = {key: config[key] for key in ("data", "test", "study", "mirror") if key in config}
+    if paths.get("study") in bundled_studies():
+        del paths["study"]
+    found = {key: str(Path(path).absolute()) for key, path in paths.items() if Path(path).exists()}
+    return config | found
+
+
+def _find_profile(name: str) -> str:
+    """A bundled profile's folder, unless the user has a profile of that name."""
+    bundled = PROFILES / Path(name).name
+    return str(bundled) if bundled.is_dir() and not Path(name).exists() else name
+
+
+def _check_snakemake_options(options: list[str]) -> None:
+    if options:
         from snakemake.cli import get_argument_parser
 
-        for word in get_argument_parser().parse_known_args(extra)[1]:
-            raise unknown("option", word, (f"--{key.replace('_', '-')}" for key in RUN_FLAGS))
+        _, unrecognized = get_argument_parser().parse_known_args(options)
+        if unrecognized:
+            raise unknown("option", unrecognized[0], map(_flag, RUN_FLAGS))

@@ -1,17 +1,61 @@
-# Every rule runs one function of the package. Its arguments are in an order file, which is
-# written when the run starts.
-RUN = "NUMBA_NUM_THREADS={threads} {params.python:q} -P -m rrlearn.jobs {params.order:q} > {log:q} 2>&1"
+# The functions that the rules' directives use. Each looks a job up in the plan by its wildcards.
+
+from rrlearn.execution import rule_helpers
+from rrlearn.execution.rule_helpers import call
+from rrlearn.support.files import WORKFLOW
+
 ENVIRONMENT = str(WORKFLOW / "envs" / "conda.yaml")
+FIRST = 10**9  # a priority above that of any training job
 
 
 wildcard_constraints:
-    job=r"[\w./-]+",
+    dataset=r"[\w.-]+",
+    repeat=r"\d+",
+    fold=r"(-f\d+)?",
+    key=r"[0-9a-f]{16}",
 
 
-def inputs(rule):
-    # A result's path digests all that it depends on, so the times of files mean nothing.
-    return wiring.ask(rule, lambda job: [ancient(path) for path in wiring.inputs(job)])
+def job_of(wildcards):
+    return plan.job(wildcards.key, wildcards.get("fold", ""))
 
 
-def params(rule):
-    return {"python": wiring.python, "order": wiring.ask(rule, lambda job: job.order)}
+def fixed(path, wildcards):
+    return rule_helpers.fixed_input(path, job_of(wildcards), plan, workflow)
+
+
+def fetched_files(wildcards):
+    return fixed(job_of(wildcards).download.manifest, wildcards)
+
+
+def prepared_table(wildcards):
+    return fixed(job_of(wildcards).table, wildcards)
+
+
+def shared_folds(wildcards):
+    return fixed(job_of(wildcards).folds, wildcards)
+
+
+def compiled_kernels(wildcards):
+    stamp = job_of(wildcards).kernels
+    return fixed(stamp, wildcards) if stamp else []
+
+
+def predictions_of(dataset, method):
+    """For a rule of your own: the files with a method's predictions on a data set."""
+    return plan.predictions_of(dataset, method)
+
+
+def estimated_memory(wildcards, attempt):
+    return rule_helpers.memory(job_of(wildcards), attempt)
+
+
+def estimated_minutes(wildcards, attempt):
+    return rule_helpers.minutes(job_of(wildcards), attempt)
+
+
+def estimated_seconds(wildcards):
+    return job_of(wildcards).seconds
+
+
+def group_if_tiny(wildcards):
+    return rule_helpers.group(job_of(wildcards))

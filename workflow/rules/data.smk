@@ -1,60 +1,93 @@
 rule download:
-    """Fetch a data set's files. A cluster's nodes may have no network."""
-    input:
-        inputs("download"),
+    """Fetch a built-in data set's files. A cluster's nodes may have no network."""
     output:
-        OUTPUTS["download"],
+        manifest="data/raw/{dataset}-{key}.json",
     log:
-        "logs/download/{job}.log",
+        "logs/download/{dataset}-{key}.log",
     localrule: True
+    priority: FIRST
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        **wiring.resources("download"),
+        mem_mb=estimated_memory,
+        runtime=estimated_minutes,
     params:
-        **params("download"),
-    shell:
-        RUN.replace("> {log:q} 2>&1", "2>&1 | tee {log:q} >&2")  # shows the progress
+        name="{dataset}",
+        mirror=lambda wildcards: job_of(wildcards).mirror,
+    run:
+        call("rrlearn.data.download:download", input, output, params, log, threads, conda_env)
 
 
 rule prepare:
-    """Parse the files into a typed table."""
+    """Parse a built-in data set's files into a typed table."""
     input:
-        inputs("prepare"),
+        manifest=fetched_files,
     output:
-        OUTPUTS["prepare"],
+        table="data/prepared/{dataset}-{key}.parquet",
     log:
-        "logs/prepare/{job}.log",
+        "logs/prepare/{dataset}-{key}.log",
     group:
-        wiring.ask("prepare", wiring.group)
+        group_if_tiny
+    priority: FIRST
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        **wiring.resources("prepare"),
+        mem_mb=estimated_memory,
+        runtime=estimated_minutes,
     params:
-        **params("prepare"),
-    shell:
-        RUN
+        name="{dataset}",
+    run:
+        call("rrlearn.data.uci:prepare", input, output, params, log, threads, conda_env)
+
+
+rule read_table:
+    """Read a user's own file into a typed table.
+
+    The file is among the options, not an input: the key holds its content, and Snakemake would
+    take braces in its name for wildcards.
+    """
+    output:
+        table="data/tables/{dataset}-{key}.parquet",
+        summary="data/tables/{dataset}-{key}.json",
+    log:
+        "logs/read_table/{dataset}-{key}.log",
+    group:
+        group_if_tiny
+    priority: FIRST
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=estimated_memory,
+        runtime=estimated_minutes,
+    params:
+        options=lambda wildcards: job_of(wildcards).options,
+        checksum=lambda wildcards: job_of(wildcards).checksum,
+    run:
+        call("rrlearn.data.user.prepare:read_table", input, output, params, log, threads, conda_env)
 
 
 rule build_folds:
     """Write one repeat's folds, which all methods share."""
     input:
-        inputs("build_folds"),
+        table=prepared_table,
     output:
-        OUTPUTS["build_folds"],
+        folds="data/folds/{dataset}/r{repeat}-{key}.parquet",
     log:
-        "logs/build_folds/{job}.log",
+        "logs/build_folds/{dataset}/r{repeat}-{key}.log",
     group:
-        wiring.ask("build_folds", wiring.group)
+        group_if_tiny
+    priority: FIRST
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        **wiring.resources("build_folds"),
+        mem_mb=estimated_memory,
+        runtime=estimated_minutes,
     params:
-        **params("build_folds"),
-    shell:
-        RUN
+        n_folds=lambda wildcards: job_of(wildcards).n_folds,
+        seed=lambda wildcards: job_of(wildcards).seed,
+    run:
+        call("rrlearn.data.folds:build_folds", input, output, params, log, threads, conda_env)

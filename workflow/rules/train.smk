@@ -1,80 +1,73 @@
 rule compile:
-    """Compile a learner once, before its jobs start."""
-    input:
-        inputs("compile"),
+    """Compile a learner's kernels into the user's cache, before its jobs would each do so."""
     output:
-        OUTPUTS["compile"],
+        stamp="data/compiled/{learner}-{key}.done",
     log:
-        "logs/compile/{job}.log",
-    priority: 1
+        "logs/compile/{learner}-{key}.log",
+    priority: FIRST
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        **wiring.resources("compile"),
+        mem_mb=estimated_memory,
+        runtime=estimated_minutes,
     params:
-        **params("compile"),
-    shell:
-        RUN
+        recipes=lambda wildcards: job_of(wildcards).recipes,
+    run:
+        call("rrlearn.experiment.warm_up:compile_kernels", input, output, params, log, threads, conda_env)
 
 
 rule train:
-    """Fit and test one method on one data set, or on one fold of it."""
+    """Fit and test one method on the folds of one data set. A long job takes just one fold."""
     input:
-        inputs("train"),
+        compiled_kernels,
+        table=prepared_table,
+        folds=shared_folds,
     output:
-        OUTPUTS["train"],
-        OUTPUTS["train"].replace(".parquet", ".models"),
+        predictions="data/predictions/{dataset}/{method}/r{repeat}{fold}-{key}.parquet",
+        models="data/predictions/{dataset}/{method}/r{repeat}{fold}-{key}.models",
     log:
-        "logs/train/{job}.log",
+        "logs/train/{dataset}/{method}/r{repeat}{fold}-{key}.log",
     group:
-        wiring.ask("train", wiring.group)
+        group_if_tiny
+    priority: estimated_seconds  # the longest first, so that no core ends up waiting for one
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        **wiring.resources("train"),
+        mem_mb=estimated_memory,
+        runtime=estimated_minutes,
     params:
-        **params("train"),
-    shell:
-        RUN
+        recipe=lambda wildcards: job_of(wildcards).recipe,
+        seed=lambda wildcards: job_of(wildcards).seed,
+        only_fold=lambda wildcards: job_of(wildcards).only_fold,
+    run:
+        call("rrlearn.experiment.train:train", input, output, params, log, threads, conda_env)
 
 
 rule decode:
-    """Apply other decoders to stored models."""
+    """Apply other decoders to a training job's binary models."""
     input:
-        inputs("decode"),
+        table=prepared_table,
+        folds=shared_folds,
+        trained=lambda wildcards: job_of(wildcards).training.predictions,
+        models=lambda wildcards: job_of(wildcards).training.models,
     output:
-        OUTPUTS["decode"],
+        predictions="data/decoded/{dataset}/{method}/r{repeat}{fold}-{key}.parquet",
     log:
-        "logs/decode/{job}.log",
+        "logs/decode/{dataset}/{method}/r{repeat}{fold}-{key}.log",
     group:
-        wiring.ask("decode", wiring.group)
+        group_if_tiny
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        **wiring.resources("decode"),
+        mem_mb=estimated_memory,
+        runtime=estimated_minutes,
     params:
-        **params("decode"),
-    shell:
-        RUN
-
-
-rule measure:
-    """Time several methods within one process."""
-    input:
-        inputs("measure"),
-    output:
-        OUTPUTS["measure"],
-    log:
-        "logs/measure/{job}.log",
-    conda:
-        ENVIRONMENT
-    threads: wiring.ask("measure", lambda job: job.threads)
-    resources:
-        **wiring.resources("measure"),
-    params:
-        **params("measure"),
-    shell:
-        RUN
+        decoders=lambda wildcards: job_of(wildcards).decoders,
+        recipe=lambda wildcards: job_of(wildcards).training.recipe,
+        seed=lambda wildcards: job_of(wildcards).training.seed,
+        only_fold=lambda wildcards: job_of(wildcards).training.only_fold,
+    run:
+        call("rrlearn.experiment.decode:decode", input, output, params, log, threads, conda_env)

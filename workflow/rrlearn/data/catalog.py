@@ -2,16 +2,30 @@
 
 import re
 from functools import cache
+from typing import NamedTuple
 
 import yaml
 from pydantic import BaseModel
 
 from rrlearn.support.files import CONFIG
 
-LABEL, IGNORED = "CLASS", "_"
+LABEL = "CLASS"
+IGNORED = "_"
+
+# `name`, then `*count` for several numbered fields, then a colon if they are categorical.
+_FIELDS = re.compile(r"(\w+)(?:\*(\d+))?(:?)")
+
+
+class Field(NamedTuple):
+    """One field of a record in a raw file."""
+
+    name: str
+    is_categorical: bool
 
 
 class SourceFile(BaseModel, frozen=True, extra="forbid"):
+    """One of a data set's raw files. The head of datasets.yaml explains the keys."""
+
     path: str
     sha256: tuple[str, ...]
     bundled: str | None = None
@@ -20,6 +34,8 @@ class SourceFile(BaseModel, frozen=True, extra="forbid"):
 
 
 class CatalogEntry(BaseModel, frozen=True, extra="forbid"):
+    """A built-in data set. The head of datasets.yaml explains the keys."""
+
     credit: str
     doi: str
     rows: int
@@ -31,16 +47,17 @@ class CatalogEntry(BaseModel, frozen=True, extra="forbid"):
     strip: str | None = None
     sort: bool = False
 
-    def fields(self) -> list[tuple[str, bool]]:
-        """The name of each field of a record, and whether it is categorical."""
+    def fields(self) -> list[Field]:
+        """The fields of a record, in their order."""
         fields = []
-        for name, count, colon in re.findall(r"(\w+)(?:\*(\d+))?(:?)", self.columns):
+        for name, count, colon in _FIELDS.findall(self.columns):
             names = [f"{name}{index + 1}" for index in range(int(count))] if count else [name]
-            fields += [(each, bool(colon)) for each in names]
+            fields += [Field(each, is_categorical=bool(colon)) for each in names]
         return fields
 
 
 @cache
 def catalog() -> dict[str, CatalogEntry]:
+    """Each built-in data set, by name."""
     entries = yaml.safe_load((CONFIG / "datasets.yaml").read_text(encoding="utf-8"))
     return {name: CatalogEntry(**entry) for name, entry in entries.items()}

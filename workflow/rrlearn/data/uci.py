@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from unlzw3 import unlzw
 
-from rrlearn.data.catalog import IGNORED, LABEL, CatalogEntry, catalog
+from rrlearn.data.catalog import IGNORED, LABEL, CatalogEntry, Field, catalog
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Column, Table
 from rrlearn.support.errors import InputError
@@ -18,13 +18,14 @@ from rrlearn.support.files import sha256
 
 MISSING = "?"
 CHUNK_ROWS = 20_000  # held as text at one time
+UNPACKERS = {".gz": gzip.decompress, ".Z": unlzw}
 
 
-def prepare(output: Path, *, name: str, manifest: str) -> None:
-    """The job that parses the files that `manifest` lists."""
-    entry, folder = catalog()[name], Path(manifest).parent
-    checksums = json.loads(Path(manifest).read_text(encoding="utf-8"))
-    paths = [folder / path for path in checksums]
+def prepare(*, manifest: Path, table: Path, name: str) -> None:
+    """The job that parses the files that `manifest` lists, and stores them as `table`."""
+    entry = catalog()[name]
+    checksums = json.loads(manifest.read_text(encoding="utf-8"))
+    paths = [manifest.parent / path for path in checksums]
     fix = f"Delete it and {manifest}, and run the same command again."
     for path, checksum in zip(paths, checksums.values(), strict=True):
         if not path.is_file() or sha256(path) != checksum:
@@ -37,57 +38,80 @@ def prepare(output: Path, *, name: str, manifest: str) -> None:
         files = " or ".join(map(str, paths))
         raise InputError(f"{files} is corrupt ({error}). {fix}") from error
     data.notes["sha256"] = checksums
-    data.save(output)
+    data.save(table)
 
 
 def parse(entry: CatalogEntry, paths: list[Path]) -> Dataset:
+    """Read a data set's raw files, one after the other."""
     fields = entry.fields()
-    kept = [index for index, (name, _) in enumerate(fields) if name != IGNORED]
-    # Text gets codes in the order in which it is met, and sorted ones at the end.
-    codes: dict[int, dict[str, int]] = {
-        index: {} for index in kept if fields[index][1] or fields[index][0] == LABEL
+    readers = {
+        index: _FieldReader(field) for index, field in enumerate(fields) if field.name != IGNORED
     }
     tokens = (token for path in paths for token in _tokens(path, entry.strip))
-    chunks = []
     while chunk := list(islice(tokens, CHUNK_ROWS * len(fields))):
         if len(chunk) % len(fields):
             raise ValueError("a record is incomplete")
-        chunks.append([_numbers(chunk[i :: len(fields)], codes.get(i)) for i in kept])
-    values = dict(zip(kept, map(np.concatenate, zip(*chunks, strict=True)), strict=True))
+        for index, reader in readers.items():
+            reader.add(chunk[index :: len(fields)])
 
-    columns = {}
-    for index in kept:
-        names = tuple(sorted(codes[index], key=_natural)) if index in codes else None
-        if names is not None:
-            known = ~np.isnan(values[index])
-            sorted_codes = np.array([names.index(name) for name in codes[index]])
-            values[index][known] = sorted_codes[values[index][known].astype(int)]
-        columns[index] = Column(fields[index][0], names)
-    label = fields.index((LABEL, False))
-    labels, classes = values.pop(label).astype(np.int32), columns.pop(label).categories
-    assert classes is not None
-    table = Table(np.column_stack(list(values.values())), tuple(columns.values()))
+    target = readers.pop(fields.index(Field(LABEL, is_categorical=False)))
+    labels = target.values().astype(np.int32)
+    values = np.column_stack([reader.values() for reader in readers.values()])
+    table = Table(values, tuple(reader.column() for reader in readers.values()))
     if entry.sort:
         order = np.lexsort((*table.values.T, labels))
-        table, labels = table.take(order), labels[order]
-    return Dataset(table, labels, classes, entry.n_train)
+        table = table.take(order)
+        labels = labels[order]
+    return Dataset(table, labels, target.categories(), entry.n_train)
+
+
+class _FieldReader:
+    """Gathers one field's values, chunk by chunk."""
+
+    def __init__(self, field: Field) -> None:
+        self._name = field.name
+        self._is_text = field.is_categorical or field.name == LABEL
+        self._codes: dict[str, int] = {}  # in the order in which the texts are met
+        self._chunks: list[np.ndarray] = []
+
+    def add(self, tokens: list[str]) -> None:
+        convert = self._code if self._is_text else float
+        numbers = [np.nan if token == MISSING else convert(token) for token in tokens]
+        self._chunks.append(np.array(numbers, float))
+
+    def categories(self) -> tuple[str, ...]:
+        return tuple(sorted(self._codes, key=_natural_order))
+
+    def column(self) -> Column:
+        return Column(self._name, self.categories() if self._is_text else None)
+
+    def values(self) -> np.ndarray:
+        """Numbers, or indices into the sorted categories."""
+        values = np.concatenate(self._chunks)
+        if self._is_text:
+            categories = self.categories()
+            sorted_codes = np.array([categories.index(text) for text in self._codes])
+            known = ~np.isnan(values)
+            values[known] = sorted_codes[values[known].astype(int)]
+        return values
+
+    def _code(self, text: str) -> int:
+        return self._codes.setdefault(text, len(self._codes))
 
 
 def _tokens(path: Path, strip: str | None) -> Iterator[str]:
     """The fields of all records in one stream, since a record may span lines."""
     content = path.read_bytes()
-    if path.suffix in (".gz", ".Z"):
-        content = gzip.decompress(content) if path.suffix == ".gz" else unlzw(content)
+    if path.suffix in UNPACKERS:
+        content = UNPACKERS[path.suffix](content)
     text = content.decode("ascii")
-    for line in (re.sub(strip, " ", text) if strip else text).splitlines():
+    if strip:
+        text = re.sub(strip, " ", text)
+    for line in text.splitlines():
         if not line.startswith(("@", "*")):  # a header or a title
             yield from map(str.strip, line.split(",")) if "," in line else line.split()
 
 
-def _numbers(tokens: list[str], codes: dict[str, int] | None) -> np.ndarray:
-    convert = float if codes is None else lambda token: codes.setdefault(token, len(codes))
-    return np.array([np.nan if token == MISSING else convert(token) for token in tokens], float)
-
-
-def _natural(name: str) -> tuple[int, str]:
-    return (int(name) if name.isdigit() else -1, name)
+def _natural_order(text: str) -> tuple[int, str]:
+    """Words first, then whole numbers by their value."""
+    return (int(text) if text.isdigit() else -1, text)

@@ -1,1 +1,5 @@
-"""From settings and a study file to the list of jobs."""
+"""From a config and a study file to checked, sized and named jobs.
+
+Planning is a pure function of a study and a working folder. It reads no current directory, writes
+nothing, and reports a fault by raising `InputError`.
+"""

@@ -1,92 +1,137 @@
 """From the config to the study that it asks for, and the place of its report."""
 
-import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from rrlearn.data.user.options import TableOptions
-from rrlearn.planning.schema import Config, Study, Table, checked, read_study
+from rrlearn.planning.last_run import LastRun
+from rrlearn.planning.schema import Config, Study, StudyTable, checked, read_study
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import CONFIG
 
 TABLE_KEYS = [key for key in TableOptions.model_fields if key != "file"]
-LAST_PLAN = ".plan.json"  # in a report's folder: where it came from, and the files that it uses
+OVERRIDING_KEYS = {"seed", "repeats", "folds", "metric"}  # the config's value replaces the study's
+
+Locator = Callable[[str], Path]
 
 
 @dataclass(frozen=True)
 class Request:
+    """What a user asks for, with all paths resolved."""
+
     config: Config
     study: Study
     source: Path  # the study file, or the user's table
-    report: Path
+    folder: Path  # the working folder
+    report: Path  # the report's folder, relative to the working folder
 
 
 def bundled_studies() -> dict[str, Path]:
+    """The study files that come with the workflow, by name."""
     return {path.stem: path for path in sorted((CONFIG / "studies").glob("*.yaml"))}
 
 
-def read_request(given: dict[str, Any], started_in: Path) -> Request:
-    """A relative path is sought in the working folder, then in the one where the user started."""
+def read_request(given: dict[str, Any], folder: Path, started_in: Path | None = None) -> Request:
+    """Check a config, and read the study that it names.
+
+    Parameters
+    ----------
+    given
+        The config's keys and values. None stands for a key that is not set.
+    folder
+        The working folder, as an absolute path. A relative path in the config is sought there.
+    started_in
+        Where the user gave the command, which is the next place to seek a path.
+    """
 
     def locate(path: str) -> Path:
-        here = Path(path).expanduser()
-        return (here if here.exists() else started_in / here).resolve()
+        expanded = Path(path).expanduser()
+        is_in_folder = (folder / expanded).exists()
+        return ((folder if is_in_folder else started_in or folder) / expanded).resolve()
 
-    for key in given:
-        if key not in Config.model_fields and key not in TABLE_KEYS:
-            raise unknown("config key", key, [*Config.model_fields, *TABLE_KEYS])
-    given = {key: value for key, value in given.items() if value is not None}
-    options = {key: given.pop(key) for key in TABLE_KEYS if key in given}
-    config = checked(Config, given, "The config")
-    if config.mirror and "://" not in config.mirror:
-        if not locate(config.mirror).is_dir():
-            raise InputError(f"The mirror {config.mirror} is not a folder. Check its path.")
-        config = config.model_copy(update={"mirror": str(locate(config.mirror))})
-
-    changes = config.model_dump(include={"seed", "repeats", "folds", "metric"}, exclude_none=True)
+    config, table_options = _read_config(given, locate)
     if config.data:
-        if config.study:
-            raise InputError("Give a table or a study, not both. A study can list its own tables.")
-        if "target" not in options:
-            raise InputError("Name the column with the classes: set the option 'target'.")
-        source, study = locate(config.data), read_study(CONFIG / "table.yaml")
-        table = checked(Table, options | {"file": config.data}, "The config")
-        tables, name = [_located(table, locate)], stem(config.data)
+        source = locate(config.data)
+        study = _study_of_table(config, table_options, locate)
     else:
-        if options:
-            raise InputError(f"The option '{next(iter(options))}' is for a table. Give data=FILE.")
-        name = config.study or "quick"
-        source = bundled_studies().get(name) or locate(name)
-        if not source.is_file():
-            raise unknown("study or study file", name, bundled_studies())
-        study, name = read_study(source), stem(name)
-        tables = [_located(table, source.parent.joinpath) for table in study.tables]
-    study = study.model_copy(update=changes | {"tables": tuple(tables)})
-    return Request(config, study, source, _report_folder(config.name or name, source))
+        if table_options:
+            option = next(iter(table_options))
+            raise InputError(f"The option '{option}' is for a table. Give data=FILE.")
+        source = _find_study(config.study or "quick", locate)
+        study = _study_of_file(source)
+    study = study.model_copy(update=config.model_dump(include=OVERRIDING_KEYS, exclude_none=True))
+    name = config.name or _stem(config.data or config.study or "quick")
+    return Request(config, study, source, folder, _report_folder(name, source, folder))
 
 
-def stem(path: str) -> str:
+def _read_config(given: dict[str, Any], locate: Locator) -> tuple[Config, dict[str, Any]]:
+    """The config, and apart from it the options for reading a table."""
+    valid = [*Config.model_fields, *TABLE_KEYS]
+    for key in given:
+        if key not in valid:
+            raise unknown("config key", key, valid)
+    values = {key: value for key, value in given.items() if value is not None}
+    table_options = {key: values.pop(key) for key in TABLE_KEYS if key in values}
+    config = checked(Config, values, "The config")
+    if config.mirror and "://" not in config.mirror:
+        mirror = locate(config.mirror)
+        if not mirror.is_dir():
+            raise InputError(f"The mirror {config.mirror} is not a folder. Check its path.")
+        config = config.model_copy(update={"mirror": str(mirror)})
+    return config, table_options
+
+
+def _study_of_table(config: Config, options: dict[str, Any], locate: Locator) -> Study:
+    if config.study:
+        raise InputError("Give a table or a study, not both. A study can list its own tables.")
+    if "target" not in options:
+        raise InputError("Name the column with the classes: set the option 'target'.")
+    table = checked(StudyTable, options | {"file": config.data}, "The config")
+    study = read_study(CONFIG / "table.yaml")
+    return study.model_copy(update={"tables": (_located(table, locate),)})
+
+
+def _find_study(name: str, locate: Locator) -> Path:
+    path = bundled_studies().get(name) or locate(name)
+    if not path.is_file():
+        raise unknown("study or study file", name, bundled_studies())
+    return path
+
+
+def _study_of_file(path: Path) -> Study:
+    study = read_study(path)
+    tables = tuple(_located(table, path.parent.joinpath) for table in study.tables)
+    return study.model_copy(update={"tables": tables})
+
+
+def _located(table: StudyTable, locate: Locator) -> StudyTable:
+    """The table with a name, and with absolute paths."""
+    changes = {"name": table.name or _stem(table.file), "file": str(locate(table.file))}
+    if table.test:
+        changes["test"] = str(locate(table.test))
+    return table.model_copy(update=changes)
+
+
+def _stem(path: str) -> str:
     return Path(Path(path).name.removesuffix(".gz")).stem
 
 
-def _located(table: Table, locate: Any) -> Table:
-    paths = {key: str(locate(path)) for key in ("file", "test") if (path := getattr(table, key))}
-    return table.model_copy(update=paths | {"name": table.name or stem(table.file)})
-
-
-def _report_folder(name: str, source: Path) -> Path:
+def _report_folder(name: str, source: Path, folder: Path) -> Path:
+    # Slashes and leading dots would leave reports/, and Snakemake reads braces as wildcards.
     name = re.sub(r"[/\\{}\x00-\x1f]|^[.\s]|\s$", "_", name)
     bundled = bundled_studies()
     if name.casefold() in (*bundled, "reference") and bundled.get(name) != source:
         name = f"my-{name}"
-    folder = Path("reports", name)
-    if (folder / LAST_PLAN).is_file() and name not in bundled:
-        owner = Path(json.loads((folder / LAST_PLAN).read_text(encoding="utf-8"))["source"])
+    report = Path("reports", name)
+    last_run = LastRun.load(folder / report)
+    if last_run and name not in bundled:
+        owner = Path(last_run.source)
         if owner != source and owner.exists():
             raise InputError(
-                f"{folder} holds the report on {owner}. Set the option 'name' to give {source} "
+                f"{report} holds the report on {owner}. Set the option 'name' to give {source} "
                 "a folder of its own, or delete that one."
             )
-    return folder
+    return report

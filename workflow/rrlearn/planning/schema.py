@@ -8,28 +8,40 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from rrlearn.data.user.options import Names, TableOptions
+from rrlearn.parts import METRICS
 from rrlearn.support.errors import InputError, unknown
 
 STUDY_FORMAT = 1
 
-Metric = Literal["error", "balanced_accuracy", "macro_f1", "log_loss"]
-MetricName = Annotated[Metric, BeforeValidator(lambda x: str(x).lower().replace("-", "_"))]
-Name = Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")]
 Model = TypeVar("Model", bound=BaseModel)
 
 
+def _metric_name(given: object) -> str:
+    name = str(given).lower().replace("-", "_")
+    if name not in METRICS:
+        raise unknown("metric", given, METRICS)
+    return name
+
+
+MetricName = Annotated[str, BeforeValidator(_metric_name)]
+PartName = Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")]
+
+
 class Strict(BaseModel, frozen=True, coerce_numbers_to_str=True):
+    """A mapping that refuses unknown keys, and suggests the nearest known one."""
+
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                raise unknown("key", key, cls.model_fields)
+        if isinstance(given, dict):
+            for key in given:
+                if key not in cls.model_fields:
+                    raise unknown("key", key, cls.model_fields)
         return given
 
 
 class Config(Strict, frozen=True):
-    """With `data`, the fields of `TableOptions` are keys too."""
+    """The config's keys. With `data`, the fields of `TableOptions` are keys too."""
 
     study: str | None = Field(None, description="a bundled study's name, or a study file")
     data: str | None = Field(None, description="a table to study, in place of a study")
@@ -41,17 +53,19 @@ class Config(Strict, frozen=True):
     seed: int | None = Field(None, ge=0, description="the seed of folds and learners")
     repeats: int | None = Field(None, ge=1, description="repeats of the cross-validation")
     folds: int | None = Field(None, ge=2, description="folds of the cross-validation")
-    metric: MetricName | None = Field(
-        None, description="what to optimize: error, balanced_accuracy, macro_f1 or log_loss"
-    )
+    metric: MetricName | None = Field(None, description=f"what to optimize: {', '.join(METRICS)}")
     partial: bool = Field(False, description="train nothing, and report on what has finished")
 
 
-class Table(Strict, TableOptions, frozen=True):  # type: ignore[misc]
+class StudyTable(Strict, TableOptions, frozen=True):  # type: ignore[misc]
+    """An entry of a study's `tables`: a user's own data set."""
+
     name: str | None = None
 
 
 class Tune(Strict, frozen=True):
+    """A learner's `tune`."""
+
     search: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(min_length=1)
     strategy: Literal["grid", "line"] = "grid"
     folds: Annotated[int, Field(ge=2)] | Literal["leave_one_out"] = 3
@@ -59,6 +73,8 @@ class Tune(Strict, frozen=True):
 
 
 class LearnerSettings(Strict, frozen=True):
+    """An entry of a study's `learners`."""
+
     base: str | None = None
     label: str | None = None
     params: dict[str, Any] = {}
@@ -66,8 +82,10 @@ class LearnerSettings(Strict, frozen=True):
 
 
 class Plugins(Strict, frozen=True):
-    binarizations: dict[Name, str] = {}
-    decoders: dict[Name, str] = {}
+    """A study's `plugins`: references, by the names that its methods use."""
+
+    binarizations: dict[PartName, str] = {}
+    decoders: dict[PartName, str] = {}
 
 
 class Block(Strict, frozen=True):
@@ -79,10 +97,12 @@ class Block(Strict, frozen=True):
 
 
 class Study(Block, frozen=True):
+    """A study file. docs/studies.md explains its keys."""
+
     format: int = STUDY_FORMAT
     title: str | None = None
-    tables: tuple[Table, ...] = ()
-    learners: dict[Name, LearnerSettings] = {}
+    tables: tuple[StudyTable, ...] = ()
+    learners: dict[PartName, LearnerSettings] = {}
     plugins: Plugins = Plugins()
     extra: tuple[Block, ...] = ()
     comparisons: tuple[tuple[str, str], ...] = ()
@@ -93,20 +113,28 @@ class Study(Block, frozen=True):
     repeats: int = Field(1, ge=1)
     folds: int = Field(10, ge=2)
 
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        """The study's own lists, and then the extra ones."""
+        return (self, *self.extra)
+
 
 def checked(model: type[Model], given: Any, where: object) -> Model:
+    """Validate some values, and report the first fault as one sentence that starts with `where`."""
     try:
         return model.model_validate(given)
     except ValidationError as error:
         fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"]))
+        if fault["loc"]:
+            where = f"{where}, at {'.'.join(map(str, fault['loc']))}"
         message = fault["msg"].removeprefix("Value error, ").rstrip(".")
         if isinstance(fault["input"], str | int | float) and fault["type"] != "value_error":
             message += f", not '{fault['input']}'"
-        raise InputError(f"{where}{f', at {place}' if place else ''}: {message}.") from None
+        raise InputError(f"{where}: {message}.") from None
 
 
 def read_study(path: Path) -> Study:
+    """Read and validate a study file."""
     try:
         given = yaml.load(path.read_bytes(), _Loader)
     except (OSError, yaml.YAMLError) as error:
@@ -120,12 +148,12 @@ class _Loader(yaml.SafeLoader):
     """PyYAML would read 1e-3 as text, and keep only the last of two equal keys."""
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        keys = [key.value for key, _ in node.value]
-        for index, (key, _) in enumerate(node.value):
-            if key.value in keys[:index]:
-                raise yaml.YAMLError(
-                    f"'{key.value}' comes twice, on line {key.start_mark.line + 1}."
-                )
+        seen = []
+        for key, _ in node.value:
+            if key.value in seen:
+                line = key.start_mark.line + 1
+                raise yaml.YAMLError(f"'{key.value}' comes twice, on line {line}.")
+            seen.append(key.value)
         return super().construct_mapping(node, deep)
 
 

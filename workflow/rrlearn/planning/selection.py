@@ -1,93 +1,158 @@
 """Which methods and decoders run on which data sets, once the config has narrowed the study."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from rrlearn.data.catalog import catalog
+from rrlearn.experiment.names import DatasetId, MethodId
 from rrlearn.experiment.recipe import Part
-from rrlearn.planning.cost import estimate
-from rrlearn.planning.methods import Planned, plan_decoder, plan_method
+from rrlearn.parts import METRICS
+from rrlearn.planning.cost import fold_cost
+from rrlearn.planning.methods import PlannedMethod, plan_decoder, plan_method
 from rrlearn.planning.request import Request
-from rrlearn.planning.sources import Source, builtin_source, check_names, own_source
+from rrlearn.planning.schema import Block
+from rrlearn.planning.sources import Source, builtin_source, dataset_id, user_source
 from rrlearn.support.errors import InputError, unknown
+from rrlearn.support.references import resolve
 
-AFFORDABLE_SECONDS = 40  # for a default method on a user's table, or half the costliest baseline
+# What a default method may take on a user's table.
+AFFORDABLE_SECONDS_A_FOLD = 8  # or half the costliest baseline's, if that is more
+AFFORDABLE_MB = 4000  # beyond the table itself
 
 
-@dataclass
+@dataclass(frozen=True)
+class Combination:
+    """A method on a data set, with the further decoders that it gets there."""
+
+    source: Source
+    method: PlannedMethod
+    decoders: dict[str, Part]
+
+
+@dataclass(frozen=True)
 class Selection:
-    methods: dict[str, Planned]
-    main: list[Source]  # those of the study's own list, on which methods are compared
-    cells: dict[tuple[Source, str], dict[str, Part]] = field(default_factory=dict)  # with decoders
-    excluded: list[str] = field(default_factory=list)  # data sets, as the study spells them
-    too_costly: list[str] = field(default_factory=list)
+    """All that runs, and what was left out."""
+
+    combinations: list[Combination]
+    main: list[Source]  # those of the study's own list, across which methods are compared
+    excluded: list[DatasetId]
+    too_costly: list[MethodId]
 
     @property
     def sources(self) -> list[Source]:
-        return list(dict.fromkeys(source for source, _ in self.cells))
+        """Each data set on which anything runs."""
+        return list(dict.fromkeys(each.source for each in self.combinations))
+
+    @property
+    def methods(self) -> dict[MethodId, PlannedMethod]:
+        """Each method that runs."""
+        return {each.method.id: each.method for each in self.combinations}
 
 
 def select(request: Request) -> Selection:
-    config, study = request.config, request.study
-    blocks = (study, *study.extra)
-    listed = dict.fromkeys(entry for block in blocks for entry in block.datasets)
-    builtin = {entry: builtin_source(entry, request) for entry in listed}
-    check_names(request, [x.name for x in builtin.values()] + [str(x.name) for x in study.tables])
-    names = dict.fromkeys(name for block in blocks for name in block.methods)
-    _check_references(request, list(names))
-
-    def wanted(name: str | None) -> bool:
-        return name not in config.exclude and name in (config.datasets or [name])
-
-    def among(entries: tuple[str, ...]) -> list[Source]:
-        return [builtin[entry] for entry in entries if wanted(builtin[entry].name)]
-
+    """Check the whole study, and keep what the config asks for."""
+    config = request.config
+    study = request.study
+    listed = dict.fromkeys(dataset_id(entry) for block in study.blocks for entry in block.datasets)
+    builtin = {dataset: builtin_source(dataset, request) for dataset in listed}
+    _check_dataset_names(request, [dataset.name for dataset in builtin])
+    names = list(dict.fromkeys(name for block in study.blocks for name in block.methods))
+    _check_method_names(request, names)
     methods = {name: plan_method(name, request) for name in names}
-    own = [own_source(table, request) for table in study.tables if wanted(table.name)]
-    selection = Selection(methods, among(study.datasets) + own)
-    selection.excluded = [entry for entry in listed if not wanted(builtin[entry].name)]
-    if config.data and not config.methods and own:
-        selection.too_costly = _too_costly(methods, own[0])
-    for block in blocks:
-        decoders = {name: plan_decoder(name, request) for name in block.decoders}
-        if config.data and study.metric != "log_loss":
-            decoders = {}  # the default study lists coupling, for its probabilities
-        for name, decoder in decoders.items():
-            if not any(methods[method].takes(decoder) for method in block.methods):
-                raise InputError(f"{request.source}: the decoder {name} suits none of its methods.")
-        sources = selection.main if block is study or not block.datasets else among(block.datasets)
-        for name in block.methods:
-            matches = any(fnmatchcase(name, glob) for glob in config.methods or ["*"])
-            for source in sources if matches and name not in selection.too_costly else ():
-                methods[name].check(source)
-                suited = {key: part for key, part in decoders.items() if methods[name].takes(part)}
-                selection.cells.setdefault((source, name), {}).update(suited)
-    if not selection.cells:
+
+    def is_wanted(dataset_name: str | None) -> bool:
+        is_named = not config.datasets or dataset_name in config.datasets
+        return is_named and dataset_name not in config.exclude
+
+    def builtin_sources(block: Block) -> list[Source]:
+        datasets = map(dataset_id, block.datasets)
+        return [builtin[dataset] for dataset in datasets if is_wanted(dataset.name)]
+
+    tables = [user_source(table, request) for table in study.tables if is_wanted(table.name)]
+    main = builtin_sources(study) + tables
+    too_costly = []
+    if config.data and not config.methods and tables:
+        too_costly = _too_costly(list(methods.values()), tables[0])
+
+    combinations: dict[tuple[Source, MethodId], Combination] = {}
+    for block in study.blocks:
+        listed_methods = [methods[name] for name in block.methods]
+        decoders = _decoders(block, listed_methods, request)
+        sources = builtin_sources(block) if block is not study and block.datasets else main
+        for method in listed_methods:
+            if not _matches(method.id, config.methods) or method.id in too_costly:
+                continue
+            suited = {name: part for name, part in decoders.items() if method.takes(part)}
+            for source in sources:
+                method.check(source)
+                combinations.setdefault((source, method.id), Combination(source, method, {}))
+                combinations[source, method.id].decoders.update(suited)
+    if not combinations:
         raise InputError(f"{request.source}: no data set is left for these methods to run on.")
-    return selection
+    excluded = [dataset for dataset in builtin if not is_wanted(dataset.name)]
+    return Selection(list(combinations.values()), main, excluded, too_costly)
 
 
-def _check_references(request: Request, names: list[str]) -> None:
-    for glob in request.config.methods:
-        if not any(fnmatchcase(name, glob) for name in names):
-            raise unknown("method in this study", glob, names)
-    decoders = [name for block in (request.study, *request.study.extra) for name in block.decoders]
+def _matches(method: MethodId, patterns: tuple[str, ...]) -> bool:
+    return not patterns or any(fnmatchcase(str(method), pattern) for pattern in patterns)
+
+
+def _decoders(block: Block, methods: list[PlannedMethod], request: Request) -> dict[str, Part]:
+    if request.config.data and not resolve(METRICS[request.study.metric]).needs_probabilities:
+        return {}  # a table's study lists coupling only for its probabilities
+    decoders = {name: plan_decoder(name, request) for name in block.decoders}
+    for name, decoder in decoders.items():
+        if not any(method.takes(decoder) for method in methods):
+            raise InputError(f"{request.source}: the decoder {name} suits none of its methods.")
+    return decoders
+
+
+def _check_dataset_names(request: Request, builtin: list[str]) -> None:
+    """Refuse two data sets of one name, and one in the config that the study lacks."""
+    own = [str(table.name) for table in request.study.tables]
+    for name in own:
+        if own.count(name) > 1 or name in builtin:
+            raise InputError(
+                f"{request.source}: two data sets are called '{name}'. Give one a name."
+            )
+    names = dict.fromkeys([*builtin, *own])
+    for name in request.config.datasets:
+        if name not in names:
+            raise unknown("data set in this study", name, names)
+    for name in request.config.exclude:
+        if name not in names and name not in catalog():
+            raise unknown("data set", name, dict.fromkeys([*names, *catalog()]))
+
+
+def _check_method_names(request: Request, names: list[str]) -> None:
+    """Refuse a pattern in the config, or a side of a comparison, that names nothing."""
+    for pattern in request.config.methods:
+        if not any(fnmatchcase(name, pattern) for name in names):
+            raise unknown("method in this study", pattern, names)
+    decoders = [name for block in request.study.blocks for name in block.decoders]
+    place = f"in the comparisons of {request.source}:"
     for pair in request.study.comparisons:
-        for method, slash, decoder in (side.partition("/") for side in pair):
+        for side in pair:
+            method, slash, decoder = side.partition("/")
             if method not in names:
-                raise unknown(f"method in the comparisons of {request.source}:", method, names)
+                raise unknown(f"method {place}", method, names)
             if slash and decoder not in decoders:
-                raise unknown(f"decoder in the comparisons of {request.source}:", decoder, decoders)
+                raise unknown(f"decoder {place}", decoder, decoders)
 
 
-def _too_costly(methods: dict[str, Planned], source: Source) -> list[str]:
-    """The binarized methods that do not suit this table's size. The baselines always run."""
-    seconds = {}
-    for name, planned in methods.items():
-        try:
-            seconds[name] = 5 * estimate(planned, source).seconds
-        except InputError:  # its Gram matrix would not fit
-            seconds[name] = float("inf")
-    binarized = [name for name in methods if ".native." not in name]
-    baselines = [cost for name, cost in seconds.items() if name not in binarized]
-    limit = max(AFFORDABLE_SECONDS, max(baselines) / 2, min(seconds[name] for name in binarized))
-    return [name for name in binarized if seconds[name] > limit]
+def _too_costly(methods: list[PlannedMethod], source: Source) -> list[MethodId]:
+    """The default methods that do not suit a table's size.
+
+    A baseline is left out only for its memory. The fastest binarized method that fits always runs.
+    """
+    costs = {method.id: fold_cost(method, source.size) for method in methods}
+    seconds = {
+        method.id: costs[method.id].seconds
+        for method in methods
+        if costs[method.id].mem_mb - source.size.mem_mb <= AFFORDABLE_MB
+    }
+    baselines = [cost for method, cost in seconds.items() if method.is_native]
+    binarized = [cost for method, cost in seconds.items() if not method.is_native]
+    limit = max(AFFORDABLE_SECONDS_A_FOLD, max(baselines) / 2, min(binarized, default=0))
+    affordable = [method for method, cost in seconds.items() if method.is_native or cost <= limit]
+    return [method for method in costs if method not in affordable]

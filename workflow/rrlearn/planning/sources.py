@@ -1,121 +1,137 @@
 """A study's data sets: their sizes, and the jobs that fetch and prepare them."""
 
-import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TypeGuard
 
 from rrlearn.data.catalog import IGNORED, catalog
-from rrlearn.planning.job import Job, make_job
+from rrlearn.data.table_summary import TableSummary
+from rrlearn.data.user.options import TableOptions
+from rrlearn.experiment.names import CROSS_VALIDATION, HOLD_OUT, DatasetId
+from rrlearn.planning.description import UserTable
+from rrlearn.planning.jobs import Download, Prepare, ReadTable, path_safe
+from rrlearn.planning.keys import code_key
 from rrlearn.planning.request import Request
-from rrlearn.planning.schema import Table
-from rrlearn.support.errors import InputError, unknown
-from rrlearn.support.files import sha256, write_text
-from rrlearn.support.fingerprint import code_digest, digest
-from rrlearn.support.references import resolve
+from rrlearn.planning.schema import StudyTable
+from rrlearn.support.errors import unknown
+from rrlearn.support.files import sha256
+from rrlearn.support.fingerprint import digest
 
-READER = "rrlearn.data.user.prepare"
+PROCESS_MB = 500  # Python, with the libraries
+
+
+class Size(NamedTuple):
+    """The size of a data set."""
+
+    rows: int
+    train_rows: int  # of one fold
+    columns: int
+    classes: int
+
+    @property
+    def mem_mb(self) -> float:
+        """A process with a few copies of the table, and the probabilities of all rows."""
+        return PROCESS_MB + self.rows * (40 * self.columns + 24 * self.classes) / 2**20
+
+    @property
+    def seconds_to_read(self) -> float:
+        """An estimate of the time to parse it."""
+        return 1 + 2e-6 * self.rows * self.columns
 
 
 @dataclass(frozen=True)
 class Source:
-    """A data set under one protocol."""
+    """A data set under one protocol.
 
-    name: str
-    protocol: str
-    rows: int
-    train_rows: int
-    columns: int
-    classes: int
-    jobs: list[Job] = field(compare=False)  # the last one writes the prepared table
-    table: Table | None = None  # of a user's own
-    notes: dict[str, Any] | None = field(default=None, compare=False)
+    Attributes
+    ----------
+    id, size
+        Its name and protocol, and its size.
+    content
+        A digest that stands for its values in other jobs' keys.
+    job
+        The job that writes the prepared table.
+    table, user_table
+        For a user's own table: the study's entry, and how it was read.
+    """
 
-    @property
-    def label(self) -> str:
-        return f"{self.name.replace('/', '_')}-{self.protocol}"
-
-    @property
-    def prepared(self) -> str:
-        return self.jobs[-1].output
-
-    @property
-    def mem_mb(self) -> float:
-        """For a few copies of the table, and the probabilities of all rows."""
-        return 500 + self.rows * (40 * self.columns + 24 * self.classes) / 2**20
+    id: DatasetId
+    size: Size = field(compare=False)
+    content: str = field(compare=False)
+    job: Prepare | ReadTable = field(compare=False)
+    table: StudyTable | None = field(default=None, compare=False)
+    user_table: UserTable | None = field(default=None, compare=False)
 
 
-def builtin_source(entry_name: str, request: Request) -> Source:
-    """From `name`, or from `name:holdout` for the given split."""
-    name, _, protocol = entry_name.partition(":")
+def dataset_id(listed: str) -> DatasetId:
+    """From a study's `name`, or from `name:holdout` for the given split."""
+    name, _, protocol = listed.partition(":")
+    return DatasetId(name, protocol or CROSS_VALIDATION)
+
+
+def builtin_source(dataset: DatasetId, request: Request) -> Source:
+    """A data set of the catalog."""
+    name = dataset.name
     if name not in catalog():
         raise unknown("data set", name, catalog())
-    entry, protocol = catalog()[name], protocol or "cv"
-    if protocol not in (valid := ["cv", "holdout"] if entry.n_train else ["cv"]):
-        raise unknown(f"protocol for {name}", protocol, valid)
-    content = entry.model_dump(exclude={"credit", "doi", "family"})
-    download = make_job(
-        "download",
-        name,
-        "rrlearn.data.download:download",
-        {"name": name, "mirror": request.config.mirror},
-        key=digest(content["files"]),  # the source makes no difference to the data
+    entry = catalog()[name]
+    protocols = [CROSS_VALIDATION, HOLD_OUT] if entry.n_train else [CROSS_VALIDATION]
+    if dataset.protocol not in protocols:
+        raise unknown(f"protocol for {name}", dataset.protocol, protocols)
+    n_train = entry.n_train if dataset.protocol == HOLD_OUT else None
+    columns = sum(each.name != IGNORED for each in entry.fields()) - 1  # less the label
+    size = Size(entry.rows, _train_rows(entry.rows, n_train, request), columns, entry.classes)
+
+    # All known forms of a file give the same table, from whatever address.
+    checksums = [file.sha256[0] for file in entry.files]
+    layout = entry.model_dump(exclude={"credit", "doi", "family", "files"})
+    download = Download(subject=name, key=digest(name, checksums), mirror=request.config.mirror)
+    prepare = Prepare(
+        subject=name,
+        key=digest(download.key, layout, code_key([Prepare.function])),
+        download=download,
+        seconds=size.seconds_to_read,
+        mem_mb=2 * size.mem_mb,
     )
-    arguments = {"name": name, "manifest": download.output}
-    prepare = make_job("prepare", name, "rrlearn.data.uci:prepare", arguments, content=content)
-    columns = sum(field != IGNORED for field, _ in entry.fields()) - 1
-    n_train = entry.n_train if protocol == "holdout" else None
-    prepare.inputs = [download.output]
-    return _sized(name, request, entry.rows, n_train, columns, entry.classes, [download, prepare])
+    return Source(dataset, size, content=prepare.key, job=prepare)
 
 
-def own_source(table: Table, request: Request) -> Source:
-    """Reads the table now, so that a fault stops the run at once. The summary is kept."""
-    options = table.model_dump(mode="json", exclude={"name"})
-    files = [sha256(path) for x in (table.file, table.test) if x and (path := Path(x)).is_file()]
-    memo = Path(f"data/prepared/{digest(options, files, code_digest(READER))}.json")
-    try:
-        summary = json.loads(memo.read_text(encoding="utf-8"))
-    except (OSError, ValueError):
-        summary = resolve(f"{READER}:summarize")(options)
-        write_text(memo, json.dumps(summary))
-    assert table.name is not None
-    arguments = {"options": options, "checksum": summary["checksum"]}
-    label, key = table.name.replace("/", "_"), summary["checksum"][:16]
-    prepare = make_job("prepare", label, f"{READER}:prepare", arguments, key=key)
-    notes = summary["notes"] | {"sha256": dict(zip(("table", "test"), files, strict=False))}
-    return _sized(table.name, request, *summary["size"], [prepare], table, notes)
+def user_source(table: StudyTable, request: Request) -> Source:
+    """A user's own table. It is read now, so that a fault in it stops the run at once."""
+    name = str(table.name)
+    options = TableOptions(**table.model_dump(exclude={"name"}))
+    paths = {"table": table.file, "test": table.test}
+    files = {role: sha256(Path(path)) for role, path in paths.items() if _is_file(path)}
+    reading = options.model_dump(exclude={"file", "test"})
+    key = digest(name, files, bool(table.test), reading, code_key([ReadTable.function]))
+    job = ReadTable(subject=path_safe(name), key=key, options=options)
 
-
-def _sized(
-    name: str,
-    request: Request,
-    rows: int,
-    n_train: int | None,
-    columns: int,
-    classes: int,
-    *rest: Any,
-) -> Source:
-    protocol, train_rows = (
-        ("holdout", n_train) if n_train else ("cv", rows - rows // request.study.folds)
+    summary = TableSummary.load(request.folder / job.summary) or _summarize(options)
+    notes = summary.notes
+    train_rows = _train_rows(notes["rows"], summary.n_train, request)
+    size = Size(notes["rows"], train_rows, len(notes["columns"]), len(notes["classes"]))
+    return Source(
+        DatasetId(name, HOLD_OUT if summary.n_train else CROSS_VALIDATION),
+        size,
+        content=summary.checksum,
+        job=replace(
+            job, checksum=summary.checksum, seconds=size.seconds_to_read, mem_mb=2 * size.mem_mb
+        ),
+        table=table,
+        user_table=UserTable(notes, files, table.group, table.time),
     )
-    source = Source(name, protocol, rows, train_rows, columns, classes, *rest)
-    source.jobs[-1].seconds, source.jobs[-1].mem_mb = 2 + rows * columns * 2e-6, 2 * source.mem_mb
-    return source
 
 
-def check_names(request: Request, names: list[str]) -> None:
-    """Refuse two tables of one name, and a data set in the config that the study lacks."""
-    own = [str(table.name) for table in request.study.tables]
-    builtin = names[: len(names) - len(own)]
-    for name in own:
-        if own.count(name) > 1 or name in builtin:
-            raise InputError(
-                f"{request.source}: two data sets are called '{name}'. Give one a name."
-            )
-    for name in request.config.datasets:
-        if name not in names:
-            raise unknown("data set in this study", name, dict.fromkeys(names))
-    for name in request.config.exclude:
-        if name not in names and name not in catalog():
-            raise unknown("data set", name, dict.fromkeys([*names, *catalog()]))
+def _is_file(path: str | None) -> TypeGuard[str]:
+    return path is not None and Path(path).is_file()
+
+
+def _summarize(options: TableOptions) -> TableSummary:
+    from rrlearn.data.user.dataset import read_dataset  # late, since it imports pandas
+    from rrlearn.data.user.prepare import summarize
+
+    return summarize(read_dataset(options))
+
+
+def _train_rows(rows: int, n_train: int | None, request: Request) -> int:
+    return n_train or rows - rows // request.study.folds

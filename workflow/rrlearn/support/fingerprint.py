@@ -5,8 +5,8 @@ import json
 
 
 def digest(*parts: object) -> str:
-    """Sixteen hexadecimal digits that stand for some JSON values."""
-    text = json.dumps(parts, sort_keys=True)
+    """Sixteen hexadecimal digits that stand for some plain values."""
+    text = json.dumps(parts, sort_keys=True, default=repr)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 

@@ -1,21 +1,29 @@
 """A user's table in the workflow: summarized for planning, then stored by a job."""
 
 from pathlib import Path
-from typing import Any
+from typing import cast
 
+from rrlearn.data.dataset import Dataset
+from rrlearn.data.notes import ReadingNotes
+from rrlearn.data.table_summary import TableSummary
 from rrlearn.data.user.dataset import read_dataset
 from rrlearn.data.user.options import TableOptions
 from rrlearn.support.errors import InputError
 
 
-def summarize(options: dict[str, Any]) -> dict[str, Any]:
-    data = read_dataset(TableOptions(**options))
-    size = len(data.labels), data.n_train, len(data.table.columns), len(data.classes)
-    return {"checksum": data.checksum(), "size": size, "notes": data.notes}
+def summarize(data: Dataset) -> TableSummary:
+    """The summary of a data set that `read_dataset` gave."""
+    return TableSummary(data.checksum(), data.n_train, cast(ReadingNotes, data.notes))
 
 
-def prepare(output: Path, *, options: dict[str, Any], checksum: str) -> None:
-    data = read_dataset(TableOptions(**options))
-    if data.checksum() != checksum:
-        raise InputError(f"{options['file']} changed during the run. Run the same command again.")
-    data.save(output)
+def read_table(*, table: Path, summary: Path, options: TableOptions, checksum: str) -> None:
+    """The job that stores a user's table, with its summary.
+
+    `checksum` is that of the data set which the plan was made for.
+    """
+    data = read_dataset(options)
+    found = summarize(data)
+    if found.checksum != checksum:
+        raise InputError(f"{options.file} changed during the run. Run the same command again.")
+    data.save(table)
+    found.save(summary)

@@ -1,0 +1,28 @@
+"""What planning needs to know of a user's table, and the file that keeps it."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from rrlearn.data.notes import ReadingNotes
+from rrlearn.support.files import write_text
+
+
+class TableSummary(NamedTuple):
+    """A table as it was read, without its values."""
+
+    checksum: str  # of all that a learner can see
+    n_train: int | None  # with a test file, the rows of the training file
+    notes: ReadingNotes
+
+    def save(self, path: Path) -> None:
+        """Write the summary as JSON."""
+        write_text(path, json.dumps(self._asdict(), indent=1))
+
+    @classmethod
+    def load(cls, path: Path) -> "TableSummary | None":
+        """Read a summary, or give None if it is absent or damaged."""
+        try:
+            return cls(**json.loads(path.read_text(encoding="utf-8")))
+        except (OSError, ValueError, TypeError):
+            return None

@@ -1,0 +1,1 @@
+"""Running a plan: the jobs' processes, and all that talks to Snakemake."""

@@ -1,0 +1,57 @@
+"""What the workflow needs of a Snakemake process, and has no directive to ask for.
+
+Only this module relies on Snakemake's inner objects.
+"""
+
+import os
+import traceback
+from pathlib import Path
+
+from snakemake.settings.enums import RerunTrigger
+from snakemake.workflow import Workflow
+
+STARTED_IN = "RRLEARN_STARTED_IN"  # how a cluster job learns of the folder
+
+
+def starting_folder(workflow: Workflow) -> Path:
+    """Where the user gave the command. With --directory, Snakemake has left it by now."""
+    if not workflow.is_main_process:
+        return Path(os.environ.get(STARTED_IN, workflow.workdir_init))
+    folder = workflow.workdir_init
+    for frame, _ in traceback.walk_stack(None):
+        handler = getattr(frame.f_locals.get("self"), "_workdir_handler", None)
+        if handler and handler.olddir:
+            folder = handler.olddir
+    os.environ[STARTED_IN] = str(folder)
+    return Path(folder)
+
+
+def apply_default_profile(workflow: Workflow) -> None:
+    """Put the settings of profiles/default in force, before the graph is built.
+
+    Snakemake hands no profile on to a cluster job, and prefers one in the user's own folder.
+    """
+    workflow.dag_settings.rerun_triggers = frozenset([RerunTrigger.MTIME])
+    settings = workflow.execution_settings
+    settings.use_threads = True
+    settings.ignore_incomplete = True
+    settings.lock = False
+    settings.keep_going = True
+
+
+def spare_finished_jobs_on_retry(workflow: Workflow) -> None:
+    """Within a cluster job that is tried again, run only those of its jobs that failed."""
+    if workflow.remote_exec and workflow.execution_settings.attempt > 1:
+        workflow.dag_settings.forcetargets = False
+
+
+def keep_outputs_of_failed_groups(workflow: Workflow) -> None:
+    """On a cluster, Snakemake would delete all outputs of a group in which one job fails."""
+    if not workflow.local_exec:
+        workflow.execution_settings.keep_incomplete = True
+
+
+def is_forced(workflow: Workflow, rule: str, outputs: list[str]) -> bool:
+    """Whether the user asks for a job to run again, as with --forcerun."""
+    forces_rule = any(forced.name == rule for forced in workflow.dag.forcerules)
+    return forces_rule or not workflow.dag.forcefiles.isdisjoint(outputs)

@@ -1,0 +1,151 @@
+"""The jobs that fit a study's methods: folds, compilation, training and decoding."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+from rrlearn.experiment.names import HOLD_OUT
+from rrlearn.experiment.recipe import Part
+from rrlearn.planning.cost import fold_cost
+from rrlearn.planning.jobs import BuildFolds, Compile, Decode, Train, folder_name
+from rrlearn.planning.keys import code_key, covered_modules, part_key, recipe_key
+from rrlearn.planning.methods import PlannedMethod
+from rrlearn.planning.request import Request
+from rrlearn.planning.schema import Study
+from rrlearn.planning.selection import Combination
+from rrlearn.planning.sources import Source
+from rrlearn.support.fingerprint import derive_seed, digest
+
+SPLIT_SECONDS = 90  # a longer training job becomes one job a fold
+START_SECONDS = 0.2  # what any job takes
+COMPILE_SECONDS = 10
+COMPILER = "rrlearn.support.jit"  # a learner that imports this has kernels to compile
+
+
+class RepeatJob(NamedTuple):
+    """A job that writes predictions, with the repeat that they belong to."""
+
+    repeat: int
+    job: Train | Decode
+
+
+class PlannedCell(NamedTuple):
+    """The training and decoding jobs of one method on one data set."""
+
+    source: Source
+    method: PlannedMethod
+    jobs: list[RepeatJob]
+
+
+def n_repeats(source: Source, study: Study) -> int:
+    """A hold-out split and folds in time are the same each time, and so run once."""
+    follows_time = source.table is not None and source.table.time is not None
+    return 1 if source.id.protocol == HOLD_OUT or follows_time else study.repeats
+
+
+def learner_seed(source: Source, repeat: int, study: Study) -> int:
+    """The seed of all methods on one repeat of a data set."""
+    return derive_seed(study.seed, "learners", source.id.name, repeat)
+
+
+def plan_folds(source: Source, repeat: int, study: Study) -> BuildFolds:
+    """The folds that all methods share on one repeat."""
+    n_folds = None
+    seed = None
+    if source.id.protocol != HOLD_OUT:
+        n_folds = study.folds
+        seed = derive_seed(study.seed, "folds", source.id.name, repeat)
+    return BuildFolds(
+        subject=f"{folder_name(source.id)}/r{repeat}",
+        key=digest(source.id, source.content, n_folds, seed, code_key([BuildFolds.function])),
+        table=source.job.table,
+        n_folds=n_folds,
+        seed=seed,
+        seconds=START_SECONDS,
+        mem_mb=source.size.mem_mb,
+    )
+
+
+def plan_compilation(methods: list[PlannedMethod]) -> dict[str, Compile]:
+    """A job for each built-in learner that has kernels, by its name."""
+    recipes = defaultdict(list)
+    for method in methods:
+        learner = method.recipe.learner
+        if not learner.is_plugin and COMPILER in covered_modules([learner.reference]):
+            recipes[method.base].append(method.recipe)
+    jobs = {}
+    for name, own in recipes.items():
+        parts = list(dict.fromkeys(part for recipe in own for part in recipe.parts))
+        key = digest(sorted(map(part_key, parts)), code_key([Compile.function], parts))
+        jobs[name] = Compile(subject=name, key=key, recipes=own, seconds=COMPILE_SECONDS)
+    return jobs
+
+
+def plan_cell(
+    combination: Combination, folds: list[BuildFolds], kernels: str | None, request: Request
+) -> PlannedCell:
+    """The jobs of a method on a data set. `folds` has a job for each repeat."""
+    jobs = []
+    for repeat, own_folds in enumerate(folds):
+        for training in _plan_training(combination, repeat, own_folds, kernels, request):
+            decodings = _plan_decoding(training, combination.decoders)
+            jobs += [RepeatJob(repeat, job) for job in (training, *decodings)]
+    return PlannedCell(combination.source, combination.method, jobs)
+
+
+def _plan_training(
+    combination: Combination, repeat: int, folds: BuildFolds, kernels: str | None, request: Request
+) -> list[Train]:
+    """One job for a repeat, or one for each fold if that would be long."""
+    source = combination.source
+    method = combination.method
+    seed = learner_seed(source, repeat, request.study)
+    code = code_key([Train.function], method.recipe.parts)
+    cost = fold_cost(method, source.size)
+    n_folds = folds.n_folds or 1
+    whole = Train(
+        subject=f"{folder_name(source.id)}/{method.folder_name}/r{repeat}",
+        key=digest(source.content, folds.key, recipe_key(method.recipe), seed, code),
+        table=source.job.table,
+        folds=folds.folds,
+        kernels=kernels,
+        recipe=method.recipe,
+        seed=seed,
+        seconds=START_SECONDS + n_folds * cost.seconds,
+        mem_mb=cost.mem_mb,
+        n_models=n_folds * cost.models,
+    )
+    one_fold = replace(whole, seconds=START_SECONDS + cost.seconds, n_models=cost.models)
+    by_fold = [replace(one_fold, only_fold=fold) for fold in range(n_folds)]
+
+    # Both ways give the same predictions. So whichever has results goes on, and the estimate
+    # decides only for new work.
+    if n_folds == 1 or (request.folder / whole.predictions).exists():
+        return [whole]
+    if any((request.folder / job.predictions).exists() for job in by_fold):
+        return by_fold
+    return by_fold if whole.seconds > SPLIT_SECONDS else [whole]
+
+
+def _plan_decoding(training: Train, decoders: dict[str, Part]) -> list[Decode]:
+    """Plain decoders share a job, so that their timings compare. The others go alone."""
+    alone = [name for name, part in decoders.items() if part.is_plugin or part.load().learn]
+    together = [name for name in decoders if name not in alone]
+    jobs = []
+    for names in [*([name] for name in alone), together]:
+        if names:
+            own = {name: decoders[name] for name in names}
+            identities = [(name, part_key(part)) for name, part in own.items()]
+            code = code_key([Decode.function], [*training.recipe.parts, *own.values()])
+            jobs.append(
+                Decode(
+                    subject=training.subject,
+                    only_fold=training.only_fold,
+                    key=digest(training.key, identities, code),
+                    training=training,
+                    decoders=own,
+                    seconds=training.seconds,
+                    mem_mb=training.mem_mb,
+                )
+            )
+    return jobs
