@@ -4,18 +4,22 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-NO_HEADER = 0
+NO_HEADER = 0  # the `header_row` of a file without a header
 
 
-def _as_list(value: object) -> object:
+def _split_at_commas(value: object) -> object:
+    """Turn a single value, as a command line gives it, into a tuple. Pydantic checks the rest."""
     if value is None:
         return ()
-    if isinstance(value, str | int | float):
-        return tuple(part.strip() for part in str(value).split(",")) if value != "" else ()
-    return value
+    if not isinstance(value, str | int | float):
+        return value
+    if value == "":
+        return ()
+    return tuple(part.strip() for part in str(value).split(","))
 
 
-Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+# Given as a list, or as one text such as "a, b".
+Names = Annotated[tuple[str, ...], BeforeValidator(_split_at_commas)]
 
 
 class FileOptions(BaseModel):
