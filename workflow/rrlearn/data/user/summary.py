@@ -2,33 +2,49 @@
 
 from typing import Any
 
+from rrlearn.data.notes import ReadingNotes
 
-def describe(notes: dict[str, Any]) -> str:
-    columns = {
-        name: kind + (f", {count:,} missing" if (count := notes["missing"].get(name)) else "")
-        for name, kind in notes["columns"].items()
-    }
+_MAX_NAME_WIDTH = 40  # a longer name pushes only its own value to the right
+
+
+def describe(notes: ReadingNotes | dict[str, Any]) -> str:
+    """Lay out the notes for a terminal: the format and the size, then a section for each list."""
+    class_sizes = {label: f"{size:,}" for label, size in notes["classes"].items()}
+    columns = {}
+    for name, column_type in notes["columns"].items():
+        columns[name] = column_type
+        n_missing = notes["missing"].get(name)
+        if n_missing:
+            columns[name] += f", {n_missing:,} missing"
+
     sections = {
-        "Classes": _align({label: f"{count:,}" for label, count in notes["classes"].items()}),
+        "Classes": _align(class_sizes),
         "Columns": _align(columns),
         "Left out (the option 'keep' overrides a guess)": _align(notes["left_out"]),
         "Warnings": [f"- {_printable(warning)}" for warning in notes["warnings"]],
     }
     lines = [
         _printable(notes["format"]),
-        f"Rows: {notes['rows']:,}. Classes: {len(notes['classes']):,}. Columns: {len(columns):,}.",
+        f"Rows: {notes['rows']:,}. Classes: {len(class_sizes):,}. Columns: {len(columns):,}.",
     ]
     for title, entries in sections.items():
         if entries:
-            lines += ["", title, *(f"  {entry}" for entry in entries)]
+            lines += ["", title]
+            lines += [f"  {entry}" for entry in entries]
     return "\n".join(lines)
 
 
 def _align(entries: dict[str, str]) -> list[str]:
-    width = min(40, max(map(len, entries), default=0))
+    """One line for each name and its value, with the values one below the other."""
+    longest_name = max(map(len, entries), default=0)
+    width = min(longest_name, _MAX_NAME_WIDTH)
     return [f"{_printable(name):{width}}  {value}" for name, value in entries.items()]
 
 
 def _printable(text: str) -> str:
-    # A line break or an escape code in a label must not rearrange the terminal.
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+    """Escape line breaks and control codes, so that a label cannot rearrange the terminal."""
+    return "".join(char if char.isprintable() else _escape(char) for char in text)
+
+
+def _escape(char: str) -> str:
+    return repr(char)[1:-1]  # without the quotes
