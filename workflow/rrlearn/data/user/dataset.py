@@ -1,145 +1,201 @@
 """From a user's file and options to a data set, with notes on how it was read."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.table import Column, Table
+from rrlearn.data.notes import ReadingNotes
+from rrlearn.data.table import Table
 from rrlearn.data.user.cells import Cells
-from rrlearn.data.user.features import encode, guess_column
+from rrlearn.data.user.features import encode_features, find_numeric_columns
 from rrlearn.data.user.formats import read_cells
-from rrlearn.data.user.labels import held_out_labels, training_labels
+from rrlearn.data.user.labels import TrainingLabels, held_out_labels, training_labels
+from rrlearn.data.user.numeric import guess_decimal
 from rrlearn.data.user.options import TableOptions
-from rrlearn.data.user.values import guess_decimal, present, to_ranks_in_time
+from rrlearn.data.user.roles import Features, assign_roles, choose_features
+from rrlearn.data.user.times import rank_times
+from rrlearn.data.user.values import drop_missing
 from rrlearn.support.errors import InputError
 
-_RESERVED = {
-    "drop": "the option 'drop' names it",
-    "group": "it groups the folds",
-    "time": "it orders the folds",
-}
-_COMPATIBLE = {
-    ("target", "categorical"),
-    ("group", "drop"),
-    ("time", "drop"),
-    ("categorical", "keep"),
-    ("numeric", "keep"),
-}
+# The columns with these roles have no say in the guess of the decimal mark.
+_ROLES_WITHOUT_NUMBERS = ("target", "group", "drop", "categorical")
+
+
+class _TrainingFile(NamedTuple):
+    """The training rows, and the decisions about them that a test file has to follow."""
+
+    cells: Cells
+    target: TrainingLabels
+    features: Features
+    decimal: str
+    lenient_names: list[str]  # the columns in which text in place of a number counts as missing
+    values: np.ndarray
+
+
+class _TestFile(NamedTuple):
+    """The test rows, encoded as the training rows are."""
+
+    values: np.ndarray
+    labels: pd.Series
+    warnings: list[str]
 
 
 def read_dataset(options: TableOptions) -> Dataset:
-    if sum(map(bool, (options.test, options.group, options.time))) > 1:
+    """Read a user's table, guessing whatever `options` leaves open.
+
+    Returns
+    -------
+    Dataset
+        The training rows, followed by those of the test file if there is one. The columns and
+        their types rest on the training rows alone. Its `notes` are `ReadingNotes`.
+
+    Raises
+    ------
+    InputError
+        If a file cannot be read, or does not fit the options. The message names the place and
+        the fix.
+    """
+    _check_one_split(options)
+    training = _read_training_file(options)
+    cells = training.cells
+    values = training.values
+    labels = training.target.labels
+
+    n_train = None
+    if options.test:
+        test = _read_test_file(Path(options.test), training, options)
+        cells.warnings += [f"Test file: {warning}" for warning in test.warnings]
+        n_train = len(labels)
+        values = np.vstack([values, test.values])
+        labels = pd.concat([labels, test.labels])
+
+    groups = None
+    if options.group:
+        group_names = _read_split_column(cells, options.group, "group", options)
+        group_codes, _ = group_names.factorize(sort=True)
+        groups = group_codes.astype(np.int64)
+
+    times = None
+    if options.time:
+        time_texts = _read_split_column(cells, options.time, "time", options)
+        times = rank_times(cells, time_texts, training.decimal)
+
+    label_codes, classes = labels.factorize(sort=True)
+    notes = _reading_notes(training, values, label_codes, classes)
+    return Dataset(
+        table=Table(values, training.features.columns),
+        labels=label_codes.astype(np.int32),
+        classes=tuple(classes),
+        n_train=n_train,
+        groups=groups,
+        times=times,
+        notes=dict(notes),
+    )
+
+
+def _check_one_split(options: TableOptions) -> None:
+    given = [value for value in (options.test, options.group, options.time) if value]
+    if len(given) > 1:
         raise InputError(
             f"{options.file}: the options 'test', 'group' and 'time' each choose how the rows are "
             "split. Set only one."
         )
-    cells = read_cells(Path(options.file), options, [options.target])
-    roles = _assign_roles(cells, options)
-    labels, small = training_labels(cells, options)
-    cells.frame = cells.frame.loc[labels.index]
 
+
+def _read_training_file(options: TableOptions) -> _TrainingFile:
+    cells = read_cells(Path(options.file), options, expected_names=[options.target])
+    roles = assign_roles(cells, options)
+    target = training_labels(cells, options)
     # From here on, every guess rests on the training rows alone.
-    used = [name for name in cells.frame if roles.get(name) not in ("target", "drop", "group")]
-    decimal = guess_decimal(cells, [n for n in used if roles.get(n) != "categorical"], options)
-    columns, left_out = _choose_features(cells, roles, decimal, options)
-    lenient = [name for name, role in roles.items() if role == "numeric"]
-    values = encode(cells, columns, decimal, options, lenient).values
-    seen = set(map(bytes, values))
-    if repeats := len(labels) - len(set(zip(map(bytes, values), labels, strict=True))):
+    cells.frame = cells.frame.loc[target.labels.index]
+
+    names = cells.frame.columns
+    maybe_numeric = [name for name in names if roles.get(name) not in _ROLES_WITHOUT_NUMBERS]
+    decimal = guess_decimal(cells, maybe_numeric, options)
+    features = choose_features(cells, roles, decimal, options)
+    lenient_names = [name for name, role in roles.items() if role == "numeric"]
+    values = encode_features(cells, features.columns, decimal, options, lenient_names).values
+
+    n_duplicates = _count_duplicate_rows(values, target.labels)
+    if n_duplicates:
         cells.warnings.append(
-            f"Duplicate rows: {repeats:,}. A row that is both trained and tested on makes "
+            f"Duplicate rows: {n_duplicates:,}. A row that is both trained and tested on makes "
             "the scores look better."
         )
-
-    n_train = None
-    if options.test:
-        test = read_cells(Path(options.test), options, [options.target, *(c.name for c in columns)])
-        test_labels = held_out_labels(test, sorted(labels.unique()), small, options)
-        test.frame = test.frame.loc[test_labels.index]
-        numeric = [test.find(column.name) for column in columns if column.categories is None]
-        fallback = decimal if cells.separator == test.separator else None
-        test_decimal = guess_decimal(test, numeric, options, fallback)
-        test_values = encode(test, columns, test_decimal, options, lenient).values
-        if shared := sum(bytes(row) in seen for row in test_values):
-            test.warnings.append(f"Rows that duplicate a training row: {shared:,}.")
-        cells.warnings += [f"Test file: {warning}" for warning in test.warnings]
-        n_train = len(labels)
-        values, labels = np.vstack([values, test_values]), pd.concat([labels, test_labels])
-
-    groups = times = None
-    if options.group:
-        groups = _splitter(cells, "group", options).factorize(sort=True)[0].astype(np.int64)
-    if options.time:
-        times = to_ranks_in_time(cells, _splitter(cells, "time", options), decimal)
-
-    codes, classes = labels.factorize(sort=True)
-    missing = np.isnan(values).sum(axis=0).tolist()
-    notes = {
-        "rows": len(labels),
-        "classes": dict(zip(classes, np.bincount(codes).tolist(), strict=True)),
-        "columns": {c.name: "numeric" if c.categories is None else "categorical" for c in columns},
-        "missing": {column.name: count for column, count in zip(columns, missing, strict=True)},
-        "warnings": cells.warnings,
-        "left_out": left_out,
-        "format": cells.format + (", with decimal commas." if decimal == "," else "."),
-    }
-    table = Table(values, columns)
-    return Dataset(table, codes.astype(np.int32), tuple(classes), n_train, groups, times, notes)
+    return _TrainingFile(cells, target, features, decimal, lenient_names, values)
 
 
-def _assign_roles(cells: Cells, options: TableOptions) -> dict[str, str]:
-    """For each column that an option names, that option."""
-    roles: dict[str, str] = {}
-    for option in ("target", "group", "time", "drop", "categorical", "numeric", "keep"):
-        value = getattr(options, option)
-        for name in map(cells.find, [value] if isinstance(value, str) else value or ()):
-            earlier = roles.setdefault(name, option)
-            if earlier != option and (earlier, option) not in _COMPATIBLE:
-                raise InputError(
-                    f"{cells.path}: the options '{earlier}' and '{option}' both name the column "
-                    f"'{name}'. Remove it from one."
-                )
-    return roles
+def _read_test_file(path: Path, training: _TrainingFile, options: TableOptions) -> _TestFile:
+    columns = training.features.columns
+    feature_names = [column.name for column in columns]
+    cells = read_cells(path, options, expected_names=[options.target, *feature_names])
+    labels = held_out_labels(cells, training.target, options)
+    cells.frame = cells.frame.loc[labels.index]
+
+    # Files with the same separator were likely saved with the same decimal mark.
+    fallback = training.decimal if cells.separator == training.cells.separator else None
+    decimal = guess_decimal(cells, find_numeric_columns(cells, columns), options, fallback)
+    values = encode_features(cells, columns, decimal, options, training.lenient_names).values
+
+    n_shared = _count_shared_rows(values, training.values)
+    if n_shared:
+        cells.warnings.append(f"Rows that duplicate a training row: {n_shared:,}.")
+    return _TestFile(values, labels, cells.warnings)
 
 
-def _choose_features(
-    cells: Cells, roles: dict[str, str], decimal: str, options: TableOptions
-) -> tuple[tuple[Column, ...], dict[str, str]]:
-    columns, left_out = [], {}
-    for name in cells.frame:
-        role = roles.get(name)
-        if role in _RESERVED:
-            left_out[name] = _RESERVED[role]
-        elif role != "target":
-            guess = guess_column(cells, name, role, decimal, options)
-            if isinstance(guess, Column):
-                columns.append(guess)
-            else:
-                left_out[name] = guess
-                cells.warnings.append(f"Column '{name}' is left out: {guess}.")
-    if not columns:
-        reasons = "".join(f" '{name}' is left out: {why}." for name, why in left_out.items())
-        raise InputError(
-            f"{cells.path}: no column is left to learn from.{reasons[:1000]} "
-            "Add columns, or name some in the option 'keep'."
-        )
-    return tuple(columns), left_out
+def _count_duplicate_rows(values: np.ndarray, labels: pd.Series) -> int:
+    """Count the rows that repeat an earlier row's values and label."""
+    rows = map(bytes, values)  # as bytes, rows are hashable and NaN equals NaN
+    distinct = set(zip(rows, labels, strict=True))
+    return len(labels) - len(distinct)
 
 
-def _splitter(cells: Cells, option: str, options: TableOptions) -> pd.Series:
-    """The column that the option 'group' or 'time' names."""
-    texts = cells.frame[cells.find(getattr(options, option))]
-    if len(absent := texts.drop(present(texts, options).index)):
-        raise cells.refuse(
-            absent,
+def _count_shared_rows(test_values: np.ndarray, training_values: np.ndarray) -> int:
+    """Count the test rows that have a training row's values, whatever their labels."""
+    training_rows = set(map(bytes, training_values))
+    return sum(bytes(row) in training_rows for row in test_values)
+
+
+def _read_split_column(cells: Cells, name: str, option: str, options: TableOptions) -> pd.Series:
+    """The column that the option "group" or "time" names, checked to be usable for folds."""
+    texts = cells.frame[cells.find_column(name)]
+    missing = texts.drop(drop_missing(texts, options).index)
+    if not missing.empty:
+        raise cells.error_at(
+            missing,
             f"counts as missing, and each row needs a {option}. Fill it in, delete the row, or "
             "set the option 'missing'.",
         )
     if texts.nunique() < 2:
-        raise cells.refuse(
+        raise cells.error_at(
             texts,
             f"is the only {option}, and folds need at least two. Change the option '{option}'.",
         )
     return texts
+
+
+def _reading_notes(
+    training: _TrainingFile, values: np.ndarray, label_codes: np.ndarray, classes: pd.Index
+) -> ReadingNotes:
+    """Collect the notes. `values` and `label_codes` include the rows of a test file."""
+    class_sizes = np.bincount(label_codes).tolist()
+    missing_counts = np.isnan(values).sum(axis=0).tolist()
+    column_types = {
+        column.name: "numeric" if column.categories is None else "categorical"
+        for column in training.features.columns
+    }
+    file_format = training.cells.format
+    if training.decimal == ",":
+        file_format += ", with decimal commas"
+    return ReadingNotes(
+        rows=len(label_codes),
+        classes=dict(zip(classes, class_sizes, strict=True)),
+        columns=column_types,
+        missing=dict(zip(column_types.keys(), missing_counts, strict=True)),
+        warnings=training.cells.warnings,
+        left_out=training.features.left_out,
+        format=f"{file_format}.",
+    )

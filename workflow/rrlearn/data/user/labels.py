@@ -1,103 +1,183 @@
 """The target column: which rows have a class, and whether the values are classes at all."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from rrlearn.data.user.cells import Cells
+from rrlearn.data.user.numeric import to_numbers
 from rrlearn.data.user.options import TableOptions
-from rrlearn.data.user.values import MISSING, look_alikes, present, quote, respell, to_numbers
+from rrlearn.data.user.values import (
+    MISSING_SPELLINGS,
+    drop_missing,
+    look_alikes,
+    match_spelling,
+    quote,
+)
 from rrlearn.support.errors import InputError
 
-RARE = 10  # a smaller class is absent from some test folds
+_RARE_CLASS_SIZE = 10  # a smaller class is absent from some test folds
+_FEW_CLASSES = 10  # a target with no more values than this never looks continuous
+_MAX_SINGLETON_SHARE = 0.4  # with more one-row classes, an integer target looks continuous
+_TOTALS_CAPTION = r"(?i)(grand )?totals?:?|sum:?"  # "Total", "Grand totals:", "SUM"
 
 
-def training_labels(cells: Cells, options: TableOptions) -> tuple[pd.Series, list[str]]:
-    """The labels of the rows to train on, and the classes left out as too small."""
-    labels = _labelled(cells, options)
+class TrainingLabels(NamedTuple):
+    """The target column of a training file.
+
+    Attributes
+    ----------
+    labels
+        The label of each row to train on, indexed by line number.
+    dropped_classes
+        The classes that are left out for having fewer rows than the option `min_class_size`.
+    """
+
+    labels: pd.Series
+    dropped_classes: list[str]
+
+
+def training_labels(cells: Cells, options: TableOptions) -> TrainingLabels:
+    """Read the labels of a training file, and append doubts about them to `cells.warnings`.
+
+    Raises
+    ------
+    InputError
+        If the target looks continuous, or has fewer than two classes or too many.
+    """
+    labels = _read_labels(cells, options)
     place = f"{cells.path}, column '{labels.name}'"
-    counts = labels.value_counts().sort_index()
-    if not options.discrete_target and _looks_continuous(counts, options):
+    class_sizes = labels.value_counts().sort_index()
+    if not options.discrete_target and _looks_continuous(class_sizes, options):
         raise InputError(
-            f"{place}: the target looks continuous or like an id ({len(counts):,} values in "
+            f"{place}: the target looks continuous or like an id ({len(class_sizes):,} values in "
             f"{len(labels):,} rows), and rrlearn predicts classes. Choose another target, bin "
             "this one, or set the option 'discrete_target'."
         )
-    small = list(counts.index[counts < options.min_class_size])
-    counts = counts.drop(small)
-    if len(counts) < 2:
-        found = f"only one class, {quote(counts.index)}" if len(counts) else "no class"
-        fix = "Lower the option 'min_class_size'." if small else "Choose another target."
-        raise InputError(f"{place}: there is {found}, and at least two are needed. {fix}")
-    if len(counts) > options.max_classes:
-        raise InputError(
-            f"{place}: it has {len(counts):,} classes, more than {options.max_classes:,}. "
-            "Raise the option 'max_classes' or 'min_class_size'."
-        )
-    for names, warning in (
-        (small, f"Classes with fewer than {options.min_class_size} rows are left out"),
-        (counts.index[counts < RARE], f"Rare classes (under {RARE} rows) get unreliable scores"),
-        (
-            look_alikes(counts.index),
-            "Labels that differ only in case, spacing or notation stay apart",
-        ),
-        (
-            [label for label in counts.index if label in MISSING],
-            "Labels that look missing are classes, unless the option 'missing' lists them",
-        ),
-    ):
-        if len(names):
-            cells.warnings.append(f"{warning}: {quote(names)}.")
-    return labels[~labels.isin(small)], small
+
+    dropped_classes = list(class_sizes.index[class_sizes < options.min_class_size])
+    class_sizes = class_sizes.drop(dropped_classes)
+    _check_class_count(place, class_sizes.index, dropped_classes, options)
+    cells.warnings += _class_warnings(class_sizes, dropped_classes, options)
+    return TrainingLabels(labels[~labels.isin(dropped_classes)], dropped_classes)
 
 
-def held_out_labels(
-    cells: Cells, trained: list[str], small: list[str], options: TableOptions
-) -> pd.Series:
-    """The labels of a test file, spelled as in the training file."""
-    written = _labelled(cells, options)
-    labels = respell(written, trained + small)
-    if (changed := labels != written).any():
+def held_out_labels(cells: Cells, training: TrainingLabels, options: TableOptions) -> pd.Series:
+    """Read the labels of a test file, spelled as in the training file.
+
+    Rows of the classes that training dropped are left out. Rows of new classes stay, with a
+    warning in `cells.warnings`.
+
+    Raises
+    ------
+    InputError
+        If no label is a class of the training file.
+    """
+    trained_classes = sorted(training.labels.unique())
+    written = _read_labels(cells, options)
+    labels = match_spelling(written, trained_classes + training.dropped_classes)
+    is_respelled = labels != written
+    if is_respelled.any():
         cells.warnings.append(
-            f"The labels {quote(written[changed].unique())} are matched with the training "
-            f"file's {quote(labels[changed].unique())}."
+            f"The labels {quote(written[is_respelled].unique())} are matched with the training "
+            f"file's {quote(labels[is_respelled].unique())}."
         )
-    if not labels.isin(trained).any():
+    if not labels.isin(trained_classes).any():
         raise InputError(
             f"{cells.path}, column '{labels.name}': no label is a class of the training file "
-            f"({quote(trained)}). Spell the labels alike in both files."
+            f"({quote(trained_classes)}). Spell the labels alike in both files."
         )
-    labels = labels[~labels.isin(small)]
-    if new := sorted(set(labels.unique()) - set(trained)):
-        cells.warnings.append(f"Classes without training rows count as errors: {quote(new)}.")
+
+    labels = labels[~labels.isin(training.dropped_classes)]
+    new_classes = sorted(set(labels.unique()) - set(trained_classes))
+    if new_classes:
+        cells.warnings.append(
+            f"Classes without training rows count as errors: {quote(new_classes)}."
+        )
     return labels
 
 
-def _labelled(cells: Cells, options: TableOptions) -> pd.Series:
-    frame = cells.frame[(cells.frame != "").any(axis=1)]
-    first = frame.iloc[:, 0]
-    is_total = first.str.fullmatch(r"(?i)(grand )?totals?:?|sum:?")
+def _read_labels(cells: Cells, options: TableOptions) -> pd.Series:
+    """The target column, without blank rows, a last row of totals, and unlabelled rows."""
+    is_filled_row = (cells.frame != "").any(axis=1)
+    frame = cells.frame[is_filled_row]
+
+    first_column = frame.iloc[:, 0]
+    is_total = first_column.str.fullmatch(_TOTALS_CAPTION)
     if is_total.sum() == 1 and is_total.iloc[-1]:
-        cells.warnings.append(f"The last row, '{first.iloc[-1]}', is left out as a row of totals.")
+        caption = first_column.iloc[-1]
+        cells.warnings.append(f"The last row, '{caption}', is left out as a row of totals.")
         frame = frame.iloc[:-1]
+
+    labels = frame[cells.find_column(options.target)]
     # NA may be North America, so only the user can call a label missing.
-    labels = frame[cells.find(options.target)]
-    unlabelled = labels.isin(["", *options.missing])
-    if count := unlabelled.sum():
-        rows = "1 row is" if count == 1 else f"{count:,} rows are"
+    is_unlabelled = labels.isin(["", *options.missing])
+    n_unlabelled = is_unlabelled.sum()
+    if n_unlabelled:
+        rows_are = "1 row is" if n_unlabelled == 1 else f"{n_unlabelled:,} rows are"
+        first_line = is_unlabelled.idxmax()
         cells.warnings.append(
-            f"{rows} unlabelled and left out, the first on line {unlabelled.idxmax()}."
+            f"{rows_are} unlabelled and left out, the first on line {first_line}."
         )
-    return labels[~unlabelled]
+    return labels[~is_unlabelled]
 
 
-def _looks_continuous(counts: pd.Series, options: TableOptions) -> bool:
-    if len(counts) <= 10:
+def _looks_continuous(class_sizes: pd.Series, options: TableOptions) -> bool:
+    if len(class_sizes) <= _FEW_CLASSES:
         return False
-    if (counts == 1).all():
+    is_singleton = class_sizes == 1
+    if is_singleton.all():
         return True
-    texts = present(counts.index.to_series(), options)
-    for decimal in ".,":
-        if not np.isnan(numbers := to_numbers(texts, decimal)).any():
-            # Whole numbers are often the codes of classes, but those repeat.
-            return bool((numbers != np.floor(numbers)).any() or (counts == 1).mean() > 0.4)
+    texts = drop_missing(class_sizes.index.to_series(), options)
+    for decimal in (".", ","):
+        numbers = to_numbers(texts, decimal)
+        if not np.isnan(numbers).any():
+            has_fractions = (numbers != np.floor(numbers)).any()
+            # Integers are often the codes of classes, but those repeat.
+            seldom_repeats = is_singleton.mean() > _MAX_SINGLETON_SHARE
+            return bool(has_fractions or seldom_repeats)
     return False
+
+
+def _check_class_count(
+    place: str, classes: pd.Index, dropped_classes: list[str], options: TableOptions
+) -> None:
+    if len(classes) < 2:
+        found = f"only one class, {quote(classes)}" if len(classes) == 1 else "no class"
+        fix = "Lower the option 'min_class_size'." if dropped_classes else "Choose another target."
+        raise InputError(f"{place}: there is {found}, and at least two are needed. {fix}")
+    if len(classes) > options.max_classes:
+        raise InputError(
+            f"{place}: it has {len(classes):,} classes, more than {options.max_classes:,}. "
+            "Raise the option 'max_classes' or 'min_class_size'."
+        )
+
+
+def _class_warnings(
+    class_sizes: pd.Series, dropped_classes: list[str], options: TableOptions
+) -> list[str]:
+    classes = class_sizes.index
+    warnings = []
+    if dropped_classes:
+        warnings.append(
+            f"Classes with fewer than {options.min_class_size} rows are left out: "
+            f"{quote(dropped_classes)}."
+        )
+    rare = list(classes[class_sizes < _RARE_CLASS_SIZE])
+    if rare:
+        warnings.append(
+            f"Rare classes (under {_RARE_CLASS_SIZE} rows) get unreliable scores: {quote(rare)}."
+        )
+    alike = look_alikes(classes)
+    if alike:
+        warnings.append(
+            f"Labels that differ only in case, spacing or notation stay apart: {quote(alike)}."
+        )
+    spelled_as_missing = [label for label in classes if label in MISSING_SPELLINGS]
+    if spelled_as_missing:
+        warnings.append(
+            "Labels that look missing are classes, unless the option 'missing' lists them: "
+            f"{quote(spelled_as_missing)}."
+        )
+    return warnings

@@ -6,27 +6,49 @@ from pathlib import Path
 import pandas as pd
 
 from rrlearn.data.table import Column, Table
-from rrlearn.data.user.cells import Cells, name_columns, tidy_all
-from rrlearn.data.user.features import encode
+from rrlearn.data.user.cells import Cells, columns_to_frame, tidy_all
+from rrlearn.data.user.features import encode_features, find_numeric_columns
 from rrlearn.data.user.formats import read_cells
+from rrlearn.data.user.numeric import guess_decimal
 from rrlearn.data.user.options import FileOptions
-from rrlearn.data.user.values import guess_decimal
 
 
 def read_features(
     source: Path | pd.DataFrame, columns: Sequence[Column], options: FileOptions
 ) -> Table:
-    """One row for each of the source's, even where all its values are missing."""
+    """Read the rows to predict from a file or a data frame.
+
+    Parameters
+    ----------
+    columns
+        The columns that the model was fitted on. They are found in the source by name, and its
+        other columns are ignored.
+
+    Returns
+    -------
+    Table
+        One row for each of the source's, even where all its values are missing.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, a column is absent, or a numeric column holds text.
+    """
     if isinstance(source, pd.DataFrame):
-        cells = _frame_cells(source)
+        cells = _frame_to_cells(source)
     else:
-        cells = read_cells(source, options, [column.name for column in columns])
-    numeric = [cells.find(column.name) for column in columns if column.categories is None]
-    return encode(cells, columns, guess_decimal(cells, numeric, options), options)
+        cells = read_cells(source, options, expected_names=[column.name for column in columns])
+    decimal = guess_decimal(cells, find_numeric_columns(cells, columns), options)
+    return encode_features(cells, columns, decimal, options)
 
 
-def _frame_cells(frame: pd.DataFrame) -> Cells:
-    """As text, so that a frame is read exactly as the file that it came from."""
-    texts = [tidy_all(cells.astype("str").fillna("")).array for _, cells in frame.items()]
-    named = name_columns(list(map(str, frame.columns)), texts, range(1, len(frame) + 1))
-    return Cells(named, "data frame", path=Path("The data frame"))
+def _frame_to_cells(frame: pd.DataFrame) -> Cells:
+    """Spell a frame as text, so that it is read exactly as the file that it came from."""
+    columns = []
+    for _, values in frame.items():
+        texts = values.astype("str").fillna("")
+        columns.append(tidy_all(texts).array)
+    names = [str(name) for name in frame.columns]
+    row_numbers = range(1, len(frame) + 1)
+    text_frame = columns_to_frame(names, columns, row_numbers)
+    return Cells(text_frame, "data frame", path=Path("The data frame"))

@@ -1,0 +1,99 @@
+"""The part that each column plays: the target, a feature, or left out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rrlearn.data.table import Column
+from rrlearn.data.user.cells import Cells
+from rrlearn.data.user.column_types import guess_column
+from rrlearn.data.user.options import TableOptions
+from rrlearn.support.errors import InputError
+
+# The options that name columns. A column's role is the first of them that names it.
+_ROLES = ("target", "group", "time", "drop", "categorical", "numeric", "keep")
+# The pairs of them that may name the same column, each in the order above.
+_COMPATIBLE_ROLES = {
+    ("target", "categorical"),
+    ("group", "drop"),
+    ("time", "drop"),
+    ("categorical", "keep"),
+    ("numeric", "keep"),
+}
+_LEFT_OUT_BY_ROLE = {
+    "drop": "the option 'drop' names it",
+    "group": "it groups the folds",
+    "time": "it orders the folds",
+}
+_MAX_REASONS_LENGTH = 1000  # characters in a message, since a table may have thousands of columns
+
+
+class Features(NamedTuple):
+    """The columns to learn from, and the reason for each column that is left out, by name."""
+
+    columns: tuple[Column, ...]
+    left_out: dict[str, str]
+
+
+def assign_roles(cells: Cells, options: TableOptions) -> dict[str, str]:
+    """Map each column that an option names to that option, such as "target" or "drop".
+
+    Raises
+    ------
+    InputError
+        If an option names an unknown column, or two options that conflict name the same one.
+    """
+    roles: dict[str, str] = {}
+    for option in _ROLES:
+        for given_name in _names_in_option(options, option):
+            name = cells.find_column(given_name)
+            role = roles.setdefault(name, option)
+            if role != option and (role, option) not in _COMPATIBLE_ROLES:
+                raise InputError(
+                    f"{cells.path}: the options '{role}' and '{option}' both name the column "
+                    f"'{name}'. Remove it from one."
+                )
+    return roles
+
+
+def choose_features(
+    cells: Cells, roles: dict[str, str], decimal: str, options: TableOptions
+) -> Features:
+    """Type each column that can be a feature. One that a guess leaves out gets a warning.
+
+    Raises
+    ------
+    InputError
+        If no feature is left, or `guess_column` refuses a column.
+    """
+    columns = []
+    left_out = {}
+    for name in cells.frame.columns:
+        role = roles.get(name)
+        if role == "target":
+            continue
+        if role in _LEFT_OUT_BY_ROLE:
+            left_out[name] = _LEFT_OUT_BY_ROLE[role]
+            continue
+        column_or_reason = guess_column(cells, name, role, decimal, options)
+        if isinstance(column_or_reason, Column):
+            columns.append(column_or_reason)
+        else:
+            left_out[name] = column_or_reason
+            cells.warnings.append(f"Column '{name}' is left out: {column_or_reason}.")
+
+    if not columns:
+        reasons = "".join(f" '{name}' is left out: {reason}." for name, reason in left_out.items())
+        raise InputError(
+            f"{cells.path}: no column is left to learn from.{reasons[:_MAX_REASONS_LENGTH]} "
+            "Add columns, or name some in the option 'keep'."
+        )
+    return Features(tuple(columns), left_out)
+
+
+def _names_in_option(options: TableOptions, option: str) -> Sequence[str]:
+    value = getattr(options, option)
+    if value is None:
+        return []
+    if isinstance(value, str):
+        return [value]
+    return value
