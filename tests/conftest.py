@@ -2,12 +2,9 @@ import os
 import shutil
 
 import pytest
-from platformdirs import user_cache_dir
 
 from workdir import Workdir
 
-# One cache of compiled code for all tests, or each working folder would compile its own.
-os.environ.setdefault("NUMBA_CACHE_DIR", user_cache_dir("rrlearn"))
 for library in ("OMP", "OPENBLAS"):  # the tests run in parallel already
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 

@@ -1,6 +1,7 @@
 """A working folder in which tests run the real workflow."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +13,7 @@ import yaml
 from rrlearn.support import storage
 
 ROOT = Path(__file__).parents[1]
-TRAINING_ONLY = ("--omit-from", "analyse")
+TRAINING_ONLY = ("--omit-from", "score")
 
 
 def table(classes=("a", "b", "c"), rows=90, seed=0):
@@ -28,9 +29,19 @@ def table(classes=("a", "b", "c"), rows=90, seed=0):
     )
 
 
-def rrlearn(*arguments, cwd=None, ok=True, python=sys.executable):
+def copy_checkout(folder):
+    """All that the workflow needs, for a test that edits or installs it."""
+    for name in ("config", "envs", "profiles", "workflow"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("Snakefile", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
+def rrlearn(*arguments, cwd=None, ok=True, python=sys.executable, env=None):
     command = [python, "-P", "-c", "from rrlearn.cli import main; main()", *map(str, arguments)]
-    return finish(subprocess.run(command, cwd=cwd, capture_output=True, text=True), ok)
+    env = os.environ | (env or {})
+    return finish(subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True), ok)
 
 
 def finish(process, ok):
@@ -63,11 +74,10 @@ class Workdir:
             command,
             cwd=self.path,
             env=os.environ | {"PYTHONPATH": str(self.checkout / "workflow")} | (env or {}),
-            stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
             start_new_session=True,
-            **popen or {},
+            **{"stdout": subprocess.PIPE} | (popen or {}),
         )
 
     def run(self, *options, ok=True, **config):

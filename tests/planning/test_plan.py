@@ -1,49 +1,19 @@
-from types import SimpleNamespace
-
 import pytest
-import yaml
 
-from rrlearn.planning.plan import Plan
-from rrlearn.planning.request import bundled_studies, read_request
-from rrlearn.planning.wiring import Wiring
+from rrlearn.execution import rule_helpers
+from rrlearn.planning import training
+from rrlearn.planning.last_run import LastRun
+from rrlearn.planning.request import bundled_studies
 from rrlearn.support.errors import InputError
 from workdir import table
 
-PLUGINS = """
-import numpy as np
-from sklearn.naive_bayes import GaussianNB
 
-class Binary(GaussianNB):
-    def __sklearn_tags__(self):
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
-
-def twins(n_classes, rng):
-    return np.array([[1], *[[-1]] * (n_classes - 1)])
-
-def too_few(probabilities, code):
-    return probabilities[:, :1]
-"""
+def trainings(plan):
+    return [job for job in plan.jobs if job.rule == "train"]
 
 
-@pytest.fixture
-def plan(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "own.py").write_text(PLUGINS)
-
-    def make(study=None, **config):
-        if isinstance(study, dict):
-            usual = {"datasets": ["glass"], "methods": ["c45.round_robin.none"]}
-            (tmp_path / "study.yaml").write_text(yaml.safe_dump(usual | study))
-            study = "study.yaml"
-        return Plan(read_request(config | {"study": study}, tmp_path))
-
-    return make
-
-
-def outputs(plan, rule="train"):
-    return {job.output for job in plan.jobs.values() if job.rule == rule}
+def outputs(plan):
+    return {job.predictions for job in trainings(plan)}
 
 
 @pytest.mark.parametrize(
@@ -53,6 +23,8 @@ def outputs(plan, rule="train"):
         ("quick", {"datasets": "glas"}, "Did you mean 'glass'"),
         ("quick", {"methods": "riper.*"}, "Unknown method"),
         ("quick", {"repeats": 0}, "at repeats"),
+        ("quick", {"metric": "logloss"}, "Did you mean 'log_loss'"),
+        ("quick", {"partial": True}, "No training job has finished"),
         ("quick", {"mirror": "nowhere"}, "not a folder"),
         ("quick", {"target": "x"}, "is for a table"),
         ({"method": []}, {}, "study.yaml.*Did you mean 'methods'"),
@@ -87,8 +59,7 @@ def test_nonsense_is_refused_by_name_before_any_job(plan, study, config, message
 @pytest.mark.parametrize("study", bundled_studies())
 def test_bundled_studies_stay_within_their_memory(plan, study):
     limit = {"quick": 1000, "paper": 2000}.get(study, 8000)
-    jobs = plan(study, exclude="covertype").jobs.values()
-    assert max(job.mem_mb for job in jobs if job.rule == "train") <= limit
+    assert max(job.mem_mb for job in trainings(plan(study, exclude="covertype"))) <= limit
 
 
 def test_studies_share_their_results(plan):
@@ -97,23 +68,57 @@ def test_studies_share_their_results(plan):
     assert outputs(plan("paper")) < outputs(plan("paper", repeats=2))
 
 
-def test_an_edited_plugin_reruns_alone(plan, tmp_path):
-    study = {"learners": {"x": {"base": "own.py:Binary"}}}
-    study["methods"] = ["x.round_robin.none", "c45.round_robin.none"]
-    before = outputs(plan(study))
-    (tmp_path / "own.py").write_text(PLUGINS + "# edited")
-    (changed,) = outputs(plan(study)) - before
-    assert "plugin.round_robin.none" in changed
+def test_planning_writes_nothing_and_reads_no_current_directory(plan, tmp_path, monkeypatch):
+    table().to_csv(tmp_path / "t.csv", index=False)
+    expected = outputs(plan(data="t.csv", target="species"))
+    before = set(tmp_path.rglob("*"))
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert outputs(plan(data="t.csv", target="species")) == expected
+    assert set(tmp_path.rglob("*")) == before
 
 
-def test_a_long_job_is_split_by_fold_and_a_retry_gets_more(plan, tmp_path):
+def test_a_long_job_is_split_by_fold_and_a_retry_gets_more(plan):
     study = {"datasets": ["letter", "glass"], "methods": ["random_forest.round_robin.none"]}
-    trains = [job for job in plan(study).jobs.values() if job.rule == "train"]
-    assert len(trains) == 11
-    wiring = Wiring({"study": "study.yaml"}, str(tmp_path), False)
-    wildcards = SimpleNamespace(get=lambda _: trains[0].name)
-    for resource in wiring.resources("train").values():
-        assert resource(wildcards, 2) == 2 * resource(wildcards, 1)
+    jobs = trainings(plan(study))
+    assert [job.only_fold for job in jobs] == [*range(10), None]
+    for resource in (rule_helpers.memory, rule_helpers.minutes):
+        assert resource(jobs[0], attempt=3) == 4 * resource(jobs[0], attempt=1)
+
+
+@pytest.mark.parametrize(("first", "second"), [(0, 90), (90, 0)])
+def test_a_job_stays_split_as_its_results_are(plan, tmp_path, monkeypatch, first, second):
+    monkeypatch.setattr(training, "SPLIT_SECONDS", first)
+    before = outputs(plan({}))
+    monkeypatch.setattr(training, "SPLIT_SECONDS", second)
+    assert outputs(plan({})) != before
+    (result := tmp_path / max(before)).parent.mkdir(parents=True)
+    result.touch()
+    assert outputs(plan({})) == before
+
+
+def test_a_forest_of_many_classes_declares_its_memory_and_is_no_default(plan, tmp_path):
+    table([f"c{number}" for number in range(1000)], 10_000).to_csv(tmp_path / "t.csv", index=False)
+    many = {"data": "t.csv", "target": "species"}
+    assert "random_forest.native.none" in map(str, plan(**many).study.too_costly)
+    # scikit-learn keeps a float64 for each class in each node: 100 trees of some 10,000 nodes.
+    assert trainings(plan(methods="random_forest.*", **many))[0].mem_mb > 7600
+
+
+def test_a_rule_of_ones_own_finds_predictions_by_the_studys_names(plan):
+    planned = plan("quick", repeats=2)
+    assert len(planned.predictions_of("glass", "c45.native.none")) == 2
+    (file,) = planned.predictions_of("sat:holdout", "c45.native.none")
+    assert file.startswith("data/predictions/sat-holdout/c45.native.none/r0-")
+    with pytest.raises(InputError, match=r"Did you mean 'c45\.native\.none'"):
+        planned.predictions_of("glass", "c45.nativ.none")
+
+
+def test_a_damaged_record_of_the_last_run_does_not_stop_the_next(plan, tmp_path):
+    (tmp_path / "reports" / "study").mkdir(parents=True)
+    (tmp_path / "reports" / "study" / ".plan.json").touch()
+    assert plan({}).analysis.render.report == "reports/study"
 
 
 def test_names_do_not_collide(plan, tmp_path):
@@ -123,8 +128,8 @@ def test_names_do_not_collide(plan, tmp_path):
     with pytest.raises(InputError, match="two data sets are called 'train'"):
         plan({"tables": [{"file": f"{x}/train.csv", "target": "species"} for x in "xy"]})
     for name in ("quick", "reference"):
-        assert plan(data=f"{name}.csv", target="species").request.report.name == f"my-{name}"
-    Wiring({"data": "x/train.csv", "target": "species"}, str(tmp_path), False).start()
+        assert plan(data=f"{name}.csv", target="species").study.name == f"my-{name}"
+    LastRun(str(tmp_path / "x/train.csv"), []).save(tmp_path / "reports" / "train")
     with pytest.raises(InputError, match="holds the report on"):
         plan(data="y/train.csv", target="species")
-    assert plan(data="y/train.csv", target="species", name="../y").request.report.name == "_._y"
+    assert plan(data="y/train.csv", target="species", name="../y").study.name == "_._y"

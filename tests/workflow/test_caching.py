@@ -1,9 +1,7 @@
 import os
 import shutil
 
-import pytest
-
-from workdir import ROOT, Workdir, rrlearn, table
+from workdir import Workdir, rrlearn, table
 
 RIPPER, C45 = "ripper.round_robin.none", "c45.native.none"
 
@@ -51,27 +49,35 @@ def test_the_report_follows_the_seed_there_and_back_and_clean_keeps_what_it_uses
     assert len(workdir.stamps()) == 4
     rrlearn("clean", "--out", workdir.path)
     assert len(workdir.stamps()) == 2
+    assert len(list(workdir.path.glob("data/findings/*/results.parquet"))) == 1
     assert own.exists()
     assert "Nothing to be done" in workdir.run(seed=1)
 
 
-@pytest.fixture
-def checkout(tmp_path):
-    for name in ("config", "envs", "profiles", "workflow"):
-        shutil.copytree(ROOT / name, tmp_path / "checkout" / name)
-    shutil.copy(ROOT / "Snakefile", tmp_path / "checkout")
-    return tmp_path / "checkout"
+def test_a_deleted_input_refits_only_what_is_new(workdir):
+    workdir.study(RIPPER).train()
+    for cache in ("tables", "folds", "compiled"):
+        shutil.rmtree(workdir.path / "data" / cache)
+    added = "ripper.ordered.none"
+    assert workdir.study(RIPPER, added).train() == on_both(added)
+    shutil.rmtree(workdir.path / "data" / "folds")
+    assert workdir.train("--forcerun", "train") == on_both(RIPPER, added)
 
 
-def test_a_change_of_code_reruns_the_jobs_that_use_it(checkout, tmp_path):
-    def edit(module):
-        with (checkout / "workflow" / "rrlearn" / module).open("a") as file:
-            file.write("# edited\n")
-
-    workdir = Workdir(tmp_path / "run", checkout).study("rlsc.one_vs_all.none", C45)
-    workdir.train()
-    edit("report/render.py")
-    edit("analysis/statistics.py")
+def test_deleted_models_are_made_again_for_a_decoder(workdir):
+    workdir.study(RIPPER).train()
+    next(workdir.path.glob("data/predictions/a-cv/*/*.models")).unlink()
     assert workdir.train() == set()
-    edit("learners/kernels/gram.py")
-    assert workdir.train() == on_both("rlsc.one_vs_all.none")
+    assert workdir.study(RIPPER, decoders=["dag"]).train() == {f"a/{RIPPER}"}
+    assert len(list(workdir.path.glob("data/decoded/*/*/*.parquet"))) == 2
+
+
+def test_a_moved_plugin_refits_nothing_and_its_models_still_decode(workdir):
+    plugin = workdir.path / "mine.py"
+    plugin.write_text("from sklearn.naive_bayes import GaussianNB\nclass Bayes(GaussianNB): pass\n")
+    workdir.study("x.round_robin.none", learners={"x": {"base": "mine.py:Bayes"}}).train()
+    (workdir.path / "elsewhere").mkdir()
+    plugin.rename(workdir.path / "elsewhere" / "moved.py")
+    learners = {"x": {"base": "elsewhere/moved.py:Bayes"}}
+    assert workdir.study("x.round_robin.none", learners=learners, decoders=["dag"]).train() == set()
+    assert len(list(workdir.path.glob("data/decoded/*/*/*.parquet"))) == 2

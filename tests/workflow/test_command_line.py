@@ -18,8 +18,12 @@ def run(workdir, frame, *options, name="t.csv", target="species"):
 def test_from_a_table_to_predictions(workdir):
     frame, name = table(LABELS, 180).rename(columns={"species": "007"}), "a {b} $(c); 'd'.csv"
     options = ["--metric", "log_loss", "--methods", "logistic.*,majority.*"]
-    assert "models to fit" in run(workdir, frame, *options, name=name, target="007").stderr
+    output = run(workdir, frame, *options, name=name, target="007").stderr
     (report,) = (workdir.path / "out" / "reports").iterdir()
+    assert "models to fit" in output
+    *_, answer, _, model = output.splitlines()
+    assert "logistic regression" in answer
+    assert model == f"The model is {report / 'model.rrl'}"
     assert "wu_lin_weng" in set(pd.read_csv(report / "tables" / "results.csv")["decoder"])
     assert "expect its log loss" in (report / "index.html").read_text()
     output = rrlearn("predict", report / "model.rrl", workdir.path / name, "--proba").stdout
@@ -49,6 +53,24 @@ def test_an_id_that_leaks_the_class_does_not_reach_the_model(workdir):
     results = pd.read_csv(workdir.path / "out/reports/t/tables/results.csv")
     assert results["error_pct"].between(55, 78).all()
     assert "No method clearly beats" in (workdir.path / "out/reports/t/index.html").read_text()
+
+
+def test_a_truncated_model_is_not_published(workdir):
+    options = ["run", "t.csv", "--target", "species", "--methods", "c45.*"]
+    table().to_csv(workdir.path / "t.csv", index=False)
+    (workdir.path / "default").mkdir()  # which Snakemake would take for a broken profile
+    rrlearn(*options, cwd=workdir.path)
+    (cached,) = workdir.path.glob("data/models/*.rrl")
+    cached.write_bytes(cached.read_bytes()[:-100])
+    (published := workdir.path / "reports" / "t" / "model.rrl").unlink()
+    assert f"{cached.name} is damaged" in rrlearn(*options, cwd=workdir.path, ok=False).stderr
+    assert not published.exists()
+
+
+@pytest.mark.parametrize("spelling", [["--profile=slurm"], ["--profile", "slurm"]])
+def test_a_bundled_profile_is_found_by_name(tmp_path, spelling):
+    done = rrlearn("run", "--study", "quick", *spelling, "--list-rules", cwd=tmp_path)
+    assert "profiles/slurm" in done.stderr
 
 
 def test_inspect(tmp_path):

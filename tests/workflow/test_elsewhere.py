@@ -8,11 +8,12 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from workdir import ROOT, Workdir, finish, rrlearn, table
+from workdir import ROOT, TRAINING_ONLY, Workdir, copy_checkout, finish, rrlearn, table
 
 METHODS = ("ripper.round_robin.none", "c45.native.boosting")
 
@@ -32,8 +33,9 @@ def local(tmp_path):
 @pytest.fixture
 def slurm():
     script = Path(__file__).with_name("slurm.sh")
-    with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
-        ports = [str(free.getsockname()[1]) for free in (a, b)]
+    with ExitStack() as held:
+        sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
+        ports = [str(free.getsockname()[1]) for free in sockets]
     with tempfile.TemporaryDirectory() as folder:  # munge refuses pytest's private folders
         try:
             call("bash", script, "start", folder, *ports)
@@ -51,23 +53,71 @@ def test_slurm(slurm, local, tmp_path):
     jobs = call("scontrol", "show", "jobs", "--oneliner", env=os.environ | slurm).splitlines()
     assert all("JobState=COMPLETED" in job for job in jobs)
     assert len([job for job in jobs if re.search("Comment=rule_tiny_train", job)]) == 1
+    assert {re.search(r" NodeList=(\w+)", job)[1] for job in jobs} == {"node1", "node2"}
+
+
+FAILING = """
+import os
+from sklearn.naive_bayes import GaussianNB
+
+class Counted(GaussianNB):
+    def __init__(self, fails=False):
+        super().__init__()
+        self.fails = fails
+
+    def fit(self, X, y):
+        if "SLURM_JOB_ID" in os.environ:
+            with open("failures" if self.fails else "fits", "a") as file:
+                print(os.environ["SLURM_JOB_ID"], file=file)
+            if self.fails:
+                raise RuntimeError("out of luck")
+        return super().fit(X, y)
+"""
+
+
+@pytest.mark.needs("slurmd")
+def test_on_slurm_a_failing_job_costs_the_others_of_its_group_nothing(slurm, tmp_path):
+    here, there = Workdir(tmp_path / "here"), Workdir(tmp_path / "there")
+    (here.path / "own.py").write_text(FAILING)
+    learners = {
+        "good": {"base": "own.py:Counted"},
+        "bad": {"base": "own.py:Counted", "params": {"fails": True}},
+    }
+    # The failing jobs look the longest, and so start first.
+    here.study("bad.dense_code.none", "good.native.none", learners=learners)
+    options = ["--profile", ROOT / "profiles" / "slurm", "--retries", "1", *TRAINING_ONLY]
+    output = here.run(*options, "--directory", there.path, env=slurm, ok=False)
+
+    assert output.count("Failed: train") == output.count("RuntimeError: out of luck") == 2
+    assert {path.parent.name for path in there.stamps()} == {"plugin.native.none"}
+    assert len(there.stamps()) == 2
+    attempts = sorted(set((there.path / "failures").read_text().split()), key=int)
+    assert len(attempts) == 2
+    # Two tables, each with a warm-up and three folds, and all within the first attempt.
+    assert (there.path / "fits").read_text().split() == attempts[:1] * 8
 
 
 @pytest.mark.needs("conda")
-def test_conda(local, tmp_path):
+def test_conda_runs_each_checkouts_own_code(local, tmp_path):
+    options = ["--sdm", "conda", "--conda-prefix", tmp_path / "environments"]
     workdir = Workdir(tmp_path / "conda").study(*METHODS)
-    assert "Activating conda environment" in workdir.run("--sdm", "conda")
+    workdir.run(*options)
     assert workdir.predictions() == local
+    log = next(workdir.path.glob("logs/train/*/*/*.log"))
+    assert f"with {tmp_path / 'environments'}" in log.read_text()
+
+    second = copy_checkout(tmp_path / "second")
+    with (second / "workflow" / "rrlearn" / "data" / "folds.py").open("a") as file:
+        file.write("def build_folds(**_): raise RuntimeError('the second checkout')")
+    output = Workdir(tmp_path / "run", second).study(*METHODS).run(*options, ok=False)
+    assert "the second checkout" in output
 
 
 @pytest.mark.needs("git")
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_package_works_in_an_empty_folder(origin, tmp_path):
     source, environment = tmp_path / "source", tmp_path / "mon envíronnement"
-    for name in ("config", "envs", "profiles", "workflow"):
-        shutil.copytree(ROOT / name, source / name)
-    for name in ("Snakefile", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
-        shutil.copy(ROOT / name, source)
+    copy_checkout(source)
     call(sys.executable, "-m", "venv", environment)
     python, (packages,) = environment / "bin/python", environment.glob("lib/*/site-packages")
     # Borrow the dependencies, so that the test needs no network.

@@ -1,29 +1,37 @@
+import errno
+import fcntl
 import os
 import resource
 import signal
 import time
 
+import psutil
 import pytest
 
+from rrlearn.execution.lock import claim
 from workdir import TRAINING_ONLY, Workdir
 
 METHODS = [f"ripper.{name}.none" for name in ("ordered", "one_vs_all", "round_robin")]
 PLUGIN = """
-import os, pathlib, sys, time
+import multiprocessing, os, pathlib, signal, time
 import numba, threadpoolctl
 from sklearn.naive_bayes import GaussianNB
 
 class Moody(GaussianNB):
     def fit(self, X, y):
-        if sys.argv[0].endswith("jobs.py"):
+        if multiprocessing.parent_process():  # in a job, and not in the plan's trial
             pools = [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]
             pathlib.Path("threads").write_text(str({numba.get_num_threads(), *pools}))
             while os.path.exists("wait"):
                 time.sleep(0.05)
             if os.path.exists("fail"):
                 raise RuntimeError("out of luck")
+            if os.path.exists("crash"):
+                os.kill(os.getpid(), signal.SIGKILL)
         return super().fit(X, y)
 """
+# Tests that run in the background inherit a shell's ignoring of Ctrl-C.
+INTERRUPTIBLE = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
 
 
 @pytest.fixture(scope="module")
@@ -48,10 +56,8 @@ def with_plugin(workdir):
 
 def test_an_interrupted_run_resumes_and_loses_no_finished_job(workdir, undisturbed):
     workdir.study(*METHODS)
-    # Tests that run in the background inherit a shell's ignoring of Ctrl-C.
-    interruptible = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     for finished, way in ((1, signal.SIGINT), (2, signal.SIGKILL), (4, signal.SIGKILL)):
-        process = workdir.start(*TRAINING_ONLY, cores=1, popen=interruptible)
+        process = workdir.start(*TRAINING_ONLY, cores=1, popen=INTERRUPTIBLE)
         wait_until(lambda count=finished: len(workdir.stamps()) >= count, process)
         os.killpg(process.pid, way)
         process.communicate()
@@ -60,6 +66,44 @@ def test_an_interrupted_run_resumes_and_loses_no_finished_job(workdir, undisturb
     workdir.train(cores=8)
     assert kept.items() <= workdir.stamps().items()
     assert workdir.predictions() == undisturbed
+
+
+@pytest.mark.parametrize("victim", ["all, by Ctrl-C", "Snakemake", "the fork server"])
+def test_a_stopped_run_leaves_no_process_behind(workdir, victim):
+    (workdir.path / "wait").touch()
+    process = with_plugin(workdir).start(*TRAINING_ONLY, popen=INTERRUPTIBLE, methods="moody.*")
+    try:
+        wait_until((workdir.path / "threads").exists, process)
+        (server,) = psutil.Process(process.pid).children()
+        wait_until(lambda: len(server.children()) == 2, process)
+        started = [server, *server.children()]
+        if victim == "all, by Ctrl-C":
+            os.killpg(process.pid, signal.SIGINT)
+        else:
+            os.kill(process.pid if victim == "Snakemake" else server.pid, signal.SIGKILL)
+        output = process.communicate(timeout=60)[0]
+        _, left = psutil.wait_procs(started, timeout=5)
+        assert all(each.status() == psutil.STATUS_ZOMBIE for each in left)
+    finally:
+        (workdir.path / "wait").unlink()
+    assert process.returncode != 0
+    assert "Traceback" not in output
+
+
+def test_a_job_that_is_killed_stops_no_other(workdir):
+    (workdir.path / "crash").touch()
+    assert "Error: The job was stopped by SIGKILL" in with_plugin(workdir).run(ok=False)
+    assert len(workdir.stamps()) == 2
+
+
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOSYS])
+def test_a_file_system_without_locks_gives_a_warning(tmp_path, monkeypatch, capsys, code):
+    def refuse(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    with claim(tmp_path):
+        assert "no locks" in capsys.readouterr().err
 
 
 def test_a_run_resumes_after_the_disk_was_full(workdir, undisturbed):
@@ -74,7 +118,7 @@ def test_a_run_resumes_after_the_disk_was_full(workdir, undisturbed):
 def test_a_second_run_is_refused_and_a_job_has_one_thread(workdir):
     (workdir.path / "wait").touch()
     many = {"OMP_NUM_THREADS": "8", "OPENBLAS_NUM_THREADS": "8", "NUMBA_NUM_THREADS": "8"}
-    first = with_plugin(workdir).start(*TRAINING_ONLY, cores=8, env=many)
+    first = with_plugin(workdir).start(*TRAINING_ONLY, "--no-hooks", cores=8, env=many)
     try:
         wait_until((workdir.path / "threads").exists, first)
         assert "Another run is using" in workdir.run(ok=False)
@@ -91,6 +135,7 @@ def test_a_failed_job_stops_no_other_and_shows_as_failed(workdir):
     output = with_plugin(workdir).run(ok=False)
     assert "Failed: train a-cv/plugin.native.none" in output
     assert "RuntimeError: out of luck\n  Log: logs/train/a" in output
+    assert len(output.splitlines()) < 30
     workdir.run(partial=True)
     status = workdir.table().groupby("learner")["status"].agg(list).to_dict()
     assert status == {"moody": ["failed"] * 2, "ripper": ["done"] * 2}

@@ -1,2 +1,5 @@
+rule score:
+    output: touch("y")
 rule render:
+    input: "y"
     output: touch("x")

@@ -7,8 +7,8 @@ import os
 import traceback
 from pathlib import Path
 
+from snakemake.api import Workflow
 from snakemake.settings.enums import RerunTrigger
-from snakemake.workflow import Workflow
 
 STARTED_IN = "RRLEARN_STARTED_IN"  # how a cluster job learns of the folder
 

@@ -4,8 +4,8 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
+from snakemake.api import Workflow
 from snakemake.io import ancient
-from snakemake.workflow import Workflow
 
 from rrlearn.execution import internals
 from rrlearn.execution.fork_server import Call

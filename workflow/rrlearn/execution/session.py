@@ -10,9 +10,10 @@ import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
+from snakemake.api import Workflow
+from snakemake.common import NOTHING_TO_BE_DONE_MSG
 from snakemake.dag import DAG
 from snakemake.logging import ColorizingTextHandler, logger
-from snakemake.workflow import NOTHING_TO_BE_DONE_MSG, Workflow
 from snakemake_interface_logger_plugins.common import LogEvent
 
 from rrlearn.execution import internals, messages

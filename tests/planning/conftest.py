@@ -1,0 +1,37 @@
+import pytest
+import yaml
+
+from rrlearn.planning.plan import make_plan
+from rrlearn.planning.request import read_request
+
+PLUGINS = """
+import numpy as np
+from sklearn.naive_bayes import GaussianNB
+
+class Binary(GaussianNB):
+    def __sklearn_tags__(self):
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+def twins(n_classes, rng):
+    return np.array([[1], *[[-1]] * (n_classes - 1)])
+
+def too_few(probabilities, code):
+    return probabilities[:, :1]
+"""
+
+
+@pytest.fixture
+def plan(tmp_path):
+    """Plans a bundled study by name, or a small one with the keys of a dict."""
+    (tmp_path / "own.py").write_text(PLUGINS)
+
+    def make(study=None, **config):
+        if isinstance(study, dict):
+            usual = {"datasets": ["glass"], "methods": ["c45.round_robin.none"]}
+            (tmp_path / "study.yaml").write_text(yaml.safe_dump(usual | study, sort_keys=False))
+            study = "study.yaml"
+        return make_plan(read_request(config | {"study": study}, tmp_path))
+
+    return make

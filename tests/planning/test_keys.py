@@ -1,0 +1,213 @@
+"""A key changes when a result can, and only then."""
+
+import json
+import os
+import pickle
+import re
+import subprocess
+import sys
+from inspect import signature
+from pathlib import Path
+
+import pytest
+
+from rrlearn.planning import keys
+from rrlearn.support import source
+from rrlearn.support.references import resolve
+from workdir import ROOT, copy_checkout, finish, table
+
+FITTING = ("train", "decode")
+PRINT_KEYS = """
+import json, pathlib
+from rrlearn.planning.plan import make_plan
+from rrlearn.planning.request import read_request
+plan = make_plan(read_request({"study": "questions", "datasets": "glass"}, pathlib.Path.cwd()))
+print(json.dumps([job.name for job in plan.jobs if job.rule in ("train", "decode")]))
+"""
+RUN_AND_PRINT_MODULES = """
+import pickle, sys
+function, arguments = pickle.load(sys.stdin.buffer)
+function(**arguments)
+print(*(name for name in sys.modules if name.startswith("rrlearn.")))
+"""
+
+
+def python(script, **options):
+    done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, **options)
+    return finish(done, True).stdout.decode()
+
+
+def job_names(checkout):
+    env = os.environ | {"PYTHONPATH": str(checkout / "workflow")}
+    return set(json.loads(python(PRINT_KEYS, cwd=checkout, env=env)))
+
+
+@pytest.fixture(scope="module")
+def unedited():
+    return job_names(ROOT)
+
+
+@pytest.fixture
+def package(tmp_path):
+    return copy_checkout(tmp_path) / "workflow" / "rrlearn"
+
+
+def edit(file, pattern, replacement):
+    text, count = re.subn(pattern, replacement, file.read_text())
+    assert count
+    file.write_text(text)
+
+
+def test_what_changes_no_result_changes_no_key(package, tmp_path, unedited):
+    for file in package.rglob("*.py"):
+        edit(file, r'\A"""', '# A comment.\n\n"""Another docstring. ')
+    edit(package / "learners/rules/ripper.py", r"seconds=2e-5", "seconds=3e-5")
+    edit(package / "learners/rules/ripper.py", r'Label\("RIPPER"\)', 'Label("Ripper")')
+    edit(package / "planning/cost.py", r"LINE_SEARCH_TRIES = 8", "LINE_SEARCH_TRIES = 7")
+    edit(package / "__init__.py", r'__version__ = ".*"', '__version__ = "99"')
+    edit(package / "analysis/statistics.py", r"ALPHA = 0\.05", "ALPHA = 0.01")
+    (package / "metrics/copy.py").write_text((package / "metrics/error.py").read_text())
+    edit(package / "parts.py", r"METRICS = \{", 'METRICS = {"copy": "rrlearn.metrics.copy:ERROR",')
+    edit(tmp_path / "config/datasets.yaml", r"(?s)\ncar:\n(.*?)\n\n", r"\ncar:\n\1\n\nvan:\n\1\n\n")
+    assert job_names(tmp_path) == unedited
+
+
+def test_a_change_to_a_learners_code_changes_its_keys_alone(package, tmp_path, unedited):
+    edit(package / "learners/rules/slipper.py", r"SMOOTHING = 0\.5", "SMOOTHING = 1.0")
+    assert unedited - job_names(tmp_path) == {name for name in unedited if "/slipper." in name}
+
+
+def fitting_keys(plan):
+    return {job.subject: job.key for job in plan.jobs if job.rule == "train"}
+
+
+@pytest.fixture
+def forgetful():
+    """Lets a test change what the keys are made of, and undoes the caching of that."""
+
+    def forget():
+        source.own_sources.cache_clear()
+        keys._code_key.cache_clear()
+
+    yield forget
+    forget()
+
+
+@pytest.mark.parametrize(
+    ("library", "affected"),
+    [
+        ("numpy", {"c45", "logistic", "plugin", "rlsc", "xgboost"}),
+        ("numba", {"c45", "logistic", "plugin", "rlsc", "xgboost"}),
+        ("scipy", {"logistic", "plugin", "rlsc", "xgboost"}),
+        ("sklearn", {"logistic", "plugin", "xgboost"}),
+        ("xgboost", {"xgboost"}),
+        ("matplotlib", set()),
+        ("pyarrow", set()),
+    ],
+)
+def test_a_librarys_version_counts_where_it_computes(plan, forgetful, library, affected):
+    study = {"learners": {"own": {"base": "own.py:Binary"}}}
+    study["methods"] = [f"{x}.ordered.none" for x in ("c45", "logistic", "own", "rlsc", "xgboost")]
+    before = fitting_keys(plan(study))
+    versions = keys._versions
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(keys, "_versions", lambda name: ["0"] if name == library else versions(name))
+        forgetful()
+        changed = fitting_keys(plan(study)).items() - before.items()
+    assert {subject.split("/")[1].split(".")[0] for subject, _ in changed} == affected
+
+
+def test_a_plugin_goes_by_its_code(plan, tmp_path):
+    study = {"learners": {"x": {"base": "own.py:Binary"}}}
+    study["methods"] = ["x.round_robin.none", "c45.round_robin.none"]
+    before = fitting_keys(plan(study))
+    edit(tmp_path / "own.py", r"\Z", "# A comment.")
+    assert fitting_keys(plan(study)) == before
+    edit(tmp_path / "own.py", r"return tags", "return tags or None")
+    ((changed, _),) = fitting_keys(plan(study)).items() - before.items()
+    assert "plugin.round_robin.none" in changed
+
+
+def test_a_table_goes_by_its_values_and_not_by_its_file(plan, tmp_path):
+    def keys_of(file):
+        return fitting_keys(plan(data=file, target="species", name=file))
+
+    (tmp_path / "moved").mkdir()
+    table().to_csv(tmp_path / "t.csv", index=False)
+    table().to_csv(tmp_path / "moved" / "t.csv", index=False, sep=";")
+    assert keys_of("t.csv") == keys_of("moved/t.csv")
+
+
+def test_the_order_of_a_search_counts_since_it_breaks_ties(plan):
+    search = {"confidence": [0.1, 0.2], "min_rows": [2, 4]}
+    one, other = (
+        fitting_keys(plan({"learners": {"c45": {"tune": {"search": dict(items)}}}}))
+        for items in (search.items(), reversed(search.items()))
+    )
+    assert one != other
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "import rrlearn.metrics.error",
+        "import os, rrlearn.metrics.error as metric",
+        "from rrlearn.metrics import error",
+        "from ..metrics.error import ERROR",
+        "def late():\n    from rrlearn.metrics.error import ERROR",
+    ],
+)
+def test_each_kind_of_import_is_seen(statement, tmp_path):
+    (file := tmp_path / "module.py").write_text(statement)
+    assert "rrlearn.metrics.error" in source.read_source(file, "rrlearn.learners").imports
+
+
+def arguments_of(job, folder):
+    """What its rule passes to a job's function."""
+    known = {name: getattr(job, name) for name in dir(job)} | {"name": job.subject}
+    if job.rule == "prepare":
+        known["manifest"] = job.download.manifest
+    if job.rule == "decode":
+        known |= {name: getattr(job.training, name) for name in ("models", "recipe", "seed")}
+        known["trained"] = job.training.predictions
+    return {
+        name: folder / known[name] if parameter.annotation is Path else known[name]
+        for name, parameter in signature(resolve(job.function)).parameters.items()
+    }
+
+
+def test_a_key_covers_every_module_of_ours_that_its_job_imports(plan, tmp_path, forgetful):
+    table().to_csv(tmp_path / "t.csv", index=False)
+    study = {
+        "tables": [{"file": "t.csv", "target": "species"}],
+        "folds": 2,
+        "metric": "macro_f1",
+        "learners": {
+            "c45": {"tune": {"search": {"min_rows": [2]}}},
+            "x": {"base": "own.py:Binary"},
+        },
+        "methods": ["c45.round_robin.bagged_boosting", "x.ordered.none"],
+        "decoders": ["wu_lin_weng"],
+    }
+    jobs = plan(study).jobs
+    imported = {}
+    for place, job in enumerate(jobs):
+        if job.rule in ("download", "prepare", "read_table", "build_folds", *FITTING):
+            call = pickle.dumps((resolve(job.function), arguments_of(job, tmp_path)))
+            modules = python(RUN_AND_PRINT_MODULES, input=call).split()
+            if job.rule != "download":  # its checksums say all about its result
+                imported[place] = set(modules)
+    assert len(imported) == 10
+
+    read = source._own_source
+    for module in set().union(*imported.values()):
+
+        def as_if_edited(name, edited=module):
+            return read(name)._replace(digest="edited") if name == edited else read(name)
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(source, "_own_source", as_if_edited)
+            forgetful()
+            replanned = plan(study).jobs
+        for place, modules in imported.items():
+            assert module not in modules or replanned[place].key != jobs[place].key, module
