@@ -31,17 +31,16 @@ def test_a_class_that_is_absent_from_training_gets_probability_zero(learner):
     data = dataset(*blobs(20, 20, 20, 20))
     params = {"C": 100} if learner in ("linear_svm", "logistic") else {}
     train = data.take(np.flatnonzero(data.labels != 1))
-    labels, probabilities, _ = fit(recipe(f"{learner}.native.none", params), train, 0)[0].predict(
-        data.table
-    )
+    classifier = fit(recipe(f"{learner}.native.none", params), train, 0).classifier
+    labels, probabilities, _ = classifier.predict(data.table)
     assert (probabilities[:, 1] == 0).all()
     assert ((labels == data.labels) == (data.labels != 1)).all()
 
 
-@pytest.mark.parametrize("gap", [0.0, np.nan])
-def test_a_tree_that_skips_its_checks_is_the_same_tree(gap):
+@pytest.mark.parametrize("shift", [0.0, np.nan])
+def test_a_tree_that_skips_its_checks_is_the_same_tree(shift):
     X, y = noisy(2, 241)
-    X[y == 1, 0] += gap
+    X[y == 1, 0] += shift
     tree = DecisionTreeClassifier(max_depth=3, random_state=0)
     wrapped = RoundRobinClassifier(tree).fit(X, y)
     assert (wrapped.predict(X) == tree.fit(X, y).predict(X)).all()

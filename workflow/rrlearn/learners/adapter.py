@@ -21,16 +21,16 @@ FLOAT32_MAX = np.finfo(np.float32).max
 class EstimatorLearner(Learner):
     """Encodes the training fold once, and fits a clone on a slice of it for each problem."""
 
-    scale = False
+    scale = False  # the numeric columns, to variance 1
 
     @abstractmethod
     def build(self) -> Any:
         """The estimator to clone."""
 
     def encoder(self, table: Table) -> Encoder | None:
-        """None hands the estimator the user's own data frame."""
-        impute = not self.build().__sklearn_tags__().input_tags.allow_nan
-        return Encoder.fit(table, impute=impute, scale=self.scale)
+        """Fit the table's encoder. None hands the estimator the user's own data frame."""
+        takes_missing = self.build().__sklearn_tags__().input_tags.allow_nan
+        return Encoder.fit(table, impute=not takes_missing, scale=self.scale)
 
     def for_classes(self, estimator: Any, n_classes: int) -> Any:
         """Adjust a fresh clone to the number of classes in its problem."""
@@ -38,7 +38,7 @@ class EstimatorLearner(Learner):
 
     def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
         encoder = self.encoder(data.table)
-        return _Slicer(self, encoder, _view(encoder, data.table))
+        return _EstimatorTrainer(self, encoder, _view(encoder, data.table))
 
 
 def adapt(learner: Any) -> Learner:
@@ -47,6 +47,14 @@ def adapt(learner: Any) -> Learner:
 
 
 class SklearnLearner(EstimatorLearner):
+    """A user's scikit-learn classifier.
+
+    Parameters
+    ----------
+    estimator
+        The classifier, which may be a pipeline. Only its clones are fitted.
+    """
+
     def __init__(self, estimator: Any) -> None:
         from sklearn.base import is_classifier
         from sklearn.utils.validation import has_fit_parameter
@@ -56,7 +64,8 @@ class SklearnLearner(EstimatorLearner):
             raise InputError(f"{estimator!r} is not a scikit-learn classifier.")
         self.estimator = estimator
         self.multiclass = estimator.__sklearn_tags__().classifier_tags.multi_class
-        self.weighted = has_fit_parameter(_last_step(estimator)[1], "sample_weight")
+        _, last_step = _last_step(estimator)
+        self.weighted = has_fit_parameter(last_step, "sample_weight")
 
     def build(self) -> Any:
         return self.estimator
@@ -66,8 +75,9 @@ class SklearnLearner(EstimatorLearner):
         if table.frame is not None and any(map(_reads_frames, parts)):
             return None
         # A pipeline's tags do not say whether its imputer takes missing values.
-        imputes = any("Imputer" in type(part).__name__ for part in parts)
-        return Encoder.fit(table, impute=False, scale=False) if imputes else super().encoder(table)
+        if any("Imputer" in type(part).__name__ for part in parts):
+            return Encoder.fit(table, impute=False, scale=False)
+        return super().encoder(table)
 
 
 def _reads_frames(part: Any) -> bool:
@@ -92,14 +102,31 @@ def _view(encoder: Encoder | None, table: Table) -> Any:
 
 
 def _checked_once(estimator: Any, view: Any) -> tuple[Any, dict[str, Any]]:
-    """On a small problem, scikit-learn's tree spends more time checking its input than fitting."""
-    if type(estimator).__module__.startswith("sklearn.tree.") and np.all(abs(view) < FLOAT32_MAX):
+    """The view to fit on, and the fit parameters that skip the checks that it has passed.
+
+    On a small problem, scikit-learn's tree spends more time checking its input than fitting.
+    """
+    is_tree = type(estimator).__module__.startswith("sklearn.tree.")
+    if is_tree and np.all(abs(view) < FLOAT32_MAX):
         return view.astype(np.float32), {"check_input": False}
     return view, {}
 
 
+def _unset_seeds(estimator: Any) -> list[str]:
+    """The names of the seeds that the user left open, also those of a pipeline's steps."""
+    params = estimator.get_params()
+    return [name for name in params if name.endswith("random_state") and params[name] is None]
+
+
+def _output(estimator: Any) -> str:
+    """What the estimator's scores are, as `Models.output` says it."""
+    if hasattr(estimator, "decision_function") and not hasattr(estimator, "predict_proba"):
+        return "hinge"
+    return "probability"
+
+
 @dataclass
-class _Slicer(Trainer):
+class _EstimatorTrainer(Trainer):
     learner: EstimatorLearner
     encoder: Encoder | None
     view: Any
@@ -108,37 +135,53 @@ class _Slicer(Trainer):
         from sklearn import clone, config_context
 
         template = self.learner.build()
-        parameters = template.get_params().items()
-        unseeded = [key for key, x in parameters if key.endswith("random_state") and x is None]
-        weight_key = f"{_last_step(template)[0]}sample_weight"
-        view, unchecked = _checked_once(template, self.view)
+        unset_seeds = _unset_seeds(template)
+        prefix, _ = _last_step(template)
+        view, shared_params = _checked_once(template, self.view)
         estimators: list[Any] = []
         seen = []
         for entries, seed in zip(problems.each(), problems.seeds, strict=True):
             # Numbered afresh, since xgboost refuses a gap among the labels.
             classes, labels = np.unique(entries["label"], return_inverse=True)
-            estimator = None
-            if len(classes) > 1:
-                estimator = self.learner.for_classes(clone(template), len(classes))
-                estimator.set_params(**dict.fromkeys(unseeded, int(seed) >> 33))
-                weights = np.ascontiguousarray(entries["weight"])
-                extra = {weight_key: weights} if (weights != 1).any() else {}
-                with config_context(skip_parameter_validation=bool(estimators)):
-                    estimator.fit(view.take(entries["row"], axis=0), labels, **extra | unchecked)
-            estimators.append(estimator)
             seen.append(classes)
-        has_margins = hasattr(template, "decision_function")
-        output = (
-            "hinge" if has_margins and not hasattr(template, "predict_proba") else "probability"
-        )
+            if len(classes) < 2:
+                estimators.append(None)
+                continue
+            estimator = self.learner.for_classes(clone(template), len(classes))
+            short_seed = int(seed) >> 33  # 31 bits, which every library takes
+            estimator.set_params(**dict.fromkeys(unset_seeds, short_seed))
+            fit_params = dict(shared_params)
+            if (entries["weight"] != 1).any():
+                fit_params[f"{prefix}sample_weight"] = np.ascontiguousarray(entries["weight"])
+            # The clones share their parameters, so checking the first is enough.
+            with config_context(skip_parameter_validation=bool(estimators)):
+                estimator.fit(view.take(entries["row"], axis=0), labels, **fit_params)
+            estimators.append(estimator)
+        output = _output(template)
         return EstimatorModels(estimators, seen, problems.n_classes, self.encoder, output)
 
 
 @stored("estimator_models")
 @dataclass(frozen=True)
 class EstimatorModels(Models):
-    estimators: list[Any]  # None where a problem had one class
-    seen: list[np.ndarray]  # the classes of each
+    """One fitted estimator for each problem.
+
+    Attributes
+    ----------
+    estimators
+        None where a problem had one class. A loaded model holds their stored forms.
+    seen
+        The classes in each problem, which its estimator knows as 0, 1 and so on.
+    n_classes
+        The number of classes that a problem could have held.
+    encoder
+        None if the estimators read the user's own data frame.
+    output
+        "hinge" if the estimators give only margins, or else "probability".
+    """
+
+    estimators: list[Any]
+    seen: list[np.ndarray]
     n_classes: int
     encoder: Encoder | None
     output: str
@@ -162,19 +205,24 @@ class EstimatorModels(Models):
     def join(self, others: Sequence[Self]) -> Self:
         parts = [self, *others]
         estimators = [estimator for part in parts for estimator in part.estimators]
-        return replace(self, estimators=estimators, seen=[x for part in parts for x in part.seen])
+        seen = [classes for part in parts for classes in part.seen]
+        return replace(self, estimators=estimators, seen=seen)
 
     def _score(self, model: int, inputs: Any) -> np.ndarray:
-        estimator, classes = self.estimators[model], self.seen[model]
-        by_margin = self.output == "hinge" and estimator is not None
-        scores = np.full((len(inputs), self.n_classes), ABSENT if by_margin else 0.0)
+        estimator = self.estimators[model]
+        classes = self.seen[model]
+        scores = np.zeros((len(inputs), self.n_classes))
         if estimator is None:
             scores[:, classes] = 1
-        elif by_margin:
+        elif self.output == "hinge":
             margins = estimator.decision_function(inputs)
-            scores[:, classes] = np.outer(margins, [-0.5, 0.5]) if margins.ndim == 1 else margins
+            if margins.ndim == 1:  # two classes share one margin
+                margins = np.outer(margins, [-0.5, 0.5])
+            scores.fill(ABSENT)
+            scores[:, classes] = margins
         elif hasattr(estimator, "predict_proba"):
             scores[:, classes] = estimator.predict_proba(inputs)
         else:
-            scores[np.arange(len(inputs)), classes[estimator.predict(inputs)]] = 1
+            predicted = classes[estimator.predict(inputs)]
+            scores[np.arange(len(inputs)), predicted] = 1
         return np.diff(scores) if self.n_classes == 2 else scores

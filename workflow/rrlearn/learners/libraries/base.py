@@ -24,4 +24,5 @@ class LibraryLearner(EstimatorLearner):
         """Import the classifier's class. That takes a second, which planning seldom needs."""
 
     def build(self) -> Any:
-        return self.estimator_class()(**self.defaults | self.params)
+        params = self.defaults | self.params
+        return self.estimator_class()(**params)
