@@ -4,20 +4,48 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 Stored = TypeVar("Stored")
+Converter = TypeVar("Converter", bound=Callable[[Any], Any])
 
 BY_NAME: dict[str, Any] = {}
+CONVERTERS: dict[tuple[str, str], Callable[[Any], Any]] = {}  # by package and class
 
 
 def stored(name: str) -> Callable[[Stored], Stored]:
     """Let a saved model hold a dataclass, a named tuple or a function.
 
-    Users' files hold `name` and the names of the fields, so neither may change once released.
-    The class or function itself may be renamed or moved.
+    The fields may hold None, numbers, text, NumPy arrays, SciPy's `csr_array`, other stored
+    types, and lists, tuples and dictionaries of these.
+
+    Parameters
+    ----------
+    name
+        Users' files hold it and the names of the fields, so neither may change once released.
+        The class or function itself may be renamed or moved.
     """
 
     def register(definition: Stored) -> Stored:
         if BY_NAME.setdefault(name, definition) is not definition:
             raise ValueError(f"Two stored types are called '{name}'.")
         return definition
+
+    return register
+
+
+def converts(package: str, class_name: str) -> Callable[[Converter], Converter]:
+    """Let a function turn a library's fitted estimator into a stored type, when it is saved.
+
+    The result needs the estimator's `predict_proba`, or else its `decision_function`. If the
+    function returns None, the estimator is saved like a plug-in's.
+
+    Parameters
+    ----------
+    package, class_name
+        The estimator's top-level package and its class. A subclass is not converted, since it
+        may predict otherwise.
+    """
+
+    def register(converter: Converter) -> Converter:
+        CONVERTERS[package, class_name] = converter
+        return converter
 
     return register

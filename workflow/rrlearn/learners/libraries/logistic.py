@@ -1,9 +1,13 @@
 """Logistic regression, from scikit-learn."""
 
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
-from rrlearn.learners.base import Cost, score_width
+import numpy as np
+
+from rrlearn.learners.base import Cost, score_width, softmax
 from rrlearn.learners.libraries.base import LibraryLearner
+from rrlearn.support.stored_types import converts, stored
 from rrlearn.support.unkeyed import Label, estimate
 
 
@@ -22,3 +26,35 @@ class Logistic(LibraryLearner):
     @estimate
     def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
         return Cost(seconds=score_width(classes) * (3e-3 + 5e-8 * rows * columns), mem_mb=0.03)
+
+
+@stored("logistic_model")
+@dataclass(frozen=True)
+class LogisticModel:
+    """A logistic regression, as it is saved.
+
+    Attributes
+    ----------
+    coefficients
+        Shape (classes, columns). Two classes share one row, which speaks for the second.
+    intercepts
+        One for each row of `coefficients`.
+    """
+
+    coefficients: np.ndarray
+    intercepts: np.ndarray
+
+    def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
+        """The probabilities, of shape (rows, classes)."""
+        from scipy.special import expit  # late, to keep planning quick
+
+        logits = inputs @ self.coefficients.T + self.intercepts
+        if len(self.coefficients) > 1:
+            return softmax(logits)
+        positive = expit(logits)
+        return np.hstack([1 - positive, positive])
+
+
+@converts("sklearn", "LogisticRegression")
+def _convert(estimator: Any) -> LogisticModel:
+    return LogisticModel(estimator.coef_, estimator.intercept_)

@@ -1,10 +1,28 @@
 """Breiman's random forest, from scikit-learn."""
 
+from dataclasses import dataclass
 from math import log2
+from typing import Any
 
-from rrlearn.learners.base import Cost
+import numpy as np
+
+from rrlearn.learners.base import Cost, offsets
 from rrlearn.learners.libraries.base import LibraryLearner
+from rrlearn.support.jit import compiled
+from rrlearn.support.stored_types import converts, stored
 from rrlearn.support.unkeyed import Label, estimate
+
+LEAF = -1  # in place of a child, as in scikit-learn
+
+NODE = np.dtype(
+    [
+        ("threshold", np.float64),  # a value up to it goes left
+        ("column", np.int32),
+        ("left", np.int32),  # counted from the tree's root, like the next
+        ("right", np.int32),
+        ("missing_goes_left", np.bool_),
+    ]
+)
 
 
 class RandomForest(LibraryLearner):
@@ -25,3 +43,103 @@ class RandomForest(LibraryLearner):
         nodes = 2 * 0.632 * rows
         bytes_a_node = 64 + 8 * classes
         return Cost(seconds=trees * seconds_a_tree, mem_mb=trees * nodes * bytes_a_node / 2**20)
+
+
+@stored("forest")
+@dataclass(frozen=True)
+class Forest:
+    """A forest, as it is saved. Most leaves hold one class, so their zeros are left out.
+
+    Attributes
+    ----------
+    nodes
+        The trees, end to end, with the fields of `NODE`.
+    roots
+        Where each tree starts in `nodes`.
+    start
+        Node i owns `start[i]:start[i + 1]` of `classes` and `shares`: nothing, unless it is a leaf.
+    classes, shares
+        The classes in each leaf, and their shares of it.
+    n_classes
+        The number of classes in the forest's training rows.
+    """
+
+    nodes: np.ndarray
+    roots: np.ndarray
+    start: np.ndarray
+    classes: np.ndarray
+    shares: np.ndarray
+    n_classes: int
+
+    def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
+        """The probabilities, of shape (rows, classes). They equal scikit-learn's to the bit."""
+        totals = np.zeros((len(inputs), self.n_classes))
+        _add_leaves(self.nodes, self.roots, self.start, self.classes, self.shares, inputs, totals)
+        return totals / len(self.roots)
+
+
+@compiled
+def _add_leaves(
+    nodes: np.ndarray,
+    roots: np.ndarray,
+    start: np.ndarray,
+    classes: np.ndarray,
+    shares: np.ndarray,
+    inputs: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    # Tree after tree, as scikit-learn adds them. Another order could round a tie the other way.
+    for root in roots:
+        for row in range(len(inputs)):
+            leaf = _find_leaf(nodes, root, inputs[row])
+            for index in range(start[leaf], start[leaf + 1]):
+                totals[row, classes[index]] += shares[index]
+
+
+@compiled
+def _find_leaf(nodes: np.ndarray, root: int, values: np.ndarray) -> int:
+    index = root
+    while nodes[index]["left"] != LEAF:
+        node = nodes[index]
+        value = np.float32(values[node["column"]])  # the precision that the tree was grown in
+        goes_left = node["missing_goes_left"] if np.isnan(value) else value <= node["threshold"]
+        child = node["left"] if goes_left else node["right"]
+        index = root + child
+    return index
+
+
+@converts("sklearn", "RandomForestClassifier")
+def _convert(estimator: Any) -> Forest | None:
+    if getattr(estimator, "is_categorical_", None) is not None:
+        return None  # scikit-learn keeps the splits of `categorical_features` private
+    nodes = []
+    counts = []
+    classes = []
+    shares = []
+    for member in estimator.estimators_:
+        tree = member.tree_
+        values = tree.value[:, 0, :]  # (nodes, classes)
+        is_leaf = tree.children_left == LEAF
+        kept = is_leaf[:, None] & (values != 0)
+        nodes.append(_nodes_of(tree))
+        counts.append(kept.sum(axis=1))
+        classes.append(kept.nonzero()[1])
+        shares.append(values[kept])
+    return Forest(
+        nodes=np.concatenate(nodes),
+        roots=offsets(list(map(len, nodes)))[:-1],
+        start=offsets(np.concatenate(counts)),
+        classes=np.concatenate(classes).astype(np.int32),
+        shares=np.concatenate(shares),
+        n_classes=int(estimator.n_classes_),
+    )
+
+
+def _nodes_of(tree: Any) -> np.ndarray:
+    nodes = np.empty(len(tree.threshold), NODE)
+    nodes["threshold"] = tree.threshold
+    nodes["column"] = tree.feature
+    nodes["left"] = tree.children_left
+    nodes["right"] = tree.children_right
+    nodes["missing_goes_left"] = tree.missing_go_to_left
+    return nodes

@@ -1,9 +1,15 @@
 """Gradient-boosted trees, from xgboost."""
 
-from typing import ClassVar
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
 
-from rrlearn.learners.base import Cost, score_width
+import numpy as np
+
+from rrlearn.learners.base import Cost, score_width, softmax
 from rrlearn.learners.libraries.base import LibraryLearner
+from rrlearn.support.errors import InputError
+from rrlearn.support.stored_types import converts, stored
 from rrlearn.support.unkeyed import Label, estimate
 
 
@@ -23,3 +29,65 @@ class XGBoost(LibraryLearner):
     def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
         ensembles = score_width(classes)
         return Cost(seconds=ensembles * (2e-2 + 6e-7 * rows * columns), mem_mb=0.2 * ensembles)
+
+
+@stored("xgboost_model")
+@dataclass(frozen=True)
+class XGBoostModel:
+    """An xgboost model, as it is saved.
+
+    Attributes
+    ----------
+    content
+        The bytes of xgboost's own model format, UBJSON, which its later versions keep reading.
+    booster, objective, missing, n_jobs
+        The parameters of `XGBClassifier` that bear on its predictions.
+    """
+
+    content: np.ndarray
+    booster: str | None
+    objective: str
+    missing: float
+    n_jobs: int | None
+
+    def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
+        """The probabilities, of shape (rows, classes)."""
+        if self.objective == "multi:softmax":  # whose own output is a label
+            return softmax(self._predict(inputs, margins=True))
+        probabilities = self._predict(inputs, margins=False)
+        if probabilities.ndim == 1:
+            return np.column_stack([1 - probabilities, probabilities])
+        return probabilities
+
+    def _predict(self, inputs: np.ndarray, *, margins: bool) -> np.ndarray:
+        from xgboost import DMatrix
+
+        if self.booster == "gblinear":  # which cannot predict in place
+            matrix = DMatrix(inputs, missing=self.missing, nthread=self.n_jobs)
+            return self._loaded.predict(matrix, output_margin=margins)
+        output = "margin" if margins else "value"
+        return self._loaded.inplace_predict(inputs, predict_type=output, missing=self.missing)
+
+    @cached_property
+    def _loaded(self) -> Any:
+        import xgboost
+
+        try:
+            return xgboost.Booster({"nthread": self.n_jobs}, model_file=bytearray(self.content))
+        except xgboost.core.XGBoostError as error:
+            raise InputError(
+                f"xgboost {xgboost.__version__} cannot read the model. Install the version that "
+                "the model's manifest.json lists."
+            ) from error
+
+
+@converts("xgboost", "XGBClassifier")
+def _convert(estimator: Any) -> XGBoostModel:
+    content = estimator.get_booster().save_raw("ubj")
+    return XGBoostModel(
+        content=np.frombuffer(content, np.uint8),
+        booster=estimator.booster,
+        objective=estimator.objective,
+        missing=estimator.missing,
+        n_jobs=estimator.n_jobs,
+    )
