@@ -1,5 +1,7 @@
 """Models that a release has written load, and predict as they did then."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -17,3 +19,21 @@ def test_a_released_model_predicts_as_it_did(path):
     model = load_model(path, trust="plugin" in path.stem)
     assert model.predict(rows).tolist() == expected.pop("prediction").tolist()
     assert model.predict_proba(rows) == pytest.approx(expected.to_numpy(), abs=1e-6)
+
+
+def test_built_in_models_need_no_version_of_scikit_learn():
+    """Without the library, no change in it can break a model. xgboost imports it by itself."""
+    script = """
+import sys
+from pathlib import Path
+from rrlearn import load_model
+
+for path in map(Path, sys.argv[1:]):
+    model = load_model(path)
+    if "xgboost" not in path.stem:
+        model.predict(path.with_name("new.csv"))
+print(*{"sklearn", "skops", "xgboost"} & set(sys.modules))
+"""
+    paths = [path for path in MODELS if "plugin" not in path.stem]
+    imported = subprocess.check_output([sys.executable, "-c", script, *paths], text=True)
+    assert imported.split() == []

@@ -1,104 +1,103 @@
-"""model.rrl: a zip archive of a manifest and a skops file. Loading it runs no code from it."""
+"""model.rrl: a zip archive of a manifest and a classifier."""
 
 import json
-import sys
 import warnings
-import zipfile
 from importlib.metadata import packages_distributions, version
 from os import PathLike
 from pathlib import Path
-from types import ModuleType
-
-import skops.io
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from rrlearn import __version__
 from rrlearn.data.table import Column
+from rrlearn.models import format_1, format_2, plugins
 from rrlearn.models.model import Model
+from rrlearn.models.registry import UnknownTypeError
+from rrlearn.multiclass.base import Classifier
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import atomic
 
-FORMAT = 1
-MANIFEST, CLASSIFIER = "manifest.json", "classifier.skops"
-
-# All that a model of built-in parts holds, beyond what skops itself trusts. Saved files name
-# these, so moving one needs a migration.
-TRUSTED = {
-    f"{module}.{name}"
-    for module, names in {
-        "rrlearn.ensembles.bagging": "Committee",
-        "rrlearn.ensembles.boosting": "BoostedModels",
-        "rrlearn.learners.adapter": "EstimatorModels",
-        "rrlearn.learners.encoding": "Encoder",
-        "rrlearn.learners.kernels.gram": "KernelExpansions Kernel",
-        "rrlearn.learners.rules.model": "RuleSets",
-        "rrlearn.learners.trees.model": "Trees",
-        "rrlearn.multiclass.base": "Classifier",
-        "rrlearn.multiclass.code": "Code",
-        "rrlearn.multiclass.coded": "BinaryModels",
-        "rrlearn.multiclass.decoders.coupling": "hastie_tibshirani wu_lin_weng",
-        "rrlearn.multiclass.decoders.distance": "hamming lowest_loss",
-        "rrlearn.multiclass.decoders.tie_breaks": "confidence head_to_head smaller_class",
-        "rrlearn.multiclass.decoders.tournaments": "dag knockout qweighted swiss",
-        "rrlearn.multiclass.decoders.vote": "vote",
-        "rrlearn.multiclass.decoders.weighted": (
-            "accuracy_vote corrected_vote threshold_vote weighted_vote"
-        ),
-        "rrlearn.multiclass.native": "SingleModel",
-        "rrlearn.multiclass.one_vs_all": "surest",
-        "rrlearn.multiclass.ordered": "DecisionList",
-        "numpy": "dtype",
-        "scipy.sparse._csr": "csr_array",
-        "sklearn.tree._tree": "Tree",
-        "xgboost.core": "Booster",
-        "xgboost.sklearn": "XGBClassifier",
-    }.items()
-    for name in names.split()
-}
+FORMAT = 2
+READERS = {1: format_1.read_classifier, 2: format_2.read_classifier}
+MANIFEST = "manifest.json"
+LIBRARIES = ("numpy", "scipy", "sklearn", "skops", "xgboost")  # whose versions it lists
 
 
-def save_model(path: Path, model: Model, plugins: list[str]) -> None:
-    """`plugins` are references. The source of those that lie in files goes into the archive."""
-    files = {reference.rpartition(":")[0] for reference in plugins}
-    sources = {
-        name: Path(file).read_text(encoding="utf-8")
-        for name, module in list(sys.modules.items())
-        if name.startswith("rrlearn_plugin_") and (file := module.__file__) in files
-    }
-    owners = packages_distributions()
-    libraries = [
-        x for name in ("numpy", "scipy", "sklearn", "skops", "xgboost") for x in owners[name]
-    ]
+def save_model(path: Path, model: Model, plugin_references: list[str]) -> None:
+    """Write a model.rrl.
+
+    Parameters
+    ----------
+    path
+        The file, which appears only once it is complete.
+    model
+        The model to save.
+    plugin_references
+        The plug-ins in its method, as `path/file.py:name` or `package.module:name`. The source of
+        those that lie in files goes into the archive.
+    """
     manifest = {
         "format": FORMAT,
-        "versions": {"rrlearn": __version__} | {name: version(name) for name in libraries},
+        "versions": _versions(),
         "method": model.method,
         "parameters": model.parameters,
         "columns": [(column.name, column.categories) for column in model._columns],
         "classes": model._classes,
         "missing": model._missing,
-        "plugins": [Path(reference).name for reference in plugins],
-        "sources": sources,
+        "plugins": [Path(reference).name for reference in plugin_references],
+        "sources": plugins.read_sources(plugin_references),
     }
-    with atomic(path) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive:
+    # The fastest level, since a model's arrays can be large.
+    with atomic(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
-        archive.writestr(CLASSIFIER, skops.io.dumps(model._classifier), compresslevel=1)
+        format_2.write_classifier(archive, model._classifier)
 
 
 def load_model(path: str | PathLike, trust: bool = False) -> Model:
-    """Load a model.rrl. One that holds a plug-in runs its code, and so needs `trust`."""
+    """Load a model.rrl that this or any earlier release wrote.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file, as a study writes it beside its report.
+    trust : bool, default=False
+        Whether to run the code of the plug-ins that the model holds. A model of built-in parts is
+        plain data: it needs no trust, and loading it runs no code from the file.
+
+    Returns
+    -------
+    Model
+        The fitted method, ready to label new rows.
+
+    Raises
+    ------
+    ValueError
+        If the file is missing or damaged, comes from a newer release, or holds a plug-in and is
+        not trusted.
+
+    Examples
+    --------
+    >>> import rrlearn
+    >>> model = rrlearn.load_model("reports/my/model.rrl")
+    >>> labels = model.predict("new.csv")
+    """
     try:
-        with zipfile.ZipFile(path) as archive:
-            manifest = json.loads(archive.read(MANIFEST))
-            if manifest["format"] > FORMAT:
-                raise InputError(
-                    f"{path} has format {manifest['format']}, from a newer rrlearn. Upgrade to "
-                    "read it."
-                )
-            return _model(path, manifest, archive.read(CLASSIFIER), trust)
+        with ZipFile(path) as archive:
+            return _read_model(archive, trust)
     except InputError:
         raise
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Give the path of a model.rrl.") from None
+    except plugins.UntrustedError as error:
+        raise InputError(
+            f"{path} holds a plug-in ({error}), and loading it would run that code. "
+            "If you trust the file, pass --trust, or trust=True in Python."
+        ) from None
+    except UnknownTypeError as error:
+        raise InputError(
+            f"{path} holds the type '{error}', which rrlearn {__version__} does not know. "
+            f"Upgrade to the version that its {MANIFEST} lists."
+        ) from None
     except Exception as error:  # a damaged file makes the libraries raise almost anything
         raise InputError(
             f"{path} cannot be loaded as a model ({error}). Copy it again, or install the "
@@ -106,20 +105,46 @@ def load_model(path: str | PathLike, trust: bool = False) -> Model:
         ) from error
 
 
-def _model(path: str | PathLike, manifest: dict, stored: bytes, trust: bool) -> Model:
-    types = skops.io.get_untrusted_types(data=stored)
-    foreign = manifest["plugins"] or sorted({*types, *manifest["sources"]} - TRUSTED)
-    if (foreign or manifest["sources"]) and not trust:
+def _versions() -> dict[str, str]:
+    versions = {"rrlearn": __version__}
+    distributions = packages_distributions()
+    for library in LIBRARIES:
+        for name in distributions.get(library, []):
+            versions[name] = version(name)
+    return versions
+
+
+def _read_model(archive: ZipFile, trust: bool) -> Model:
+    manifest = json.loads(archive.read(MANIFEST))
+    if manifest["format"] > FORMAT:
         raise InputError(
-            f"{path} holds a plug-in ({', '.join(foreign)}), and loading it would run that code. "
-            "If you trust the file, pass --trust, or trust=True in Python."
+            f"{archive.filename} has format {manifest['format']}, from a newer rrlearn. "
+            "Upgrade to read it."
         )
-    for name, source in manifest["sources"].items():
-        module = sys.modules[name] = ModuleType(name)
-        exec(compile(source, f"{path}:{name}", "exec"), module.__dict__)
+    return Model(
+        manifest["method"],
+        manifest["parameters"],
+        tuple(_column(name, categories) for name, categories in manifest["columns"]),
+        tuple(manifest["classes"]),
+        tuple(manifest["missing"]),
+        _read_classifier(archive, manifest, trust),
+    )
+
+
+def _column(name: str, categories: list[str] | None) -> Column:
+    return Column(name, None if categories is None else tuple(categories))
+
+
+def _read_classifier(archive: ZipFile, manifest: dict[str, Any], trust: bool) -> Classifier:
+    # The readers check trust again, for a file whose manifest hides its plug-ins.
+    plugin_names = manifest["plugins"] or manifest["sources"]
+    if trust:
+        plugins.run_sources(manifest["sources"], str(archive.filename))
+    elif plugin_names:
+        raise plugins.UntrustedError(plugin_names)
     with warnings.catch_warnings():
         warnings.simplefilter("once")  # of other library versions, not once for each pair's model
-        classifier = skops.io.loads(stored, trusted=types)
-    columns = tuple(Column(name, x if x is None else tuple(x)) for name, x in manifest["columns"])
-    names = columns, tuple(manifest["classes"]), tuple(manifest["missing"])
-    return Model(manifest["method"], manifest["parameters"], *names, classifier)
+        classifier = READERS[manifest["format"]](archive, trust)
+    if not isinstance(classifier, Classifier):
+        raise TypeError("it holds no classifier")
+    return classifier

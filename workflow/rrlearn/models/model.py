@@ -19,28 +19,81 @@ Rows: TypeAlias = pd.DataFrame | str | PathLike
 
 @dataclass(frozen=True)
 class Model:
-    """Takes a data frame, or a table's path with the options for reading it."""
+    """A fitted method, as `load_model` returns it.
+
+    It reads new rows as it read the training file. Columns are matched by name, so their order
+    does not matter, and further columns are ignored.
+
+    Parameters
+    ----------
+    method : str
+        The method's name in its study, such as "ripper.round_robin.none".
+    parameters : dict
+        The learner's parameters that tuning chose.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (classes,)
+        The labels, as the training file spells them.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import rrlearn
+    >>> model = rrlearn.load_model("reports/my/model.rrl")
+    >>> rows = pd.read_csv("new.csv")
+    >>> labels = model.predict(rows)
+    >>> probabilities = pd.DataFrame(model.predict_proba(rows), columns=model.classes_)
+    """
 
     method: str
-    parameters: dict[str, Any]  # that tuning chose
+    parameters: dict[str, Any]
     _columns: tuple[Column, ...]
     _classes: tuple[str, ...]
-    _missing: tuple[str, ...]  # the spellings that training was told of
+    _missing: tuple[str, ...]  # the spellings of a missing value that training was told of
     _classifier: Classifier
 
     @property
     def classes_(self) -> np.ndarray:
+        """The labels, in the order of the columns of `predict_proba`."""
         return np.array(self._classes, object)
 
     def predict(self, rows: Rows, **options: Any) -> np.ndarray:
-        """The labels, as the training file spells them."""
-        return self.classes_[self.predict_proba(rows, **options).argmax(axis=1)]
+        """Label each row.
+
+        Parameters
+        ----------
+        rows : DataFrame, str or path-like
+            The rows, or the path of a table that holds them.
+        **options
+            How to read the table, such as `separator`, `decimal` or `sheet`.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            The labels, as text that is spelt as in the training file.
+        """
+        probabilities = self.predict_proba(rows, **options)
+        return self.classes_[probabilities.argmax(axis=1)]
 
     def predict_proba(self, rows: Rows, **options: Any) -> np.ndarray:
-        """A probability for each of `classes_`. The predicted class has the largest."""
+        """Give each row a probability for each class.
+
+        Parameters
+        ----------
+        rows : DataFrame, str or path-like
+            The rows, or the path of a table that holds them.
+        **options
+            How to read the table, such as `separator`, `decimal` or `sheet`.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+            The probabilities, in the order of `classes_`. The predicted class has the largest.
+        """
         if not isinstance(rows, Rows):
             raise InputError("Columns are matched by name. Give a data frame or a file's path.")
         source = rows if isinstance(rows, pd.DataFrame) else Path(rows)
-        reading = FileOptions.model_validate({"missing": self._missing} | options)
-        table = read_features(source, self._columns, reading)
+        file_options = FileOptions.model_validate({"missing": self._missing} | options)
+        table = read_features(source, self._columns, file_options)
         return self._classifier.predict(table).probabilities

@@ -1,0 +1,51 @@
+"""A saved model's plug-ins: the only part of a file that runs code, and so needs trust."""
+
+import sys
+from collections.abc import Iterable
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from rrlearn.support.references import module_of
+
+
+class UntrustedError(Exception):
+    """A file holds these plug-ins, and the user has not said that they trust it."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        super().__init__(", ".join(names))
+
+
+def read_sources(references: Iterable[str]) -> dict[str, str]:
+    """The source of each plug-in that lies in a file, by the name of its module."""
+    sources = {}
+    for reference in references:
+        file = reference.rpartition(":")[0]
+        if file.endswith(".py"):
+            module = module_of(reference)
+            sources[module.__name__] = decode_source(Path(file).read_bytes())
+    return sources
+
+
+def run_sources(sources: dict[str, str], origin: str) -> None:
+    """Import what `read_sources` gave. Tracebacks name `origin` as the file."""
+    for name, source in sources.items():
+        module = ModuleType(name)
+        sys.modules[name] = module
+        exec(compile(source, f"{origin}:{name}", "exec"), module.__dict__)
+
+
+def dump_objects(objects: Any) -> bytes:
+    """Objects of any type, as a skops archive."""
+    import skops.io  # late, since it imports all of scikit-learn
+
+    return skops.io.dumps(objects)
+
+
+def load_objects(content: bytes) -> Any:
+    """Build whatever a skops archive names. This is only for a file that the user trusts."""
+    import skops.io
+
+    types = skops.io.get_untrusted_types(data=content)
+    return skops.io.loads(content, trusted=types)
