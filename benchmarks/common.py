@@ -9,10 +9,11 @@ from rrlearn.data.catalog import catalog
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.download import fetch
 from rrlearn.data.uci import parse
-from rrlearn.experiment.recipe import Recipe
+from rrlearn.experiment.names import MethodId
+from rrlearn.experiment.recipe import Part, Recipe
 from rrlearn.parts import BINARIZATIONS, ENSEMBLES, LEARNERS
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).resolve().parent
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "NUMBA")}
 # On Linux a process starts with its parent's peak memory, so a small one stands between.
 LAUNCHER = """
@@ -23,21 +24,21 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 
 
 def builtin(name: str, mirror: str | None) -> Dataset:
-    entry, folder = catalog()[name], Path("data/raw")
+    """Fetch and parse a data set of the catalog."""
+    entry = catalog()[name]
+    folder = Path("data/raw")
     for file in entry.files:
         fetch(name, file, folder, mirror)
     return parse(entry, [folder / file.path for file in entry.files])
 
 
-def recipe_of(method: str) -> Recipe:
-    learner, binarization, ensemble = method.split(".")
+def recipe_of(name: str) -> Recipe:
+    """A built-in method with its default parameters."""
+    method = MethodId.parse(name)
     return Recipe(
-        learner={"reference": LEARNERS[learner]},
-        params={},
-        tuning=None,
-        binarization={"reference": BINARIZATIONS[binarization]},
-        ensemble=list(ENSEMBLES[ensemble]),
-        balanced=False,
+        learner=Part(LEARNERS[method.learner]),
+        binarization=Part(BINARIZATIONS[method.binarization]),
+        ensemble=Part(ENSEMBLES[method.ensemble]),
     )
 
 

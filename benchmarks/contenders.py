@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import process_time
@@ -22,7 +23,9 @@ from rrlearn import RoundRobinClassifier
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import assign_folds, splits
 from rrlearn.experiment.fit import fit
+from rrlearn.experiment.recipe import Part, Tuning
 from rrlearn.learners.encoding import Encoder
+from rrlearn.parts import METRICS
 
 GAMMAS, COSTS, RIDGES, INNER_FOLDS = [0.02, 0.1], [1, 4, 16], [0.1, 0.4, 1.6], 3
 
@@ -30,11 +33,12 @@ Outcome = tuple[float, np.ndarray]  # CPU seconds, and the predictions
 
 
 def ours(name: str, search: dict, train: Dataset, test: Dataset) -> Outcome:
-    recipe, started = recipe_of(name), process_time()
+    recipe = recipe_of(name)
     if search:
-        budget = {"strategy": "grid", "folds": INNER_FOLDS, "rows": None, "metric": "error"}
-        recipe["tuning"] = {"search": [("gamma", GAMMAS), *search.items()], **budget}
-    classifier = fit(recipe, train, 0)[0]
+        tuning = Tuning({"gamma": GAMMAS} | search, Part(METRICS["error"]), folds=INNER_FOLDS)
+        recipe = replace(recipe, tuning=tuning)
+    started = process_time()
+    classifier = fit(recipe, train, 0).classifier
     return process_time() - started, classifier.predict(test.table).labels
 
 

@@ -43,11 +43,9 @@ def covertype() -> None:
     X, y = synthetic(581_012, 54, 7)
     X[:, 10:] = X[:, 10:] > 1
     with tempfile.TemporaryDirectory() as folder:
-        data, folds = f"{folder}/data", f"{folder}/folds"
-        Dataset(numeric_table(X), y.astype(np.int32), tuple("1234567"), 15_120).save(Path(data))
-        build_folds(
-            Path(folds), dataset=data, name="", protocol="holdout", n_folds=0, seed=0, repeat=0
-        )
+        table = Path(folder, "table")
+        Dataset(numeric_table(X), y.astype(np.int32), tuple("1234567"), 15_120).save(table)
+        build_folds(table=table, folds=Path(folder, "folds"), n_folds=None, seed=None)
         started = perf_counter()
         mb = measured([sys.executable, __file__, "--case", "job", folder])[1]
     print(
@@ -57,15 +55,8 @@ def covertype() -> None:
 
 
 def job(folder: str) -> None:
-    recipe = recipe_of("ripper.double_round_robin.none")
-    train(
-        Path(folder, "out"),
-        dataset=f"{folder}/data",
-        folds=f"{folder}/folds",
-        only=None,
-        seed=0,
-        recipe=recipe,
-    )
+    files = {name: Path(folder, name) for name in ("table", "folds", "predictions", "models")}
+    train(recipe=recipe_of("ripper.double_round_robin.none"), seed=0, only_fold=None, **files)
 
 
 def binned() -> None:

@@ -57,7 +57,7 @@ def test_slurm(slurm, local, tmp_path):
 
 
 FAILING = """
-import os
+import multiprocessing, os
 from sklearn.naive_bayes import GaussianNB
 
 class Counted(GaussianNB):
@@ -66,7 +66,7 @@ class Counted(GaussianNB):
         self.fails = fails
 
     def fit(self, X, y):
-        if "SLURM_JOB_ID" in os.environ:
+        if multiprocessing.parent_process():  # in a job, and not in the plan's trial
             with open("failures" if self.fails else "fits", "a") as file:
                 print(os.environ["SLURM_JOB_ID"], file=file)
             if self.fails:

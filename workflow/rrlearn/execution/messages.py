@@ -67,7 +67,7 @@ def _reason(log: Path) -> str:
     for index, line in enumerate(lines):
         if line.startswith("Error: "):
             return "\n".join(lines[index:])
-    return lines[-1] if lines else "It was stopped."
+    return lines[-1] if lines else "It was stopped, or never started. See Snakemake's log."
 
 
 def _lines(log: Path) -> list[str]:
