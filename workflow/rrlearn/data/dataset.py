@@ -12,6 +12,8 @@ from rrlearn.support import storage
 
 @dataclass(frozen=True)
 class Dataset:
+    """A table with a class for each row, and all that says how to split it into folds."""
+
     table: Table
     labels: np.ndarray  # indices into `classes`
     classes: tuple[str, ...]
@@ -21,6 +23,7 @@ class Dataset:
     notes: storage.Record = field(default_factory=dict)  # how it was read, for the report
 
     def take(self, rows: np.ndarray) -> "Dataset":
+        """The data set of these rows, without the given split and the notes."""
         return Dataset(
             self.table.take(rows),
             self.labels[rows],
@@ -30,38 +33,42 @@ class Dataset:
         )
 
     def checksum(self) -> str:
-        """Of all that a learner can see, which leaves out the notes."""
+        """A digest of all that a learner can see, which leaves out the notes."""
         columns, record = self._stored()
         return storage.checksum(columns, json.dumps(record).encode())
 
     def save(self, path: Path) -> None:
+        """Store the data set as a Parquet file."""
         columns, record = self._stored()
         storage.write(path, columns, record | {"notes": self.notes})
 
-    def _stored(self) -> tuple[storage.Columns, storage.Record]:
-        optional = {"group": self.groups, "time": self.times}
+    def _stored(self) -> storage.Contents:
         columns = {"values": self.table.values, "label": self.labels}
-        columns |= {name: column for name, column in optional.items() if column is not None}
+        if self.groups is not None:
+            columns["group"] = self.groups
+        if self.times is not None:
+            columns["time"] = self.times
         record = {
             "columns": [(column.name, column.categories) for column in self.table.columns],
             "classes": self.classes,
             "n_train": self.n_train,
         }
-        return columns, record
+        return storage.Contents(columns, record)
 
     @classmethod
     def load(cls, path: Path) -> "Dataset":
+        """Read what `save` stored."""
         stored, record = storage.read(path)
         columns = tuple(
             Column(name, None if categories is None else tuple(categories))
             for name, categories in record["columns"]
         )
         return cls(
-            Table(stored["values"], columns),
-            stored["label"],
-            tuple(record["classes"]),
-            record["n_train"],
-            stored.get("group"),
-            stored.get("time"),
-            record["notes"],
+            table=Table(stored["values"], columns),
+            labels=stored["label"],
+            classes=tuple(record["classes"]),
+            n_train=record["n_train"],
+            groups=stored.get("group"),
+            times=stored.get("time"),
+            notes=record["notes"],
         )

@@ -10,6 +10,8 @@ UNSEEN = -1.0  # the code of a category that the column does not list
 
 @dataclass(frozen=True)
 class Column:
+    """A feature. A table holds each category as its index in `categories`."""
+
     name: str
     categories: tuple[str, ...] | None = None  # None for a numeric column
 
@@ -28,14 +30,17 @@ class Table:
 
     @property
     def categorical(self) -> np.ndarray:
+        """For each column, whether it holds categories."""
         return np.array([column.categories is not None for column in self.columns])
 
     def take(self, rows: np.ndarray | slice) -> "Table":
+        """The table of these rows."""
         frame = None if self.frame is None else self.frame.iloc[rows]
         counts = None if self.counts is None else self.counts[rows]
         return Table(self.values[rows], self.columns, frame, counts)
 
 
 def numeric_table(values: np.ndarray) -> Table:
+    """A matrix of numbers as a table, with columns called x0, x1 and so on."""
     columns = tuple(Column(f"x{index}") for index in range(values.shape[1]))
-    return Table(np.require(values, np.float64, ["C", "W"]), columns)
+    return Table(np.require(values, np.float64, ["C_CONTIGUOUS", "WRITEABLE"]), columns)

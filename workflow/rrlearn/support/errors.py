@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from math import inf
+from math import inf, isfinite
 from numbers import Integral, Real
 from typing import Any
+
+MAX_LISTED = 30  # valid names in one message
+MIN_SIMILARITY = 0.3  # of a name that is worth suggesting
 
 
 class InputError(ValueError):
@@ -12,12 +15,14 @@ class InputError(ValueError):
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
-    """Refuse a name, and offer the nearest valid one."""
+    """The error that refuses a name for this `kind` of thing, and offers the nearest valid one."""
     choices = list(valid)
     by_folded = {choice.casefold(): choice for choice in choices}
-    nearest = get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.3)
+    nearest = get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=MIN_SIMILARITY)
     hint = f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
-    listed = ", ".join(choices[:30]) + (", …" if len(choices) > 30 else "")
+    listed = ", ".join(choices[:MAX_LISTED])
+    if len(choices) > MAX_LISTED:
+        listed += ", …"
     return InputError(f"Unknown {kind} '{name}'.{hint} Choose from: {listed}.")
 
 
@@ -30,10 +35,21 @@ def require(
     below: float = inf,
     whole: bool = False,
 ) -> None:
-    """Refuse a numeric setting outside its range."""
+    """Refuse a numeric setting outside its range.
+
+    Parameters
+    ----------
+    name, value
+        The setting, as the user gave it.
+    at_least, above, below
+        The bounds. Only `at_least` includes its own value.
+    whole
+        Whether the value must be an integer.
+    """
     is_number = isinstance(value, Integral if whole else Real)
-    if not (is_number and value >= at_least and above < value < below):
-        bounds = {"at least": at_least, "above": above, "below": below}
-        wanted = " and ".join(f"{word} {x:g}" for word, x in bounds.items() if abs(x) != inf)
-        kind = "a whole number" if whole else "a number"
-        raise InputError(f"{name} must be {kind} {wanted}, not {value!r}.")
+    if is_number and value >= at_least and above < value < below:
+        return
+    bounds = {"at least": at_least, "above": above, "below": below}
+    wanted = " and ".join(f"{word} {bound:g}" for word, bound in bounds.items() if isfinite(bound))
+    kind = "a whole number" if whole else "a number"
+    raise InputError(f"{name} must be {kind} {wanted}, not {value!r}.")

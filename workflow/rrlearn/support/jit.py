@@ -1,4 +1,14 @@
-"""Compilation with numba, and the tools that all compiled kernels share."""
+"""Compilation with numba, and the tools that all compiled kernels share.
+
+The kernels look odd in four ways, each for the sake of speed:
+
+- An index is cast to `np.uint64`, so that numba leaves out its check for a negative index. What is
+  added to it must be unsigned too, or the sum is signed again.
+- A hot loop adds or multiplies by a comparison where the processor could not predict a branch.
+- A constant argument is wrapped, as in `np.bool_(True)` or `np.int64(1)`. numba would compile the
+  function once more for each bare constant.
+- A plain loop stands where NumPy has a function or a slice assignment, which compile slowly.
+"""
 
 import os
 from collections.abc import Callable
@@ -15,6 +25,14 @@ from platformdirs import user_cache_dir
 from rrlearn.support.fingerprint import digest
 from rrlearn.support.source import code_digest
 
+INITIAL_ROOM = 64  # items in a new buffer that `with_room` will grow
+LOCK_TIMEOUT_S = 30
+
+# The constants of the SplitMix64 generator.
+_INCREMENT = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
+
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use, free of the GIL, and keep the machine code on disk.
@@ -25,31 +43,39 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     kernel: Any = numba.njit(nogil=True, error_model="numpy")(function)
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("rrlearn"))
     version = digest(code_digest(function.__module__), get_host_cpu_name())
+    folder = root / version
     settings: Any = numba.config
-    usual, settings.CACHE_DIR = settings.CACHE_DIR, str(root / version)
+    usual_folder = settings.CACHE_DIR
+    settings.CACHE_DIR = str(folder)
     with suppress(RuntimeError):  # no writable folder: compile in each process
         kernel.enable_caching()
-        kernel._cache.save_overload = partial(_save, kernel._cache.save_overload, root / version)
-    settings.CACHE_DIR = usual
+        kernel._cache.save_overload = partial(_save, kernel._cache.save_overload, folder)
+    settings.CACHE_DIR = usual_folder
     return kernel
+
+
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark a step of a compiled function. numba pastes it in, and never compiles it alone."""
+    return numba.njit(inline="always")(function)
 
 
 def _save(save: Callable[..., None], folder: Path, *machine_code: Any) -> None:
     """Two processes that save at once could mix up numba's index, so take turns or do without."""
     from filelock import FileLock
 
-    with suppress(OSError, NotImplementedError), FileLock(folder / "lock", timeout=30):
+    with suppress(OSError, NotImplementedError), FileLock(folder / "lock", timeout=LOCK_TIMEOUT_S):
         save(*machine_code)
 
 
 @compiled
 def random_below(state: np.ndarray, bound: int) -> int:
     """Draw from range(bound) with SplitMix64, whose state is an array of one uint64."""
-    state[0] += np.uint64(0x9E3779B97F4A7C15)
+    state[0] += _INCREMENT
     bits = state[0]
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return (int(np.int64(bits >> np.uint64(33))) * bound) >> 31
+    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_MULTIPLIER
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_MULTIPLIER
+    top_31_bits = int(np.int64(bits >> np.uint64(33)))
+    return (top_31_bits * bound) >> 31  # scaling is faster than a remainder
 
 
 @compiled

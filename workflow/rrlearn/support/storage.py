@@ -3,7 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,13 @@ Columns = dict[str, np.ndarray]
 Record = dict[str, Any]
 
 
+class Contents(NamedTuple):
+    """What a stored file holds."""
+
+    columns: Columns
+    record: Record
+
+
 def write(path: Path, columns: Columns, record: Record) -> None:
     """Store numeric arrays of equal length; a matrix becomes a column of lists."""
     text = json.dumps(record).encode()
@@ -28,7 +35,8 @@ def write(path: Path, columns: Columns, record: Record) -> None:
         pq.write_table(table, scratch, compression="zstd")
 
 
-def read(path: Path) -> tuple[Columns, Record]:
+def read(path: Path) -> Contents:
+    """Read what `write` stored. Refuse a file that is damaged, or of a newer format."""
     try:
         with pq.ParquetFile(path) as file:
             table = file.read(use_threads=False)
@@ -42,14 +50,16 @@ def read(path: Path) -> tuple[Columns, Record]:
         raise InputError(f"{path} has format {version}, from a newer rrlearn. Upgrade to read it.")
     if not intact:
         raise damaged(path)
-    return columns, json.loads(metadata[b"record"])
+    return Contents(columns, json.loads(metadata[b"record"]))
 
 
 def damaged(path: Path) -> InputError:
+    """The error that tells the user what to do about a damaged file."""
     return InputError(f"{path} is damaged. Delete it and run the same command again.")
 
 
 def checksum(columns: Columns, record: bytes) -> str:
+    """The SHA-256 of an encoded record, and of the columns with their names."""
     digest = hashlib.sha256(record)
     for name, column in columns.items():
         digest.update(name.encode())
@@ -60,9 +70,12 @@ def checksum(columns: Columns, record: bytes) -> str:
 # Both conversions go through buffers: pyarrow's own import pandas, which takes longer than most
 # training jobs.
 def _to_arrow(column: np.ndarray) -> pa.Array:
-    buffers = [None, pa.py_buffer(np.ascontiguousarray(column))]
+    null_bitmap = None
+    buffers = [null_bitmap, pa.py_buffer(np.ascontiguousarray(column))]
     flat = pa.Array.from_buffers(pa.from_numpy_dtype(column.dtype), column.size, buffers)
-    return flat if column.ndim == 1 else pa.FixedSizeListArray.from_arrays(flat, column.shape[1])
+    if column.ndim == 1:
+        return flat
+    return pa.FixedSizeListArray.from_arrays(flat, column.shape[1])
 
 
 def _to_numpy(column: pa.ChunkedArray) -> np.ndarray:
