@@ -1,4 +1,4 @@
-"""The seam between learners and binarizations.
+"""The interface between learners and binarizations.
 
 A `Learner` prepares a training fold once. The `Trainer` that this gives fits whole batches of
 `Problems`, each a list of row numbers, and returns them as one `Models`.
@@ -16,19 +16,22 @@ from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Column, Table
 from rrlearn.support.unkeyed import Label, estimate
 
+# A training example: a row of the training fold, with its label and weight in one problem.
 ENTRY = np.dtype([("row", np.uint32), ("label", np.uint32), ("weight", np.float64)])
+NEGATIVE, POSITIVE = 0, 1  # the labels of a binary problem
 
 
 def make_entries(labels: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """One entry for each row of positive weight."""
     entries = np.empty(len(labels), ENTRY)
-    entries["row"], entries["label"] = np.arange(len(labels)), labels
+    entries["row"] = np.arange(len(labels))
+    entries["label"] = labels
     entries["weight"] = 1.0 if weights is None else weights
     return entries[entries["weight"] > 0]
 
 
 class Problems(NamedTuple):
-    """Problem i is `entries[start[i]:start[i + 1]]`. In a binary one, label 1 is positive."""
+    """A batch of learning problems. Problem i is `entries[start[i]:start[i + 1]]`."""
 
     entries: np.ndarray
     start: np.ndarray
@@ -38,9 +41,11 @@ class Problems(NamedTuple):
 
     @classmethod
     def single(cls, entries: np.ndarray, seed: int, n_classes: int = 2) -> "Problems":
+        """A batch of one problem."""
         return cls(entries, np.array([0, len(entries)]), problem_seeds(seed, 1), n_classes)
 
     def each(self) -> Iterator[np.ndarray]:
+        """The entries of each problem in turn."""
         return (self.entries[begin:end] for begin, end in pairwise(self.start))
 
     def owners(self) -> np.ndarray:
@@ -49,15 +54,24 @@ class Problems(NamedTuple):
 
 
 def problem_seeds(seed: int, count: int) -> np.ndarray:
+    """Derive `count` independent seeds from one."""
     return np.random.SeedSequence(seed).generate_state(count, np.uint64)
 
 
 def offsets(counts: np.ndarray | Sequence[int]) -> np.ndarray:
-    """Where each of several stretches starts when they lie end to end, and where the last ends."""
+    """Where segments of these lengths start when they lie end to end, and where the last ends."""
     return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
 
 
+def pair_numbers(n_classes: int) -> np.ndarray:
+    """At [i, j] and [j, i], the number of that pair in the order of `np.triu_indices`."""
+    numbers = np.zeros((n_classes, n_classes), np.int64)
+    numbers[np.triu_indices(n_classes, 1)] = np.arange(n_classes * (n_classes - 1) // 2)
+    return numbers + numbers.T
+
+
 def score_width(n_classes: int) -> int:
+    """How many scores a model gives a row: one margin if it is binary, or else one a class."""
     return 1 if n_classes == 2 else n_classes
 
 
@@ -80,7 +94,19 @@ class Models(ABC):
 
     @abstractmethod
     def score(self, view: Any, models: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Score `rows[i]` by `models[i]` (both int64), giving shape (queries, width)."""
+        """Score `rows[i]` by `models[i]`. Each such pair is a query.
+
+        Parameters
+        ----------
+        view
+            A table, as the method `view` gives it.
+        models, rows
+            Indices, both int64 of shape (queries,).
+
+        Returns
+        -------
+        The scores, of shape (queries, width). See `score_width`.
+        """
 
     @abstractmethod
     def join(self, others: Sequence[Self]) -> Self:
@@ -97,7 +123,7 @@ class Models(ABC):
         return scores.reshape(len(self), len(rows), -1)
 
     def sizes(self) -> np.ndarray | None:
-        """Each model's number of rules and of conditions, if it has such."""
+        """Each model's number of rules and of conditions, shape (models, 2), if it has such."""
         return None
 
     def describe(self, model: int, columns: Sequence[Column], classes: Sequence[str]) -> list[str]:
@@ -106,26 +132,39 @@ class Models(ABC):
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """Margins as probabilities of the positive class. Those of kernel machines are rough."""
-        return (1 + (scores if self.output == "probability" else np.tanh(scores))) / 2
+        if self.output != "probability":
+            scores = np.tanh(scores)
+        return (1 + scores) / 2
 
     def class_probabilities(self, scores: np.ndarray) -> np.ndarray:
         """Scores of shape (queries, width) as a probability for each class."""
         if scores.shape[1] == 1:
             return self.probabilities(np.hstack([-scores, scores]))
-        return scores if self.output == "probability" else softmax(2 * scores)
+        if self.output == "probability":
+            return scores
+        return softmax(2 * scores)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
+    """Turn each row of scores into probabilities."""
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
 
 
+def runs(keys: np.ndarray) -> list[np.ndarray]:
+    """The indices of each run of equal keys."""
+    changes = np.flatnonzero(np.diff(keys)) + 1
+    return np.split(np.arange(len(keys)), changes)
+
+
 def by_model(models: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    """Each model that is asked for, with the places of its queries."""
+    """Each model that is asked for, with the indices of its queries."""
+    if len(models) == 0:
+        return
     order = np.argsort(models, kind="stable")
-    for places in np.split(order, np.flatnonzero(np.diff(models[order])) + 1):
-        if len(places):
-            yield int(models[places[0]]), places
+    for run in runs(models[order]):
+        queries = order[run]
+        yield int(models[queries[0]]), queries
 
 
 class Trainer(ABC):
@@ -135,10 +174,11 @@ class Trainer(ABC):
     shares_work = False  # among the problems of a batch, so that threads must not split it
 
     @abstractmethod
-    def fit(self, problems: Problems) -> Models: ...
+    def fit(self, problems: Problems) -> Models:
+        """Fit one model for each problem."""
 
     def fit_all_pairs(self, entries: np.ndarray, n_classes: int) -> Models | None:
-        """A shortcut for the single round robin, for a learner that has one."""
+        """A shortcut for the single round robin, in the order of `pair_numbers`, if it has one."""
         return None
 
 

@@ -1,4 +1,4 @@
-"""Sum the weight of rows by bin and class: the hot loop of every tree and rule search."""
+"""Histograms of row weights by bin and class: the hot loop of every tree and rule search."""
 
 from typing import NamedTuple
 
@@ -8,15 +8,24 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from rrlearn.learners.base import Problems
 from rrlearn.learners.binning import Bins
 from rrlearn.learners.prefetch import prefetch_row
-from rrlearn.support.jit import compiled
+from rrlearn.support.jit import compiled, inlined
 
-BLOCK = 1 << 16  # cells counted at once, so that they stay in the processor's cache
-CACHE_BYTES = 1 << 21  # from a larger table, rows are asked for ahead of their turn
-AHEAD = 8
+# With two classes, a cell's bin is `id >> BINARY_SHIFT` and its label `id & BINARY_MASK`.
+BINARY_SHIFT = 1
+BINARY_MASK = 1
+BLOCK_CELLS = 2**16  # counted at once, so that they stay in the processor's cache
+CACHE_BYTES = 2**21  # the rows of a larger table are prefetched
+PREFETCH_ROWS = 8  # how far ahead
+N_SENTINELS = 2
+WORD_BITS = 64
 
 
 class Cells(NamedTuple):
-    """The cells that hold any weight, in order. A cell's id is `bin << shift | class`."""
+    """A sparse histogram: the cells that hold any weight, in order.
+
+    A cell's id is `bin << shift | class`. Two sentinels follow the last cell, so that a search may
+    look ahead without a check.
+    """
 
     ids: np.ndarray
     weights: np.ndarray
@@ -26,66 +35,123 @@ class Cells(NamedTuple):
 
 
 def make_cells(bins: Bins, problems: Problems) -> Cells:
+    """An empty histogram, with room for any of the problems."""
     shift = (problems.n_classes - 1).bit_length()
     n_columns = len(bins.categorical)
-    most = min(int(np.diff(problems.start).max()) * n_columns, int(bins.start[-1]) << shift) + 2
-    block = max(BLOCK, int(np.diff(bins.start).max()) << shift)
+    most_values = int(np.diff(problems.start).max()) * n_columns
+    possible_cells = int(bins.start[-1]) << shift
+    capacity = min(most_values, possible_cells) + N_SENTINELS
+    widest_column = int(np.diff(bins.start).max()) << shift
+    n_counters = max(BLOCK_CELLS, widest_column)
     return Cells(
-        np.zeros(most, np.int64),
-        np.zeros(most),
-        np.zeros(n_columns + 1, np.int64),
-        np.zeros(block),
-        np.zeros(block // 64 + 1, np.uint64),
+        ids=np.zeros(capacity, np.int64),
+        weights=np.zeros(capacity),
+        start=np.zeros(n_columns + 1, np.int64),
+        counters=np.zeros(n_counters),
+        touched=np.zeros(n_counters // WORD_BITS + 1, np.uint64),
     )
 
 
 @compiled
 def tally(bins: Bins, entries: np.ndarray, slots: np.ndarray, shift: int, cells: Cells) -> None:
-    """Fill `cells` from these entries, counting class k as `slots[k]`."""
-    codes, start = bins.by_row, bins.start
-    ids, weights, counters, touched = cells.ids, cells.weights, cells.counters, cells.touched
-    n_columns, beyond_cache = codes.shape[1], codes.nbytes > CACHE_BYTES
-    found = first = 0
+    """Build the histogram of some entries, a block of columns at a time.
+
+    Parameters
+    ----------
+    bins, entries
+        The binned table, and the rows of it to count.
+    slots
+        For each label, the class that stands for it in a cell's id.
+    shift
+        The bits that such a class needs.
+    cells
+        The histogram to overwrite.
+    """
+    codes = bins.by_row
+    start = bins.start
+    ids = cells.ids
+    weights = cells.weights
+    counters = cells.counters
+    touched = cells.touched
+    n_columns = codes.shape[1]
+    beyond_cache = codes.nbytes > CACHE_BYTES
+    n_cells = 0
+    first = 0
     while first < n_columns:
         last = first + 1
-        while last < n_columns and (start[last + 1] - start[first]) << shift <= BLOCK:
+        while last < n_columns and (start[last + 1] - start[first]) << shift <= BLOCK_CELLS:
             last += 1
-        base = start[first] << shift
-        size = (start[last] << shift) - base
+        first_id = start[first] << shift
+        size = (start[last] << shift) - first_id
         # With few rows, remembering the touched counters is cheaper than reading them all.
-        crowded = 2 * len(entries) * (last - first) > size
+        dense = 2 * len(entries) * (last - first) > size
         for index, entry in enumerate(entries):
-            if beyond_cache and index + AHEAD < len(entries):
-                prefetch_row(codes, entries[index + AHEAD].row, first, last)
-            row, weight, offset = entry.row, entry.weight, slots[entry.label] - base
-            if crowded:
+            if beyond_cache and index + PREFETCH_ROWS < len(entries):
+                prefetch_row(codes, entries[index + PREFETCH_ROWS].row, first, last)
+            row = entry.row
+            weight = entry.weight
+            offset = slots[entry.label] - first_id
+            if dense:
                 for column in range(np.uint64(first), np.uint64(last)):
-                    counters[np.uint64((np.int64(codes[row, column]) << shift) + offset)] += weight
+                    at = np.uint64((np.int64(codes[row, column]) << shift) + offset)
+                    counters[at] += weight
             else:
                 for column in range(np.uint64(first), np.uint64(last)):
                     at = np.uint64((np.int64(codes[row, column]) << shift) + offset)
                     counters[at] += weight
-                    touched[at >> np.uint64(6)] |= np.uint64(1) << (at & np.uint64(63))
-        if crowded:
-            for cell in range(size):
-                ids[np.uint64(found)], weights[np.uint64(found)] = base + cell, counters[cell]
-                found += counters[cell] > 0
-                counters[cell] = 0
+                    bit = np.uint64(1) << (at % np.uint64(WORD_BITS))
+                    touched[at // np.uint64(WORD_BITS)] |= bit
+        if dense:
+            n_cells = _collect_all(counters, size, first_id, ids, weights, n_cells)
         else:
-            for word in range((size + 63) >> 6):
-                bits = touched[word]
-                touched[word] = 0
-                while bits:
-                    at = np.uint64(64 * word) + trailing_zeros(bits)  # type: ignore[call-arg]
-                    bits &= bits - np.uint64(1)
-                    ids[np.uint64(found)] = base + np.int64(at)
-                    weights[np.uint64(found)] = counters[at]
-                    counters[at] = 0
-                    found += 1
+            n_cells = _collect_touched(counters, touched, size, first_id, ids, weights, n_cells)
         first = last
-    ids[found] = ids[found + 1] = start[n_columns] << shift
+    for sentinel in range(N_SENTINELS):
+        ids[n_cells + sentinel] = start[n_columns] << shift
     cell = 0
     for index in range(1, n_columns + 1):
         while ids[np.uint64(cell)] < start[index] << shift:
             cell += 1
         cells.start[index] = cell
+
+
+@inlined
+def _collect_all(
+    counters: np.ndarray,
+    size: int,
+    first_id: int,
+    ids: np.ndarray,
+    weights: np.ndarray,
+    n_cells: int,
+) -> int:
+    """Move a block's counts to the end of the histogram, and return its new length."""
+    for at in range(size):
+        ids[np.uint64(n_cells)] = first_id + at
+        weights[np.uint64(n_cells)] = counters[at]
+        n_cells += counters[at] > 0  # avoids a branch: the next cell overwrites an empty one
+        counters[at] = 0
+    return n_cells
+
+
+@inlined
+def _collect_touched(
+    counters: np.ndarray,
+    touched: np.ndarray,
+    size: int,
+    first_id: int,
+    ids: np.ndarray,
+    weights: np.ndarray,
+    n_cells: int,
+) -> int:
+    """Like `_collect_all`, but read only the counters whose bit is set."""
+    for word in range((size + WORD_BITS - 1) // WORD_BITS):
+        bits = touched[word]
+        touched[word] = 0
+        while bits:
+            at = np.uint64(WORD_BITS * word) + trailing_zeros(bits)  # type: ignore[call-arg]
+            bits &= bits - np.uint64(1)  # clears the lowest bit
+            ids[np.uint64(n_cells)] = first_id + np.int64(at)
+            weights[np.uint64(n_cells)] = counters[at]
+            counters[at] = 0
+            n_cells += 1
+    return n_cells
