@@ -1,18 +1,19 @@
 """Fitted rule sets: how they are stored, applied and printed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from rrlearn.data.table import Column
-from rrlearn.learners.base import Models, offsets
+from rrlearn.learners.base import NEGATIVE, POSITIVE, Models, offsets
 from rrlearn.learners.binning import Bins
 from rrlearn.support.jit import compiled, with_room
 from rrlearn.support.stored_types import stored
 
 ALWAYS = -1  # the column of a rule without conditions
+COLUMN, LOW, HIGH = range(3)  # the parts of a condition on bins, in a rule that is being learnt
 
 # A condition holds if low ≤ value ≤ high, so a missing value fails it. The last three fields
 # belong to its rule.
@@ -34,9 +35,9 @@ CONDITION = np.dtype(
 class RuleSets(Models):
     """Each set ends in its default rule. The first rule to fire decides, or all add up."""
 
-    conditions: np.ndarray
-    start: np.ndarray
-    additive: bool
+    conditions: np.ndarray  # of all sets, end to end
+    start: np.ndarray  # each set's first condition
+    additive: bool  # whether the scores of all rules that fire add up
     abstains: bool
 
     def __len__(self) -> int:
@@ -52,26 +53,33 @@ class RuleSets(Models):
         return replace(self, conditions=conditions, start=start)
 
     def sizes(self) -> np.ndarray:
-        rules = np.add.reduceat(self.conditions["remaining"] == 1, self.start[:-1]) - 1
-        tests = np.add.reduceat(self.conditions["column"] != ALWAYS, self.start[:-1])
-        return np.column_stack([rules, tests])
+        ends_rule = self.conditions["remaining"] == 1
+        is_test = self.conditions["column"] != ALWAYS
+        n_rules = np.add.reduceat(ends_rule, self.start[:-1]) - 1  # without the default rule
+        n_conditions = np.add.reduceat(is_test, self.start[:-1])
+        return np.column_stack([n_rules, n_conditions])
 
     def describe(self, model: int, columns: Sequence[Column], classes: Sequence[str]) -> list[str]:
         negative, positive = classes
-        *rules, (default,) = self._rules(model)
+        rules = self._rules(model)
+        default = rules.pop()[0]
         lines = []
         for rule in rules:
             tests = " and ".join(_describe(condition, columns) for condition in rule)
             outcome = f"{rule[0]['score']:+.2f} for {positive}" if self.additive else positive
-            coverage = _coverage(rule[0]["positives"], rule[0]["negatives"])
+            coverage = _coverage(right=rule[0]["positives"], wrong=rule[0]["negatives"])
             lines.append(f"if {tests} then {outcome}  {coverage}")
         if self.additive:
-            return [*lines, f"always {default['score']:+.2f}; {negative} unless the sum is above 0"]
-        return [*lines, f"else {negative}  {_coverage(default['negatives'], default['positives'])}"]
+            lines.append(f"always {default['score']:+.2f}; {negative} unless the sum is above 0")
+        else:
+            coverage = _coverage(right=default["negatives"], wrong=default["positives"])
+            lines.append(f"else {negative}  {coverage}")
+        return lines
 
-    def _rules(self, model: int) -> Iterator[np.ndarray]:
+    def _rules(self, model: int) -> list[np.ndarray]:
         conditions = self.conditions[self.start[model] : self.start[model + 1]]
-        yield from np.split(conditions, np.flatnonzero(conditions["remaining"] == 1)[:-1] + 1)
+        ends = np.flatnonzero(conditions["remaining"] == 1) + 1
+        return np.split(conditions, ends[:-1])
 
 
 def _coverage(right: float, wrong: float) -> str:
@@ -81,38 +89,68 @@ def _coverage(right: float, wrong: float) -> str:
 def _describe(condition: np.void, columns: Sequence[Column]) -> str:
     if condition["column"] == ALWAYS:
         return "true"
-    column, low, high = columns[condition["column"]], condition["low"], condition["high"]
+    column = columns[condition["column"]]
     if column.categories is not None:
-        return f"{column.name} = {column.categories[int(low)]}"
-    return f"{column.name} <= {high:.10g}" if low == -np.inf else f"{column.name} >= {low:.10g}"
+        return f"{column.name} = {column.categories[int(condition['low'])]}"
+    if condition["low"] == -np.inf:
+        return f"{column.name} <= {condition['high']:.10g}"
+    return f"{column.name} >= {condition['low']:.10g}"
 
 
 @compiled
 def append_rule(
-    stored: np.ndarray, used: int, bins: Bins, rule: np.ndarray, score: float, covers: np.ndarray
+    stored: np.ndarray, used: int, bins: Bins, rule: np.ndarray, score: float, covered: np.ndarray
 ) -> tuple[np.ndarray, int]:
-    """Store a rule over bins as one over values. `covers` is its negative and positive weight."""
+    """Store a rule on bins as one on values, without the conditions that a later one implies.
+
+    Parameters
+    ----------
+    stored, used
+        A buffer of CONDITION records, and how many it holds.
+    bins, rule
+        The binned table, and the rule that was learnt on it.
+    score, covered
+        The rule's margin or confidence, and the negative and the positive weight that it covers.
+
+    Returns
+    -------
+    stored, used
+        The buffer, which may have moved, and its new count.
+    """
     stored = with_room(stored, used + len(rule) + 1)
     first = used
-    for index in range(len(rule)):
-        column, low, high = rule[index, 0], rule[index, 1], rule[index, 2]
+    for line in range(len(rule)):
+        column = rule[line, COLUMN]
+        low = rule[line, LOW]
+        high = rule[line, HIGH]
         implied = False
-        for later in range(index + 1, len(rule)):
-            implied |= low <= rule[later, 1] and rule[later, 2] <= high
-        if not implied:
-            numeric = not bins.categorical[column]
-            from_bottom = numeric and low == bins.start[column] + 1
-            stored[used].column = column
-            stored[used].low = -np.inf if from_bottom else bins.low[low]
-            stored[used].high = np.inf if numeric and not from_bottom else bins.high[high]
-            used += 1
+        for later in range(line + 1, len(rule)):  # no two columns share a bin
+            if low <= rule[later, LOW] and rule[later, HIGH] <= high:
+                implied = True
+        if implied:
+            continue
+        condition = stored[used]
+        condition.column = column
+        condition.low = bins.low[low]
+        condition.high = bins.high[high]
+        if not bins.categorical[column]:  # its open end reaches beyond the training values
+            if low == bins.start[column] + 1:
+                condition.low = -np.inf
+            else:
+                condition.high = np.inf
+        used += 1
     if used == first:
-        stored[used].column, stored[used].low, stored[used].high = ALWAYS, -np.inf, np.inf
+        condition = stored[used]
+        condition.column = ALWAYS
+        condition.low = -np.inf
+        condition.high = np.inf
         used += 1
     for index in range(first, used):
         condition = stored[index]
-        condition.remaining, condition.score = used - index, score
-        condition.negatives, condition.positives = covers[0], covers[1]
+        condition.remaining = used - index
+        condition.score = score
+        condition.negatives = covered[NEGATIVE]
+        condition.positives = covered[POSITIVE]
     return stored, used
 
 
@@ -125,17 +163,20 @@ def _apply(
     models: np.ndarray,
     rows: np.ndarray,
 ) -> np.ndarray:
+    """The margin of `rows[i]` under the rule set `models[i]`."""
     margins = np.empty(len(rows))
     for query in range(len(rows)):
-        at, end = start[models[query]], start[models[query] + 1]
-        row, total = np.uint64(rows[query]), 0.0
+        at = start[models[query]]
+        end = start[models[query] + 1]
+        row = np.uint64(rows[query])
+        total = 0.0
         while at < end:
             test = conditions[np.uint64(at)]
             if test.column != ALWAYS and not test.low <= values[row, test.column] <= test.high:
-                at += test.remaining
+                at += test.remaining  # on to the next rule
                 continue
             at += 1
-            if test.remaining == 1:
+            if test.remaining == 1:  # the rule fires
                 total += test.score
                 if not additive:
                     break

@@ -5,31 +5,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrlearn.learners.base import Cost, Problems
+from rrlearn.learners.base import NEGATIVE, POSITIVE, Cost, Problems
 from rrlearn.learners.binning import BinnedLearner, Bins
 from rrlearn.learners.rules.description_length import count_conditions, exception_bits, rule_bits
 from rrlearn.learners.rules.grow import (
     TINY,
     Workspace,
+    apply_condition,
     class_weights,
-    coverage,
+    covered_indices,
     grow_rule,
     make_workspace,
-    narrow,
-    split,
+    split_grow_prune,
 )
 from rrlearn.learners.rules.model import CONDITION, RuleSets, append_rule
-from rrlearn.learners.tally import tally
+from rrlearn.learners.tally import BINARY_SHIFT, tally
 from rrlearn.support.errors import require
-from rrlearn.support.jit import compiled
+from rrlearn.support.jit import INITIAL_ROOM, compiled
 from rrlearn.support.unkeyed import Label, estimate
 
-MAX_SURPLUS_BITS = 64
+MAX_SURPLUS_BITS = 64  # over the shortest description so far, at which adding rules stops
 MIN_MARGIN = 1e-6  # keeps a rule's margin on its own side, however poor its coverage
 
 
 @dataclass(frozen=True)
 class Ripper(BinnedLearner):
+    """A rule set that is built, and then optimized `optimizations` times."""
+
     optimizations: int = 2
 
     label = Label("RIPPER")
@@ -40,7 +42,9 @@ class Ripper(BinnedLearner):
 
     def fit(self, bins: Bins, problems: Problems) -> RuleSets:
         work = make_workspace(bins, problems)
-        conditions, start = _fit_all(work, *problems[:3], int(self.optimizations))
+        conditions, start = _fit_all(
+            work, problems.entries, problems.start, problems.seeds, int(self.optimizations)
+        )
         return RuleSets(conditions, start, additive=False, abstains=True)
 
     @estimate
@@ -48,164 +52,190 @@ class Ripper(BinnedLearner):
         return Cost(seconds=2e-5 + 3e-8 * rows * columns, mem_mb=2e-4)
 
 
-class _Theory(NamedTuple):
+class _Draft(NamedTuple):
     """A rule set under construction, with what it covers."""
 
     entries: np.ndarray
     rules: list[np.ndarray]
-    places: list[np.ndarray]  # for each rule, the entries that it covers
-    hits: np.ndarray  # for each entry, the rules that cover it
+    coverage: list[np.ndarray]  # for each rule, the indices of the entries that it covers
+    hits: np.ndarray  # for each entry, how many rules cover it
     totals: np.ndarray  # negative and positive weight
     covered: np.ndarray  # the part of both that some rule covers
-    n_conditions: int
+    n_conditions: int  # that a rule could choose from
 
 
 @compiled
 def _fit_all(
-    work: Workspace, entries: np.ndarray, start: np.ndarray, seeds: np.ndarray, passes: int
+    work: Workspace, entries: np.ndarray, start: np.ndarray, seeds: np.ndarray, optimizations: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    stored, ends = np.empty(64, CONDITION), np.zeros(len(start), np.int64)
+    """Fit each problem, and return the `conditions` and the `start` of `RuleSets`."""
+    stored = np.empty(INITIAL_ROOM, CONDITION)
+    bounds = np.zeros(len(start), np.int64)
     for problem in range(len(seeds)):
         work.random[0] = seeds[problem]
         own = entries[start[problem] : start[problem + 1]]
-        tally(work.bins, own, work.slots, np.int64(1), work.cells)
+        tally(work.bins, own, work.slots, np.int64(BINARY_SHIFT), work.cells)
         totals = np.zeros(2)
-        totals[0], totals[1] = class_weights(own)
-        theory = _Theory(
-            own,
-            [work.rule for _ in range(0)],
-            [work.places for _ in range(0)],
-            np.zeros(len(own), np.int32),
-            totals,
-            np.zeros(2),
-            count_conditions(work.bins, work.cells),
+        totals[NEGATIVE], totals[POSITIVE] = class_weights(own)
+        draft = _Draft(
+            entries=own,
+            rules=[work.rule for _ in range(0)],  # an empty list whose type numba can infer
+            coverage=[work.indices for _ in range(0)],
+            hits=np.zeros(len(own), np.int32),
+            totals=totals,
+            covered=np.zeros(2),
+            n_conditions=count_conditions(work.bins, work.cells),
         )
-        for done in range(passes + 1):
-            if done:
-                _optimize(work, theory)
-            _add_rules(work, theory)
-            _delete_rules(theory)
-        stored, ends[problem + 1] = _store(work, theory, stored, ends[problem])
-    return stored[: ends[-1]].copy(), ends
+        for iteration in range(optimizations + 1):
+            if iteration > 0:
+                _optimize(work, draft)
+            _add_rules(work, draft)
+            _delete_rules(draft)
+        stored, used = _store(work, draft, stored, bounds[problem])
+        bounds[problem + 1] = used
+    return stored[: bounds[-1]].copy(), bounds
 
 
 @compiled
-def _cover(theory: _Theory, places: np.ndarray, adding: bool) -> None:
-    """Count a rule's entries in or out."""
-    entries, hits, covered = theory.entries, theory.hits, theory.covered
-    step, alone = (1, 0) if adding else (-1, 1)
-    for place in places:
-        covered[entries[place].label] += step * entries[place].weight * (hits[place] == alone)
-        hits[place] += step
+def _update_coverage(draft: _Draft, indices: np.ndarray, adding: bool) -> None:
+    """Count the entries that a rule covers in, or out."""
+    entries = draft.entries
+    hits = draft.hits
+    covered = draft.covered
+    step = 1 if adding else -1
+    own_hits = 0 if adding else 1
+    for index in indices:
+        entry = entries[index]
+        by_no_other = hits[index] == own_hits
+        covered[entry.label] += step * entry.weight * by_no_other  # avoids a branch
+        hits[index] += step
 
 
 @compiled
-def _bits_with(theory: _Theory, rule: np.ndarray, places: np.ndarray) -> float:
+def _bits_with(draft: _Draft, rule: np.ndarray, indices: np.ndarray) -> float:
     """The bits of this rule and of the exceptions, were it added to the set."""
-    covered = theory.covered.copy()
-    for place in places:
-        entry = theory.entries[place]
-        covered[entry.label] += entry.weight * (theory.hits[place] == 0)
-    return rule_bits(len(rule), theory.n_conditions) + exception_bits(theory.totals, covered)
+    covered = draft.covered.copy()
+    for index in indices:
+        entry = draft.entries[index]
+        covered[entry.label] += entry.weight * (draft.hits[index] == 0)  # avoids a branch
+    return rule_bits(len(rule), draft.n_conditions) + exception_bits(draft.totals, covered)
 
 
 @compiled
-def _add_rules(work: Workspace, theory: _Theory) -> None:
-    entries, hits, covered = theory.entries, theory.hits, theory.covered
-    added_bits, lowest = 0.0, exception_bits(theory.totals, covered)
-    while theory.totals[1] - covered[1] > TINY:
-        grow, prune = split(work, entries, hits, hits)
-        rule = _learn_rule(work, grow, prune, work.rule[:0], np.bool_(False))
-        places = coverage(work, entries, rule)
-        bits = added_bits + _bits_with(theory, rule, places)
+def _add_rules(work: Workspace, draft: _Draft) -> None:
+    """Cover the remaining positives, until a rule is half wrong or costs too many bits."""
+    entries = draft.entries
+    hits = draft.hits
+    covered = draft.covered
+    added_bits = 0.0
+    fewest_bits = exception_bits(draft.totals, covered)
+    while draft.totals[POSITIVE] - covered[POSITIVE] > TINY:
+        grow, prune = split_grow_prune(work, entries, left_out=hits, left_out_of_prune=hits)
+        rule = _learn_rule(work, grow, prune, work.rule[:0], for_accuracy=np.bool_(False))
+        indices = covered_indices(work, entries, rule)
+        bits = added_bits + _bits_with(draft, rule, indices)
         lead = 0.0  # of the newly covered positives over the newly covered negatives
-        for place in places:
-            lead += entries[place].weight * (2.0 * entries[place].label - 1) * (hits[place] == 0)
-        if bits > lowest + MAX_SURPLUS_BITS or lead < TINY:
+        for index in indices:
+            sign = 2.0 * entries[index].label - 1
+            lead += entries[index].weight * sign * (hits[index] == 0)  # avoids a branch
+        if bits > fewest_bits + MAX_SURPLUS_BITS or lead < TINY:
             return
-        _cover(theory, places, np.bool_(True))
-        theory.rules.append(rule)
-        theory.places.append(places)
-        added_bits += rule_bits(len(rule), theory.n_conditions)
-        lowest = min(lowest, bits)
+        _update_coverage(draft, indices, adding=np.bool_(True))
+        draft.rules.append(rule)
+        draft.coverage.append(indices)
+        added_bits += rule_bits(len(rule), draft.n_conditions)
+        fewest_bits = min(fewest_bits, bits)
 
 
 @compiled
-def _delete_rules(theory: _Theory) -> None:
-    for index in range(len(theory.rules) - 1, -1, -1):
-        rule, places = theory.rules[index], theory.places[index]
-        _cover(theory, places, np.bool_(False))
-        if exception_bits(theory.totals, theory.covered) <= _bits_with(theory, rule, places) + TINY:
-            # Not pop(index): in numba that frees the last array of the list twice.
-            for later in range(index + 1, len(theory.rules)):
-                theory.rules[later - 1] = theory.rules[later]
-                theory.places[later - 1] = theory.places[later]
-            theory.rules.pop()
-            theory.places.pop()
+def _delete_rules(draft: _Draft) -> None:
+    """From the last rule to the first, delete each that does not shorten the description."""
+    for number in range(len(draft.rules) - 1, -1, -1):
+        indices = draft.coverage[number]
+        _update_coverage(draft, indices, adding=np.bool_(False))
+        bits_without = exception_bits(draft.totals, draft.covered)
+        if bits_without <= _bits_with(draft, draft.rules[number], indices) + TINY:
+            # Not pop(number): in numba that frees the last array of the list twice.
+            for later in range(number + 1, len(draft.rules)):
+                draft.rules[later - 1] = draft.rules[later]
+                draft.coverage[later - 1] = draft.coverage[later]
+            draft.rules.pop()
+            draft.coverage.pop()
         else:
-            _cover(theory, places, np.bool_(True))
+            _update_coverage(draft, indices, adding=np.bool_(True))
 
 
 @compiled
-def _optimize(work: Workspace, theory: _Theory) -> None:
+def _optimize(work: Workspace, draft: _Draft) -> None:
     """Offer each rule a revision and a replacement, and keep the shortest description."""
-    earlier = np.zeros(len(theory.entries), np.int32)
-    for index in range(len(theory.rules)):
-        original = theory.rules[index]
-        _cover(theory, theory.places[index], np.bool_(False))
-        lowest = _bits_with(theory, original, theory.places[index])
-        grow, prune = split(work, theory.entries, earlier, theory.hits)
-        for stem in (original, original[:0]):
-            rule = _learn_rule(work, grow, prune, stem, np.bool_(True))
-            places = coverage(work, theory.entries, rule)
-            bits = _bits_with(theory, rule, places)
-            if bits < lowest - TINY:
-                lowest, theory.rules[index], theory.places[index] = bits, rule, places
-        _cover(theory, theory.places[index], np.bool_(True))
-        for place in theory.places[index]:
-            earlier[place] = 1
+    covered_earlier = np.zeros(len(draft.entries), np.int32)
+    for number in range(len(draft.rules)):
+        original = draft.rules[number]
+        _update_coverage(draft, draft.coverage[number], adding=np.bool_(False))
+        fewest_bits = _bits_with(draft, original, draft.coverage[number])
+        grow, prune = split_grow_prune(
+            work, draft.entries, left_out=covered_earlier, left_out_of_prune=draft.hits
+        )
+        empty = original[:0]
+        for initial in (original, empty):
+            rule = _learn_rule(work, grow, prune, initial, for_accuracy=np.bool_(True))
+            indices = covered_indices(work, draft.entries, rule)
+            bits = _bits_with(draft, rule, indices)
+            if bits < fewest_bits - TINY:
+                fewest_bits = bits
+                draft.rules[number] = rule
+                draft.coverage[number] = indices
+        _update_coverage(draft, draft.coverage[number], adding=np.bool_(True))
+        for index in draft.coverage[number]:
+            covered_earlier[index] = 1
 
 
 @compiled
 def _learn_rule(
-    work: Workspace, grow: np.ndarray, prune: np.ndarray, stem: np.ndarray, for_accuracy: bool
+    work: Workspace, grow: np.ndarray, prune: np.ndarray, initial: np.ndarray, for_accuracy: bool
 ) -> np.ndarray:
     """Grow a rule, and keep the prefix with the best accuracy or precision on the prune set."""
-    rule = grow_rule(work, grow, stem, np.bool_(True))
+    rule = grow_rule(work, grow, initial, foil=np.bool_(True))
     if len(prune) == 0:
         return rule
     negative, positive = class_weights(prune)
-    best, length = -np.inf if for_accuracy else positive / (positive + negative), len(rule)
+    best_score = -np.inf if for_accuracy else positive / (positive + negative)
+    best_length = len(rule)
     for line in range(len(rule)):
-        prune = narrow(work, prune, rule[line])
+        prune = apply_condition(work, prune, rule[line])
         negative, positive = class_weights(prune)
-        worth = positive - negative if for_accuracy else (positive + 1) / (positive + negative + 2)
-        if worth > best + TINY:
-            best, length = worth, line + 1
-    return rule[:length]
+        score = positive - negative if for_accuracy else (positive + 1) / (positive + negative + 2)
+        if score > best_score + TINY:
+            best_score = score
+            best_length = line + 1
+    return rule[:best_length]
 
 
 @compiled
-def _store(
-    work: Workspace, theory: _Theory, stored: np.ndarray, used: int
-) -> tuple[np.ndarray, int]:
-    """Store the surest rule first, with Laplace's estimate as each rule's confidence."""
-    n_rules = len(theory.rules)
-    covers, margins = np.zeros((n_rules + 1, 2)), np.zeros(n_rules + 1)
-    for index in range(n_rules):
-        for place in theory.places[index]:
-            covers[index, theory.entries[place].label] += theory.entries[place].weight
+def _store(work: Workspace, draft: _Draft, stored: np.ndarray, used: int) -> tuple[np.ndarray, int]:
+    """Append the rules by falling Laplace estimate, then the default rule. See `append_rule`."""
+    n_rules = len(draft.rules)
+    default = n_rules  # the number of the default rule
+    covered = np.zeros((n_rules + 1, 2))
+    for number in range(n_rules):
+        for index in draft.coverage[number]:
+            entry = draft.entries[index]
+            covered[number, entry.label] += entry.weight
     for label in range(2):
-        covers[n_rules, label] = max(theory.totals[label] - theory.covered[label], 0.0)
-    for index in range(n_rules + 1):
-        negative, positive = covers[index, 0], covers[index, 1]
-        margins[index] = (positive - negative) / (positive + negative + 2)
-    for _ in range(n_rules):
+        covered[default, label] = max(draft.totals[label] - draft.covered[label], 0.0)
+    margins = np.zeros(n_rules + 1)
+    for number in range(n_rules + 1):
+        negative = covered[number, NEGATIVE]
+        positive = covered[number, POSITIVE]
+        margins[number] = (positive - negative) / (positive + negative + 2)
+    for _ in range(n_rules):  # a selection sort, since numba compiles its own sort slowly
         best = 0
-        for index in range(n_rules):
-            best = index if margins[index] > margins[best] else best
-        margin, margins[best] = max(margins[best], MIN_MARGIN), -np.inf
-        rule = theory.rules[best]
-        stored, used = append_rule(stored, used, work.bins, rule, margin, covers[best])
-    margin = min(margins[n_rules], -MIN_MARGIN)
-    return append_rule(stored, used, work.bins, work.rule[:0], margin, covers[n_rules])
+        for number in range(n_rules):
+            if margins[number] > margins[best]:
+                best = number
+        margin = max(margins[best], MIN_MARGIN)
+        margins[best] = -np.inf
+        rule = draft.rules[best]
+        stored, used = append_rule(stored, used, work.bins, rule, margin, covered[best])
+    margin = min(margins[default], -MIN_MARGIN)
+    return append_rule(stored, used, work.bins, work.rule[:0], margin, covered[default])

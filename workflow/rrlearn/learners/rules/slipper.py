@@ -1,27 +1,27 @@
 """SLIPPER (Cohen and Singer 1999): boosted rules whose confidences add up."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import inner_folds
-from rrlearn.learners.base import ENTRY, Cost, Problems
+from rrlearn.learners.base import ENTRY, NEGATIVE, POSITIVE, Cost, Problems
 from rrlearn.learners.binning import BinnedLearner, BinnedTrainer, Bins
 from rrlearn.learners.rules.grow import (
     TINY,
     Workspace,
+    apply_condition,
     class_weights,
-    coverage,
+    covered_indices,
     grow_rule,
     make_workspace,
-    narrow,
-    split,
+    split_grow_prune,
 )
-from rrlearn.learners.rules.model import CONDITION, RuleSets, append_rule
+from rrlearn.learners.rules.model import CONDITION, HIGH, LOW, RuleSets, append_rule
 from rrlearn.support.errors import require
-from rrlearn.support.jit import compiled, random_below
+from rrlearn.support.jit import INITIAL_ROOM, compiled, random_below
 from rrlearn.support.unkeyed import Label, estimate
 
 INNER_FOLDS = 5
@@ -43,6 +43,7 @@ class Slipper(BinnedLearner):
         require("max_rounds", self.max_rounds, at_least=1, whole=True)
 
     def prepare(self, data: Dataset, previous: Any = None) -> BinnedTrainer:
+        """Bin the fold. If its rows have groups or times, the inner folds will respect them."""
         trainer = super().prepare(data, previous)
         if data.groups is None and data.times is None:
             return trainer
@@ -85,6 +86,13 @@ class _DependentRowsTrainer(BinnedTrainer):
         return roles
 
 
+class _WeakRule(NamedTuple):
+    """What one round of boosting adds."""
+
+    rule: np.ndarray
+    confidence: float
+
+
 @compiled
 def _fit_all(
     work: Workspace,
@@ -94,7 +102,9 @@ def _fit_all(
     roles: np.ndarray,
     max_rounds: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    stored, ends = np.empty(64, CONDITION), np.zeros(len(start), np.int64)
+    """Fit each problem, and return the `conditions` and the `start` of `RuleSets`."""
+    stored = np.empty(INITIAL_ROOM, CONDITION)
+    bounds = np.zeros(len(start), np.int64)
     for problem in range(len(seeds)):
         work.random[0] = seeds[problem]
         own = entries[start[problem] : start[problem + 1]]
@@ -103,23 +113,27 @@ def _fit_all(
         else:
             own_roles = _stratified_roles(work, own)
         rounds = _choose_rounds(work, own, own_roles, max_rounds)
-        boosted, used = own.copy(), ends[problem]
-        rules, confidences = [work.rule[:0]], np.zeros(rounds + 1)  # the default rule is first
+
+        reweighted = own.copy()
+        rules = [work.rule[:0]]  # the default rule
+        confidences = np.zeros(rounds + 1)
         for _ in range(rounds):
-            rule, confidence = _boost_once(work, boosted)
-            index = 0
-            while index < len(rules) and not _same(rules[index], rule):
-                index += 1
-            if index == len(rules):
+            rule, confidence = _boost_once(work, reweighted)
+            number = 0
+            while number < len(rules) and not _same_rule(rules[number], rule):
+                number += 1
+            if number == len(rules):
                 rules.append(rule)
-            confidences[index] += confidence
+            confidences[number] += confidence  # a rule that is learnt again is stored once
+
+        used = bounds[problem]
         for step in range(1, len(rules) + 1):
-            index = step % len(rules)
-            covers = _covered_weights(own, coverage(work, own, rules[index]))
-            rule, confidence = rules[index], confidences[index]
-            stored, used = append_rule(stored, used, work.bins, rule, confidence, covers)
-        ends[problem + 1] = used
-    return stored[: ends[-1]].copy(), ends
+            number = step % len(rules)  # the default rule is stored last
+            rule = rules[number]
+            covered = _covered_weights(own, covered_indices(work, own, rule))
+            stored, used = append_rule(stored, used, work.bins, rule, confidences[number], covered)
+        bounds[problem + 1] = used
+    return stored[: bounds[-1]].copy(), bounds
 
 
 @compiled
@@ -129,8 +143,9 @@ def _choose_rounds(work: Workspace, entries: np.ndarray, roles: np.ndarray, max_
     tests = [_with_role(entries, roles[:, fold], np.int8(TEST)) for fold in range(INNER_FOLDS)]
     if sum([len(test) for test in tests]) == 0:  # one group or one instant: nothing is held out
         return max_rounds
-    sums = np.zeros((INNER_FOLDS, len(entries)))
-    best, lowest = 1, np.inf
+    sums = np.zeros((INNER_FOLDS, len(entries)))  # of the confidences, for each held-out entry
+    best_rounds = 1
+    fewest_errors = np.inf
     for rounds in range(1, max_rounds + 1):
         errors = 0.0
         for fold in range(INNER_FOLDS):
@@ -138,39 +153,45 @@ def _choose_rounds(work: Workspace, entries: np.ndarray, roles: np.ndarray, max_
             if len(trains[fold]) == 0:
                 continue
             rule, confidence = _boost_once(work, trains[fold])
-            for place in coverage(work, test, rule):
-                sums[fold, place] += confidence
-            for place in range(len(test)):
-                errors += test[place].weight * ((sums[fold, place] > 0) != test[place].label)
-        if errors < lowest - TINY:
-            best, lowest = rounds, errors
+            for index in covered_indices(work, test, rule):
+                sums[fold, index] += confidence
+            for index in range(len(test)):
+                wrong = (sums[fold, index] > 0) != test[index].label
+                errors += test[index].weight * wrong  # avoids a branch
+        if errors < fewest_errors - TINY:
+            best_rounds = rounds
+            fewest_errors = errors
         if errors == 0:
             break
-    return best
+    return best_rounds
 
 
 @compiled
-def _boost_once(work: Workspace, entries: np.ndarray) -> tuple[np.ndarray, float]:
+def _boost_once(work: Workspace, entries: np.ndarray) -> _WeakRule:
     """Learn one rule, or take the default rule, and reweight the entries in place."""
-    nothing_taken = np.zeros(len(entries), np.int32)
-    grow, prune = split(work, entries, nothing_taken, nothing_taken)
-    rule = _prune(work, grow, prune, grow_rule(work, grow, work.rule[:0], np.bool_(False)))
-    places = coverage(work, entries, rule)
-    covers = _covered_weights(entries, places)
+    none_left_out = np.zeros(len(entries), np.int32)
+    grow, prune = split_grow_prune(work, entries, none_left_out, none_left_out)
+    rule = grow_rule(work, grow, work.rule[:0], foil=np.bool_(False))
+    rule = _prune(work, grow, prune, rule)
+    indices = covered_indices(work, entries, rule)
+    covered = _covered_weights(entries, indices)
     negative, positive = class_weights(entries)
     total = negative + positive
-    if np.sqrt(covers[1]) - np.sqrt(covers[0]) > abs(np.sqrt(positive) - np.sqrt(negative)):
-        negative, positive = covers[0], covers[1]
+    rule_gain = np.sqrt(covered[POSITIVE]) - np.sqrt(covered[NEGATIVE])
+    default_gain = abs(np.sqrt(positive) - np.sqrt(negative))
+    if rule_gain > default_gain:
+        negative = covered[NEGATIVE]
+        positive = covered[POSITIVE]
     else:
         rule = rule[:0]
-        places = coverage(work, entries, rule)
-    factor = np.sqrt((positive + SMOOTHING) / (negative + SMOOTHING))
-    for place in places:
-        entries[place].weight *= 1 / factor if entries[place].label else factor
-    scale = total / (total + negative * (factor - 1) + positive * (1 / factor - 1))
+        indices = covered_indices(work, entries, rule)
+    factor = np.sqrt((positive + SMOOTHING) / (negative + SMOOTHING))  # e to the confidence
+    for index in indices:
+        entries[index].weight *= 1 / factor if entries[index].label else factor
+    new_total = total + negative * (factor - 1) + positive * (1 / factor - 1)
     for entry in entries:
-        entry.weight *= scale
-    return rule, np.log(factor)
+        entry.weight *= total / new_total
+    return _WeakRule(rule, np.log(factor))
 
 
 @compiled
@@ -178,17 +199,19 @@ def _prune(work: Workspace, grow: np.ndarray, prune: np.ndarray, rule: np.ndarra
     """The prefix whose confidence on the grow set gives the lowest loss on the prune set."""
     factors = np.empty(len(rule))
     for line in range(len(rule)):
-        grow = narrow(work, grow, rule[line])
+        grow = apply_condition(work, grow, rule[line])
         negative, positive = class_weights(grow)
         factors[line] = np.sqrt((positive + SMOOTHING) / (negative + SMOOTHING))
-    lowest, length = np.inf, 0
+    lowest_loss = np.inf
+    best_length = 0
     for line in range(len(rule)):
-        prune = narrow(work, prune, rule[line])
+        prune = apply_condition(work, prune, rule[line])
         negative, positive = class_weights(prune)
         loss = positive * (1 / factors[line] - 1) + negative * (factors[line] - 1)
-        if loss < lowest - TINY:
-            lowest, length = loss, line + 1
-    return rule[:length]
+        if loss < lowest_loss - TINY:
+            lowest_loss = loss
+            best_length = line + 1
+    return rule[:best_length]
 
 
 @compiled
@@ -202,9 +225,9 @@ def _stratified_roles(work: Workspace, entries: np.ndarray) -> np.ndarray:
     roles = np.full((len(entries), INNER_FOLDS), TRAIN, np.int8)
     dealt = 0
     for label in range(2):
-        for place in order:
-            if entries[place].label == label:
-                roles[place, dealt % INNER_FOLDS] = TEST
+        for shuffled in order:
+            if entries[shuffled].label == label:
+                roles[shuffled, dealt % INNER_FOLDS] = TEST
                 dealt += 1
     return roles
 
@@ -213,24 +236,26 @@ def _stratified_roles(work: Workspace, entries: np.ndarray) -> np.ndarray:
 def _with_role(entries: np.ndarray, roles: np.ndarray, role: int) -> np.ndarray:
     picked = np.empty(len(entries), ENTRY)
     count = 0
-    for place in range(len(entries)):
-        if roles[place] == role:
-            picked[count] = entries[place]
+    for index in range(len(entries)):
+        if roles[index] == role:
+            picked[count] = entries[index]
             count += 1
     return picked[:count]
 
 
 @compiled
-def _covered_weights(entries: np.ndarray, places: np.ndarray) -> np.ndarray:
-    covers = np.zeros(2)
-    for place in places:
-        covers[entries[place].label] += entries[place].weight
-    return covers
+def _covered_weights(entries: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    covered = np.zeros(2)
+    for index in indices:
+        covered[entries[index].label] += entries[index].weight
+    return covered
 
 
 @compiled
-def _same(rule: np.ndarray, other: np.ndarray) -> bool:
-    same = len(rule) == len(other)
-    for line in range(len(rule) if same else 0):
-        same &= rule[line, 1] == other[line, 1] and rule[line, 2] == other[line, 2]
-    return same
+def _same_rule(rule: np.ndarray, other: np.ndarray) -> bool:
+    if len(rule) != len(other):
+        return False
+    for line in range(len(rule)):  # no two columns share a bin
+        if rule[line, LOW] != other[line, LOW] or rule[line, HIGH] != other[line, HIGH]:
+            return False
+    return True
