@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -25,10 +25,12 @@ NODE = np.dtype(
 @stored("trees")
 @dataclass(frozen=True)
 class Trees(Models):
-    nodes: np.ndarray
+    """Fitted trees. Every node has scores: a margin, or the share of each class."""
+
+    nodes: np.ndarray  # of all trees, end to end
     scores: np.ndarray  # float32 (nodes, width)
-    start: np.ndarray
-    categorical: np.ndarray
+    start: np.ndarray  # each tree's root
+    categorical: np.ndarray  # for each column
 
     def __len__(self) -> int:
         return len(self.start) - 1
@@ -48,30 +50,46 @@ class Trees(Models):
     def sizes(self) -> np.ndarray:
         """A leaf counts as a rule, and a branch as a condition."""
         leaves = np.add.reduceat(self.nodes["children"] == 0, self.start[:-1])
-        return np.column_stack([leaves, np.diff(self.start) - 1])
+        branches = np.diff(self.start) - 1
+        return np.column_stack([leaves, branches])
 
     def describe(self, model: int, columns: Sequence[Column], classes: Sequence[str]) -> list[str]:
         tree = slice(self.start[model], self.start[model + 1])
-        nodes, shares = self.nodes[tree], self.class_probabilities(self.scores[tree])
-        lines, waiting = [], [(0, -1, "always")]
+        nodes = self.nodes[tree]
+        shares = self.class_probabilities(self.scores[tree])
+        lines = []
+        waiting = [_Branch(node=0, depth=-1, test="always")]  # printed only if the root is a leaf
         while waiting:
             index, depth, test = waiting.pop()
-            node, line = nodes[index], "|  " * depth + test
+            node = nodes[index]
+            line = "|  " * depth + test
             if node["children"] == 0:
-                label, share = classes[shares[index].argmax()], shares[index].max()
+                label = classes[shares[index].argmax()]
+                share = shares[index].max()
                 lines.append(f"{line}: {label}  ({share:.0%} of {node['weight']:.0f})")
                 continue
-            lines += [line] if index else []
+            if index > 0:
+                lines.append(line)
             for branch in reversed(range(node["children"])):
-                child, column = node["first_child"] + branch, columns[node["column"]]
-                waiting.append((child, depth + 1, _describe(column, branch, nodes[child]["value"])))
+                child = node["first_child"] + branch
+                child_test = _describe(columns[node["column"]], branch, nodes[child]["value"])
+                waiting.append(_Branch(child, depth + 1, child_test))
         return lines
+
+
+class _Branch(NamedTuple):
+    """A line that is yet to be printed."""
+
+    node: int
+    depth: int
+    test: str
 
 
 def _describe(column: Column, branch: int, value: float) -> str:
     if column.categories is not None:
         return f"{column.name} = {column.categories[int(value)]}"
-    return f"{column.name} {'>' if branch else '<='} {value:.10g}"
+    operator = "<=" if branch == 0 else ">"
+    return f"{column.name} {operator} {value:.10g}"
 
 
 @compiled
@@ -84,28 +102,36 @@ def _apply(
     models: np.ndarray,
     rows: np.ndarray,
 ) -> np.ndarray:
+    """The scores of `rows[i]` under the tree `models[i]`. A missing value mixes all branches."""
     result = np.zeros((len(rows), scores.shape[1]))
     # Branches that a missing value has opened and that are yet to be followed.
-    open_nodes, open_shares = np.empty(len(nodes), np.int64), np.empty(len(nodes))
+    open_nodes = np.empty(len(nodes), np.int64)
+    open_shares = np.empty(len(nodes))
     for query in range(len(rows)):
-        root, row = start[models[query]], np.uint64(rows[query])
-        at, share, n_open = root, 1.0, 0
+        root = start[models[query]]
+        row = np.uint64(rows[query])
+        at = root
+        share = 1.0
+        n_open = 0
         while True:
             node = nodes[np.uint64(at)]
             if node.children:
-                first, value = root + node.first_child, values[row, np.uint64(node.column)]
+                first = root + node.first_child
+                value = values[row, np.uint64(node.column)]
                 if np.isnan(value):
                     for child in range(first, first + node.children):
                         open_nodes[n_open] = child
                         open_shares[n_open] = share * nodes[child].weight / node.weight
                         n_open += 1
                     n_open -= 1
-                    at, share = open_nodes[n_open], open_shares[n_open]
+                    at = open_nodes[n_open]
+                    share = open_shares[n_open]
                     continue
                 if not categorical[node.column]:
-                    at = first + (value > nodes[np.uint64(first)].value)
+                    at = first + (value > nodes[np.uint64(first)].value)  # avoids a branch
                     continue
-                child, end = first, first + node.children
+                child = first
+                end = first + node.children
                 while child < end and nodes[child].value != value:
                     child += 1
                 if child < end:  # a category without a branch is predicted by this node
@@ -116,5 +142,6 @@ def _apply(
             if n_open == 0:
                 break
             n_open -= 1
-            at, share = open_nodes[n_open], open_shares[n_open]
+            at = open_nodes[n_open]
+            share = open_shares[n_open]
     return result

@@ -1,12 +1,26 @@
 """Error-based pruning with subtree raising, and C5.0's global pass."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rrlearn.learners.binning import Bins
-from rrlearn.learners.trees.route import partition, weigh
-from rrlearn.support.jit import compiled
+from rrlearn.learners.trees.route import Visit, partition, weigh
+from rrlearn.support.jit import compiled, inlined
 
 SLACK = 0.1  # errors by which the simpler tree may be worse
+MIN_RAISED_SHARE = 0.1  # of a node's weight, that a branch needs to take its place
+NO_ERRORS = 1e-6  # a smaller weight of errors is put down to rounding
+CONTINUITY_CORRECTION = 0.5
+SMALL_LEAF_ERROR_RATE = 0.67  # charged on the right rows of a leaf too small for the formula
+NO_NODE = -1
+
+
+class Confidence(NamedTuple):
+    """The confidence level of the error estimates."""
+
+    level: float
+    z: float  # its `normal_deviate`
 
 
 def normal_deviate(confidence: float) -> float:
@@ -18,57 +32,87 @@ def normal_deviate(confidence: float) -> float:
 
 @compiled
 def leaf_estimate(weight: float, errors: float, confidence: float, z: float) -> float:
-    """The upper confidence limit of a leaf's errors."""
+    """The upper confidence limit of a leaf's errors. `z` is the deviate of `confidence`."""
     if weight == 0:
         return 0.0
-    spotless = weight * (1 - confidence ** (1 / weight))
-    if errors < 1e-6:
-        return spotless
+    if_pure = weight * (1 - confidence ** (1 / weight))
+    if errors < NO_ERRORS:
+        return if_pure
     counted = max(errors, 1.0)
-    f = counted + 0.5
-    if f >= weight:
-        upper = counted + 0.67 * (weight - counted)
-    else:
-        spread = z * np.sqrt(f * (1 - f / weight) + z * z / 4)
-        upper = weight * (f + z * z / 2 + spread) / (weight + z * z)
-    return upper if errors >= 1 else spotless + errors * (upper - spotless)
+    corrected = counted + CONTINUITY_CORRECTION
+    if corrected >= weight:
+        upper = counted + SMALL_LEAF_ERROR_RATE * (weight - counted)
+    else:  # Wilson's score interval
+        spread = z * np.sqrt(corrected * (1 - corrected / weight) + z * z / 4)
+        upper = weight * (corrected + z * z / 2 + spread) / (weight + z * z)
+    if errors >= 1:
+        return upper
+    return if_pure + errors * (upper - if_pure)
 
 
 @compiled
 def prune_node(
     bins: Bins,
     drafts: np.ndarray,
-    visit: tuple[int, int, int],
+    visit: Visit,
     arena: np.ndarray,
     totals: np.ndarray,
-    limit: tuple[float, float],
+    confidence: Confidence,
 ) -> tuple[np.ndarray, bool]:
-    """Keep the subtree, make it a leaf, or raise its heaviest branch. Say if it was raised."""
-    index, begin, end = visit
-    node = drafts[index]
-    as_tree, heaviest = 0.0, node.first_child
+    """Keep a subtree, make it a leaf, or raise its heaviest branch, by their estimated errors.
+
+    Parameters
+    ----------
+    drafts, visit
+        The tree, and the node to prune. Its children are pruned already.
+    totals
+        Scratch, with room for each class.
+
+    Returns
+    -------
+    arena
+        The arena, which may have moved.
+    raised
+        Whether the branch took the node's place. It must then be recounted and pruned again.
+    """
+    node = drafts[visit.node]
+    as_leaf = leaf_estimate(node.weight, node.errors, confidence.level, confidence.z)
+    as_tree = 0.0
+    heaviest = node.first_child
     for child in range(node.first_child, node.first_child + node.children):
         as_tree += drafts[child].estimate
-        heaviest = child if drafts[child].weight > drafts[heaviest].weight else heaviest
-    as_leaf, as_branch = leaf_estimate(node.weight, node.errors, *limit), np.inf
+        if drafts[child].weight > drafts[heaviest].weight:
+            heaviest = child
+
     branch = drafts[heaviest]
-    if branch.children and branch.weight >= 0.1 * node.weight:
-        as_branch, waiting = 0.0, [(heaviest, begin, end)]
+    as_branch = np.inf
+    if branch.children and branch.weight >= MIN_RAISED_SHARE * node.weight:
+        # Send all of the node's rows down the branch, for as long as it can still win.
+        as_branch = 0.0
+        waiting = [Visit(heaviest, visit.begin, visit.end)]
         while waiting and as_branch <= as_tree + SLACK:
-            at, low, high = waiting.pop()
-            if drafts[at].children == 0:
-                as_branch += leaf_estimate(*weigh(arena[low:high], totals), *limit)
+            index, begin, end = waiting.pop()
+            below = drafts[index]
+            if below.children == 0:
+                weight, errors = weigh(arena[begin:end], totals)
+                as_branch += leaf_estimate(weight, errors, confidence.level, confidence.z)
                 continue
-            arena, bounds = partition(bins, drafts[at], arena, low, high)
-            for step in range(drafts[at].children):
-                if bounds[step] < bounds[step + 1]:
-                    waiting.append((drafts[at].first_child + step, bounds[step], bounds[step + 1]))
+            arena, bounds = partition(bins, below, arena, begin, end)
+            for child in range(below.children):
+                if bounds[child] < bounds[child + 1]:
+                    waiting.append(
+                        Visit(below.first_child + child, bounds[child], bounds[child + 1])
+                    )
+
     if as_leaf <= min(as_tree, as_branch) + SLACK:
-        node.children, node.estimate = 0, as_leaf
+        node.children = 0
+        node.estimate = as_leaf
         return arena, False
     if as_branch <= as_tree + SLACK:
-        node.column, node.cut = branch.column, branch.cut
-        node.children, node.first_child = branch.children, branch.first_child
+        node.column = branch.column
+        node.cut = branch.cut
+        node.children = branch.children
+        node.first_child = branch.first_child
         return arena, True
     node.estimate = as_tree
     return arena, False
@@ -77,28 +121,52 @@ def prune_node(
 @compiled
 def prune_globally(drafts: np.ndarray) -> None:
     """Cut the subtrees that save the fewest errors a leaf, up to one standard error in all."""
-    errors, leaves = np.empty(len(drafts)), np.empty(len(drafts))
-    order, budget = np.zeros(len(drafts), np.int64), np.nan
+    errors = np.empty(len(drafts))  # of each node's subtree
+    leaves = np.empty(len(drafts))
+    order = np.zeros(len(drafts), np.int64)
+    budget = np.nan  # set once the errors of the whole tree are known
     while drafts[0].children:
-        done, count = 0, 1
-        while done < count:
-            node = drafts[order[done]]
-            for step in range(node.children):
-                order[count + step] = node.first_child + step
-            done, count = done + 1, count + node.children
-        weakest, lowest = -1, np.inf
-        for place in range(count - 1, -1, -1):
-            index = order[place]
+        n_nodes = _list_breadth_first(drafts, order)
+        weakest = NO_NODE
+        lowest_saving = np.inf  # in errors a leaf
+        for position in range(n_nodes - 1, -1, -1):  # children before their parents
+            index = order[position]
             node = drafts[index]
-            errors[index], leaves[index] = (0.0, 0.0) if node.children else (node.errors, 1.0)
+            if node.children == 0:
+                errors[index] = node.errors
+                leaves[index] = 1.0
+                continue
+            errors[index] = 0.0
+            leaves[index] = 0.0
             for child in range(node.first_child, node.first_child + node.children):
                 errors[index] += errors[child]
-                leaves[index] += leaves[child] * (drafts[child].weight > 0)
-            if node.children and node.errors - errors[index] < lowest * (leaves[index] - 1):
-                weakest, lowest = index, (node.errors - errors[index]) / (leaves[index] - 1)
+                if drafts[child].weight > 0:
+                    leaves[index] += leaves[child]
+            saved_errors = node.errors - errors[index]
+            extra_leaves = leaves[index] - 1
+            if saved_errors < lowest_saving * extra_leaves:
+                weakest = index
+                lowest_saving = saved_errors / extra_leaves
+        if weakest == NO_NODE:
+            return
         if np.isnan(budget):
-            budget = np.sqrt(max(errors[0] * (1 - errors[0] / drafts[0].weight), 0.0))
+            variance = errors[0] * (1 - errors[0] / drafts[0].weight)
+            budget = np.sqrt(max(variance, 0.0))
         budget -= drafts[weakest].errors - errors[weakest]
-        if weakest < 0 or budget < 0:
+        if budget < 0:
             return
         drafts[weakest].children = 0
+
+
+@inlined
+def _list_breadth_first(drafts: np.ndarray, order: np.ndarray) -> int:
+    """Write the nodes that the root reaches to `order`, which starts with it, and count them."""
+    n_listed = 1
+    position = 0
+    while position < n_listed:
+        node = drafts[order[position]]
+        for child in range(node.children):
+            order[n_listed + child] = node.first_child + child
+        n_listed += node.children
+        position += 1
+    return n_listed

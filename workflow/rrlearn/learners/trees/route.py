@@ -4,11 +4,14 @@ The rows of all open nodes lie in one growing array, the arena. A node's childre
 above its own, so the children must be visited last to first.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rrlearn.learners.binning import Bins
 from rrlearn.support.jit import compiled, with_room
 
+# A node of a tree under construction.
 DRAFT = np.dtype(
     [
         ("column", np.int64),
@@ -23,9 +26,31 @@ DRAFT = np.dtype(
 )
 
 
+class Visit(NamedTuple):
+    """A node, with its rows `arena[begin:end]`."""
+
+    node: int
+    begin: int
+    end: int
+
+
+class Leaf(NamedTuple):
+    """Some rows, as a leaf that predicts their largest class."""
+
+    weight: float
+    errors: float
+
+
+class Partition(NamedTuple):
+    """The rows of a node's children. Child i has `arena[bounds[i]:bounds[i + 1]]`."""
+
+    arena: np.ndarray  # which may have moved
+    bounds: np.ndarray
+
+
 @compiled
-def weigh(entries: np.ndarray, totals: np.ndarray) -> tuple[float, float]:
-    """Fill in each class's weight, and return the whole weight and a leaf's errors."""
+def weigh(entries: np.ndarray, totals: np.ndarray) -> Leaf:
+    """Write each class's weight to `totals`, and rate the entries as a leaf."""
     for label in range(len(totals)):
         totals[label] = 0.0
     for entry in entries:
@@ -34,42 +59,57 @@ def weigh(entries: np.ndarray, totals: np.ndarray) -> tuple[float, float]:
     for total in totals:
         weight += total
         largest = max(largest, total)
-    return weight, weight - largest
+    return Leaf(weight, weight - largest)
 
 
 @compiled
-def partition(
-    bins: Bins, node: np.record, arena: np.ndarray, begin: int, end: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The arena, and the bounds of each child's rows. A missing value goes to all, in parts."""
-    codes, missing = bins.by_column[node.column], np.int64(bins.start[node.column])
-    categorical, cut, children = bins.categorical[node.column], node.cut, node.children
-    bounds, weights = np.zeros(children + 2, np.int64), np.zeros(children)
-    n_missing, known_weight = 0, 0.0
+def partition(bins: Bins, node: np.record, arena: np.ndarray, begin: int, end: int) -> Partition:
+    """Sort `arena[begin:end]` by the node's test, into the arena from `end` on.
+
+    A row with a missing value goes to every child that has rows, with that child's share of its
+    weight.
+    """
+    codes = bins.by_column[node.column]
+    missing_bin = np.int64(bins.start[node.column])
+    categorical = bins.categorical[node.column]
+    cut = node.cut
+    n_children = node.children
+
+    # A counting sort. `bounds[i + 2]` first counts child i's rows. Summed up, `bounds[i + 1]` is
+    # where child i writes next, and so it finishes as that child's end.
+    bounds = np.zeros(n_children + 2, np.int64)
+    weights = np.zeros(n_children)
+    n_missing = 0
     for entry in arena[begin:end]:
         code = np.int64(codes[entry.row])
-        if code == missing:
+        if code == missing_bin:
             n_missing += 1
         else:
-            child = np.uint64(code - missing - 1 if categorical else code > cut)
+            # Taking the comparison as the child's number avoids a branch.
+            child = np.uint64(code - missing_bin - 1 if categorical else code > cut)
             bounds[child + np.uint64(2)] += 1
             weights[child] += entry.weight
-    # Shifted by one place, the bounds serve as write positions and end up where they belong.
     bounds[0] = bounds[1] = end
-    for branch in range(children):
+    known_weight = 0.0
+    for branch in range(n_children):
         known_weight += weights[branch]
-        bounds[branch + 2] += bounds[branch + 1] + n_missing * (weights[branch] > 0)
-    arena = with_room(arena, bounds[children + 1])
+        bounds[branch + 2] += bounds[branch + 1]
+        if weights[branch] > 0:
+            bounds[branch + 2] += n_missing
+
+    arena = with_room(arena, bounds[n_children + 1])
     for entry in arena[begin:end]:
         code = np.int64(codes[entry.row])
-        if code != missing:
-            place = np.uint64(code - missing if categorical else 1 + (code > cut))
-            arena[np.uint64(bounds[place])] = entry
-            bounds[place] += 1
+        if code != missing_bin:
+            child = np.uint64(code - missing_bin - 1 if categorical else code > cut)
+            cursor = child + np.uint64(1)
+            arena[np.uint64(bounds[cursor])] = entry
+            bounds[cursor] += 1
             continue
-        for branch in range(children):
+        for branch in range(n_children):
             if weights[branch] > 0:
-                arena[bounds[branch + 1]] = entry
-                arena[bounds[branch + 1]].weight *= weights[branch] / known_weight
+                at = bounds[branch + 1]
+                arena[at] = entry
+                arena[at].weight *= weights[branch] / known_weight
                 bounds[branch + 1] += 1
-    return arena, bounds
+    return Partition(arena, bounds)
