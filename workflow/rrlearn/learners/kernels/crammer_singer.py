@@ -5,56 +5,90 @@ The kernel gets 1 added, which stands in for a bias.
 
 import numpy as np
 
-from rrlearn.support.jit import compiled, random_below
+from rrlearn.support.jit import compiled, inlined, random_below
 
-GAP = 1e-3  # between the primal and the dual objective, relative to the primal
+DUALITY_GAP = 1e-3  # between the primal and the dual objective, relative to the primal
 MAX_SWEEPS = 200
+MIN_STEP = 1e-12  # a smaller change of a weight is not worth a pass over the rows
 
 
 @compiled
 def crammer_singer(
     gram: np.ndarray, labels: np.ndarray, costs: np.ndarray, n_classes: int, random: np.ndarray
 ) -> np.ndarray:
-    """The weight of each row in each class's function, with shape (classes, rows)."""
+    """Solve the dual problem one row at a time, in random order.
+
+    Parameters
+    ----------
+    gram
+        The kernel between all training rows.
+    labels, costs
+        For each row, its class and its C.
+    n_classes
+        The number of classes.
+    random
+        The state of `random_below`.
+
+    Returns
+    -------
+    The weight of each row in each class's function, with shape (classes, rows).
+    """
     n_rows = len(labels)
-    weights, outputs = np.zeros((n_classes, n_rows)), np.zeros((n_classes, n_rows))
-    order, wanted = np.arange(n_rows), np.empty(n_classes)
+    weights = np.zeros((n_classes, n_rows))
+    outputs = np.zeros((n_classes, n_rows))  # each class's function on each row, kept current
+    order = np.arange(n_rows)
+    wanted = np.empty(n_classes)  # a row's best weights without constraints, less their bounds
     for _ in range(MAX_SWEEPS):
-        for place in range(n_rows):
-            other = place + random_below(random, n_rows - place)
-            order[place], order[other] = order[other], order[place]
-            row = order[place]
-            own, kernels = labels[row], gram[row]
+        for position in range(n_rows):
+            other = position + random_below(random, n_rows - position)
+            order[position], order[other] = order[other], order[position]
+            row = order[position]
+            kernels = gram[row]
             for label in range(n_classes):
-                slope = (outputs[label, row] + (label != own)) / (kernels[row] + 1)
-                wanted[label] = weights[label, row] - slope - costs[row] * (label == own)
-            shift = _level(wanted, costs[row])
+                margin = 0.0 if label == labels[row] else 1.0
+                bound = costs[row] if label == labels[row] else 0.0
+                descent = (outputs[label, row] + margin) / (kernels[row] + 1)
+                wanted[label] = weights[label, row] - descent - bound
+            shift = _water_level(wanted, costs[row])  # makes the row's weights sum to 0
             for label in range(n_classes):
-                weight = min(wanted[label] - shift, 0.0) + costs[row] * (label == own)
+                bound = costs[row] if label == labels[row] else 0.0
+                weight = min(wanted[label] - shift, 0.0) + bound
                 step = weight - weights[label, row]
-                if abs(step) > 1e-12:
+                if abs(step) > MIN_STEP:
                     weights[label, row] = weight
                     for index in range(n_rows):
                         outputs[label, index] += step * (kernels[index] + 1)
-        norm = loss = gain = 0.0
-        for row in range(n_rows):
-            own, worst = labels[row], 0.0
-            for label in range(n_classes):
-                norm += weights[label, row] * outputs[label, row]
-                worst = max(worst, (label != own) + outputs[label, row] - outputs[own, row])
-            loss += costs[row] * worst
-            gain += weights[own, row]
-        if norm + loss - gain <= GAP * (norm / 2 + loss):
+        if _converged(weights, outputs, labels, costs):
             break
     return weights
 
 
+@inlined
+def _converged(
+    weights: np.ndarray, outputs: np.ndarray, labels: np.ndarray, costs: np.ndarray
+) -> bool:
+    norm = loss = own_weights = 0.0
+    for row in range(len(labels)):
+        own = labels[row]
+        hinge = 0.0
+        for label in range(len(weights)):
+            norm += weights[label, row] * outputs[label, row]
+            margin = 0.0 if label == own else 1.0
+            hinge = max(hinge, margin + outputs[label, row] - outputs[own, row])
+        loss += costs[row] * hinge
+        own_weights += weights[own, row]
+    primal = norm / 2 + loss
+    gap = norm + loss - own_weights
+    return gap <= DUALITY_GAP * primal
+
+
 @compiled
-def _level(values: np.ndarray, total: float) -> float:
+def _water_level(values: np.ndarray, total: float) -> float:
     """The level at which the values below it fall short of it by `total` in all."""
     level = np.inf
     while True:
-        filled, count = total, 0
+        filled = total
+        count = 0
         for value in values:
             if value <= level:
                 filled += value

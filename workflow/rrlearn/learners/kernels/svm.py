@@ -6,15 +6,23 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from rrlearn.learners.base import Cost, Models, Problems, score_width
+from rrlearn.learners.base import POSITIVE, Cost, Models, Problems, pair_numbers, score_width
 from rrlearn.learners.kernels.crammer_singer import crammer_singer
-from rrlearn.learners.kernels.gram import Kernel, KernelExpansions, KernelLearner, KernelTrainer
+from rrlearn.learners.kernels.gram import (
+    Expansion,
+    Kernel,
+    KernelExpansions,
+    KernelLearner,
+    KernelTrainer,
+)
 from rrlearn.support.errors import require
 from rrlearn.support.unkeyed import Label, estimate
 
 
 @dataclass(frozen=True, kw_only=True)
 class SVM(KernelLearner):
+    """A soft-margin SVM, in which a margin violation costs `C`."""
+
     C: float = 1.0
 
     label = Label("SVM")
@@ -35,17 +43,20 @@ class _Trainer(KernelTrainer):
     def fit(self, problems: Problems) -> Models:
         if problems.n_classes > 2:
             return self._fit_single_machines(problems)
-        outputs, bias = [], np.empty((len(problems.seeds), 1))
-        rows, gram = np.empty(0), self.view
+        outputs = []
+        bias = np.empty((len(problems.seeds), 1))
+        rows = np.empty(0)  # those of `gram`, which the next problem may share
+        gram = self.view
         for index, entries in enumerate(problems.each()):
-            if np.ptp(entries["label"]) == 0:
-                outputs.append((entries["row"][:0], np.empty(0)))
-                bias[index] = 2.0 * entries["label"][0] - 1
+            if np.ptp(entries["label"]) == 0:  # one class: a constant model
+                outputs.append(Expansion(entries["row"][:0], np.empty(0)))
+                bias[index] = 1.0 if entries["label"][0] == POSITIVE else -1.0
                 continue
             if not np.array_equal(rows, entries["row"]):
-                rows, gram = entries["row"], self.gram(entries["row"])
+                rows = entries["row"]
+                gram = self.gram(rows)
             machine = self._libsvm(gram, entries)
-            outputs.append((rows[machine.support_], machine.dual_coef_[0]))
+            outputs.append(Expansion(rows[machine.support_], machine.dual_coef_[0]))
             bias[index] = machine.intercept_
         return self.expansions(outputs, bias, "hinge")
 
@@ -55,12 +66,11 @@ class _Trainer(KernelTrainer):
             return None
         machine = self._libsvm(self.gram(entries["row"]), entries)
         support = entries[machine.support_]
-        pair_of = np.zeros((n_classes, n_classes), np.int64)
-        pair_of[np.triu_indices(n_classes, 1)] = np.arange(len(machine.intercept_))
         # A support vector has a weight for each other class, in the order of the classes.
         slot, vector = np.nonzero(machine.dual_coef_)
-        own = support["label"][vector]
-        pairs = (pair_of + pair_of.T)[own, slot + (slot >= own)]
+        own_class = support["label"][vector]
+        other_class = np.where(slot < own_class, slot, slot + 1)
+        pairs = pair_numbers(n_classes)[own_class, other_class]
         # In libsvm the first class of a pair is positive, and here the second.
         weights = sparse.csr_array(
             (-machine.dual_coef_[slot, vector], (pairs, support["row"][vector])),
@@ -77,11 +87,15 @@ class _Trainer(KernelTrainer):
             return machine.fit(gram, entries["label"], sample_weight=entries["weight"].copy())
 
     def _fit_single_machines(self, problems: Problems) -> Models:
-        outputs, bias = [], []
+        outputs = []
+        bias = []
         for entries, seed in zip(problems.each(), problems.seeds, strict=True):
-            gram, costs = self.gram(entries["row"]), self.learner.C * entries["weight"]
+            gram = self.gram(entries["row"])
             labels = entries["label"].astype(np.int64)
+            costs = self.learner.C * entries["weight"]
             weights = crammer_singer(gram, labels, costs, problems.n_classes, np.array([seed]))
-            outputs += [(entries["row"][own != 0], own[own != 0]) for own in weights]
-            bias.append(weights.sum(axis=1))
+            for class_weights in weights:
+                support = class_weights != 0
+                outputs.append(Expansion(entries["row"][support], class_weights[support]))
+            bias.append(weights.sum(axis=1))  # from the 1 that is added to the kernel
         return self.expansions(outputs, np.array(bias), "hinge")
