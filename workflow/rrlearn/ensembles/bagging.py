@@ -7,7 +7,7 @@ import numpy as np
 
 from rrlearn.ensembles.method import Ensemble, Method
 from rrlearn.learners.base import ENTRY, Learner, Models, Problems, Trainer, problem_seeds
-from rrlearn.multiclass.base import Binarization, Classifier, Combiner, Task, Workload
+from rrlearn.multiclass.base import Binarization, Classifier, Combiner, Decision, Task, Workload
 from rrlearn.multiclass.coded import Coded
 from rrlearn.support.errors import require
 from rrlearn.support.jit import compiled, random_below
@@ -16,6 +16,7 @@ from rrlearn.support.unkeyed import Label, estimate
 
 
 def bag(method: Method, n_bags: int = 10) -> Method:
+    """Fit `n_bags` bootstrap samples: of each pair in a round robin, or else of all rows."""
     require("n_bags", n_bags, at_least=1, whole=True)
     inner = method.binarization
     if isinstance(inner, Coded) and inner.pairwise:
@@ -28,7 +29,8 @@ class _Resampler(Trainer):
     """Fits each problem on a bootstrap sample of its own rows."""
 
     def __init__(self, trainer: Trainer) -> None:
-        self.trainer, self.view = trainer, trainer.view
+        self.trainer = trainer
+        self.view = trainer.view
 
     def fit(self, problems: Problems) -> Models:
         return self.trainer.fit(_bootstrap(problems))
@@ -36,6 +38,8 @@ class _Resampler(Trainer):
 
 @dataclass(frozen=True)
 class _Bagged(Binarization):
+    """Fits a whole binarization on each bootstrap sample."""
+
     inner: Binarization
     n_bags: int
 
@@ -59,19 +63,22 @@ class _Bagged(Binarization):
 @stored("committee")
 @dataclass(frozen=True)
 class Committee(Combiner):
+    """Classifiers with one vote each."""
+
     members: list[Classifier]
     n_classes: int
 
     def parts(self) -> list[Models]:
         return [part for member in self.members for part in member.parts()]
 
-    def decide(self, view: Any, rows: np.ndarray) -> tuple[np.ndarray, int]:
-        votes, evaluations = np.zeros((len(rows), self.n_classes)), 0
+    def decide(self, view: Any, rows: np.ndarray) -> Decision:
+        votes = np.zeros((len(rows), self.n_classes))
+        evaluations = 0
         for member in self.members:
             prediction = member.predict_view(view, rows)
             votes[np.arange(len(rows)), prediction.labels] += 1
             evaluations += prediction.evaluations
-        return votes, evaluations
+        return Decision(votes, evaluations)
 
 
 def _bootstrap(problems: Problems) -> Problems:
@@ -83,7 +90,9 @@ def _bootstrap(problems: Problems) -> Problems:
 def _draw(entries: np.ndarray, start: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     drawn = np.empty(len(entries), ENTRY)
     for problem in range(len(seeds)):
-        begin, end, random = start[problem], start[problem + 1], seeds[problem : problem + 1]
+        begin = start[problem]
+        end = start[problem + 1]
+        random = seeds[problem : problem + 1]
         for at in range(begin, end):
             drawn[at] = entries[begin + random_below(random, end - begin)]
     return drawn

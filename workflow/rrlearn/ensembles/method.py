@@ -12,23 +12,27 @@ from rrlearn.support.unkeyed import Label
 
 
 class Method(NamedTuple):
+    """All that is needed to fit a classifier."""
+
     learner: Learner
     binarization: Binarization
-    wrappers: tuple[Callable[[Trainer], Trainer], ...] = ()
+    wrappers: tuple[Callable[[Trainer], Trainer], ...] = ()  # the innermost first
     rounds: int = 1  # the most fits of the learner for one model
 
     def decoded_by(self, decoder: Decoder) -> "Method":
+        """The method with another decoder."""
         if not isinstance(self.binarization, Coded):
             raise InputError("Only a round robin, an output code or one against all has a decoder.")
         return self._replace(binarization=replace(self.binarization, decoder=decoder))
 
     def wrap(self, task: Task) -> Task:
+        """The task with the wrappers around its trainer."""
         for wrapper in self.wrappers:
             task = task._replace(trainer=wrapper(task.trainer))
         return task
 
     def fit(self, task: Task) -> Classifier:
-        """`task.trainer` is what the bare learner prepared."""
+        """Fit a task whose trainer is what the bare learner prepared."""
         return Classifier.fit(self.binarization, self.wrap(task))
 
 

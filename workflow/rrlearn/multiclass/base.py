@@ -19,8 +19,9 @@ from rrlearn.learners.base import Learner, Models, Trainer, make_entries
 from rrlearn.support.stored_types import stored
 from rrlearn.support.unkeyed import Label, estimate
 
-MAX_SCORES = 1 << 21  # models × rows, held at one time
+MAX_SCORES = 2**21  # models × rows, held at one time
 LEAD = 1e-6  # by which a winner's probability exceeds that of a class that it tied with
+SHARE_DECIMALS = 12  # classes whose shares agree this far are of equal size
 
 
 class Task(NamedTuple):
@@ -72,25 +73,36 @@ class Task(NamedTuple):
         return self._replace(entries=entries)
 
     def class_weights(self) -> np.ndarray:
+        """The total weight of each class."""
         return np.bincount(self.entries["label"], self.entries["weight"], self.n_classes)
 
-    def ranked(self) -> tuple["Task", np.ndarray]:
-        """The task with its classes numbered by size, then by a coin; and those classes."""
+    def ranked(self) -> "Ranked":
+        """Number the classes by size, then by a coin, and drop those without rows."""
         weights = self.class_weights()
+        shares = np.round(weights / weights.sum(), SHARE_DECIMALS)
         coin = np.random.default_rng(self.seed).random(self.n_classes)
-        classes = np.lexsort((coin, -np.round(weights / weights.sum(), 12)))
+        by_size = np.lexsort((coin, -shares))
+        rank_of_class = np.argsort(by_size)
         entries = self.entries.copy()
-        entries["label"] = np.argsort(classes)[entries["label"]]
-        present = int(np.count_nonzero(weights))
-        classes = classes[:present]
+        entries["label"] = rank_of_class[entries["label"]]
+        classes = by_size[: np.count_nonzero(weights)]
         originals = classes if self.originals is None else self.originals[classes]
-        return self._replace(entries=entries, n_classes=present, originals=originals), classes
+        task = self._replace(entries=entries, n_classes=len(classes), originals=originals)
+        return Ranked(task, classes)
 
     def map(self, work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+        """Do the work for each item, on the task's threads."""
         if self.n_jobs == 1:
             return list(map(work, items))
         with ThreadPoolExecutor(self.n_jobs) as pool:
             return list(pool.map(work, items))
+
+
+class Ranked(NamedTuple):
+    """A task whose classes are numbered from the largest to the smallest."""
+
+    task: Task
+    classes: np.ndarray  # the number that each had before
 
 
 class InnerFold(NamedTuple):
@@ -100,15 +112,23 @@ class InnerFold(NamedTuple):
     held_out: np.ndarray  # entries
 
 
+class Decision(NamedTuple):
+    """What a combiner makes of some rows."""
+
+    scores: np.ndarray  # (rows, classes), none below 0
+    evaluations: int  # how many model scores that took
+
+
 class Combiner(ABC):
     """Fitted models, and the way in which they choose among the classes."""
 
     @abstractmethod
-    def parts(self) -> list[Models]: ...
+    def parts(self) -> list[Models]:
+        """The batches of models that it holds."""
 
     @abstractmethod
-    def decide(self, view: Any, rows: np.ndarray) -> tuple[np.ndarray, int]:
-        """Scores of shape (rows, classes), none below 0, and how many model scores that took."""
+    def decide(self, view: Any, rows: np.ndarray) -> Decision:
+        """Score each class on these rows of a table, which `Models.view` has prepared."""
 
     def roles(self, classes: Sequence[str]) -> Iterable[Sequence[str]]:
         """For each model that is worth reading, the names of its own classes."""
@@ -139,13 +159,23 @@ class Binarization(ABC):
         """What it fits for this many classes."""
 
     @abstractmethod
-    def fit(self, task: Task) -> Combiner: ...
+    def fit(self, task: Task) -> Combiner:
+        """Fit the models for a ranked task of at least two classes."""
 
 
 class Prediction(NamedTuple):
+    """A classifier's answer for some rows."""
+
     labels: np.ndarray
     probabilities: np.ndarray  # the predicted class has the largest
-    evaluations: int
+    evaluations: int  # how many model scores that took
+
+
+class Description(NamedTuple):
+    """One model as text."""
+
+    classes: Sequence[str]  # the names of its own classes
+    lines: list[str]
 
 
 @stored("classifier")
@@ -159,50 +189,60 @@ class Classifier:
 
     @classmethod
     def fit(cls, binarization: Binarization, task: Task) -> "Classifier":
-        ranked, classes = task.ranked()
-        return cls(binarization.fit(ranked) if len(classes) > 1 else None, classes, task.n_classes)
+        """Rank the task's classes by size, and fit the binarization."""
+        ranked = task.ranked()
+        combiner = binarization.fit(ranked.task) if len(ranked.classes) > 1 else None
+        return cls(combiner, ranked.classes, task.n_classes)
 
     def parts(self) -> list[Models]:
+        """The batches of models that it holds."""
         return self.combiner.parts() if self.combiner else []
 
     def predict(self, table: Table) -> Prediction:
+        """Predict all rows of a table, in chunks that bound the memory."""
         parts = self.parts()
-        step = parts[0].chunk_rows if parts else len(table)
-        chunks = (table.take(slice(begin, begin + step)) for begin in range(0, len(table), step))
-        return _join(
-            self.predict_view(parts[0].view(chunk) if parts else None, np.arange(len(chunk)))
-            for chunk in chunks
-        )
+        if not parts:
+            return self.predict_view(None, np.arange(len(table)))
+        models = parts[0]  # all parts view a table alike
+        predictions = []
+        for begin in range(0, len(table), models.chunk_rows):
+            chunk = table.take(slice(begin, begin + models.chunk_rows))
+            predictions.append(self.predict_view(models.view(chunk), np.arange(len(chunk))))
+        return _join(predictions)
 
     def predict_view(self, view: Any, rows: np.ndarray) -> Prediction:
-        step = max(MAX_SCORES // max([self.n_classes, *map(len, self.parts())]), 1)
-        return _join(self._predict(view, rows[at : at + step]) for at in range(0, len(rows), step))
+        """Predict these rows of a table that is prepared already, such as a trainer's `view`."""
+        most_models = max((len(part) for part in self.parts()), default=0)
+        step = max(MAX_SCORES // max(most_models, self.n_classes), 1)
+        chunks = [rows[begin : begin + step] for begin in range(0, len(rows), step)]
+        return _join(self._predict(view, chunk) for chunk in chunks)
 
-    def describe(
-        self, columns: Sequence[Column], names: Sequence[str]
-    ) -> Iterable[tuple[Sequence[str], list[str]]]:
-        """Each model's classes, and its rules as lines of text."""
+    def describe(self, columns: Sequence[Column], names: Sequence[str]) -> Iterable[Description]:
+        """Each model's rules as text, given the table's columns and the names of the classes."""
         if self.combiner:
             roles = self.combiner.roles([names[index] for index in self.classes])
             for model, classes in enumerate(roles):
-                yield classes, self.parts()[0].describe(model, columns, classes)
+                yield Description(classes, self.parts()[0].describe(model, columns, classes))
 
     def _predict(self, view: Any, rows: np.ndarray) -> Prediction:
-        scores, evaluations = np.ones((len(rows), 1)), 0
         if self.combiner:
-            scores, evaluations = self.combiner.decide(view, rows)
-        winners = scores.argmax(axis=1)
+            decision = self.combiner.decide(view, rows)
+        else:
+            decision = Decision(np.ones((len(rows), 1)), evaluations=0)
+        winners = decision.scores.argmax(axis=1)
         probabilities = np.zeros((len(rows), self.n_classes))
-        probabilities[:, self.classes] = to_probabilities(scores, winners)
-        return Prediction(self.classes[winners], probabilities, evaluations)
+        probabilities[:, self.classes] = to_probabilities(decision.scores, winners)
+        return Prediction(self.classes[winners], probabilities, decision.evaluations)
 
 
 def to_probabilities(scores: np.ndarray, winners: np.ndarray) -> np.ndarray:
     """Scores as probabilities, of which the winner's is the largest beyond any rounding."""
-    rows, scores = np.arange(len(scores)), scores.astype(float)
-    own = scores[rows, winners]
+    rows = np.arange(len(scores))
+    scores = scores.astype(float)
+    winning = scores[rows, winners]
     scores[rows, winners] = 0
-    scores[rows, winners] = np.maximum(own, scores.max(axis=1) * (1 + LEAD))
+    best_rival = scores.max(axis=1)
+    scores[rows, winners] = np.maximum(winning, best_rival * (1 + LEAD))
     return scores / scores.sum(axis=1, keepdims=True)
 
 

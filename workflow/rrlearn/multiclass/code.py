@@ -9,14 +9,16 @@ from rrlearn.support.errors import InputError
 from rrlearn.support.jit import compiled
 from rrlearn.support.stored_types import stored
 
+LEFT_OUT = 2  # in place of a binary label, for a class that is not in the problem
+
 
 @stored("code")
 class Code(NamedTuple):
     """The matrix without its zeros. Column i's members are `start[i]:start[i + 1]`."""
 
     start: np.ndarray
-    classes: np.ndarray
-    positive: np.ndarray
+    classes: np.ndarray  # each member's class
+    positive: np.ndarray  # and whether it is on the positive side
     n_classes: int
 
     @classmethod
@@ -25,9 +27,10 @@ class Code(NamedTuple):
         matrix = np.asarray(matrix)
         if matrix.ndim != 2 or len(matrix) != n_classes or not np.isin(matrix, (-1, 0, 1)).all():
             raise InputError(f"The code must be a matrix of −1, 0 and 1 with {n_classes} rows.")
-        if not ((matrix > 0).any(axis=0) & (matrix < 0).any(axis=0)).all():
+        if not has_both_sides(matrix).all():
             raise InputError("Each column of the code needs both a 1 and a −1.")
-        if len(np.unique(matrix, axis=0)) < n_classes or not matrix.any(axis=1).all():
+        n_code_words = len(np.unique(matrix, axis=0))
+        if n_code_words < n_classes or not matrix.any(axis=1).all():
             raise InputError("Each class needs a code word of its own that is not all zeros.")
         columns, classes = np.nonzero(matrix.T)
         start = offsets(np.bincount(columns))
@@ -42,22 +45,40 @@ class Code(NamedTuple):
 
     @property
     def n_columns(self) -> int:
+        """The number of binary problems."""
         return len(self.start) - 1
 
     def matrix(self) -> np.ndarray:
+        """The matrix of −1, 0 and 1, with shape (classes, columns)."""
         matrix = np.zeros((self.n_classes, self.n_columns), np.int8)
         columns = np.repeat(np.arange(self.n_columns), np.diff(self.start))
-        matrix[self.classes, columns] = 2 * self.positive - 1
+        matrix[self.classes, columns] = np.where(self.positive, 1, -1)
         return matrix
 
     def column_totals(self, by_class: np.ndarray) -> np.ndarray:
-        """Sum a figure over the classes of each column."""
+        """Sum a number over the classes of each column."""
         return np.add.reduceat(by_class[self.classes], self.start[:-1])
 
     def credit(self, for_positive: np.ndarray, for_negative: np.ndarray) -> np.ndarray:
-        """Give each class its side's share of two (columns, rows) arrays; shape (rows, classes)."""
-        sides = (np.ascontiguousarray(side, float) for side in (for_positive, for_negative))
-        return _credit(self, *sides).T
+        """Sum for each class what the columns give to its side.
+
+        Parameters
+        ----------
+        for_positive, for_negative
+            What each column gives to the classes on that side, with shape (columns, rows).
+
+        Returns
+        -------
+        The sums, with shape (rows, classes).
+        """
+        for_positive = np.ascontiguousarray(for_positive, float)
+        for_negative = np.ascontiguousarray(for_negative, float)
+        return _credit(self, for_positive, for_negative).T
+
+
+def has_both_sides(matrix: np.ndarray) -> np.ndarray:
+    """For each column of a code matrix, whether it has a positive and a negative class."""
+    return np.logical_and((matrix > 0).any(axis=0), (matrix < 0).any(axis=0))
 
 
 class Splitter:
@@ -65,12 +86,18 @@ class Splitter:
 
     def __init__(self, code: Code, entries: np.ndarray) -> None:
         counts = np.bincount(entries["label"], minlength=code.n_classes)
-        self.code, self.entries, self.sizes = code, entries, code.column_totals(counts)
-        self.by_class = np.argsort(entries["label"], kind="stable"), offsets(counts)
+        self.code = code
+        self.entries = entries
+        self.sizes = code.column_totals(counts)  # the entries of each column
+        self.by_class = np.argsort(entries["label"], kind="stable")
+        self.class_start = offsets(counts)  # in `by_class`
 
     def problems(self, columns: np.ndarray, flipped: np.ndarray, seeds: np.ndarray) -> Problems:
+        """A problem for each of `columns`, with its two sides swapped where `flipped` says so."""
         start = offsets(self.sizes[columns])
-        entries = _gather(self.code, self.entries, *self.by_class, columns, flipped, start)
+        entries = _gather(
+            self.code, self.entries, self.by_class, self.class_start, columns, flipped, start
+        )
         return Problems(entries, start, seeds)
 
 
@@ -96,10 +123,12 @@ def _gather(
     flipped: np.ndarray,
     start: np.ndarray,
 ) -> np.ndarray:
-    gathered = np.empty(start[-1] + 1, ENTRY)
+    """The entries of these columns' problems end to end, with binary labels."""
+    gathered = np.empty(start[-1] + 1, ENTRY)  # the loop without a branch writes one too many
     for problem in range(len(columns)):
-        first, end = code.start[columns[problem]], code.start[columns[problem] + 1]
-        labels = np.full(code.n_classes, 2, np.uint32)  # 2 leaves a class out
+        first = code.start[columns[problem]]
+        end = code.start[columns[problem] + 1]
+        labels = np.full(code.n_classes, LEFT_OUT, np.uint32)
         for member in range(first, end):
             labels[code.classes[member]] = code.positive[member] != flipped[problem]
         if end - first > 2:
@@ -107,14 +136,17 @@ def _gather(
             for entry in entries:
                 gathered[at] = entry
                 gathered[at].label = labels[entry.label]
-                at += labels[entry.label] != 2
+                at += labels[entry.label] != LEFT_OUT  # avoids a branch
             continue
-        # A pair merges its two classes' rows, and never looks at the others.
-        a, a_end = class_start[code.classes[first]], class_start[code.classes[first] + 1]
-        b, b_end = class_start[code.classes[first + 1]], class_start[code.classes[first + 1] + 1]
+        # A pair merges the rows of its two classes, a and b, and never looks at the others.
+        a = class_start[code.classes[first]]
+        a_end = class_start[code.classes[first] + 1]
+        b = class_start[code.classes[first + 1]]
+        b_end = class_start[code.classes[first + 1] + 1]
         for at in range(start[problem], start[problem + 1]):
             from_a = b == b_end or (a < a_end and by_class[a] < by_class[b])
             gathered[at] = entries[by_class[a if from_a else b]]
             gathered[at].label = labels[gathered[at].label]
-            a, b = a + from_a, b + (not from_a)
+            a += from_a  # avoids a branch
+            b += not from_a
     return gathered[:-1]

@@ -1,25 +1,30 @@
 """Binarizations that are a code matrix and a decoder."""
 
+import itertools
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from rrlearn.learners.base import Learner, Models, Problems, problem_seeds
-from rrlearn.multiclass.base import Binarization, Combiner, Task, Workload
+from rrlearn.learners.base import Learner, Models, Problems, pair_numbers, problem_seeds, runs
+from rrlearn.multiclass.base import Binarization, Combiner, Decision, Task, Workload
 from rrlearn.multiclass.code import Code, Splitter
 from rrlearn.support.errors import InputError
 from rrlearn.support.stored_types import stored
 from rrlearn.support.unkeyed import Label, estimate
 
-BATCH_ENTRIES = 1 << 19  # fitted in one call
+BATCH_ENTRIES = 2**19  # fitted in one call
+SHARED_BATCH_ENTRIES = 2**23  # by a trainer whose problems share work
+BATCHES_A_THREAD = 8  # so that the threads finish at about the same time
 
 
 @dataclass(frozen=True)
 class Decoder:
+    """A way to score the classes from binary models. An instance is a decoder's whole record."""
+
     score: Callable[["BinaryOutputs"], np.ndarray]  # (rows, classes), none below 0
     label: Label = Label("")  # by default, its name in the study
     pairwise: bool = False  # needs a round robin
@@ -28,16 +33,20 @@ class Decoder:
 
 @dataclass(frozen=True)
 class Coded(Binarization):
+    """A binarization that fits a model for each column of a code."""
+
     decoder: Decoder
     # Each column is fitted once for each of these copies; True swaps its two sides.
     flips: tuple[bool, ...] = (False,)
 
-    pairwise = False
+    pairwise = False  # is a round robin
 
     @abstractmethod
-    def code(self, n_classes: int, seed: int) -> Code: ...
+    def code(self, n_classes: int, seed: int) -> Code:
+        """The code for this many classes. Only a random code uses the seed."""
 
     def code_for(self, task: Task) -> Code:
+        """The code for a ranked task."""
         return self.code(task.n_classes, task.seed)
 
     def check(self, learner: Learner, n_classes: int) -> None:
@@ -56,25 +65,32 @@ class Coded(Binarization):
         return fitted.decoded_by(self.decoder, task)
 
     def fit_models(self, task: Task, code: Code) -> Models:
+        """Fit all copies of all columns."""
         return fit_code(task, code, self.flips)
 
 
 def batches(task: Task, code: Code, flips: Sequence[bool]) -> Iterator[Callable[[], Problems]]:
-    """The problems, copy after copy, in batches that are cut only when they are needed."""
+    """The problems, copy after copy, in batches. Each is a function, so that it is cut late."""
     splitter = Splitter(code, task.entries)
     columns = np.tile(np.arange(code.n_columns), len(flips))
-    flipped, seeds = np.repeat(flips, code.n_columns), problem_seeds(task.seed, len(columns))
+    flipped = np.repeat(flips, code.n_columns)
+    seeds = problem_seeds(task.seed, len(columns))
     ends = np.cumsum(splitter.sizes[columns])
-    size = BATCH_ENTRIES
+    batch_of_problem = (ends - 1) // _batch_size(task, n_entries=ends[-1])
+    for batch in runs(batch_of_problem):
+        yield partial(splitter.problems, columns[batch], flipped[batch], seeds[batch])
+
+
+def _batch_size(task: Task, n_entries: int) -> int:
     if task.trainer.shares_work:
-        size *= 16
-    elif task.n_jobs > 1:
-        size = min(size, ends[-1] // (8 * task.n_jobs) + 1)
-    for part in np.split(np.arange(len(ends)), np.flatnonzero(np.diff((ends - 1) // size)) + 1):
-        yield lambda part=part: splitter.problems(columns[part], flipped[part], seeds[part])  # type: ignore[misc]
+        return SHARED_BATCH_ENTRIES
+    if task.n_jobs > 1:
+        return min(BATCH_ENTRIES, n_entries // (BATCHES_A_THREAD * task.n_jobs) + 1)
+    return BATCH_ENTRIES
 
 
 def fit_code(task: Task, code: Code, flips: Sequence[bool] = (False,)) -> Models:
+    """Fit each column of the code once for each of `flips`, on the task's threads."""
     first, *others = task.map(lambda cut: task.trainer.fit(cut()), batches(task, code, flips))
     return first.join(others) if others else first
 
@@ -92,75 +108,104 @@ class BinaryModels(Combiner):
     decoder_state: Any = None  # and what its `learn` gave
 
     def decoded_by(self, decoder: Decoder, task: Task) -> "BinaryModels":
+        """The same models under a decoder, which may learn from the task that they had."""
         decoder_state = decoder.learn(self, task) if decoder.learn else None
         return replace(self, decode=decoder.score, decoder_state=decoder_state)
 
     def parts(self) -> list[Models]:
         return [self.models]
 
-    def decide(self, view: Any, rows: np.ndarray) -> tuple[np.ndarray, int]:
+    def decide(self, view: Any, rows: np.ndarray) -> Decision:
         outputs = BinaryOutputs(self, view, rows)
         scores = self.decode(outputs)
         undecided = ~scores.any(axis=1, keepdims=True)
-        return np.where(undecided, self.class_weights, scores), outputs.evaluations
+        return Decision(np.where(undecided, self.class_weights, scores), outputs.evaluations)
 
     def roles(self, classes: Sequence[str]) -> Iterable[Sequence[str]]:
-        members = np.split(np.arange(len(self.code.classes)), self.code.start[1:-1])
         for flip in self.flips:
-            for own in members:
-                sides = (
-                    self.code.classes[own[self.code.positive[own] == s]] for s in (flip, not flip)
-                )
-                yield [_name(side, classes) for side in sides]
+            for begin, end in itertools.pairwise(self.code.start):
+                members = self.code.classes[begin:end]
+                positive = self.code.positive[begin:end] != flip
+                negative_name = _side_name(members[~positive], classes)
+                positive_name = _side_name(members[positive], classes)
+                yield [negative_name, positive_name]
 
 
-def _name(side: np.ndarray, classes: Sequence[str]) -> str:
-    return (
-        "the rest" if 1 < len(side) == len(classes) - 1 else " or ".join(classes[i] for i in side)
-    )
+def _side_name(side: np.ndarray, classes: Sequence[str]) -> str:
+    if len(side) > 1 and len(side) == len(classes) - 1:
+        return "the rest"
+    return " or ".join(classes[index] for index in side)
 
 
 class BinaryOutputs:
-    """What a fitted says about some rows. A model is asked only when a decoder wants its answer."""
+    """What binary models say about some rows. A model is asked only when a decoder needs it.
+
+    Attributes
+    ----------
+    copies
+        The number of models for each column of the code.
+    evaluations
+        How many model scores it has computed so far.
+    """
 
     def __init__(self, fitted: BinaryModels, view: Any, rows: np.ndarray) -> None:
-        self.fitted, self.code, self.view, self.rows = fitted, fitted.code, view, rows
-        self.copies, self.evaluations = len(fitted.flips), 0
+        self.fitted = fitted
+        self.code = fitted.code
+        self.view = view
+        self.rows = rows
+        self.copies = len(fitted.flips)
+        self.evaluations = 0
         self._flips = np.array(fitted.flips)[:, None, None]
 
     @cached_property
     def _own_margins(self) -> np.ndarray:
+        """For each model's own positive side, which in a flipped copy is the code's negative."""
         margins = self.fitted.models.score_all(self.view, self.rows)
         self.evaluations += margins.size
         return margins.reshape(self.copies, -1, len(self.rows))
 
     @property
     def margins(self) -> np.ndarray:
-        """For the code's positive side; shape (copies, columns, rows), like the next two."""
-        return self._own_margins * (1 - 2 * self._flips)
+        """The margins for the code's positive side, with shape (copies, columns, rows)."""
+        signs = np.where(self._flips, -1, 1)
+        return self._own_margins * signs
 
     @property
     def votes(self) -> np.ndarray:
+        """Whether each model votes for the code's positive side, shaped like `margins`."""
         return (self._own_margins > 0) != self._flips
 
     @property
     def probabilities(self) -> np.ndarray:
+        """The probabilities of the code's positive side, shaped like `margins`."""
         return self.fitted.models.probabilities(self.margins)
 
     def play(self, first: np.ndarray, second: np.ndarray, places: np.ndarray) -> np.ndarray:
-        """In a round robin, the votes for `first[i]` against `second[i]` on row `places[i]`."""
-        columns, rows = self._pair_columns[first, second], self.rows[places]
-        for_later = np.zeros(len(rows), np.int64)
+        """Ask only the models of some matches of a round robin.
+
+        Parameters
+        ----------
+        first, second
+            The two classes of each match.
+        places
+            The row of each match, as an index into `rows`.
+
+        Returns
+        -------
+        The votes for `first` in each match, from 0 to `copies`.
+        """
+        columns = self._pair_columns[first, second]
+        rows = self.rows[places]
+        for_positive = np.zeros(len(rows), np.int64)
         for copy, flip in enumerate(self.fitted.flips):
-            margins = self.fitted.models.score(
-                self.view, columns + copy * self.code.n_columns, rows
-            )
-            for_later += (margins[:, 0] > 0) != flip
+            models = copy * self.code.n_columns + columns
+            margins = self.fitted.models.score(self.view, models, rows)[:, 0]
+            votes = (margins > 0) != flip
+            for_positive += votes.astype(np.int64)
         self.evaluations += self.copies * len(rows)
-        return np.where(first > second, for_later, self.copies - for_later)
+        first_is_positive = first > second
+        return np.where(first_is_positive, for_positive, self.copies - for_positive)
 
     @cached_property
     def _pair_columns(self) -> np.ndarray:
-        columns = np.zeros((self.code.n_classes,) * 2, np.int64)
-        columns[np.triu_indices(len(columns), 1)] = np.arange(self.code.n_columns)
-        return columns + columns.T
+        return pair_numbers(self.code.n_classes)

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from rrlearn.learners.base import Learner, Models, Problems
-from rrlearn.multiclass.base import Binarization, Combiner, Task, Workload
+from rrlearn.multiclass.base import Binarization, Combiner, Decision, Task, Workload
 from rrlearn.support.errors import InputError
 from rrlearn.support.stored_types import stored
 from rrlearn.support.unkeyed import Label, estimate
 
 
 class Native(Binarization):
+    """Hands all classes to a learner that takes more than two."""
+
     def check(self, learner: Learner, n_classes: int) -> None:
         if not learner.multiclass:
             raise InputError("The learner takes only two classes. Binarize it, as with 'ordered'.")
@@ -23,21 +25,23 @@ class Native(Binarization):
         return Workload(models=1, row_share=1.0, classes=n_classes)
 
     def fit(self, task: Task) -> Combiner:
-        return SingleModel(
-            task.trainer.fit(Problems.single(task.entries, task.seed, task.n_classes))
-        )
+        problem = Problems.single(task.entries, task.seed, task.n_classes)
+        return SingleModel(task.trainer.fit(problem))
 
 
 @stored("single_model")
 @dataclass(frozen=True)
 class SingleModel(Combiner):
+    """One model, whose class probabilities are the scores."""
+
     model: Models
 
     def parts(self) -> list[Models]:
         return [self.model]
 
-    def decide(self, view: Any, rows: np.ndarray) -> tuple[np.ndarray, int]:
-        return self.model.class_probabilities(self.model.score_all(view, rows)[0]), len(rows)
+    def decide(self, view: Any, rows: np.ndarray) -> Decision:
+        scores = self.model.score_all(view, rows)[0]
+        return Decision(self.model.class_probabilities(scores), evaluations=len(rows))
 
     def roles(self, classes: Sequence[str]) -> Iterable[Sequence[str]]:
         return [classes]

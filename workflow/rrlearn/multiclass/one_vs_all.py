@@ -1,4 +1,4 @@
-"""One against all: a model for each class, and the surest one wins."""
+"""One against all, or one-vs-rest: a model for each class, and the highest score wins."""
 
 import numpy as np
 
@@ -10,17 +10,23 @@ from rrlearn.support.unkeyed import Label
 
 
 class OneVsAll(Coded):
+    """Column i has class i on its positive side, and all others on its negative."""
+
     def code(self, n_classes: int, seed: int) -> Code:
         return Code.from_matrix(2 * np.eye(n_classes, dtype=np.int8) - 1, n_classes)
 
 
 @stored("highest_score")
 def highest_score(outputs: BinaryOutputs) -> np.ndarray:
+    """Each class gets its own model's score."""
     models = outputs.fitted.models
     if models.output != "probability":
         return softmax(2 * outputs.margins[0].T)
-    # Among rule sets only a rule that fires counts, which leaves the largest class if none does.
-    return (outputs.probabilities * (outputs.votes if models.abstains else 1))[0].T
+    probabilities = outputs.probabilities
+    if models.abstains:
+        # Only a rule that fires counts, which leaves the largest class if none does.
+        probabilities = np.where(outputs.votes, probabilities, 0)
+    return probabilities[0].T
 
 
 ONE_VS_ALL = OneVsAll(Decoder(highest_score), label=Label("one against all"))

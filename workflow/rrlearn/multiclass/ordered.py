@@ -6,8 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from rrlearn.learners.base import Models, Problems, problem_seeds
-from rrlearn.multiclass.base import Binarization, Combiner, Task, Workload, to_probabilities
+from rrlearn.learners.base import Models, Problems, offsets, problem_seeds
+from rrlearn.multiclass.base import (
+    Binarization,
+    Combiner,
+    Decision,
+    Task,
+    Workload,
+    to_probabilities,
+)
 from rrlearn.support.stored_types import stored
 from rrlearn.support.unkeyed import Label, estimate
 
@@ -23,41 +30,54 @@ class Ordered(Binarization):
         return Workload(models=n_classes - 1, row_share=0.7)
 
     def fit(self, task: Task) -> Combiner:
-        trainer, left, fitted = task.trainer, task.entries, []
-        seeds = problem_seeds(task.seed, task.n_classes - 1)[:, None]
-        for label, seed in zip(range(task.n_classes - 1, 0, -1), seeds, strict=True):
-            binary = left.copy()
-            binary["label"] = drops = left["label"] == label
-            fitted.append(trainer.fit(Problems(binary, np.array([0, len(binary)]), seed)))
-            if not self.strict:
-                drops = fitted[-1].score_all(trainer.view, left["row"].astype(np.int64)).ravel() > 0
-            if drops.all():
+        trainer = task.trainer
+        remaining = task.entries
+        rarest_first = range(task.n_classes - 1, 0, -1)  # the largest class is the default
+        seeds = problem_seeds(task.seed, len(rarest_first))
+        fitted = []
+        for label, seed in zip(rarest_first, seeds, strict=True):
+            in_class = remaining["label"] == label
+            binary = remaining.copy()
+            binary["label"] = in_class
+            model = trainer.fit(Problems(binary, offsets([len(binary)]), np.array([seed])))
+            fitted.append(model)
+            if self.strict:
+                dropped = in_class
+            else:
+                margins = model.score_all(trainer.view, remaining["row"].astype(np.int64))
+                dropped = margins.ravel() > 0
+            if dropped.all():
                 break
-            left = left[~drops]
+            remaining = remaining[~dropped]
         return DecisionList(fitted[0].join(fitted[1:]), task.n_classes)
 
 
 @stored("decision_list")
 @dataclass(frozen=True)
 class DecisionList(Combiner):
+    """Models that are asked in turn. If none says yes, the largest class wins."""
+
     models: Models  # of the last class, the one before it, and so on
     n_classes: int
 
     def parts(self) -> list[Models]:
         return [self.models]
 
-    def decide(self, view: Any, rows: np.ndarray) -> tuple[np.ndarray, int]:
+    def decide(self, view: Any, rows: np.ndarray) -> Decision:
         margins = self.models.score_all(view, rows)[:, :, 0].T
+        # The default counts as a last model, for class 0, that always says yes.
         classes = np.append(self.n_classes - 1 - np.arange(len(self.models)), 0)
         always = np.ones((len(rows), 1))
         yes = np.hstack([self.models.probabilities(margins), always])
+        no_before = np.cumprod(np.hstack([always, 1 - yes[:, :-1]]), axis=1)
         scores = np.zeros((len(rows), self.n_classes))
-        scores[:, classes] = yes * np.cumprod(np.hstack([always, 1 - yes[:, :-1]]), axis=1)
+        scores[:, classes] = yes * no_before
         first_yes = (np.hstack([margins, always]) > 0).argmax(axis=1)
-        return to_probabilities(scores, classes[first_yes]), margins.size
+        return Decision(to_probabilities(scores, classes[first_yes]), evaluations=margins.size)
 
     def roles(self, classes: Sequence[str]) -> Iterable[Sequence[str]]:
-        return [("the rest", name) for name in classes[::-1][: len(self.models)]]
+        rarest_first = classes[::-1]
+        return [("the rest", name) for name in rarest_first[: len(self.models)]]
 
 
 ORDERED = Ordered(strict=False, label=Label("ordered"))

@@ -9,14 +9,20 @@ import numpy as np
 
 from rrlearn.learners.base import Learner
 from rrlearn.multiclass.base import Binarization, Task, Workload
-from rrlearn.multiclass.code import Code
+from rrlearn.multiclass.code import Code, has_both_sides
 from rrlearn.multiclass.coded import Coded
 from rrlearn.multiclass.decoders.distance import LOSS
 from rrlearn.support.errors import InputError
 from rrlearn.support.unkeyed import Label, estimate
 
 MAX_COMPLETE_CLASSES = 12
-DRAWS = 10_000  # random codes to choose from; fewer above 30 classes, to bound the time
+DENSE_COLUMNS_A_BIT = 10  # a random code's usual length, for each bit of a class's number
+SPARSE_COLUMNS_A_BIT = 15
+# A random code is the best of BATCHES × BATCH_DRAWS. With many classes a batch shrinks, to bound
+# the time.
+BATCHES = 100
+BATCH_DRAWS = 100
+FULL_BATCH_CLASSES = 30
 
 
 class CompleteCode(Coded):
@@ -31,23 +37,29 @@ class CompleteCode(Coded):
             )
 
     def code(self, n_classes: int, seed: int) -> Code:
-        bits = np.arange(2, 2**n_classes, 2) >> np.arange(n_classes)[:, None] & 1
+        # A column is a number with a bit for each class. In an even one, class 0 is negative.
+        columns = np.arange(2, 2**n_classes, 2)
+        bits = (columns >> np.arange(n_classes)[:, None]) & 1
         return Code.from_matrix(2 * bits - 1, n_classes)
 
 
 @dataclass(frozen=True)
 class RandomCode(Coded):
+    """The best of many random codes. Without `n_columns`, it has the usual length."""
+
     sparse: bool = False  # leaves each class out of half the columns
     n_columns: int | None = None
 
     def code(self, n_classes: int, seed: int) -> Code:
         n_columns = self._length(n_classes)
-        if (3**n_columns - 1 if self.sparse else 2**n_columns) < n_classes:
+        n_code_words = 3**n_columns - 1 if self.sparse else 2**n_columns
+        if n_code_words < n_classes:
             raise InputError(f"{n_columns} columns are too few to tell {n_classes} classes apart.")
         return Code.from_matrix(_best_draw(n_classes, n_columns, self.sparse, seed), n_classes)
 
     def _length(self, n_classes: int) -> int:
-        usual = int(np.ceil((15 if self.sparse else 10) * np.log2(n_classes)))
+        columns_a_bit = SPARSE_COLUMNS_A_BIT if self.sparse else DENSE_COLUMNS_A_BIT
+        usual = int(np.ceil(columns_a_bit * np.log2(n_classes)))
         return self.n_columns or usual
 
     @estimate
@@ -59,29 +71,46 @@ class RandomCode(Coded):
 def _best_draw(n_classes: int, n_columns: int, sparse: bool, seed: int) -> np.ndarray:
     """The valid draw whose two closest code words lie farthest apart."""
     rng = np.random.default_rng(seed)
-    symbols = np.array([-1, 1, 0, 0] if sparse else [-1, 1], np.float32)
-    best, closest = np.empty(0), np.inf
-    batch = max(min(100, 100 * 30**2 // n_classes**2), 1)
-    for _ in range(DRAWS // 100):
-        columns = np.empty((0, n_classes), np.float32)
-        while len(columns) < batch * n_columns:
-            drawn = symbols[
-                rng.integers(len(symbols), size=(batch * n_columns, n_classes), dtype="u1")
-            ]
-            columns = np.vstack([columns, drawn[(drawn > 0).any(axis=1) & (drawn < 0).any(axis=1)]])
-        codes = columns[: batch * n_columns].reshape(batch, n_columns, n_classes)
-        overlaps = codes.transpose(0, 2, 1) @ codes
-        lengths = np.diagonal(overlaps, axis1=1, axis2=2)
-        others = np.where(np.eye(n_classes, dtype=bool), -np.inf, overlaps)
-        twins = (2 * others == lengths[:, None] + lengths[:, :, None]).any(axis=(1, 2))
-        worst = np.where(twins | ~lengths.all(axis=1), np.inf, others.max(axis=(1, 2)))
-        if worst.min() < closest:
-            best, closest = codes[worst.argmin()].T, worst.min()
-    if closest == np.inf:
+    n_draws = BATCH_DRAWS
+    if n_classes > FULL_BATCH_CLASSES:
+        n_draws = max(BATCH_DRAWS * FULL_BATCH_CLASSES**2 // n_classes**2, 1)
+    best = np.empty(0)
+    lowest_overlap = np.inf
+    for _ in range(BATCHES):
+        columns = _draw_columns(rng, n_draws * n_columns, n_classes, sparse)
+        codes = columns.reshape(n_draws, n_columns, n_classes)
+        overlaps = _largest_overlaps(codes)
+        if overlaps.min() < lowest_overlap:
+            best = codes[overlaps.argmin()].T
+            lowest_overlap = overlaps.min()
+    if lowest_overlap == np.inf:
         raise InputError(
             f"No draw of {n_columns} columns told {n_classes} classes apart. Add some."
         )
     return best
+
+
+def _draw_columns(rng: np.random.Generator, count: int, n_classes: int, sparse: bool) -> np.ndarray:
+    """Random columns that have both sides, with shape (count, classes)."""
+    symbols = np.array([-1, 1, 0, 0] if sparse else [-1, 1], np.float32)
+    columns = np.empty((0, n_classes), np.float32)
+    while len(columns) < count:
+        drawn = symbols[rng.integers(len(symbols), size=(count, n_classes), dtype=np.uint8)]
+        columns = np.vstack([columns, drawn[has_both_sides(drawn.T)]])
+    return columns[:count]
+
+
+def _largest_overlaps(codes: np.ndarray) -> np.ndarray:
+    """For codes of shape (draws, columns, classes), the largest dot product of two code words.
+
+    It is infinite for a code in which two words are equal, or one is all zeros.
+    """
+    products = codes.transpose(0, 2, 1) @ codes
+    squared_norms = np.diagonal(products, axis1=1, axis2=2)
+    overlaps = np.where(np.eye(codes.shape[2], dtype=bool), -np.inf, products)
+    equal_words = 2 * overlaps == squared_norms[:, None] + squared_norms[:, :, None]
+    invalid = equal_words.any(axis=(1, 2)) | ~squared_norms.all(axis=1)
+    return np.where(invalid, np.inf, overlaps.max(axis=(1, 2)))
 
 
 @dataclass(frozen=True)
@@ -109,14 +138,16 @@ class FixedCode(Coded):
         return Code.from_matrix(self.matrix, n_classes)
 
     def code_for(self, task: Task) -> Code:
+        """The matrix in the order of the ranked classes, without the columns that lost a side."""
         matrix = self.matrix[task.originals]  # a bag may lack a class, and a column thus a side
-        return Code.from_matrix(matrix[:, np.ptp(matrix, axis=0) == 2], task.n_classes)
+        return Code.from_matrix(matrix[:, has_both_sides(matrix)], task.n_classes)
 
 
 def adapt(binarization: Any) -> Binarization:
     """A user's function as a binarization."""
-    is_ready = isinstance(binarization, Binarization)
-    return binarization if is_ready else GivenCode(LOSS, matrix=binarization)
+    if isinstance(binarization, Binarization):
+        return binarization
+    return GivenCode(LOSS, matrix=binarization)
 
 
 COMPLETE_CODE = CompleteCode(LOSS, label=Label("complete code"))

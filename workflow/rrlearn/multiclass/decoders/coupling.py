@@ -7,39 +7,51 @@ from rrlearn.support.jit import compiled
 from rrlearn.support.stored_types import stored
 from rrlearn.support.unkeyed import Label
 
-CERTAINTY = 1e-7  # the closest that a pairwise probability comes to 0 or 1
-MAX_CYCLES, TOLERANCE = 500, 1e-7
+MIN_PROBABILITY = 1e-7  # the closest that a pairwise probability comes to 0 or 1
+MAX_CYCLES = 500
+TOLERANCE = 1e-7
+DECIMALS = 14  # rounding preserves exact ties
 
 
 @stored("hastie_tibshirani")
 def hastie_tibshirani(outputs: BinaryOutputs) -> np.ndarray:
+    """Minimize the Kullback–Leibler distance to the pairwise outputs, weighted by pair size."""
     return _iterate(_pairwise(outputs), outputs.fitted.class_weights)
 
 
 @stored("wu_lin_weng")
 def wu_lin_weng(outputs: BinaryOutputs) -> np.ndarray:
-    wins, n_classes = _pairwise(outputs), outputs.code.n_classes
-    system, diagonal = np.ones((len(wins), n_classes + 1, n_classes + 1)), np.arange(n_classes)
+    """Minimize Σ (rⱼᵢ pᵢ − rᵢⱼ pⱼ)², with rᵢⱼ = P(i | i or j)."""
+    wins = _pairwise(outputs)
+    n_classes = outputs.code.n_classes
+    diagonal = np.arange(n_classes)
+    # A linear system for each row. Its last equation and unknown enforce Σ p = 1.
+    system = np.ones((len(wins), n_classes + 1, n_classes + 1))
     system[:, :-1, :-1] = -wins * wins.transpose(0, 2, 1)
     system[:, diagonal, diagonal] = (wins**2).sum(axis=1)
     system[:, -1, -1] = 0
-    solution = np.linalg.solve(system, np.eye(n_classes + 1)[-1])[:, :-1]
-    return solution.round(14).clip(0)  # rounded, so that an exact tie stays one
+    right_side = np.append(np.zeros(n_classes), 1)
+    probabilities = np.linalg.solve(system, right_side)[:, :-1]
+    return probabilities.round(DECIMALS).clip(0)
 
 
 def _pairwise(outputs: BinaryOutputs) -> np.ndarray:
     """P(i | i or j) at [row, i, j], with 0 on the diagonal."""
-    later = outputs.probabilities.mean(axis=0).T.clip(CERTAINTY, 1 - CERTAINTY)
-    wins = np.zeros((len(later), outputs.code.n_classes, outputs.code.n_classes))
-    first, second = outputs.code.classes[::2], outputs.code.classes[1::2]
-    wins[:, second, first], wins[:, first, second] = later, 1 - later
+    code = outputs.code
+    second_wins = outputs.probabilities.mean(axis=0).T.clip(MIN_PROBABILITY, 1 - MIN_PROBABILITY)
+    first, second = np.triu_indices(code.n_classes, 1)
+    wins = np.zeros((len(second_wins), code.n_classes, code.n_classes))
+    wins[:, second, first] = second_wins
+    wins[:, first, second] = 1 - second_wins
     return wins
 
 
 @compiled
 def _iterate(wins: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Rescale each class's probability in turn, until its expected wins are those observed."""
     n_classes = len(sizes)
-    result, observed = np.ones((len(wins), n_classes)), np.empty(n_classes)
+    result = np.ones((len(wins), n_classes))
+    observed = np.empty(n_classes)
     for row in range(len(wins)):
         p = result[row]
         for i in range(n_classes):

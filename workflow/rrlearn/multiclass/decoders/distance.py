@@ -7,21 +7,35 @@ from rrlearn.multiclass.coded import BinaryOutputs, Decoder
 from rrlearn.support.stored_types import stored
 from rrlearn.support.unkeyed import Label
 
+# Rounding the sums preserves exact ties.
+HAMMING_DECIMALS = 9
+LOSS_DECIMALS = 12
+
 
 @stored("hamming")
 def hamming(outputs: BinaryOutputs) -> np.ndarray:
-    """A class that a column leaves out is half wrong there."""
+    """By the fewest votes against a class. One that a column leaves out is half wrong there."""
     agreement = outputs.votes.mean(axis=0) - 0.5
-    return softmax(outputs.code.credit(agreement, -agreement).round(9))
+    return softmax(outputs.code.credit(agreement, -agreement).round(HAMMING_DECIMALS))
 
 
 @stored("loss")
 def lowest_loss(outputs: BinaryOutputs) -> np.ndarray:
     """By the loss that the models minimized: the hinge for an SVM, or else the square."""
-    margins, by_hinge = outputs.margins, outputs.fitted.models.output == "hinge"
-    losses = ((1 - z).clip(0) if by_hinge else (1 - z) ** 2 for z in (margins, -margins))
-    # A class that a column leaves out has the margin 0 there, and so the loss 1.
-    return softmax(outputs.code.credit(*(1 - loss.mean(axis=0) for loss in losses)).round(12))
+    margins = outputs.margins
+    loss = _hinge_loss if outputs.fitted.models.output == "hinge" else _squared_loss
+    # How much less each side loses than a class that is left out, with margin 0 and loss 1.
+    for_positive = 1 - loss(margins).mean(axis=0)
+    for_negative = 1 - loss(-margins).mean(axis=0)
+    return softmax(outputs.code.credit(for_positive, for_negative).round(LOSS_DECIMALS))
+
+
+def _hinge_loss(margins: np.ndarray) -> np.ndarray:
+    return (1 - margins).clip(0)
+
+
+def _squared_loss(margins: np.ndarray) -> np.ndarray:
+    return (1 - margins) ** 2
 
 
 HAMMING = Decoder(hamming, Label("Hamming decoding"))

@@ -12,6 +12,7 @@ from rrlearn.support.stored_types import stored
 
 
 def adapt(decoder: Any) -> Decoder:
+    """Wrap a user's function, and pass a decoder through."""
     return decoder if isinstance(decoder, Decoder) else Decoder(GivenDecoder(decoder))
 
 
@@ -23,9 +24,11 @@ class GivenDecoder:
     function: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
     def __call__(self, outputs: BinaryOutputs) -> np.ndarray:
-        return self.checked(outputs.probabilities.mean(axis=0).T, outputs.code.matrix().astype(int))
+        probabilities = outputs.probabilities.mean(axis=0).T
+        return self.checked(probabilities, outputs.code.matrix().astype(int))
 
     def checked(self, probabilities: np.ndarray, code: np.ndarray) -> np.ndarray:
+        """Call the function, refuse a malformed answer, and shift any negative scores up to 0."""
         scores = np.asarray(self.function(probabilities, code), float)
         if scores.shape != (len(probabilities), len(code)) or not np.isfinite(scores).all():
             raise InputError("A decoder must return a finite score for each row and class.")
