@@ -15,15 +15,19 @@ from rrlearn.data.table import Table
 from rrlearn.ensembles.method import Ensemble, Method
 from rrlearn.learners.base import Models, Problems, Trainer, offsets
 from rrlearn.support.errors import InputError, require
-from rrlearn.support.jit import compiled
+from rrlearn.support.jit import compiled, inlined
 from rrlearn.support.stored_types import stored
 from rrlearn.support.unkeyed import Label
 
-NONE = -1
-SEED_STEP = np.uint64(0xD1B54A32D192ED03)
+NO_MODEL = -1
+SEED_STEP = np.uint64(0xD1B54A32D192ED03)  # from one round's seed to the next
+MAX_ERROR_RATE = 0.49  # a model that reaches it is dropped, and ends the boosting
+MIN_WRONG_WEIGHT = 0.1  # a model that errs on less is kept, and ends the boosting
+MIN_FACTOR = 0.001  # on the weight of a row that is still in
 
 
 def boost(method: Method, rounds: int = 10) -> Method:
+    """Boost each of the method's models on its own, for up to `rounds` rounds."""
     require("rounds", rounds, at_least=1, whole=True)
     if method.learner.boosts:
         raise InputError("The learner boosts already, so it cannot be boosted.")
@@ -34,90 +38,133 @@ def boost(method: Method, rounds: int = 10) -> Method:
 
 
 class _Booster(Trainer):
+    """Fits each problem round after round, on reweighted rows."""
+
     def __init__(self, trainer: Trainer, rounds: int) -> None:
-        self.trainer, self.view, self.rounds = trainer, trainer.view, rounds
+        self.trainer = trainer
+        self.view = trainer.view
+        self.rounds = rounds
 
     def fit(self, problems: Problems) -> Models:
-        entries, owners = problems.entries, problems.owners()
+        entries = problems.entries
+        owners = problems.owners()
         factors = np.ones(len(entries))  # on the rows' own weights; 0 once a row is out
         votes = np.zeros((len(entries), problems.n_classes))
-        members = np.full((len(problems.seeds), self.rounds), NONE)
+        members = np.full((len(problems.seeds), self.rounds), NO_MODEL)
         fitted: list[Models] = []
         first_sizes = None
         for done in range(self.rounds):
-            places = np.flatnonzero(factors)
-            if len(places) == 0:
+            live = np.flatnonzero(factors)  # the entries that are still in
+            if len(live) == 0:
                 break
-            counts = np.bincount(owners[places], minlength=len(members))
-            going = np.flatnonzero(counts)
-            live = entries[places]
-            live["weight"] *= factors[places]
-            seeds = problems.seeds[going] + np.full(1, done, np.uint64) * SEED_STEP
-            limits = None if first_sizes is None else first_sizes[going]
-            batch = Problems(live, offsets(counts[going]), seeds, problems.n_classes, limits)
+            counts = np.bincount(owners[live], minlength=len(members))
+            active = np.flatnonzero(counts)  # and their problems
+            reweighted = entries[live]
+            reweighted["weight"] *= factors[live]
+            seed_offset = np.full(1, done, np.uint64) * SEED_STEP  # an array wraps without warning
+            batch = Problems(
+                entries=reweighted,
+                start=offsets(counts[active]),
+                seeds=problems.seeds[active] + seed_offset,
+                n_classes=problems.n_classes,
+                first_sizes=None if first_sizes is None else first_sizes[active],
+            )
             models = self.trainer.fit(batch)
 
-            sizes, kept = models.sizes(), np.ones(len(going), bool)
+            kept = np.ones(len(active), bool)
+            sizes = models.sizes()
             if sizes is not None:
-                first_sizes = sizes[:, 0] if done == 0 else first_sizes
-                kept = sizes[:, 1] > 0  # a model without conditions ends the boosting
-            scores = models.score(self.view, batch.owners(), live["row"].astype(np.int64))
+                n_rules, n_conditions = sizes.T
+                kept = n_conditions > 0  # a model without conditions ends the boosting
+                if done == 0:
+                    first_sizes = n_rules
+            scores = models.score(self.view, batch.owners(), reweighted["row"].astype(np.int64))
             shares = models.class_probabilities(scores)
-            left = self.rounds - 1 - done
-            reach = left if done >= self.rounds // 2 else self.rounds
-            _reweight(entries, places, batch.start, shares, reach, factors, votes, kept)
-            kept |= done == 0
-            members[going[kept], done] = sum(map(len, fitted)) + np.flatnonzero(kept)
+            max_deficit = self._max_deficit(done)
+            _reweight(entries, live, batch.start, shares, max_deficit, factors, votes, kept)
+            if done == 0:  # every problem needs a model, however poor
+                kept[:] = True
+            n_earlier = sum(len(earlier) for earlier in fitted)
+            members[active[kept], done] = n_earlier + np.flatnonzero(kept)
             fitted.append(models)
-        if self.rounds > 2:  # two models cannot outvote each other
-            members[members[:, 2] == NONE, 1] = NONE
+        if self.rounds > 2:  # two models cannot outvote each other, so only the first stays
+            no_third = members[:, 2] == NO_MODEL
+            members[no_third, 1] = NO_MODEL
         return BoostedModels(fitted[0].join(fitted[1:]), members, problems.n_classes)
+
+    def _max_deficit(self, done: int) -> int:
+        """The votes by which a row's class may trail. In the first half, no row is given up."""
+        if done < self.rounds // 2:
+            return self.rounds
+        return self.rounds - 1 - done
 
 
 @compiled
 def _reweight(
     entries: np.ndarray,
-    places: np.ndarray,
+    live: np.ndarray,
     start: np.ndarray,
     shares: np.ndarray,
-    reach: int,
+    max_deficit: int,
     factors: np.ndarray,
     votes: np.ndarray,
     kept: np.ndarray,
 ) -> None:
-    """Count a round's votes, update the factors, and unmark the models that are too poor."""
-    missed = np.empty(len(places), np.bool_)
+    """Count a round's votes, update the factors, and unmark the models that are too poor.
+
+    Parameters
+    ----------
+    entries, factors, votes
+        For all entries, whether they are still in or not.
+    live, shares
+        For each entry of this round, its index among all, and its class probabilities.
+    start, kept
+        For each problem of this round, where it starts in `live`, and whether its model stays.
+    """
+    missed = np.empty(len(live), np.bool_)
     for problem in range(len(kept)):
         own = range(start[problem], start[problem + 1])
         right = wrong = wrong_rows = 0.0
         for at in own:
-            place, choice = places[at], 0
-            for label in range(1, shares.shape[1]):
-                choice = label if shares[at, label] > shares[at, choice] else choice
-            votes[place, choice] += shares[at, choice]
-            missed[at], weight = choice != entries[place].label, entries[place].weight
-            right += weight * factors[place] * (not missed[at])
-            wrong += weight * factors[place] * missed[at]
+            index = live[at]
+            predicted = _argmax(shares, at)
+            votes[index, predicted] += shares[at, predicted]
+            missed[at] = predicted != entries[index].label
+            weight = entries[index].weight
+            right += weight * factors[index] * (not missed[at])  # avoids a branch
+            wrong += weight * factors[index] * missed[at]
             wrong_rows += weight * missed[at]
-        kept[problem] &= wrong < 0.49 * (right + wrong)
-        goes_on, shift = kept[problem] and wrong >= 0.1, (right - wrong) / 4
+        kept[problem] &= wrong < MAX_ERROR_RATE * (right + wrong)
+        goes_on = kept[problem] and wrong >= MIN_WRONG_WEIGHT
+
+        moved = (right - wrong) / 4  # from the right rows to the wrong: half of what AdaBoost moves
         rows = total = 0.0
         for at in own:
-            place, lead = places[at], 0.0
-            for vote in votes[place]:
-                lead = max(lead, vote - votes[place, entries[place].label])
-            if not goes_on or lead > reach:
-                factors[place] = 0.0
+            index = live[at]
+            deficit = 0.0
+            for vote in votes[index]:
+                deficit = max(deficit, vote - votes[index, entries[index].label])
+            if not goes_on or deficit > max_deficit:
+                factors[index] = 0.0
                 continue
             if missed[at]:
-                factors[place] += shift / wrong_rows
+                factors[index] += moved / wrong_rows
             else:
-                factors[place] = max(factors[place] * (1 - shift / right), 0.001)
-            rows += entries[place].weight
-            total += entries[place].weight * factors[place]
-        if total > 0:
+                factors[index] = max(factors[index] * (1 - moved / right), MIN_FACTOR)
+            rows += entries[index].weight
+            total += entries[index].weight * factors[index]
+        if total > 0:  # back to a mean of 1, since learners read weights as counts
             for at in own:
-                factors[places[at]] *= rows / total
+                factors[live[at]] *= rows / total
+
+
+@inlined
+def _argmax(shares: np.ndarray, at: int) -> int:
+    best = 0
+    for label in range(1, shares.shape[1]):
+        if shares[at, label] > shares[at, best]:
+            best = label
+    return best
 
 
 @stored("boosted_models")
@@ -126,7 +173,7 @@ class BoostedModels(Models):
     """Each member gives the class that it predicts its confidence in it."""
 
     models: Models
-    members: np.ndarray  # (boosted models, rounds), indices into `models` or NONE
+    members: np.ndarray  # (boosted models, rounds), indices into `models` or NO_MODEL
     n_classes: int
 
     @property
@@ -140,40 +187,46 @@ class BoostedModels(Models):
         return self.models.view(table)
 
     def score(self, view: Any, models: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        votes, counts = np.zeros((len(rows), self.n_classes)), (self.members != NONE).sum(axis=1)
-        asked = np.arange(len(rows))
-        for done in range(counts.max()):
-            asked = asked[counts[models[asked]] > done]
-            scores = self.models.score(view, self.members[models[asked], done], rows[asked])
-            _add_votes(votes, asked, self.models.class_probabilities(scores), counts[models] == 1)
+        n_members = (self.members != NO_MODEL).sum(axis=1)[models]  # for each query
+        alone = n_members == 1
+        votes = np.zeros((len(rows), self.n_classes))
+        for member in range(n_members.max(initial=0)):
+            queries = np.flatnonzero(n_members > member)
+            scores = self.models.score(view, self.members[models[queries], member], rows[queries])
+            _add_votes(votes, queries, self.models.class_probabilities(scores), alone)
         votes /= votes.sum(axis=1, keepdims=True)
-        return np.diff(votes) if self.n_classes == 2 else votes
+        if self.n_classes == 2:
+            return np.diff(votes)  # the margin
+        return votes
 
     def join(self, others: Sequence[Self]) -> Self:
-        parts = [self, *others]
-        firsts = offsets([len(part.models) for part in parts])
-        members = [
-            np.where(part.members == NONE, NONE, part.members + first)
-            for part, first in zip(parts, firsts, strict=False)
-        ]
+        members = []
+        n_earlier = 0
+        for part in [self, *others]:
+            members.append(np.where(part.members == NO_MODEL, NO_MODEL, part.members + n_earlier))
+            n_earlier += len(part.models)
         models = self.models.join([part.models for part in others])
         return type(self)(models, np.vstack(members), self.n_classes)
 
     def sizes(self) -> np.ndarray | None:
         sizes = self.models.sizes()
-        used = (self.members != NONE)[:, :, None]
-        return None if sizes is None else (sizes[self.members] * used).sum(axis=1)
+        if sizes is None:
+            return None
+        is_member = self.members != NO_MODEL
+        return sizes[self.members].sum(axis=1, where=is_member[:, :, None])
 
 
 @compiled
-def _add_votes(votes: np.ndarray, asked: np.ndarray, shares: np.ndarray, alone: np.ndarray) -> None:
+def _add_votes(
+    votes: np.ndarray, queries: np.ndarray, shares: np.ndarray, alone: np.ndarray
+) -> None:
     """A model without fellow members keeps all of its probabilities."""
-    for at in range(len(asked)):
-        choice = 0
-        for label in range(1, shares.shape[1]):
-            choice = label if shares[at, label] > shares[at, choice] else choice
+    for at in range(len(queries)):
+        query = queries[at]
+        predicted = _argmax(shares, at)
         for label in range(shares.shape[1]):
-            votes[asked[at], label] += shares[at, label] * (label == choice or alone[asked[at]])
+            counts = label == predicted or alone[query]
+            votes[query, label] += shares[at, label] * counts  # avoids a branch
 
 
 BOOSTING = Ensemble(boost, Label("boosted"))
