@@ -1,6 +1,7 @@
 """What makes a `Method` a scikit-learn classifier."""
 
 from abc import ABCMeta, abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -14,15 +15,19 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.frames import frame_table
-from rrlearn.data.table import Table, numeric_table
+from rrlearn.data.table import Column, Table, numeric_table
 from rrlearn.ensembles.method import Method
 from rrlearn.learners.binning import BinnedLearner
 from rrlearn.multiclass.base import Prediction, Task
 from rrlearn.support.errors import InputError
 
+MAX_SEED = 2**31 - 1
+
 
 class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
-    reads_frames = True
+    """The base of all estimators. A subclass makes a `Method` of its parameters."""
+
+    reads_frames = True  # tells a wrapper to hand it the data frame, not an encoded matrix
 
     @abstractmethod
     def _method(self) -> Method: ...
@@ -33,44 +38,121 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit to an array or a data frame, which may hold text and missing values."""
+        """Fit the classifier.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The training rows. A column may hold numbers or text, and missing values.
+        y : array-like of shape (n_samples,)
+            Their classes, none missing.
+        sample_weight : array-like of shape (n_samples,), default=None
+            Their weights, none below 0. Rules and trees read a weight as a count of rows, after
+            scaling the weights up to a mean of 1 if it is lower.
+
+        Returns
+        -------
+        self : object
+            The fitted classifier.
+
+        Examples
+        --------
+        >>> from rrlearn import C45Classifier
+        >>> X = [["red"], ["red"], ["blue"], ["blue"]]
+        >>> C45Classifier().fit(X, ["rose", "rose", "sky", "sky"]).classes_.tolist()
+        ['rose', 'sky']
+        """
         method = self._method()
         validate_data(self, X, y, skip_check_array=True)
-        table, y = self._table(X, None), column_or_1d(y, warn=True)
-        check_consistent_length(table.values, y)
-        if pd.isna(y).any():
-            raise InputError("Input y contains NaN. Leave out the rows without a label.")
-        check_classification_targets(y)
+        table = self._table(X, columns=None)
+        y = _checked_labels(y, table)
         self.classes_, labels = np.unique(y, return_inverse=True)
         self.columns_ = table.columns
         method.binarization.check(method.learner, len(self.classes_))
+        data = Dataset(table, labels, self._class_names())
         if sample_weight is not None:
             weights = _checked_weights(sample_weight, len(y), method)
-            rows = np.flatnonzero(weights)
-            table, labels = replace(table, counts=weights).take(rows), labels[rows]
-        data = Dataset(table, labels, tuple(map(str, self.classes_)))
+            data = replace(data, table=replace(table, counts=weights))
+            data = data.take(np.flatnonzero(weights))
         n_jobs = effective_n_jobs(getattr(self, "n_jobs", 1))
         task = Task.of(method.learner.prepare(data), data, self._seed(), n_jobs)
         self.classifier_ = method.fit(task)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        labels = self._predict(X).labels
+        """Predict a class for each row.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            Rows with the columns of the training rows. Unseen categories are allowed.
+
+        Returns
+        -------
+        y : ndarray of shape (n_samples,)
+            One of `classes_` for each row.
+
+        Examples
+        --------
+        >>> from rrlearn import C45Classifier
+        >>> model = C45Classifier().fit([[1], [2], [8], [9]], ["low", "low", "high", "high"])
+        >>> model.predict([[0], [10]]).tolist()
+        ['low', 'high']
+        """
+        labels = self._predict(X).labels  # first, since it refuses an unfitted classifier
         return self.classes_[labels]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """A probability for each of `classes_`. The predicted class has the largest."""
+        """Estimate the probability of each class.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            Rows with the columns of the training rows. Unseen categories are allowed.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            In the order of `classes_`. The predicted class has the largest. They are not
+            calibrated: under a vote, they are the shares of the votes.
+
+        Examples
+        --------
+        >>> from rrlearn import C45Classifier
+        >>> model = C45Classifier().fit([[1], [2], [3], [8], [9]], [0, 0, 0, 1, 1])
+        >>> model.predict_proba([[0], [float("nan")]]).round(2).tolist()
+        [[1.0, 0.0], [0.6, 0.4]]
+        """
         return self._predict(X).probabilities
 
     def describe(self) -> str:
-        """The rules or trees of a fitted classifier without an ensemble, as text."""
+        """Write out the fitted rules or trees.
+
+        Returns
+        -------
+        text : str
+            A paragraph for each model, headed by its classes. It is empty for other learners,
+            after boosting, and after bagging anything but a round robin.
+
+        Examples
+        --------
+        >>> from rrlearn import C45Classifier
+        >>> model = C45Classifier().fit([[1], [2], [3], [8], [9]], ["a", "a", "a", "b", "b"])
+        >>> print(model.describe())
+        b against a:
+          x0 <= 3: a  (100% of 3)
+          x0 > 3: b  (100% of 2)
+        """
         check_is_fitted(self)
-        models = self.classifier_.describe(self.columns_, list(map(str, self.classes_)))
-        return "\n\n".join(
-            "\n  ".join([f"{' against '.join(classes[::-1])}:", *lines])
-            for classes, lines in models
-            if lines
-        )
+        paragraphs = []
+        for model in self.classifier_.describe(self.columns_, self._class_names()):
+            if model.lines:
+                heading = " against ".join(reversed(model.classes))
+                paragraphs.append("\n  ".join([f"{heading}:", *model.lines]))
+        return "\n\n".join(paragraphs)
+
+    def _class_names(self) -> tuple[str, ...]:
+        return tuple(str(label) for label in self.classes_)
 
     def _predict(self, X: Any) -> Prediction:
         check_is_fitted(self)
@@ -78,13 +160,15 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
             validate_data(self, X, reset=False, skip_check_array=True)
         return self.classifier_.predict(self._table(X, self.columns_))
 
-    def _table(self, X: Any, columns: Any) -> Table:
+    def _table(self, X: Any, columns: Sequence[Column] | None) -> Table:
+        """Read `X` as the `columns` of training, or without them type its columns by content."""
         if isinstance(X, pd.DataFrame):
             return frame_table(X, columns)
         array = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
         if columns:
             validate_data(self, array, reset=False, skip_check_array=True)
-        if array.dtype.kind in "OUS" and any(isinstance(cell, str) for cell in array.flat):
+        if _holds_text(array):
+            # From `X` again, since in `array` the numbers beside text may have become text.
             cells = pd.DataFrame(np.asarray(X, object)).add_prefix("x")
             return frame_table(cells, columns)
         if columns and any(column.categories is not None for column in columns):
@@ -94,11 +178,26 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
 
     def _seed(self) -> int:
         """From `random_state`, or else from that of the estimator inside."""
-        states = (x for key, x in self.get_params().items() if key.endswith("random_state"))
-        state = next(
-            (x for x in (getattr(self, "random_state", 0), *states) if x is not None), None
-        )
-        return int(check_random_state(state).randint(2**31 - 1))
+        states = [getattr(self, "random_state", 0)]
+        for key, value in self.get_params().items():
+            if key.endswith("random_state"):
+                states.append(value)
+        first_given = next((state for state in states if state is not None), None)
+        return int(check_random_state(first_given).randint(MAX_SEED))
+
+
+def _holds_text(array: np.ndarray) -> bool:
+    objects_or_strings = array.dtype.kind in "OUS"
+    return objects_or_strings and any(isinstance(cell, str) for cell in array.flat)
+
+
+def _checked_labels(y: Any, table: Table) -> np.ndarray:
+    y = column_or_1d(y, warn=True)
+    check_consistent_length(table.values, y)
+    if pd.isna(y).any():
+        raise InputError("Input y contains NaN. Leave out the rows without a label.")
+    check_classification_targets(y)
+    return y
 
 
 def _checked_weights(sample_weight: Any, n_rows: int, method: Method) -> np.ndarray:

@@ -13,7 +13,40 @@ from rrlearn.multiclass.ordered import ORDERED
 
 
 class RipperClassifier(MethodClassifier):
-    """RIPPER's rules. Given more than two classes, it learns them from the rarest up."""
+    """RIPPER's rule sets (Cohen 1995).
+
+    It learns rules for each class from the rarest up, and the largest class is the default. A
+    missing value fails every condition.
+
+    Parameters
+    ----------
+    optimizations : int, default=2
+        How often each rule is offered a revision and a replacement.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the splits into grow and prune sets, and the order of classes of equal size.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Only set if `X` was a data frame whose column names are all strings.
+    columns_ : tuple of Column
+        Each column's name, and its categories unless it is numeric.
+    classifier_ : Classifier
+        The fitted models.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from rrlearn import RipperClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = RipperClassifier(random_state=0).fit(X, y)
+    >>> model.predict(X[[0, 50, 100]])
+    array([0, 1, 2])
+    """
 
     def __init__(self, optimizations: int = 2, random_state: Any = None) -> None:
         self.optimizations = optimizations
@@ -24,7 +57,40 @@ class RipperClassifier(MethodClassifier):
 
 
 class SlipperClassifier(MethodClassifier):
-    """SLIPPER's boosted rules, with up to `max_rounds` chosen by inner cross-validation."""
+    """SLIPPER's boosted rules (Cohen and Singer 1999).
+
+    The confidences of the rules that fire add up. Given more than two classes, it learns them from
+    the rarest up.
+
+    Parameters
+    ----------
+    max_rounds : int, default=100
+        The most rounds of boosting. An inner 5-fold cross-validation chooses how many to run.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the inner folds, the grow and prune sets, and the order of classes of equal size.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Only set if `X` was a data frame whose column names are all strings.
+    columns_ : tuple of Column
+        Each column's name, and its categories unless it is numeric.
+    classifier_ : Classifier
+        The fitted models.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from rrlearn import SlipperClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = SlipperClassifier(max_rounds=20, random_state=0).fit(X, y)
+    >>> model.predict(X[[0, 50, 100]])
+    array([0, 1, 2])
+    """
 
     def __init__(self, max_rounds: int = 100, random_state: Any = None) -> None:
         self.max_rounds = max_rounds
@@ -35,9 +101,40 @@ class SlipperClassifier(MethodClassifier):
 
 
 class C45Classifier(MethodClassifier):
-    """A C4.5 tree. A lower `confidence` prunes more; two branches need `min_rows` each.
+    """A decision tree after C4.5 (Quinlan 1993), with the changes that C5.0 made to it.
 
-    `random_state` only breaks a tie between classes of equal size.
+    A categorical test has a branch for each category. A missing value goes down all branches.
+
+    Parameters
+    ----------
+    confidence : float, default=0.25
+        The confidence level of pruning, above 0 and below 1. A lower one prunes more.
+    min_rows : float, default=2
+        The weight of rows that at least two branches of a test must have.
+    random_state : int, RandomState instance or None, default=0
+        Only breaks a tie between classes of equal size.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Only set if `X` was a data frame whose column names are all strings.
+    columns_ : tuple of Column
+        Each column's name, and its categories unless it is numeric.
+    classifier_ : Classifier
+        The fitted models.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from rrlearn import C45Classifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = C45Classifier(confidence=0.1).fit(X, y)
+    >>> model.predict(X[[0, 50, 100]])
+    array([0, 1, 2])
     """
 
     def __init__(
@@ -52,10 +149,41 @@ class C45Classifier(MethodClassifier):
 
 
 class RLSClassifier(MethodClassifier):
-    """Regularized least squares with an RBF kernel, on standardized columns.
+    """Regularized least squares classification with an RBF kernel.
 
-    It solves (K + ridge · I) a = y for all classes at once. `gamma` defaults to 1 / columns, and
-    a Gram matrix above `gram_mb` is refused.
+    It solves (K + ridge · I) a = y for all classes at once. Missing values are imputed, numbers
+    are standardized, and categories are one-hot encoded.
+
+    Parameters
+    ----------
+    ridge : float, default=1.0
+        The strength of the regularization, above 0.
+    gamma : float or None, default=None
+        The γ of the kernel exp(−γ‖x − x′‖²). None means 1 / the number of encoded columns.
+    gram_mb : float, default=3000
+        The largest Gram matrix to accept, in MB. It takes 8 bytes for each pair of training rows.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Only set if `X` was a data frame whose column names are all strings.
+    columns_ : tuple of Column
+        Each column's name, and its categories unless it is numeric.
+    classifier_ : Classifier
+        The fitted models.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from rrlearn import RLSClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = RLSClassifier(ridge=0.1).fit(X, y)
+    >>> model.predict(X[[0, 50, 100]])
+    array([0, 1, 2])
     """
 
     def __init__(

@@ -1,0 +1,12 @@
+import doctest
+
+import pytest
+
+from rrlearn.estimators import base, learners, wrappers
+
+
+@pytest.mark.parametrize("module", [base, learners, wrappers], ids=lambda module: module.__name__)
+def test_the_examples_print_what_they_show(module):
+    results = doctest.testmod(module, verbose=False)
+    assert results.attempted > 0
+    assert results.failed == 0
