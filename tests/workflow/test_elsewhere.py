@@ -85,6 +85,7 @@ def test_on_slurm_a_failing_job_costs_the_others_of_its_group_nothing(slurm, tmp
     }
     # The failing jobs look the longest, and so start first.
     here.study("bad.dense_code.none", "good.native.none", learners=learners)
+    here.run("--directory", there.path, "--until", "build_folds")
     options = ["--profile", ROOT / "profiles" / "slurm", "--retries", "1", *TRAINING_ONLY]
     output = here.run(*options, "--directory", there.path, env=slurm, ok=False)
 

@@ -2,21 +2,28 @@
 
 from rrlearn.execution import rule_helpers
 from rrlearn.execution.rule_helpers import call
+from rrlearn.planning.jobs import TimeClassPenalty, TimeThreads, TimeTraining
 from rrlearn.support.files import WORKFLOW
 
 ENVIRONMENT = str(WORKFLOW / "envs" / "conda.yaml")
+REPORT = plan.analysis.render.report
 FIRST = 10**9  # a priority above that of any training job
+
+analysis = plan.analysis
+study = plan.study
 
 
 wildcard_constraints:
     dataset=r"[\w.-]+",
+    study=r"[\w.-]+",
     repeat=r"\d+",
     fold=r"(-f\d+)?",
     key=r"[0-9a-f]{16}",
 
 
 def job_of(wildcards):
-    return plan.job(wildcards.key, wildcards.get("fold", ""))
+    key = wildcards.get("key", analysis.render.key)  # the report's paths have no wildcards
+    return plan.job(key, wildcards.get("fold", ""))
 
 
 def fixed(path, wildcards):
@@ -43,6 +50,19 @@ def compiled_kernels(wildcards):
 def predictions_of(dataset, method):
     """For a rule of your own: the files with a method's predictions on a data set."""
     return plan.predictions_of(dataset, method)
+
+
+def timing_files(kind):
+    return [job.timings for job in analysis.timings_of(kind)]
+
+
+def timed_datasets(kind):
+    return [job.dataset for job in analysis.timings_of(kind)]
+
+
+def shown_by_class(table):
+    """The report shows the errors of the recommended method, or else of each data set's best."""
+    return analysis.recommended(table) or analysis.scored(table)
 
 
 def estimated_memory(wildcards, attempt):

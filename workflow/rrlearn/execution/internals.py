@@ -4,7 +4,9 @@ Only this module relies on Snakemake's inner objects.
 """
 
 import os
+import sys
 import traceback
+from collections.abc import Iterable
 from pathlib import Path
 
 from snakemake.api import Workflow
@@ -39,10 +41,23 @@ def apply_default_profile(workflow: Workflow) -> None:
     settings.keep_going = True
 
 
-def spare_finished_jobs_on_retry(workflow: Workflow) -> None:
+def keep_group_together(workflow: Workflow, groups: Iterable[str]) -> None:
+    """Within a cluster job, let one Snakemake and one fork server run all of its jobs."""
+    workflow.group_settings.group_components = dict.fromkeys(groups, sys.maxsize)
+
+
+def spare_finished_jobs(workflow: Workflow) -> None:
     """Within a cluster job that is tried again, run only those of its jobs that failed."""
-    if workflow.remote_exec and workflow.execution_settings.attempt > 1:
-        workflow.dag_settings.forcetargets = False
+    if workflow.execution_settings.attempt == 1:
+        return
+    unfinished = []
+    for target in workflow.dag_settings.target_jobs:
+        outputs = workflow.get_rule(target.rulename).output
+        paths = [output.apply_wildcards(target.wildcards_dict) for output in outputs]
+        if not all(Path(path).exists() for path in paths):
+            unfinished.append(target)
+    if unfinished:
+        workflow.dag_settings.target_jobs = unfinished
 
 
 def keep_outputs_of_failed_groups(workflow: Workflow) -> None:

@@ -11,6 +11,7 @@ from rrlearn.execution import internals
 from rrlearn.execution.fork_server import Call
 from rrlearn.execution.launcher import launch
 from rrlearn.planning.jobs import Job
+from rrlearn.planning.last_run import FILE_NAME as LAST_RUN
 from rrlearn.planning.plan import Plan
 
 TINY_SECONDS = 20  # shorter jobs share a cluster job
@@ -42,6 +43,21 @@ def fixed_input(path: str, job: Job, plan: Plan, workflow: Workflow) -> str | li
     """
     will_run = not plan.is_done(job) or internals.is_forced(workflow, job.rule, job.outputs)
     return ancient(path) if will_run or (plan.folder / path).exists() else []
+
+
+def report_files(plan: Plan) -> list[str]:
+    """The files that a report is known to have, beside its page."""
+    render = plan.analysis.render
+    names = ["tables/results.csv", "tables/claims.csv", *render.files]
+    if plan.study.recommends:
+        names.append("model.rrl")
+    return [f"{render.report}/{name}" for name in dict.fromkeys(names) if name != "index.html"]
+
+
+def last_run(plan: Plan) -> list[str]:
+    """The list of the study's jobs, which is newer than a report that stands on other jobs."""
+    path = f"{plan.analysis.render.report}/{LAST_RUN}"
+    return [path] if (plan.folder / path).exists() else []  # a dry run does not write it
 
 
 def memory(job: Job, attempt: int) -> int:

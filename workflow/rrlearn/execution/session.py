@@ -16,7 +16,7 @@ from snakemake.dag import DAG
 from snakemake.logging import ColorizingTextHandler, logger
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from rrlearn.execution import internals, messages
+from rrlearn.execution import internals, messages, rule_helpers
 from rrlearn.execution.launcher import JobFailed
 from rrlearn.execution.lock import claim
 from rrlearn.execution.progress import Progress, Work, say
@@ -99,8 +99,11 @@ class Session(logging.Handler):
 
     def _begin(self) -> None:
         internals.apply_default_profile(self._workflow)
-        internals.spare_finished_jobs_on_retry(self._workflow)
-        if self._workflow.is_main_process and not self._is_dry:
+        if self._workflow.remote_exec:
+            groups = {rule_helpers.group(job) for job in self.plan.jobs}
+            internals.keep_group_together(self._workflow, filter(None, groups))
+            internals.spare_finished_jobs(self._workflow)
+        elif self._workflow.is_main_process and not self._is_dry:
             plan = self.plan
             try:
                 self._claim = claim(plan.folder)

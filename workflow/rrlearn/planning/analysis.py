@@ -1,27 +1,218 @@
-from typing import NamedTuple
+"""The jobs that lead from the stored predictions to the report."""
 
-from rrlearn.planning.description import *
-from rrlearn.planning.jobs import *
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from rrlearn.experiment.names import MethodId
+from rrlearn.experiment.recipe import Part
+from rrlearn.parts import METRICS
+from rrlearn.planning.analysis_jobs import STUDY_WIDE, FitModel, Recommend, Render, Score, StudyWide
+from rrlearn.planning.description import Cell, DatasetDescription, Origin, Status, StudyDescription
+from rrlearn.planning.jobs import Job, Timing, folder_name, path_safe
+from rrlearn.planning.keys import code_key, files_key
+from rrlearn.planning.methods import describe_learner
+from rrlearn.planning.report_record import ReportRecord
+from rrlearn.planning.request import Request
+from rrlearn.planning.selection import Selection
+from rrlearn.planning.sources import Source
+from rrlearn.planning.training import PlannedCell
+from rrlearn.support.errors import InputError
+from rrlearn.support.files import CONFIG, PACKAGE
+from rrlearn.support.fingerprint import digest
+
+Kind = TypeVar("Kind", bound=Timing)
+
+PUBLISHED = CONFIG / "published"
+CATALOG = CONFIG / "datasets.yaml"
 
 
-class Analysis(NamedTuple):
-    study: object
-    scores: list
-    render: object
-    jobs: list
+@dataclass(frozen=True)
+class Analysis:
+    """A study's analysis jobs. Only a study of one user's table recommends and fits a model."""
+
+    study: StudyDescription
+    scores: list[Score]
+    timings: list[Timing]  # those that the report shows
+    study_wide: list[StudyWide]
+    recommend: Recommend | None
+    fit_model: FitModel | None
+    render: Render
+
+    @property
+    def jobs(self) -> list[Job]:
+        """The jobs, each after those whose outputs it reads."""
+        for_table = [job for job in (self.recommend, self.fit_model) if job]
+        return [*self.scores, *self.study_wide, *for_table, self.render]
+
+    def scored(self, table: str) -> list[str]:
+        """The files of one of the scoring job's tables, for all data sets."""
+        return [job.file(table) for job in self.scores]
+
+    def found(self, table: str) -> str:
+        """The file of one of the study-wide tables."""
+        return self.study_wide[0].file(table)
+
+    def recommended(self, table: str) -> list[str]:
+        """The file of one of the recommendation's tables, if there is a recommendation."""
+        return [self.recommend.file(table)] if self.recommend else []
+
+    def timings_of(self, kind: type[Kind]) -> list[Kind]:
+        """The timing jobs of one kind."""
+        return [job for job in self.timings if isinstance(job, kind)]
 
 
-def plan_analysis(request, selection, cells, timings):
-    from types import SimpleNamespace as S
+def plan_analysis(
+    request: Request, selection: Selection, cells: list[PlannedCell], timings: list[Timing]
+) -> Analysis:
+    """With `partial`, the analysis takes only what has finished, and so nothing is trained."""
+    statuses = [_status(cell, request) for cell in cells]
+    finished = [cell for cell, status in zip(cells, statuses, strict=True) if status is Status.DONE]
+    if not finished:
+        raise InputError("No training job has finished, so there is nothing to report on.")
+    if request.config.partial:
+        timings = [job for job in timings if job.is_done(request.folder)]
+    study = _describe(request, selection, cells, statuses)
 
-    return Analysis(
-        S(user_tables={}, too_costly=()),
-        [
-            S(
-                predictions=[e.job.predictions for c in cells for e in c.jobs]
-                + [t.timings for t in timings]
-            )
-        ],
-        Render(subject="report", key="0" * 16, report=str(request.report)),
-        [],
+    scores = []
+    for source, dataset in zip(selection.sources, study.datasets, strict=True):
+        if own := [cell for cell in finished if cell.source == source]:
+            scores.append(_plan_score(source, dataset, own, study))
+    study_wide = _plan_study_wide(study, scores, timings)
+    recommend = None
+    fit_model = None
+    if study.recommends:
+        recommend = _plan_recommend(scores[0], study)
+        fit_model = _plan_fit_model(recommend, selection, finished)
+    render = _plan_render(request, [study_wide[0].key, fit_model and fit_model.key])
+    return Analysis(study, scores, timings, study_wide, recommend, fit_model, render)
+
+
+def _status(cell: PlannedCell, request: Request) -> Status:
+    """How a cell will stand when the analysis starts. It counts only with all of its repeats."""
+    if not request.config.partial:
+        return Status.DONE
+    missing = [job for _, job in cell.jobs if not (request.folder / job.predictions).exists()]
+    if not missing:
+        return Status.DONE
+    has_started = any((request.folder / job.log).exists() for job in missing)
+    return Status.FAILED if has_started else Status.NOT_RUN
+
+
+def _describe(
+    request: Request, selection: Selection, cells: list[PlannedCell], statuses: list[Status]
+) -> StudyDescription:
+    study = request.study
+    sources = selection.sources
+    learners = [*(method.learner for method in selection.methods), *study.learners]
+    return StudyDescription(
+        name=request.report.name,
+        title=study.title,
+        metric=study.metric,
+        seed=study.seed,
+        repeats=study.repeats,
+        folds=study.folds,
+        datasets=tuple(
+            DatasetDescription(source.id, source in selection.main, source.user_table)
+            for source in sources
+        ),
+        cells=tuple(
+            Cell(cell.source.id, cell.method.id, status)
+            for cell, status in zip(cells, statuses, strict=True)
+        ),
+        recipes={name: method.recipe for name, method in selection.methods.items()},
+        learners={name: describe_learner(name, study) for name in learners},
+        comparisons=tuple(
+            (MethodId.parse(first), MethodId.parse(second)) for first, second in study.comparisons
+        ),
+        claim_families=study.claims,
+        recommends=len(sources) == 1 and sources[0].user_table is not None,
+        excluded=tuple(selection.excluded),
+        too_costly=tuple(selection.too_costly),
     )
+
+
+def _plan_score(
+    source: Source, dataset: DatasetDescription, cells: list[PlannedCell], study: StudyDescription
+) -> Score:
+    predictions = [job.predictions for cell in cells for _, job in cell.jobs]
+    origins = [Origin(cell.method.id, repeat) for cell in cells for repeat, _ in cell.jobs]
+    # The keys stand for the predictions however their jobs are split.
+    keys = {(str(cell.method.id), job.key): None for cell in cells for _, job in cell.jobs}
+    predictions_key = digest(list(keys))
+    settings = [repr(dataset), study.metric, study.folds, study.comparisons, list(METRICS.items())]
+    code = code_key([Score.function, *METRICS.values()])
+    return Score(
+        subject=folder_name(source.id),
+        key=digest(predictions_key, settings, code, files_key(PUBLISHED)),
+        table=source.job.table,
+        predictions=predictions,
+        predictions_key=predictions_key,
+        origins=origins,
+        dataset=dataset,
+        recipes={cell.method.id: cell.method.recipe for cell in cells},
+        seconds=0.5 + len(predictions) * (0.02 + 1e-7 * source.size.rows * source.size.classes),
+        mem_mb=500 + source.size.mem_mb + 50 * source.size.rows * len(predictions) / 2**20,
+    )
+
+
+def _plan_study_wide(
+    study: StudyDescription, scores: list[Score], timings: list[Timing]
+) -> list[StudyWide]:
+    """They take a moment each, and so share a key and a folder."""
+    inputs = [job.key for job in (*scores, *timings)]
+    code = code_key(kind.function for kind in STUDY_WIDE)
+    key = digest(inputs, repr(study), code, files_key(PUBLISHED, CATALOG))
+    return [kind(subject=path_safe(study.name), key=key, mem_mb=700) for kind in STUDY_WIDE]
+
+
+def _plan_recommend(score: Score, study: StudyDescription) -> Recommend:
+    code = code_key([Recommend.function, METRICS[study.metric]])
+    return Recommend(
+        subject=score.subject,
+        key=digest(score.predictions_key, study.metric, study.seed, code),
+        table=score.table,
+        predictions=score.predictions,
+        origins=score.origins,
+        dataset=score.dataset,
+        seconds=10 * score.seconds,
+        mem_mb=score.mem_mb,
+    )
+
+
+def _plan_fit_model(
+    recommend: Recommend, selection: Selection, cells: list[PlannedCell]
+) -> FitModel:
+    (source,) = selection.sources
+    assert source.table is not None
+    decoders: dict[str, Part] = {}
+    for combination in selection.combinations:
+        decoders |= combination.decoders
+    jobs = [job for cell in cells for _, job in cell.jobs]
+    return FitModel(
+        subject=recommend.subject,
+        key=digest(recommend.key, source.table.missing, code_key([FitModel.function])),
+        table=recommend.table,
+        recommendation=recommend.file("recommendation"),
+        decoders=decoders,
+        missing=source.table.missing,
+        # Any of the methods may win.
+        seconds=max(job.seconds for job in jobs),
+        mem_mb=2 * max(job.mem_mb for job in jobs),
+    )
+
+
+def _plan_render(request: Request, input_keys: list[str | None]) -> Render:
+    # Of the whole package and byte for byte, since the page also shows labels and the version.
+    code = [code_key([Render.function]), files_key(PACKAGE, PUBLISHED, CATALOG)]
+    job = Render(
+        subject=path_safe(request.report.name),
+        key=digest(input_keys, code),
+        report=str(request.report),
+        seconds=10,
+        mem_mb=1000,
+    )
+    listed = ReportRecord.load(request.folder / job.record).files
+    # Snakemake deletes a job's outputs before it runs, so none may lie outside the folder.
+    inside = [name for name in listed if not Path(name).is_absolute() and ".." not in name]
+    return replace(job, files=tuple(inside))

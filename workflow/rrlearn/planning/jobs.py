@@ -1,4 +1,4 @@
-"""A record for each kind of job: its files, and the parameters that its rule passes on.
+"""A record for each kind of job up to the predictions: its files and its parameters.
 
 The rules in workflow/rules/ look these up by their wildcards. Paths are relative to the working
 folder, and each holds its job's key.
@@ -13,7 +13,6 @@ from typing import ClassVar
 from rrlearn.data.user.options import TableOptions
 from rrlearn.experiment.names import DatasetId, MethodId
 from rrlearn.experiment.recipe import Part, Recipe
-from rrlearn.planning.description import DatasetDescription, Origin
 
 MAX_NAME_LENGTH = 70
 
@@ -289,40 +288,3 @@ class TimeThreads(DatasetTiming):
 
     rule = "time_threads"
     function = "rrlearn.experiment.timings:time_threads"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Score(Job):
-    """Score all methods' predictions on one data set."""
-
-    rule = "score"
-    function = "rrlearn.analysis.score:score"
-
-    table: str
-    predictions: list[str]
-    origins: list[Origin]  # of each of the predictions
-    dataset: DatasetDescription
-    recipes: dict[MethodId, Recipe]
-
-    @property
-    def outputs(self) -> list[str]:
-        return [f"data/scores/{self.name}/results.parquet"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Render(Job):
-    """Write the report."""
-
-    rule = "render"
-    function = "rrlearn.report.render:render"
-
-    report: str  # its folder
-
-    @property
-    def record(self) -> str:
-        """Beside the report, this says which key it was made under, and lists its files."""
-        return f"{self.report}/.report-{self.key}"
-
-    @property
-    def outputs(self) -> list[str]:
-        return [self.record]

@@ -16,8 +16,9 @@ class LastRun(NamedTuple):
     jobs: list[tuple[str, str]]  # each one's rule and name
 
     def save(self, report: Path) -> None:
-        """Write the record into a report's folder."""
-        write_text(report / FILE_NAME, json.dumps({"format": 1} | self._asdict()))
+        """Write the record into a report's folder. The file's time is that of its last change."""
+        if LastRun.load(report) != self:
+            write_text(report / FILE_NAME, json.dumps({"format": 1} | self._asdict()))
 
     @classmethod
     def load(cls, report: Path) -> "LastRun | None":

@@ -34,23 +34,47 @@ _FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 
 
-def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile on first use, free of the GIL, and keep the machine code on disk.
+class CacheLocator:
+    """Tells numba where a kernel's machine code lies: once for each user and version of the code.
 
-    numba notices only edits to a function's own file, not to the files that it calls into. So
-    each version of the code gets its own folder, as does each kind of processor in a cluster.
+    numba's own locators go by the path and the bytes of the kernel's file. They would compile again
+    for another checkout or a new comment, and miss an edit to a file that the kernel calls into.
     """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("rrlearn"))
+        # A cluster may have several kinds of processor.
+        self.version = digest(code_digest(function.__module__), get_host_cpu_name())
+        self.folder = root / self.version
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "CacheLocator":
+        """numba calls this and the following methods."""
+        return cls(function)
+
+    def ensure_cache_path(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def get_cache_path(self) -> str:
+        return str(self.folder)
+
+    def get_source_stamp(self) -> str:
+        return self.version
+
+    def get_disambiguator(self) -> str:
+        return "kernel"  # numba adds the module's and the function's name, which suffice
+
+
+def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile on first use, free of the GIL, and keep the machine code on disk."""
     kernel: Any = numba.njit(nogil=True, error_model="numpy")(function)
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("rrlearn"))
-    version = digest(code_digest(function.__module__), get_host_cpu_name())
-    folder = root / version
     settings: Any = numba.config
-    usual_folder = settings.CACHE_DIR
-    settings.CACHE_DIR = str(folder)
-    with suppress(RuntimeError):  # no writable folder: compile in each process
-        kernel.enable_caching()
-        kernel._cache.save_overload = partial(_save, kernel._cache.save_overload, folder)
-    settings.CACHE_DIR = usual_folder
+    usual_locators = settings.CACHE_LOCATOR_CLASSES
+    settings.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
+    kernel.enable_caching()
+    settings.CACHE_LOCATOR_CLASSES = usual_locators
+    cache = kernel._cache
+    cache.save_overload = partial(_save, cache.save_overload, Path(cache.cache_path))
     return kernel
 
 
@@ -60,7 +84,10 @@ def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _save(save: Callable[..., None], folder: Path, *machine_code: Any) -> None:
-    """Two processes that save at once could mix up numba's index, so take turns or do without."""
+    """Two processes that save at once could mix up numba's index, so they take turns.
+
+    Without a writable folder or without locks, each process compiles for itself.
+    """
     from filelock import FileLock
 
     with suppress(OSError, NotImplementedError), FileLock(folder / "lock", timeout=LOCK_TIMEOUT_S):

@@ -36,7 +36,7 @@ def read_source(path: Path, package: str = "") -> Source:
 def own_sources(*modules: str) -> dict[str, Source]:
     """These modules of the package, with all of its modules that importing them runs.
 
-    The package's own `__init__` is left out. It holds only the version and the public names.
+    Two are left out, since they only hold names: `parts`, and the package's own `__init__`.
     """
     found: dict[str, Source] = {}
     waiting = list(modules)
@@ -56,7 +56,7 @@ def code_digest(*modules: str) -> str:
 
 @cache
 def _own_source(module: str) -> Source | None:
-    if not module.startswith(f"{PACKAGE.name}."):
+    if not module.startswith("rrlearn.") or module == "rrlearn.parts":
         return None
     path = PACKAGE.parent.joinpath(*module.split("."))
     if (path / "__init__.py").is_file():
