@@ -1,8 +1,8 @@
 """The built-in parts, by the names that a study uses.
 
 Each name leads to the one record that holds all there is to know about its part. The records are
-named by text, so that a job imports only the parts that it runs. A cache key holds those parts and not
-this file, so a new line here refits nothing.
+named by text, so that a job imports only the parts that it runs. A cache key holds those parts
+and not this file, so a new line here refits nothing.
 """
 
 # Subclasses of `learners.base.Learner`, whose arguments are the learner's parameters.

@@ -48,9 +48,14 @@ class CacheLocator:
         self.folder = root / self.version
 
     @classmethod
-    def from_function(cls, function: Callable[..., Any], file: str) -> "CacheLocator":
-        """numba calls this and the following methods."""
-        return cls(function)
+    def from_function(cls, function: Callable[..., Any], file: str) -> "CacheLocator | None":
+        """numba calls this and the following methods. None means that there is no cache."""
+        locator = cls(function)
+        try:
+            locator.ensure_cache_path()
+        except OSError:
+            return None
+        return locator
 
     def ensure_cache_path(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -71,10 +76,11 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     settings: Any = numba.config
     usual_locators = settings.CACHE_LOCATOR_CLASSES
     settings.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
-    kernel.enable_caching()
+    with suppress(RuntimeError):  # no folder for the cache: compile in each process
+        kernel.enable_caching()
+        cache = kernel._cache
+        cache.save_overload = partial(_save, cache.save_overload, Path(cache.cache_path))
     settings.CACHE_LOCATOR_CLASSES = usual_locators
-    cache = kernel._cache
-    cache.save_overload = partial(_save, cache.save_overload, Path(cache.cache_path))
     return kernel
 
 
@@ -84,10 +90,7 @@ def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _save(save: Callable[..., None], folder: Path, *machine_code: Any) -> None:
-    """Two processes that save at once could mix up numba's index, so they take turns.
-
-    Without a writable folder or without locks, each process compiles for itself.
-    """
+    """Two processes that save at once could mix up numba's index, so take turns or do without."""
     from filelock import FileLock
 
     with suppress(OSError, NotImplementedError), FileLock(folder / "lock", timeout=LOCK_TIMEOUT_S):
