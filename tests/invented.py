@@ -1,54 +1,180 @@
-"""Findings from invented predictions, stored and read back as the workflow does."""
+"""Studies of invented predictions, which the analysis jobs take as they do in the workflow."""
 
+from dataclasses import dataclass, field
+from pathlib import Path
 from zlib import crc32
 
 import numpy as np
 
 from helpers import dataset, recipe
-from rrlearn.analysis.results import read_results
+from rrlearn.analysis.comparisons import compare
+from rrlearn.analysis.correlations import correlate
+from rrlearn.analysis.judge import judge_claims
+from rrlearn.analysis.recommend import recommend
+from rrlearn.analysis.results import gather_results
+from rrlearn.analysis.score import score
+from rrlearn.analysis.tables import read_tables
+from rrlearn.analysis.timings import summarize_timings
 from rrlearn.data.dataset import Dataset
+from rrlearn.experiment.names import DatasetId, MethodId
+from rrlearn.planning.description import Cell, DatasetDescription, Origin, StudyDescription
 from rrlearn.support import storage
 
 FOLDS = 5
+SHOWN_OF_ONE_METHOD = ("confusion", "calibration", "rules")
+SCORED = ("sizes", "scores", "losses", "tests", "recall", "tuning", *SHOWN_OF_ONE_METHOD)
+COMPARED = ("comparisons", "by_dataset", "by_repeat", "by_learner", "ordered", "ranks")
+NO_TIMINGS = {
+    "training": [],
+    "threads": [],
+    "class_penalty": [],
+    "training_datasets": [],
+    "threads_datasets": [],
+}
 
 
 def wrong_on(labels, n_classes, error, name):
     """Predictions with exactly this share of errors, on rows that depend on the name."""
     rows = np.random.default_rng(crc32(name.encode())).permutation(len(labels))
-    predicted, wrong = labels.copy(), rows[: round(error * len(labels))]
+    wrong = rows[: round(error * len(labels))]
+    predicted = labels.copy()
     predicted[wrong] = (labels[wrong] + 1) % n_classes
     return predicted
 
 
-def invent(folder, errors, rows=1000, classes=("a", "b", "c"), groups=None, **study):
-    """`errors` maps (data set, protocol, method) to an error rate, or to the predictions."""
+@dataclass
+class Analysis:
+    """A study's stored predictions, and the tables that the jobs have made of them."""
+
+    folder: Path
+    study: StudyDescription
+    inputs: dict[DatasetId, dict]  # the `table`, `predictions` and `origins` of each data set
+    timings: dict = field(default_factory=NO_TIMINGS.copy)
+    files: dict[str, list[Path]] = field(default_factory=dict)
+
+    def table(self, name):
+        return read_tables(self.files[name])
+
+    def outputs(self, job, *names):
+        paths = {name: self.folder / job / f"{name}.parquet" for name in names}
+        for name, path in paths.items():
+            self.files.setdefault(name, []).append(path)
+        return paths
+
+    def score(self):
+        study = self.study
+        for number, described in enumerate(study.datasets):
+            if described.id in self.inputs:
+                score(
+                    **self.inputs[described.id],
+                    **self.outputs(f"score-{number}", *SCORED),
+                    dataset=described,
+                    metric=study.metric,
+                    folds=study.folds,
+                    recipes=study.recipes,
+                    comparisons=study.comparisons,
+                )
+        scores = self.files.get("scores", [])
+        gather_results(scores=scores, **self.outputs("gather", "results"), study=study)
+        return self
+
+    def compare(self):
+        compare(**self._scored(), **self.outputs("compare", *COMPARED))
+        return self
+
+    def judge(self):
+        timed = self.outputs("timings", "timings", "penalties")
+        summarize_timings(**self.timings, **timed)
+        outputs = self.outputs("judge", "claims", "published", "fidelity")
+        judge_claims(**self._scored(), **timed, **outputs)
+        return self
+
+    def correlate(self):
+        (results,) = self.files["results"]
+        outputs = self.outputs("correlate", "gains", "correlations")
+        correlate(results=results, sizes=self.files["sizes"], **outputs, study=self.study)
+        return self
+
+    def recommend(self):
+        (described,) = self.study.datasets
+        for name in SHOWN_OF_ONE_METHOD:
+            self.files[name] = []
+        recommend(
+            **self.inputs[described.id],
+            **self.outputs("recommend", "candidates", "recommendation", *SHOWN_OF_ONE_METHOD),
+            dataset=described,
+            metric=self.study.metric,
+            seed=self.study.seed,
+        )
+        return self
+
+    def for_report(self):
+        """Run all the jobs, and give the files of the tables that a report reads."""
+        self.score().compare().correlate().judge()
+        if self.study.recommends:
+            self.recommend()
+        files = {"candidates": [], "recommendation": []} | self.files
+        return {name: files[name] for name in files.keys() - {"scores", "losses", "tests"}}
+
+    def _scored(self):
+        (results,) = self.files["results"]
+        lists = {name: self.files[name] for name in ("losses", "tests")}
+        return {"results": results, "study": self.study, **lists}
+
+
+def invent(
+    folder,
+    errors,
+    rows=1000,
+    classes=("a", "b", "c"),
+    groups=None,
+    records=None,
+    user_table=None,
+    **settings,
+):
+    """Store predictions, and describe their study.
+
+    `errors` maps (data set, protocol, method) to an error rate, or to the predictions. `records`
+    maps a method to what differs from the usual in each fold's record. The `settings` are fields
+    of the study's description.
+    """
     labels = np.arange(rows, dtype=np.int32) % len(classes)
     table = dataset(labels[:, None] * 1.0, labels).table
     data = Dataset(table, labels, tuple(classes), groups=groups, notes={"sha256": {"x": "0" * 64}})
     data.save(folder / "data.parquet")
-    record = {
-        "fit_cpu_s": 1.0,
-        "predict_cpu_s": 0.1,
-        "evaluations": rows,
-        "models": 3,
-        "chosen": {},
-    }
-    sources, cells, checksum = {}, [], data.checksum()
+    checksum = data.checksum()
+    usual = {"fit_cpu_s": 1.0, "predict_cpu_s": 0.1, "evaluations": rows, "models": 3, "chosen": {}}
+    inputs = {}
+    cells = []
     for number, ((name, protocol, method), given) in enumerate(errors.items()):
         predicted = given
         if np.isscalar(given):
-            predicted = wrong_on(labels, len(classes), given, name + method)
-        columns = {"row": np.arange(rows), "fold": np.arange(rows) % FOLDS, "label": labels}
-        columns["prediction:default"] = predicted
-        columns["probabilities:default"] = np.eye(len(classes), dtype=np.float32)[predicted]
-        stored = {"data": checksum, "folds": {"default": [record] * FOLDS}}
-        storage.write(file := folder / f"{number}.parquet", columns, stored)
-        key = {"dataset": name, "protocol": protocol}
-        cells.append(key | {"method": method, "repeat": 0, "files": [file]})
-        source = {"file": folder / "data.parquet", "main": True, "notes": None, "split": None}
-        sources[name, protocol] = key | source
-    usual = {"title": None, "name": "invented", "metric": "error", "seed": 1, "repeats": 1}
-    usual |= {"folds": FOLDS, "comparisons": [], "claims": [], "learners": {}, "recommend": False}
-    usual |= {"excluded": [], "too_costly": [], "sources": list(sources.values())}
-    usual["recipes"] = {method: recipe("c45.native.none") for _, _, method in errors}
-    return read_results(usual | study, usual["sources"], cells, [])
+            predicted = wrong_on(labels, len(classes), given, f"{name}{method}")
+        columns = {
+            "row": np.arange(rows),
+            "fold": np.arange(rows) % FOLDS,
+            "label": labels,
+            "prediction:default": predicted,
+            "probabilities:default": np.eye(len(classes), dtype=np.float32)[predicted],
+        }
+        changes = (records or {}).get(method, [{}] * FOLDS)
+        folds = {"default": [usual | change for change in changes]}
+        file = folder / f"{number}.parquet"
+        storage.write(file, columns, {"data": checksum, "folds": folds})
+        cell = Cell(DatasetId(name, protocol), MethodId.parse(str(method)))
+        cells.append(cell)
+        no_files = {"table": folder / "data.parquet", "predictions": [], "origins": []}
+        files = inputs.setdefault(cell.dataset, no_files)
+        files["predictions"].append(file)
+        files["origins"].append(Origin(cell.method, 0))
+    described = {
+        "name": "invented",
+        "metric": "error",
+        "seed": 1,
+        "repeats": 1,
+        "folds": FOLDS,
+        "datasets": tuple(DatasetDescription(name, user_table=user_table) for name in inputs),
+        "cells": tuple(cells),
+        "recipes": {cell.method: recipe("c45.native.none") for cell in cells},
+    }
+    return Analysis(folder, StudyDescription(**described | settings), inputs)

@@ -1,4 +1,6 @@
-# F: Fürnkranz's claims. R: Rifkin and Klautau's. Q: the questions that Fürnkranz leaves open.
+# The `family` is F for Fürnkranz's claims, R for Rifkin and Klautau's, and Q for the questions that
+# Fürnkranz leaves open. With `prefers_holdout`, a claim counts each data set once, by its hold-out
+# split if it has one.
 #
 # A question's `measure` says what its ratios are. Each figure of a claim is a row of
 # tables/claims.csv.
@@ -10,6 +12,7 @@
 #   printed      the paper's figure, for all 17 sets. On fewer it is computed from the error rates.
 
 F1:
+  family: F
   text: Round robin lowers RIPPER's error
   figures:
     - {what: double round robin / ordered, rule: lower, printed: 0.747,
@@ -17,17 +20,21 @@ F1:
     - {what: double round robin / one against all, rule: lower, printed: 0.787,
        ratio: &ripper_to_ova [*r3, ripper.one_vs_all.none]}
 F2:
+  family: F
   text: It is often significantly better, and never significantly worse
+  prefers_holdout: true
   figures:
     - {what: sets where it beats ordered RIPPER at p < 0.01, rule: often_better, ratio: *ripper_gain}
     - {what: sets where it loses at p < 0.01, rule: never_worse, ratio: *ripper_gain}
 F3:
+  family: F
   text: It helps a multi-class tree learner, but less
   figures:
     - {what: "C4.5: round robin / native", rule: lower, printed: 0.909,
        ratio: &c45_gain [&c45_rr c45.round_robin.none, &c45 c45.native.none]}
     - {what: C4.5's ratio / RIPPER's ratio, rule: higher, ratio: *c45_gain, relative_to: *ripper_gain}
 F4:
+  family: F
   text: Boosting helps more, and round robin adds nothing to it
   figures:
     - {what: "C4.5: boosting / native", rule: lower, printed: 0.735,
@@ -36,6 +43,7 @@ F4:
     - {what: "C4.5: boosting / round robin", rule: lower, ratio: [*boosted, *c45_rr]}
     - {what: "C4.5: both / boosting", rule: adds_nothing, ratio: [*both, *boosted]}
 F5:
+  family: F
   text: The gains of round robin and of boosting are only weakly related
   figures:
     - {what: r² of C4.5's two ratios, rule: weakly_related, printed: 0.276,
@@ -45,6 +53,7 @@ F5:
     - {what: "r² with RIPPER's ratio, the author's earlier measure", rule: weakly_related, printed: 0.618,
        ratio: *ripper_gain, against: *boosting_gain}
 F6:
+  family: F
   text: Round robin with bagging beats each alone, except for boosted C5.0
   figures:
     - {what: "RIPPER: both / neither", rule: lower, printed: 0.685,
@@ -64,6 +73,7 @@ F6:
     - {what: "boosted C4.5: bagging / neither", rule: adds_nothing, printed: 0.977,
        ratio: [c45.native.bagged_boosting, *boosted]}
 F7:
+  family: F
   text: Round robin lifts RIPPER above the tree learner, and bagged close to the best method
   figures:
     - {what: RIPPER's double round robin / C4.5, rule: lower, printed: 0.838, ratio: [*r3, *c45]}
@@ -72,6 +82,7 @@ F7:
     - {what: bagged double round robin / RIPPER, rule: lower, printed: 0.685, ratio: [*bagged_r3, *ordered]}
     - {what: bagged boosted C4.5 / RIPPER, rule: lower, printed: 0.64, ratio: [c45.native.bagged_boosting, *ordered]}
 F8:
+  family: F
   text: A double round robin costs about twice as much to train as one against all
   figures:
     - {what: "training time: double round robin / one against all", rule: about_twice, printed: 2.02,
@@ -79,6 +90,7 @@ F8:
     - {what: "training time: double round robin / ordered", rule: higher, printed: 3.19,
        ratio: [ripper.double_round_robin.none@training_s, ripper.ordered.none@training_s]}
 F9:
+  family: F
   text: A single round robin is cheaper than one against all, the more so the costlier the learner
   figures:
     - {what: "SVM's time above 3 classes: round robin / one against all", rule: cheaper,
@@ -87,6 +99,7 @@ F9:
        ratio: [ripper.round_robin.none, ripper.one_vs_all.none]}
 
 R1:
+  family: R
   text: With well-tuned SVMs, one against all is as accurate as the other schemes
   figures:
     - {what: round robin / one against all, rule: as_good, ratio: *svm_gain}
@@ -95,6 +108,7 @@ R1:
     - {what: complete code / one against all, rule: as_good, ratio: [svm.complete_code.none, *svm]}
     - {what: single machine / one against all, rule: as_good, ratio: [svm.native.none, *svm]}
 R2:
+  family: R
   text: Regularized least squares is as accurate as an SVM
   figures:
     - {what: "one against all: RLSC / SVM", rule: as_good, ratio: [rlsc.one_vs_all.none, *svm]}
@@ -102,6 +116,7 @@ R2:
     - {what: "dense code: RLSC / SVM", rule: as_good, ratio: [rlsc.dense_code.none, svm.dense_code.none]}
     - {what: "sparse code: RLSC / SVM", rule: as_good, ratio: [rlsc.sparse_code.none, svm.sparse_code.none]}
 R3:
+  family: R
   text: Elaborate combinations help weak learners, whose errors are partly independent
   figures:
     - {what: "RIPPER: double round robin / one against all", rule: lower, ratio: *ripper_to_ova}
@@ -112,6 +127,7 @@ R3:
     - {what: "correlation of the pairs' errors: RIPPER / tuned SVM", rule: lower,
        ratio: [ripper.double_round_robin.none@error_correlation, svm.round_robin.none@error_correlation]}
 R4:
+  family: R
   text: Elaborate combinations of weak learners do not beat a simple one of strong learners
   figures:
     - {what: "best round robin of rules or trees / tuned SVM, one against all", rule: adds_nothing,
@@ -119,6 +135,7 @@ R4:
     - {what: "RIPPER's double round robin / tuned SVM, one against all", rule: adds_nothing, ratio: [*r3, *svm]}
 
 Q1:
+  family: Q
   text: Does a better decoder beat plain voting?
   measure: a decoder's error over that of plain votes, for RIPPER's double round robin
   figures:
@@ -132,6 +149,7 @@ Q1:
     - {what: ties head to head, rule: lower, ratio: [ripper.double_round_robin.none/vote_head_to_head, *r3]}
     - {what: ties to the smaller class, rule: lower, ratio: [ripper.double_round_robin.none/vote_smaller, *r3]}
 Q2:
+  family: Q
   text: Can a tournament predict as well from far fewer models?
   measure: a tournament's error over that of the full vote, for RIPPER's double round robin
   figures:
@@ -140,6 +158,7 @@ Q2:
     - {what: the Swiss system, rule: as_good, ratio: [ripper.double_round_robin.none/swiss, *r3]}
     - {what: QWeighted, rule: as_good, ratio: [ripper.double_round_robin.none/qweighted, *r3]}
 Q3:
+  family: Q
   text: Do the votes rank the classes well?
   measure: the number of classes that RIPPER's votes rank above the true one, over that of another ranking
   figures:
@@ -148,6 +167,7 @@ Q3:
     - {what: the comparison with one against all, rule: lower,
        ratio: [ripper.double_round_robin.none@ranked_above, ripper.one_vs_all.none@ranked_above]}
 Q4:
+  family: Q
   text: Does round robin help small classes?
   measure: the error on small classes of RIPPER's double round robin, over that of another binarization
   figures:
@@ -156,6 +176,7 @@ Q4:
     - {what: the comparison with ordered binarization, rule: lower,
        ratio: [ripper.double_round_robin.none@small_class_error_pct, ripper.ordered.none@small_class_error_pct]}
 Q5:
+  family: Q
   text: Does SLIPPER, a boosted rule learner, gain from round robin?
   measure: the error of SLIPPER's double round robin over its ordered mode's, alone or over the same ratio for RIPPER
   figures:
@@ -163,6 +184,7 @@ Q5:
        ratio: &slipper_gain [slipper.double_round_robin.none, slipper.ordered.none]}
     - {what: a larger gain than RIPPER's, rule: lower, ratio: *slipper_gain, relative_to: *ripper_gain}
 Q6:
+  family: Q
   text: Are the pairwise models simpler than those of one against all?
   measure: the size of RIPPER's double round robin over that of one against all
   figures:
@@ -173,6 +195,7 @@ Q6:
     - {what: the conditions in all models, rule: lower,
        ratio: [ripper.double_round_robin.none@conditions, ripper.one_vs_all.none@conditions]}
 Q7:
+  family: Q
   text: Do parallel pairs save time and memory?
   measure: the cost of RIPPER's double round robin over that of one against all, unless it names another
   figures:
@@ -185,6 +208,7 @@ Q7:
     - {what: the memory of the whole fit, rule: lower,
        ratio: [ripper.double_round_robin.none@whole_fit_kb, ripper.one_vs_all.none@whole_fit_kb]}
 Q8:
+  family: Q
   text: Is round robin's gain larger for a linear SVM than for an RBF one?
   measure: round robin's error over that of one against all for the linear SVM, over the same for the RBF one
   figures:

@@ -1,46 +1,53 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.stats import gmean
 
 from invented import invent
-from rrlearn.analysis.claims import judge_claims, read_claims
+from rrlearn.analysis.claims import Family, read_claims
+from rrlearn.analysis.methods import RIPPER_DOUBLE as DOUBLE
+from rrlearn.analysis.methods import RIPPER_ORDERED as ORDERED
 from rrlearn.analysis.published import published_errors, read_published
+from rrlearn.planning.description import LearnerDescription
 
-DOUBLE, ORDERED = "ripper.double_round_robin.none", "ripper.ordered.none"
-SETS = ["car", "glass", "vowel", "yeast", "thyroid-hyper", "thyroid-hypo"]
+TUNED_SVM = {"svm": LearnerDescription("svm", "SVM", is_tuned=True)}
+DATASETS = ["car", "glass", "vowel", "yeast", "thyroid-hyper", "thyroid-hypo"]
 
 
 def judged(folder, errors, **more):
-    claims = judge_claims(invent(folder, errors, **more), pd.DataFrame(), pd.DataFrame())
-    return claims.set_index("claim")
+    return invent(folder, errors, **more).score().judge().table("claims").set_index("claim")
 
 
 def test_the_papers_own_errors_give_its_printed_figures(tmp_path):
-    errors = read_published("F").reset_index().query("protocol == 'cv'")
+    errors = read_published(Family.FUERNKRANZ).reset_index().query("protocol == 'cv'")
     given = {(x.dataset, "cv", x.method): x.error_pct / 100 for x in errors.itertuples()}
     claims = judged(tmp_path, given, rows=10_000)
-    figures = [x for claim in read_claims().values() for x in claim["figures"]]
-    claims = claims[["printed" in x for x in figures]].drop("F8").query("published != 0.618")
+    checks = [check for claim in read_claims().values() for check in claim.checks]
+    is_printed = [not np.isnan(check.printed) for check in checks]
+    claims = claims[is_printed].drop("F8").query("published != 0.618")
     assert len(claims) == 20
     assert claims["measured"].to_numpy() == pytest.approx(claims["published"].to_numpy(), abs=0.007)
 
 
 def test_a_few_sets_are_compared_with_the_published_figures_of_those_sets(tmp_path):
-    ours = dict(zip(SETS, [0.1, 0.12, 0.15, 0.11, 0.05, 0.06], strict=True))
-    errors = {(x, "cv", ORDERED): 0.2 for x in SETS} | {(x, "cv", DOUBLE): ours[x] for x in SETS}
+    ours = dict(zip(DATASETS, [0.1, 0.12, 0.15, 0.11, 0.05, 0.06], strict=True))
+    errors = {(x, "cv", ORDERED): 0.2 for x in DATASETS} | {
+        (x, "cv", DOUBLE): ours[x] for x in DATASETS
+    }
     claims = judged(tmp_path, errors)
-    theirs = (published_errors("F", DOUBLE) / published_errors("F", ORDERED)).xs("cv", level=1)
+    double, ordered = (published_errors(Family.FUERNKRANZ, method) for method in (DOUBLE, ORDERED))
+    theirs = (double / ordered).xs("cv", level=1)
     f1 = claims.loc["F1"].iloc[0]
     assert f1["measured"] == pytest.approx(gmean(list(ours.values())) / 0.2)
-    assert f1["published"] == pytest.approx(gmean(theirs[SETS]))
-    assert (f1["sets"], f1["verdict"]) == (6, "reproduced")
+    assert f1["published"] == pytest.approx(gmean(theirs[DATASETS]))
+    assert (f1["n_datasets"], f1["verdict"]) == (6, "reproduced")
     assert claims.loc["F2", "measured"].tolist() == [6, 0]
     assert set(claims.drop(["F1", "F2", "F6"])["verdict"]) == {"not run"}
 
 
 def test_opposite_results_refute_the_claims(tmp_path):
-    errors = {(x, "cv", ORDERED): 0.1 for x in SETS} | {(x, "cv", DOUBLE): 0.2 for x in SETS}
+    errors = {(x, "cv", ORDERED): 0.1 for x in DATASETS} | {
+        (x, "cv", DOUBLE): 0.2 for x in DATASETS
+    }
     claims = judged(tmp_path, errors)
     assert claims.loc[["F1", "F2"], "verdict"].tolist().count("not reproduced") == 3
 
@@ -57,8 +64,21 @@ def test_the_best_weak_method_is_chosen_without_the_set_that_scores_it(tmp_path)
     for name, (first, second) in {"car": (0.1, 0.4), "glass": (0.4, 0.1)}.items():
         errors |= {(name, "cv", DOUBLE): first, (name, "cv", "c45.round_robin.none"): second}
         errors[name, "cv", "svm.one_vs_all.none"] = 0.2
-    tuned = {"svm": {"tune": {"search": {}}}}
-    assert judged(tmp_path, errors, learners=tuned).loc["R4", "measured"].iloc[0] == pytest.approx(
-        2
-    )
+    tuned = judged(tmp_path, errors, learners=TUNED_SVM)
+    assert tuned.loc["R4", "measured"].iloc[0] == pytest.approx(2)
     assert np.isnan(judged(tmp_path, errors).loc["R4", "measured"]).all()  # the SVM is untuned
+
+
+def test_on_one_data_set_equivalence_rests_on_the_paired_test(tmp_path):
+    errors = {("letter", "holdout", f"svm.{name}.none"): 0.01 for name in ("one_vs_all", "native")}
+    errors["letter", "holdout", "svm.dense_code.none"] = 0.1
+    verdicts = judged(tmp_path, errors, rows=5000, learners=TUNED_SVM).loc["R1", "verdict"]
+    assert verdicts.tolist() == ["not run", "not reproduced", "not run", "not run", "reproduced"]
+
+
+def test_a_data_set_under_both_protocols_is_counted_once(tmp_path):
+    errors = {("vowel", protocol, ORDERED): 0.2 for protocol in ("cv", "holdout")}
+    errors |= {("vowel", "cv", DOUBLE): 0.4, ("vowel", "holdout", DOUBLE): 0.1}
+    claims = judged(tmp_path, errors)
+    assert claims.loc["F2", "measured"].tolist() == [1, 0]
+    assert claims.loc["F1", "measured"].iloc[0] == pytest.approx(2)

@@ -5,6 +5,7 @@ from scipy import stats
 from statsmodels.stats.weightstats import ttost_paired
 
 from rrlearn.analysis import statistics, verdicts
+from rrlearn.analysis.ranking import friedman
 from rrlearn.analysis.statistics import Interval, mean_ratio, ratios
 
 
@@ -45,14 +46,15 @@ def test_equivalence_agrees_with_two_one_sided_tests(seed):
 
 
 def test_the_diagram_agrees_with_friedmans_test():
-    ranking = statistics.friedman(pd.DataFrame([{"B": 0.2, "A": 0.1, "C": 0.3}] * 10))
+    ranking = friedman(pd.DataFrame([{"B": 0.2, "A": 0.1, "C": 0.3}] * 10))
     assert list(ranking.ranks.items()) == [("A", 1), ("B", 2), ("C", 3)]
-    assert ranking[2:5] == pytest.approx((20, 4.54e-5, 1.048), rel=1e-3)
+    found = (ranking.statistic, ranking.p, ranking.distance)
+    assert found == pytest.approx((20, 4.54e-5, 1.048), rel=1e-3)
     assert ranking.groups == [(0, 1), (1, 2)]
 
 
 def test_equal_methods_share_one_bar():
-    ranking = statistics.friedman(pd.DataFrame([{"A": 0.1, "B": 0.1, "C": 0.3 - 0.2}] * 10))
+    ranking = friedman(pd.DataFrame([{"A": 0.1, "B": 0.1, "C": 0.3 - 0.2}] * 10))
     assert (ranking.ranks.tolist(), ranking.p, ranking.groups) == ([2, 2, 2], 1, [(0, 2)])
 
 
@@ -90,7 +92,7 @@ def test_the_interval_of_r_squared_may_start_at_zero():
         ("adds_nothing", (Interval(0.8, 0.89),), "not reproduced"),
         ("as_good", (Interval(0.5, 2),), "inconclusive"),
         ("as_good", (Interval(1.12, 2),), "not reproduced"),
-        ("as_good_on_one_set", (Interval(-0.009, 0.002),), "reproduced"),
+        ("as_good_on_one_dataset", (Interval(-0.009, 0.002),), "reproduced"),
     ],
 )
 def test_verdict_rules(rule, arguments, expected):

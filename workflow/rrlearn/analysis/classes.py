@@ -1,85 +1,128 @@
-"""Results by class: recall, confusion and calibration."""
+"""Results by class: confusion and recall."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.calibration import calibration_curve
 
-from rrlearn.analysis.results import KEY, Key, Results, Run
+from rrlearn.analysis.runs import Predictions
 from rrlearn.analysis.statistics import wilson
+from rrlearn.analysis.tables import DATASET
+from rrlearn.experiment.names import MethodId
 
 CONFUSED_PAIRS = 3
-CALIBRATION_BINS = 10
 
 
-class Detail(NamedTuple):
-    """Where one arm fails on one set, on the first repeat."""
+class ConfusedPair(NamedTuple):
+    """Two classes, and the rows on which one is taken for the other."""
 
-    arm: str
-    confusion: pd.DataFrame  # true classes × predicted ones
-    recall: pd.DataFrame
-    confused: list[tuple[str, str, int]]  # the worst pairs, and the rows mixed up either way
+    first: str
+    second: str
+    rows: int
 
 
-def detail(results: Results, key: Key, arm: str) -> Detail:
-    classes = list(results.data[key].classes)
-    counts = _confusion(results.runs[key, arm][0], len(classes))
-    rows, right = counts.sum(axis=1), counts.diagonal()
-    mistakes = counts - np.diag(right)
-    recall = pd.DataFrame(
-        {
-            "class": classes[i],
-            "rows": rows[i],
-            "recall_pct": 100 * right[i] / rows[i],
-            **dict(
-                zip(("low_pct", "high_pct"), 100 * np.array(wilson(right[i], rows[i])), strict=True)
-            ),
-            "taken_for": classes[mistakes[i].argmax()] if mistakes[i].any() else "",
+@dataclass(frozen=True)
+class Confusion:
+    """Where one method fails on one data set, on the first repeat."""
+
+    method: MethodId
+    classes: list[str]
+    counts: np.ndarray  # true classes × predicted ones
+
+    @classmethod
+    def of(cls, predictions: Predictions, method: MethodId) -> "Confusion":
+        """Count a method's predictions."""
+        classes = list(predictions.data.classes)
+        run = predictions.runs[method][0]
+        counts = np.zeros((len(classes), len(classes)), int)
+        np.add.at(counts, (run.truth, run.predicted), 1)
+        return cls(method, classes, counts)
+
+    @classmethod
+    def from_table(cls, table: pd.DataFrame) -> "Confusion":
+        """The reverse of `to_table`."""
+        classes = pd.Index(table["true"].unique())
+        true = classes.get_indexer(table["true"])
+        predicted = classes.get_indexer(table["predicted"])
+        counts = np.zeros((len(classes), len(classes)), int)
+        counts[true, predicted] = table["rows"]
+        return cls(table["method"].iloc[0], list(classes), counts)
+
+    def to_table(self) -> pd.DataFrame:
+        """The cells that hold a row, and the whole diagonal, so that each class is named."""
+        is_listed = (self.counts > 0) | np.eye(len(self.classes), dtype=bool)
+        true, predicted = np.nonzero(is_listed)
+        names = np.array(self.classes, object)
+        columns = {
+            "method": self.method,
+            "true": names[true],
+            "predicted": names[predicted],
+            "rows": self.counts[true, predicted],
         }
-        for i in np.flatnonzero(rows)
-    )
-    mixed = np.triu(mistakes + mistakes.T)
-    worst = np.unravel_index(np.argsort(-mixed, None, stable=True)[:CONFUSED_PAIRS], mixed.shape)
-    confused = [(classes[i], classes[j], int(mixed[i, j])) for i, j in zip(*worst, strict=True)]
-    confusion = pd.DataFrame(counts, classes, classes)
-    return Detail(arm, confusion, recall, [pair for pair in confused if pair[2]])
+        return pd.DataFrame(columns)
 
+    @property
+    def mistakes(self) -> np.ndarray:
+        """The counts without their diagonal."""
+        return self.counts - np.diag(self.counts.diagonal())
 
-def _confusion(run: Run, n_classes: int) -> np.ndarray:
-    cells = run.truth.astype(np.int64) * n_classes + run.predicted
-    return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
-
-
-def recall_changes(results: Results, first: str, second: str) -> pd.DataFrame:
-    """For each class of each set, the first arm's recall less the second's."""
-    tables = []
-    for key in results.main:
-        if (key, first) in results.runs and (key, second) in results.runs:
-            data = results.data[key]
-            first_recall, second_recall = (
-                pd.concat(pd.Series(~run.wrong, run.truth) for run in results.runs[key, arm])
-                .groupby(level=0)
-                .mean()
-                for arm in (first, second)
-            )
-            table = {
-                "class": np.array(data.classes, object)[first_recall.index],
-                "rows": np.bincount(data.labels)[first_recall.index],
-                "change_pct": 100 * (first_recall - second_recall),
+    def recall(self) -> pd.DataFrame:
+        """For each class that has test rows: its recall, with Wilson's interval."""
+        rows = []
+        for label, mistakes in enumerate(self.mistakes):
+            n_rows = self.counts[label].sum()
+            if n_rows == 0:
+                continue
+            n_right = self.counts[label, label]
+            interval = wilson(n_right, n_rows)
+            row = {
+                "class": self.classes[label],
+                "rows": n_rows,
+                "recall_pct": 100 * n_right / n_rows,
+                "low_pct": 100 * interval.low,
+                "high_pct": 100 * interval.high,
+                "taken_for": self.classes[mistakes.argmax()] if mistakes.any() else "",
             }
-            tables.append(pd.DataFrame(dict(zip(KEY, key, strict=True)) | table))
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+            rows.append(row)
+        return pd.DataFrame(rows)
+
+    def confused_pairs(self) -> list[ConfusedPair]:
+        """The few pairs of classes that are mixed up most often."""
+        mixed = np.triu(self.mistakes + self.mistakes.T)
+        worst_cells = np.argsort(-mixed, axis=None, stable=True)[:CONFUSED_PAIRS]
+        firsts, seconds = np.unravel_index(worst_cells, mixed.shape)
+        return [
+            ConfusedPair(self.classes[first], self.classes[second], int(mixed[first, second]))
+            for first, second in zip(firsts, seconds, strict=True)
+            if mixed[first, second]
+        ]
 
 
-def calibration(results: Results, arms: list[str]) -> pd.DataFrame:
-    """How often the predicted class is right, by its probability, over all the main sets."""
+def recall_by_class(predictions: Predictions) -> pd.DataFrame:
+    """Each method's recall of each tested class over all repeats, with the class's size."""
+    names = np.array(predictions.data.classes, object)
+    class_sizes = np.bincount(predictions.data.labels)
     tables = []
-    for arm in arms:
-        runs = [results.runs[key, arm][0] for key in results.main if (key, arm) in results.runs]
-        if runs:
-            right = np.concatenate([~run.wrong for run in runs])
-            confidence = np.concatenate([run.confidence for run in runs]).clip(0, 1)
-            found, stated = calibration_curve(right, confidence, n_bins=CALIBRATION_BINS)
-            tables.append(pd.DataFrame({"arm": arm, "probability": stated, "right": found}))
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+    for method, runs in predictions.runs.items():
+        truth = np.concatenate([run.truth for run in runs])
+        is_right = np.concatenate([~run.wrong for run in runs])
+        recall = pd.Series(is_right).groupby(truth).mean()
+        columns = {
+            "method": method,
+            "class": names[recall.index],
+            "rows": class_sizes[recall.index],
+            "recall": recall,
+        }
+        tables.append(pd.DataFrame(columns))
+    return pd.concat(tables, ignore_index=True)
+
+
+def recall_changes(recall: pd.DataFrame, first: MethodId, second: MethodId) -> pd.DataFrame:
+    """For each class in `recall_by_class`, the first method's recall less the second's."""
+    each_class = [*DATASET, "class", "rows"]
+    of_first = recall[recall["method"] == first]
+    of_second = recall[recall["method"] == second]
+    both = of_first.merge(of_second, on=each_class, suffixes=("_first", "_second"))
+    change = both["recall_first"] - both["recall_second"]
+    return both[each_class].assign(change_pct=100 * change)

@@ -1,139 +1,221 @@
-"""Paired comparisons of two arms: on each data set, and across them."""
+"""The job that compares methods across the data sets, in the study's metric."""
 
-from collections.abc import Iterable
-from typing import Any
+from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
 from rrlearn.analysis import statistics, verdicts
-from rrlearn.analysis.results import KEY, Key, Results, Run
-from rrlearn.analysis.statistics import Interval, Ranking, mean_ratio, ratios
+from rrlearn.analysis.methods import (
+    RIPPER_DOUBLE,
+    RIPPER_ORDERED,
+    RIPPER_STRICT,
+    Pair,
+    one_vs_all_methods,
+    round_robins_of,
+)
+from rrlearn.analysis.ranking import friedman
+from rrlearn.analysis.results import Results, loss_on_repeat
+from rrlearn.analysis.statistics import mean_ratio, ratios
+from rrlearn.analysis.tables import datasets_of, in_order, read_tables, table_of, write_table
+from rrlearn.analysis.verdicts import Outcome, Verdict
+from rrlearn.experiment.names import MethodId
+from rrlearn.planning.description import StudyDescription
 
-BETTER, WORSE, EQUIVALENT, UNDECIDED = "better", "worse", "equivalent", "undecided"
-PAIRWISE = ("double_round_robin", "round_robin")
-
-
-def outcome(equivalent: bool, interval: Interval, even: float) -> str:
-    """Equivalence comes first: a difference within the margin is too small to matter."""
-    if equivalent:
-        return EQUIVALENT
-    return BETTER if interval.high < even else WORSE if interval.low > even else UNDECIDED
-
-
-def on_one_set(results: Results, key: Key, first: str, second: str) -> dict[str, Any]:
-    """Tests on rows take the first repeat, since repeats share their rows."""
-    runs = results.runs[key, first], results.runs[key, second]
-    a, b = runs[0][0], runs[1][0]
-    only = int((a.wrong & ~b.wrong).sum()), int((b.wrong & ~a.wrong).sum())
-    interval = statistics.bootstrap_difference(*only, len(a.truth))
-    equivalent = verdicts.as_good_on_one_set(interval) == verdicts.REPRODUCED
-    corrected = np.nan
-    if len(a.records) > 1:
-        differences = _fold_errors(runs[0]) - _fold_errors(runs[1])
-        corrected = statistics.corrected_t(differences, 1 / (len(a.records) - 1))
-    return dict(zip(KEY, key, strict=True)) | {
-        "first": first,
-        "second": second,
-        "first_pct": 100 * a.wrong.mean(),
-        "second_pct": 100 * b.wrong.mean(),
-        "difference_pct": 100 * (only[0] - only[1]) / len(a.truth),
-        "low90_pct": 100 * interval.low,
-        "high90_pct": 100 * interval.high,
-        "outcome": outcome(equivalent, interval, 0),
-        "agreement_pct": 100 * np.mean(a.predicted == b.predicted),
-        "mcnemar_p": statistics.mcnemar(*only),
-        "corrected_t_p": corrected,
-        "note": "the same on all folds" if len(a.records) > 1 and np.isnan(corrected) else "",
-    }
+ORDERED_PAIRS = [
+    (RIPPER_STRICT, RIPPER_ORDERED),
+    (RIPPER_DOUBLE, RIPPER_ORDERED),
+    (RIPPER_DOUBLE, RIPPER_STRICT),
+]
 
 
-def _fold_errors(runs: list[Run]) -> np.ndarray:
-    return np.concatenate([pd.Series(run.wrong).groupby(run.fold).mean() for run in runs])
+class Comparison(NamedTuple):
+    """The first method's loss over the second's, across the data sets."""
+
+    first: MethodId
+    second: MethodId
+    n_datasets: int
+    ratio: float  # the geometric mean
+    low: float
+    high: float
+    low90: float
+    high90: float
+    wins: int
+    ties: int
+    losses: int
+    outcome: Outcome
+    left_out: str  # the data sets on which one loss is 0
+    each: list[float]  # the ratio on each data set
 
 
-def on_each_set(results: Results, pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
-    return pd.DataFrame(
-        on_one_set(results, key, first, second)
-        for first, second in dict.fromkeys(map(tuple, pairs))
-        for key in results.data
-        if (key, first) in results.runs and (key, second) in results.runs
-    )
+class RepeatRatio(NamedTuple):
+    """A comparison's mean ratio on one repeat alone."""
+
+    first: MethodId
+    second: MethodId
+    repeat: int  # from 1
+    ratio: float
 
 
-def across_sets(results: Results, pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
-    """In the study's metric. Holm's correction covers all the pairs, also those not run."""
-    rows, pairs = [], list(pairs)
+def compare(
+    *,
+    results: Path,
+    losses: list[Path],
+    tests: list[Path],
+    comparisons: Path,
+    by_dataset: Path,
+    by_repeat: Path,
+    by_learner: Path,
+    ordered: Path,
+    ranks: Path,
+    study: StudyDescription,
+) -> None:
+    """Test the named pairs, the papers' pairs and all methods at once.
+
+    Parameters
+    ----------
+    results, losses, tests
+        The gathered results, and two tables of each scoring job.
+    comparisons, by_repeat
+        Where to write each named pair's `Comparison` with its p-values, and its `RepeatRatio`s.
+    by_dataset
+        Where to write the `PairedTest`s of the pairs in `comparisons` and `by_learner`.
+    by_learner
+        Where to write each learner's `Comparison` of round robin with one against all.
+    ordered
+        Where to write the `Comparison`s of the two readings of ordered binarization.
+    ranks
+        Where to write the `Ranking` of all methods.
+    study
+        The study's description.
+    """
+    gathered = Results.read(results, study)
+    named = list(study.comparisons)
+    shown = named if study.recommends else named + _pair_of_each_learner(gathered)
+    ordered_pairs = ORDERED_PAIRS if RIPPER_STRICT in gathered.methods else []
+    write_table(comparisons, _named_comparisons(gathered))
+    write_table(by_dataset, _tests_of(shown, read_tables(tests), gathered))
+    write_table(by_repeat, _by_repeat(gathered, read_tables(losses)))
+    write_table(by_learner, _by_learner(gathered))
+    write_table(ordered, _across_datasets(gathered, ordered_pairs))
+    write_table(ranks, _ranks(gathered))
+
+
+def _paired_losses(results: Results, first: MethodId, second: MethodId) -> list[pd.Series]:
+    """Both methods' losses, on the data sets across which they are compared."""
+    losses = [results.column(method, "loss") for method in (first, second)]
+    datasets = results.on_main(ratios(*losses)).index
+    return [loss.loc[datasets] for loss in losses]
+
+
+def _across_datasets(results: Results, pairs: list[Pair]) -> pd.DataFrame:
+    rows = []
     for first, second in pairs:
-        losses = [results.column(arm, "loss") for arm in (first, second)]
-        if len(each := results.on_main(ratios(*losses))):
-            losses, mean = [own[each.index] for own in losses], mean_ratio(each)
-            equivalent = verdicts.as_good(mean.interval90) == verdicts.REPRODUCED
-            tally = statistics.wins_ties_losses(*losses)
-            rows.append(
-                {"first": first, "second": second, "sets": len(each), "ratio": mean.ratio}
-                | mean.interval._asdict()
-                | {"low90": mean.interval90.low, "high90": mean.interval90.high}
-                | dict(zip(("wins", "ties", "losses"), tally, strict=True))
-                | {"outcome": outcome(equivalent, mean.interval, 1)}
-                | {"left_out": ", ".join(name for name, _ in mean.left_out), "each": each.tolist()}
-                | {"wilcoxon_p": statistics.wilcoxon(*losses)[1]}
+        first_losses, second_losses = _paired_losses(results, first, second)
+        if first_losses.empty:
+            continue
+        each = ratios(first_losses, second_losses)
+        mean = mean_ratio(each)
+        equivalent = verdicts.as_good(mean.interval90) == Verdict.REPRODUCED
+        tally = statistics.wins_ties_losses(first_losses, second_losses)
+        comparison = Comparison(
+            first=first,
+            second=second,
+            n_datasets=len(each),
+            ratio=mean.ratio,
+            low=mean.interval.low,
+            high=mean.interval.high,
+            low90=mean.interval90.low,
+            high90=mean.interval90.high,
+            wins=tally.wins,
+            ties=tally.ties,
+            losses=tally.losses,
+            outcome=verdicts.outcome(equivalent, mean.interval, even=1),
+            left_out=", ".join(name for name, _ in mean.left_out),
+            each=each.tolist(),
+        )
+        rows.append(comparison)
+    return table_of(rows, Comparison)
+
+
+def _named_comparisons(results: Results) -> pd.DataFrame:
+    pairs = list(results.study.comparisons)
+    table = _across_datasets(results, pairs)
+    if table.empty:
+        return table
+    p_values = [
+        statistics.wilcoxon(*_paired_losses(results, row.first, row.second)).p
+        for row in table.itertuples()
+    ]
+    # Holm's correction covers all the named pairs, also those that did not run.
+    not_run = [1.0] * (len(pairs) - len(table))
+    _, corrected, *_ = multipletests(p_values + not_run, method="holm")
+    return table.assign(wilcoxon_p=p_values, holm_p=corrected[: len(table)])
+
+
+def _tests_of(pairs: list[Pair], tests: pd.DataFrame, results: Results) -> pd.DataFrame:
+    tests = in_order(tests, datasets_of(tests), results.datasets)
+    return in_order(tests, zip(tests["first"], tests["second"], strict=True), pairs)
+
+
+def _by_repeat(results: Results, losses: pd.DataFrame) -> pd.DataFrame:
+    """Over the data sets that have all repeats."""
+    n_repeats = results.study.repeats
+    if n_repeats == 1:
+        return table_of([], RepeatRatio)
+    rows = []
+    for first, second in results.study.comparisons:
+        on_each_repeat = [
+            ratios(
+                loss_on_repeat(losses, first, repeat, "loss"),
+                loss_on_repeat(losses, second, repeat, "loss"),
             )
-    table = pd.DataFrame(rows)
-    if rows:
-        padded = [*table["wilcoxon_p"], *[1.0] * (len(pairs) - len(rows))]
-        table["holm_p"] = multipletests(padded, method="holm")[1][: len(rows)]
-    return table
+            for repeat in range(n_repeats)
+        ]
+        repeated = on_each_repeat[-1].index
+        if repeated.empty:
+            continue
+        for number, each in enumerate(on_each_repeat, 1):
+            mean = mean_ratio(results.on_main(each[repeated]))
+            rows.append(RepeatRatio(first, second, number, mean.ratio))
+    return table_of(rows, RepeatRatio)
 
 
-def by_repeat(results: Results, pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
-    """Each pair's mean ratio on each repeat alone, over the sets that have repeats."""
-    rows, metric, last = [], results.study["metric"], results.study["repeats"] - 1
-    for first, second in pairs if last else ():
-        repeated = ratios(results.by_repeat(first, last), results.by_repeat(second, last)).index
-        for repeat in range(last + 1) if len(repeated) else ():
-            each = ratios(*(results.by_repeat(arm, repeat, metric) for arm in (first, second)))
-            ratio = mean_ratio(results.on_main(each[repeated])).ratio
-            rows.append({"first": first, "second": second, "repeat": repeat + 1, "ratio": ratio})
-    return pd.DataFrame(rows)
-
-
-def losses_on_main(results: Results) -> pd.DataFrame:
-    """Sets × methods, for the methods that ran on all of the main sets."""
-    columns = {arm: results.column(arm, "loss") for arm in results.arms if "/" not in arm}
-    table = pd.DataFrame(columns)
-    return table[table.index.isin(results.main)].dropna(axis=1)
-
-
-def ranking(results: Results) -> Ranking | None:
-    losses = losses_on_main(results)
-    return statistics.friedman(losses) if len(losses) > 1 and losses.shape[1] > 2 else None
-
-
-def ladder_pairs(results: Results) -> list[tuple[str, str]]:
+def _pair_of_each_learner(results: Results) -> list[Pair]:
     """Round robin and one against all, for each learner and ensemble that has both."""
     pairs = []
-    for arm in results.arms:
-        rivals = [arm.replace(".one_vs_all.", f".{name}.") for name in PAIRWISE]
-        if ".one_vs_all." in arm and "/" not in arm:
-            pairs += [(rival, arm) for rival in rivals if rival in results.arms][:1]
+    for one_vs_all in one_vs_all_methods(results.methods):
+        round_robins = round_robins_of(one_vs_all, among=results.methods)
+        if round_robins:
+            pairs.append((round_robins[0], one_vs_all))
     return pairs
 
 
-def ladder(results: Results) -> pd.DataFrame:
+def _by_learner(results: Results) -> pd.DataFrame:
     """Round robin's gain over one against all, from the weakest learner to the strongest."""
-    table = across_sets(results, ladder_pairs(results))
-    if len(table):
-        baselines = pd.DataFrame({arm: results.column(arm, "loss") for arm in table["second"]})
-        best = baselines.min(axis=1)
-        table["weakness"] = [
-            mean_ratio(results.on_main(ratios(baselines[arm], best))).ratio for arm in baselines
-        ]
-        table["error_correlation"] = [
-            results.on_main(results.column(arm, "error_correlation")).mean()
-            for arm in table["first"]
-        ]
-        table = table.drop(columns=["wilcoxon_p", "holm_p"])
-        table = table.sort_values("weakness", ascending=False, kind="stable")
-    return table
+    table = _across_datasets(results, _pair_of_each_learner(results))
+    if table.empty:
+        return table
+    losses = pd.DataFrame({method: results.column(method, "loss") for method in table["second"]})
+    lowest = losses.min(axis=1)
+    table["weakness"] = [
+        mean_ratio(results.on_main(ratios(losses[method], lowest))).ratio
+        for method in table["second"]
+    ]
+    table["error_correlation"] = [
+        results.on_main(results.column(method, "error_correlation")).mean()
+        for method in table["first"]
+    ]
+    return table.sort_values("weakness", ascending=False, kind="stable")
+
+
+def _ranks(results: Results) -> pd.DataFrame:
+    """Of the methods that ran on all the main data sets. Empty if there are too few of either."""
+    methods = [method for method in results.methods if method.has_default_decoder]
+    losses = pd.DataFrame({method: results.column(method, "loss") for method in methods})
+    losses = losses[losses.index.isin(results.study.main_datasets)].dropna(axis="columns")
+    n_datasets, n_methods = losses.shape
+    if n_datasets < 2 or n_methods < 3:
+        return pd.DataFrame()
+    return friedman(losses).to_table()

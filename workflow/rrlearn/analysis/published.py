@@ -1,56 +1,88 @@
-"""The papers' figures, and ours beside them."""
+"""The papers' results, and ours beside them."""
 
 from functools import cache
+from typing import NamedTuple
 
 import pandas as pd
 
-from rrlearn.analysis.results import DONE, KEY, Results
+from rrlearn.analysis.claims import PUBLISHED, Family
+from rrlearn.analysis.results import Results
 from rrlearn.analysis.statistics import mean_ratio, rates_differ, ratios
-from rrlearn.support.files import CONFIG
+from rrlearn.analysis.tables import DATASET, on_datasets, table_of
+from rrlearn.experiment.names import DatasetId, MethodId
+from rrlearn.planning.description import StudyDescription
 
-PUBLISHED = CONFIG / "published"
-PAPERS = {"F": "fuernkranz2002", "R": "rifkin2004"}
-TUNED = ("svm", "rlsc")  # the papers' figures for these are of tuned learners
+PAPERS = {Family.FUERNKRANZ: "fuernkranz2002", Family.RIFKIN: "rifkin2004"}
+TUNED = ("svm", "rlsc")  # the papers' results for these are of tuned learners
+
+
+class Fidelity(NamedTuple):
+    """The geometric mean of one method's measured over its published error."""
+
+    method: MethodId
+    n_datasets: int
+    ratio: float
+    low: float
+    high: float
+    beyond_noise: int  # the data sets on which the two differ by more than sampling would
 
 
 @cache
-def read_published(family: str, what: str = "errors") -> pd.DataFrame:
-    return pd.read_csv(PUBLISHED / f"{PAPERS[family]}-{what}.csv", index_col=KEY)
+def read_published(family: Family, what: str = "errors") -> pd.DataFrame:
+    """A paper's "errors", or Fürnkranz's "mcnemar" or "runtime", indexed by data set."""
+    path = PUBLISHED / f"{PAPERS[family]}-{what}.csv"
+    return pd.read_csv(path, converters={"method": MethodId.parse}).set_index(DATASET)
 
 
-def published_errors(family: str, method: str) -> pd.Series:
+def published_errors(family: Family, method: MethodId) -> pd.Series:
+    """A method's error in % on each data set for which the paper gives it."""
     errors = read_published(family)
     return errors.loc[errors["method"] == method, "error_pct"]
 
 
-def is_the_papers(arm: str, results: Results) -> bool:
+def is_the_papers(method: MethodId, study: StudyDescription) -> bool:
     """Whether a learner's name means in this study what it means in the claims."""
-    learner = arm.partition(".")[0]
-    settings = results.study["learners"].get(learner, {})
-    if learner in TUNED and not settings.get("tune"):
+    learner = study.learners.get(method.learner)
+    if learner is None:
+        return method.learner not in TUNED
+    if method.learner in TUNED and not learner.is_tuned:
         return False
-    return learner.startswith(settings.get("base") or learner)
+    return method.learner.startswith(learner.base)
+
+
+def builtin_datasets(results: Results) -> list[DatasetId]:
+    """Those that a paper may share. A user's table is none, even under the same name."""
+    return [dataset for dataset in results.datasets if dataset not in results.study.user_tables]
 
 
 def beside_published(results: Results) -> pd.DataFrame:
     """Each cell that a paper also has. The later paper's rerun of RIPPER comes second."""
-    own = {x["dataset"] for x in results.study["sources"] if x["notes"]}
-    done = results.table[(results.table["status"] == DONE) & ~results.table["dataset"].isin(own)]
-    done = done[[is_the_papers(arm, results) for arm in done["arm"]]] if len(done) else done
-    papers = [read_published(x).reset_index().assign(paper=name) for x, name in PAPERS.items()]
-    theirs = pd.concat(papers).rename(columns={"method": "arm", "error_pct": "published_pct"})
-    cells = done[[*KEY, "arm", "n_test", "error_pct"]].merge(theirs.drop_duplicates([*KEY, "arm"]))
+    methods = [method for method in results.methods if is_the_papers(method, results.study)]
+    ours = on_datasets(results.finished, builtin_datasets(results))
+    ours = ours.loc[ours["method"].isin(methods), [*DATASET, "method", "n_test", "error_pct"]]
+    papers = [read_published(family).assign(paper=name) for family, name in PAPERS.items()]
+    theirs = pd.concat(papers).reset_index().drop_duplicates([*DATASET, "method"])
+    cells = ours.merge(theirs.rename(columns={"error_pct": "published_pct"}))
     cells["beyond_noise"] = [
-        rates_differ(x.error_pct / 100, x.published_pct / 100, x.n_test) for x in cells.itertuples()
+        rates_differ(cell.error_pct / 100, cell.published_pct / 100, cell.n_test)
+        for cell in cells.itertuples()
     ]
     return cells
 
 
-def fidelity(cells: pd.DataFrame, results: Results) -> pd.DataFrame:
-    """For each method, the geometric mean of measured over published error."""
+def fidelity_by_method(cells: pd.DataFrame, results: Results) -> pd.DataFrame:
+    """The `Fidelity` of each method in `beside_published`."""
     rows = []
-    for arm, own in cells.set_index(KEY).groupby("arm", sort=False):
-        each = results.on_main(ratios(own["error_pct"], own["published_pct"]))
-        mean, beyond = mean_ratio(each), own.loc[each.index, "beyond_noise"].sum()
-        rows.append((arm, len(each) - len(mean.left_out), mean.ratio, *mean.interval, beyond))
-    return pd.DataFrame(rows, columns=["arm", "sets", "ratio", "low", "high", "beyond_noise"])
+    for method, errors in cells.set_index(DATASET).groupby("method", sort=False):
+        each = results.on_main(ratios(errors["error_pct"], errors["published_pct"]))
+        mean = mean_ratio(each)
+        row = Fidelity(
+            method=method,
+            n_datasets=len(each) - len(mean.left_out),
+            ratio=mean.ratio,
+            low=mean.interval.low,
+            high=mean.interval.high,
+            beyond_noise=errors.loc[each.index, "beyond_noise"].sum(),
+        )
+        rows.append(row)
+    return table_of(rows, Fidelity)

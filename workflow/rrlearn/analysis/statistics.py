@@ -1,16 +1,16 @@
-"""Intervals and tests. Across data sets, each set counts once."""
+"""Intervals and tests. Across data sets, each one counts once."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
-from statsmodels.stats.contingency_tables import mcnemar as _mcnemar
-from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
+from statsmodels.stats import contingency_tables, proportion
 
 ALPHA = 0.05
 DECIMALS = 12  # so that rounding in a subtraction breaks no tie
 BOOTSTRAP_SAMPLES = 10_000
+MIN_CORRELATED = 4  # pairs, below which Fisher's interval does not exist
 
 
 class Interval(NamedTuple):
@@ -21,32 +21,62 @@ class Interval(NamedTuple):
 
 
 class MeanRatio(NamedTuple):
+    """A geometric mean, with t intervals on the logarithms."""
+
     ratio: float
     interval: Interval  # 95 %
     interval90: Interval
     left_out: list  # the ratios of 0 or ∞, by their index
 
 
+class SignedRanks(NamedTuple):
+    """The result of Wilcoxon's test."""
+
+    statistic: float
+    p: float
+
+
+class Tally(NamedTuple):
+    """How often one method's loss is lower than another's, equal to it, and higher."""
+
+    wins: int
+    ties: int
+    losses: int
+
+
+class Correlation(NamedTuple):
+    """Pearson's r, with Fisher's 95 % interval."""
+
+    r: float
+    interval: Interval
+    n_pairs: int  # in which both values are finite
+
+
 def wilson(count: float, total: float) -> Interval:
-    return Interval(*proportion_confint(count, total, ALPHA, "wilson"))
+    """The 95 % interval of a share."""
+    return Interval(*proportion.proportion_confint(count, total, ALPHA, "wilson"))
 
 
 def rates_differ(first: float, second: float, total: int) -> bool:
     """Whether two error rates differ by more than two samples of this size would."""
-    low, high = confint_proportions_2indep(first * total, total, second * total, total, "newcomb")
+    low, high = proportion.confint_proportions_2indep(
+        first * total, total, second * total, total, "newcomb"
+    )
     return bool(low > 0 or high < 0)
 
 
 def mcnemar(only_first: int, only_second: int) -> float:
     """The exact p-value, from the rows that only one of two methods gets wrong."""
-    return float(_mcnemar([[0, only_first], [only_second, 0]], exact=True).pvalue)
+    disagreements = [[0, only_first], [only_second, 0]]
+    return float(contingency_tables.mcnemar(disagreements, exact=True).pvalue)
 
 
 def bootstrap_difference(only_first: int, only_second: int, total: int) -> Interval:
     """Rifkin and Klautau's 90 % interval for the first error rate less the second."""
-    cells = np.array([only_first, only_second, total - only_first - only_second]) / total
-    drawn = np.random.default_rng(0).multinomial(total, cells, BOOTSTRAP_SAMPLES)
-    return Interval(*np.percentile((drawn[:, 0] - drawn[:, 1]) / total, [5, 95]))
+    shares = np.array([only_first, only_second, total - only_first - only_second]) / total
+    drawn = np.random.default_rng(0).multinomial(total, shares, BOOTSTRAP_SAMPLES)
+    differences = (drawn[:, 0] - drawn[:, 1]) / total
+    return Interval(*np.percentile(differences, [5, 95]))
 
 
 def corrected_t(differences: np.ndarray, test_to_train: float) -> float:
@@ -55,20 +85,28 @@ def corrected_t(differences: np.ndarray, test_to_train: float) -> float:
     if np.ptp(differences) == 0:
         return np.nan if differences.any() else 1.0
     variance = (1 / len(differences) + test_to_train) * differences.var(ddof=1)
-    return float(2 * stats.t.sf(abs(differences.mean()) / np.sqrt(variance), len(differences) - 1))
+    t = abs(differences.mean()) / np.sqrt(variance)
+    return float(2 * stats.t.sf(t, len(differences) - 1))
 
 
-def wilcoxon(first: pd.Series, second: pd.Series) -> tuple[float, float]:
-    """The statistic and its p-value. Ties are left out."""
+def wilcoxon(first: pd.Series, second: pd.Series) -> SignedRanks:
+    """The signed-rank test. Ties are left out."""
     differences = np.round(np.subtract(first, second), DECIMALS)
     differences = differences[differences != 0]
-    return tuple(map(float, stats.wilcoxon(differences))) if len(differences) else (0.0, 1.0)  # type: ignore[return-value]
+    if len(differences) == 0:
+        return SignedRanks(statistic=0.0, p=1.0)
+    result = stats.wilcoxon(differences)
+    return SignedRanks(float(result.statistic), float(result.pvalue))
 
 
-def wins_ties_losses(first: pd.Series, second: pd.Series) -> tuple[int, int, int]:
+def wins_ties_losses(first: pd.Series, second: pd.Series) -> Tally:
     """A win is a lower value."""
     differences = np.round(first - second, DECIMALS)
-    return int((differences < 0).sum()), int((differences == 0).sum()), int((differences > 0).sum())
+    return Tally(
+        wins=int((differences < 0).sum()),
+        ties=int((differences == 0).sum()),
+        losses=int((differences > 0).sum()),
+    )
 
 
 def ratios(first: pd.Series, second: pd.Series) -> pd.Series:
@@ -78,55 +116,32 @@ def ratios(first: pd.Series, second: pd.Series) -> pd.Series:
 
 
 def mean_ratio(each: pd.Series) -> MeanRatio:
-    """The geometric mean, with t intervals on the logarithms."""
+    """The geometric mean of the ratios that have a logarithm."""
     usable = np.isfinite(each) & (each > 0)
     logs = np.log(each[usable])
+    mean = logs.mean()
 
     def interval(level: float) -> Interval:
         half = stats.t.ppf((1 + level) / 2, len(logs) - 1) * logs.sem()
-        return Interval(*np.exp([logs.mean() - half, logs.mean() + half]))
+        return Interval(*np.exp([mean - half, mean + half]))
 
     left_out = list(each.index[~usable])
-    return MeanRatio(float(np.exp(logs.mean())), interval(0.95), interval(0.9), left_out)
+    return MeanRatio(float(np.exp(mean)), interval(0.95), interval(0.9), left_out)
 
 
-def correlation(first: pd.Series, second: pd.Series) -> tuple[float, Interval, int]:
-    """Pearson's r, Fisher's 95 % interval, and the number of pairs in which both are finite."""
+def correlation(first: pd.Series, second: pd.Series) -> Correlation:
+    """NaN if the pairs are too few, or if one side never varies."""
     pairs = pd.concat([first, second], axis=1).replace(np.inf, np.nan).dropna()
-    if len(pairs) < 4 or (pairs.round(DECIMALS).nunique() < 2).any():
-        return np.nan, Interval(), len(pairs)
+    is_constant = pairs.round(DECIMALS).nunique() < 2
+    if len(pairs) < MIN_CORRELATED or is_constant.any():
+        return Correlation(np.nan, Interval(), len(pairs))
     result = stats.pearsonr(*pairs.to_numpy().T)
-    return float(result.statistic), Interval(*result.confidence_interval()), len(pairs)
+    interval = Interval(*result.confidence_interval())
+    return Correlation(float(result.statistic), interval, len(pairs))
 
 
 def squared(interval: Interval) -> Interval:
+    """The interval of r², from that of r."""
     ends = np.square(interval)
-    return Interval(0.0 if interval.low < 0 < interval.high else ends.min(), ends.max())
-
-
-class Ranking(NamedTuple):
-    ranks: pd.Series  # each method's mean rank, the best first
-    n_sets: int
-    statistic: float  # Friedman's χ²
-    p: float
-    distance: float  # Nemenyi's
-    groups: list[tuple[int, int]]  # first and last place of methods that the test cannot part
-
-
-def friedman(losses: pd.DataFrame) -> Ranking:
-    """Rank three or more columns on each row, the lowest first."""
-    losses = losses.round(DECIMALS)
-    n_sets, k = losses.shape
-    ranks = losses.rank(axis=1).mean().sort_values(kind="stable")
-    statistic, p = 0.0, 1.0
-    if (losses.nunique(axis=1) > 1).any():
-        statistic, p = stats.friedmanchisquare(*losses.to_numpy().T)
-    q = stats.studentized_range.ppf(1 - ALPHA, k, np.inf) / np.sqrt(2)
-    distance = q * np.sqrt(k * (k + 1) / (6 * n_sets))
-    reach = np.searchsorted(ranks, ranks + (distance if p < ALPHA else np.inf), "right") - 1
-    groups = [
-        (first, int(last))
-        for first, last in enumerate(reach)
-        if last > first and (first == 0 or last > reach[first - 1])
-    ]
-    return Ranking(ranks, n_sets, float(statistic), float(p), float(distance), groups)
+    low = 0.0 if interval.low < 0 < interval.high else ends.min()
+    return Interval(low, ends.max())

@@ -1,43 +1,94 @@
 """The rules that turn an interval into a verdict. They were fixed before any result."""
 
+from enum import StrEnum
+
 import numpy as np
 
 from rrlearn.analysis.statistics import Interval
-
-REPRODUCED, NOT_REPRODUCED = "reproduced", "not reproduced"
-INCONCLUSIVE, NOT_RUN = "inconclusive", "not run"
-ANSWERS = {REPRODUCED: "yes", NOT_REPRODUCED: "no"}  # to a question
 
 RATIO_MARGIN = 0.9  # of equivalence across data sets
 POINT_MARGIN = 0.01  # and on one
 
 
-def verdict(holds: bool, fails: bool) -> str:
-    return REPRODUCED if holds else NOT_REPRODUCED if fails else INCONCLUSIVE
+class Verdict(StrEnum):
+    """On a paper's claim. On an open question, the last two replace the first two."""
+
+    REPRODUCED = "reproduced"
+    NOT_REPRODUCED = "not reproduced"
+    INCONCLUSIVE = "inconclusive"
+    NOT_RUN = "not run"
+    YES = "yes"
+    NO = "no"
+
+    def as_answer(self) -> "Verdict":
+        """The same verdict on a question."""
+        answers = {Verdict.REPRODUCED: Verdict.YES, Verdict.NOT_REPRODUCED: Verdict.NO}
+        return answers.get(self, self)
 
 
-def lower(interval: Interval, published: float = np.nan) -> str:
+class Outcome(StrEnum):
+    """How one method compares with another."""
+
+    BETTER = "better"
+    WORSE = "worse"
+    EQUIVALENT = "equivalent"
+    UNDECIDED = "undecided"
+
+
+def outcome(equivalent: bool, interval: Interval, even: float) -> Outcome:
+    """From the interval of a ratio or a difference of losses, which is `even` for equal ones."""
+    # Equivalence comes first: a difference within the margin is too small to matter.
+    if equivalent:
+        return Outcome.EQUIVALENT
+    if interval.high < even:
+        return Outcome.BETTER
+    if interval.low > even:
+        return Outcome.WORSE
+    return Outcome.UNDECIDED
+
+
+def verdict(holds: bool, fails: bool) -> Verdict:
+    """Inconclusive unless the evidence shows one of the two."""
+    if holds:
+        return Verdict.REPRODUCED
+    if fails:
+        return Verdict.NOT_REPRODUCED
+    return Verdict.INCONCLUSIVE
+
+
+def lower(interval: Interval, published: float = np.nan) -> Verdict:
     """The claim is a ratio below 1. A published ratio on the other side of 1 backs no claim."""
-    excluded = published < interval.low or published > interval.high
-    return verdict(interval.high < 1, excluded if published < 1 else interval.low > 1)
+    excludes_published = published < interval.low or published > interval.high
+    fails = excludes_published if published < 1 else interval.low > 1
+    return verdict(holds=interval.high < 1, fails=fails)
 
 
-def higher(interval: Interval, published: float = np.nan) -> str:
+def higher(interval: Interval, published: float = np.nan) -> Verdict:
+    """The claim is a ratio above 1."""
     return lower(Interval(1 / interval.high, 1 / interval.low), 1 / published)
 
 
-def adds_nothing(interval90: Interval) -> str:
-    return verdict(interval90.low > RATIO_MARGIN, interval90.high < RATIO_MARGIN)
+def about_twice(ratio: float) -> Verdict:
+    """The claim is a ratio within a factor of two of 2."""
+    return Verdict.REPRODUCED if 1 <= ratio <= 4 else Verdict.NOT_REPRODUCED
 
 
-def as_good(interval90: Interval) -> str:
+def adds_nothing(interval90: Interval) -> Verdict:
+    """The claim is a ratio that is not below the margin."""
+    return verdict(holds=interval90.low > RATIO_MARGIN, fails=interval90.high < RATIO_MARGIN)
+
+
+def as_good(interval90: Interval) -> Verdict:
+    """The claim is a ratio within the margin."""
     return _within(interval90, RATIO_MARGIN, 1 / RATIO_MARGIN)
 
 
-def as_good_on_one_set(difference90: Interval) -> str:
+def as_good_on_one_dataset(difference90: Interval) -> Verdict:
+    """The claim is a difference within the margin."""
     return _within(difference90, -POINT_MARGIN, POINT_MARGIN)
 
 
-def _within(interval: Interval, low: float, high: float) -> str:
+def _within(interval: Interval, low: float, high: float) -> Verdict:
     inside = low <= interval.low and interval.high <= high
-    return verdict(inside, interval.high < low or interval.low > high)
+    outside = interval.high < low or interval.low > high
+    return verdict(holds=inside, fails=outside)

@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+
+from helpers import recipe
+from invented import FOLDS, invent
+from rrlearn import load_model
+from rrlearn.analysis.fit_model import fit_model
+from rrlearn.analysis.recommendation import Recommendation
+from rrlearn.analysis.tables import rows_of, table_of, write_table
+from rrlearn.experiment.names import DatasetId, MethodId
+from rrlearn.experiment.recipe import Part
+from rrlearn.parts import DECODERS
+
+A, B = MethodId("c45", "native"), MethodId("c45", "round_robin")
+TABLE = DatasetId("t", "cv")
+
+
+def recommended(analysis):
+    return rows_of(analysis.recommend().table("recommendation"), Recommendation)[0]
+
+
+def test_the_winners_score_is_corrected_for_being_picked(tmp_path):
+    rng = np.random.default_rng(0)
+    guesses = {(*TABLE, f"m{i}.native.none"): rng.integers(2, size=200) for i in range(60)}
+    analysis = invent(tmp_path, guesses, rows=200, classes="ab")
+    assert recommended(analysis).loss == pytest.approx(0.5, abs=0.03)
+    assert analysis.table("candidates")["loss"].min() < 0.44
+
+
+@pytest.mark.parametrize(
+    ("seconds", "error", "expected"), [(5, 0.1, A), (99, 0.1, B), (99, 0.2, A)]
+)
+def test_a_tie_goes_to_the_clearly_cheaper_method(tmp_path, seconds, error, expected):
+    records = {A: [{"fit_cpu_s": seconds / FOLDS}] * FOLDS}
+    errors = {(*TABLE, A): 0.099, (*TABLE, B): error}
+    analysis = invent(tmp_path, errors, rows=20_000, records=records)
+    assert recommended(analysis).method == expected
+    assert set(analysis.table("confusion")["method"]) == {expected}
+
+
+def test_a_rare_class_does_not_flatter_the_quoted_score(tmp_path):
+    labels = np.arange(41) % 40  # 39 classes of one row, and one of two
+    predicted = np.where(labels == 0, 0, (labels + 1) % 40)
+    classes = list(map(str, range(40)))
+    analysis = invent(tmp_path, {(*TABLE, A): predicted}, 41, classes, metric="balanced_accuracy")
+    assert recommended(analysis).loss == pytest.approx(39 / 40)
+
+
+def test_groups_widen_the_interval(tmp_path):
+    labels = np.arange(1000) % 3
+    groups = np.arange(1000) // 50
+    errors = {(*TABLE, A): np.where(groups < 6, (labels + 1) % 3, labels)}
+    by_row = recommended(invent(tmp_path, errors))
+    by_group = recommended(invent(tmp_path, errors, groups=groups))
+    assert by_group.high - by_group.low > 4 * (by_row.high - by_row.low)
+
+
+def test_the_model_is_fitted_with_the_recommended_decoder(tmp_path):
+    method = MethodId("logistic", "round_robin", decoder="wu_lin_weng")
+    chosen = Recommendation(method, method, 0.1, 0.0, 0.2)
+    write_table(tmp_path / "chosen", table_of([chosen], Recommendation))
+    fit_model(
+        recommendation=tmp_path / "chosen",
+        table=invent(tmp_path, {(*TABLE, A): 0.1}, rows=30).inputs[TABLE]["table"],
+        model=tmp_path / "model.rrl",
+        recipes={MethodId("logistic", "round_robin"): recipe(str(method))},
+        decoders={method.decoder: Part(DECODERS[method.decoder])},
+        missing=(),
+        seed=1,
+    )
+    (tmp_path / "new.csv").write_text("x0\n0\n1\n2\n")
+    model = load_model(tmp_path / "model.rrl")
+    assert model.method == "logistic.round_robin.none/wu_lin_weng"
+    assert model.predict(tmp_path / "new.csv").tolist() == ["a", "b", "c"]
+    assert (model.predict_proba(tmp_path / "new.csv") > 0).all()  # which votes would not be

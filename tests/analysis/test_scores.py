@@ -1,0 +1,156 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import calibration
+from sklearn.metrics import balanced_accuracy_score, f1_score, top_k_accuracy_score
+
+from helpers import recipe
+from invented import FOLDS, invent, wrong_on
+from rrlearn.analysis.calibration import calibration_counts, calibration_curve
+from rrlearn.analysis.classes import Confusion
+from rrlearn.analysis.runs import Predictions, Run
+from rrlearn.experiment.names import DatasetId, MethodId
+from rrlearn.planning.description import Cell, Origin, Status
+from rrlearn.support import storage
+from rrlearn.support.errors import InputError
+
+A, B, C = (MethodId("c45", name) for name in ("native", "round_robin", "one_vs_all"))
+TABLE = DatasetId("t", "cv")
+
+
+def test_metrics_equal_scikit_learns(tmp_path):
+    labels = np.arange(1000) % 3
+    predicted = wrong_on(labels, 3, 0.3, "x")
+    row = invent(tmp_path, {(*TABLE, A): predicted}).score().table("results").iloc[0]
+    assert (row["errors"], row["n_test"], row["fit_cpu_s"]) == (300, 1000, 5)
+    assert row["balanced_accuracy_pct"] == pytest.approx(
+        100 * balanced_accuracy_score(labels, predicted)
+    )
+    assert row["macro_f1_pct"] == pytest.approx(100 * f1_score(labels, predicted, average="macro"))
+    assert (row["error_low_pct"], row["error_high_pct"]) == pytest.approx((27.24, 32.91), abs=0.01)
+
+
+def run_of(labels, probabilities):
+    columns = {"label": labels, "row": labels, "fold": labels}
+    columns |= {"prediction:x": probabilities.argmax(axis=1), "probabilities:x": probabilities}
+    return Run.from_stored(columns, "x", [])
+
+
+def random_predictions():
+    rng = np.random.default_rng(0)
+    return rng.integers(6, size=500), rng.dirichlet(np.ones(6), 500)
+
+
+def test_rankings_equal_scikit_learns_and_share_tied_places():
+    labels, probabilities = random_predictions()
+    for k in (1, 2, 3):
+        expected = top_k_accuracy_score(labels, probabilities, k=k)
+        assert run_of(labels, probabilities).top(k) == pytest.approx(expected)
+    tied = run_of(np.array([3]), np.array([[0.25 + 1e-7, 0.25, 0.25, 0.25]]))
+    assert [tied.top(k) for k in (1, 2, 4)] == pytest.approx([0, 1 / 3, 1])
+
+
+def test_pooled_calibration_equals_scikit_learns():
+    labels, probabilities = random_predictions()
+    parts = [run_of(labels[rows], probabilities[rows]) for rows in (slice(100), slice(100, None))]
+    counts = [calibration_counts(Predictions(None, {A: [run]}, {}), [A]) for run in parts]
+    curve = calibration_curve(pd.concat(counts), A)
+    whole = run_of(labels, probabilities)
+    right, probability = calibration.calibration_curve(~whole.wrong, whole.confidence, n_bins=10)
+    assert curve["right"].tolist() == pytest.approx(right)
+    assert curve["probability"].tolist() == pytest.approx(probability)
+
+
+def test_a_confusion_table_keeps_the_order_of_the_classes_and_the_untested_ones():
+    confusion = Confusion(A, ["z", "y", "x"], np.array([[0, 0, 2], [0, 0, 0], [1, 0, 3]]))
+    again = Confusion.from_table(confusion.to_table())
+    assert (again.classes, again.counts.tolist()) == (confusion.classes, confusion.counts.tolist())
+
+
+def test_folds_in_several_files_give_the_same_tables(tmp_path):
+    labels = np.arange(1000) % 3
+    errors = {(*TABLE, A): labels, (*TABLE, B): 0.2}
+    whole = invent(tmp_path / "whole", errors, comparisons=((B, A),))
+    split = invent(tmp_path / "split", errors, comparisons=((B, A),))
+    inputs = split.inputs[TABLE]
+    files = []
+    origins = []
+    for file, origin in zip(inputs["predictions"], inputs["origins"], strict=True):
+        columns, record = storage.read(file)
+        one_fold = record | {"folds": {"default": record["folds"]["default"][:1]}}
+        # Each method lists its files in another order, and one of them holds no fold.
+        for fold in np.roll(np.arange(FOLDS + 1), len(files) // 2):
+            files.append(file.with_suffix(f".{fold}"))
+            origins.append(origin)
+            if fold == FOLDS:
+                storage.write(files[-1], {}, record | {"folds": {}})
+            else:
+                rows = columns["fold"] == fold
+                storage.write(files[-1], {name: x[rows] for name, x in columns.items()}, one_fold)
+    inputs.update(predictions=files, origins=origins)
+    whole.score()
+    split.score()
+    for name in ("results", "tests", "recall", "confusion"):
+        pd.testing.assert_frame_equal(split.table(name), whole.table(name))
+
+
+def test_repeats_are_averaged(tmp_path):
+    analysis = invent(tmp_path, {(*TABLE, A): 0.3, (*TABLE, B): 0.1}, repeats=2)
+    analysis.inputs[TABLE]["origins"] = [Origin(A, 1), Origin(A, 0)]
+    (row,) = analysis.score().table("results").itertuples()
+    assert (row.repeats, row.error_pct) == (2, pytest.approx(20))
+    assert analysis.table("losses")["loss"].tolist() == pytest.approx([0.1, 0.3])
+
+
+def test_predictions_on_other_data_are_refused(tmp_path):
+    analysis = invent(tmp_path, {(*TABLE, A): 0.1})
+    analysis.inputs[TABLE]["table"] = tmp_path / "other" / "data.parquet"
+    invent(tmp_path / "other", {}, rows=30)
+    with pytest.raises(InputError, match="damaged"):
+        analysis.score()
+
+
+def test_results_follow_the_study_and_end_in_the_unfinished_cells(tmp_path):
+    errors = {(name, "cv", method): 0.1 for method in (B, A) for name in "ut"}
+    analysis = invent(tmp_path, errors)
+    cells = (Cell(TABLE, C, Status.FAILED), *analysis.study.cells)
+    analysis.study = replace(analysis.study, cells=cells)
+    results = analysis.score().table("results")
+    assert results["dataset"].tolist() == list("ututt")
+    assert results["method"].tolist() == [B, B, A, A, C]
+    assert results["status"].tolist() == ["done"] * 4 + ["failed"]
+
+
+def test_a_study_without_results_is_refused(tmp_path):
+    with pytest.raises(InputError, match="nothing to report"):
+        invent(tmp_path, {}).score()
+
+
+def test_folds_that_never_vary_give_a_tie_or_a_note(tmp_path):
+    labels = np.arange(1000) % 3
+    worse = np.where(np.arange(1000) < 10, (labels + 1) % 3, labels)
+    errors = {(*TABLE, A): labels, (*TABLE, B): labels, (*TABLE, C): worse}
+    tests = invent(tmp_path, errors, comparisons=((B, A), (C, A))).score().table("tests")
+    tie, gap = tests[tests["second"] == A].to_dict("records")
+    assert (tie["outcome"], tie["corrected_t_p"], tie["agreement_pct"]) == ("equivalent", 1, 100)
+    assert (gap["difference_pct"], gap["note"]) == (1, "the same on all folds")
+
+
+def test_a_large_p_is_not_equivalence_and_holm_covers_the_named_pairs(tmp_path):
+    errors = {(f"t{i}", "cv", A): 0.2 for i in range(6)}
+    errors |= {(f"t{i}", "cv", B): [0.1, 0.4][i % 2] for i in range(6)}
+    errors |= {(f"t{i}", "cv", C): 0.1 - i / 100 for i in range(6)}
+    pairs = ((B, A), (C, A), (MethodId("not", "run"), A))
+    table = invent(tmp_path, errors, comparisons=pairs).score().compare().table("comparisons")
+    assert table["outcome"].tolist() == ["undecided", "better"]
+    assert table.loc[1, ["wilcoxon_p", "holm_p"]].tolist() == pytest.approx([2 / 64, 6 / 64])
+
+
+def test_a_value_on_the_edge_of_its_range_is_flagged(tmp_path):
+    records = {A: [{"chosen": {"C": value}} for value in (2, 2, 2, 4, 4)]}
+    recipes = {A: recipe(str(A), search={"C": [1, 4, 2]})}
+    analysis = invent(tmp_path, {(*TABLE, A): 0.1}, records=records, recipes=recipes)
+    chosen = analysis.score().table("tuning")[["value", "folds", "on_edge"]]
+    assert chosen.to_numpy().tolist() == [["2", 3, False], ["4", 2, True]]

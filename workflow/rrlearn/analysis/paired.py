@@ -1,0 +1,79 @@
+"""Tests of two methods' errors on the same rows of one data set."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rrlearn.analysis import statistics, verdicts
+from rrlearn.analysis.methods import Pair
+from rrlearn.analysis.runs import Run
+from rrlearn.analysis.tables import table_of
+from rrlearn.analysis.verdicts import Outcome, Verdict
+from rrlearn.experiment.names import MethodId
+
+
+class PairedTest(NamedTuple):
+    """All but the corrected t-test take the first repeat, since repeats share their rows."""
+
+    first: MethodId
+    second: MethodId
+    first_pct: float
+    second_pct: float
+    difference_pct: float
+    low90_pct: float
+    high90_pct: float
+    outcome: Outcome
+    agreement_pct: float
+    mcnemar_p: float
+    corrected_t_p: float
+    note: str
+
+
+def paired_tests(runs: dict[MethodId, list[Run]], pairs: Iterable[Pair]) -> pd.DataFrame:
+    """A `PairedTest` for each of the pairs whose two methods ran."""
+    rows = [
+        _paired_test(runs, first, second)
+        for first, second in dict.fromkeys(pairs)
+        if first in runs and second in runs
+    ]
+    return table_of(rows, PairedTest)
+
+
+def _paired_test(runs: dict[MethodId, list[Run]], first: MethodId, second: MethodId) -> PairedTest:
+    first_run = runs[first][0]
+    second_run = runs[second][0]
+    n_rows = len(first_run.truth)
+    only_first = int((first_run.wrong & ~second_run.wrong).sum())
+    only_second = int((second_run.wrong & ~first_run.wrong).sum())
+    interval = statistics.bootstrap_difference(only_first, only_second, n_rows)
+    equivalent = verdicts.as_good_on_one_dataset(interval) == Verdict.REPRODUCED
+
+    n_folds = len(first_run.records)
+    corrected_t_p = np.nan
+    note = ""
+    if n_folds > 1:
+        differences = _fold_errors(runs[first]) - _fold_errors(runs[second])
+        corrected_t_p = statistics.corrected_t(differences, test_to_train=1 / (n_folds - 1))
+        if np.isnan(corrected_t_p):
+            note = "the same on all folds"
+
+    return PairedTest(
+        first=first,
+        second=second,
+        first_pct=100 * first_run.wrong.mean(),
+        second_pct=100 * second_run.wrong.mean(),
+        difference_pct=100 * (only_first - only_second) / n_rows,
+        low90_pct=100 * interval.low,
+        high90_pct=100 * interval.high,
+        outcome=verdicts.outcome(equivalent, interval, even=0),
+        agreement_pct=100 * np.mean(first_run.predicted == second_run.predicted),
+        mcnemar_p=statistics.mcnemar(only_first, only_second),
+        corrected_t_p=corrected_t_p,
+        note=note,
+    )
+
+
+def _fold_errors(runs: list[Run]) -> np.ndarray:
+    return np.concatenate([pd.Series(run.wrong).groupby(run.fold).mean() for run in runs])

@@ -1,0 +1,118 @@
+"""One data set's stored predictions, read back."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from rrlearn.analysis.methods import as_trained
+from rrlearn.data.dataset import Dataset
+from rrlearn.experiment.names import MethodId
+from rrlearn.experiment.predictions import Description, FoldRecord
+from rrlearn.metrics.base import Scored
+from rrlearn.planning.description import Origin
+from rrlearn.support import storage
+
+TIE = 1e-5  # probabilities that differ by a smaller share are tied
+
+
+class Run(NamedTuple):
+    """One method on one repeat. Each array has an entry for each test row."""
+
+    truth: np.ndarray
+    predicted: np.ndarray
+    true_probability: np.ndarray
+    confidence: np.ndarray  # the probability of the predicted class
+    above: np.ndarray  # the number of classes that rank above the true one
+    tied: np.ndarray  # and level with it
+    row: np.ndarray
+    fold: np.ndarray
+    records: list[FoldRecord]  # one a fold
+
+    @classmethod
+    def from_stored(
+        cls, columns: storage.Columns, decoder: str, records: list[FoldRecord]
+    ) -> "Run":
+        """One decoder's part of a file of predictions."""
+        probabilities = columns[f"probabilities:{decoder}"]
+        scored = Scored.of(columns["label"], columns[f"prediction:{decoder}"], probabilities)
+        true_probability = scored.true_probability[:, None]
+        above = (probabilities > true_probability * (1 + TIE)).sum(axis=1, dtype=np.int32)
+        not_below = (probabilities >= true_probability * (1 - TIE)).sum(axis=1, dtype=np.int32)
+        tied = not_below - above - 1
+        # A tie for the first place has been broken, by the decoder's own rule.
+        is_right = scored.truth == scored.predicted
+        lost_tie = above == 0
+        return cls(
+            truth=scored.truth,
+            predicted=scored.predicted,
+            true_probability=scored.true_probability,
+            confidence=probabilities.max(axis=1),
+            above=np.where(is_right, 0, above + lost_tie),
+            tied=np.where(is_right, 0, tied - lost_tie),
+            row=columns["row"],
+            fold=columns["fold"],
+            records=records,
+        )
+
+    @classmethod
+    def join(cls, parts: list["Run"]) -> "Run":
+        """Join the parts of a run by their folds, so that all methods list the rows alike."""
+        parts = sorted(parts, key=lambda part: part.fold[0])
+        arrays = {
+            name: np.concatenate([getattr(part, name) for part in parts])
+            for name in cls._fields
+            if name != "records"
+        }
+        return cls(**arrays, records=[record for part in parts for record in part.records])
+
+    @property
+    def scored(self) -> Scored:
+        """What a metric sees of it."""
+        return Scored(self.truth, self.predicted, self.true_probability)
+
+    @property
+    def wrong(self) -> np.ndarray:
+        """Whether each row is predicted wrongly."""
+        return self.truth != self.predicted
+
+    def top(self, k: int) -> float:
+        """The share of rows whose true class is among the first k, with ties broken by chance."""
+        chances = (k - self.above) / (self.tied + 1)
+        return float(chances.clip(0, 1).mean())
+
+
+class Predictions(NamedTuple):
+    """All that the methods predicted on one data set."""
+
+    data: Dataset
+    runs: dict[MethodId, list[Run]]  # one a repeat
+    rules: dict[MethodId, list[Description]]  # of the first fold, for the methods that have any
+
+
+def read_predictions(table: Path, files: list[Path], origins: list[Origin]) -> Predictions:
+    """Read a prepared data set and the predictions on it.
+
+    The methods come in the order of their first files, each followed by its other decoders.
+    """
+    data = Dataset.load(table)
+    checksum = data.checksum()
+    parts: dict[MethodId, dict[int, list[Run]]] = defaultdict(lambda: defaultdict(list))
+    rules = {}
+    for file, origin in zip(files, origins, strict=True):
+        columns, record = storage.read(file)
+        if record["data"] != checksum:
+            raise storage.damaged(file)
+        if origin.repeat == 0 and record.get("rules"):
+            rules[origin.method] = [Description(*model) for model in record["rules"]]
+        for decoder, records in record["folds"].items():
+            method = origin.method.decoded_by(decoder)
+            parts[method][origin.repeat].append(Run.from_stored(columns, decoder, records))
+
+    trained = list(dict.fromkeys(as_trained(origin.method) for origin in origins))
+    runs = {}
+    for method in sorted(parts, key=lambda method: trained.index(as_trained(method))):
+        by_repeat = parts.pop(method)
+        runs[method] = [Run.join(by_repeat[repeat]) for repeat in sorted(by_repeat)]
+    return Predictions(data, runs, rules)
