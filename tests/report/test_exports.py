@@ -4,6 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from invented import invent
+from rrlearn import parts
+from rrlearn.experiment.names import MethodId
+from rrlearn.planning.description import LearnerDescription
 from rrlearn.report.exports import escape_latex, to_csv
 from rrlearn.report.words import Words, counted, listed
 
@@ -14,6 +18,11 @@ def test_a_spreadsheet_gets_no_formula():
     table = pd.read_csv(io.StringIO(text))
     assert table["label"].tolist() == [f"'{x}" for x in labels[:5]] + labels[5:]
     assert (table["change"] == -1.5).all()
+
+
+def test_a_csv_file_has_the_released_names():
+    table = pd.DataFrame({"method": [MethodId("c45", "native")], "n_datasets": 3, "each": [[1]]})
+    assert to_csv(table) == "arm,sets\nc45.native.none,3\n"
 
 
 def test_latex_gets_no_command():
@@ -27,13 +36,22 @@ def test_latex_gets_no_command():
         ("{x:.1f}| [{nan:.1f}]| {text}", "−1.5 {x}|"),
         ("{nan:.1f}| {x:+.0f}", "– −2"),
         ("{tiny:+.2f}", "0.00"),
-        ("{arm:method}", "C4.5 (round robin, bagged, decision DAG)"),
+        ("{method:method}", "C4.5 (round robin, bagged, decision DAG)"),
     ],
 )
-def test_templates(template, expected):
+def test_templates(tmp_path, template, expected):
     values = {"x": -1.5, "nan": np.nan, "text": "{x}|", "tiny": -1e-9}
-    values["arm"] = "c45.round_robin.bagging/dag"
-    assert Words({"learners": {}, "metric": "error"})(template, values) == expected
+    values["method"] = MethodId.parse("c45.round_robin.bagging/dag")
+    assert Words(invent(tmp_path, {}).study)(template, values) == expected
+
+
+def test_labels_come_from_the_study_the_records_or_the_names(tmp_path, monkeypatch):
+    monkeypatch.setitem(parts.BINARIZATIONS, "added", parts.BINARIZATIONS["dense_code"])
+    learners = {"svm": LearnerDescription("svm", "tuned SVM")}
+    words = Words(invent(tmp_path, {}, learners=learners).study)
+    assert words.method(MethodId("svm", "added")) == "tuned SVM (dense code)"
+    plugins = MethodId("ripper", "my_code", decoder="my_vote")
+    assert words.method(plugins) == "RIPPER (my code, my vote)"
 
 
 def test_lists_and_counts():

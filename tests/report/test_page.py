@@ -10,13 +10,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from playwright.sync_api import sync_playwright
 
 from invented import invent
-from rrlearn.analysis.findings import Findings, find
+from rrlearn.experiment.names import MethodId
 from rrlearn.parts import BINARIZATIONS
+from rrlearn.planning.description import UserTable
 from rrlearn.report import drawing
 from rrlearn.report.blocks import Chart, Folded
+from rrlearn.report.findings import Findings
 from rrlearn.report.render import SECTIONS, render
 from rrlearn.report.words import Words
-from rrlearn.support import pickles
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -30,7 +31,7 @@ HOSTILE = [
 ]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 LEARNERS = ("c45", "logistic", "xgboost", "svm", "random_forest")
-METHODS = [f"{a}.{b}.none" for a, b in product(LEARNERS, BINARIZATIONS)][:40]
+METHODS = [MethodId(*names) for names in product(LEARNERS, BINARIZATIONS)][:40]
 SHAPES = {
     "few": (["car", "glass", "vowel", "yeast"], METHODS[:2] + METHODS[4:5], HOSTILE[:2]),
     "many": (HOSTILE[:4], METHODS, [*HOSTILE, *(f"a long name of class {i}" for i in range(292))]),
@@ -38,26 +39,50 @@ SHAPES = {
 }
 
 
+def hostile_table(classes):
+    notes = {
+        "format": "CSV.",
+        "rows": 900,
+        "classes": dict.fromkeys(classes, 1),
+        "warnings": HOSTILE,
+        "left_out": {},
+        "missing": dict.fromkeys(HOSTILE, 0),
+        "columns": dict.fromkeys(HOSTILE, "numeric"),
+    }
+    return UserTable(notes, sha256={"table": "0"})
+
+
 @pytest.fixture(scope="module", params=SHAPES)
-def report(request, tmp_path_factory):
-    folder, (sets, methods, classes) = tmp_path_factory.mktemp("report"), SHAPES[request.param]
+def analysis(request, tmp_path_factory):
+    datasets, methods, classes = SHAPES[request.param]
     errors = {
         (name, "cv", method): 0.1 + (m + 3 * (m * s % 4)) / 200
-        for (s, name), (m, method) in product(enumerate(sets), enumerate(methods))
+        for (s, name), (m, method) in product(enumerate(datasets), enumerate(methods))
     }
-    study = {"claims": ["F", "R"], "comparisons": [methods[2::-2]], "name": HOSTILE[0]}
-    results = invent(folder, errors, 900, classes, **study, recommend=len(sets) == 1)
-    for source in results.study["sources"] if request.param != "few" else ():
-        source["notes"] = {"format": "CSV.", "rows": 900, "classes": classes, "sha256": {"t": "0"}}
-        source["notes"] |= {
-            "warnings": HOSTILE,
-            "left_out": {},
-            "missing": dict.fromkeys(HOSTILE, 0),
-        }
-        source["notes"]["columns"] = dict.fromkeys(HOSTILE, "numeric")
-    pickles.write(folder / "findings", [pickles.pack(find(results))])
-    render(folder / "out" / ".report-0", findings=folder / "findings", model=None)
-    return folder / "out"
+    return invent(
+        tmp_path_factory.mktemp("report"),
+        errors,
+        rows=900,
+        classes=classes,
+        user_table=None if request.param == "few" else hostile_table(classes),
+        name=HOSTILE[0],
+        claim_families=("F", "R"),
+        comparisons=((methods[2], methods[0]),),
+        recommends=len(datasets) == 1,
+    )
+
+
+@pytest.fixture(scope="module")
+def tables(analysis):
+    return analysis.for_report()
+
+
+@pytest.fixture(scope="module")
+def report(analysis, tables):
+    folder = analysis.folder / "out"
+    outputs = {"page": folder / "index.html", "record": folder / ".report-0"}
+    render(**tables, model=[], **outputs, study=analysis.study)
+    return folder
 
 
 @pytest.fixture
@@ -85,12 +110,12 @@ def charts(blocks):
             yield from charts(block.blocks)
 
 
-def test_no_label_overlaps_or_is_cut_off(report):
-    found = Findings.load(report.parent / "findings")
+def test_no_label_overlaps_or_is_cut_off(analysis, tables):
+    findings = Findings.read(analysis.study, tables)
+    words = Words(analysis.study)
     drawing.use_style()
-    drawn = list(
-        charts(x for section in SECTIONS.values() for x in section(found, Words(found.study)))
-    )
+    blocks = [block for section in SECTIONS.values() for block in section(findings, words)]
+    drawn = list(charts(blocks))
     assert len(drawn) > 2
     for chart in drawn:
         FigureCanvasAgg(chart.figure).draw()

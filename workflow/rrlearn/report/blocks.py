@@ -3,24 +3,42 @@
 import re
 from dataclasses import dataclass
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from rrlearn.report.words import UNKNOWN, Words
 
-SET = "{dataset}{protocol:protocol}"
+# Templates that several tables use.
+DATASET_NAME = "{dataset}{protocol:protocol}"
+METHOD_NAME = "{method:method}"
 RATIO = "{ratio:.3f}| [{low:.3f}, {high:.3f}]"
 
+_FIELD = re.compile(r"{(\w+)")
 
-class Cell(NamedTuple):
+
+class TableCell(NamedTuple):
+    """One cell as it is shown."""
+
     text: str
     number: float | None = None  # to sort by
 
 
+class Grid(NamedTuple):
+    """A table as it is shown."""
+
+    headings: list[str]
+    rows: list[list[TableCell]]
+
+    def numeric_columns(self) -> list[bool]:
+        """Whether each column holds a number."""
+        columns = zip(*self.rows, strict=True)
+        return [any(cell.number is not None for cell in column) for column in columns]
+
+
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """The frame goes to the CSV file as it is. The page and LaTeX show `columns`."""
 
     name: str
@@ -30,34 +48,40 @@ class Table:
     # If set, the last column becomes one for each value of this template, and rows are merged.
     across: str | None = None
 
-    def cells(self, words: Words) -> tuple[list[str], list[list[Cell]]]:
+    def grid(self, words: Words) -> Grid:
+        """Fill the templates."""
         records = self.frame.to_dict("records")
-        rows = [[_cell(x, record, words) for x in self.columns.values()] for record in records]
-        if not self.across:
-            return list(self.columns), rows
-        headings = [words(self.across, record) for record in records]
-        merged: dict[tuple[Cell, ...], dict[str, Cell]] = {}
-        for (*start, last), heading in zip(rows, headings, strict=True):
-            merged.setdefault(tuple(start), {})[heading] = last
-        headings = list(dict.fromkeys(headings))
-        return [*list(self.columns)[:-1], *headings], [
-            [*start, *(rest.get(heading, Cell(UNKNOWN)) for heading in headings)]
-            for start, rest in merged.items()
-        ]
+        templates = self.columns.values()
+        rows = [[_cell(template, record, words) for template in templates] for record in records]
+        grid = Grid(list(self.columns), rows)
+        if self.across:
+            return _spread_last_column(grid, [words(self.across, record) for record in records])
+        return grid
 
 
-def numeric_columns(rows: list[list[Cell]]) -> list[bool]:
-    return [any(cell.number is not None for cell in column) for column in zip(*rows, strict=True)]
+def _cell(template: str, record: dict[str, Any], words: Words) -> TableCell:
+    value = record[_FIELD.findall(template)[0]]
+    is_number = isinstance(value, Real) and not isinstance(value, bool) and not pd.isna(value)
+    return TableCell(words(template, record), float(value) if is_number else None)
 
 
-def _cell(template: str, record: dict, words: Words) -> Cell:
-    first = record[re.findall(r"{(\w+)", template)[0]]
-    is_number = isinstance(first, Real) and not isinstance(first, bool) and not pd.isna(first)
-    return Cell(words(template, record), float(first) if is_number else None)
+def _spread_last_column(grid: Grid, heading_of_row: list[str]) -> Grid:
+    merged: dict[tuple[TableCell, ...], dict[str, TableCell]] = {}
+    for row, heading in zip(grid.rows, heading_of_row, strict=True):
+        *start, last = row
+        merged.setdefault(tuple(start), {})[heading] = last
+    headings = list(dict.fromkeys(heading_of_row))
+    rows = []
+    for shared, by_heading in merged.items():
+        spread = [by_heading.get(heading, TableCell(UNKNOWN)) for heading in headings]
+        rows.append([*shared, *spread])
+    return Grid(grid.headings[:-1] + headings, rows)
 
 
 @dataclass(frozen=True)
 class Chart:
+    """A figure, which is also written as SVG and PDF."""
+
     name: str
     caption: str
     figure: Figure
@@ -65,16 +89,22 @@ class Chart:
 
 @dataclass(frozen=True)
 class Heading:
+    """A heading within a section."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Caution:
+    """A paragraph that the reader must not miss."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Listing:
+    """Lines in a fixed-width font."""
+
     title: str
     lines: list[str]
 
@@ -96,4 +126,4 @@ class Folded:
     blocks: list["Block"]
 
 
-Block = str | Table | Chart | Heading | Caution | Listing | File | Folded
+Block = str | ReportTable | Chart | Heading | Caution | Listing | File | Folded

@@ -7,45 +7,76 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from rrlearn.analysis.calibration import calibration_curve
 from rrlearn.analysis.verdicts import RATIO_MARGIN
-from rrlearn.report.drawing import GREY, colour, plain_log_ticks, rows
+from rrlearn.experiment.names import MethodId
+from rrlearn.report.blocks import Chart
+from rrlearn.report.drawing import GREY, MARKERS, canvas, colour, labelled_rows, plain_log_ticks
+from rrlearn.report.words import Words
 
 HOW_TO_READ = (
     "A small dot is one data set; the large one is their geometric mean, with its interval. The "
     "grey band is the margin of equivalence."
 )
+DASHES = ("-", "--", ":", "-.")
 
 
 def forest(labels: Sequence[str], colours: Sequence[str], table: pd.DataFrame, axis: str) -> Figure:
-    """A line for each row's `ratio`, from `low` to `high`, over the ratios in `each`."""
-    figure, (panel,) = rows(labels)
+    """A figure of `draw_ratios`, with a label for each row."""
+    figure, (panel,) = labelled_rows(labels)
     draw_ratios(panel, colours, table, axis)
     return figure
 
 
 def draw_ratios(panel: Axes, colours: Sequence[str], table: pd.DataFrame, axis: str) -> None:
+    """A line for each row's `ratio`, from `low` to `high`, over the ratios in `each`."""
     panel.axvspan(RATIO_MARGIN, 1 / RATIO_MARGIN, color="#ececec", linewidth=0)
     panel.axvline(1, color=GREY, linewidth=0.8)
-    shown = [0.8, 1.25]
-    for place, (row, own) in enumerate(zip(table.itertuples(), colours, strict=True)):
+    in_view = [0.8, 1.25]
+    for place, (row, shade) in enumerate(zip(table.itertuples(), colours, strict=True)):
         each = [ratio for ratio in row.each if 0 < ratio < np.inf]
-        panel.plot(each, [place + 0.22] * len(each), ".", color=own, alpha=0.4, markeredgewidth=0)
-        _interval(panel, place, row.ratio, row.low, row.high, own)
-        shown += each
-    # With two or three sets an interval may be vast, and must not squeeze the dots.
-    panel.set(xscale="log", xlim=(min(shown) / 1.15, max(shown) * 1.15), xlabel=axis)
+        heights = [place + 0.22] * len(each)
+        panel.plot(each, heights, ".", color=shade, alpha=0.4, markeredgewidth=0)
+        _interval(panel, place, row.ratio, row.low, row.high, shade)
+        in_view += each
+    # With two or three data sets an interval may be vast, and must not squeeze the dots.
+    limits = (min(in_view) / 1.15, max(in_view) * 1.15)
+    panel.set(xscale="log", xlim=limits, xlabel=axis)
     plain_log_ticks(panel.xaxis)
 
 
-def scores(labels: Sequence[str], table: pd.DataFrame, value: str, axis: str) -> Figure:
-    """A line for each `arm`, with its value from `low` to `high`."""
-    figure, (panel,) = rows(labels)
-    for place, row in enumerate(table.to_dict("records")):
-        _interval(panel, place, row[value], row["low"], row["high"], colour(row["arm"]))
+def scores(table: pd.DataFrame, axis: str, words: Words) -> Figure:
+    """A line for each `method`, with its `score` from `low` to `high`."""
+    figure, (panel,) = labelled_rows([words.method(method) for method in table["method"]])
+    for place, row in enumerate(table.itertuples()):
+        _interval(panel, place, row.score, row.low, row.high, colour(row.method))
     panel.set_xlabel(axis)
     return figure
 
 
-def _interval(panel: Axes, place: int, value: float, low: float, high: float, own: str) -> None:
-    panel.plot([low, high], [place, place], color=own, linewidth=2)
-    panel.plot(value, place, "o", color=own, markersize=6)
+def calibration(counts: pd.DataFrame, methods: Sequence[MethodId], words: Words) -> Chart:
+    """A curve for each of up to four methods, from its counts on all the data sets."""
+    figure, (panel,) = canvas(4.0)
+    panel.plot([0, 1], [0, 1], color=GREY, linewidth=0.8)
+    for method, marker, dashes in zip(methods, MARKERS, DASHES, strict=False):
+        curve = calibration_curve(counts, method)
+        panel.plot(
+            curve["probability"],
+            curve["right"],
+            label=words.method(method),
+            marker=marker,
+            linestyle=dashes,
+            color=colour(method),
+        )
+    panel.set(xlabel="probability given to the predicted class", ylabel="share that is right")
+    figure.legend(loc="outside lower center", frameon=False)
+    caption = (
+        "Calibration, over all test rows. On the diagonal, probabilities mean what they say; above "
+        "it they are too modest, and below it too bold."
+    )
+    return Chart("calibration", caption, figure)
+
+
+def _interval(panel: Axes, place: int, value: float, low: float, high: float, shade: str) -> None:
+    panel.plot([low, high], [place, place], color=shade, linewidth=2)
+    panel.plot(value, place, "o", color=shade, markersize=6)

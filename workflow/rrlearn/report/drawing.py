@@ -11,7 +11,9 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, Locator, LogLocator, MaxNLocator, NullLocator
+
+from rrlearn.experiment.names import MethodId
 
 WIDTH = 7.0  # inches
 LINE = 0.165  # the height of a line of text
@@ -33,6 +35,7 @@ MARKERS = "osD^vP*X"
 
 
 def use_style() -> None:
+    """Set the look of all later figures."""
     settings = {
         "text.parse_math": False,  # a $ in a label is a $
         "svg.fonttype": "none",
@@ -45,53 +48,70 @@ def use_style() -> None:
     warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has more fonts
 
 
-def colour(arm: str) -> str:
-    return COLOURS.get(arm.split(".")[1], "#000000")
+def colour(method: MethodId) -> str:
+    """Black for a binarization that has no colour of its own."""
+    return COLOURS.get(method.binarization, "#000000")
 
 
 def canvas(height: float, columns: int = 1, **shared: Any) -> tuple[Figure, list[Axes]]:
+    """A figure of the page's width and of this height in inches, with panels side by side."""
     figure = Figure((WIDTH, height), layout="constrained")
-    return figure, list(figure.subplots(1, columns, squeeze=False, **shared)[0])
+    panels = figure.subplots(1, columns, squeeze=False, **shared)
+    return figure, list(panels[0])
 
 
-def rows(labels: Sequence[str], columns: int = 1) -> tuple[Figure, list[Axes]]:
+def labelled_rows(labels: Sequence[str], columns: int = 1) -> tuple[Figure, list[Axes]]:
     """Panels with a line for each label, from the top down. They grow, so labels never collide."""
-    wrapped = list(map(_wrap, labels))
-    lines = 1 + max(label.count("\n") for label in wrapped)
-    figure, panels = canvas(0.8 + len(labels) * (LINE * lines + 0.07), columns, sharey=True)
+    wrapped = [_wrap(label) for label in labels]
+    most_lines = 1 + max(label.count("\n") for label in wrapped)
+    row_height = LINE * most_lines + 0.07
+    figure, panels = canvas(0.8 + len(labels) * row_height, columns, sharey=True)
     panels[0].set_yticks(range(len(labels)), wrapped)
     panels[0].set_ylim(len(labels) - 0.4, -0.6)
     return figure, panels
 
 
 def _wrap(label: str) -> str:
-    """A long ratio breaks at its slash."""
-    parts = printable(label).replace(" / ", " /\n").split("\n") if len(label) > LABEL_CHARS else []
-    return "\n".join(
-        textwrap.fill(x, LABEL_CHARS, max_lines=3) for x in parts or [printable(label)]
-    )
+    text = printable(label)
+    if len(label) > LABEL_CHARS:
+        text = text.replace(" / ", " /\n")  # a long ratio breaks at its slash
+    return "\n".join(textwrap.fill(line, LABEL_CHARS, max_lines=3) for line in text.split("\n"))
 
 
 def printable(text: str, most: int = 200) -> str:
+    """Without control characters, and cut in the middle to at most this length."""
     text = "".join(char if char.isprintable() else " " for char in text)
-    return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"
+    if len(text) <= most:
+        return text
+    start = text[: most // 2 - 1]
+    end = text[-most // 2 :]
+    return f"{start}…{end}"
 
 
 def plain_log_ticks(axis: Axis) -> None:
     """A few round numbers on a logarithmic axis, whatever its span."""
     decades = np.ptp(np.log10(axis.get_view_interval()))
-    steps = (1, 2, 5) if decades < 2 else (1, 3) if decades < 3 else (1,)
-    near = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10])
-    axis.set_major_locator(near if decades < 0.8 else LogLocator(subs=steps, numticks=8))
+    axis.set_major_locator(_log_locator(decades))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+
+
+def _log_locator(decades: float) -> Locator:
+    if decades < 0.8:
+        return MaxNLocator(5, steps=[1, 2, 2.5, 5, 10])
+    if decades < 2:
+        return LogLocator(subs=(1, 2, 5), numticks=8)
+    if decades < 3:
+        return LogLocator(subs=(1, 3), numticks=8)
+    return LogLocator(subs=(1,), numticks=8)
 
 
 def save(figure: Figure) -> dict[str, bytes]:
     """As SVG and PDF, without dates, so that the same figure gives the same bytes."""
     files = {}
-    for kind, date in (("svg", "Date"), ("pdf", "CreationDate")):
-        figure.savefig(content := io.BytesIO(), format=kind, metadata={date: None})
+    for kind, date_field in (("svg", "Date"), ("pdf", "CreationDate")):
+        content = io.BytesIO()
+        figure.savefig(content, format=kind, metadata={date_field: None})
         figure.set_layout_engine("none")  # once is enough
         files[kind] = content.getvalue()
     return files

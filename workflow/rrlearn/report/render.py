@@ -2,16 +2,19 @@
 
 import base64
 import re
-import shutil
-from collections.abc import Iterable, Iterator
+import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rrlearn.analysis.findings import Findings
+from rrlearn.planning.description import StudyDescription
+from rrlearn.planning.report_record import ReportRecord
 from rrlearn.report import drawing, exports
-from rrlearn.report.blocks import Block, Chart, File, Folded, Table, numeric_columns
+from rrlearn.report.blocks import Block, Chart, File, Folded, ReportTable
+from rrlearn.report.findings import Findings
+from rrlearn.report.folder import Files, replace_report
 from rrlearn.report.sections import (
     answer,
     claims,
@@ -21,13 +24,13 @@ from rrlearn.report.sections import (
     dispute,
     errors,
     gains,
-    making,
+    provenance,
     questions,
     reading,
     recommendation,
 )
 from rrlearn.report.words import Words
-from rrlearn.support.files import atomic, write_text
+from rrlearn.support import storage
 
 # In the order in which a reader asks.
 SECTIONS = {
@@ -42,75 +45,106 @@ SECTIONS = {
     "Cost": cost.section,
     "Errors by class": details.section,
     "How the data was read": reading.section,
-    "How this was made": making.section,
+    "How this was made": provenance.section,
 }
 MAX_PAGE_ROWS = 1000  # of one table; its files hold all
 
 
-def render(output: Path, *, findings: str, model: str | None) -> None:
-    found, folder = Findings.load(findings), output.parent
-    words = Words(found.study)
+def render(
+    *,
+    model: Path | list[Path],
+    page: Path,
+    record: Path,
+    study: StudyDescription,
+    **tables: Path | list[Path],
+) -> None:
+    """Write the report.
+
+    Parameters
+    ----------
+    model
+        The recommended model, or an empty list if the study recommends none.
+    page
+        Where to write index.html. The report's other files go into the same folder.
+    record
+        Where to write the `ReportRecord`, once all else is in place.
+    study
+        The study's description.
+    **tables
+        The file or files of each table in `Findings`.
+    """
+    files: Files = {}
+    for path in _as_list(model):
+        files["model.rrl"] = _whole_archive(path)
+    findings = Findings.read(study, {name: _as_list(paths) for name, paths in tables.items()})
+    words = Words(study)
     drawing.use_style()
-    files: dict[str, str | bytes] = {
-        "tables/results.csv": exports.to_csv(found.results.drop(columns=["arm", "loss"])),
-        "tables/claims.csv": exports.to_csv(found.claims),
-    }
-    sections = [
-        {"title": title, "id": re.sub(r"\W+", "-", title.lower()), "blocks": blocks}
-        for title, section in SECTIONS.items()
-        if (blocks := list(_export(section(found, words), words, files)))
-    ]
-    tables = [Path(name).name for name in files if name.endswith(".tex")]
-    files["tables/all.tex"] = exports.latex_document(tables)
-    title = found.study["title"] or f"How to split the classes in “{found.study['name']}”"
-    loader = PackageLoader("rrlearn.report")
-    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    files["index.html"] = pages.get_template("report.html").render(title=title, sections=sections)
-    if model:
-        files["model.rrl"] = Path(model).read_bytes()
-    _replace(folder, files)
-    write_text(output, "")
+
+    results = findings.results.table.drop(columns=["method", "loss"])
+    files["tables/results.csv"] = exports.to_csv(results)
+    files["tables/claims.csv"] = exports.to_csv(findings.claims)
+    sections = []
+    for title, section in SECTIONS.items():
+        blocks = [_export(block, words, files) for block in section(findings, words)]
+        if blocks:
+            anchor = re.sub(r"\W+", "-", title.lower())
+            sections.append({"title": title, "id": anchor, "blocks": blocks})
+    latex_tables = [Path(name).name for name in files if name.endswith(".tex")]
+    files["tables/all.tex"] = exports.latex_document(latex_tables)
+    files[page.name] = _page(study, sections)
+
+    summary = ReportRecord(answer.in_one_sentence(findings, words), tuple(files))
+    replace_report(page.parent, files)
+    summary.save(record)
 
 
-def _export(
-    blocks: Iterable[Block], words: Words, files: dict[str, str | bytes]
-) -> Iterator[dict[str, Any]]:
-    """Add each block's files, and give what the template needs of it."""
-    for block in blocks:
-        shown: dict[str, Any] = {"text": block} if isinstance(block, str) else dict(vars(block))
-        if isinstance(block, Table):
-            headings, rows = block.cells(words)
-            files[f"tables/{block.name}.csv"] = exports.to_csv(block.frame)
-            files[f"tables/{block.name}.tex"] = exports.to_latex(
-                block.name, block.caption, headings, rows
-            )
-            shown |= {
-                "headings": headings,
-                "numeric": numeric_columns(rows),
-                "rows": rows[:MAX_PAGE_ROWS],
-                "count": len(rows),
-            }
-        elif isinstance(block, Chart):
-            saved = drawing.save(block.figure)
-            files |= {f"figures/{block.name}.{kind}": content for kind, content in saved.items()}
-            shown = {
-                "name": block.name,
-                "caption": block.caption,
-                "svg": base64.b64encode(saved["svg"]).decode(),
-            }
-        elif isinstance(block, File):
-            files[block.name] = block.content
-        elif isinstance(block, Folded):
-            shown["blocks"] = list(_export(block.blocks, words, files))
-        yield shown | {"kind": type(block).__name__}
+def _as_list(paths: Path | list[Path]) -> list[Path]:
+    return [paths] if isinstance(paths, Path) else list(paths)
 
 
-def _replace(folder: Path, files: dict[str, str | bytes]) -> None:
-    """Leave nothing of an earlier report that could be taken for part of this one."""
-    for old in (*folder.glob(".report-*"), folder / "model.rrl"):
-        old.unlink(missing_ok=True)
-    for name in ("tables", "figures", "rules"):
-        shutil.rmtree(folder / name, ignore_errors=True)
-    for name, content in files.items():
-        with atomic(folder / name) as scratch:
-            scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+def _whole_archive(path: Path) -> bytes:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            broken_member = archive.testzip()
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+        raise storage.damaged(path) from error
+    if broken_member is not None:
+        raise storage.damaged(path)
+    return path.read_bytes()
+
+
+def _export(block: Block, words: Words, files: Files) -> dict[str, Any]:
+    """Add a block's files, and give what the template needs of it."""
+    shown: dict[str, Any] = {"kind": type(block).__name__}
+    if isinstance(block, str):
+        return shown | {"text": block}
+    shown |= vars(block)
+    if isinstance(block, ReportTable):
+        grid = block.grid(words)
+        files[f"tables/{block.name}.csv"] = exports.to_csv(block.frame)
+        files[f"tables/{block.name}.tex"] = exports.to_latex(block.name, block.caption, grid)
+        shown["headings"] = grid.headings
+        shown["numeric"] = grid.numeric_columns()
+        shown["rows"] = grid.rows[:MAX_PAGE_ROWS]
+        shown["count"] = len(grid.rows)
+    elif isinstance(block, Chart):
+        saved = drawing.save(shown.pop("figure"))
+        for kind, content in saved.items():
+            files[f"figures/{block.name}.{kind}"] = content
+        shown["svg"] = base64.b64encode(saved["svg"]).decode()
+    elif isinstance(block, File):
+        files[block.name] = block.content
+    elif isinstance(block, Folded):
+        shown["blocks"] = [_export(inner, words, files) for inner in block.blocks]
+    return shown
+
+
+def _page(study: StudyDescription, sections: list[dict[str, Any]]) -> str:
+    templates = Environment(
+        loader=PackageLoader("rrlearn.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
+    title = study.title or f"How to split the classes in “{study.name}”"
+    return templates.get_template("report.html").render(title=title, sections=sections)

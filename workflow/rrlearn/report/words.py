@@ -1,138 +1,163 @@
 """Readable names, and the templates that turn values into text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from string import Formatter
 from typing import Any
 
 import pandas as pd
 
-LEARNERS = {
-    "ripper": "RIPPER",
-    "slipper": "SLIPPER",
-    "c45": "C4.5",
-    "random_forest": "random forest",
-    "logistic": "logistic regression",
-    "svm": "SVM",
-    "linear_svm": "linear SVM",
-    "rlsc": "RLSC",
-}
-PARTS = {
-    "one_vs_all": "one against all",
-    "ordered_strict": "strictly ordered",
-    "none": "",
-    "bagging": "bagged",
-    "boosting": "boosted",
-    "bagged_boosting": "bagged and boosted",
-    "vote": "votes",
-    "vote_smaller": "ties to the smaller class",
-    "vote_confidence": "ties by confidence",
-    "vote_head_to_head": "ties head to head",
-    "weighted_vote": "weighted votes",
-    "accuracy_vote": "votes by accuracy",
-    "threshold_vote": "votes above a threshold",
-    "correcting": "correcting classifiers",
-    "hastie_tibshirani": "Hastie–Tibshirani",
-    "wu_lin_weng": "Wu–Lin–Weng",
-    "dag": "decision DAG",
-    "knockout": "knock-out",
-    "swiss": "Swiss system",
-    "qweighted": "QWeighted",
-    "hamming": "Hamming decoding",
-    "loss": "loss decoding",
-}
-METRICS = {
-    "error": "error",
-    "balanced_accuracy": "balanced accuracy",
-    "macro_f1": "macro-F1",
-    "log_loss": "log loss",
-}
-LOSSES = METRICS | {"balanced_accuracy": "balanced error", "macro_f1": "1 − macro-F1"}
+from rrlearn import parts
+from rrlearn.analysis.methods import MAJORITY
+from rrlearn.analysis.metrics import load_metric
+from rrlearn.experiment.names import HOLD_OUT, DatasetId, MethodId
+from rrlearn.planning.description import StudyDescription
+from rrlearn.support.references import resolve
+
 UNKNOWN = "–"
+SMALLEST_P = 0.001  # that is shown as a number
 
 
-class _Unknown(Exception):
+class _UnknownValue(Exception):
     pass
 
 
 class Words(Formatter):
-    """Fills templates. Beside the usual formats, each public method here is one.
+    """Names a study's parts, and fills templates.
 
-    A template's parts are split by |, and a part with an unknown value is left out.
+    Beside the usual formats, a template may use those in `formats`, as in "{first:method}". Its
+    pieces are split by |, and a piece with an unknown value is left out.
     """
 
-    def __init__(self, study: dict[str, Any]) -> None:
-        labels = {name: x["label"] for name, x in study["learners"].items() if x["label"]}
-        self._learners, self.loss = LEARNERS | labels, LOSSES[study["metric"]]
+    def __init__(self, study: StudyDescription) -> None:
+        self._learners = study.learners
+        self.metric = load_metric(study.metric)
+        self.loss = self.metric.loss_label or self.metric.label
+        self.formats: dict[str, Callable[[Any], str]] = {
+            "method": self.method,
+            "learner": self.learner_with_ensemble,
+            "binarization": binarization_label,
+            "decoder": decoder_label,
+            "protocol": _protocol_suffix,
+            "p": p_value,
+            "number": _number,
+            "yes": _yes_or_no,
+        }
 
     def __call__(self, template: str, values: Mapping[Any, Any]) -> str:
-        parts = []
-        for part in template.split("|"):
+        """Fill a template. If its first piece is unknown, a dash stands for that."""
+        pieces = []
+        for piece in template.split("|"):
             try:
-                parts.append(self.vformat(part, (), values))
-            except _Unknown:
-                parts.append("" if parts else UNKNOWN)
-        return "".join(parts)
+                pieces.append(self.vformat(piece, (), values))
+            except _UnknownValue:
+                if not pieces:
+                    pieces.append(UNKNOWN)
+        return "".join(pieces)
 
-    def format_field(self, value: Any, spec: str) -> str:
+    def format_field(self, value: Any, format_spec: str) -> str:
+        """Format one value of a template."""
         if pd.isna(value):
-            raise _Unknown
-        if spec in ("method", "learner", "part", "protocol", "p", "figure", "yes"):
-            return getattr(self, spec)(value)
-        return format(value, spec) if isinstance(value, str) else _minus(format(value, spec))
+            raise _UnknownValue
+        if format_spec in self.formats:
+            return self.formats[format_spec](value)
+        text = format(value, format_spec)
+        return text if isinstance(value, str) else _with_true_minus(text)
 
-    def method(self, arm: str) -> str:
-        learner, *parts = arm.replace("/", ".").split(".")
-        if learner == "majority":
+    def method(self, method: MethodId) -> str:
+        """As in "C4.5 (round robin, bagged)"."""
+        if method.learner == MAJORITY.learner:
             return "the majority class"
-        details = ", ".join(filter(None, map(self.part, parts)))
-        return f"{self._learners.get(learner, learner)} ({details})"
+        details = [binarization_label(method.binarization), _ensemble_label(method.ensemble)]
+        if not method.has_default_decoder:
+            details.append(decoder_label(method.decoder))
+        return f"{self.learner(method.learner)} ({', '.join(filter(None, details))})"
 
-    def learner(self, arm: str) -> str:
-        """With its ensemble."""
-        learner, _, ensemble = arm.partition("/")[0].split(".")
-        return f"{self.part(ensemble)} {self._learners.get(learner, learner)}".strip()
+    def learner(self, name: str) -> str:
+        """The study's label. A built-in learner that only a timing job ran has its record's."""
+        if name in self._learners:
+            return self._learners[name].label
+        return _label(name, parts.LEARNERS)
 
-    @staticmethod
-    def part(name: str) -> str:
-        return PARTS.get(name, name.replace("_", " "))
-
-    @staticmethod
-    def protocol(protocol: str) -> str:
-        return " (hold-out)" if protocol == "holdout" else ""
-
-    @staticmethod
-    def p(value: float) -> str:
-        return "< 0.001" if value < 0.001 else f"{value:.3f}"
-
-    @staticmethod
-    def figure(value: float) -> str:
-        """Fewer decimals for a large number, and none for a count."""
-        if value == round(value, 0) or abs(value) >= 100:
-            return _minus(f"{value:,.0f}")
-        return _minus(f"{value:.{1 if abs(value) >= 10 else 3}f}")
-
-    @staticmethod
-    def yes(flag: bool) -> str:
-        return "yes" if flag else "no"
+    def learner_with_ensemble(self, method: MethodId) -> str:
+        """As in "bagged C4.5"."""
+        return f"{_ensemble_label(method.ensemble)} {self.learner(method.learner)}".strip()
 
 
-def _minus(number: str) -> str:
+def binarization_label(name: str) -> str:
+    """A binarization's name in the report."""
+    return _label(name, parts.BINARIZATIONS)
+
+
+def decoder_label(name: str) -> str:
+    """A decoder's name in the report."""
+    return _label(name, parts.DECODERS)
+
+
+def _ensemble_label(name: str) -> str:
+    """Empty for no ensemble."""
+    if name in parts.ENSEMBLES:
+        return resolve(parts.ENSEMBLES[name]).label
+    return name.replace("_", " ")
+
+
+def _label(name: str, builtin: dict[str, str]) -> str:
+    label = resolve(builtin[name]).label if name in builtin else ""
+    return label or name.replace("_", " ")
+
+
+def dataset_label(dataset: DatasetId) -> str:
+    """As in "abalone (hold-out)"."""
+    return dataset.name + _protocol_suffix(dataset.protocol)
+
+
+def _protocol_suffix(protocol: str) -> str:
+    return " (hold-out)" if protocol == HOLD_OUT else ""
+
+
+def p_value(p: float) -> str:
+    """To three decimals."""
+    return f"< {SMALLEST_P}" if p < SMALLEST_P else f"{p:.3f}"
+
+
+def _number(value: float) -> str:
+    """Fewer decimals for a large number, and none for a count."""
+    if value == round(value, 0) or abs(value) >= 100:
+        return _with_true_minus(f"{value:,.0f}")
+    decimals = 1 if abs(value) >= 10 else 3
+    return _with_true_minus(f"{value:.{decimals}f}")
+
+
+def _yes_or_no(flag: bool) -> str:
+    return "yes" if flag else "no"
+
+
+def _with_true_minus(number: str) -> str:
     if not number.strip("+-0."):
         return number.lstrip("+-")  # rounded to zero
     return f"−{number[1:]}" if number.startswith("-") else number
 
 
 def listed(items: Iterable[str], most: int = 12) -> str:
+    """As in "a, b and c". A longer list than `most` ends in a count of the rest."""
     names = list(items)
     if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+        named = names[: most - 1]
+        names = [*named, f"{len(names) - len(named)} more"]
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+    """As in "1 row" or "2,000 classes"."""
+    if count == 1:
+        return f"1 {noun}"
+    ending = "es" if noun.endswith("s") else "s"
+    return f"{count:,} {noun}{ending}"
 
 
 def opening(sentence: str) -> str:
     """A sentence may start with a name, but xgboost's is never capitalized."""
-    return sentence if sentence.startswith("xgboost") else sentence[:1].upper() + sentence[1:]
+    if sentence.startswith("xgboost"):
+        return sentence
+    return sentence[:1].upper() + sentence[1:]

@@ -1,106 +1,141 @@
-"""The papers' claims, with a verdict on each figure."""
+"""The papers' claims, with a verdict on each of their comparisons."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from rrlearn.analysis.findings import Findings
-from rrlearn.analysis.verdicts import ANSWERS, NOT_REPRODUCED, NOT_RUN, REPRODUCED
-from rrlearn.report.blocks import Block, Table
+from rrlearn.analysis.claims import Family
+from rrlearn.analysis.verdicts import Verdict
+from rrlearn.report.blocks import Block, ReportTable
+from rrlearn.report.findings import Findings
 from rrlearn.report.words import Words, counted, listed
 
-OWNERS = {"F": "Fürnkranz's claims", "R": "Rifkin and Klautau's claims", "Q": "the open questions"}
-STANDINGS = {  # of a claim, and of a question
-    "holds": ("reproduced in full", "answered with yes"),
-    "partly": ("reproduced in part", "answered with yes in part"),
-    "mixed": ("partly reproduced and partly not", "answered partly with yes and partly with no"),
-    "fails": ("not reproduced", "answered with no"),
-    "open": ("inconclusive", "still open"),
+TITLES = {
+    Family.FUERNKRANZ: "Fürnkranz's claims",
+    Family.RIFKIN: "Rifkin and Klautau's claims",
+    Family.QUESTIONS: "the open questions",
 }
 
 
-def shown(found: Findings, families: str = "FRQ") -> pd.DataFrame:
-    wanted = set(families) & set(found.study["claims"])
-    return found.claims[found.claims["claim"].str[0].isin(wanted)]
+class Standing(NamedTuple):
+    """What all the verdicts on a claim or on a question come to, in words."""
+
+    of_claim: str
+    of_question: str
 
 
-def sentences(found: Findings) -> Iterator[str]:
-    for family, owner in OWNERS.items():
-        standings = shown(found, family).groupby("claim")["verdict"].agg(_standing)
-        parts = [
-            f"{listed(claims)} {'is' if len(claims) == 1 else 'are'} {wording[family == 'Q']}"
-            for standing, wording in STANDINGS.items()
-            if len(claims := standings.index[standings == standing])
-        ]
-        if parts:
-            yield f"Of {owner}, {'; '.join(parts)}."
+HOLDS = Standing("reproduced in full", "answered with yes")
+HOLDS_IN_PART = Standing("reproduced in part", "answered with yes in part")
+MIXED = Standing("partly reproduced and partly not", "answered partly with yes and partly with no")
+FAILS = Standing("not reproduced", "answered with no")
+OPEN = Standing("inconclusive", "still open")
 
 
-def _standing(verdicts: pd.Series) -> str:
-    run = verdicts[verdicts != NOT_RUN]
-    holds, fails = (run.isin([x, ANSWERS[x]]) for x in (REPRODUCED, NOT_REPRODUCED))
+def shown_claims(findings: Findings, *families: Family) -> pd.DataFrame:
+    """The judgements of those of the families that the study asks for."""
+    wanted = [family for family in families if family in findings.study.claim_families]
+    return findings.claims[findings.claims["family"].isin(wanted)]
+
+
+def sentences(findings: Findings) -> Iterator[str]:
+    """One for each family, on how its claims stand."""
+    for family, title in TITLES.items():
+        by_standing = defaultdict(list)
+        for claim, verdicts in shown_claims(findings, family).groupby("claim")["verdict"]:
+            by_standing[_standing(verdicts)].append(claim)
+        clauses = []
+        for standing in (HOLDS, HOLDS_IN_PART, MIXED, FAILS, OPEN):
+            claims = by_standing[standing]
+            if claims:
+                verb = "is" if len(claims) == 1 else "are"
+                state = standing.of_question if family == Family.QUESTIONS else standing.of_claim
+                clauses.append(f"{listed(claims)} {verb} {state}")
+        if clauses:
+            yield f"Of {title}, {'; '.join(clauses)}."
+
+
+def _standing(verdicts: pd.Series) -> Standing | None:
+    """None if nothing was run."""
+    holds = verdicts.isin([Verdict.REPRODUCED, Verdict.YES])
+    fails = verdicts.isin([Verdict.NOT_REPRODUCED, Verdict.NO])
     if fails.any():
-        return "mixed" if holds.any() else "fails"
+        return MIXED if holds.any() else FAILS
     if holds.any():
-        return "holds" if holds.sum() == len(verdicts) else "partly"
-    return "open" if len(run) else NOT_RUN
+        return HOLDS if holds.all() else HOLDS_IN_PART
+    if (verdicts == Verdict.INCONCLUSIVE).any():
+        return OPEN
+    return None
 
 
-def _tally(rows: pd.DataFrame) -> list[str]:
-    counts = rows["verdict"].value_counts().drop(NOT_RUN, errors="ignore")
-    return [f"{count} {verdict}" for verdict, count in counts.items()]
+def scoreboard(findings: Findings) -> Iterator[Block]:
+    """A line for each claim."""
+    claims = shown_claims(findings, *Family)
+    if claims.empty:
+        return
+    summaries = claims.groupby(["claim", "text"], sort=False)["verdict"].agg(_summary)
+    caption = "The scoreboard. Where a claim's verdicts differ, it counts those that were run."
+    columns = {"Claim": "{claim}", "Says": "{text}", "Verdict": "{verdicts}"}
+    yield ReportTable("scoreboard", caption, summaries.reset_index(name="verdicts"), columns)
 
 
-def scoreboard(found: Findings) -> Iterator[Block]:
-    rows = []
-    for (claim, text), own in shown(found).groupby(["claim", "text"], sort=False):
-        summary = ", ".join(_tally(own)) if own["verdict"].nunique() > 1 else own["verdict"].iloc[0]
-        rows.append({"claim": claim, "text": text, "verdicts": summary})
-    if rows:
-        caption = "The scoreboard. Where a claim's verdicts differ, it counts those that were run."
-        columns = {"Claim": "{claim}", "Says": "{text}", "Verdict": "{verdicts}"}
-        yield Table("scoreboard", caption, pd.DataFrame(rows), columns)
+def _summary(verdicts: pd.Series) -> str:
+    if verdicts.nunique() == 1:
+        return verdicts.iloc[0]
+    counts = verdicts[verdicts != Verdict.NOT_RUN].value_counts()
+    return ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
 
 
-def section(found: Findings, words: Words) -> Iterator[Block]:
-    for family in "FR":
-        if len(own := shown(found, family)):
-            yield from verdict_table(f"claims-{family.lower()}", OWNERS[family], own)
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """A table for each paper."""
+    for family in (Family.FUERNKRANZ, Family.RIFKIN):
+        claims = shown_claims(findings, family)
+        yield from verdict_table(f"claims-{family.lower()}", TITLES[family], claims)
 
 
-def verdict_table(name: str, title: str, own: pd.DataFrame) -> Iterator[Block]:
-    run = own[own["verdict"] != NOT_RUN]
+def verdict_table(name: str, title: str, claims: pd.DataFrame) -> Iterator[Block]:
+    """The comparisons that were run, and a word on what is missing."""
+    run = claims[claims["verdict"] != Verdict.NOT_RUN]
+    not_run = claims[claims["verdict"] == Verdict.NOT_RUN]
     if len(run):
-        columns = {
-            "Claim": "{claim}",
-            "Comparison": "{comparison}",
-            "Published": "{published:figure}| ({fewer:.0f} sets)",
-            "Measured": "{measured:figure}| [{low:figure}, {high:figure}]{star}",
-            "Sets": "{sets}",
-            "Verdict": "{verdict}",
-            "Published in interval": "{published_in_interval:yes}",
-            "One set a family": "{verdict_one_per_family}",
-        }
-        if run["published"].isna().all():
-            del columns["Published"], columns["Published in interval"]
-        caption = (
-            f"{title}. A ratio is the geometric mean over the sets, with its 95 % t interval, or "
-            "with * the 90 % one. It is of errors unless it says otherwise. A published figure "
-            "covers the same sets, or as many as it says. The last column counts only one of the "
-            "sets that share their rows. Inconclusive means too little evidence, not equality."
-        )
-        marked = run.assign(
-            star=run["level"].eq(90).map({True: "*", False: ""}),
-            fewer=run["published_sets"].where(run["published_sets"].between(1, run["sets"] - 1)),
-        )
-        yield Table(name, caption, marked, columns)
-    for sets, rows in run[run["left_out"].fillna("") != ""].groupby("left_out"):
-        yield f"The means leave out {sets}, where one side is 0 or less, in {_named(rows)}."
-    if len(absent := own[own["verdict"] == NOT_RUN]):
+        yield _table(name, title, run)
+    for datasets, rows in run[run["left_out"] != ""].groupby("left_out"):
+        yield f"The means leave out {datasets}, where one side is 0 or less, in {_named(rows)}."
+    if len(not_run):
         yield (
             "Not run, since this study lacks the methods, sets, repeats or timings: "
-            f"{_named(absent)}."
+            f"{_named(not_run)}."
         )
+
+
+def _table(name: str, title: str, run: pd.DataFrame) -> ReportTable:
+    columns = {
+        "Claim": "{claim}",
+        "Comparison": "{comparison}",
+        "Published": "{published:number}| ({fewer:.0f} sets)",
+        "Measured": "{measured:number}| [{low:number}, {high:number}]{star}",
+        "Sets": "{n_datasets}",
+        "Verdict": "{verdict}",
+        "Published in interval": "{published_in_interval:yes}",
+        "One set a family": "{verdict_one_per_family}",
+    }
+    if run["published"].isna().all():
+        del columns["Published"]
+        del columns["Published in interval"]
+    caption = (
+        f"{title}. A ratio is the geometric mean over the sets, with its 95 % t interval, or "
+        "with * the 90 % one. It is of errors unless it says otherwise. A published figure "
+        "covers the same sets, or as many as it says. The last column counts only one of the "
+        "sets that share their rows. Inconclusive means too little evidence, not equality."
+    )
+    covers_fewer = run["n_published"].between(1, run["n_datasets"] - 1)
+    marked = run.assign(
+        star=np.where(run["level"] == 90, "*", ""),
+        fewer=run["n_published"].where(covers_fewer),
+    )
+    return ReportTable(name, caption, marked, columns)
 
 
 def _named(rows: pd.DataFrame) -> str:

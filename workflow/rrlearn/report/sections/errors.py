@@ -1,131 +1,183 @@
 """Each method's error on each data set, beside the published one."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from math import ceil
 
 import numpy as np
 import pandas as pd
 
-from rrlearn.analysis.findings import DOUBLE, ORDERED, STRICT, Findings
+from rrlearn.analysis.claims import Family
+from rrlearn.analysis.comparisons import Comparison
+from rrlearn.analysis.methods import RIPPER_DOUBLE, RIPPER_ORDERED, RIPPER_STRICT
+from rrlearn.analysis.metrics import ERROR_PCT, metrics_by_column
 from rrlearn.analysis.published import read_published
-from rrlearn.analysis.results import DONE, KEY
-from rrlearn.report.blocks import RATIO, SET, Block, Folded, Heading, Table
-from rrlearn.report.sections.comparisons import SUMMARY, sentence
-from rrlearn.report.words import Words, listed
+from rrlearn.analysis.tables import DATASET, rows_of
+from rrlearn.experiment.names import DatasetId, MethodId
+from rrlearn.planning.description import Status
+from rrlearn.report.blocks import (
+    DATASET_NAME,
+    METHOD_NAME,
+    RATIO,
+    Block,
+    Folded,
+    Heading,
+    ReportTable,
+)
+from rrlearn.report.findings import Findings
+from rrlearn.report.sections import comparisons
+from rrlearn.report.words import Words, dataset_label, listed, opening
 
 MAX_COLUMNS = 6
-CELL = "{error_pct:.2f}|{mark}| ({published_pct:.2f})| {problem}"
 
 
-def section(found: Findings, words: Words) -> Iterator[Block]:
-    if found.recommendation:
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """The errors, and how close they come to the papers'."""
+    study = findings.study
+    if study.recommends:
         return
-    table = found.results.merge(
-        found.published[[*KEY, "arm", "published_pct", "beyond_noise"]], "left"
-    )
-    table["mark"] = np.where(table["beyond_noise"].eq(True), "†", "")
-    table["problem"] = table["status"].where(table["status"] != DONE)
-    table = table[[*KEY, "arm", "error_pct", "published_pct", "mark", "problem"]]
-    if len(found.published):
-        beyond = int(found.published["beyond_noise"].sum())
+    published = findings.published
+    if len(published):
         yield (
-            f"{len(found.published)} of these error rates have been published, and {beyond} of "
-            "them differ from ours by more than sampling noise."
+            f"{len(published)} of these error rates have been published, and "
+            f"{published['beyond_noise'].sum()} of them differ from ours by more than sampling "
+            "noise."
         )
-    if excluded := found.study["excluded"]:
-        yield f"Not run: {listed(name.replace(':holdout', ' (hold-out)') for name in excluded)}."
-    caption = "Error in %, averaged over the repeats." + bool(len(found.published)) * (
-        " The published rate is in brackets, and † marks a gap beyond the 95 % interval for two "
-        "samples of that size. C4.5 stands beside the paper's C5.0."
-    )
-    for number, arms in enumerate(
-        _column_groups([x for x in table["arm"].unique() if "/" not in x]), 1
-    ):
-        own = table[table["arm"].isin(arms)]
-        yield Table(f"errors-{number}", caption, own, {"Data set": SET, "": CELL}, "{arm:method}")
-    yield Folded("With intervals, other metrics and all decoders", [all_metrics(found.results)])
-    if len(found.fidelity):
-        caption = (
-            "How close each method comes to the papers: the geometric mean of measured over "
-            "published error, with its 95 % interval."
-        )
-        columns = {"Method": "{arm:method}", "Sets": "{sets}", "Measured / published": RATIO}
-        yield Table(
-            "fidelity", caption, found.fidelity, columns | {"Beyond noise": "{beyond_noise}"}
-        )
-    if "F" in found.study["claims"]:
-        yield from _marks(found)
-    if len(found.strict):
-        yield from _strict(found, words)
+    if study.excluded:
+        yield f"Not run: {listed(map(dataset_label, study.excluded))}."
+    yield from _error_tables(findings.results.table, published)
+    metrics = all_metrics(findings.results.table)
+    yield Folded("With intervals, other metrics and all decoders", [metrics])
+    if len(findings.fidelity):
+        yield _fidelity(findings.fidelity)
+    if Family.FUERNKRANZ in study.claim_families:
+        yield from _marks(findings.by_dataset)
+    if len(findings.ordered):
+        yield from _two_readings_of_ordered(findings, words)
 
 
-def all_metrics(results: pd.DataFrame) -> Table:
+def all_metrics(results: pd.DataFrame) -> ReportTable:
+    """A column for each metric, and a row for each data set and method."""
+    metrics = metrics_by_column()
+    not_shares = [metric.label for metric in metrics.values() if not metric.is_share]
     caption = (
-        "All metrics, in % but for log loss. The error has Wilson's 95 % interval, which covers "
-        "the choice of test rows alone. Log loss is fair only to real probabilities, which shares "
-        "of votes are not."
+        f"All metrics, in % but for {listed(not_shares)}. The error has Wilson's 95 % interval, "
+        "which covers the choice of test rows alone. Log loss is fair only to real probabilities, "
+        "which shares of votes are not."
     )
     columns = {
-        "Data set": SET,
-        "Method": "{arm:method}",
+        "Data set": DATASET_NAME,
+        "Method": METHOD_NAME,
         "Error": "{error_pct:.2f} [{error_low_pct:.2f}, {error_high_pct:.2f}]",
-        "Balanced accuracy": "{balanced_accuracy_pct:.2f}",
-        "Macro-F1": "{macro_f1_pct:.2f}",
-        "Log loss": "{log_loss:.3f}",
     }
-    names = ["error", "error_low", "error_high", "balanced_accuracy", "macro_f1"]
-    table = results[[*KEY, "arm", *(f"{name}_pct" for name in names), "log_loss"]]
-    return Table("metrics", caption, table, columns)
+    del metrics[ERROR_PCT]
+    for column, metric in metrics.items():
+        digits = 2 if metric.is_share else 3
+        columns[opening(metric.label)] = f"{{{column}:.{digits}f}}"
+    table = results[[*DATASET, "method", ERROR_PCT, "error_low_pct", "error_high_pct", *metrics]]
+    return ReportTable("metrics", caption, table, columns)
 
 
-def _column_groups(arms: list[str]) -> list[list[str]]:
+def _error_tables(results: pd.DataFrame, published: pd.DataFrame) -> Iterator[ReportTable]:
+    cell = [*DATASET, "method"]
+    merged = results.merge(published[[*cell, "published_pct", "beyond_noise"]], "left", on=cell)
+    table = merged[[*cell, "error_pct", "published_pct"]].assign(
+        mark=np.where(merged["beyond_noise"].eq(True), "†", ""),
+        problem=merged["status"].where(merged["status"] != Status.DONE),
+    )
+    caption = "Error in %, averaged over the repeats."
+    if len(published):
+        caption += (
+            " The published rate is in brackets, and † marks a gap beyond the 95 % interval for "
+            "two samples of that size. C4.5 stands beside the paper's C5.0."
+        )
+    columns = {
+        "Data set": DATASET_NAME,
+        "": "{error_pct:.2f}|{mark}| ({published_pct:.2f})| {problem}",
+    }
+    methods = [method for method in table["method"].unique() if method.has_default_decoder]
+    for number, group in enumerate(_column_groups(methods), 1):
+        rows = table[table["method"].isin(group)]
+        yield ReportTable(f"errors-{number}", caption, rows, columns, across=METHOD_NAME)
+
+
+def _column_groups(methods: list[MethodId]) -> list[list[MethodId]]:
     """Tables narrow enough to print, which keep a learner's methods together where they can."""
-    groups: list[list[str]] = []
-    for _, own in pd.Series(arms).groupby(lambda at: arms[at].partition(".")[0], sort=False):
-        for part in np.array_split(own.to_numpy(), -(-len(own) // MAX_COLUMNS)):
+    by_learner = defaultdict(list)
+    for method in methods:
+        by_learner[method.learner].append(method)
+    groups: list[list[MethodId]] = []
+    for related in by_learner.values():
+        n_parts = ceil(len(related) / MAX_COLUMNS)
+        for part in np.array_split(np.array(related), n_parts):
             if not groups or len(groups[-1]) + len(part) > MAX_COLUMNS:
                 groups.append([])
-            groups[-1] += list(part)
+            groups[-1].extend(part)
     return groups
 
 
-def _marks(found: Findings) -> Iterator[Block]:
-    if len(tests := found.tests):
-        tests = tests[(tests["first"] == DOUBLE) & (tests["second"] == ORDERED)]
-        tests = tests.merge(read_published("F", "mcnemar").reset_index())
-    if len(tests):
-        strength = (tests["mcnemar_p"] < 0.05).astype(int) + (tests["mcnemar_p"] < 0.01)
-        signs = np.where(tests["difference_pct"] < 0, "+", "−")
-        tests["measured"] = [sign * n or "=" for sign, n in zip(signs, strength, strict=True)]
-        caption = (
-            "McNemar's marks for RIPPER's double round robin against its ordered mode: ++ is "
-            "better "
-            "at p < 0.01, + at p < 0.05, − is worse, and = is no significant difference."
-        )
-        columns = {
-            "Data set": SET,
-            "p": "{mcnemar_p:p}",
-            "Measured": "{measured}",
-            "Published": "{mark}",
-        }
-        yield Table("mcnemar", caption, tests[[*KEY, "mcnemar_p", "measured", "mark"]], columns)
-
-
-def _strict(found: Findings, words: Words) -> Iterator[Block]:
-    yield Heading("Two readings of “ordered”")
-    yield (
-        "The paper defines ordered binarization with only the later classes as negatives, but its "
-        "figures come from RIPPER's own mode, which keeps the rows that no rule covers. "
-        + " ".join(sentence(row, words) for row in found.strict.to_dict("records"))
+def _fidelity(fidelity: pd.DataFrame) -> ReportTable:
+    caption = (
+        "How close each method comes to the papers: the geometric mean of measured over "
+        "published error, with its 95 % interval."
     )
-    errors = found.results.pivot(index=KEY, columns="arm", values="error_pct")
-    errors = errors.reindex(columns=[ORDERED, STRICT, DOUBLE]).dropna()
+    columns = {
+        "Method": METHOD_NAME,
+        "Sets": "{n_datasets}",
+        "Measured / published": RATIO,
+        "Beyond noise": "{beyond_noise}",
+    }
+    return ReportTable("fidelity", caption, fidelity, columns)
+
+
+def _marks(tests: pd.DataFrame) -> Iterator[Block]:
+    tests = tests[(tests["first"] == RIPPER_DOUBLE) & (tests["second"] == RIPPER_ORDERED)]
+    tests = tests.merge(read_published(Family.FUERNKRANZ, "mcnemar").reset_index())
+    if tests.empty:
+        return
+    tests["measured"] = [_mark(test.mcnemar_p, test.difference_pct) for test in tests.itertuples()]
+    caption = (
+        "McNemar's marks for RIPPER's double round robin against its ordered mode: ++ is better "
+        "at p < 0.01, + at p < 0.05, − is worse, and = is no significant difference."
+    )
+    columns = {
+        "Data set": DATASET_NAME,
+        "p": "{mcnemar_p:p}",
+        "Measured": "{measured}",
+        "Published": "{mark}",
+    }
+    table = tests[[*DATASET, "mcnemar_p", "measured", "mark"]]
+    yield ReportTable("mcnemar", caption, table, columns)
+
+
+def _mark(p: float, difference: float) -> str:
+    sign = "+" if difference < 0 else "−"
+    if p < 0.01:
+        return sign + sign
+    if p < 0.05:
+        return sign
+    return "="
+
+
+def _two_readings_of_ordered(findings: Findings, words: Words) -> Iterator[Block]:
+    yield Heading("Two readings of “ordered”")
+    sentences = [
+        "The paper defines ordered binarization with only the later classes as negatives, but its "
+        "figures come from RIPPER's own mode, which keeps the rows that no rule covers."
+    ]
+    for comparison in rows_of(findings.ordered, Comparison):
+        sentences += comparisons.sentences(comparison, words)
+    yield " ".join(sentences)
+    errors = findings.results.table.pivot(index=DATASET, columns="method", values=ERROR_PCT)
+    errors = errors.reindex(columns=[RIPPER_ORDERED, RIPPER_STRICT, RIPPER_DOUBLE]).dropna()
     if len(errors):
-        key = (errors[ORDERED] - errors[STRICT]).abs().idxmax()
-        ordered, strict, double = errors.loc[key]
+        gaps = (errors[RIPPER_ORDERED] - errors[RIPPER_STRICT]).abs()
+        dataset = DatasetId(*gaps.idxmax())
+        ordered, strict, double = errors.loc[dataset]
         yield (
-            f"The two differ most on {key[0]}{words.protocol(key[1])}: {ordered:.1f} % error in "
-            f"RIPPER's mode and {strict:.1f} % by the definition, against {double:.1f} % for the "
-            "double round robin."
+            f"The two differ most on {dataset_label(dataset)}: {ordered:.1f} % error in RIPPER's "
+            f"mode and {strict:.1f} % by the definition, against {double:.1f} % for the double "
+            "round robin."
         )
     caption = "Geometric means of the error ratios, with 95 % intervals."
-    yield Table("ordered", caption, found.strict.drop(columns=["wilcoxon_p", "holm_p"]), SUMMARY)
+    yield ReportTable("ordered", caption, findings.ordered, comparisons.SUMMARY)

@@ -4,32 +4,39 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from rrlearn.analysis.findings import Findings
-from rrlearn.report.blocks import Block, Caution, Folded, Heading, Table
+from rrlearn.data.notes import ReadingNotes
+from rrlearn.report.blocks import Block, Caution, Folded, Heading, ReportTable
+from rrlearn.report.findings import Findings
 from rrlearn.report.words import Words, counted
 
 MAX_COLUMNS = 2000  # listed
 
 
-def section(found: Findings, words: Words) -> Iterator[Block]:
-    tables = [source for source in found.study["sources"] if source["notes"]]
-    for number, source in enumerate(tables, 1):
-        notes = source["notes"]
-        if len(tables) > 1:
-            yield Heading(source["dataset"])
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """Each table's format, size, warnings and columns."""
+    user_tables = findings.study.user_tables
+    for number, (dataset, table) in enumerate(user_tables.items(), 1):
+        notes = table.notes
+        if len(user_tables) > 1:
+            yield Heading(dataset.name)
         yield (
             f"{notes['format']} It has {counted(notes['rows'], 'labelled row')}, "
             f"{counted(len(notes['classes']), 'class')} and "
             f"{counted(len(notes['columns']), 'column')} to learn from."
         )
         yield from map(Caution, notes["warnings"])
-        rows = [(name, f"left out: {why}", None) for name, why in notes["left_out"].items()]
-        rows += [(name, kind, notes["missing"][name]) for name, kind in notes["columns"].items()]
-        frame = pd.DataFrame(rows[:MAX_COLUMNS], columns=["column", "read_as", "missing"])
-        caption = (
-            "How each column was read. The options categorical, numeric, keep and drop override it."
-        )
-        if len(rows) > MAX_COLUMNS:
-            caption += f" These are the first {MAX_COLUMNS:,}; rrlearn inspect lists all."
-        columns = {"Column": "{column}", "Read as": "{read_as}", "Missing": "{missing:,.0f}"}
-        yield Folded("The columns", [Table(f"columns-{number}", caption, frame, columns)])
+        yield Folded("The columns", [_columns(f"columns-{number}", notes)])
+
+
+def _columns(name: str, notes: ReadingNotes) -> ReportTable:
+    left_out = [(column, f"left out: {why}", None) for column, why in notes["left_out"].items()]
+    used = [(column, kind, notes["missing"][column]) for column, kind in notes["columns"].items()]
+    rows = [*left_out, *used]
+    table = pd.DataFrame(rows[:MAX_COLUMNS], columns=["column", "read_as", "missing"])
+    caption = (
+        "How each column was read. The options categorical, numeric, keep and drop override it."
+    )
+    if len(rows) > MAX_COLUMNS:
+        caption += f" These are the first {MAX_COLUMNS:,}; rrlearn inspect lists all."
+    columns = {"Column": "{column}", "Read as": "{read_as}", "Missing": "{missing:,.0f}"}
+    return ReportTable(name, caption, table, columns)

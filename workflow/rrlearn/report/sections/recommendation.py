@@ -4,137 +4,177 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from rrlearn.analysis.comparisons import BETTER, EQUIVALENT, UNDECIDED, WORSE
-from rrlearn.analysis.findings import Findings
+from rrlearn.analysis.methods import MAJORITY
+from rrlearn.analysis.metrics import shown_value, unit_factor
 from rrlearn.analysis.recommendation import Recommendation
-from rrlearn.experiment.metrics import BALANCED
+from rrlearn.analysis.verdicts import POINT_MARGIN, Outcome
+from rrlearn.metrics.base import Metric
 from rrlearn.report import charts
-from rrlearn.report.blocks import Block, Caution, Chart, Folded, Table
+from rrlearn.report.blocks import METHOD_NAME, Block, Caution, Chart, Folded, ReportTable
+from rrlearn.report.findings import Findings
 from rrlearn.report.sections.errors import all_metrics
-from rrlearn.report.sections.questions import calibration
-from rrlearn.report.words import METRICS, Words, counted, listed
+from rrlearn.report.words import Words, counted, listed
 
-MAJORITY = "majority.native.none"
 VERBS = {
-    BETTER: "It beats",
-    WORSE: "It trails",
-    EQUIVALENT: "It ties with",
-    UNDECIDED: "These rows cannot tell it from",
+    Outcome.BETTER: "It beats",
+    Outcome.WORSE: "It trails",
+    Outcome.EQUIVALENT: "It ties with",
+    Outcome.UNDECIDED: "These rows cannot tell it from",
 }
 
 
 class Scale:
-    """Losses as the metric that the user asked for."""
+    """Shows losses as the metric that the user asked for."""
 
-    def __init__(self, metric: str) -> None:
-        self.name, self.rises = METRICS[metric], metric in BALANCED
-        in_percent = metric != "log_loss"
-        self.factor, self.digits = (100, 1) if in_percent else (1, 3)
-        self.unit, self.points = (" %", " points") if in_percent else ("", "")
+    def __init__(self, metric: Metric) -> None:
+        self.metric = metric
+        self.digits = 1 if metric.is_share else 3
+        self.unit = " %" if metric.is_share else ""
+        self.unit_of_lead = " points" if metric.is_share else ""
+        self.axis = f"{metric.label}, %" if metric.is_share else metric.label
+        signed = f"+.{self.digits}f"
+        self.lead_template = f"{{lead:{signed}}} [{{lead_low:{signed}}}, {{lead_high:{signed}}}]"
 
-    def score(self, loss: float) -> float:
-        return self.factor * (1 - loss if self.rises else loss)
+    def text(self, score: float) -> str:
+        """A score with its unit."""
+        return f"{score:.{self.digits}f}{self.unit}"
 
-    def text(self, loss: float) -> str:
-        return f"{self.score(loss):.{self.digits}f}{self.unit}"
+    def expected(self, recommended: Recommendation) -> str:
+        """What to expect of the recommended method, as part of a sentence."""
+        score = shown_value(self.metric, recommended.loss)
+        low, high = sorted(
+            shown_value(self.metric, loss) for loss in (recommended.low, recommended.high)
+        )
+        return (
+            f"expect its {self.metric.label} to be about {self.text(score)} "
+            f"(95 % interval {self.text(low)} to {self.text(high)})"
+        )
 
-    def table(self, chosen: Recommendation) -> pd.DataFrame:
+    def table(self, candidates: pd.DataFrame) -> pd.DataFrame:
         """With scores in place of losses, and the recommended method's lead over each."""
-        table = chosen.table
-        low, high = ("high", "low") if self.rises else ("low", "high")
-        return table[["arm", "outcome", "fit_cpu_s", "predict_cpu_s"]].assign(
-            score=self.score(table["loss"]),
-            low=self.score(table[low]),
-            high=self.score(table[high]),
-            lead=0 - self.factor * table["difference"],
-            lead_low=0 - self.factor * table["difference_high"],
-            lead_high=0 - self.factor * table["difference_low"],
-            best_pct=100 * table["best_share"],
+        low = shown_value(self.metric, candidates["low"])
+        high = shown_value(self.metric, candidates["high"])
+        if self.metric.higher_is_better:
+            low, high = high, low
+        factor = unit_factor(self.metric)
+        # Subtracted from 0, since negating a lead of 0 would give −0.
+        return candidates[["method", "outcome", "fit_cpu_s", "predict_cpu_s"]].assign(
+            score=shown_value(self.metric, candidates["loss"]),
+            low=low,
+            high=high,
+            lead=0 - factor * candidates["difference"],
+            lead_low=0 - factor * candidates["difference_high"],
+            lead_high=0 - factor * candidates["difference_low"],
+            best_pct=100 * candidates["best_share"],
         )
 
-    @property
-    def lead(self) -> str:
-        return "{lead:+.Nf} [{lead_low:+.Nf}, {lead_high:+.Nf}]".replace("N", str(self.digits))
+
+def in_one_sentence(findings: Findings, words: Words) -> str:
+    """The recommended method and its score, for a terminal."""
+    recommended = findings.recommended
+    scale = Scale(words.metric)
+    advice = f"Use {words.method(recommended.method)}"
+    if pd.notna(recommended.loss):
+        return f"{advice}: on new rows, {scale.expected(recommended)}."
+    scores = scale.table(findings.candidates).set_index("method")["score"]
+    return f"{advice}: its {words.metric.label} measured {scale.text(scores[recommended.method])}."
 
 
-def answer(found: Findings, words: Words) -> Iterator[Block]:
-    chosen, scale = found.recommendation, Scale(found.study["metric"])
-    assert chosen is not None
-    table = scale.table(chosen).set_index("arm", drop=False)
-    own, others = table.loc[chosen.arm], table.drop(chosen.arm)
-    is_native = ".native." in chosen.arm
-    rivals = others[others["arm"].str.contains(".native.", regex=False) != is_native]
-    advice = "Don't binarize: use" if is_native and len(rivals) else "Use"
-    sentences = [f"{advice} {words.method(chosen.arm)}."]
-    if chosen.arm != chosen.best:
-        sentences.append(
-            f"It ties with {words.method(chosen.best)}, which scored best, and is cheaper: "
-            f"{own['fit_cpu_s']:,.1f} against {table.loc[chosen.best, 'fit_cpu_s']:,.1f} CPU "
-            "seconds."
-        )
-    if pd.notna(chosen.loss):
-        low, high = sorted(chosen.interval, key=scale.score)
-        sentences.append(
-            f"On new rows, expect its {scale.name} to be about {scale.text(chosen.loss)} (95 % "
-            f"interval {scale.text(low)} to {scale.text(high)}). That is corrected for its having "
-            f"been picked from {counted(len(table), 'method')}; it measured "
-            f"{own['score']:.{scale.digits}f}{scale.unit}."
-        )
+def answer(findings: Findings, words: Words) -> Iterator[Block]:
+    """The first screen of a table's report."""
+    recommended = findings.recommended
+    scale = Scale(words.metric)
+    table = scale.table(findings.candidates)
+    others = table[table["method"] != recommended.method]
+    close = list(others.loc[others["outcome"] != Outcome.BETTER, "method"])
+    # A native method's rivals are the binarized ones, and the other way round.
+    is_native = recommended.method.is_native
+    rivals = [row for row in others.to_dict("records") if row["method"].is_native != is_native]
+    by_method = table.set_index("method")
+
+    advice = "Don't binarize: use" if is_native and rivals else "Use"
+    sentences = [f"{advice} {words.method(recommended.method)}."]
+    sentences += _what_to_expect(recommended, by_method, scale, words)
     yield " ".join(sentences)
+
     sentences = []
-    for rival in rivals[:1].to_dict("records"):
+    if rivals:
+        rival = rivals[0]
         kind = "binarized method" if is_native else "baseline"
-        template = (
-            f"{VERBS[rival['outcome']]} the best {kind}, {{arm:method}}: its lead is {scale.lead}"
+        sentences.append(
+            f"{VERBS[rival['outcome']]} the best {kind}, {words.method(rival['method'])}: its lead "
+            f"is {words(scale.lead_template, rival)}{scale.unit_of_lead}."
         )
-        sentences.append(f"{words(template, rival)}{scale.points}.")
-    if len(close := others.loc[others["outcome"] != BETTER, "arm"]):
+    if close:
         sentences.append(f"It is not clearly better than {listed(map(words.method, close), 4)}.")
     elif len(others):
         sentences.append("It is clearly better than each other method.")
-    sentences.append(f"Fitting it on all folds took {own['fit_cpu_s']:,.1f} CPU seconds.")
-    yield " ".join([*sentences, "The file model.rrl holds it, refitted on all rows."])
-    if chosen.arm == MAJORITY or MAJORITY in close.index:
+    seconds = by_method.loc[recommended.method, "fit_cpu_s"]
+    sentences.append(f"Fitting it on all folds took {seconds:,.1f} CPU seconds.")
+    sentences.append("The file model.rrl holds it, refitted on all rows.")
+    yield " ".join(sentences)
+
+    if recommended.method == MAJORITY or MAJORITY in close:
         yield Caution(
             "No method clearly beats the majority class: the rows are too few, or say too little."
         )
-    axis = f"{scale.name}{scale.unit and ', %'}"
-    figure = charts.scores(list(map(words.method, table["arm"])), table, "score", axis)
     caption = (
-        f"Each method's measured {scale.name}, with its 95 % bootstrap interval, the best first."
+        f"Each method's measured {words.metric.label}, with its 95 % bootstrap interval, the best "
+        "first."
     )
-    yield Chart("answer", caption, figure)
+    yield Chart("answer", caption, charts.scores(table, scale.axis, words))
 
 
-def section(found: Findings, words: Words) -> Iterator[Block]:
-    if not (chosen := found.recommendation):
+def _what_to_expect(
+    recommended: Recommendation, by_method: pd.DataFrame, scale: Scale, words: Words
+) -> Iterator[str]:
+    chosen = by_method.loc[recommended.method]
+    if recommended.method != recommended.best:
+        best = by_method.loc[recommended.best]
+        yield (
+            f"It ties with {words.method(recommended.best)}, which scored best, and is cheaper: "
+            f"{chosen['fit_cpu_s']:,.1f} against {best['fit_cpu_s']:,.1f} CPU seconds."
+        )
+    if pd.notna(recommended.loss):
+        yield (
+            f"On new rows, {scale.expected(recommended)}. That is corrected for its having been "
+            f"picked from {counted(len(by_method), 'method')}; it measured "
+            f"{scale.text(chosen['score'])}."
+        )
+
+
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """All the candidates beside the recommended method."""
+    if not findings.study.recommends:
         return
-    scale = Scale(found.study["metric"])
+    method = findings.recommended.method
+    scale = Scale(words.metric)
+    margin = unit_factor(words.metric) * POINT_MARGIN
     caption = (
-        f"The lead is by how much the recommended method's {scale.name} is better, with its 95 % "
-        "paired bootstrap interval. That covers the choice of test rows, not of training rows. "
-        f"Equivalent means that the 90 % interval lies within ± {scale.factor / 100:g}. “Best in” "
-        "is the share of bootstrap samples that a method leads. Times are CPU seconds over all "
-        "folds, with tuning."
+        f"The lead is by how much the recommended method's {words.metric.label} is better, with "
+        "its 95 % paired bootstrap interval. That covers the choice of test rows, not of training "
+        f"rows. Equivalent means that the 90 % interval lies within ± {margin:g}. “Best in” is the "
+        "share of bootstrap samples that a method leads. Times are CPU seconds over all folds, "
+        "with tuning."
     )
     columns = {
-        "Method": "{arm:method}",
+        "Method": METHOD_NAME,
         "Score": f"{{score:.{scale.digits}f}}{scale.unit}",
-        "Lead over it": scale.lead,
+        "Lead over it": scale.lead_template,
         "The recommended one is": "{outcome}",
         "Best in": "{best_pct:.0f} %",
         "Fitting": "{fit_cpu_s:,.1f}",
         "Predicting": "{predict_cpu_s:,.2f}",
     }
-    table = scale.table(chosen)
-    table.loc[table["arm"] == chosen.arm, ["lead", "outcome"]] = None
-    yield Table("recommendation", caption, table, columns)
-    if costly := found.study["too_costly"]:
+    table = scale.table(findings.candidates)
+    table.loc[table["method"] == method, ["lead", "outcome"]] = None
+    yield ReportTable("recommendation", caption, table, columns)
+    if findings.study.too_costly:
+        names = listed(map(words.method, findings.study.too_costly))
         yield (
-            f"Left out as too costly for this table: {listed(map(words.method, costly))}. The "
-            "option 'methods' runs them anyway."
+            f"Left out as too costly for this table: {names}. The option 'methods' runs them "
+            "anyway."
         )
-    yield Folded("Other metrics", [all_metrics(found.results)])
-    yield Folded(
-        "Can the recommended method's probabilities be trusted?", [calibration(found, words)]
-    )
+    yield Folded("Other metrics", [all_metrics(findings.results.table)])
+    calibration = charts.calibration(findings.calibration, [method], words)
+    yield Folded("Can the recommended method's probabilities be trusted?", [calibration])

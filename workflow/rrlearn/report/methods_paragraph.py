@@ -1,0 +1,90 @@
+"""The paragraph that says how a study was run, for a paper's section on methods."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rrlearn import __version__
+from rrlearn.analysis.methods import NO_ENSEMBLE
+from rrlearn.analysis.results import Results
+from rrlearn.experiment.names import HOLD_OUT
+from rrlearn.experiment.recipe import LEAVE_ONE_OUT, Tuning
+from rrlearn.planning.description import DatasetDescription, StudyDescription
+from rrlearn.report.words import Words, counted, listed
+
+
+def methods_paragraph(results: Results, words: Words) -> str:
+    """What was compared, on which folds, with which training and by which statistics."""
+    study = results.study
+    names = {dataset.name for dataset in results.datasets}
+    sentences = [
+        f"We compared {counted(len(study.recipes), 'method')} on {counted(len(names), 'data set')} "
+        f"by {words.metric.label}, with rrlearn {__version__} and the seed {study.seed}.",
+        *_splits(study),
+        "All methods had the same folds.",
+        "Encoding, scaling, imputation and tuning saw only training rows.",
+        *_training(study, words),
+    ]
+    if study.recommends:
+        sentences.append(
+            "To correct the winner's score, we picked the best method on each of 500 bootstrap "
+            "samples of the test predictions, and scored it on the rows left out."
+        )
+    elif len(results.datasets) > 1:
+        sentences.append(
+            "Across data sets, we report geometric means of ratios, with t intervals on their "
+            "logarithms."
+        )
+    return " ".join(sentences)
+
+
+def _splits(study: StudyDescription) -> Iterator[str]:
+    by_split = defaultdict(list)
+    for dataset in study.datasets:
+        by_split[_split(study, dataset)].append(dataset.id.name)
+    for split, names in by_split.items():
+        if len(by_split) == 1:
+            yield f"We used {split}."
+        else:
+            yield f"We used {split} for {listed(names, 6)}."
+
+
+def _split(study: StudyDescription, dataset: DatasetDescription) -> str:
+    table = dataset.user_table
+    if dataset.id.protocol == HOLD_OUT:
+        return "the given training and test rows"
+    if table and table.time:
+        return f"{study.folds} folds in the order of “{table.time}”, each trained on earlier rows"
+    kind = f"grouped by “{table.group}”" if table and table.group else "stratified by class"
+    split = f"{study.folds}-fold cross-validation, {kind}"
+    if study.repeats > 1:
+        split += f", repeated {study.repeats} times"
+    return split
+
+
+def _training(study: StudyDescription, words: Words) -> Iterator[str]:
+    if any(method.ensemble != NO_ENSEMBLE for method in study.recipes):
+        yield (
+            "Bagging drew 10 samples, of each pair's rows in a round robin, and boosting ran up to "
+            "10 rounds."
+        )
+    if any(recipe.balanced for recipe in study.recipes.values()):
+        yield "Training rows were weighted so that all classes weigh the same."
+    by_search = defaultdict(list)
+    for method, recipe in study.recipes.items():
+        if recipe.tuning:
+            by_search[_search(recipe.tuning)].append(words.learner(method.learner))
+    for search, learners in by_search.items():
+        yield (
+            f"The parameters of {listed(dict.fromkeys(learners))} came from a {search}, for each "
+            "binarization anew."
+        )
+
+
+def _search(tuning: Tuning) -> str:
+    if tuning.folds == LEAVE_ONE_OUT:
+        search = f"{tuning.strategy} search with leave-one-out error"
+    else:
+        search = f"{tuning.strategy} search with {tuning.folds} inner folds"
+    if tuning.rows:
+        search += f", on a stratified sample of up to {tuning.rows:,} training rows"
+    return search
