@@ -34,7 +34,15 @@ rule score:
         folds=study.folds,
         comparisons=lambda wildcards: study.comparisons,
     run:
-        call("rrlearn.analysis.score:score", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.analysis.score:score",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule gather_results:
@@ -56,7 +64,15 @@ rule gather_results:
     params:
         study=study,
     run:
-        call("rrlearn.analysis.results:gather_results", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.analysis.results:gather_results",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule summarize_timings:
@@ -82,7 +98,15 @@ rule summarize_timings:
         training_datasets=lambda wildcards: timed_datasets(TimeTraining),
         threads_datasets=lambda wildcards: timed_datasets(TimeThreads),
     run:
-        call("rrlearn.analysis.timings:summarize_timings", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.analysis.timings:summarize_timings",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule compare:
@@ -111,7 +135,15 @@ rule compare:
     params:
         study=study,
     run:
-        call("rrlearn.analysis.comparisons:compare", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.analysis.comparisons:compare",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule correlate:
@@ -135,7 +167,15 @@ rule correlate:
     params:
         study=study,
     run:
-        call("rrlearn.analysis.correlations:correlate", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.analysis.correlations:correlate",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule judge_claims:
@@ -163,4 +203,12 @@ rule judge_claims:
     params:
         study=study,
     run:
-        call("rrlearn.analysis.judge:judge_claims", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.analysis.judge:judge_claims",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )

@@ -22,7 +22,9 @@ wildcard_constraints:
 
 
 def job_of(wildcards):
-    key = wildcards.get("key", analysis.render.key)  # the report's paths have no wildcards
+    key = wildcards.get(
+        "key", analysis.render.key
+    )  # the report's paths have no wildcards
     return plan.job(key, wildcards.get("fold", ""))
 
 

@@ -4,8 +4,8 @@ rule download:
         manifest="data/raw/{dataset}-{key}.json",
     log:
         "logs/download/{dataset}-{key}.log",
-    localrule: True
     priority: FIRST
+    localrule: True
     conda:
         ENVIRONMENT
     threads: 1
@@ -16,7 +16,15 @@ rule download:
         name="{dataset}",
         mirror=lambda wildcards: job_of(wildcards).mirror,
     run:
-        call("rrlearn.data.download:download", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.data.download:download",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule prepare:
@@ -27,9 +35,9 @@ rule prepare:
         table="data/prepared/{dataset}-{key}.parquet",
     log:
         "logs/prepare/{dataset}-{key}.log",
+    priority: FIRST
     group:
         group_if_tiny
-    priority: FIRST
     conda:
         ENVIRONMENT
     threads: 1
@@ -53,9 +61,9 @@ rule read_table:
         summary="data/tables/{dataset}-{key}.json",
     log:
         "logs/read_table/{dataset}-{key}.log",
+    priority: FIRST
     group:
         group_if_tiny
-    priority: FIRST
     conda:
         ENVIRONMENT
     threads: 1
@@ -66,7 +74,15 @@ rule read_table:
         options=lambda wildcards: job_of(wildcards).options,
         checksum=lambda wildcards: job_of(wildcards).checksum,
     run:
-        call("rrlearn.data.user.prepare:read_table", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.data.user.prepare:read_table",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule build_folds:
@@ -77,9 +93,9 @@ rule build_folds:
         folds="data/folds/{dataset}/r{repeat}-{key}.parquet",
     log:
         "logs/build_folds/{dataset}/r{repeat}-{key}.log",
+    priority: FIRST
     group:
         group_if_tiny
-    priority: FIRST
     conda:
         ENVIRONMENT
     threads: 1
@@ -90,4 +106,12 @@ rule build_folds:
         n_folds=lambda wildcards: job_of(wildcards).n_folds,
         seed=lambda wildcards: job_of(wildcards).seed,
     run:
-        call("rrlearn.data.folds:build_folds", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.data.folds:build_folds",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )

@@ -23,7 +23,15 @@ rule recommend:
         metric=study.metric,
         seed=study.seed,
     run:
-        call("rrlearn.analysis.recommend:recommend", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.analysis.recommend:recommend",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule fit_model:
@@ -47,7 +55,15 @@ rule fit_model:
         missing=lambda wildcards: job_of(wildcards).missing,
         seed=study.seed,
     run:
-        call("rrlearn.analysis.fit_model:fit_model", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.analysis.fit_model:fit_model",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule render:
@@ -92,4 +108,12 @@ rule render:
     params:
         study=study,
     run:
-        call("rrlearn.report.render:render", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.report.render:render",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )

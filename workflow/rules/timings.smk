@@ -21,7 +21,15 @@ rule time_training:
         recipes=lambda wildcards: job_of(wildcards).recipes,
         seed=lambda wildcards: job_of(wildcards).seed,
     run:
-        call("rrlearn.experiment.timings:time_training", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.experiment.timings:time_training",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule time_threads:
@@ -44,7 +52,15 @@ rule time_threads:
         recipes=lambda wildcards: job_of(wildcards).recipes,
         seed=lambda wildcards: job_of(wildcards).seed,
     run:
-        call("rrlearn.experiment.timings:time_threads", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.experiment.timings:time_threads",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule time_class_penalty:
@@ -65,4 +81,12 @@ rule time_class_penalty:
         recipes=lambda wildcards: job_of(wildcards).recipes,
         seed=lambda wildcards: job_of(wildcards).seed,
     run:
-        call("rrlearn.experiment.timings:time_class_penalty", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.experiment.timings:time_class_penalty",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )

@@ -14,7 +14,15 @@ rule compile:
     params:
         recipes=lambda wildcards: job_of(wildcards).recipes,
     run:
-        call("rrlearn.experiment.warm_up:compile_kernels", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.experiment.warm_up:compile_kernels",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule train:
@@ -28,9 +36,9 @@ rule train:
         models="data/predictions/{dataset}/{method}/r{repeat}{fold}-{key}.models",
     log:
         "logs/train/{dataset}/{method}/r{repeat}{fold}-{key}.log",
+    priority: estimated_seconds  # the longest first, so that no core ends up waiting for one
     group:
         group_if_tiny
-    priority: estimated_seconds  # the longest first, so that no core ends up waiting for one
     conda:
         ENVIRONMENT
     threads: 1
@@ -42,7 +50,15 @@ rule train:
         seed=lambda wildcards: job_of(wildcards).seed,
         only_fold=lambda wildcards: job_of(wildcards).only_fold,
     run:
-        call("rrlearn.experiment.train:train", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.experiment.train:train",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule decode:
@@ -70,4 +86,12 @@ rule decode:
         seed=lambda wildcards: job_of(wildcards).training.seed,
         only_fold=lambda wildcards: job_of(wildcards).training.only_fold,
     run:
-        call("rrlearn.experiment.decode:decode", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.experiment.decode:decode",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )

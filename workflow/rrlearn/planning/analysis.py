@@ -81,10 +81,12 @@ def plan_analysis(
     study_wide = _plan_study_wide(study, scores, timings)
     recommend = None
     fit_model = None
+    shown = [study_wide[0].key]
     if study.recommends:
         recommend = _plan_recommend(scores[0], study)
         fit_model = _plan_fit_model(recommend, selection, finished)
-    render = _plan_render(request, [study_wide[0].key, fit_model and fit_model.key])
+        shown.append(fit_model.key)
+    render = _plan_render(request, shown)
     return Analysis(study, scores, timings, study_wide, recommend, fit_model, render)
 
 
@@ -202,7 +204,7 @@ def _plan_fit_model(
     )
 
 
-def _plan_render(request: Request, input_keys: list[str | None]) -> Render:
+def _plan_render(request: Request, input_keys: list[str]) -> Render:
     # Of the whole package and byte for byte, since the page also shows labels and the version.
     code = [code_key([Render.function]), files_key(PACKAGE, PUBLISHED, CATALOG)]
     job = Render(

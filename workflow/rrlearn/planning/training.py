@@ -89,7 +89,8 @@ def plan_cell(
     for repeat, own_folds in enumerate(folds):
         for training in _plan_training(combination, repeat, own_folds, kernels, request):
             decodings = _plan_decoding(training, combination.decoders)
-            jobs += [RepeatJob(repeat, job) for job in (training, *decodings)]
+            jobs.append(RepeatJob(repeat, training))
+            jobs += [RepeatJob(repeat, decoding) for decoding in decodings]
     return PlannedCell(combination.source, combination.method, jobs)
 
 
