@@ -38,8 +38,10 @@ def in_one_sentence(findings: Findings, words: Words) -> str:
     """The answer for a terminal."""
     if findings.study.recommends:
         return recommendation.in_one_sentence(findings, words)
-    first_paragraph = _paragraphs(findings, words)[0]
-    return first_paragraph[0]
+    named = rows_of(findings.comparisons, Comparison)
+    if named:
+        return opening("; ".join(comparisons.clauses(named[0], words)) + ".")
+    return _leader(findings, words)
 
 
 def _paragraphs(findings: Findings, words: Words) -> list[list[str]]:

@@ -29,12 +29,17 @@ ENDINGS = {
 }
 
 
-def sentences(comparison: Comparison, words: Words) -> Iterator[str]:
+def sentences(comparison: Comparison, words: Words) -> list[str]:
+    """Each of the `clauses` as a sentence."""
+    return [opening(f"{clause}.") for clause in clauses(comparison, words)]
+
+
+def clauses(comparison: Comparison, words: Words) -> Iterator[str]:
     """How often the first method wins, and by how much if that is known."""
-    yield opening(
+    yield (
         f"{words.method(comparison.first)} has less {words.loss} than "
         f"{words.method(comparison.second)} on {comparison.wins} of "
-        f"{counted(comparison.n_datasets, 'data set')}."
+        f"{counted(comparison.n_datasets, 'data set')}"
     )
     if pd.isna(comparison.ratio):
         return
@@ -44,7 +49,7 @@ def sentences(comparison: Comparison, words: Words) -> Iterator[str]:
     if pd.notna(comparison.low):
         mean += f", with a 95 % interval of {comparison.low:.2f} to {comparison.high:.2f}"
         mean += f", {ENDINGS[comparison.outcome]}"
-    yield opening(f"{mean}.")
+    yield mean
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
