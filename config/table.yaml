@@ -1,5 +1,4 @@
-# The study of a user's table. The native methods always run, and the others as far as they suit
-# the table's size.
+# The study of a user's table. Its methods run as far as they suit the table's size.
 format: 1
 folds: 5
 

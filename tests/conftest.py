@@ -9,6 +9,19 @@ for library in ("OMP", "OPENBLAS"):  # the tests run in parallel already
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since the tests of a cluster mostly wait."""
+    return os.cpu_count() + 1
+
+
+def pytest_collection_modifyitems(items):
+    """The long tests of the workflow first, so that no worker is left alone with them."""
+    items.sort(
+        key=lambda item: (item.path.name != "test_elsewhere.py", "workflow" not in item.nodeid)
+    )
+
+
 def pytest_runtest_setup(item):
     for mark in item.iter_markers("needs"):
         (tool,) = mark.args

@@ -6,41 +6,89 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from rrlearn.cli import RUN_FLAGS
 from rrlearn.parts import BINARIZATIONS, DECODERS, ENSEMBLES, LEARNERS
 from rrlearn.planning.schema import Study, Tune
-from workdir import ROOT, finish, table
+from rrlearn.support import storage
+from workdir import ROOT, Workdir, copy_checkout, finish, rrlearn, table
 
 # A block below a line such as `mine.py`: is that file.
-BLOCK = re.compile(r"(?:^`([\w.-]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"(?:^`([\w./-]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+RUNNERS = {"sh": ["bash", "-ec"], "python": [sys.executable, "-c"]}
 
 
-@pytest.mark.parametrize(
-    "page", ["your-own-data", "reading-tables", "studies", "extending", "python"]
-)
-def test_the_examples_run(page, tmp_path):
-    table().to_csv(tmp_path / "my.csv", index=False)
+def blocks(page):
+    return BLOCK.findall((ROOT / "docs" / f"{page}.md").read_text())
+
+
+def run_examples(page, folder):
+    table().to_csv(folder / "my.csv", index=False)
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    runners, ran = {"sh": ["bash", "-ec"], "python": [sys.executable, "-c"]}, 0
-    for name, language, code in BLOCK.findall((ROOT / "docs" / f"{page}.md").read_text()):
+    ran = 0
+    for name, language, code in blocks(page):
         if name:
-            (tmp_path / name).write_text(code)
-        elif language in runners:
-            command, ran = [*runners[language], code], ran + 1
+            (folder / Path(name).name).write_text(code)
+        elif language in RUNNERS:
+            command = [*RUNNERS[language], code]
             finish(
-                subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True), True
+                subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True), True
             )
+            ran += 1
     assert ran
 
 
+@pytest.mark.parametrize("page", ["your-own-data", "reading-tables", "studies", "python"])
+def test_the_examples_run(page, tmp_path):
+    run_examples(page, tmp_path)
+
+
+def test_the_plugins_and_the_rule_of_ones_own_run(tmp_path):
+    (tmp_path / "rrlearn").symlink_to(ROOT)
+    run_examples("extending", tmp_path)
+    mistakes = pd.read_csv(tmp_path / "mistakes" / "glass" / "c45.round_robin.none.csv")
+    (stored,) = tmp_path.glob("data/predictions/glass-cv/*/*.parquet")
+    columns, _ = storage.read(stored)
+    wrong = columns["label"] != columns["prediction:default"]
+    assert mistakes["row"].tolist() == columns["row"][wrong].tolist() != []
+
+
+def test_a_builtin_part_takes_one_file_and_one_line(tmp_path):
+    checkout = copy_checkout(tmp_path / "checkout")
+    parts = checkout / "workflow" / "rrlearn" / "parts.py"
+    for name, language, code in blocks("extending"):
+        if name.startswith("workflow/"):
+            (checkout / name).write_text(code)
+        elif language == "diff":
+            for opening, line in re.findall(r"^ (.*\n)\+(.*\n)", code, re.MULTILINE):
+                parts.write_text(parts.read_text().replace(opening, opening + line))
+
+    workdir = Workdir(tmp_path / "run", checkout)
+    table().to_csv(workdir.path / "t.csv", index=False)
+    tables = [{"file": "t.csv", "target": "species"}]
+    workdir.study("lda.round_robin.none", tables=tables, decoders=["product"])
+    answer = workdir.run(metric="expected_error").splitlines()[-3]
+    assert "discriminant analysis (round robin, product of probabilities)" in answer
+    assert "expected error" in answer
+    assert workdir.table()["expected_error_pct"].between(1, 60).all()
+    env = {"PYTHONPATH": str(checkout / "workflow")}
+    labels = rrlearn(
+        "predict", "reports/study/model.rrl", "t.csv", cwd=workdir.path, env=env
+    ).stdout
+    assert (table()["species"] == labels.split()[1:]).mean() > 0.6
+
+
 def test_links_lead_to_files_and_headings():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "config" / "README.md"]:
+    readmes = [ROOT / folder / "README.md" for folder in ("config", "data")]
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *readmes]:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), (page, path)
-            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower()
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+                assert anchor in [heading.replace(" ", "-") for heading in headings], (page, anchor)
 
 
 @pytest.mark.parametrize(

@@ -54,8 +54,9 @@ def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path, model):
         (folder / name).write_text("mine")
     study = invent(tmp_path / "second", ERRORS, comparisons=((PAIRWISE, NATIVE),))
     second = rendered(study, folder, "2")
-    assert (
-        second.answer == "C4.5 (round robin) has less error than C4.5 (native) on 1 of 1 data set."
+    assert second.answer == (
+        "C4.5 (round robin) has less error than C4.5 (native) on 1 of 1 data set; "
+        "the mean ratio is 0.50."
     )
     assert files_in(folder) == {*second.files, *users, ".report-2"}
     assert not {"figures/calibration.svg", "model.rrl"} & files_in(folder)
@@ -94,7 +95,7 @@ def test_a_partial_report_names_a_data_set_without_results(tmp_path):
     record = rendered(analysis, tmp_path / "report")
     page = (tmp_path / "report" / "index.html").read_text()
     assert "This report is partial. Not run: C4.5 (native) on glass." in page
-    assert record.answer == "Of Fürnkranz's claims, F3 and F6 are inconclusive."
+    assert record.answer == "The lowest error measured is that of C4.5 (round robin) on 1 data set."
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def compiled_kernels(wildcards):
 
 
 def predictions_of(dataset, method):
-    """For a rule of your own: the files with a method's predictions on a data set."""
+    """For your own rules: the files with a method's predictions on a data set."""
     return plan.predictions_of(dataset, method)
 
 
