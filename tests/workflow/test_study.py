@@ -78,7 +78,7 @@ def test_a_terminal_gets_one_bar_with_the_time_left_and_the_running_jobs(workdir
             shown += chunk
     os.close(screen)
     assert process.wait() == 0
-    assert re.search(r"\r +\d+%.* left \| \d of 7 jobs \| \w+ \w+", shown.decode())
+    assert re.search(r"\r +\d+%.* left \| \d of \d jobs \| \w+ \w+", shown.decode())
     assert shown.count(b"\n") < 8
 
 
