@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import sys
+import tracemalloc
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
@@ -117,6 +118,30 @@ def test_columns_are_matched_by_name(data, tmp_path):
     assert set(model.predict(FRAME.assign(colour="green"))) == {"01", "1", "NA"}
     with pytest.raises(InputError, match="'width'"):
         model.predict(FRAME.drop(columns="width"))
+
+
+def test_a_decimal_comma_leaves_a_frames_own_numbers_alone(data, tmp_path):
+    classifier = fit(recipe("c45.native.none"), data, 0).classifier
+    model = load_model(saved(classifier, data, tmp_path))
+    mixed = FRAME.assign(length=FRAME["length"].astype(str).str.replace(".", ","))
+    assert (model.predict_proba(mixed, decimal=",") == model.predict_proba(FRAME)).all()
+
+
+def test_labels_need_no_table_of_all_probabilities(tmp_path):
+    n_classes, n_rows = 500, 100_000
+    train = pd.DataFrame({"x": np.arange(2 * n_classes) // 2})
+    train.assign(kind="k" + train["x"].astype(str)).to_csv(tmp_path / "train.csv", index=False)
+    data = read_dataset(TableOptions(file=str(tmp_path / "train.csv"), target="kind"))
+    model = load_model(saved(fit(recipe("c45.native.none"), data, 0).classifier, data, tmp_path))
+    rows = pd.DataFrame({"x": np.arange(n_rows) % n_classes})
+    expected = model.classes_[model.predict_proba(rows[:n_classes]).argmax(axis=1)]
+
+    tracemalloc.start()
+    labels = model.predict(rows)
+    _, peak_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (labels.reshape(-1, n_classes) == expected).all()
+    assert peak_bytes < n_rows * n_classes * 8 / 2
 
 
 def test_a_file_that_names_other_code_is_refused(data, tmp_path):

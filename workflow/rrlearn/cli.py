@@ -90,11 +90,12 @@ def predict(arguments: argparse.Namespace) -> None:
     options = _given(arguments, FileOptions.model_fields)
     checked(FileOptions, options, "The options")
     model = load_model(arguments.model, arguments.trust)
-    probabilities = model.predict_proba(arguments.file, **options)
-    table = pd.DataFrame({"prediction": model.classes_[probabilities.argmax(axis=1)]})
     if arguments.proba:
-        names = [f"p_{label}" for label in model.classes_]
-        table = table.join(pd.DataFrame(probabilities, columns=names))
+        probabilities = model.predict_proba(arguments.file, **options)
+        table = pd.DataFrame(probabilities, columns=[f"p_{label}" for label in model.classes_])
+        table.insert(0, "prediction", model.classes_[probabilities.argmax(axis=1)])
+    else:
+        table = pd.DataFrame({"prediction": model.predict(arguments.file, **options)})
     table.to_csv(sys.stdout.buffer, index=False)
 
 

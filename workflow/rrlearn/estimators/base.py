@@ -18,7 +18,7 @@ from rrlearn.data.frames import frame_table
 from rrlearn.data.table import Column, Table, numeric_table
 from rrlearn.ensembles.method import Method
 from rrlearn.learners.binning import BinnedLearner
-from rrlearn.multiclass.base import Prediction, Task
+from rrlearn.multiclass.base import Task
 from rrlearn.support.errors import InputError
 
 MAX_SEED = 2**31 - 1
@@ -99,8 +99,8 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         >>> model.predict([[0], [10]]).tolist()
         ['low', 'high']
         """
-        labels = self._predict(X).labels  # first, since it refuses an unfitted classifier
-        return self.classes_[labels]
+        table = self._new_rows(X)
+        return self.classes_[self.classifier_.label(table)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Estimate the probability of each class.
@@ -123,7 +123,8 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         >>> model.predict_proba([[0], [float("nan")]]).round(2).tolist()
         [[1.0, 0.0], [0.6, 0.4]]
         """
-        return self._predict(X).probabilities
+        table = self._new_rows(X)
+        return self.classifier_.predict(table).probabilities
 
     def describe(self) -> str:
         """Write out the fitted rules or trees.
@@ -154,11 +155,11 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     def _class_names(self) -> tuple[str, ...]:
         return tuple(str(label) for label in self.classes_)
 
-    def _predict(self, X: Any) -> Prediction:
+    def _new_rows(self, X: Any) -> Table:
         check_is_fitted(self)
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, reset=False, skip_check_array=True)
-        return self.classifier_.predict(self._table(X, self.columns_))
+        return self._table(X, self.columns_)
 
     def _table(self, X: Any, columns: Sequence[Column] | None) -> Table:
         """Read `X` as the `columns` of training, or without them type its columns by content."""

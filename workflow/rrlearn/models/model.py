@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rrlearn.data.table import Column
+from rrlearn.data.table import Column, Table
 from rrlearn.data.user.options import FileOptions
 from rrlearn.data.user.predict import read_features
 from rrlearn.multiclass.base import Classifier
@@ -73,8 +73,7 @@ class Model:
         ndarray of shape (rows,)
             The labels, as text that is spelt as in the training file.
         """
-        probabilities = self.predict_proba(rows, **options)
-        return self.classes_[probabilities.argmax(axis=1)]
+        return self.classes_[self._classifier.label(self._read(rows, options))]
 
     def predict_proba(self, rows: Rows, **options: Any) -> np.ndarray:
         """Give each row a probability for each class.
@@ -91,9 +90,11 @@ class Model:
         ndarray of shape (rows, classes)
             The probabilities, in the order of `classes_`. The predicted class has the largest.
         """
+        return self._classifier.predict(self._read(rows, options)).probabilities
+
+    def _read(self, rows: Rows, options: dict[str, Any]) -> Table:
         if not isinstance(rows, Rows):
             raise InputError("Columns are matched by name. Give a data frame or a file's path.")
         source = rows if isinstance(rows, pd.DataFrame) else Path(rows)
         file_options = FileOptions.model_validate({"missing": self._missing} | options)
-        table = read_features(source, self._columns, file_options)
-        return self._classifier.predict(table).probabilities
+        return read_features(source, self._columns, file_options)

@@ -5,7 +5,7 @@ several equal scores belongs to the largest class, which is the paper's rule for
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -199,23 +199,16 @@ class Classifier:
         return self.combiner.parts() if self.combiner else []
 
     def predict(self, table: Table) -> Prediction:
-        """Predict all rows of a table, in chunks that bound the memory."""
-        parts = self.parts()
-        if not parts:
-            return self.predict_view(None, np.arange(len(table)))
-        models = parts[0]  # all parts view a table alike
-        predictions = []
-        for begin in range(0, len(table), models.chunk_rows):
-            chunk = table.take(slice(begin, begin + models.chunk_rows))
-            predictions.append(self.predict_view(models.view(chunk), np.arange(len(chunk))))
-        return _join(predictions)
+        """Predict all rows of a table."""
+        return _join(self._table_in_chunks(table))
+
+    def label(self, table: Table) -> np.ndarray:
+        """The labels alone, for which the memory does not grow with rows × classes."""
+        return np.concatenate([chunk.labels for chunk in self._table_in_chunks(table)])
 
     def predict_view(self, view: Any, rows: np.ndarray) -> Prediction:
         """Predict these rows of a table that is prepared already, such as a trainer's `view`."""
-        most_models = max((len(part) for part in self.parts()), default=0)
-        step = max(MAX_SCORES // max(most_models, self.n_classes), 1)
-        chunks = [rows[begin : begin + step] for begin in range(0, len(rows), step)]
-        return _join(self._predict(view, chunk) for chunk in chunks)
+        return _join(self._view_in_chunks(view, rows))
 
     def describe(self, columns: Sequence[Column], names: Sequence[str]) -> Iterable[Description]:
         """Each model's rules as text, given the table's columns and the names of the classes."""
@@ -223,6 +216,22 @@ class Classifier:
             roles = self.combiner.roles([names[index] for index in self.classes])
             for model, classes in enumerate(roles):
                 yield Description(classes, self.parts()[0].describe(model, columns, classes))
+
+    def _table_in_chunks(self, table: Table) -> Iterator[Prediction]:
+        parts = self.parts()
+        if not parts:
+            yield from self._view_in_chunks(None, np.arange(len(table)))
+            return
+        models = parts[0]  # all parts view a table alike
+        for begin in range(0, len(table), models.chunk_rows):
+            chunk = table.take(slice(begin, begin + models.chunk_rows))
+            yield from self._view_in_chunks(models.view(chunk), np.arange(len(chunk)))
+
+    def _view_in_chunks(self, view: Any, rows: np.ndarray) -> Iterator[Prediction]:
+        most_models = max((len(part) for part in self.parts()), default=0)
+        step = max(MAX_SCORES // max(most_models, self.n_classes), 1)
+        for begin in range(0, len(rows), step):
+            yield self._predict(view, rows[begin : begin + step])
 
     def _predict(self, view: Any, rows: np.ndarray) -> Prediction:
         if self.combiner:

@@ -54,7 +54,7 @@ def read_cells(path: Path, options: FileOptions, expected_names: Sequence[str]) 
     except BaseException as error:
         # Damaged files make the libraries raise almost anything, even a panic from Rust.
         raise InputError(
-            f"{path} cannot be read ({error or type(error).__name__}). "
+            f"{path} cannot be read ({str(error) or type(error).__name__}). "
             "Check that it is complete and readable, or save it again."
         ) from error
     cells.path = path

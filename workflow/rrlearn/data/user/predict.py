@@ -35,18 +35,20 @@ def read_features(
         If the file cannot be read, a column is absent, or a numeric column holds text.
     """
     if isinstance(source, pd.DataFrame):
-        cells = _frame_to_cells(source)
+        cells = _frame_to_cells(source, options)
     else:
         cells = read_cells(source, options, expected_names=[column.name for column in columns])
     decimal = guess_decimal(cells, find_numeric_columns(cells, columns), options)
     return encode_features(cells, columns, decimal, options)
 
 
-def _frame_to_cells(frame: pd.DataFrame) -> Cells:
+def _frame_to_cells(frame: pd.DataFrame, options: FileOptions) -> Cells:
     """Spell a frame as text, so that it is read exactly as the file that it came from."""
     columns = []
     for _, values in frame.items():
         texts = values.astype("str").fillna("")
+        if values.dtype.kind == "f":
+            texts = texts.str.replace(".", options.decimal or ".")
         columns.append(tidy_all(texts).array)
     names = [str(name) for name in frame.columns]
     row_numbers = range(1, len(frame) + 1)
