@@ -1,9 +1,9 @@
 """Any scikit-learn classifier as a learner. Imports are late, to keep planning quick."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -16,6 +16,16 @@ from rrlearn.support.stored_types import stored
 
 ABSENT = -1e9  # the margin of a class that a model never saw
 FLOAT32_MAX = np.finfo(np.float32).max
+
+
+class Examples(NamedTuple):
+    """One problem, in the form that libraries take."""
+
+    rows: np.ndarray
+    labels: np.ndarray  # from 0 to n_classes − 1
+    n_classes: int
+    weights: np.ndarray | None  # None if all are 1
+    seed: int  # of 31 bits, which every library takes
 
 
 class EstimatorLearner(Learner):
@@ -35,6 +45,31 @@ class EstimatorLearner(Learner):
     def for_classes(self, estimator: Any, n_classes: int) -> Any:
         """Adjust a fresh clone to the number of classes in its problem."""
         return estimator
+
+    def fitter(self, view: Any) -> Callable[[Examples], Any]:
+        """A function that fits one estimator. What a batch's problems share is done once, here."""
+        from sklearn import clone, config_context
+
+        template = self.build()
+        unset_seeds = _unset_seeds(template)
+        prefix, _ = _last_step(template)
+        view, shared_params = _checked_once(template, view)
+        is_checked = False
+
+        def fit_one(examples: Examples) -> Any:
+            nonlocal is_checked
+            estimator = self.for_classes(clone(template), examples.n_classes)
+            estimator.set_params(**dict.fromkeys(unset_seeds, examples.seed))
+            fit_params = dict(shared_params)
+            if examples.weights is not None:
+                fit_params[f"{prefix}sample_weight"] = examples.weights
+            # The clones share their parameters, so checking the first is enough.
+            with config_context(skip_parameter_validation=is_checked):
+                estimator.fit(view.take(examples.rows, axis=0), examples.labels, **fit_params)
+            is_checked = True
+            return estimator
+
+        return fit_one
 
     def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
         encoder = self.encoder(data.table)
@@ -132,32 +167,23 @@ class _EstimatorTrainer(Trainer):
     view: Any
 
     def fit(self, problems: Problems) -> Models:
-        from sklearn import clone, config_context
-
-        template = self.learner.build()
-        unset_seeds = _unset_seeds(template)
-        prefix, _ = _last_step(template)
-        view, shared_params = _checked_once(template, self.view)
-        estimators: list[Any] = []
+        fit_one = self.learner.fitter(self.view)
+        estimators = []
         seen = []
         for entries, seed in zip(problems.each(), problems.seeds, strict=True):
             # Numbered afresh, since xgboost refuses a gap among the labels.
             classes, labels = np.unique(entries["label"], return_inverse=True)
             seen.append(classes)
-            if len(classes) < 2:
-                estimators.append(None)
-                continue
-            estimator = self.learner.for_classes(clone(template), len(classes))
-            short_seed = int(seed) >> 33  # 31 bits, which every library takes
-            estimator.set_params(**dict.fromkeys(unset_seeds, short_seed))
-            fit_params = dict(shared_params)
-            if (entries["weight"] != 1).any():
-                fit_params[f"{prefix}sample_weight"] = np.ascontiguousarray(entries["weight"])
-            # The clones share their parameters, so checking the first is enough.
-            with config_context(skip_parameter_validation=bool(estimators)):
-                estimator.fit(view.take(entries["row"], axis=0), labels, **fit_params)
-            estimators.append(estimator)
-        output = _output(template)
+            is_weighted = (entries["weight"] != 1).any()
+            examples = Examples(
+                rows=entries["row"],
+                labels=labels,
+                n_classes=len(classes),
+                weights=np.ascontiguousarray(entries["weight"]) if is_weighted else None,
+                seed=int(seed) >> 33,
+            )
+            estimators.append(fit_one(examples) if len(classes) > 1 else None)
+        output = _output(self.learner.build())
         return EstimatorModels(estimators, seen, problems.n_classes, self.encoder, output)
 
 

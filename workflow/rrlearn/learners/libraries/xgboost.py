@@ -1,16 +1,29 @@
 """Gradient-boosted trees, from xgboost."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
+from rrlearn.learners.adapter import Examples
 from rrlearn.learners.base import Cost, score_width, softmax
 from rrlearn.learners.libraries.base import LibraryLearner
 from rrlearn.support.errors import InputError
 from rrlearn.support.stored_types import converts, stored
 from rrlearn.support.unkeyed import Label, estimate
+
+# The parameters that `XGBClassifier.fit` acts on itself, and does not just hand to the booster.
+WRAPPER_PARAMETERS = {
+    "callbacks",
+    "early_stopping_rounds",
+    "enable_categorical",
+    "feature_types",
+    "feature_weights",
+    "objective",
+    "verbosity",
+}
 
 
 class XGBoost(LibraryLearner):
@@ -24,6 +37,34 @@ class XGBoost(LibraryLearner):
         from xgboost import XGBClassifier
 
         return XGBClassifier
+
+    def fitter(self, view: Any) -> Callable[[Examples], Any]:
+        """Drive the booster directly. On a small problem, the wrapper takes half of the time."""
+        from xgboost import Booster, DMatrix
+
+        if self.params.keys() & WRAPPER_PARAMETERS:
+            return super().fitter(view)
+        template = self.build()
+        given = template.get_xgb_params()
+        shared = {name: value for name, value in given.items() if value is not None}
+
+        def fit_one(examples: Examples) -> XGBoostModel:
+            params: dict[str, Any] = {"random_state": examples.seed} | shared
+            if examples.n_classes > 2:
+                params |= {"objective": "multi:softprob", "num_class": examples.n_classes}
+            matrix = DMatrix(
+                view[examples.rows],
+                examples.labels,
+                weight=examples.weights,
+                missing=template.missing,
+                nthread=template.n_jobs,
+            )
+            booster = Booster(params, [matrix])
+            for iteration in range(template.get_num_boosting_rounds()):
+                booster.update(matrix, iteration)
+            return _stored_form(booster, template, params["objective"])
+
+        return fit_one
 
     @estimate
     def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
@@ -83,11 +124,14 @@ class XGBoostModel:
 
 @converts("xgboost", "XGBClassifier")
 def _convert(estimator: Any) -> XGBoostModel:
-    content = estimator.get_booster().save_raw("ubj")
+    return _stored_form(estimator.get_booster(), estimator, estimator.objective)
+
+
+def _stored_form(booster: Any, estimator: Any, objective: str) -> XGBoostModel:
     return XGBoostModel(
-        content=np.frombuffer(content, np.uint8),
+        content=np.frombuffer(booster.save_raw("ubj"), np.uint8),
         booster=estimator.booster,
-        objective=estimator.objective,
+        objective=objective,
         missing=estimator.missing,
         n_jobs=estimator.n_jobs,
     )

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+from xgboost import XGBClassifier
+
+from helpers import noisy
+from rrlearn.learners.adapter import Examples
+from rrlearn.learners.libraries.xgboost import XGBoost
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize(
+    "params",
+    [
+        {},
+        {"max_bin": 16, "subsample": 0.5, "max_depth": 2},
+        {"colsample_bytree": 0.5, "random_state": 1},
+        {"tree_method": "exact", "missing": 0},
+        {"booster": "gblinear"},
+        {"feature_weights": np.arange(8), "colsample_bynode": 0.5},
+    ],
+)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_models_are_those_of_the_librarys_classifier(params, n_classes, weighted):
+    X, y = noisy(n_classes, rows=400)
+    X[::7, 0] = params.get("missing", np.nan)
+    weights = 1.0 + np.arange(len(y)) % 3 if weighted else None
+    params = {"n_estimators": 5, "n_jobs": 1} | params
+    ours = XGBoost(**params).fitter(X)(Examples(np.arange(len(y)), y, n_classes, weights, seed=3))
+    theirs = XGBClassifier(**{"random_state": 3} | params).fit(X, y, sample_weight=weights)
+    assert (ours.predict_proba(X) == theirs.predict_proba(X)).all()
