@@ -95,7 +95,7 @@ F9:
   figures:
     - {what: "SVM's time above 3 classes: round robin / one against all", rule: cheaper,
        ratio: &svm_gain [svm.round_robin.none, &svm svm.one_vs_all.none]}
-    - {what: "the same for RIPPER, which the claim puts above the SVM's", rule: cheaper,
+    - {what: "the same for RIPPER, which should lie below 1 and above the SVM's", rule: cheaper,
        ratio: [ripper.round_robin.none, ripper.one_vs_all.none]}
 
 R1:

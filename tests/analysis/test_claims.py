@@ -82,3 +82,25 @@ def test_a_data_set_under_both_protocols_is_counted_once(tmp_path):
     claims = judged(tmp_path, errors)
     assert claims.loc["F2", "measured"].tolist() == [1, 0]
     assert claims.loc["F1", "measured"].iloc[0] == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("svm", "ripper", "expected"),
+    [
+        ([0.3, 0.2], [0.9, 0.8], ["reproduced", "reproduced"]),
+        ([0.3, 0.2], [0.9, 1.1], ["reproduced", "not reproduced"]),
+        ([0.9, 0.8], [0.3, 0.2], ["not reproduced", "not reproduced"]),
+    ],
+)
+def test_each_learner_gets_its_own_verdict_on_the_class_penalty(tmp_path, svm, ripper, expected):
+    analysis = invent(tmp_path, {("glass", "cv", ORDERED): 0.2})
+    analysis.timings["class_penalty"] = [tmp_path / "svm.csv", tmp_path / "ripper.csv"]
+    for file, ratios in zip(analysis.timings["class_penalty"], (svm, ripper), strict=True):
+        lines = ["classes,method,rows,seconds"]
+        for classes, ratio in zip((4, 8), ratios, strict=True):
+            lines += [f"{classes},,100,1", f"{classes},,200,2"]
+            lines.append(f"{classes},{file.stem}.one_vs_all.none,200,10")
+            lines.append(f"{classes},{file.stem}.round_robin.none,200,{10 * ratio}")
+        file.write_text("\n".join(lines))
+    claims = analysis.score().judge().table("claims").set_index("claim")
+    assert claims.loc["F9", "verdict"].tolist() == expected

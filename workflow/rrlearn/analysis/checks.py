@@ -149,11 +149,11 @@ def _by_penalty(check: Check, evidence: Evidence) -> Measurement | None:
         one_vs_all = table[table["method"] == MethodId(learner, "one_vs_all")]
         return round_robin[column] / one_vs_all[column]
 
-    costly = to_one_vs_all("svm", "seconds")
-    cheap = to_one_vs_all("ripper", "seconds")
-    holds = (costly < 1).all() and mean_ratio(costly).ratio < mean_ratio(cheap).ratio
+    costly = mean_ratio(to_one_vs_all("svm", "seconds"))
+    cheap = mean_ratio(to_one_vs_all("ripper", "seconds"))
     learner = check.ratio.second.method.learner
     each = to_one_vs_all(learner, "seconds")
+    holds = (each < 1).all() and costly.ratio < cheap.ratio
     mean = mean_ratio(each)
     return Measurement(
         verdict=verdict(holds=holds, fails=not holds),
