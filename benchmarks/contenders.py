@@ -27,7 +27,10 @@ from rrlearn.experiment.recipe import Part, Tuning
 from rrlearn.learners.encoding import Encoder
 from rrlearn.parts import METRICS
 
-GAMMAS, COSTS, RIDGES, INNER_FOLDS = [0.02, 0.1], [1, 4, 16], [0.1, 0.4, 1.6], 3
+RELATIVE_GAMMAS = [0.0625, 0.25, 1, 4]  # γ times the number of encoded columns
+COSTS = [0.25, 1, 4, 16, 64, 256]
+RIDGES = [0.004, 0.016, 0.0625, 0.25, 1, 4]
+INNER_FOLDS = 3
 
 Outcome = tuple[float, np.ndarray]  # CPU seconds, and the predictions
 
@@ -35,7 +38,8 @@ Outcome = tuple[float, np.ndarray]  # CPU seconds, and the predictions
 def ours(name: str, search: dict, train: Dataset, test: Dataset) -> Outcome:
     recipe = recipe_of(name)
     if search:
-        tuning = Tuning({"gamma": GAMMAS} | search, Part(METRICS["error"]), folds=INNER_FOLDS)
+        grid = {"relative_gamma": RELATIVE_GAMMAS} | search
+        tuning = Tuning(grid, Part(METRICS["error"]), folds=INNER_FOLDS)
         recipe = replace(recipe, tuning=tuning)
     started = process_time()
     classifier = fit(recipe, train, 0).classifier
@@ -55,10 +59,19 @@ def of_trees(wrapper: Any, train: Dataset, test: Dataset) -> Outcome:
 
 def searched(estimator: Any, key: str, values: list, train: Dataset, test: Dataset) -> Outcome:
     (X, new), started = encoded(train, test), process_time()
-    grid = {"estimator__gamma": GAMMAS, f"estimator__{key}": values}
+    prefix = "estimator__" if hasattr(estimator, "estimator") else ""
+    gammas = [relative / X.shape[1] for relative in RELATIVE_GAMMAS]
+    grid = {f"{prefix}gamma": gammas, f"{prefix}{key}": values}
     inner = PredefinedSplit(assign_folds(train, INNER_FOLDS, 0))
     search = GridSearchCV(estimator, grid, cv=inner).fit(X, train.labels)
     return process_time() - started, search.predict(new)
+
+
+def untuned_svc(train: Dataset, test: Dataset) -> Outcome:
+    X, new = encoded(train, test)
+    started = process_time()
+    machine = SVC(gamma="auto", cache_size=1000).fit(X, train.labels)
+    return process_time() - started, machine.predict(new)
 
 
 class RidgeClassifier(ClassifierMixin, BaseEstimator):
@@ -76,16 +89,6 @@ class RidgeClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[self.estimator.predict(X).argmax(axis=1)]
 
 
-class SignedRidge(KernelRidge):
-    """One binary problem, for OneVsRestClassifier."""
-
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "SignedRidge":
-        return super().fit(X, 2.0 * y - 1)
-
-    def decision_function(self, X: np.ndarray) -> np.ndarray:
-        return self.predict(X)
-
-
 def wittgenstein(train: Dataset, test: Dataset) -> Outcome:
     from wittgenstein import RIPPER
 
@@ -99,13 +102,15 @@ def wittgenstein(train: Dataset, test: Dataset) -> Outcome:
 
 
 CONTENDERS: dict[str, Callable[[Dataset, Dataset], Outcome]] = {
-    "tuned_svm": partial(ours, "svm.one_vs_all.none", {"C": COSTS}),
+    "tuned_svm_one_vs_all": partial(ours, "svm.one_vs_all.none", {"C": COSTS}),
+    "tuned_svm_round_robin": partial(ours, "svm.round_robin.none", {"C": COSTS}),
     "tuned_rlsc": partial(ours, "rlsc.one_vs_all.none", {"ridge": RIDGES}),
-    "searched_svc": partial(searched, OneVsRestClassifier(SVC(cache_size=1000)), "C", COSTS),
-    "searched_kernel_ridge": partial(
-        searched, OneVsRestClassifier(SignedRidge(kernel="rbf")), "alpha", RIDGES
+    "untuned_svc": untuned_svc,
+    "searched_svc": partial(searched, SVC(cache_size=1000), "C", COSTS),
+    "searched_one_vs_rest": partial(
+        searched, OneVsRestClassifier(SVC(cache_size=1000)), "C", COSTS
     ),
-    "searched_joint_kernel_ridge": partial(
+    "searched_kernel_ridge": partial(
         searched, RidgeClassifier(KernelRidge(kernel="rbf")), "alpha", RIDGES
     ),
     "round_robin_of_trees": partial(of_trees, RoundRobinClassifier),

@@ -30,9 +30,6 @@ class Contest(NamedTuple):
     sets: tuple[str, ...] = ()  # by default, all 17
 
 
-# The sets under 2,500 rows. On the others, one factorization a class takes the peer too long.
-SMALL = ("car", "glass", "image", "spectrometer", "flare-c", "flare-m", "soybean", "vehicle")
-SMALL += ("vowel", "yeast")
 CONTESTS = [
     Contest("ripper.ordered.none", "JRip", "ordered"),
     Contest("ripper.one_vs_all.none", "JRip", "one_vs_all"),
@@ -43,9 +40,10 @@ CONTESTS = [
     Contest("c45.native.boosting", "C5.0", "native 10"),
     Contest("c45.round_robin.none", "C5.0", "round_robin 1"),
     Contest("c45.round_robin.boosting", "C5.0", "round_robin 10"),
-    Contest("tuned_svm", "Python", "searched_svc"),
-    Contest("tuned_rlsc", "Python", "searched_kernel_ridge", SMALL),
-    Contest("tuned_rlsc", "Python", "searched_joint_kernel_ridge"),
+    Contest("svm.round_robin.none", "Python", "untuned_svc"),
+    Contest("tuned_svm_round_robin", "Python", "searched_svc"),
+    Contest("tuned_svm_one_vs_all", "Python", "searched_one_vs_rest"),
+    Contest("tuned_rlsc", "Python", "searched_kernel_ridge"),
     Contest("round_robin_of_trees", "Python", "one_vs_one_of_trees"),
 ]
 
@@ -74,11 +72,12 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a regular expression for the contests to run")
     arguments = parser.parse_args()
     names = tuple(yaml.safe_load((CONFIG / "studies" / "paper.yaml").read_text())["datasets"])
+    contests = [each for each in CONTESTS if re.search(arguments.only, f"{each.ours} {each.mode}")]
     done: dict[tuple, tuple[pd.DataFrame, float]] = {}
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(
-            ["javac", "-cp", arguments.weka, "-d", folder, HERE / "JRipPeer.java"], check=True
-        )
+        if any(contest.peer == "JRip" for contest in contests):
+            compiler = ["javac", "-cp", arguments.weka, "-d", folder, HERE / "JRipPeer.java"]
+            subprocess.run(compiler, check=True)
         commands = {
             "Python": [sys.executable, HERE / "contenders.py"],
             "JRip": ["java", "-cp", f"{arguments.weka}:{folder}", "JRipPeer"],
@@ -95,18 +94,17 @@ def main() -> None:
         for name in names:
             export(builtin(name, arguments.mirror), Path(folder, name))
         print("| rrlearn | Peer | CPU s | Peer's | Ratio | Error / peer's | MB | Peer's |")
-        for ours, peer, mode, sets in CONTESTS:
-            if re.search(arguments.only, f"{ours} {mode}"):
-                (a, a_mb), (b, b_mb) = (
-                    run("Python", ours, sets or names),
-                    run(peer, mode, sets or names),
-                )
-                print(
-                    f"| {ours} | {peer} {mode} | {a[0].sum():.2f} | {b[0].sum():.1f} | "
-                    f"{b[0].sum() / a[0].sum():.2f} | {mean_ratio(ratios(a[1], b[1])).ratio:.3f} | "
-                    f"{a_mb:.0f} | {b_mb:.0f} |",
-                    flush=True,
-                )
+        for ours, peer, mode, sets in contests:
+            own, own_mb = run("Python", ours, sets or names)
+            theirs, their_mb = run(peer, mode, sets or names)
+            seconds = own[0].sum()
+            their_seconds = theirs[0].sum()
+            error = mean_ratio(ratios(own[1], theirs[1])).ratio
+            print(
+                f"| {ours} | {peer} {mode} | {seconds:.2f} | {their_seconds:.1f} | "
+                f"{their_seconds / seconds:.2f} | {error:.3f} | {own_mb:.0f} | {their_mb:.0f} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 format: 1
 folds: 5
 
-# Each learner gets the same budget: three candidates, by two inner folds of up to 600 rows.
+# Each learner gets the same budget: three candidates, by two inner folds of about 600 rows.
 learners:
   xgboost:
     tune: {<<: &budget {folds: 2, rows: 600}, search: {max_depth: [2, 4, 6]}}

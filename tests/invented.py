@@ -22,7 +22,7 @@ from rrlearn.support import storage
 
 FOLDS = 5
 SHOWN_OF_ONE_METHOD = ("confusion", "calibration", "rules")
-SCORED = ("sizes", "scores", "losses", "tests", "recall", "tuning", *SHOWN_OF_ONE_METHOD)
+SCORED = ("sizes", "scores", "losses", "tests", "recall", "tuning", "skipped", *SHOWN_OF_ONE_METHOD)
 COMPARED = ("comparisons", "by_dataset", "by_repeat", "by_learner", "ordered", "ranks")
 NO_TIMINGS = {
     "training": [],
@@ -143,7 +143,8 @@ def invent(
     data = Dataset(table, labels, tuple(classes), groups=groups, notes={"sha256": {"x": "0" * 64}})
     data.save(folder / "data.parquet")
     checksum = data.checksum()
-    usual = {"fit_cpu_s": 1.0, "predict_cpu_s": 0.1, "evaluations": rows, "models": 3, "chosen": {}}
+    usual = {"fit_cpu_s": 1.0, "predict_cpu_s": 0.1, "evaluations": rows, "models": 3}
+    usual |= {"chosen": {}, "searches": [], "skipped": []}
     inputs = {}
     cells = []
     for number, ((name, protocol, method), given) in enumerate(errors.items()):

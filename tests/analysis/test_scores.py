@@ -148,8 +148,16 @@ def test_a_large_p_is_not_equivalence_and_holm_covers_the_named_pairs(tmp_path):
     assert table.loc[1, ["wilcoxon_p", "holm_p"]].tolist() == pytest.approx([2 / 64, 6 / 64])
 
 
+def test_skipped_candidates_are_counted(tmp_path):
+    records = {A: [{"skipped": ["k = 9: too many"] * (fold < 2)} for fold in range(5)]}
+    skipped = invent(tmp_path, {(*TABLE, A): 0.1}, records=records).score().table("skipped")
+    assert skipped[["note", "folds"]].to_numpy().tolist() == [["k = 9: too many", 2]]
+
+
 def test_a_value_on_the_edge_of_its_range_is_flagged(tmp_path):
-    records = {A: [{"chosen": {"C": value}} for value in (2, 2, 2, 4, 4)]}
+    inside = {"parameters": {"C": 2}, "edges": []}
+    on_edge = {"parameters": {"C": 4}, "edges": ["C"]}
+    records = {A: [{"searches": [search]} for search in [inside] * 3 + [on_edge] * 2]}
     recipes = {A: recipe(str(A), search={"C": [1, 4, 2]})}
     analysis = invent(tmp_path, {(*TABLE, A): 0.1}, records=records, recipes=recipes)
     chosen = analysis.score().table("tuning")[["value", "folds", "on_edge"]]

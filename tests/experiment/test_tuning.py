@@ -7,18 +7,21 @@ from sklearn import metrics
 from helpers import blobs, dataset, noisy, recipe
 from rrlearn.data.folds import build_folds, load_folds
 from rrlearn.ensembles.method import Method
+from rrlearn.experiment.decode import decode
 from rrlearn.experiment.fit import fit
+from rrlearn.experiment.recipe import Part
 from rrlearn.experiment.train import error_covariance, train
-from rrlearn.experiment.tuning import line_search, tune
 from rrlearn.metrics.balanced_accuracy import BALANCED_ACCURACY
 from rrlearn.metrics.base import Scored
 from rrlearn.metrics.error import ERROR
 from rrlearn.multiclass.base import Classifier
-from rrlearn.parts import METRICS
+from rrlearn.parts import DECODERS, METRICS
 from rrlearn.support import storage
 from rrlearn.support.references import resolve
+from rrlearn.tuning.shared import Tuner
 
 SEARCH = {"gamma": [1e-6, 0.1, 100], "C": [1e-4, 4]}
+TUNER = Tuner(recipe("c45.native.none").build, {"min_rows": [2]}, ERROR)
 
 
 def run(folder, data, method, protocol="holdout", only=None):
@@ -36,6 +39,7 @@ def run(folder, data, method, protocol="holdout", only=None):
     [
         recipe("svm.round_robin.none", search=SEARCH, strategy="line", rows=100),
         recipe("rlsc.one_vs_all.none", search={"gamma": SEARCH["gamma"]}, folds="leave_one_out"),
+        recipe("svm.one_vs_all.none", search=SEARCH, strategy="growing", scope="each"),
         recipe("logistic.native.none", search={"C": [1e-6, 1]}, metric="log_loss", balanced=True),
     ],
 )
@@ -46,25 +50,40 @@ def test_tuning_cannot_see_test_rows(tmp_path, method):
     values[200:] *= 1000
     spoilt = replace(data, labels=labels, table=replace(data.table, values=values))
     (clean, first), (scrambled, second) = run(tmp_path, data, method), run(tmp_path, spoilt, method)
-    assert first["folds"]["default"][0]["chosen"] == second["folds"]["default"][0]["chosen"]
+    assert (
+        first["folds"]["default"][0]["searches"] == second["folds"]["default"][0]["searches"] != []
+    )
     assert (clean["probabilities:default"] == scrambled["probabilities:default"])[:40].all()
     assert (clean["prediction:default"] == clean["label"]).mean() > 0.6
 
 
+def test_calibration_cannot_see_test_rows(tmp_path):
+    method = recipe("svm.round_robin.none", search=SEARCH, scope="each")
+
+    def probabilities(data):
+        run(tmp_path, data, method)
+        decode(
+            table=tmp_path / "data",
+            folds=tmp_path / "folds",
+            trained=tmp_path / "out",
+            models=tmp_path / "models",
+            predictions=tmp_path / "decoded",
+            decoders={"calibrated": Part(DECODERS["calibrated"])},
+            recipe=method,
+            seed=1,
+            only_fold=None,
+        )
+        return storage.read(tmp_path / "decoded")[0]["probabilities:calibrated"]
+
+    data = dataset(*noisy(), n_train=160)
+    labels = data.labels.copy()
+    np.random.default_rng(0).shuffle(labels[160:])
+    assert (probabilities(data) == probabilities(replace(data, labels=labels))).all()
+
+
 def test_a_grid_finds_the_one_sensible_candidate():
-    chosen = fit(recipe("svm.one_vs_all.none", search=SEARCH), dataset(*noisy()), 0)[1]
-    assert chosen == {"gamma": 0.1, "C": 4}
-
-
-def test_a_line_search_gives_up_after_three_failures():
-    tried = set()
-
-    def loss(places):
-        tried.add(places)
-        return abs(places[0] - 6) + abs(places[1] - 3)
-
-    assert line_search([21, 5], loss) == (6, 3)
-    assert {first for first, _ in tried} == set(range(3, 14))
+    searched = fit(recipe("svm.one_vs_all.none", search=SEARCH), dataset(*noisy()), 0).searched
+    assert searched.shared == {"gamma": 0.1, "C": 4}
 
 
 @pytest.fixture
@@ -88,7 +107,7 @@ def inner_splits(monkeypatch):
 
 def test_inner_folds_keep_groups_together(inner_splits):
     data = dataset(*noisy(), groups=np.arange(240) // 20)
-    tune(recipe("c45.native.none", search={"min_rows": [2]}), data, 0)
+    TUNER.tune(data, 0)
     assert len(inner_splits[0]) == 3
     for trained, tested in zip(*inner_splits, strict=True):
         assert not set(data.groups[trained]) & set(data.groups[tested])
@@ -96,7 +115,7 @@ def test_inner_folds_keep_groups_together(inner_splits):
 
 def test_inner_folds_train_only_on_the_past(inner_splits):
     data = dataset(*noisy(), times=np.random.default_rng(0).integers(30, size=240))
-    tune(recipe("c45.native.none", search={"min_rows": [2]}), data, 0)
+    TUNER.tune(data, 0)
     assert len(inner_splits[0]) == 3
     for trained, tested in zip(*inner_splits, strict=True):
         assert data.times[trained].max() < data.times[tested].min()
@@ -104,7 +123,7 @@ def test_inner_folds_train_only_on_the_past(inner_splits):
 
 def test_one_group_leaves_nothing_to_tune_on():
     data = dataset(*noisy(), groups=np.zeros(240, int))
-    assert tune(recipe("c45.native.none", search={"min_rows": [2, 4]}), data, 0) == {}
+    assert TUNER.tune(data, 0).choices == []
 
 
 def test_a_class_of_one_row_is_tested_like_the_others(tmp_path):

@@ -4,7 +4,7 @@ from scipy.optimize import minimize
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import normalize, scale
 from sklearn.svm import SVC, LinearSVC
 
 from helpers import dataset, noisy, recipe
@@ -13,6 +13,7 @@ from rrlearn.experiment.fit import fit
 from rrlearn.learners.base import Problems, make_entries
 from rrlearn.learners.kernels.crammer_singer import crammer_singer
 from rrlearn.learners.kernels.rlsc import RLSC
+from rrlearn.learners.kernels.row_cache import KernelSource, open_cache
 from rrlearn.learners.kernels.svm import SVM
 from rrlearn.multiclass.base import Task
 from rrlearn.multiclass.code import Code
@@ -35,14 +36,37 @@ def test_one_vs_all_svm_equals_scikit_learns():
     assert margins("svm.one_vs_all.none", C=3, gamma=0.2) == pytest.approx(expected, abs=5e-3)
 
 
-def test_all_pairs_in_one_call_equal_one_call_each():
-    trainer, entries = SVM(C=3).prepare(DATA), make_entries(y)[::2]
-    together = trainer.fit_all_pairs(entries, 4)
-    apart = fit_code(Task(trainer, DATA, entries, 4, 0), Code.all_pairs(4))
+def test_single_queries_score_as_all_do():
+    trainer = SVM(C=3).prepare(DATA)
+    models = fit_code(Task(trainer, DATA, make_entries(y)[::2], 4, 0), Code.all_pairs(4))
     rows = np.arange(len(y))
-    expected = apart.score_all(trainer.view, rows)
-    assert together.score_all(trainer.view, rows) == pytest.approx(expected, abs=5e-3)
-    assert apart.score(trainer.view, rows % 6, rows) == pytest.approx(expected[rows % 6, rows])
+    expected = models.weights @ trainer.view + models.bias
+    assert models.score_all(trainer.view, rows)[:, :, 0] == pytest.approx(expected)
+    assert models.score(trainer.view, rows % 6, rows)[:, 0] == pytest.approx(
+        expected[rows % 6, rows]
+    )
+
+
+@pytest.mark.parametrize("learner", [SVM, RLSC])
+def test_gamma_can_be_relative_to_the_columns(learner):
+    assert learner(relative_gamma=2).prepare(DATA).kernel.gamma == 2 / 8
+    with pytest.raises(ValueError, match="not both"):
+        learner(gamma=1, relative_gamma=2)
+
+
+@pytest.mark.parametrize("ridges", [[1e-7, 0.01, 1], np.logspace(-3, 1, 9)])
+@pytest.mark.parametrize("leaves_one_out", [False, True])
+def test_a_path_of_ridges_equals_a_fit_for_each(ridges, leaves_one_out):
+    def trainer(ridge):
+        learner = RLSC(ridge=ridge)
+        prepared = learner.prepare(DATA)
+        return learner.leaving_one_out(prepared) if leaves_one_out else prepared
+
+    problem = Problems.single(make_entries(y % 2, 1.0 + y)[:150], 0)
+    query = (trainer(1).view, np.arange(len(y)))
+    for ridge, on_path in zip(ridges, trainer(1).fit_path(problem, ridges), strict=True):
+        alone = trainer(ridge).fit(problem)
+        assert on_path.score_all(*query) == pytest.approx(alone.score_all(*query), abs=1e-3)
 
 
 def test_rlsc_equals_kernel_ridge():
@@ -71,7 +95,10 @@ def test_the_leave_one_out_formula_equals_refitting():
 
 
 def solve(gram, labels, n_classes):
-    return crammer_singer(gram, labels, np.ones(len(labels)), n_classes, np.ones(1, np.uint64))
+    buffer = np.empty(len(gram), np.float32)
+    source = KernelSource(gram.astype(np.float32), np.empty((0, 0)), 1.0, buffer)
+    cache = open_cache(source, np.arange(len(gram), dtype=np.uint32))
+    return crammer_singer(cache, labels, np.ones(len(labels)), n_classes, np.ones(1, np.uint64))
 
 
 def test_crammer_singer_reaches_a_general_solvers_optimum():
@@ -93,7 +120,7 @@ def test_crammer_singer_reaches_a_general_solvers_optimum():
 
 
 def test_crammer_singer_with_a_linear_kernel_equals_liblinears():
-    Z = scale(X) / 4
+    Z = normalize(scale(X))  # so that the kernel's diagonal is 1, as the solver assumes
     reference = LinearSVC(multi_class="crammer_singer", tol=1e-8, max_iter=10**6).fit(Z, y)
     extended = np.column_stack([Z, np.ones(len(Z))])
 

@@ -33,9 +33,14 @@ def outputs(plan):
         ({"methods": ["ripper.native.none"]}, {}, "ripper.native.none.*two classes"),
         ({"methods": ["xgboost.native.boosting"]}, {}, "xgboost.native.boosting"),
         ({"methods": ["c45.complete_code.none"], "datasets": ["abalone"]}, {}, "on abalone"),
-        ({"methods": ["svm.native.none"], "datasets": ["shuttle"]}, {}, "rows would fit"),
+        ({"methods": ["rlsc.native.none"], "datasets": ["shuttle"]}, {}, "rows would fit"),
         ({"methods": ["c45.native.none"], "decoders": ["dag"]}, {}, "suits none"),
         ({"learners": {"c45": {"params": {"confidenc": 1}}}}, {}, "Did you mean 'confidence'"),
+        (
+            {"learners": {"svm": {"tune": {"strategy": "growing", "search": {"C": [4, 1]}}}}},
+            {},
+            "svm.tune.*rising values above 0 for 'C'",
+        ),
         ({"comparisons": [["c45.round_robin.none", "c45.native.none"]]}, {}, "comparisons"),
         ({"learners": {"x": {"base": "own.py:Binary"}}, "methods": ["x.native.none"]}, {}, "x.nat"),
         (

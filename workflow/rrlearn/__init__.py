@@ -10,6 +10,7 @@ _HOMES = {
     "RipperClassifier": "estimators.learners",
     "SlipperClassifier": "estimators.learners",
     "C45Classifier": "estimators.learners",
+    "SVMClassifier": "estimators.learners",
     "RLSClassifier": "estimators.learners",
     "RoundRobinClassifier": "estimators.wrappers",
     "OneVsAllClassifier": "estimators.wrappers",
@@ -17,6 +18,7 @@ _HOMES = {
     "OutputCodeClassifier": "estimators.wrappers",
     "BaggedClassifier": "estimators.wrappers",
     "BoostedClassifier": "estimators.wrappers",
+    "TunedClassifier": "estimators.tuned",
     "load_model": "models.file",
 }
 __all__ = list(_HOMES)

@@ -52,6 +52,7 @@ DECODERS = {
     "correcting": "rrlearn.multiclass.decoders.weighted:CORRECTING",
     "hastie_tibshirani": "rrlearn.multiclass.decoders.coupling:HASTIE_TIBSHIRANI",
     "wu_lin_weng": "rrlearn.multiclass.decoders.coupling:WU_LIN_WENG",
+    "calibrated": "rrlearn.multiclass.decoders.calibrated:CALIBRATED",
     "dag": "rrlearn.multiclass.decoders.tournaments:DAG",
     "knockout": "rrlearn.multiclass.decoders.tournaments:KNOCKOUT",
     "swiss": "rrlearn.multiclass.decoders.tournaments:SWISS",

@@ -15,6 +15,7 @@ rule score:
         recall="data/scores/{dataset}-{key}/recall.parquet",
         calibration="data/scores/{dataset}-{key}/calibration.parquet",
         tuning="data/scores/{dataset}-{key}/tuning.parquet",
+        skipped="data/scores/{dataset}-{key}/skipped.parquet",
         rules="data/scores/{dataset}-{key}/rules.parquet",
     log:
         "logs/score/{dataset}-{key}.log",

@@ -73,6 +73,7 @@ rule render:
         sizes=analysis.scored("sizes"),
         recall=analysis.scored("recall"),
         tuning=analysis.scored("tuning"),
+        skipped=analysis.scored("skipped"),
         confusion=shown_by_class("confusion"),
         calibration=shown_by_class("calibration"),
         rules=shown_by_class("rules"),

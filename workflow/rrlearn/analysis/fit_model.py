@@ -51,7 +51,6 @@ def fit_model(
         decoder = decoders[method.decoder]
         classifier = with_decoder(fitted, decoder.load(), recipe, all_rows, seed)
         parts = [*parts, decoder]
-    saved = Model(
-        str(method), fitted.chosen, data.table.columns, data.classes, tuple(missing), classifier
-    )
+    chosen = fitted.searched.shared
+    saved = Model(str(method), chosen, data.table.columns, data.classes, tuple(missing), classifier)
     save_model(model, saved, [part.reference for part in parts if part.is_plugin])

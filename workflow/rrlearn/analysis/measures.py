@@ -105,7 +105,7 @@ def _measure(run: Run, class_sizes: np.ndarray) -> dict[str, float]:
 
 def _totals_over_folds(run: Run) -> dict[str, float]:
     """With NaN for what no fold measured."""
-    folds = pd.DataFrame(run.records).drop(columns="chosen")
+    folds = pd.DataFrame(run.records).select_dtypes("number")
     return defaultdict(lambda: np.nan, folds.sum().to_dict())
 
 

@@ -15,7 +15,7 @@ from rrlearn.analysis.paired import paired_tests
 from rrlearn.analysis.rules import stored_rules
 from rrlearn.analysis.runs import read_predictions
 from rrlearn.analysis.tables import table_of, with_dataset, write_table
-from rrlearn.analysis.tuning import chosen_parameters
+from rrlearn.analysis.tuning import chosen_parameters, skipped_candidates
 from rrlearn.data.dataset import Dataset
 from rrlearn.experiment.names import CROSS_VALIDATION, MethodId
 from rrlearn.experiment.recipe import Recipe
@@ -45,6 +45,7 @@ def score(
     recall: Path,
     calibration: Path,
     tuning: Path,
+    skipped: Path,
     rules: Path,
     origins: list[Origin],
     dataset: DatasetDescription,
@@ -65,8 +66,8 @@ def score(
     confusion, recall, calibration
         Where to write the best method's confusion matrix, and each method's recall by class and
         counts by probability.
-    tuning, rules
-        Where to write each `ChosenValue`, and the `PairRules` of a round robin.
+    tuning, skipped, rules
+        Where to write each `ChosenValue` and `SkippedCandidate`, and a round robin's `PairRules`.
     origins
         Whose predictions each file holds. Among equal methods, the earlier one counts as the best.
     dataset, metric, folds, recipes, comparisons
@@ -86,6 +87,7 @@ def score(
         recall: recall_by_class(stored),
         calibration: calibration_counts(stored, stored.runs),
         tuning: chosen_parameters(stored.runs, recipes),
+        skipped: skipped_candidates(stored.runs),
         rules: stored_rules(stored),
     }
     for path, output in outputs.items():

@@ -1,25 +1,33 @@
-"""The parameters that tuning chose."""
+"""The parameters that tuning chose, and the candidates that it had to skip."""
 
 import json
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
 from rrlearn.analysis.runs import Run
 from rrlearn.analysis.tables import table_of
-from rrlearn.experiment.names import MethodId
+from rrlearn.experiment.names import DEFAULT_DECODER, MethodId
 from rrlearn.experiment.recipe import Recipe
 
 
 class ChosenValue(NamedTuple):
-    """A value that tuning chose for a parameter, and in how many folds."""
+    """A value that tuning chose for a parameter, and in how many searches."""
 
     method: MethodId
     parameter: str
     value: str  # as JSON, since the parameters differ in type
-    folds: int
+    folds: int  # a fold has one search, or with `scope: each` one for each binary model
     on_edge: bool  # of the range that was searched, which suggests a wider one
+
+
+class SkippedCandidate(NamedTuple):
+    """A candidate that could not be fitted, and in how many folds."""
+
+    method: MethodId
+    note: str  # its parameters, and the reason
+    folds: int
 
 
 def chosen_parameters(
@@ -30,17 +38,26 @@ def chosen_parameters(
     for method, recipe in recipes.items():
         if recipe.tuning is None or method not in runs:
             continue
-        records = [record for run in runs[method] for record in run.records]
-        choices = [record["chosen"] for record in records if record["chosen"]]
-        for parameter, values in recipe.tuning.search.items():
-            counts = Counter(values.index(choice[parameter]) for choice in choices)
-            for place, folds in counts.most_common():
-                value = values[place]
-                on_edge = _is_on_edge(value, values)
-                rows.append(ChosenValue(method, parameter, json.dumps(value), folds, on_edge))
+        searches = _over_folds(runs[method], "searches")
+        for parameter in recipe.tuning.search:
+            counts = Counter(
+                (json.dumps(search["parameters"][parameter]), parameter in search["edges"])
+                for search in searches
+            )
+            for (value, on_edge), folds in counts.most_common():
+                rows.append(ChosenValue(method, parameter, value, folds, on_edge))
     return table_of(rows, ChosenValue)
 
 
-def _is_on_edge(chosen: Any, values: list[Any]) -> bool:
-    is_range = len(values) > 1 and all(type(value) in (int, float) for value in values)
-    return is_range and chosen in (min(values), max(values))
+def skipped_candidates(runs: dict[MethodId, list[Run]]) -> pd.DataFrame:
+    """Each `SkippedCandidate` of each method, under its own decoder."""
+    rows = []
+    for method, repeats in runs.items():
+        if method.decoder == DEFAULT_DECODER:
+            for note, folds in Counter(_over_folds(repeats, "skipped")).items():
+                rows.append(SkippedCandidate(method, note, folds))
+    return table_of(rows, SkippedCandidate)
+
+
+def _over_folds(repeats: list[Run], key: Literal["searches", "skipped"]) -> list[Any]:
+    return [item for run in repeats for record in run.records for item in record[key]]

@@ -48,11 +48,18 @@ def inner_folds(data: Dataset, rows: np.ndarray, n_folds: int, seed: int) -> Ite
     return splits(data, fold_of_row[places])
 
 
-def stratified_sample(labels: np.ndarray, size: int, seed: int) -> np.ndarray:
-    """At most `size` rows, in order, with the classes in proportion."""
+def stratified_sample(labels: np.ndarray, size: int, seed: int, at_least: int = 0) -> np.ndarray:
+    """Up to `size` rows, in order, with the classes in proportion.
+
+    A class that would get fewer than `at_least` rows gets that many, if it has them.
+    """
     order = _shuffle_within_classes(labels, np.random.default_rng(seed))
     size = min(size, len(labels))
-    return np.sort(order[np.arange(size) * len(labels) // size])
+    sample = order[np.arange(size) * len(labels) // size]
+    is_short = np.bincount(labels[sample], minlength=labels.max() + 1) < at_least
+    place_in_class = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
+    refill = order[is_short[labels[order]] & (place_in_class < at_least)]
+    return np.union1d(sample[~is_short[labels[sample]]], refill)
 
 
 def build_folds(*, table: Path, folds: Path, n_folds: int | None, seed: int | None) -> None:

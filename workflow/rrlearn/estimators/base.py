@@ -17,8 +17,12 @@ from rrlearn.data.dataset import Dataset
 from rrlearn.data.frames import frame_table
 from rrlearn.data.table import Column, Table, numeric_table
 from rrlearn.ensembles.method import Method
+from rrlearn.learners.adapter import SklearnLearner
 from rrlearn.learners.binning import BinnedLearner
 from rrlearn.multiclass.base import Task
+from rrlearn.multiclass.native import NATIVE
+from rrlearn.multiclass.ordered import Ordered
+from rrlearn.multiclass.round_robin import ROUND_ROBIN
 from rrlearn.support.errors import InputError
 
 MAX_SEED = 2**31 - 1
@@ -31,6 +35,14 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
 
     @abstractmethod
     def _method(self) -> Method: ...
+
+    def _as_part(self) -> Method:
+        """The method, for a wrapper to build on."""
+        return self._method()
+
+    def _tuned(self, method: Method, data: Dataset, seed: int) -> Method:
+        """The method, with whatever it chooses from the training rows."""
+        return method
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -75,7 +87,9 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
             data = replace(data, table=replace(table, counts=weights))
             data = data.take(np.flatnonzero(weights))
         n_jobs = effective_n_jobs(getattr(self, "n_jobs", 1))
-        task = Task.of(method.learner.prepare(data), data, self._seed(), n_jobs)
+        seed = self._seed()
+        method = self._tuned(method, data, seed)
+        task = Task.of(method.learner.prepare(data), data, seed, n_jobs)
         self.classifier_ = method.fit(task)
         return self
 
@@ -185,6 +199,21 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
                 states.append(value)
         first_given = next((state for state in states if state is not None), None)
         return int(check_random_state(first_given).randint(MAX_SEED))
+
+
+def method_of(estimator: Any) -> Method:
+    """Any classifier as a method that a wrapper can build on."""
+    if isinstance(estimator, MethodClassifier):
+        return estimator._as_part()
+    return Method(SklearnLearner(estimator), NATIVE)
+
+
+def is_one_model(method: Method) -> bool:
+    """Whether the method fits one plain model on two classes."""
+    binarization = method.binarization
+    return (
+        binarization is NATIVE or binarization is ROUND_ROBIN or isinstance(binarization, Ordered)
+    )
 
 
 def _holds_text(array: np.ndarray) -> bool:

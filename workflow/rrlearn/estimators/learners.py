@@ -5,11 +5,13 @@ from typing import Any
 from rrlearn.ensembles.method import Method
 from rrlearn.estimators.base import MethodClassifier
 from rrlearn.learners.kernels.rlsc import RLSC
+from rrlearn.learners.kernels.svm import SVM
 from rrlearn.learners.rules.ripper import Ripper
 from rrlearn.learners.rules.slipper import Slipper
 from rrlearn.learners.trees.c45 import C45
 from rrlearn.multiclass.native import NATIVE
 from rrlearn.multiclass.ordered import ORDERED
+from rrlearn.multiclass.round_robin import ROUND_ROBIN
 
 
 class RipperClassifier(MethodClassifier):
@@ -146,6 +148,54 @@ class C45Classifier(MethodClassifier):
 
     def _method(self) -> Method:
         return Method(C45(self.confidence, self.min_rows), NATIVE)
+
+
+class SVMClassifier(MethodClassifier):
+    """A soft-margin support vector machine with an RBF kernel.
+
+    More than two classes get a round robin, as in libsvm, unless a wrapper chooses otherwise.
+    Missing values are imputed, numbers are standardized, and categories are one-hot encoded.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        The cost of a margin violation, above 0. A lower one gives a smoother model.
+    gamma : float or None, default=None
+        The γ of the kernel exp(−γ‖x − x′‖²). None means 1 / the number of encoded columns.
+    gram_mb : float, default=3000
+        The largest Gram matrix to hold, in MB. It takes 4 bytes for each pair of training rows.
+        Beyond that, the solver computes the kernel values that it needs, and caches some.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Only set if `X` was a data frame whose column names are all strings.
+    columns_ : tuple of Column
+        Each column's name, and its categories unless it is numeric.
+    classifier_ : Classifier
+        The fitted models.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from rrlearn import SVMClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = SVMClassifier(C=10).fit(X, y)
+    >>> model.predict(X[[0, 50, 100]])
+    array([0, 1, 2])
+    """
+
+    def __init__(self, C: float = 1.0, gamma: float | None = None, gram_mb: float = 3000) -> None:
+        self.C = C
+        self.gamma = gamma
+        self.gram_mb = gram_mb
+
+    def _method(self) -> Method:
+        return Method(SVM(C=self.C, gamma=self.gamma, gram_mb=self.gram_mb), ROUND_ROBIN)
 
 
 class RLSClassifier(MethodClassifier):

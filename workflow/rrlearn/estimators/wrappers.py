@@ -7,13 +7,12 @@ import numpy as np
 from rrlearn.ensembles.bagging import bag
 from rrlearn.ensembles.boosting import boost
 from rrlearn.ensembles.method import Method
-from rrlearn.estimators.base import MethodClassifier
+from rrlearn.estimators.base import MethodClassifier, is_one_model, method_of
 from rrlearn.learners.adapter import SklearnLearner
 from rrlearn.multiclass.base import Binarization
 from rrlearn.multiclass.coded import Decoder
 from rrlearn.multiclass.decoders import given
 from rrlearn.multiclass.decoders.distance import LOSS
-from rrlearn.multiclass.native import NATIVE
 from rrlearn.multiclass.one_vs_all import ONE_VS_ALL
 from rrlearn.multiclass.ordered import Ordered
 from rrlearn.multiclass.output_codes import COMPLETE_CODE, FixedCode, RandomCode
@@ -307,7 +306,7 @@ class BaggedClassifier(MethodClassifier):
         self.random_state = random_state
 
     def _method(self) -> Method:
-        return bag(_method_of(self.estimator), self.n_bags)
+        return bag(method_of(self.estimator), self.n_bags)
 
 
 class BoostedClassifier(MethodClassifier):
@@ -354,19 +353,12 @@ class BoostedClassifier(MethodClassifier):
         self.random_state = random_state
 
     def _method(self) -> Method:
-        return boost(_method_of(self.estimator), self.rounds)
-
-
-def _method_of(estimator: Any) -> Method:
-    if isinstance(estimator, MethodClassifier):
-        return estimator._method()
-    return Method(SklearnLearner(estimator), NATIVE)
+        return boost(method_of(self.estimator), self.rounds)
 
 
 def _binarized(estimator: Any, binarization: Binarization) -> Method:
-    inner = _method_of(estimator)
-    # On two classes these two fit one plain model, so the prepared fold can be shared.
-    if inner.binarization is NATIVE or isinstance(inner.binarization, Ordered):
+    inner = method_of(estimator)
+    if is_one_model(inner):  # so all binary problems can share one prepared fold
         return inner._replace(binarization=binarization)
     return Method(SklearnLearner(estimator), binarization)
 

@@ -54,7 +54,7 @@ def decode(
             started = process_time()
             classifier = with_decoder(fitted, decoder, recipe, rows, derive_seed(seed, fold.number))
             fit_cpu_s = record["fit_cpu_s"]
-            if decoder.learn:
+            if any(map(decoder.learns_from, fitted.classifier.parts())):
                 fit_cpu_s += process_time() - started
             writer.predict(name, classifier, record | FoldRecord(fit_cpu_s=fit_cpu_s))
     writer.save(predictions)

@@ -4,25 +4,32 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rrlearn.data.dataset import Dataset
-from rrlearn.experiment.recipe import Recipe
-from rrlearn.experiment.tuning import tune
+from rrlearn.ensembles.method import Method
+from rrlearn.experiment.recipe import Recipe, Tuning
 from rrlearn.learners.base import Learner
 from rrlearn.multiclass.base import Classifier, Task
 from rrlearn.multiclass.coded import BinaryModels, Decoder
+from rrlearn.tuning.per_model import TunedPerModel
+from rrlearn.tuning.shared import Searched, Tuner
 
 
 class Fitted(NamedTuple):
-    """A recipe's classifier, with the parameters that tuning chose for it."""
+    """A recipe's classifier, with what tuning did for it."""
 
     classifier: Classifier
-    chosen: dict[str, Any]
+    searched: Searched
 
 
 def fit(recipe: Recipe, train: Dataset, seed: int) -> Fitted:
     """Tune and fit a method."""
-    chosen = tune(recipe, train, seed)
-    method = recipe.build(chosen)
-    return Fitted(method.fit(make_task(recipe, method.learner, train, seed)), chosen)
+    searched = Searched()
+    if recipe.tuning and recipe.tuning.scope == "shared":
+        searched = _tuner(recipe, recipe.tuning).tune(train, seed)
+    method = _method(recipe, searched.shared)
+    classifier = method.fit(make_task(recipe, method.learner, train, seed))
+    if isinstance(method.learner, TunedPerModel):
+        searched = method.learner.searched
+    return Fitted(classifier, searched)
 
 
 def make_task(recipe: Recipe, learner: Learner, train: Dataset, seed: int) -> Task:
@@ -39,9 +46,28 @@ def with_decoder(
     models = classifier.combiner
     if not isinstance(models, BinaryModels):  # the rows had one class
         return classifier
-    if not decoder.learn:
+    if not decoder.learns_from(models.models):
         return replace(classifier, combiner=replace(models, decode=decoder.score))
-    method = recipe.build(fitted.chosen)
+    method = _method(recipe, fitted.searched.shared)
     task = method.wrap(make_task(recipe, method.learner, train, seed))
     ranked, _ = task.ranked()
     return replace(classifier, combiner=models.decoded_by(decoder, ranked))
+
+
+def _method(recipe: Recipe, chosen: dict[str, Any]) -> Method:
+    method = recipe.build(chosen)
+    if recipe.tuning and recipe.tuning.scope == "each":
+        return method._replace(learner=TunedPerModel(_tuner(recipe, recipe.tuning)))
+    return method
+
+
+def _tuner(recipe: Recipe, tuning: Tuning) -> Tuner:
+    return Tuner(
+        build=recipe.build,
+        search=tuning.search,
+        metric=tuning.metric.load(),
+        strategy=tuning.strategy,
+        folds=tuning.folds,
+        rows=tuning.rows,
+        balanced=recipe.balanced,
+    )

@@ -23,7 +23,9 @@ class FoldRecord(TypedDict, total=False):
 
     fit_cpu_s: float  # with tuning
     predict_cpu_s: float
-    chosen: dict[str, Any]  # the tuned parameters
+    chosen: dict[str, Any]  # the tuned parameters that all models share
+    searches: list[dict[str, Any]]  # the fields of each search's `Choice`
+    skipped: list[str]  # the candidates that could not be fitted, and why
     models: int
     evaluations: int  # how often a model scored a row
     rules: int  # only of rules and trees, like the next

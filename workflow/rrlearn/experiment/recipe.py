@@ -6,8 +6,6 @@ from typing import Any, Literal
 from rrlearn.ensembles.method import Method
 from rrlearn.support.references import resolve
 
-LEAVE_ONE_OUT = "leave_one_out"
-
 
 @dataclass(frozen=True)
 class Part:
@@ -39,9 +37,10 @@ class Tuning:
 
     search: dict[str, list[Any]]  # the candidate values of each parameter
     metric: Part
-    strategy: Literal["grid", "line"] = "grid"
-    folds: int | str = 3  # or LEAVE_ONE_OUT
-    rows: int | None = None  # tune on a sample of at most this many
+    strategy: Literal["grid", "growing", "line"] = "grid"
+    folds: int | str = 3  # or "leave_one_out"
+    rows: int | None = None  # tune on a sample of about this many
+    scope: Literal["shared", "each"] = "shared"  # one setting for all binary models, or for each
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,12 @@ def train(
         rows = data.take(fold.train)
         started = process_time()
         fitted = fit(recipe, rows, derive_seed(seed, fold.number))
-        record = FoldRecord(fit_cpu_s=process_time() - started, chosen=fitted.chosen)
+        record = FoldRecord(
+            fit_cpu_s=process_time() - started,
+            chosen=fitted.searched.shared,
+            searches=[choice._asdict() for choice in fitted.searched.choices],
+            skipped=fitted.searched.skipped,
+        )
         record |= _size(fitted.classifier)
         if isinstance(method.binarization, Coded):
             packed_models.append(pickles.pack(fitted))

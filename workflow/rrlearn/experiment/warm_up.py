@@ -22,8 +22,10 @@ def warm_up(method: Method, table: Table) -> None:
     rows = np.arange(ROWS)
     data = Dataset(table.take(rows % len(table)), rows % len(CLASSES), CLASSES)
     with suppress(Exception):  # a plug-in may need more rows; the real fit reports real faults
-        classifier = method.fit(Task.of(method.learner.prepare(data), data, seed=0))
+        trainer = method.learner.prepare(data)
+        classifier = method.fit(Task.of(trainer, data, seed=0))
         classifier.predict(data.table)
+        classifier.predict_view(trainer.view, rows)  # as tuning does
 
 
 def load_kernels(recipe: Recipe, decoders: Sequence[Part] = ()) -> None:

@@ -177,9 +177,9 @@ class Trainer(ABC):
     def fit(self, problems: Problems) -> Models:
         """Fit one model for each problem."""
 
-    def fit_all_pairs(self, entries: np.ndarray, n_classes: int) -> Models | None:
-        """A shortcut for the single round robin, in the order of `pair_numbers`, if it has one."""
-        return None
+    def fit_path(self, problems: Problems, values: Sequence[Any]) -> list[Models]:
+        """What `fit` gives under each of these values of the learner's `path_parameter`."""
+        raise NotImplementedError
 
 
 class Cost(NamedTuple):
@@ -196,6 +196,10 @@ class Learner(ABC):
     multiclass = True  # takes more than two classes
     weighted = True  # takes row weights
     boosts = False  # is a boosted ensemble already
+    path_parameter: str | None = None  # whose values its trainer's `fit_path` takes together
+    # Among equally good candidates, tuning chooses the smoothest by these parameters.
+    smoother_when_lower: tuple[str, ...] = ()
+    smoother_when_higher: tuple[str, ...] = ()
 
     @abstractmethod
     def prepare(self, data: Dataset, previous: Any = None) -> Trainer:

@@ -7,8 +7,11 @@ from rrlearn.parts import BINARIZATIONS, DECODERS, ENSEMBLES, LEARNERS
 from rrlearn.support.references import module_of
 from rrlearn.support.stored_types import BY_NAME, CONVERTERS
 
-# A user's decoder has no line in the tables of parts, but its wrapper is stored.
-DECODER_WRAPPER = "rrlearn.multiclass.decoders.given:GivenDecoder"
+# Stored types that no line in the tables of parts leads to.
+OTHER_TYPES = (
+    "rrlearn.multiclass.decoders.given:GivenDecoder",
+    "rrlearn.tuning.mixed_models:MixedModels",
+)
 
 
 class UnknownTypeError(LookupError):
@@ -59,4 +62,5 @@ def _import_parts() -> None:
     for table in (LEARNERS, BINARIZATIONS, ENSEMBLES, DECODERS):
         for reference in table.values():
             module_of(reference)
-    module_of(DECODER_WRAPPER)
+    for reference in OTHER_TYPES:
+        module_of(reference)

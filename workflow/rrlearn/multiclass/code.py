@@ -48,6 +48,15 @@ class Code(NamedTuple):
         """The number of binary problems."""
         return len(self.start) - 1
 
+    def is_all_pairs(self) -> bool:
+        """Whether it is the code of a round robin."""
+        pairs = Code.all_pairs(self.n_classes)
+        return (
+            np.array_equal(self.start, pairs.start)
+            and np.array_equal(self.classes, pairs.classes)
+            and np.array_equal(self.positive, pairs.positive)
+        )
+
     def matrix(self) -> np.ndarray:
         """The matrix of −1, 0 and 1, with shape (classes, columns)."""
         matrix = np.zeros((self.n_classes, self.n_columns), np.int8)

@@ -5,12 +5,13 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from rrlearn.learners.base import Learner, Models, Problems, pair_numbers, problem_seeds, runs
 from rrlearn.multiclass.base import Binarization, Combiner, Decision, Task, Workload
+from rrlearn.multiclass.calibration import Sigmoids, calibrate
 from rrlearn.multiclass.code import Code, Splitter
 from rrlearn.support.errors import InputError
 from rrlearn.support.stored_types import stored
@@ -29,6 +30,17 @@ class Decoder:
     label: Label = Label("")  # by default, its name in the study
     pairwise: bool = False  # needs a round robin
     learn: Callable[["BinaryModels", Task], Any] | None = None  # from the training rows
+    # Whose scores Platt's sigmoids turn into the probabilities that `score` reads.
+    calibrates: Literal["nothing", "margins", "all"] = "nothing"
+
+    def needs_sigmoids(self, models: Models) -> bool:
+        """Whether it calibrates these models."""
+        gives_margins = models.output != "probability"
+        return self.calibrates == "all" or (self.calibrates == "margins" and gives_margins)
+
+    def learns_from(self, models: Models) -> bool:
+        """Whether it needs the training rows of these models."""
+        return self.learn is not None or self.needs_sigmoids(models)
 
 
 @dataclass(frozen=True)
@@ -61,12 +73,9 @@ class Coded(Binarization):
 
     def fit(self, task: Task) -> Combiner:
         code = self.code_for(task)
-        fitted = BinaryModels(self.fit_models(task, code), code, self.flips, task.class_weights())
+        models = fit_code(task, code, self.flips)
+        fitted = BinaryModels(models, code, self.flips, task.class_weights())
         return fitted.decoded_by(self.decoder, task)
-
-    def fit_models(self, task: Task, code: Code) -> Models:
-        """Fit all copies of all columns."""
-        return fit_code(task, code, self.flips)
 
 
 def batches(task: Task, code: Code, flips: Sequence[bool]) -> Iterator[Callable[[], Problems]]:
@@ -106,11 +115,15 @@ class BinaryModels(Combiner):
     class_weights: np.ndarray
     decode: Any = None  # a decoder's `score`
     decoder_state: Any = None  # and what its `learn` gave
+    sigmoids: Sigmoids | None = None  # if it calibrates the models
 
     def decoded_by(self, decoder: Decoder, task: Task) -> "BinaryModels":
         """The same models under a decoder, which may learn from the task that they had."""
         decoder_state = decoder.learn(self, task) if decoder.learn else None
-        return replace(self, decode=decoder.score, decoder_state=decoder_state)
+        sigmoids = None
+        if decoder.needs_sigmoids(self.models):
+            sigmoids = calibrate(task, batches(task, self.code, self.flips))
+        return replace(self, decode=decoder.score, decoder_state=decoder_state, sigmoids=sigmoids)
 
     def parts(self) -> list[Models]:
         return [self.models]
@@ -178,7 +191,11 @@ class BinaryOutputs:
     @property
     def probabilities(self) -> np.ndarray:
         """The probabilities of the code's positive side, shaped like `margins`."""
-        return self.fitted.models.probabilities(self.margins)
+        if self.fitted.sigmoids is None:
+            return self.fitted.models.probabilities(self.margins)
+        by_model = self._own_margins.reshape(-1, len(self.rows))
+        own = self.fitted.sigmoids.probabilities(by_model).reshape(self._own_margins.shape)
+        return np.where(self._flips, 1 - own, own)
 
     def play(self, first: np.ndarray, second: np.ndarray, places: np.ndarray) -> np.ndarray:
         """Ask only the models of some matches of a round robin.

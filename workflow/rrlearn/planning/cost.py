@@ -48,10 +48,10 @@ def fold_cost(planned: PlannedMethod, size: Size) -> FoldCost:
 def _inner_fits(tuning: Tuning, train_rows: int) -> tuple[int, float]:
     """How often tuning fits the method, and on how many rows."""
     sizes = [len(values) for values in tuning.search.values()]
-    if tuning.strategy == "grid":
-        candidates = prod(sizes)
-    else:
+    if tuning.strategy == "line":
         candidates = sum(min(size, LINE_SEARCH_TRIES) for size in sizes)
+    else:
+        candidates = prod(sizes)
     rows = min(tuning.rows or train_rows, train_rows)
     if isinstance(tuning.folds, int):
         return candidates * tuning.folds, rows * (1 - 1 / tuning.folds)

@@ -36,7 +36,8 @@ def recipe_key(recipe: Recipe) -> str:
     search = None
     if tuning := recipe.tuning:
         # As a list, since the order of the parameters decides ties and the line search's way.
-        search = [list(tuning.search.items()), tuning.strategy, tuning.folds, tuning.rows]
+        axes = list(tuning.search.items())
+        search = [axes, tuning.strategy, tuning.folds, tuning.rows, tuning.scope]
     parts = [part_key(part) for part in recipe.parts]
     return digest(parts, sorted(recipe.params.items()), search, recipe.balanced)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from rrlearn.ensembles.method import NO_ENSEMBLE, Method
 from rrlearn.experiment.names import MethodId
-from rrlearn.experiment.recipe import LEAVE_ONE_OUT, Part, Recipe, Tuning
+from rrlearn.experiment.recipe import Part, Recipe, Tuning
 from rrlearn.multiclass.coded import Coded
 from rrlearn.parts import BINARIZATIONS, DECODERS, ENSEMBLES, LEARNERS, METRICS
 from rrlearn.planning.description import LearnerDescription
@@ -16,6 +16,7 @@ from rrlearn.planning.schema import LearnerSettings, Study
 from rrlearn.planning.sources import Source
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.references import resolve
+from rrlearn.tuning.shared import LEAVE_ONE_OUT
 
 
 @dataclass(frozen=True)

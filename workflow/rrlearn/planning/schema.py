@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_v
 from rrlearn.data.user.options import Names, TableOptions
 from rrlearn.parts import METRICS
 from rrlearn.support.errors import InputError, unknown
+from rrlearn.tuning.search import Axis
 
 STUDY_FORMAT = 1
 
@@ -67,9 +68,19 @@ class Tune(Strict, frozen=True):
     """A learner's `tune`."""
 
     search: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(min_length=1)
-    strategy: Literal["grid", "line"] = "grid"
+    strategy: Literal["grid", "growing", "line"] = "grid"
     folds: Annotated[int, Field(ge=2)] | Literal["leave_one_out"] = 3
     rows: int | None = Field(None, ge=10)
+    scope: Literal["shared", "each"] = "shared"
+
+    @model_validator(mode="after")
+    def _check_growth(self) -> "Tune":
+        """A grid grows by the factor between its last two values."""
+        for name, values in self.search.items():
+            grows = self.strategy == "growing" and Axis(name, values).is_range
+            if grows and (values != sorted(set(values)) or values[0] <= 0):
+                raise InputError(f"A growing grid needs rising values above 0 for '{name}'.")
+        return self
 
 
 class LearnerSettings(Strict, frozen=True):

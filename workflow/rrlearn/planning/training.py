@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rrlearn.experiment.names import HOLD_OUT
 from rrlearn.experiment.recipe import Part
+from rrlearn.multiclass import calibration
 from rrlearn.planning.cost import fold_cost
 from rrlearn.planning.jobs import BuildFolds, Compile, Decode, Train, folder_name
 from rrlearn.planning.keys import code_key, covered_modules, part_key, recipe_key
@@ -130,7 +131,9 @@ def _plan_training(
 
 def _plan_decoding(training: Train, decoders: dict[str, Part]) -> list[Decode]:
     """Plain decoders share a job, so that their timings compare. The others go alone."""
-    alone = [name for name, part in decoders.items() if part.is_plugin or part.load().learn]
+    calibrating = [name for name, part in decoders.items() if part.load().calibrates == "all"]
+    learning = [name for name, part in decoders.items() if part.is_plugin or part.load().learn]
+    alone = [name for name in decoders if name in calibrating + learning]
     together = [name for name in decoders if name not in alone]
     jobs = []
     for names in [*([name] for name in alone), together]:
@@ -138,6 +141,7 @@ def _plan_decoding(training: Train, decoders: dict[str, Part]) -> list[Decode]:
             own = {name: decoders[name] for name in names}
             identities = [(name, part_key(part)) for name, part in own.items()]
             code = code_key([Decode.function], [*training.recipe.parts, *own.values()])
+            fits = calibration.FOLDS if names[0] in calibrating else 1
             jobs.append(
                 Decode(
                     subject=training.subject,
@@ -145,7 +149,7 @@ def _plan_decoding(training: Train, decoders: dict[str, Part]) -> list[Decode]:
                     key=digest(training.key, identities, code),
                     training=training,
                     decoders=own,
-                    seconds=training.seconds,
+                    seconds=fits * training.seconds,
                     mem_mb=training.mem_mb,
                 )
             )

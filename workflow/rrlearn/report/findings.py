@@ -25,6 +25,7 @@ class Findings:
     sizes: pd.DataFrame
     recall: pd.DataFrame
     tuning: pd.DataFrame
+    skipped: pd.DataFrame
     confusion: pd.DataFrame
     calibration: pd.DataFrame
     rules: pd.DataFrame

@@ -7,9 +7,12 @@ from rrlearn import __version__
 from rrlearn.analysis.methods import NO_ENSEMBLE
 from rrlearn.analysis.results import Results
 from rrlearn.experiment.names import HOLD_OUT
-from rrlearn.experiment.recipe import LEAVE_ONE_OUT, Tuning
+from rrlearn.experiment.recipe import Tuning
 from rrlearn.planning.description import DatasetDescription, StudyDescription
 from rrlearn.report.words import Words, counted, listed
+from rrlearn.tuning.shared import LEAVE_ONE_OUT
+
+SEARCHES = {"grid": "grid search", "growing": "search on a growing grid", "line": "line search"}
 
 
 def methods_paragraph(results: Results, words: Words) -> str:
@@ -74,17 +77,16 @@ def _training(study: StudyDescription, words: Words) -> Iterator[str]:
         if recipe.tuning:
             by_search[_search(recipe.tuning)].append(words.learner(method.learner))
     for search, learners in by_search.items():
-        yield (
-            f"The parameters of {listed(dict.fromkeys(learners))} came from a {search}, for each "
-            "binarization anew."
-        )
+        yield f"The parameters of {listed(dict.fromkeys(learners))} came from a {search}."
 
 
 def _search(tuning: Tuning) -> str:
+    search = SEARCHES[tuning.strategy]
     if tuning.folds == LEAVE_ONE_OUT:
-        search = f"{tuning.strategy} search with leave-one-out error"
+        search += " with leave-one-out error"
     else:
-        search = f"{tuning.strategy} search with {tuning.folds} inner folds"
+        search += f" with {tuning.folds} inner folds"
     if tuning.rows:
-        search += f", on a stratified sample of up to {tuning.rows:,} training rows"
-    return search
+        search += f", on a stratified sample of about {tuning.rows:,} training rows"
+    unit = "binary model" if tuning.scope == "each" else "binarization"
+    return f"{search}, for each {unit} anew"

@@ -5,23 +5,25 @@ The kernel gets 1 added, which stands in for a bias.
 
 import numpy as np
 
+from rrlearn.learners.kernels.row_cache import RowCache, kernel_row
 from rrlearn.support.jit import compiled, inlined, random_below
 
 DUALITY_GAP = 1e-3  # between the primal and the dual objective, relative to the primal
 MAX_SWEEPS = 200
+OWN_KERNEL = 2  # between a row and itself, with the 1 that is added
 MIN_STEP = 1e-12  # a smaller change of a weight is not worth a pass over the rows
 
 
 @compiled
 def crammer_singer(
-    gram: np.ndarray, labels: np.ndarray, costs: np.ndarray, n_classes: int, random: np.ndarray
+    cache: RowCache, labels: np.ndarray, costs: np.ndarray, n_classes: int, random: np.ndarray
 ) -> np.ndarray:
     """Solve the dual problem one row at a time, in random order.
 
     Parameters
     ----------
-    gram
-        The kernel between all training rows.
+    cache
+        The kernel between the problem's rows.
     labels, costs
         For each row, its class and its C.
     n_classes
@@ -43,11 +45,10 @@ def crammer_singer(
             other = position + random_below(random, n_rows - position)
             order[position], order[other] = order[other], order[position]
             row = order[position]
-            kernels = gram[row]
             for label in range(n_classes):
                 margin = 0.0 if label == labels[row] else 1.0
                 bound = costs[row] if label == labels[row] else 0.0
-                descent = (outputs[label, row] + margin) / (kernels[row] + 1)
+                descent = (outputs[label, row] + margin) / OWN_KERNEL
                 wanted[label] = weights[label, row] - descent - bound
             shift = _water_level(wanted, costs[row])  # makes the row's weights sum to 0
             for label in range(n_classes):
@@ -56,6 +57,7 @@ def crammer_singer(
                 step = weight - weights[label, row]
                 if abs(step) > MIN_STEP:
                     weights[label, row] = weight
+                    kernels = kernel_row(cache, row)
                     for index in range(n_rows):
                         outputs[label, index] += step * (kernels[index] + 1)
         if _converged(weights, outputs, labels, costs):

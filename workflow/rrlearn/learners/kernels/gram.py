@@ -1,6 +1,5 @@
-"""The RBF kernel: one Gram matrix for a training fold, and models as weights on its rows."""
+"""The RBF kernel, and models as weights on the training rows."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
@@ -10,15 +9,17 @@ from scipy import sparse
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
-from rrlearn.learners.base import Cost, Learner, Models, Trainer, by_model, offsets
+from rrlearn.learners.base import Learner, Models, by_model, offsets
 from rrlearn.learners.encoding import Encoder
 from rrlearn.support.errors import InputError, require
+from rrlearn.support.jit import compiled
 from rrlearn.support.stored_types import stored
-from rrlearn.support.unkeyed import estimate
 
 BLOCK_ROWS = 128  # of a kernel matrix, finished while they are in the processor's cache
 MIN_EXPONENT = -100  # keeps products clear of denormal numbers, which are a hundred times slower
-FLOATS_PER_MB = 2**20 // 8
+VIEW_FLOATS = 2**24  # kernel values that a prediction holds at one time
+SUM_ROWS = 256  # scored together, so that their kernel values stay in the processor's cache
+UNUSED = -1
 
 
 @stored("rbf_kernel")
@@ -46,47 +47,6 @@ class Kernel:
         return matrix
 
 
-@stored("kernel_expansions")
-@dataclass(frozen=True)
-class KernelExpansions(Models):
-    """Each output is a weighted sum of kernels, plus a bias."""
-
-    kernel: Kernel
-    weights: sparse.csr_array  # (models × width, training rows)
-    bias: np.ndarray  # (models, width)
-    output: str
-
-    chunk_rows = 1024
-
-    def __len__(self) -> int:
-        return len(self.bias)
-
-    def view(self, table: Table) -> np.ndarray:
-        return self.kernel.against(self.kernel.encoder.transform(table))
-
-    def score(self, view: np.ndarray, models: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        scores = self.bias[models]
-        width = self.bias.shape[1]
-        start = self.weights.indptr
-        for model, queries in by_model(models):
-            for index in range(width):
-                output = model * width + index
-                own = slice(start[output], start[output + 1])
-                kernels = view[np.ix_(self.weights.indices[own], rows[queries])]
-                scores[queries, index] += self.weights.data[own] @ kernels
-        return scores
-
-    def score_all(self, view: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        n_models, width = self.bias.shape
-        sums = (self.weights @ view.take(rows, axis=1)).reshape(n_models, width, len(rows))
-        return (sums + self.bias[:, :, None]).transpose(0, 2, 1)
-
-    def join(self, others: Sequence[Self]) -> Self:
-        parts = [self, *others]
-        weights = sparse.vstack([part.weights for part in parts], format="csr")
-        return replace(self, weights=weights, bias=np.concatenate([part.bias for part in parts]))
-
-
 class Expansion(NamedTuple):
     """One output of a model: the training rows whose kernels it sums, and their weights."""
 
@@ -94,68 +54,130 @@ class Expansion(NamedTuple):
     weights: np.ndarray
 
 
-@dataclass
-class KernelTrainer(Trainer):
-    """A learner with the Gram matrix of one training fold."""
+@stored("kernel_expansions")
+@dataclass(frozen=True)
+class KernelExpansions(Models):
+    """Each output is a weighted sum of kernels, plus a bias.
 
-    learner: Any
+    A view is the kernel between the training rows and a table's. None stands for the training rows
+    themselves, where their Gram matrix is too large to hold.
+    """
+
     kernel: Kernel
-    view: np.ndarray  # the Gram matrix
+    weights: sparse.csr_array  # (models × width, training rows)
+    bias: np.ndarray  # (models, width)
+    output: str
 
-    def gram(self, rows: np.ndarray) -> np.ndarray:
-        """The Gram matrix of these rows; for all rows, the shared one itself."""
-        if np.array_equal(rows, np.arange(len(self.view))):
-            return self.view
-        return self.view[np.ix_(rows, rows)]
-
-    def expansions(self, outputs: list[Expansion], bias: np.ndarray, loss: str) -> KernelExpansions:
-        """Gather models from their outputs, in the order of `bias`, which is (models, width)."""
+    @classmethod
+    def of(cls, kernel: Kernel, outputs: list[Expansion], bias: np.ndarray, loss: str) -> Self:
+        """Gather models from their outputs, in the order of `bias`."""
         rows = np.concatenate([output.rows for output in outputs])
         weights = np.concatenate([output.weights for output in outputs])
         start = offsets([len(output.rows) for output in outputs])
-        matrix = sparse.csr_array((weights, rows, start), shape=(len(outputs), len(self.view)))
-        return KernelExpansions(self.kernel, matrix, bias, loss)
+        matrix = sparse.csr_array((weights, rows, start), shape=(len(outputs), len(kernel.points)))
+        return cls(kernel, matrix, bias, loss)
+
+    @property
+    def chunk_rows(self) -> int:  # type: ignore[override]
+        return VIEW_FLOATS // len(self.kernel.points) + 1
+
+    def __len__(self) -> int:
+        return len(self.bias)
+
+    def view(self, table: Table) -> np.ndarray:
+        return self.kernel.against(self.kernel.encoder.transform(table))
+
+    def score(self, view: np.ndarray | None, models: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        scores = self.bias[models]
+        width = self.bias.shape[1]
+        for model, queries in by_model(models):
+            outputs = self.weights.indptr[model * width : (model + 1) * width + 1]
+            scores[queries] += self._sums(view, rows[queries], outputs).T
+        return scores
+
+    def score_all(self, view: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
+        sums = self._sums(view, rows, self.weights.indptr).reshape(*self.bias.shape, len(rows))
+        return (sums + self.bias[:, :, None]).transpose(0, 2, 1)
+
+    def join(self, others: Sequence[Self]) -> Self:
+        parts = [self, *others]
+        weights = sparse.vstack([part.weights for part in parts], format="csr")
+        return replace(self, weights=weights, bias=np.concatenate([part.bias for part in parts]))
+
+    def _sums(self, view: np.ndarray | None, rows: np.ndarray, start: np.ndarray) -> np.ndarray:
+        """For the outputs of this stretch of `weights.indptr`, with shape (outputs, rows)."""
+        own = slice(start[0], start[-1])
+        support = self.weights.indices[own].astype(np.int64)
+        weights = self.weights.data[own].copy()  # a loaded model's are read-only
+        start = (start - start[0]).astype(np.int64)
+        if view is not None:
+            return _weighted_sums(view, rows.astype(np.uint32), support, weights, start)
+        needed, support = np.unique(support, return_inverse=True)
+        kernel = replace(self.kernel, points=self.kernel.points[needed])
+        sums = []
+        for begin in range(0, len(rows), self.chunk_rows):
+            view = kernel.against(self.kernel.points[rows[begin : begin + self.chunk_rows]])
+            places = np.arange(view.shape[1], dtype=np.uint32)
+            sums.append(_weighted_sums(view, places, support, weights, start))
+        return np.hstack(sums)
+
+
+@compiled
+def _weighted_sums(
+    view: np.ndarray, rows: np.ndarray, support: np.ndarray, weights: np.ndarray, start: np.ndarray
+) -> np.ndarray:
+    """Output i sums `weights[j] * view[support[j], rows]` for j in `start[i]:start[i + 1]`."""
+    # Outputs share support vectors, so each one's kernel values are gathered once, into a slot.
+    slot_of = np.full(len(view), UNUSED)
+    vector_of = np.empty(len(view), np.int64)
+    n_slots = 0
+    for vector in support:
+        if slot_of[vector] == UNUSED:
+            slot_of[vector] = n_slots
+            vector_of[n_slots] = vector
+            n_slots += 1
+
+    sums = np.zeros((len(start) - 1, len(rows)))
+    gathered = np.empty((n_slots, min(SUM_ROWS, len(rows))), view.dtype)
+    for begin in range(0, len(rows), SUM_ROWS):
+        block = rows[begin : begin + SUM_ROWS]
+        for slot in range(n_slots):
+            kernels = view[vector_of[slot]]
+            for place in range(len(block)):
+                gathered[slot, place] = kernels[block[place]]
+        for output in range(len(start) - 1):
+            total = sums[output, begin : begin + SUM_ROWS]
+            for term in range(start[output], start[output + 1]):
+                weight = weights[term]
+                own = gathered[slot_of[support[term]]]
+                for place in range(len(block)):
+                    total[place] += weight * own[place]
+    return sums
 
 
 @dataclass(frozen=True, kw_only=True)
 class KernelLearner(Learner):
     """A learner with an RBF kernel on imputed and standardized columns."""
 
-    gamma: float | None = None  # by default, 1 / the number of encoded columns
-    gram_mb: float = 3000  # the largest Gram matrix to accept
+    gamma: float | None = None
+    relative_gamma: float = 1.0  # without `gamma`, γ is this over the number of encoded columns
+    gram_mb: float = 3000  # the largest Gram matrix to hold
 
     def __post_init__(self) -> None:
         if self.gamma is not None:
             require("gamma", self.gamma, above=0)
+            if self.relative_gamma != 1:
+                raise InputError("Set gamma or relative_gamma, not both.")
+        require("relative_gamma", self.relative_gamma, above=0)
         require("gram_mb", self.gram_mb, above=0)
 
-    def check(self, n_rows: int) -> None:
-        gram_mb = n_rows**2 / FLOATS_PER_MB
-        if gram_mb > self.gram_mb:
-            most_rows = int((self.gram_mb * FLOATS_PER_MB) ** 0.5)
-            raise InputError(
-                f"The Gram matrix of {n_rows:,} training rows needs {gram_mb:,.0f} MB, and gram_mb "
-                f"is {self.gram_mb:,.0f}. Up to {most_rows:,} rows would fit. Raise gram_mb, "
-                "or choose another learner."
-            )
-
-    @estimate
-    def prepare_cost(self, rows: float) -> Cost:
-        gram_mb = rows**2 / FLOATS_PER_MB
-        # A subproblem's copy of the matrix, or its factor, lies beside it.
-        return Cost(seconds=1e-8 * rows**2, mem_mb=2.2 * gram_mb)
-
-    def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
-        table = data.table
-        self.check(len(table))
-        if previous and previous.learner.gamma == self.gamma:
-            return self.trainer(previous.kernel, previous.view)
-        encoder = Encoder.fit(table, impute=True, scale=True)
-        points = encoder.transform(table)
-        gamma = 1 / points.shape[1] if self.gamma is None else float(self.gamma)
-        kernel = Kernel(encoder, points, gamma)
-        return self.trainer(kernel, kernel.against(points))
-
-    @abstractmethod
-    def trainer(self, kernel: Kernel, gram: np.ndarray) -> KernelTrainer:
-        """The trainer for a fold with this kernel and Gram matrix."""
+    def kernel_of(self, data: Dataset, previous: Any = None) -> Kernel:
+        """The kernel on a training fold, with the encoding of the earlier trainer, if any."""
+        if previous:
+            encoder = previous.kernel.encoder
+            points = previous.kernel.points
+        else:
+            encoder = Encoder.fit(data.table, impute=True, scale=True)
+            points = encoder.transform(data.table)
+        gamma = self.relative_gamma / points.shape[1] if self.gamma is None else self.gamma
+        return Kernel(encoder, points, float(gamma))

@@ -1,105 +1,201 @@
 """Regularized least squares classification: solve (K + ridge · I) a = y, without a bias."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy import linalg
 
+from rrlearn.data.dataset import Dataset
 from rrlearn.learners.base import POSITIVE, Cost, Models, Problems, Trainer, score_width
-from rrlearn.learners.kernels.gram import Expansion, Kernel, KernelLearner, KernelTrainer
+from rrlearn.learners.kernels.gram import Expansion, Kernel, KernelExpansions, KernelLearner
 from rrlearn.support.errors import InputError, require
+from rrlearn.support.jit import compiled
 from rrlearn.support.unkeyed import Label, estimate
+
+FLOATS_PER_MB = 2**20 // 8
+# On a path, a system is solved in float32, at twice the speed, if its condition is at most this.
+FLOAT32_CONDITION = 1e6
+# From this many ridges on, one eigendecomposition is faster than an inverse for each.
+EIGEN_RIDGES = 8
 
 
 @dataclass(frozen=True, kw_only=True)
 class RLSC(KernelLearner):
-    """Kernel ridge regression on targets of ±1."""
+    """Kernel ridge regression on targets of ±1. It refuses a Gram matrix above `gram_mb`."""
 
     ridge: float = 1.0  # Rifkin and Klautau's λℓ
 
     label = Label("RLSC")
+    path_parameter = "ridge"
+    smoother_when_lower = ("gamma", "relative_gamma")
+    smoother_when_higher = ("ridge",)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require("ridge", self.ridge, above=0)
 
-    def trainer(self, kernel: Kernel, gram: np.ndarray) -> KernelTrainer:
-        return _Trainer(self, kernel, gram)
+    def check(self, n_rows: int) -> None:
+        gram_mb = n_rows**2 / FLOATS_PER_MB
+        if gram_mb > self.gram_mb:
+            most_rows = int((self.gram_mb * FLOATS_PER_MB) ** 0.5)
+            raise InputError(
+                f"The Gram matrix of {n_rows:,} training rows needs {gram_mb:,.0f} MB, and gram_mb "
+                f"is {self.gram_mb:,.0f}. Up to {most_rows:,} rows would fit. Raise gram_mb, "
+                "or choose another learner."
+            )
+
+    def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
+        self.check(len(data.labels))
+        kernel = self.kernel_of(data, previous)
+        if previous and previous.kernel.gamma == kernel.gamma:
+            return _Trainer(self, kernel, previous.view)
+        return _Trainer(self, kernel, kernel.against(kernel.points))
 
     def leaving_one_out(self, trainer: Any) -> Trainer:
         """A trainer whose binary models score each training row as if they had not seen it."""
         return _LeaveOneOut(self, trainer.kernel, trainer.view)
 
     @estimate
+    def prepare_cost(self, rows: float) -> Cost:
+        # A subproblem's copy of the matrix, or its factor, lies beside it.
+        return Cost(seconds=1e-8 * rows**2, mem_mb=2.2 * rows**2 / FLOATS_PER_MB)
+
+    @estimate
     def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
         return Cost(seconds=1e-4 + 1e-8 * rows**2, mem_mb=1e-5 * rows)
 
 
-class _Solution(NamedTuple):
-    """The solution of some problems that have the same rows."""
+class _System(NamedTuple):
+    """The problems of a batch that have the same weighted rows, and so share a factorization."""
 
     rows: np.ndarray
-    factor: np.ndarray  # the lower Cholesky factor of K + ridge · I
-    targets: np.ndarray  # (outputs, rows)
-    weights: np.ndarray  # (outputs, rows)
+    row_weights: np.ndarray
+    outputs: np.ndarray  # their numbers among all outputs of the batch
+    targets: np.ndarray  # ±1, of shape (outputs, rows)
 
 
-class _Trainer(KernelTrainer):
+def _systems(problems: Problems) -> Iterator[_System]:
+    each = list(problems.each())
+    sharing = defaultdict(list)
+    for problem, entries in enumerate(each):
+        sharing[entries["row"].tobytes(), entries["weight"].tobytes()].append(problem)
+    width = score_width(problems.n_classes)
+    classes = np.array([POSITIVE]) if width == 1 else np.arange(width)
+    for members in sharing.values():
+        is_member = np.vstack([each[problem]["label"] == classes[:, None] for problem in members])
+        outputs = np.add.outer(np.array(members) * width, np.arange(width)).ravel()
+        entries = each[members[0]]
+        yield _System(entries["row"], entries["weight"], outputs, np.where(is_member, 1.0, -1.0))
+
+
+@dataclass
+class _Trainer(Trainer):
+    learner: RLSC
+    kernel: Kernel
+    view: np.ndarray  # the Gram matrix
+
     shares_work = True
 
     def fit(self, problems: Problems) -> Models:
-        outputs = []
-        for solution in self.solve(problems):
-            outputs += [Expansion(solution.rows, weights) for weights in solution.weights]
+        return self.fit_path(problems, [self.learner.ridge])[0]
+
+    def fit_path(self, problems: Problems, values: Sequence[float]) -> list[Models]:
         bias = np.zeros((len(problems.seeds), score_width(problems.n_classes)))
-        return self.expansions(outputs, bias, "squared")
+        by_ridge: list[list[Any]] = [[None] * bias.size for _ in values]
+        for system in _systems(problems):
+            for expansions, factor in zip(by_ridge, self._factors(system, values), strict=True):
+                weights = _solve(factor, system.targets)
+                for output, own in zip(system.outputs, weights, strict=True):
+                    expansions[output] = Expansion(system.rows, own)
+        return [KernelExpansions.of(self.kernel, each, bias, "squared") for each in by_ridge]
 
-    def solve(self, problems: Problems) -> Iterator[_Solution]:
-        """Solve each run of problems on the same weighted rows with one factorization."""
-        for _, group in groupby(problems.each(), _rows_and_weights):
-            run = list(group)
-            targets = np.vstack([_targets(entries["label"], problems.n_classes) for entries in run])
-            factor = self._factorize(run[0])
-            weights, _ = lapack.dpotrs(factor, targets.T, lower=True)
-            yield _Solution(run[0]["row"], factor, targets, weights.T)
+    def _gram(self, rows: np.ndarray) -> np.ndarray:
+        """A copy of the Gram matrix of these rows."""
+        return _gather_square(self.view, np.ascontiguousarray(rows))
 
-    def _factorize(self, entries: np.ndarray) -> np.ndarray:
-        system = self.gram(entries["row"])
-        if system is self.view:
-            system = system.copy()
-        system[np.diag_indices(len(system))] += self.learner.ridge / entries["weight"]
-        # The transpose is in Fortran's order, so LAPACK needs no copy.
-        factor, failed = lapack.dpotrf(system.T, lower=True, overwrite_a=True)
-        if failed:
-            raise InputError(f"A ridge of {self.learner.ridge} is too small to solve. Raise it.")
-        return factor
-
-
-def _rows_and_weights(entries: np.ndarray) -> bytes:
-    return entries["row"].tobytes() + entries["weight"].tobytes()
+    def _factors(self, system: _System, ridges: Sequence[float]) -> Iterator[np.ndarray]:
+        """For each ridge, the lower Cholesky factor of K + ridge / row weight."""
+        gram = self._gram(system.rows)
+        if len(ridges) == 1:
+            yield _cholesky(gram, ridges[0], system.row_weights)
+            return
+        # The largest row sum bounds the largest eigenvalue.
+        stiffness = gram.sum(axis=1).max() * system.row_weights.max()
+        for ridge in ridges:
+            precision = np.float32 if stiffness / ridge <= FLOAT32_CONDITION else np.float64
+            yield _cholesky(gram.astype(precision), ridge, system.row_weights)
 
 
-def _targets(labels: np.ndarray, n_classes: int) -> np.ndarray:
-    """±1 for each of a model's outputs and each row."""
-    classes = np.array([POSITIVE]) if n_classes == 2 else np.arange(n_classes)
-    return np.where(labels == classes[:, None], 1.0, -1.0)
+@compiled
+def _gather_square(gram: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    square = np.empty((len(rows), len(rows)))
+    for first in range(len(rows)):
+        for second in range(len(rows)):
+            square[first, second] = gram[rows[first], rows[second]]
+    return square
+
+
+def _cholesky(gram: np.ndarray, ridge: float, row_weights: np.ndarray) -> np.ndarray:
+    """Factorize in place."""
+    gram.flat[:: len(gram) + 1] += ridge / row_weights
+    (factorize,) = linalg.get_lapack_funcs(["potrf"], [gram])
+    # The transpose is in Fortran's order, so LAPACK needs no copy.
+    factor, failed = factorize(gram.T, lower=True, overwrite_a=True)
+    if failed:
+        raise InputError(f"A ridge of {ridge} is too small to solve. Raise it.")
+    return factor
+
+
+def _solve(factor: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    (solve,) = linalg.get_lapack_funcs(["potrs"], [factor])
+    weights, _ = solve(factor, targets.T, lower=True)
+    return weights.T.astype(float)
+
+
+class _Inverse(NamedTuple):
+    """What the leave-one-out formula needs of G, the inverse of a system."""
+
+    weights: np.ndarray  # G y, of shape (outputs, rows)
+    diagonal: np.ndarray
 
 
 class _LeaveOneOut(_Trainer):
-    """With G the inverse of the system, row i's leave-one-out margin is yᵢ − aᵢ / Gᵢᵢ."""
+    """Row i's leave-one-out margin is yᵢ − aᵢ / Gᵢᵢ."""
 
-    def fit(self, problems: Problems) -> Models:
-        tables = []
-        for rows, factor, targets, weights in self.solve(problems):
-            margins = weights @ self.view[rows]
-            inverse_factor, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
-            inverse_diagonal = np.einsum("ij,ij->j", inverse_factor, inverse_factor)
-            margins[:, rows] = targets - weights / inverse_diagonal
-            tables.append(margins)
-        return _Margins(np.vstack(tables))
+    def fit_path(self, problems: Problems, values: Sequence[float]) -> list[Models]:
+        margins = np.empty((len(values), len(problems.seeds), len(self.view)))
+        invert = self._by_eigenvalues if len(values) >= EIGEN_RIDGES else self._by_factors
+        for system in _systems(problems):
+            to_all_rows = self.view[system.rows]
+            for table, inverse in zip(margins, invert(system, values), strict=True):
+                own = inverse.weights @ to_all_rows  # right for the rows that it never saw
+                own[:, system.rows] = system.targets - inverse.weights / inverse.diagonal
+                table[system.outputs] = own
+        return [_Margins(table) for table in margins]
+
+    def _by_factors(self, system: _System, ridges: Sequence[float]) -> Iterator[_Inverse]:
+        for factor in self._factors(system, ridges):
+            weights = _solve(factor, system.targets)
+            (invert,) = linalg.get_lapack_funcs(["trtri"], [factor])
+            inverse_factor, _ = invert(factor, lower=True, overwrite_c=True)
+            yield _Inverse(weights, np.einsum("ij,ij->j", inverse_factor, inverse_factor))
+
+    def _by_eigenvalues(self, system: _System, ridges: Sequence[float]) -> Iterator[_Inverse]:
+        """With S the roots of the row weights and S K S = Q Λ Qᵀ, G is S Q (Λ + ridge)⁻¹ Qᵀ S."""
+        roots = np.sqrt(system.row_weights)
+        scaled = self._gram(system.rows)
+        scaled *= roots
+        scaled *= roots[:, None]
+        eigenvalues, vectors = linalg.eigh(scaled.T, overwrite_a=True, driver="evd")
+        vectors *= roots[:, None]
+        projections = system.targets @ vectors
+        for ridge in ridges:
+            inverted = 1 / (eigenvalues.clip(0) + ridge)
+            diagonal = np.einsum("ij,ij,j->i", vectors, vectors, inverted)
+            yield _Inverse((projections * inverted) @ vectors.T, diagonal)
 
 
 @dataclass(frozen=True)

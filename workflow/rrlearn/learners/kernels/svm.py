@@ -1,101 +1,140 @@
-"""The support vector machine: scikit-learn's for two classes, Crammer and Singer's for more."""
+"""The support vector machine: the standard one for two classes, Crammer and Singer's for more."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from rrlearn.learners.base import POSITIVE, Cost, Models, Problems, pair_numbers, score_width
+from rrlearn.data.dataset import Dataset
+from rrlearn.learners.base import Cost, Models, Problems, Trainer, offsets, score_width
 from rrlearn.learners.kernels.crammer_singer import crammer_singer
-from rrlearn.learners.kernels.gram import (
-    Expansion,
-    Kernel,
-    KernelExpansions,
-    KernelLearner,
-    KernelTrainer,
-)
+from rrlearn.learners.kernels.gram import Expansion, Kernel, KernelExpansions, KernelLearner
+from rrlearn.learners.kernels.rbf_rows import by_column, distance_matrix, to_kernel
+from rrlearn.learners.kernels.row_cache import KernelSource, open_cache
+from rrlearn.learners.kernels.svm_solver import solve_paths
 from rrlearn.support.errors import require
 from rrlearn.support.unkeyed import Label, estimate
+
+FLOATS_PER_MB = 2**20 // 4
+CACHE_SHARE = 1 / 3  # of `gram_mb`, for the kernel rows of one problem
+MATRICES_WHEN_TUNING = 3  # the distances, and the Gram matrices of this γ and the last
 
 
 @dataclass(frozen=True, kw_only=True)
 class SVM(KernelLearner):
-    """A soft-margin SVM, in which a margin violation costs `C`."""
+    """A soft-margin SVM, in which a margin violation costs `C`.
+
+    It holds no Gram matrix above `gram_mb`, but computes the rows that it needs.
+    """
 
     C: float = 1.0
 
     label = Label("SVM")
+    path_parameter = "C"
+    smoother_when_lower = ("C", "gamma", "relative_gamma")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require("C", self.C, above=0)
 
-    def trainer(self, kernel: Kernel, gram: np.ndarray) -> KernelTrainer:
-        return _Trainer(self, kernel, gram)
+    def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
+        kernel = self.kernel_of(data, previous)
+        if previous is None:
+            return _Trainer(self, kernel)
+        if previous.kernel.gamma == kernel.gamma:
+            return _Trainer(self, kernel, previous.gram, previous.distances)
+        # A second γ means a search, so the distances are worth keeping.
+        distances = previous.distances
+        needed_mb = MATRICES_WHEN_TUNING * _gram_mb(len(kernel.points))
+        if distances is None and needed_mb <= self.gram_mb:
+            distances = _distances(kernel.points)
+        return _Trainer(self, kernel, distances=distances)
+
+    @estimate
+    def prepare_cost(self, rows: float) -> Cost:
+        gram_mb = _gram_mb(rows)
+        cache_mb = min(gram_mb, CACHE_SHARE * self.gram_mb)
+        if gram_mb > self.gram_mb:
+            return Cost(mem_mb=cache_mb)
+        matrices_mb = min(MATRICES_WHEN_TUNING * gram_mb, 2 * self.gram_mb)
+        return Cost(seconds=2e-9 * rows**2, mem_mb=matrices_mb + cache_mb)
 
     @estimate
     def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
-        return Cost(seconds=score_width(classes) * (2e-4 + 1e-8 * rows**2), mem_mb=1e-5 * rows)
+        return Cost(seconds=score_width(classes) * (5e-5 + 1e-9 * rows**2), mem_mb=1e-5 * rows)
 
 
-class _Trainer(KernelTrainer):
+def _gram_mb(rows: float) -> float:
+    return rows**2 / FLOATS_PER_MB
+
+
+def _distances(points: np.ndarray) -> np.ndarray:
+    distances = np.empty((len(points), len(points)), np.float32)
+    distance_matrix(by_column(points, np.arange(len(points), dtype=np.uint32)), distances)
+    return distances
+
+
+@dataclass
+class _Trainer(Trainer):
+    """A single fit needs few rows of the Gram matrix, so that is computed only for a `view`.
+
+    Whatever fits many times over, as tuning and boosting do, also asks for the view.
+    """
+
+    learner: SVM
+    kernel: Kernel
+    gram: np.ndarray | None = None
+    distances: np.ndarray | None = None
+
+    @property
+    def view(self) -> np.ndarray | None:
+        """The Gram matrix, if it fits."""
+        points = self.kernel.points
+        if self.gram is None and _gram_mb(len(points)) <= self.learner.gram_mb:
+            gram = _distances(points) if self.distances is None else self.distances.copy()
+            to_kernel(gram.ravel(), self.kernel.gamma)
+            self.gram = gram
+        return self.gram
+
     def fit(self, problems: Problems) -> Models:
+        return self.fit_path(problems, [self.learner.C])[0]
+
+    def fit_path(self, problems: Problems, values: Sequence[float]) -> list[Models]:
+        source = self._source(largest=np.diff(problems.start).max())
         if problems.n_classes > 2:
-            return self._fit_single_machines(problems)
-        outputs = []
-        bias = np.empty((len(problems.seeds), 1))
-        rows = np.empty(0)  # those of `gram`, which the next problem may share
-        gram = self.view
-        for index, entries in enumerate(problems.each()):
-            if np.ptp(entries["label"]) == 0:  # one class: a constant model
-                outputs.append(Expansion(entries["row"][:0], np.empty(0)))
-                bias[index] = 1.0 if entries["label"][0] == POSITIVE else -1.0
-                continue
-            if not np.array_equal(rows, entries["row"]):
-                rows = entries["row"]
-                gram = self.gram(rows)
-            machine = self._libsvm(gram, entries)
-            outputs.append(Expansion(rows[machine.support_], machine.dual_coef_[0]))
-            bias[index] = machine.intercept_
-        return self.expansions(outputs, bias, "hinge")
+            return [self._fit_single_machines(source, problems, cost) for cost in values]
+        costs, place_of_value = np.unique(np.array(values, float), return_inverse=True)
+        weights, biases = solve_paths(source, problems.entries, problems.start, costs)
+        return [self._expansions(problems, weights[at], biases[at]) for at in place_of_value]
 
-    def fit_all_pairs(self, entries: np.ndarray, n_classes: int) -> Models | None:
-        """libsvm fits all pairs in one call, at a fraction of the overhead of one call each."""
-        if n_classes == 2:
-            return None
-        machine = self._libsvm(self.gram(entries["row"]), entries)
-        support = entries[machine.support_]
-        # A support vector has a weight for each other class, in the order of the classes.
-        slot, vector = np.nonzero(machine.dual_coef_)
-        own_class = support["label"][vector]
-        other_class = np.where(slot < own_class, slot, slot + 1)
-        pairs = pair_numbers(n_classes)[own_class, other_class]
-        # In libsvm the first class of a pair is positive, and here the second.
-        weights = sparse.csr_array(
-            (-machine.dual_coef_[slot, vector], (pairs, support["row"][vector])),
-            shape=(len(machine.intercept_), len(self.view)),
+    def _source(self, largest: int) -> KernelSource:
+        """With a cache for problems of up to `largest` rows. Each thread gets its own."""
+        allowed = int(CACHE_SHARE * self.learner.gram_mb * FLOATS_PER_MB)
+        room = max(min(largest**2, allowed), largest)
+        gram = np.empty((0, 0), np.float32) if self.gram is None else self.gram
+        return KernelSource(gram, self.kernel.points, self.kernel.gamma, np.empty(room, np.float32))
+
+    def _expansions(self, problems: Problems, weights: np.ndarray, bias: np.ndarray) -> Models:
+        is_support = weights != 0
+        start = offsets(is_support)[problems.start]
+        matrix = sparse.csr_array(
+            (weights[is_support], problems.entries["row"][is_support], start),
+            shape=(len(bias), len(self.kernel.points)),
         )
-        return KernelExpansions(self.kernel, weights, -machine.intercept_[:, None], "hinge")
+        return KernelExpansions(self.kernel, matrix, bias[:, None], "hinge")
 
-    def _libsvm(self, gram: np.ndarray, entries: np.ndarray) -> Any:
-        from sklearn import config_context  # late, to keep planning quick
-        from sklearn.svm import SVC
-
-        machine = SVC(kernel="precomputed", C=self.learner.C, random_state=0)
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            return machine.fit(gram, entries["label"], sample_weight=entries["weight"].copy())
-
-    def _fit_single_machines(self, problems: Problems) -> Models:
+    def _fit_single_machines(self, source: KernelSource, problems: Problems, cost: float) -> Models:
         outputs = []
         bias = []
         for entries, seed in zip(problems.each(), problems.seeds, strict=True):
-            gram = self.gram(entries["row"])
+            cache = open_cache(source, np.ascontiguousarray(entries["row"]))
             labels = entries["label"].astype(np.int64)
-            costs = self.learner.C * entries["weight"]
-            weights = crammer_singer(gram, labels, costs, problems.n_classes, np.array([seed]))
+            costs = cost * entries["weight"]
+            weights = crammer_singer(cache, labels, costs, problems.n_classes, np.array([seed]))
             for class_weights in weights:
                 support = class_weights != 0
                 outputs.append(Expansion(entries["row"][support], class_weights[support]))
             bias.append(weights.sum(axis=1))  # from the 1 that is added to the kernel
-        return self.expansions(outputs, np.array(bias), "hinge")
+        return KernelExpansions.of(self.kernel, outputs, np.array(bias), "hinge")

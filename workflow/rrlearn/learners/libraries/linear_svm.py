@@ -16,6 +16,7 @@ class LinearSVM(LibraryLearner):
 
     label = Label("linear SVM")
     scale = True
+    smoother_when_lower = ("C",)
 
     def estimator_class(self) -> type:
         from sklearn.svm import LinearSVC

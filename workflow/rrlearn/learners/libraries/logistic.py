@@ -17,6 +17,7 @@ class Logistic(LibraryLearner):
     label = Label("logistic regression")
     defaults: ClassVar = {"max_iter": 500}
     scale = True
+    smoother_when_lower = ("C",)
 
     def estimator_class(self) -> type:
         from sklearn.linear_model import LogisticRegression

@@ -74,5 +74,7 @@ def _iterate(wins: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return result
 
 
-HASTIE_TIBSHIRANI = Decoder(hastie_tibshirani, Label("Hastie–Tibshirani"), pairwise=True)
-WU_LIN_WENG = Decoder(wu_lin_weng, Label("Wu–Lin–Weng"), pairwise=True)
+HASTIE_TIBSHIRANI = Decoder(
+    hastie_tibshirani, Label("Hastie–Tibshirani"), pairwise=True, calibrates="margins"
+)
+WU_LIN_WENG = Decoder(wu_lin_weng, Label("Wu–Lin–Weng"), pairwise=True, calibrates="margins")

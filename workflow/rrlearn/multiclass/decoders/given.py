@@ -13,7 +13,9 @@ from rrlearn.support.stored_types import stored
 
 def adapt(decoder: Any) -> Decoder:
     """Wrap a user's function, and pass a decoder through."""
-    return decoder if isinstance(decoder, Decoder) else Decoder(GivenDecoder(decoder))
+    if isinstance(decoder, Decoder):
+        return decoder
+    return Decoder(GivenDecoder(decoder), calibrates="margins")
 
 
 @stored("plugin_decoder")

@@ -42,5 +42,5 @@ def _break_ties(votes: np.ndarray, preference: np.ndarray) -> np.ndarray:
 
 
 SMALLER = Decoder(smaller_class, Label("ties to the smaller class"), pairwise=True)
-CONFIDENCE = Decoder(confidence, Label("ties by confidence"), pairwise=True)
+CONFIDENCE = Decoder(confidence, Label("ties by confidence"), pairwise=True, calibrates="margins")
 HEAD_TO_HEAD = Decoder(head_to_head, Label("ties head to head"), pairwise=True)

@@ -74,11 +74,17 @@ def _fit_correctors(fitted: BinaryModels, task: Task) -> Models | None:
     return fit_code(task, Code.from_matrix(pair_against_rest, task.n_classes))
 
 
-WEIGHTED = Decoder(weighted_vote, Label("weighted votes"), pairwise=True)
-ABOVE_THRESHOLD = Decoder(threshold_vote, Label("votes above a threshold"), pairwise=True)
+WEIGHTED = Decoder(weighted_vote, Label("weighted votes"), pairwise=True, calibrates="margins")
+ABOVE_THRESHOLD = Decoder(
+    threshold_vote, Label("votes above a threshold"), pairwise=True, calibrates="margins"
+)
 BY_ACCURACY = Decoder(
     accuracy_vote, Label("votes by accuracy"), pairwise=True, learn=_training_accuracy
 )
 CORRECTING = Decoder(
-    corrected_vote, Label("correcting classifiers"), pairwise=True, learn=_fit_correctors
+    corrected_vote,
+    Label("correcting classifiers"),
+    pairwise=True,
+    learn=_fit_correctors,
+    calibrates="margins",
 )

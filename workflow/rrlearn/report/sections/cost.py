@@ -108,10 +108,10 @@ def _penalties(table: pd.DataFrame, words: Words) -> Iterator[Block]:
     caption = (
         "The class penalty: the time of all of a binarization's fits over that of one binary fit "
         f"on all {table['rows'].max():,} rows, on synthetic classes of equal size. Marks are "
-        "measured in one job; lines are the theory at the fitted p. Preparing the bins or the Gram "
-        "matrix is not counted. The theory takes all binary problems to be equally hard, whereas "
-        "the reference fit splits the classes into two mixed halves. The SVM's single round robin "
-        "is one call to libsvm, while the others pay for a call with each model."
+        "measured in one job; lines are the theory at the fitted p. Computing kernel values is "
+        "counted, and preparing the bins is not. The theory takes all binary problems to be "
+        "equally hard, whereas the reference fit splits the classes into two mixed halves. All "
+        "binarizations of a learner use the same solver."
     )
     yield Chart("class-penalty", caption, _penalty_figure(table, words))
 

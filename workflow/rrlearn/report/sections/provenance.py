@@ -51,6 +51,8 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     yield from _settings(study, words)
     if len(findings.tuning):
         yield from _chosen_values(in_study_order(findings.tuning, study), words)
+    if len(findings.skipped):
+        yield from _skipped_candidates(in_study_order(findings.skipped, study))
     yield Heading("Data")
     yield from _data(findings)
     yield Heading("Software and sources")
@@ -78,7 +80,10 @@ def _settings(study: StudyDescription, words: Words) -> Iterator[Block]:
             rows.append((learner, parameter, str(value)))
         if recipe.tuning:
             for parameter, values in recipe.tuning.search.items():
-                rows.append((learner, parameter, f"one of {', '.join(map(str, values))}"))
+                offer = f"one of {', '.join(map(str, values))}"
+                if recipe.tuning.strategy == "growing":
+                    offer += ", or beyond if the best lies on an edge"
+                rows.append((learner, parameter, offer))
     if not rows:
         return
     yield Heading("Settings")
@@ -107,7 +112,7 @@ def _chosen_values(tuning: pd.DataFrame, words: Words) -> Iterator[Block]:
         [*DATASET, "method", "parameter"], sort=False
     )
     table = by_parameter["chosen"].agg(", ".join).reset_index()
-    caption = "The values that tuning chose, and in how many folds. † is on the edge of the range."
+    caption = "The values that tuning chose, and in how many searches. † is on the range's edge."
     columns = {
         "Data set": DATASET_NAME,
         "Method": METHOD_NAME,
@@ -115,6 +120,18 @@ def _chosen_values(tuning: pd.DataFrame, words: Words) -> Iterator[Block]:
         "Chosen": "{chosen}",
     }
     yield Folded("The chosen values", [ReportTable("tuning", caption, table, columns)])
+
+
+def _skipped_candidates(skipped: pd.DataFrame) -> Iterator[Block]:
+    yield Caution("Tuning skipped candidates that could not be fitted, and chose among the others.")
+    caption = "The candidates that could not be fitted, and in how many folds."
+    columns = {
+        "Data set": DATASET_NAME,
+        "Method": METHOD_NAME,
+        "Candidate and reason": "{note}",
+        "Folds": "{folds}",
+    }
+    yield Folded("The skipped candidates", [ReportTable("skipped", caption, skipped, columns)])
 
 
 def _data(findings: Findings) -> Iterator[Block]:

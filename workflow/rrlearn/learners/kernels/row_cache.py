@@ -1,0 +1,98 @@
+"""The rows of one problem's kernel matrix, fetched when a solver first asks for them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rrlearn.learners.kernels.rbf_rows import by_column, distance_row, to_kernel
+from rrlearn.support.jit import compiled
+
+EMPTY = -1
+
+
+class RowCache(NamedTuple):
+    """Kernel rows among some training rows. When it is full, the oldest row makes way.
+
+    Attributes
+    ----------
+    members
+        The training rows, as uint32. Kernel rows and their items are numbered by place in this.
+    gram
+        The kernel between all training rows. If it is empty, kernel rows are computed.
+    features, gamma
+        What they are then computed from: the members' encoded values, as (columns, members).
+    rows
+        The cached kernel rows, as float32 (slots, members).
+    slot_of, owner
+        The slot of each member's row, and the member whose row is in each slot, or EMPTY.
+    next_slot
+        An array of one item.
+    """
+
+    members: np.ndarray
+    gram: np.ndarray
+    features: np.ndarray
+    gamma: float
+    rows: np.ndarray
+    slot_of: np.ndarray
+    owner: np.ndarray
+    next_slot: np.ndarray
+
+
+class KernelSource(NamedTuple):
+    """What a training fold's kernel values come from."""
+
+    gram: np.ndarray  # float32; empty if the rows are to be computed
+    points: np.ndarray  # the encoded rows
+    gamma: float
+    buffer: np.ndarray  # float32 room for one cache at a time; at least two rows
+
+
+@compiled
+def open_cache(source: KernelSource, members: np.ndarray) -> RowCache:
+    """An empty cache for these rows. For all rows in order, the Gram matrix itself serves."""
+    size = len(members)
+    is_whole = size == len(source.gram)
+    for place in range(size):
+        is_whole &= members[place] == place
+
+    features = by_column(source.points, members[:0] if len(source.gram) else members)
+    slot_of = np.empty(size, np.int64)
+    for place in range(size):
+        slot_of[place] = place if is_whole else EMPTY
+    n_slots = min(size, len(source.buffer) // size)
+    owner = np.empty(n_slots, np.int64)
+    for slot in range(n_slots):
+        owner[slot] = EMPTY
+    rows = source.gram if is_whole else source.buffer[: n_slots * size].reshape(n_slots, size)
+    next_slot = np.zeros(1, np.int64)
+    return RowCache(members, source.gram, features, source.gamma, rows, slot_of, owner, next_slot)
+
+
+@compiled
+def kernel_row(cache: RowCache, member: int) -> np.ndarray:
+    """The kernel between one member and all. It stays valid until the next call."""
+    if cache.slot_of[member] != EMPTY:
+        return cache.rows[cache.slot_of[member]]
+
+    slot = cache.next_slot[0]
+    cache.next_slot[0] = (slot + 1) % len(cache.owner)
+    if cache.owner[slot] != EMPTY:
+        cache.slot_of[cache.owner[slot]] = EMPTY
+    cache.owner[slot] = member
+    cache.slot_of[member] = slot
+
+    row = cache.rows[slot]
+    if len(cache.gram):
+        gather(cache.gram[cache.members[member]], cache.members, row)
+    else:
+        distance_row(cache.features, member, row)
+        to_kernel(row, cache.gamma)
+    return row
+
+
+@compiled
+def gather(values: np.ndarray, places: np.ndarray, gathered: np.ndarray) -> None:
+    """Copy the values at these places, which are uint32."""
+    for index in range(len(places)):
+        gathered[index] = values[places[index]]

@@ -1,0 +1,247 @@
+"""Solve the dual of the soft-margin SVM with a bias, for a kernel whose diagonal is 1.
+
+The solver picks a working set of the rows that violate optimality most, improves their weights by
+SMO, and then updates all rows' residuals. The working set stays in the processor's cache, and rows
+that have settled at a bound drop out of it, as they would by shrinking. The residuals are kept in
+float64 here, so the rounding errors of SMO's float32 never add up.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rrlearn.learners.base import POSITIVE
+from rrlearn.learners.kernels import smo
+from rrlearn.learners.kernels.row_cache import KernelSource, RowCache, kernel_row, open_cache
+from rrlearn.support.jit import compiled, inlined
+
+TOLERANCE = 1e-3  # of the optimality conditions, as in libsvm
+MAX_STEPS = 10_000_000  # which only an extreme C comes near
+PROGRESS = 0.1  # a working set is solved to this share of the whole problem's violation
+MIN_ROWS_A_SIDE = 48  # of a working set: rows whose weight should rise, or fall
+BISECTIONS = 12
+
+
+class Dual(NamedTuple):
+    """A problem and its current solution. The margin of x is Σ weightᵢ k(xᵢ, x) + bias.
+
+    Attributes
+    ----------
+    weights
+        The dual variables, with their label's sign. They sum to 0.
+    low, high
+        Their bounds. One is 0, and the other ± C times the row's own weight.
+    residuals
+        Each row's label, as ±1, less its margin without the bias.
+    """
+
+    weights: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    residuals: np.ndarray
+
+
+class _Standing(NamedTuple):
+    """The solution is optimal when `top` is at most `bottom`. The bias lies between them."""
+
+    top: float  # the largest residual of a row whose weight can rise
+    bottom: float  # the smallest of one whose weight can fall
+    n_free: int  # the rows whose weight can do both
+    n_at_c: int
+    free_residual: float  # the sum over the free rows
+
+
+@compiled
+def solve_paths(
+    source: KernelSource, entries: np.ndarray, start: np.ndarray, costs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Solve each of a batch of binary problems for each of some rising values of C.
+
+    Returns
+    -------
+    The weights, of shape (costs, entries), and the biases, of shape (costs, problems).
+    """
+    weights = np.empty((len(costs), len(entries)))
+    biases = np.empty((len(costs), len(start) - 1))
+    largest = min(len(entries), smo.MAX_ROWS)
+    buffer = np.empty(largest * largest, np.float32)
+    cache = open_cache(source, _rows_of(entries[start[0] : start[1]]))
+    for problem in range(len(start) - 1):
+        own = entries[start[problem] : start[problem + 1]]
+        if not _holds_rows(cache, own):  # in one against all, it serves all problems
+            cache = open_cache(source, _rows_of(own))
+        dual = _cold_start(own)
+        for index in range(len(costs)):
+            if index:
+                _warm_start(dual, own, costs[index] / costs[index - 1])
+            _set_bounds(dual, own, costs[index])
+            biases[index, problem] = _solve(cache, dual, buffer)
+            for place in range(len(own)):
+                weights[index, start[problem] + place] = dual.weights[place]
+    return weights, biases
+
+
+@compiled
+def _rows_of(entries: np.ndarray) -> np.ndarray:
+    rows = np.empty(len(entries), np.uint32)
+    for place in range(len(entries)):
+        rows[place] = entries[place].row
+    return rows
+
+
+@inlined
+def _holds_rows(cache: RowCache, entries: np.ndarray) -> bool:
+    same = len(entries) == len(cache.members)
+    for place in range(min(len(entries), len(cache.members))):
+        same &= entries[place].row == cache.members[place]
+    return same
+
+
+@inlined
+def _sign(label: int) -> float:
+    return 1.0 if label == POSITIVE else -1.0
+
+
+@inlined
+def _cold_start(entries: np.ndarray) -> Dual:
+    size = len(entries)
+    dual = Dual(np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size))
+    for place in range(size):
+        dual.residuals[place] = _sign(entries[place].label)
+    return dual
+
+
+@inlined
+def _warm_start(dual: Dual, entries: np.ndarray, growth: float) -> None:
+    """Where most support vectors are at the bound C, they will stay there, so scale with it."""
+    standing = _standing(dual)
+    if standing.n_at_c > standing.n_free:
+        for place in range(len(entries)):
+            label = _sign(entries[place].label)
+            dual.weights[place] *= growth
+            dual.residuals[place] = label - growth * (label - dual.residuals[place])
+
+
+@inlined
+def _set_bounds(dual: Dual, entries: np.ndarray, cost: float) -> None:
+    for place in range(len(entries)):
+        bound = _sign(entries[place].label) * cost * entries[place].weight
+        dual.low[place] = min(bound, 0.0)
+        dual.high[place] = max(bound, 0.0)
+        if abs(dual.weights[place] - bound) < 1e-12 * abs(bound):  # scaled, but for rounding
+            dual.weights[place] = bound
+
+
+@compiled
+def _solve(cache: RowCache, dual: Dual, buffer: np.ndarray) -> float:
+    """Optimize the weights in place, and give the bias."""
+    total_steps = 0
+    standing = _standing(dual)
+    while standing.top - standing.bottom >= TOLERANCE and total_steps < MAX_STEPS:
+        working = _working_set(dual, standing)
+        # Below the tolerance, or the rounding of SMO's residuals would ask for another round.
+        target = max(0.9 * TOLERANCE, PROGRESS * (standing.top - standing.bottom))
+        steps = smo.optimize(cache, working, target, buffer)
+        if steps == 0:  # what is left is below the resolution of float32
+            break
+        total_steps += steps
+        for index, place in enumerate(working.places):
+            change = working.weights[index] - dual.weights[place]
+            if change != 0:
+                dual.weights[place] = working.weights[index]
+                _subtract(dual.residuals, change, kernel_row(cache, np.int64(place)))
+        standing = _standing(dual)
+
+    if standing.n_free:
+        return standing.free_residual / standing.n_free
+    if np.isinf(standing.bottom):  # all rows are positive
+        return 1.0
+    if np.isinf(standing.top):
+        return -1.0
+    return (standing.top + standing.bottom) / 2
+
+
+@compiled
+def _subtract(residuals: np.ndarray, weight: float, kernel: np.ndarray) -> None:
+    for place in range(len(residuals)):
+        residuals[place] -= weight * kernel[place]
+
+
+@compiled
+def _standing(dual: Dual) -> _Standing:
+    top = -np.inf
+    bottom = np.inf
+    n_free = 0
+    n_support = 0
+    free_residual = 0.0
+    for place in range(len(dual.weights)):
+        residual = dual.residuals[place]
+        can_rise = dual.weights[place] < dual.high[place]
+        can_fall = dual.weights[place] > dual.low[place]
+        top = max(top, residual if can_rise else -np.inf)
+        bottom = min(bottom, residual if can_fall else np.inf)
+        n_free += can_rise & can_fall
+        n_support += dual.weights[place] != 0
+        free_residual += residual if can_rise & can_fall else 0.0
+    return _Standing(top, bottom, n_free, n_support - n_free, free_residual)
+
+
+@compiled
+def _working_set(dual: Dual, standing: _Standing) -> smo.WorkingSet:
+    """The rows that most need to rise and to fall, with room for all that are free."""
+    size = len(dual.weights)
+    middle = (standing.top + standing.bottom) / 2
+    need_to_rise = np.empty(size, np.float32)
+    need_to_fall = np.empty(size, np.float32)
+    for place in range(size):
+        excess = np.float32(dual.residuals[place] - middle)
+        need_to_rise[place] = excess if dual.weights[place] < dual.high[place] else smo.BLOCKED
+        need_to_fall[place] = -excess if dual.weights[place] > dual.low[place] else smo.BLOCKED
+    quota = min(MIN_ROWS_A_SIDE + standing.n_free, smo.MAX_ROWS // 2)
+    is_chosen = np.zeros(size, np.bool_)
+    greatest_need = np.float32(standing.top - middle)
+    _choose_largest(need_to_rise, greatest_need, quota, is_chosen)
+    _choose_largest(need_to_fall, greatest_need, quota, is_chosen)
+
+    places = np.empty(2 * quota + 1, np.uint32)
+    count = 0
+    for place in range(size):
+        places[count] = place
+        count += is_chosen[place]  # which avoids a branch
+    working = smo.WorkingSet(
+        places[:count], np.empty(count), np.empty(count), np.empty(count), need_to_rise[:count]
+    )
+    for index, place in enumerate(working.places):
+        working.weights[index] = dual.weights[place]
+        working.low[index] = dual.low[place]
+        working.high[index] = dual.high[place]
+        working.residuals[index] = dual.residuals[place] - middle
+    return working
+
+
+@compiled
+def _choose_largest(
+    needs: np.ndarray, greatest: np.float32, quota: int, chosen: np.ndarray
+) -> None:
+    """Mark up to `quota` rows of about the greatest need. Counting beats sorting here."""
+    # Below this, a row violates optimality with no other, and is not close to doing so.
+    floor = np.float32(-2) * greatest
+    ceiling = greatest
+    for _ in range(BISECTIONS):
+        level = np.float32(0.5) * (floor + ceiling)
+        above = np.int32(0)
+        for place in range(len(needs)):
+            above = np.int32(above + (needs[place] > level))
+        if above > quota:
+            floor = level
+        else:
+            ceiling = level
+    # Rows between the two levels count as tied, and take the room that the others leave.
+    room = quota
+    for place in range(len(needs)):
+        room -= needs[place] > ceiling
+        chosen[place] |= needs[place] > ceiling
+    for place in range(len(needs)):
+        if (needs[place] > floor) & (needs[place] <= ceiling) & (room > 0):
+            chosen[place] = True
+            room -= 1

@@ -1,0 +1,1 @@
+"""Tuning: choosing a learner's parameters by a cross-validation within the training rows."""

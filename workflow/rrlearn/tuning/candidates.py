@@ -1,0 +1,141 @@
+"""Prepare the candidates of a search, so that their fits share all the work that they can."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from rrlearn.data.dataset import Dataset
+from rrlearn.ensembles.method import Method
+from rrlearn.learners.base import Learner, Models, Problems, Trainer
+from rrlearn.support.errors import InputError
+from rrlearn.tuning.search import Axis, Point, parameters_at
+
+Build = Callable[[dict[str, Any]], Method]  # from the tuned parameters
+
+
+def make_axes(search: dict[str, list[Any]], learner: Learner) -> list[Axis]:
+    """The axes of a search. A name may have an estimator's prefix, as in `estimator__C`."""
+    roughening = dict.fromkeys(learner.smoother_when_lower, 1)
+    roughening |= dict.fromkeys(learner.smoother_when_higher, -1)
+    return [
+        Axis(name, list(values), roughening.get(_bare(name), 0)) for name, values in search.items()
+    ]
+
+
+def _bare(name: str) -> str:
+    return name.rpartition("__")[2]
+
+
+class Candidate(NamedTuple):
+    """A point of a search, ready to be fitted."""
+
+    method: Method
+    trainer: Trainer
+
+
+@dataclass
+class Candidates:
+    """Builds and tries the candidates of one search on one data set.
+
+    Attributes
+    ----------
+    build, axes, data
+        What makes a method of some parameters, the search, and the training rows.
+    leaves_one_out
+        Whether the trainers' models score each training row as if they had not seen it.
+    failures
+        The error of each candidate that could not be fitted.
+    """
+
+    build: Build
+    axes: list[Axis]
+    data: Dataset
+    leaves_one_out: bool = False
+    failures: dict[Point, Exception] = field(default_factory=dict)
+    _previous: Trainer | None = None
+    _previous_kind: type | None = None
+
+    def evaluate(self, points: Sequence[Point], measure: Callable[[Candidate], Any]) -> dict:
+        """Measure each candidate that can be fitted. The others go to `failures`."""
+        results = {}
+        for path in self._paths(points):
+            solved: dict[tuple, list[Models]] = {}
+            for point in path:
+                try:
+                    results[point] = measure(self._prepare(point, path, solved))
+                except MemoryError:  # a result must not depend on the machine
+                    raise
+                except Exception as error:
+                    self.failures[point] = error
+        return results
+
+    def fail_if_all_did(self, tried: int) -> None:
+        """Raise the first candidate's error if none of those that were tried could be fitted."""
+        if len(self.failures) == tried > 0:
+            raise next(iter(self.failures.values()))
+
+    def notes(self) -> list[str]:
+        """A sentence for each candidate that was skipped."""
+        notes = []
+        for point, error in self.failures.items():
+            parameters = parameters_at(self.axes, point)
+            named = ", ".join(f"{name} = {value}" for name, value in parameters.items())
+            notes.append(f"{named}: {error}")
+        return notes
+
+    @cached_property
+    def _path_axis(self) -> int | None:
+        """The axis along which a trainer can fit several candidates at once, if there is one."""
+        learner = self.build({}).learner
+        names = [_bare(axis.name) for axis in self.axes]
+        return names.index(learner.path_parameter) if learner.path_parameter in names else None
+
+    def _paths(self, points: Sequence[Point]) -> Iterator[list[Point]]:
+        """The points in groups that differ only along the path's axis."""
+        along = self._path_axis
+        paths = defaultdict(list)
+        for point in points:
+            paths[tuple(index for axis, index in enumerate(point) if axis != along)].append(point)
+        return iter(paths.values())
+
+    def _prepare(self, point: Point, path: list[Point], solved: dict) -> Candidate:
+        method = self.build(parameters_at(self.axes, point))
+        learner = method.learner
+        previous = self._previous if type(learner) is self._previous_kind else None
+        trainer = learner.prepare(self.data, previous)
+        self._previous = trainer
+        self._previous_kind = type(learner)
+        if self.leaves_one_out:
+            trainer = learner.leaving_one_out(trainer)  # type: ignore[attr-defined]
+        along = self._path_axis
+        if along is not None and len(path) > 1 and learner.path_parameter:
+            values = [self.axes[along].value(each[along]) for each in path]
+            trainer = _OnPath(trainer, values, path.index(point), solved)
+        return Candidate(method, trainer)
+
+
+class _OnPath(Trainer):
+    """One step of a path. The first fits all steps at once, and the others look their models up.
+
+    A later step may bring other problems, as it does under boosting. It then fits them alone.
+    """
+
+    def __init__(self, trainer: Trainer, values: list[Any], step: int, solved: dict) -> None:
+        self.trainer = trainer
+        self.view = trainer.view
+        self.shares_work = trainer.shares_work
+        self.values = values
+        self.step = step
+        self.solved = solved
+
+    def fit(self, problems: Problems) -> Models:
+        key = (problems.entries.tobytes(), problems.start.tobytes(), problems.seeds.tobytes())
+        if self.step == 0:
+            with suppress(InputError):  # a value that the learner refuses fails at its own step
+                self.solved[key] = self.trainer.fit_path(problems, self.values)
+        if key in self.solved:
+            return self.solved[key][self.step]
+        return self.trainer.fit(problems)
