@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrlearn.data.folds import Fold, inner_folds
 from rrlearn.learners.base import POSITIVE, Problems, offsets
-from rrlearn.multiclass.base import Task
+from rrlearn.multiclass.base import InnerFold, Task
 from rrlearn.support.stored_types import stored
 
 FOLDS = 5  # as in libsvm
@@ -44,11 +43,7 @@ class HeldOut(NamedTuple):
 
 def calibrate(task: Task, batches: Iterable[Callable[[], Problems]]) -> Sigmoids:
     """A sigmoid for each problem of these batches, by a cross-validation within the task."""
-    rows = task.entries["row"]
-    folds = [
-        Fold(fold.number, rows[fold.train], rows[fold.test])
-        for fold in inner_folds(task.data, rows, FOLDS, task.seed)
-    ]
+    folds = task.inner_folds(FOLDS)
 
     def of_batch(cut: Callable[[], Problems]) -> Sigmoids:
         problems = cut()
@@ -60,16 +55,16 @@ def calibrate(task: Task, batches: Iterable[Callable[[], Problems]]) -> Sigmoids
     return Sigmoids(*map(np.concatenate, zip(*task.map(of_batch, batches), strict=True)))
 
 
-def _held_out(task: Task, problems: Problems, fold: Fold) -> HeldOut | None:
+def _held_out(task: Task, problems: Problems, fold: InnerFold) -> HeldOut | None:
     """Refit the problems on a fold's training rows, but not one that would lack a side there."""
     entries = problems.entries
     owners = problems.owners()
-    trains = np.isin(entries["row"], fold.train)
+    trains = np.isin(entries["row"], fold.train.entries["row"])
     counts = np.zeros((len(problems.seeds), 2), np.int64)
     np.add.at(counts, (owners[trains], entries["label"][trains]), 1)
     has_both_sides = counts.min(axis=1) > 0
     trains &= has_both_sides[owners]
-    tests = np.isin(entries["row"], fold.test) & has_both_sides[owners]
+    tests = np.isin(entries["row"], fold.held_out["row"]) & has_both_sides[owners]
     if not tests.any():
         return None
     start = offsets(counts[has_both_sides].sum(axis=1))
