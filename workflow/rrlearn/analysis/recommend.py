@@ -17,10 +17,9 @@ from rrlearn.analysis.tables import table_of, with_dataset, write_table
 from rrlearn.analysis.verdicts import POINT_MARGIN, outcome
 from rrlearn.data.dataset import Dataset
 from rrlearn.experiment.names import MethodId
-from rrlearn.experiment.predictions import Description
 from rrlearn.learners.rules.ripper import Ripper
 from rrlearn.metrics.base import Metric
-from rrlearn.multiclass.base import Classifier, Task
+from rrlearn.multiclass.base import Classifier, Description, Task
 from rrlearn.multiclass.round_robin import ROUND_ROBIN
 from rrlearn.planning.description import DatasetDescription, Origin
 
@@ -150,11 +149,10 @@ def _bootstrap(
 
 def _fit_rules(data: Dataset, pairs: list[ConfusedPair], seed: int) -> list[Description]:
     """RIPPER on all rows of each pair. These describe the data, and are not tested."""
-    models = []
+    models: list[Description] = []
     for pair in pairs:
         labels = [data.classes.index(pair.first), data.classes.index(pair.second)]
         rows = data.take(np.flatnonzero(np.isin(data.labels, labels)))
         classifier = Classifier.fit(ROUND_ROBIN, Task.of(Ripper().prepare(rows), rows, seed))
-        for classes, lines in classifier.describe(data.table.columns, data.classes):
-            models.append(Description(list(classes), lines))
+        models.extend(classifier.describe(data.table.columns, data.classes))
     return models

@@ -8,7 +8,7 @@ import pandas as pd
 from rrlearn.analysis.runs import Predictions
 from rrlearn.analysis.tables import table_of
 from rrlearn.experiment.names import MethodId
-from rrlearn.experiment.predictions import Description
+from rrlearn.multiclass.base import Description
 
 
 class PairRules(NamedTuple):

@@ -9,8 +9,9 @@ import numpy as np
 from rrlearn.analysis.methods import as_trained
 from rrlearn.data.dataset import Dataset
 from rrlearn.experiment.names import MethodId
-from rrlearn.experiment.predictions import Description, FoldRecord
+from rrlearn.experiment.predictions import FoldRecord
 from rrlearn.metrics.base import Scored
+from rrlearn.multiclass.base import Description
 from rrlearn.planning.description import Origin
 from rrlearn.support import storage
 

@@ -8,13 +8,13 @@ record's `folds` holds a `FoldRecord` for each decoder and fold.
 from collections import defaultdict
 from pathlib import Path
 from time import process_time
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import Fold
-from rrlearn.multiclass.base import Classifier
+from rrlearn.multiclass.base import Classifier, Description
 from rrlearn.support import storage
 
 
@@ -32,13 +32,6 @@ class FoldRecord(TypedDict, total=False):
     conditions: int
     error_covariance: float  # only of a round robin, like the next
     error_covariance_limit: float
-
-
-class Description(NamedTuple):
-    """One model's rules as text."""
-
-    classes: list[str]  # of a binary model, the negative and then the positive one
-    lines: list[str]
 
 
 class PredictionWriter:

@@ -11,10 +11,10 @@ from rrlearn.data.folds import load_folds
 from rrlearn.ensembles.method import NO_ENSEMBLE
 from rrlearn.experiment.fit import fit
 from rrlearn.experiment.names import DEFAULT_DECODER
-from rrlearn.experiment.predictions import Description, FoldRecord, PredictionWriter
+from rrlearn.experiment.predictions import FoldRecord, PredictionWriter
 from rrlearn.experiment.recipe import Recipe
 from rrlearn.experiment.warm_up import warm_up
-from rrlearn.multiclass.base import Classifier
+from rrlearn.multiclass.base import Classifier, Description
 from rrlearn.multiclass.coded import BinaryModels, BinaryOutputs, Coded
 from rrlearn.support import pickles
 from rrlearn.support.fingerprint import derive_seed
@@ -124,7 +124,7 @@ def _size(classifier: Classifier) -> FoldRecord:
 def _describe(classifier: Classifier, data: Dataset) -> list[Description]:
     models = classifier.describe(data.table.columns, data.classes)
     return [
-        Description(list(classes), _shortened(lines))
+        Description(classes, _shortened(lines))
         for classes, lines in islice(models, MAX_DESCRIBED_MODELS)
     ]
 

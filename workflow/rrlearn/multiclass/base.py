@@ -174,7 +174,7 @@ class Prediction(NamedTuple):
 class Description(NamedTuple):
     """One model as text."""
 
-    classes: Sequence[str]  # the names of its own classes
+    classes: Sequence[str]  # by name; of a binary model, the negative and then the positive one
     lines: list[str]
 
 
