@@ -8,7 +8,7 @@ from pathlib import Path
 from rrlearn.data.catalog import catalog
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.download import fetch
-from rrlearn.data.uci import parse
+from rrlearn.data.prepare import parse
 from rrlearn.experiment.names import MethodId
 from rrlearn.experiment.recipe import Part, Recipe
 from rrlearn.parts import BINARIZATIONS, ENSEMBLES, LEARNERS

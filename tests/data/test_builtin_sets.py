@@ -6,7 +6,7 @@ import pytest
 
 from rrlearn.data.catalog import catalog
 from rrlearn.data.download import fetch
-from rrlearn.data.uci import parse
+from rrlearn.data.prepare import parse
 
 # Rows, categorical and numeric columns, and the majority's error, from Fürnkranz's Table 1.
 BUNDLED = {

@@ -8,7 +8,7 @@ import pytest
 
 from rrlearn.data.catalog import SourceFile, catalog
 from rrlearn.data.download import fetch
-from rrlearn.data.uci import parse
+from rrlearn.data.prepare import parse
 from rrlearn.support.errors import InputError
 
 CONTENT = b"1,2,a\n" * 100

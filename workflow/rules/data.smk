@@ -47,7 +47,15 @@ rule prepare:
     params:
         name="{dataset}",
     run:
-        call("rrlearn.data.uci:prepare", input, output, params, log, threads, conda_env)
+        call(
+            "rrlearn.data.prepare:prepare",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
 
 
 rule read_table:
@@ -105,6 +113,7 @@ rule build_folds:
     params:
         n_folds=lambda wildcards: job_of(wildcards).n_folds,
         seed=lambda wildcards: job_of(wildcards).seed,
+        sample=lambda wildcards: job_of(wildcards).sample,
     run:
         call(
             "rrlearn.data.folds:build_folds",

@@ -1,14 +1,16 @@
-"""The built-in data sets, as config/datasets.yaml describes them."""
+"""The built-in data sets. config/datasets/README.md explains the keys of an entry."""
 
 import re
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
+import pydantic
 import yaml
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from rrlearn.support.files import CONFIG
 
+CATALOG = CONFIG / "datasets"
 LABEL = "CLASS"
 IGNORED = "_"
 
@@ -24,7 +26,7 @@ class Field(NamedTuple):
 
 
 class SourceFile(BaseModel, frozen=True, extra="forbid"):
-    """One of a data set's raw files. The head of datasets.yaml explains the keys."""
+    """One of a data set's raw files."""
 
     path: str
     sha256: tuple[str, ...]
@@ -33,22 +35,47 @@ class SourceFile(BaseModel, frozen=True, extra="forbid"):
     rows_if_unverified: int | None = None
 
 
-class CatalogEntry(BaseModel, frozen=True, extra="forbid"):
-    """A built-in data set. The head of datasets.yaml explains the keys."""
+class Counts(BaseModel, frozen=True, extra="forbid"):
+    """What a reader must find in a data set, beside its rows and classes."""
+
+    columns: int
+    categorical: int
+    smallest_class: int
+    missing: int
+    repeated: int
+
+
+class About(BaseModel, frozen=True, extra="forbid"):
+    """What an entry says of a data set, without a bearing on how its files are read."""
 
     credit: str
-    licence: str
-    doi: str
-    addresses: tuple[str, ...]
+    licence: str | None = None
+    collection_licence: str | None = None
+    doi: str | None = None
+    caveat: str | None = None
+    family: str | None = None
+    groups: str | None = None
+    kind: Literal["features", "pixels", "words", "signal", "game"] = "features"
+    ordinal: bool = False
+    addresses: tuple[str, ...] = ()
+    files: tuple[SourceFile, ...]
+
+
+class Records(About, frozen=True):
+    """A data set whose files hold bare records, as UCI keeps them."""
+
     format: Literal["records"]
     rows: int
     classes: int
     columns: str
-    files: tuple[SourceFile, ...]
     n_train: int | None = None
-    family: str | None = None
     strip: str | None = None
     sort: bool = False
+
+    @property
+    def n_columns(self) -> int:
+        """The number of features."""
+        return sum(field.name not in (IGNORED, LABEL) for field in self.fields())
 
     def fields(self) -> list[Field]:
         """The fields of a record, in their order."""
@@ -59,8 +86,40 @@ class CatalogEntry(BaseModel, frozen=True, extra="forbid"):
         return fields
 
 
+class NamedColumns(About, frozen=True):
+    """A data set whose files say for themselves which columns they have."""
+
+    format: Literal["arff", "keel", "csv", "mat"]
+    rows: int
+    classes: int
+    counts: Counts
+    target: tuple[str, ...]
+    label_pattern: str | None = None
+    relabel: dict[str, str] = {}
+    drop: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    read_csv: dict[str, Any] = {}
+    n_train: None = None
+
+    @property
+    def n_columns(self) -> int:
+        """The number of features."""
+        return self.counts.columns
+
+
+CatalogEntry = Records | NamedColumns
+
+_ENTRIES = TypeAdapter(dict[str, Annotated[CatalogEntry, pydantic.Field(discriminator="format")]])
+
+
+@cache
+def collection(name: Literal["papers", "suite"]) -> dict[str, CatalogEntry]:
+    """The entries of one of the catalog's two files, by name."""
+    content = (CATALOG / f"{name}.yaml").read_bytes()
+    return _ENTRIES.validate_python(yaml.load(content, yaml.CSafeLoader))
+
+
 @cache
 def catalog() -> dict[str, CatalogEntry]:
     """Each built-in data set, by name."""
-    entries = yaml.safe_load((CONFIG / "datasets.yaml").read_text(encoding="utf-8"))
-    return {name: CatalogEntry(**entry) for name, entry in entries.items()}
+    return collection("papers") | collection("suite")

@@ -9,8 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
 from rrlearn.data.addresses import Address, Unusable, below, fetch_first
-from rrlearn.data.catalog import CatalogEntry, SourceFile, catalog
-from rrlearn.data.uci import parse, unpacked
+from rrlearn.data.catalog import CatalogEntry, Records, SourceFile, catalog
+from rrlearn.data.records import parse_records, unpacked
 from rrlearn.support.files import sha256, write_text
 
 
@@ -59,10 +59,10 @@ def _check(entry: CatalogEntry, file: SourceFile, path: Path) -> None:
         raise Unusable(f"corrupt: {error}") from None
     if checksum in file.sha256:
         return
-    if file.rows_if_unverified is None:
+    if file.rows_if_unverified is None or not isinstance(entry, Records):
         raise Unusable(f"corrupt: its SHA-256 is {checksum[:12]}…, not {file.sha256[0][:12]}…")
     try:
-        rows = len(parse(entry, [path]).labels)
+        rows = len(parse_records(entry, [path]).labels)
     except ValueError:
         rows = 0
     if rows != file.rows_if_unverified:

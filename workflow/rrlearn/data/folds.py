@@ -10,6 +10,7 @@ from rrlearn.data.dataset import Dataset
 from rrlearn.support import storage
 
 NEVER_TESTED = -1
+NOT_SAMPLED = -2  # such a row neither trains nor tests
 
 
 class Fold(NamedTuple):
@@ -18,6 +19,18 @@ class Fold(NamedTuple):
     number: int
     train: np.ndarray
     test: np.ndarray
+
+
+class Sample(NamedTuple):
+    """The rows that a study takes of a large data set."""
+
+    size: int
+    seed: int
+
+    def rows_of(self, data: Dataset) -> np.ndarray:
+        """The classes stay in proportion, and so do the two parts of a given split."""
+        is_test = np.arange(len(data.labels)) >= (data.n_train or 0)
+        return stratified_sample(2 * data.labels + is_test, self.size, self.seed)
 
 
 def assign_folds(data: Dataset, n_folds: int, seed: int) -> np.ndarray:
@@ -32,8 +45,9 @@ def assign_folds(data: Dataset, n_folds: int, seed: int) -> np.ndarray:
 
 def splits(data: Dataset, fold_of_row: np.ndarray) -> Iterator[Fold]:
     """Each fold that has rows to train on. In time, those are only the earlier ones."""
-    for number in np.unique(fold_of_row[fold_of_row != NEVER_TESTED]):
+    for number in np.unique(fold_of_row[fold_of_row > NEVER_TESTED]):
         trains = fold_of_row != number if data.times is None else fold_of_row < number
+        trains &= fold_of_row != NOT_SAMPLED
         if trains.any():
             yield Fold(int(number), np.flatnonzero(trains), np.flatnonzero(fold_of_row == number))
 
@@ -62,7 +76,9 @@ def stratified_sample(labels: np.ndarray, size: int, seed: int, at_least: int = 
     return np.union1d(sample[~is_short[labels[sample]]], refill)
 
 
-def build_folds(*, table: Path, folds: Path, n_folds: int | None, seed: int | None) -> None:
+def build_folds(
+    *, table: Path, folds: Path, n_folds: int | None, seed: int | None, sample: Sample | None = None
+) -> None:
     """The job that writes one repeat's folds, which all methods then share.
 
     Parameters
@@ -73,14 +89,18 @@ def build_folds(*, table: Path, folds: Path, n_folds: int | None, seed: int | No
         Where to write the fold of each row.
     n_folds, seed
         Of the cross-validation. Both are None for the data set's own hold-out split.
+    sample
+        The rows to use, if not all.
     """
     data = Dataset.load(table)
+    rows = sample.rows_of(data) if sample else np.arange(len(data.labels))
+    fold_of_row = np.full(len(data.labels), NOT_SAMPLED, np.int32)
     if n_folds is None or seed is None:
         assert data.n_train is not None
-        fold_of_row = np.where(np.arange(len(data.labels)) < data.n_train, NEVER_TESTED, 0)
+        fold_of_row[rows] = np.where(rows < data.n_train, NEVER_TESTED, 0)
     else:
-        fold_of_row = assign_folds(data, n_folds, seed)
-    storage.write(folds, {"fold": fold_of_row.astype(np.int32)}, {})
+        fold_of_row[rows] = assign_folds(data.take(rows), n_folds, seed)
+    storage.write(folds, {"fold": fold_of_row}, {})
 
 
 def load_folds(path: Path, data: Dataset, only: int | None = None) -> list[Fold]:

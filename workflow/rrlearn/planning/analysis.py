@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
+from rrlearn.data.catalog import CATALOG
 from rrlearn.experiment.names import MethodId
 from rrlearn.experiment.recipe import Part
 from rrlearn.parts import METRICS
@@ -31,7 +32,6 @@ from rrlearn.support.fingerprint import digest
 Kind = TypeVar("Kind", bound=Timing)
 
 PUBLISHED = CONFIG / "published"
-CATALOG = CONFIG / "datasets.yaml"
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from rrlearn.data.folds import Sample
 from rrlearn.data.user.options import TableOptions
 from rrlearn.experiment.names import DatasetId, MethodId
 from rrlearn.experiment.provenance import Provenance
@@ -103,7 +104,7 @@ class Prepare(Job):
     """Parse a built-in data set's files."""
 
     rule = "prepare"
-    function = "rrlearn.data.uci:prepare"
+    function = "rrlearn.data.prepare:prepare"
 
     download: Download
 
@@ -152,6 +153,7 @@ class BuildFolds(Job):
     table: str
     n_folds: int | None  # None for a hold-out split, like the next
     seed: int | None
+    sample: Sample | None
 
     @property
     def folds(self) -> str:

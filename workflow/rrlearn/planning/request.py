@@ -13,7 +13,8 @@ from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import CONFIG, file_name
 
 TABLE_KEYS = [key for key in TableOptions.model_fields if key != "file"]
-OVERRIDING_KEYS = {"seed", "repeats", "folds", "metric"}  # the config's value replaces the study's
+# The config's value replaces the study's.
+OVERRIDING_KEYS = {"seed", "repeats", "folds", "metric", "sample_rows"}
 
 Locator = Callable[[str], Path]
 

@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from rrlearn.data.user.options import Names, TableOptions
 from rrlearn.parts import METRICS
@@ -13,6 +20,7 @@ from rrlearn.support.errors import InputError, unknown
 from rrlearn.tuning.search import Axis
 
 STUDY_FORMAT = 1
+MIN_SAMPLE_ROWS = 50
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -30,6 +38,13 @@ def _checksum(given: object) -> str:
     return str(given).lower()
 
 
+def _cap(rows: int) -> int:
+    if rows and rows < MIN_SAMPLE_ROWS:
+        raise InputError(f"A sample needs {MIN_SAMPLE_ROWS} rows or more. Give 0 to use all rows.")
+    return rows
+
+
+Cap = Annotated[int, AfterValidator(_cap)]
 MetricName = Annotated[str, BeforeValidator(_metric_name)]
 PartName = Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")]
 
@@ -61,6 +76,7 @@ class Config(Strict, frozen=True):
     repeats: int | None = Field(None, ge=1, description="repeats of the cross-validation")
     folds: int | None = Field(None, ge=2, description="folds of the cross-validation")
     metric: MetricName | None = Field(None, description=f"what to optimize: {', '.join(METRICS)}")
+    sample_rows: Cap | None = Field(None, description="the most rows of a data set; 0 means all")
     partial: bool = Field(False, description="train nothing, and report on what has finished")
 
 
@@ -163,12 +179,14 @@ class Study(Block, frozen=True):
     plugins: Plugins = Plugins()
     extra: tuple[Block, ...] = ()
     comparisons: tuple[tuple[str, str], ...] = ()
+    secondary: tuple[tuple[str, str], ...] = ()
     claims: tuple[Literal["F", "R", "Q"], ...] = ()
     probes: tuple[Literal["training_cost", "class_penalty", "parallel_fits"], ...] = ()
     metric: MetricName = "error"
     seed: int = Field(1, ge=0)
     repeats: int = Field(1, ge=1)
     folds: int = Field(10, ge=2)
+    sample_rows: Cap | dict[str, Cap] = 0  # for all data sets, or by name
 
     @property
     def blocks(self) -> tuple[Block, ...]:

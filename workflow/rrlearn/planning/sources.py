@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, TypeGuard
 
-from rrlearn.data.catalog import IGNORED, catalog
+from rrlearn.data.catalog import About, catalog
+from rrlearn.data.folds import Sample
 from rrlearn.data.table_summary import TableSummary
 from rrlearn.data.user.options import TableOptions
 from rrlearn.experiment.names import CROSS_VALIDATION, HOLD_OUT, DatasetId
@@ -15,13 +16,13 @@ from rrlearn.planning.request import Request
 from rrlearn.planning.schema import StudyTable
 from rrlearn.support.errors import unknown
 from rrlearn.support.files import sha256
-from rrlearn.support.fingerprint import digest
+from rrlearn.support.fingerprint import derive_seed, digest
 
 PROCESS_MB = 500  # Python, with the libraries
 
 
 class Size(NamedTuple):
-    """The size of a data set."""
+    """The size of a data set. A job loads all `rows`, also if it trains on a sample."""
 
     rows: int
     train_rows: int  # of one fold
@@ -51,6 +52,8 @@ class Source:
         A digest that stands for its values in other jobs' keys.
     job
         The job that writes the prepared table.
+    sample
+        The rows that the study uses, if not all.
     table, user_table
         For a user's own table: the study's entry, and how it was read.
     """
@@ -59,6 +62,7 @@ class Source:
     size: Size = field(compare=False)
     content: str = field(compare=False)
     job: Prepare | ReadTable = field(compare=False)
+    sample: Sample | None = field(compare=False)
     table: StudyTable | None = field(default=None, compare=False)
     user_table: UserTable | None = field(default=None, compare=False)
 
@@ -79,12 +83,13 @@ def builtin_source(dataset: DatasetId, request: Request) -> Source:
     if dataset.protocol not in protocols:
         raise unknown(f"protocol for {name}", dataset.protocol, protocols)
     n_train = entry.n_train if dataset.protocol == HOLD_OUT else None
-    columns = sum(each.name != IGNORED for each in entry.fields()) - 1  # less the label
-    size = Size(entry.rows, _train_rows(entry.rows, n_train, request), columns, entry.classes)
+    sample = _sample(name, entry.rows, request)
+    train_rows = _train_rows(entry.rows, n_train, sample, request)
+    size = Size(entry.rows, train_rows, entry.n_columns, entry.classes)
 
     # All known forms of a file give the same table, from whatever address.
     checksums = [file.sha256[0] for file in entry.files]
-    layout = entry.model_dump(include={"format", "columns", "n_train", "rows", "strip", "sort"})
+    layout = entry.model_dump(exclude=set(About.model_fields))
     key = digest(name, checksums, [file.rows_if_unverified for file in entry.files])
     download = Download(subject=name, key=key, mirrors=request.config.mirror)
     prepare = Prepare(
@@ -94,7 +99,7 @@ def builtin_source(dataset: DatasetId, request: Request) -> Source:
         seconds=size.seconds_to_read,
         mem_mb=2 * size.mem_mb,
     )
-    return Source(dataset, size, content=prepare.key, job=prepare)
+    return Source(dataset, size, content=prepare.key, job=prepare, sample=sample)
 
 
 def user_source(table: StudyTable, request: Request) -> Source:
@@ -109,7 +114,8 @@ def user_source(table: StudyTable, request: Request) -> Source:
 
     summary = TableSummary.load(request.folder / job.summary) or _summarize(options)
     notes = summary.notes
-    train_rows = _train_rows(notes["rows"], summary.n_train, request)
+    sample = _sample(name, notes["rows"], request)
+    train_rows = _train_rows(notes["rows"], summary.n_train, sample, request)
     size = Size(notes["rows"], train_rows, len(notes["columns"]), len(notes["classes"]))
     return Source(
         DatasetId(name, HOLD_OUT if summary.n_train else CROSS_VALIDATION),
@@ -118,6 +124,7 @@ def user_source(table: StudyTable, request: Request) -> Source:
         job=replace(
             job, checksum=summary.checksum, seconds=size.seconds_to_read, mem_mb=2 * size.mem_mb
         ),
+        sample=sample,
         table=table,
         user_table=UserTable(notes, files, table.group, table.time, _credit(table)),
     )
@@ -140,5 +147,14 @@ def _summarize(options: TableOptions) -> TableSummary:
     return summarize(read_dataset(options))
 
 
-def _train_rows(rows: int, n_train: int | None, request: Request) -> int:
-    return n_train or rows - rows // request.study.folds
+def _sample(name: str, rows: int, request: Request) -> Sample | None:
+    caps = request.study.sample_rows
+    cap = caps.get(name, 0) if isinstance(caps, dict) else caps
+    if not 0 < cap < rows:
+        return None
+    return Sample(cap, derive_seed(request.study.seed, "sample", name))
+
+
+def _train_rows(rows: int, n_train: int | None, sample: Sample | None, request: Request) -> int:
+    train_rows = n_train or rows - rows // request.study.folds
+    return train_rows * sample.size // rows if sample else train_rows

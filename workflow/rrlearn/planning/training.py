@@ -66,12 +66,14 @@ def plan_folds(source: Source, repeat: int, study: Study) -> BuildFolds:
     if source.id.protocol != HOLD_OUT:
         n_folds = study.folds
         seed = derive_seed(study.seed, "folds", source.id.name, repeat)
+    code = code_key([BuildFolds.function])
     return BuildFolds(
         subject=f"{folder_name(source.id)}/r{repeat}",
-        key=digest(source.id, source.content, n_folds, seed, code_key([BuildFolds.function])),
+        key=digest(source.id, source.content, n_folds, seed, source.sample, code),
         table=source.job.table,
         n_folds=n_folds,
         seed=seed,
+        sample=source.sample,
         seconds=START_SECONDS,
         mem_mb=source.size.mem_mb,
     )

@@ -1,7 +1,6 @@
-"""Turn a built-in data set's raw files into a `Dataset`, the same from every source."""
+"""Parse the built-in data sets that come as bare records, perhaps packed."""
 
 import gzip
-import json
 import re
 import zlib
 from collections.abc import Iterator
@@ -11,39 +10,17 @@ from pathlib import Path
 import numpy as np
 from unlzw3 import unlzw
 
-from rrlearn.data.catalog import IGNORED, LABEL, CatalogEntry, Field, catalog
+from rrlearn.data.catalog import IGNORED, LABEL, Field, Records
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Column, Table
-from rrlearn.support.errors import InputError
-from rrlearn.support.files import sha256
 
 MISSING = "?"
 CHUNK_ROWS = 20_000  # held as text at one time
 UNPACKERS = {b"\x1f\x8b": gzip.decompress, b"\x1f\x9d": unlzw}  # by a file's first two bytes
 
 
-def prepare(*, manifest: Path, table: Path, name: str) -> None:
-    """The job that parses the files that `manifest` lists, and stores them as `table`."""
-    entry = catalog()[name]
-    checksums = json.loads(manifest.read_text(encoding="utf-8"))
-    paths = [manifest.parent / path for path in checksums]
-    fix = f"Delete it and {manifest}, and run the same command again."
-    for path, checksum in zip(paths, checksums.values(), strict=True):
-        if not path.is_file() or sha256(path) != checksum:
-            raise InputError(f"{path} has changed since it was fetched. {fix}")
-    try:
-        data = parse(entry, paths)
-        if len(data.labels) != entry.rows:
-            raise ValueError(f"{len(data.labels)} rows in place of {entry.rows}")
-    except ValueError as error:
-        files = " or ".join(map(str, paths))
-        raise InputError(f"{files} is corrupt ({error}). {fix}") from error
-    data.notes["sha256"] = checksums
-    data.save(table)
-
-
-def parse(entry: CatalogEntry, paths: list[Path]) -> Dataset:
-    """Read a data set's raw files, one after the other."""
+def parse_records(entry: Records, paths: list[Path]) -> Dataset:
+    """Read the files one after the other."""
     fields = entry.fields()
     readers = {
         index: _FieldReader(field) for index, field in enumerate(fields) if field.name != IGNORED
