@@ -15,9 +15,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import yaml
+from scipy.stats import gmean
 
 from common import HERE, builtin, measured
-from rrlearn.analysis.statistics import mean_ratio, ratios
+from rrlearn.analysis.effects import HALF_A_ROW
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import assign_folds
 from rrlearn.support.files import CONFIG
@@ -99,7 +100,7 @@ def main() -> None:
             theirs, their_mb = run(peer, mode, sets or names)
             seconds = own[0].sum()
             their_seconds = theirs[0].sum()
-            error = mean_ratio(ratios(own[1], theirs[1])).ratio
+            error = gmean((own[1] + HALF_A_ROW) / (theirs[1] + HALF_A_ROW))
             print(
                 f"| {ours} | {peer} {mode} | {seconds:.2f} | {their_seconds:.1f} | "
                 f"{their_seconds / seconds:.2f} | {error:.3f} | {own_mb:.0f} | {their_mb:.0f} |",

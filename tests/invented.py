@@ -7,6 +7,7 @@ from zlib import crc32
 import numpy as np
 
 from helpers import dataset, recipe
+from rrlearn.analysis.causes import explain_gains
 from rrlearn.analysis.comparisons import compare
 from rrlearn.analysis.correlations import correlate
 from rrlearn.analysis.judge import judge_claims
@@ -24,7 +25,7 @@ from rrlearn.support import storage
 FOLDS = 5
 SHOWN_OF_ONE_METHOD = ("confusion", "calibration", "rules")
 SCORED = ("sizes", "scores", "losses", "tests", "recall", "tuning", "skipped", *SHOWN_OF_ONE_METHOD)
-COMPARED = ("comparisons", "by_dataset", "by_repeat", "by_learner", "ordered", "ranks")
+COMPARED = ("comparisons", "by_dataset", "by_repeat", "by_subset", "by_learner", "ordered", "ranks")
 NO_TIMINGS = {
     "training": [],
     "threads": [],
@@ -73,7 +74,7 @@ class Analysis:
                     metric=study.metric,
                     folds=study.folds,
                     recipes=study.recipes,
-                    comparisons=study.comparisons,
+                    comparisons=study.named_pairs,
                 )
         scores = self.files.get("scores", [])
         gather_results(scores=scores, **self.outputs("gather", "results"), study=study)
@@ -96,6 +97,12 @@ class Analysis:
         correlate(results=results, sizes=self.files["sizes"], **outputs, study=self.study)
         return self
 
+    def explain(self):
+        (results,) = self.files["results"]
+        outputs = self.outputs("explain", "learner_gains", "causes")
+        explain_gains(results=results, sizes=self.files["sizes"], **outputs, study=self.study)
+        return self
+
     def recommend(self):
         (described,) = self.study.datasets
         for name in SHOWN_OF_ONE_METHOD:
@@ -111,7 +118,7 @@ class Analysis:
 
     def for_report(self):
         """Run all the jobs, and give the files of the tables that a report reads."""
-        self.score().compare().correlate().judge()
+        self.score().compare().correlate().explain().judge()
         if self.study.recommends:
             self.recommend()
         files = {"candidates": [], "recommendation": []} | self.files
@@ -119,7 +126,7 @@ class Analysis:
 
     def _scored(self):
         (results,) = self.files["results"]
-        lists = {name: self.files[name] for name in ("losses", "tests")}
+        lists = {name: self.files[name] for name in ("sizes", "losses", "tests")}
         return {"results": results, "study": self.study, **lists}
 
 
@@ -140,7 +147,7 @@ def invent(
     of the study's description.
     """
     labels = np.arange(rows, dtype=np.int32) % len(classes)
-    table = dataset(labels[:, None] * 1.0, labels).table
+    table = dataset(labels[:, None] + np.arange(rows)[:, None] / (2 * rows), labels).table
     data = Dataset(table, labels, tuple(classes), groups=groups, notes={"sha256": {"x": "0" * 64}})
     data.save(folder / "data.parquet")
     checksum = data.checksum()

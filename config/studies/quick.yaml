@@ -3,7 +3,9 @@ format: 1
 title: Round robin or one against all? A quick study
 claims: [F, R]
 
-datasets: [abalone:holdout, car, glass, image, sat:holdout, vehicle, vowel, yeast]
+datasets: [abalone:holdout, car, glass, image, sat:holdout, vehicle, vowel, yeast,
+  automobile, cleveland, contraceptive, dermatology, ecoli, fars, libras, new-thyroid, splice]
+sample_rows: {fars: 2000}
 
 learners:
   svm:
@@ -24,6 +26,7 @@ methods:
   - ripper.double_round_robin.none
   - ripper.double_round_robin.bagging
   - ripper.double_round_robin.boosting
+  - c45.one_vs_all.none
   - c45.native.none
   - c45.native.boosting
   - c45.round_robin.none

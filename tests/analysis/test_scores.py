@@ -138,16 +138,6 @@ def test_folds_that_never_vary_give_a_tie_or_a_note(tmp_path):
     assert (gap["difference_pct"], gap["note"]) == (1, "the same on all folds")
 
 
-def test_a_large_p_is_not_equivalence_and_holm_covers_the_named_pairs(tmp_path):
-    errors = {(f"t{i}", "cv", A): 0.2 for i in range(6)}
-    errors |= {(f"t{i}", "cv", B): [0.1, 0.4][i % 2] for i in range(6)}
-    errors |= {(f"t{i}", "cv", C): 0.1 - i / 100 for i in range(6)}
-    pairs = ((B, A), (C, A), (MethodId("not", "run"), A))
-    table = invent(tmp_path, errors, comparisons=pairs).score().compare().table("comparisons")
-    assert table["outcome"].tolist() == ["undecided", "better"]
-    assert table.loc[1, ["wilcoxon_p", "holm_p"]].tolist() == pytest.approx([2 / 64, 6 / 64])
-
-
 def test_skipped_candidates_are_counted(tmp_path):
     records = {A: [{"skipped": ["k = 9: too many"] * (fold < 2)} for fold in range(5)]}
     skipped = invent(tmp_path, {(*TABLE, A): 0.1}, records=records).score().table("skipped")

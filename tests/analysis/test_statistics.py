@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from statsmodels.stats.weightstats import ttost_paired
+from statsmodels.stats.multitest import multipletests
 
 from rrlearn.analysis import statistics, verdicts
 from rrlearn.analysis.ranking import friedman
-from rrlearn.analysis.statistics import Interval, mean_ratio, ratios
+from rrlearn.analysis.statistics import Interval
 
 
 @pytest.mark.parametrize(("counts", "p"), [((0, 0), 1), ((3, 3), 1), ((6, 0), 0.03125)])
@@ -15,34 +15,14 @@ def test_mcnemar_is_exact(counts, p):
 
 
 def test_rounding_breaks_no_tie_in_wilcoxons_test():
-    first, second = [0.3, 0.2, 0.8, 0.4, 0.9, 0.6], [0.2, 0.1, 0.7, 0.3, 0.8, 0.7]
-    assert statistics.wilcoxon(first, second) == pytest.approx((3.5, 0.21875))
-    assert statistics.wilcoxon(first, first) == (0, 1)
+    differences = np.subtract([0.3, 0.2, 0.8, 0.4, 0.9, 0.6], [0.2, 0.1, 0.7, 0.3, 0.8, 0.7])
+    assert statistics.wilcoxon(differences) == pytest.approx(0.21875)
+    assert statistics.wilcoxon(np.zeros(6)) == 1
 
 
-def test_zero_errors_in_a_ratio():
-    first, second = pd.Series([0, 0.1, 0, 0.1]), pd.Series([0, 0, 0.1, 0.2])
-    assert ratios(first, second).tolist() == [1, np.inf, 0, 0.5]
-    assert statistics.wins_ties_losses(first, second) == (2, 1, 1)
-    mean = mean_ratio(ratios(first, second))
-    assert (mean.ratio, mean.left_out) == (pytest.approx(0.5**0.5), [1, 2])
-
-
-def test_a_mean_ratio_has_the_t_interval_of_its_logarithms():
-    each = pd.Series([0.5, 0.9, 1.2, 0.7, 0.8])
-    expected = stats.ttest_1samp(np.log(each), 0).confidence_interval()
-    assert mean_ratio(each).ratio == pytest.approx(stats.gmean(each))
-    assert mean_ratio(each).interval == pytest.approx(np.exp(expected))
-    assert np.isnan(mean_ratio(each[:1]).interval).all()
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_equivalence_agrees_with_two_one_sided_tests(seed):
-    logs = np.random.default_rng(seed).normal(0.03, 0.1, 10)
-    shown = ttost_paired(logs, np.zeros(10), np.log(0.9), -np.log(0.9))[0] < 0.05
-    assert (
-        verdicts.as_good(mean_ratio(np.exp(pd.Series(logs))).interval90) == "reproduced"
-    ) == shown
+@pytest.mark.parametrize("p_values", [[0.04, 0.01, 0.6, 0.011, 0.04], [0.5], [0.9, 0.8]])
+def test_holms_correction_equals_that_of_statsmodels(p_values):
+    assert statistics.holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
 
 
 def test_the_diagram_agrees_with_friedmans_test():

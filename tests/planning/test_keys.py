@@ -68,7 +68,11 @@ def test_what_changes_no_result_changes_no_key(package, tmp_path, unedited):
     edit(package / "analysis/statistics.py", r"ALPHA = 0\.05", "ALPHA = 0.01")
     (package / "metrics/copy.py").write_text((package / "metrics/error.py").read_text())
     edit(package / "parts.py", r"METRICS = \{", 'METRICS = {"copy": "rrlearn.metrics.copy:ERROR",')
-    edit(tmp_path / "config/datasets.yaml", r"(?s)\ncar:\n(.*?)\n\n", r"\ncar:\n\1\n\nvan:\n\1\n\n")
+    edit(
+        tmp_path / "config/datasets/papers.yaml",
+        r"(?s)\ncar:\n(.*?)\n\n",
+        r"\ncar:\n\1\n\nvan:\n\1\n\n",
+    )
     assert job_names(tmp_path) == unedited
 
 

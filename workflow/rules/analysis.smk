@@ -33,7 +33,7 @@ rule score:
         recipes=lambda wildcards: job_of(wildcards).recipes,
         metric=study.metric,
         folds=study.folds,
-        comparisons=lambda wildcards: study.comparisons,
+        comparisons=lambda wildcards: study.named_pairs,
     run:
         call(
             "rrlearn.analysis.score:score",
@@ -114,12 +114,14 @@ rule compare:
     """Test the differences between methods across the data sets."""
     input:
         results=rules.gather_results.output.results,
+        sizes=analysis.scored("sizes"),
         losses=analysis.scored("losses"),
         tests=analysis.scored("tests"),
     output:
         comparisons="data/findings/{study}-{key}/comparisons.parquet",
         by_dataset="data/findings/{study}-{key}/by_dataset.parquet",
         by_repeat="data/findings/{study}-{key}/by_repeat.parquet",
+        by_subset="data/findings/{study}-{key}/by_subset.parquet",
         by_learner="data/findings/{study}-{key}/by_learner.parquet",
         ordered="data/findings/{study}-{key}/ordered.parquet",
         ranks="data/findings/{study}-{key}/ranks.parquet",
@@ -179,10 +181,43 @@ rule correlate:
         )
 
 
+rule explain_gains:
+    """Ask what round robin's gain over one against all depends on."""
+    input:
+        results=rules.gather_results.output.results,
+        sizes=analysis.scored("sizes"),
+    output:
+        learner_gains="data/findings/{study}-{key}/learner_gains.parquet",
+        causes="data/findings/{study}-{key}/causes.parquet",
+    log:
+        "logs/explain_gains/{study}-{key}.log",
+    group:
+        "findings"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=estimated_memory,
+        runtime=estimated_minutes,
+    params:
+        study=study,
+    run:
+        call(
+            "rrlearn.analysis.causes:explain_gains",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
+
+
 rule judge_claims:
     """Give each of the papers' claims a verdict, and set our errors beside theirs."""
     input:
         results=rules.gather_results.output.results,
+        sizes=analysis.scored("sizes"),
         losses=analysis.scored("losses"),
         tests=analysis.scored("tests"),
         timings=rules.summarize_timings.output.timings,

@@ -1,6 +1,7 @@
 """Measure one comparison of a claim, and judge it by its rule."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,16 +9,17 @@ import pandas as pd
 
 from rrlearn.analysis import verdicts
 from rrlearn.analysis.claims import Check, Family, Rule
+from rrlearn.analysis.effects import (
+    MIN_DATASETS,
+    Estimate,
+    geometric_mean,
+    ratios,
+    typical_ratio,
+)
 from rrlearn.analysis.evidence import Evidence
 from rrlearn.analysis.published import read_published
-from rrlearn.analysis.statistics import (
-    Interval,
-    corrected_level,
-    correlation,
-    mean_ratio,
-    ratios,
-    squared,
-)
+from rrlearn.analysis.statistics import Interval, corrected_level, correlation, squared
+from rrlearn.analysis.traits import Datasets
 from rrlearn.analysis.verdicts import Verdict, verdict
 from rrlearn.experiment.names import MethodId
 
@@ -26,72 +28,106 @@ SIGNIFICANT = 0.01
 WEAK_R2 = 0.5
 
 
+class Figure(NamedTuple):
+    """Our value of something, and the paper's."""
+
+    measured: float = np.nan
+    interval: Interval = Interval()
+    published: float = np.nan
+
+    @property
+    def covers_published(self) -> bool | None:
+        """None if there is no interval, or nothing was published."""
+        if np.isnan([self.published, self.interval.low]).any():
+            return None
+        return bool(self.interval.low <= self.published <= self.interval.high)
+
+
 class Measurement(NamedTuple):
     """What a comparison came to. A field keeps its default where the rule has no use for it."""
 
-    verdict: Verdict
-    published: float
-    measured: float = np.nan
-    interval: Interval = Interval()
-    level: float = np.nan  # of the interval, in %
-    n_datasets: int = 0
-    n_published: float = np.nan  # the data sets that `published` covers
-    left_out: str = ""  # the data sets on which one side is 0
+    verdict_on: Callable[[Datasets], Verdict]  # on those of its data sets that are among these
+    plain: Figure  # a count, an r² or a geometric mean
+    datasets: pd.Index = pd.Index([])
+    typical: Figure = Figure()
+    geometric_verdict: Verdict | None = None
+    level: float = np.nan  # of the intervals, in %
+    n_published: float = np.nan  # the data sets that the published values cover
+    left_out: str = ""  # the data sets on which a quantity that is no loss is 0 or less
     each: tuple[float, ...] = ()  # the ratio on each data set
 
 
 def measure(check: Check, evidence: Evidence) -> Measurement:
     """Judge a comparison, or say that the study did not run it."""
     measurement = _BY_RULE[check.rule](check, evidence)
-    return measurement or Measurement(Verdict.NOT_RUN, published=check.printed)
+    return measurement or Measurement(lambda _: Verdict.NOT_RUN, Figure(published=check.printed))
 
 
 def _by_ratio(check: Check, evidence: Evidence) -> Measurement | None:
     each = evidence.ratios(check.ratio)
+    theirs = evidence.published_ratios(check.ratio)
     if check.relative_to:
         each = ratios(each, evidence.ratios(check.relative_to))
+        theirs = ratios(theirs, evidence.published_ratios(check.relative_to))
+    has_logarithm = np.isfinite(each) & (each > 0)
+    left_out = ", ".join(name for name, _ in each.index[~has_logarithm])
+    each = each[has_logarithm]
     if each.empty:
         return None
-    mean = mean_ratio(each, check.n_tests)
-    datasets = each.index.drop(mean.left_out)
-    theirs = evidence.published_ratios(check.ratio, datasets)
-    if check.relative_to:
-        theirs /= evidence.published_ratios(check.relative_to, datasets)
-    published = _printed_or(np.exp(np.log(theirs).mean()), check, len(datasets))
-
+    if evidence.is_on_papers_data:
+        theirs = theirs[theirs.index.isin(each.index)]
     has_margin = check.rule in (Rule.ADDS_NOTHING, Rule.AS_GOOD)
-    interval = mean.interval90 if has_margin else mean.interval
-    if check.rule == Rule.LOWER:
-        found = verdicts.lower(interval, published)
-    elif check.rule == Rule.HIGHER:
-        found = verdicts.higher(interval, published)
-    elif check.rule == Rule.ABOUT_TWICE:
-        found = verdicts.about_twice(mean.ratio)
-    elif check.rule == Rule.ADDS_NOTHING:
-        found = verdicts.adds_nothing(interval)
-    elif len(each) > 1:
-        found = verdicts.as_good(interval)
-    else:
-        test = evidence.paired_tests(check.ratio).iloc[0]
-        difference = Interval(test["low90_pct"] / 100, test["high90_pct"] / 100)
-        found = verdicts.as_good_on_one_dataset(difference)
 
+    def figure_on(kept: Datasets, estimate: Callable[..., Estimate]) -> Figure:
+        ours = estimate(_among(each, kept), check.n_tests)
+        published = _among(theirs, kept) if evidence.is_on_papers_data else theirs.to_numpy()
+        interval = ours.interval90 if has_margin else ours.interval
+        return Figure(ours.ratio, interval, estimate(published).ratio)
+
+    @cache
+    def verdict_on(kept: Datasets, estimate: Callable[..., Estimate] = typical_ratio) -> Verdict:
+        if check.rule == Rule.AS_GOOD and len(each) == 1:
+            test = evidence.paired_tests(check.ratio).iloc[0]
+            difference = Interval(test["low90_pct"] / 100, test["high90_pct"] / 100)
+            return verdicts.as_good_on_one_dataset(difference)
+        if len(_among(each, kept)) < MIN_DATASETS:
+            return Verdict.INCONCLUSIVE
+        return _ratio_verdict(check.rule, figure_on(kept, estimate))
+
+    everything = frozenset(each.index)
+    geometric = figure_on(everything, geometric_mean)
     return Measurement(
-        verdict=found,
-        published=published,
-        measured=mean.ratio,
-        interval=interval,
+        verdict_on=verdict_on,
+        plain=geometric._replace(published=_printed_or(geometric.published, check, len(theirs))),
+        datasets=each.index,
+        typical=figure_on(everything, typical_ratio),
+        geometric_verdict=verdict_on(everything, geometric_mean),
         level=round(100 * corrected_level(0.9 if has_margin else 0.95, check.n_tests), 2),
-        n_datasets=len(datasets),
-        n_published=theirs.count(),
-        left_out=", ".join(name for name, _ in mean.left_out),
+        n_published=len(theirs),
+        left_out=left_out,
         each=tuple(each),
     )
 
 
-def _printed_or(computed: float, check: Check, n_datasets: int) -> float:
+def _ratio_verdict(rule: Rule, figure: Figure) -> Verdict:
+    if rule == Rule.LOWER:
+        return verdicts.lower(figure.interval, figure.published)
+    if rule == Rule.HIGHER:
+        return verdicts.higher(figure.interval, figure.published)
+    if rule == Rule.ABOUT_TWICE:
+        return verdicts.about_twice(figure.measured)
+    if rule == Rule.ADDS_NOTHING:
+        return verdicts.adds_nothing(figure.interval)
+    return verdicts.as_good(figure.interval)
+
+
+def _among(values: pd.Series, kept: Datasets) -> np.ndarray:
+    return values.to_numpy()[[dataset in kept for dataset in values.index]]
+
+
+def _printed_or(computed: float, check: Check, n_published: int) -> float:
     """The paper's printed result holds only for all of its data sets."""
-    if n_datasets == PRINTED_DATASETS and not np.isnan(check.printed):
+    if n_published == PRINTED_DATASETS and not np.isnan(check.printed):
         return check.printed
     return computed
 
@@ -100,19 +136,28 @@ def _by_count(check: Check, evidence: Evidence) -> Measurement | None:
     if evidence.ratios(check.ratio).empty:
         return None
     tests = evidence.paired_tests(check.ratio)
-    differences = tests.loc[tests["mcnemar_p"] < SIGNIFICANT, "difference_pct"]
-    n_better = (differences < 0).sum()
-    n_worse = (differences > 0).sum()
-    marks = read_published(Family.FUERNKRANZ, "mcnemar")["mark"].reindex(tests.index)
-    if check.rule == Rule.OFTEN_BETTER:
-        measured = n_better
-        published = (marks == "++").sum()
-    else:
-        measured = n_worse
-        published = (marks == "--").sum()
-    is_often_better = 3 * n_better >= len(tests)
-    found = verdict(holds=is_often_better and n_worse == 0, fails=n_worse > 0 or n_better == 0)
-    return Measurement(found, published=published, measured=measured, n_datasets=len(tests))
+    signs = np.sign(tests["difference_pct"]).where(tests["mcnemar_p"] < SIGNIFICANT, 0)
+    marks = read_published(Family.FUERNKRANZ, "mcnemar")["mark"]
+    compared = tests.index if evidence.is_on_papers_data else evidence.papers_datasets
+    marks = marks[marks.index.isin(compared)]
+    sign, mark = (-1, "++") if check.rule == Rule.OFTEN_BETTER else (1, "--")
+    return Measurement(
+        verdict_on=partial(_count_verdict, signs),
+        plain=Figure((signs == sign).sum(), published=(marks == mark).sum()),
+        datasets=tests.index,
+        n_published=len(marks),
+    )
+
+
+def _count_verdict(signs: pd.Series, kept: Datasets) -> Verdict:
+    """From the sign of each data set's difference, which is 0 unless it is significant."""
+    own = _among(signs, kept)
+    if len(own) < MIN_DATASETS:
+        return Verdict.INCONCLUSIVE
+    n_better = (own < 0).sum()
+    n_worse = (own > 0).sum()
+    is_often_better = 3 * n_better >= len(own)
+    return verdict(holds=is_often_better and n_worse == 0, fails=n_worse > 0 or n_better == 0)
 
 
 def _by_correlation(check: Check, evidence: Evidence) -> Measurement | None:
@@ -123,24 +168,34 @@ def _by_correlation(check: Check, evidence: Evidence) -> Measurement | None:
     else:
         first = evidence.ratios(check.ratio)
         second = evidence.ratios(check.against)
-    ours = correlation(first, second)
-    if ours.n_pairs == 0:
+    first, second = first.align(second, join="inner")
+    if first.empty:
         return None
     published = np.nan
+    n_published = np.nan
     if check.rule == Rule.WEAKLY_RELATED:
-        theirs = correlation(
-            evidence.published_ratios(check.ratio, first.index),
-            evidence.published_ratios(check.against, second.index),
-        )
-        published = _printed_or(theirs.r**2, check, ours.n_pairs)
-    interval = squared(ours.interval)
+        sides = [evidence.published_ratios(ratio) for ratio in (check.ratio, check.against)]
+        if evidence.is_on_papers_data:
+            sides = [side.reindex(first.index) for side in sides]
+        theirs = correlation(*sides)
+        published = _printed_or(theirs.r**2, check, theirs.n_pairs)
+        n_published = theirs.n_pairs
+
+    @cache
+    def verdict_on(kept: Datasets) -> Verdict:
+        found = correlation(pd.Series(_among(first, kept)), pd.Series(_among(second, kept)))
+        if found.n_pairs < MIN_DATASETS:
+            return Verdict.INCONCLUSIVE
+        r2 = squared(found.interval)
+        return verdict(holds=r2.high < WEAK_R2, fails=r2.low > WEAK_R2)
+
+    ours = correlation(first, second)
     return Measurement(
-        verdict=verdict(holds=interval.high < WEAK_R2, fails=interval.low > WEAK_R2),
-        published=published,
-        measured=ours.r**2,
-        interval=interval,
+        verdict_on=verdict_on,
+        plain=Figure(ours.r**2, squared(ours.interval), published),
+        datasets=first.index,
         level=95,
-        n_datasets=ours.n_pairs,
+        n_published=n_published,
     )
 
 
@@ -151,24 +206,27 @@ def _by_penalty(check: Check, evidence: Evidence) -> Measurement | None:
         return None
     table = penalties[penalties["classes"] > 3].set_index("classes")
 
-    def to_one_vs_all(learner: str, column: str) -> pd.Series:
+    def to_one_vs_all(learner: str, column: str) -> np.ndarray:
         round_robin = table[table["method"] == MethodId(learner, "round_robin")]
         one_vs_all = table[table["method"] == MethodId(learner, "one_vs_all")]
-        return round_robin[column] / one_vs_all[column]
+        return (round_robin[column] / one_vs_all[column]).to_numpy()
 
-    costly = mean_ratio(to_one_vs_all("svm", "seconds"))
-    cheap = mean_ratio(to_one_vs_all("ripper", "seconds"))
+    costly = typical_ratio(to_one_vs_all("svm", "seconds"))
+    cheap = typical_ratio(to_one_vs_all("ripper", "seconds"))
     learner = check.ratio.second.method.learner
     each = to_one_vs_all(learner, "seconds")
-    holds = (each < 1).all() and costly.ratio < cheap.ratio
-    mean = mean_ratio(each)
+    holds = bool((each < 1).all() and costly.ratio < cheap.ratio)
+
+    def figure(estimate: Callable[..., Estimate]) -> Figure:
+        ours = estimate(each)
+        return Figure(ours.ratio, ours.interval, estimate(to_one_vs_all(learner, "theory")).ratio)
+
     return Measurement(
-        verdict=verdict(holds=holds, fails=not holds),
-        published=mean_ratio(to_one_vs_all(learner, "theory")).ratio,
-        measured=mean.ratio,
-        interval=mean.interval,
+        verdict_on=lambda _: verdict(holds=holds, fails=not holds),
+        plain=figure(geometric_mean),
+        typical=figure(typical_ratio),
         level=95,
-        n_datasets=len(each),
+        each=tuple(each),
     )
 
 

@@ -76,6 +76,11 @@ class Ratio(NamedTuple):
         return cls(Term.parse(first), Term.parse(second))
 
     @property
+    def is_of_errors(self) -> bool:
+        """Whether it sets one named method's error against another's."""
+        return all(isinstance(term, Term) and term.quantity == ERROR_PCT for term in self)
+
+    @property
     def methods(self) -> Pair:
         """The two methods, for a rule that needs to know them beforehand."""
         if isinstance(self.first, BestOf):

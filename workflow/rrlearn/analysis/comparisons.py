@@ -4,24 +4,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
-from statsmodels.stats.multitest import multipletests
 
-from rrlearn.analysis import statistics, verdicts
+from rrlearn.analysis.across import Comparison, OnSubset, PairFamily
+from rrlearn.analysis.effects import geometric_mean, ratios, typical_ratio
 from rrlearn.analysis.methods import (
     RIPPER_DOUBLE,
     RIPPER_ORDERED,
     RIPPER_STRICT,
     Pair,
     as_trained,
-    one_vs_all_methods,
-    round_robins_of,
+    pair_of_each_learner,
 )
 from rrlearn.analysis.ranking import friedman
-from rrlearn.analysis.results import Results, loss_on_repeat
-from rrlearn.analysis.statistics import mean_ratio, ratios
+from rrlearn.analysis.results import Results, ratios_on_repeat
 from rrlearn.analysis.tables import datasets_of, in_order, read_tables, table_of, write_table
+from rrlearn.analysis.traits import subsets, traits_of
 from rrlearn.analysis.unlike import differences
-from rrlearn.analysis.verdicts import Outcome, Verdict
 from rrlearn.experiment.names import MethodId
 from rrlearn.planning.description import StudyDescription
 
@@ -32,42 +30,28 @@ ORDERED_PAIRS = [
 ]
 
 
-class Comparison(NamedTuple):
-    """The first method's loss over the second's, across the data sets."""
-
-    first: MethodId
-    second: MethodId
-    n_datasets: int
-    ratio: float  # the geometric mean
-    low: float
-    high: float
-    low90: float
-    high90: float
-    wins: int
-    ties: int
-    losses: int
-    outcome: Outcome
-    left_out: str  # the data sets on which one loss is 0
-    each: list[float]  # the ratio on each data set
-
-
 class RepeatRatio(NamedTuple):
-    """A comparison's mean ratio on one repeat alone."""
+    """A comparison on one repeat alone."""
 
     first: MethodId
     second: MethodId
     repeat: int  # from 1
-    ratio: float
+    ratio: float  # the geometric mean
+    typical: float
+    typical_low: float
+    typical_high: float
 
 
 def compare(
     *,
     results: Path,
+    sizes: list[Path],
     losses: list[Path],
     tests: list[Path],
     comparisons: Path,
     by_dataset: Path,
     by_repeat: Path,
+    by_subset: Path,
     by_learner: Path,
     ordered: Path,
     ranks: Path,
@@ -77,13 +61,14 @@ def compare(
 
     Parameters
     ----------
-    results, losses, tests
-        The gathered results, and two tables of each scoring job.
+    results, sizes, losses, tests
+        The gathered results, and three tables of each scoring job.
     comparisons, by_repeat
-        Where to write each named pair's `Comparison` with its p-values and with what made it
-        unlike, and its `RepeatRatio`s.
-    by_dataset
-        Where to write the `PairedTest`s of the pairs in `comparisons` and `by_learner`.
+        Where to write each named pair's `Comparison` with what made it unlike, and its
+        `RepeatRatio`s.
+    by_dataset, by_subset
+        Where to write the `PairedTest`s of the pairs in `comparisons` and `by_learner`, and each
+        `OnSubset`.
     by_learner
         Where to write each learner's `Comparison` of round robin with one against all.
     ordered
@@ -94,69 +79,38 @@ def compare(
         The study's description.
     """
     gathered = Results.read(results, study)
-    named = list(study.comparisons)
-    shown = named if study.recommends else named + _pair_of_each_learner(gathered)
+    named = study.named_pairs
+    learner_pairs = pair_of_each_learner(gathered.methods)
     ordered_pairs = ORDERED_PAIRS if RIPPER_STRICT in gathered.methods else []
+
+    # Each pair is judged once, so that it has the same verdict wherever it is shown.
+    exploratory = [pair for pair in learner_pairs + ordered_pairs if pair not in named]
+    groups = [study.comparisons, study.secondary, *([pair] for pair in exploratory)]
+    datasets = subsets(traits_of(read_tables(sizes), study))
+    families = [PairFamily(gathered, pairs, datasets) for pairs in groups]
+    judged = {(row.first, row.second): row for each in families for row in each.comparisons()}
+
+    def table_for(pairs: list[Pair]) -> pd.DataFrame:
+        return table_of([judged[pair] for pair in pairs if pair in judged], Comparison)
+
     paired_tests = read_tables(tests)
-    write_table(comparisons, _named_comparisons(gathered, paired_tests))
+    shown = named if study.recommends else named + learner_pairs
+    on_subsets = [row for family in families for row in family.on_subsets()]
+    write_table(comparisons, _with_roles(table_for(named), paired_tests, study))
     write_table(by_dataset, _tests_of(shown, paired_tests, gathered))
     write_table(by_repeat, _by_repeat(gathered, read_tables(losses)))
-    write_table(by_learner, _by_learner(gathered))
-    write_table(ordered, _across_datasets(gathered, ordered_pairs))
+    write_table(by_subset, table_of(on_subsets, OnSubset))
+    write_table(by_learner, _weakest_first(table_for(learner_pairs), gathered))
+    write_table(ordered, table_for(ordered_pairs))
     write_table(ranks, _ranks(gathered))
 
 
-def _paired_losses(results: Results, first: MethodId, second: MethodId) -> list[pd.Series]:
-    """Both methods' losses, on the data sets across which they are compared."""
-    losses = [results.column(method, "loss") for method in (first, second)]
-    datasets = results.on_main(ratios(*losses)).index
-    return [loss.loc[datasets] for loss in losses]
-
-
-def _across_datasets(results: Results, pairs: list[Pair]) -> pd.DataFrame:
-    rows = []
-    for first, second in pairs:
-        first_losses, second_losses = _paired_losses(results, first, second)
-        if first_losses.empty:
-            continue
-        each = ratios(first_losses, second_losses)
-        mean = mean_ratio(each)
-        equivalent = verdicts.as_good(mean.interval90) == Verdict.REPRODUCED
-        tally = statistics.wins_ties_losses(first_losses, second_losses)
-        comparison = Comparison(
-            first=first,
-            second=second,
-            n_datasets=len(each),
-            ratio=mean.ratio,
-            low=mean.interval.low,
-            high=mean.interval.high,
-            low90=mean.interval90.low,
-            high90=mean.interval90.high,
-            wins=tally.wins,
-            ties=tally.ties,
-            losses=tally.losses,
-            outcome=verdicts.outcome(equivalent, mean.interval, even=1),
-            left_out=", ".join(name for name, _ in mean.left_out),
-            each=each.tolist(),
-        )
-        rows.append(comparison)
-    return table_of(rows, Comparison)
-
-
-def _named_comparisons(results: Results, tests: pd.DataFrame) -> pd.DataFrame:
-    pairs = list(results.study.comparisons)
-    table = _across_datasets(results, pairs)
-    if table.empty:
-        return table
-    p_values = [
-        statistics.wilcoxon(*_paired_losses(results, row.first, row.second)).p
-        for row in table.itertuples()
-    ]
-    # Holm's correction covers all the named pairs, also those that did not run.
-    not_run = [1.0] * (len(pairs) - len(table))
-    _, corrected, *_ = multipletests(p_values + not_run, method="holm")
-    unlike = [_unlike(row.first, row.second, tests, results.study) for row in table.itertuples()]
-    return table.assign(wilcoxon_p=p_values, holm_p=corrected[: len(table)], unlike=unlike)
+def _with_roles(table: pd.DataFrame, tests: pd.DataFrame, study: StudyDescription) -> pd.DataFrame:
+    pairs = list(zip(table["first"], table["second"], strict=True))
+    return table.assign(
+        unlike=[_unlike(*pair, tests, study) for pair in pairs],
+        primary=[pair in study.comparisons for pair in pairs],
+    )
 
 
 def _unlike(first: MethodId, second: MethodId, tests: pd.DataFrame, study: StudyDescription) -> str:
@@ -176,48 +130,41 @@ def _by_repeat(results: Results, losses: pd.DataFrame) -> pd.DataFrame:
     if n_repeats == 1:
         return table_of([], RepeatRatio)
     rows = []
-    for first, second in results.study.comparisons:
+    for pair in results.study.named_pairs:
         on_each_repeat = [
-            ratios(
-                loss_on_repeat(losses, first, repeat, "loss"),
-                loss_on_repeat(losses, second, repeat, "loss"),
-            )
-            for repeat in range(n_repeats)
+            ratios_on_repeat(losses, pair, repeat, "loss") for repeat in range(n_repeats)
         ]
         repeated = on_each_repeat[-1].index
         if repeated.empty:
             continue
-        for number, each in enumerate(on_each_repeat, 1):
-            mean = mean_ratio(results.on_main(each[repeated]))
-            rows.append(RepeatRatio(first, second, number, mean.ratio))
+        for number, on_repeat in enumerate(on_each_repeat, 1):
+            each = results.on_main(on_repeat[repeated]).to_numpy()
+            mean = geometric_mean(each)
+            typical = typical_ratio(each)
+            rows.append(RepeatRatio(*pair, number, mean.ratio, typical.ratio, *typical.interval))
     return table_of(rows, RepeatRatio)
 
 
-def _pair_of_each_learner(results: Results) -> list[Pair]:
-    """Round robin and one against all, for each learner and ensemble that has both."""
-    pairs = []
-    for one_vs_all in one_vs_all_methods(results.methods):
-        round_robins = round_robins_of(one_vs_all, among=results.methods)
-        if round_robins:
-            pairs.append((round_robins[0], one_vs_all))
-    return pairs
-
-
-def _by_learner(results: Results) -> pd.DataFrame:
-    """Round robin's gain over one against all, from the weakest learner to the strongest."""
-    table = _across_datasets(results, _pair_of_each_learner(results))
+def _weakest_first(table: pd.DataFrame, results: Results) -> pd.DataFrame:
+    """Sort the learners' comparisons, and add what may explain their order and what they cost."""
     if table.empty:
         return table
-    losses = pd.DataFrame({method: results.column(method, "loss") for method in table["second"]})
+    losses = pd.DataFrame({method: results.smoothed(method, "loss") for method in table["second"]})
     lowest = losses.min(axis=1)
     table["weakness"] = [
-        mean_ratio(results.on_main(ratios(losses[method], lowest))).ratio
+        geometric_mean(results.on_main(ratios(losses[method], lowest)).to_numpy()).ratio
         for method in table["second"]
     ]
     table["error_correlation"] = [
         results.on_main(results.column(method, "error_correlation")).mean()
         for method in table["first"]
     ]
+    times = []
+    for pair in zip(table["first"], table["second"], strict=True):
+        each = results.on_main(ratios(*(results.column(method, "fit_cpu_s") for method in pair)))
+        typical = typical_ratio(each.to_numpy())
+        times.append((typical.ratio, *typical.interval))
+    table[["time_ratio", "time_low", "time_high"]] = times
     return table.sort_values("weakness", ascending=False, kind="stable")
 
 

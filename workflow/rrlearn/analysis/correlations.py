@@ -10,7 +10,7 @@ import pandas as pd
 
 from rrlearn.analysis.methods import round_robins_of
 from rrlearn.analysis.results import Results
-from rrlearn.analysis.statistics import correlation, ratios, squared
+from rrlearn.analysis.statistics import correlation, squared
 from rrlearn.analysis.tables import DATASET, read_tables, table_of, write_table
 from rrlearn.experiment.names import MethodId
 from rrlearn.planning.description import StudyDescription
@@ -80,12 +80,8 @@ def _gains(results: Results, baseline: MethodId) -> pd.DataFrame:
         replace(baseline, ensemble="boosting"),
         replace(baseline, ensemble="bagging"),
     ]
-    baseline_loss = results.column(baseline, "loss")
-    columns = [
-        results.on_main(ratios(results.column(remedy, "loss"), baseline_loss))
-        for remedy in remedies
-    ]
-    return pd.concat(columns, axis="columns", keys=REMEDIES).replace(np.inf, np.nan)
+    columns = [results.on_main(results.ratios(remedy, baseline)) for remedy in remedies]
+    return pd.concat(columns, axis="columns", keys=REMEDIES)
 
 
 def _correlations(gains: pd.DataFrame, baseline: MethodId) -> list[GainCorrelation]:

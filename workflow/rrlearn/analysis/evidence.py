@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.analysis.claims import BestOf, Family, Ratio, Term
-from rrlearn.analysis.metrics import ERROR_PCT
+from rrlearn.analysis.effects import ratios
 from rrlearn.analysis.published import is_the_papers, published_errors, read_published
-from rrlearn.analysis.results import Results, loss_on_repeat, no_values
-from rrlearn.analysis.statistics import ratios
+from rrlearn.analysis.results import Results, no_values, ratios_on_repeat
 from rrlearn.analysis.tables import DATASET
 from rrlearn.experiment.names import DatasetId
 
@@ -26,15 +25,22 @@ class Evidence:
     penalties: pd.DataFrame
     family: Family
     datasets: list[DatasetId]
+    papers_datasets: list[DatasetId]  # on which the paper made the claim
+
+    @property
+    def is_on_papers_data(self) -> bool:
+        """If so, we compare with the paper on the same data sets, and else on all of its own."""
+        names = {dataset.name for dataset in self.papers_datasets}
+        return all(dataset.name in names for dataset in self.datasets)
 
     def ratios(self, ratio: Ratio) -> pd.Series:
         """The ratio on each data set that has both terms."""
         return ratios(self._measured(ratio.first), self._measured(ratio.second))
 
     def ratios_on_repeat(self, ratio: Ratio, repeat: int) -> pd.Series:
-        """The ratio of two errors on one repeat, with NaN where a data set lacks that repeat."""
-        errors = [loss_on_repeat(self.losses, method, repeat, "error") for method in ratio.methods]
-        return ratios(*errors).reindex(self.ratios(ratio).index)
+        """The ratio of two errors on each data set that has this repeat."""
+        on_repeat = ratios_on_repeat(self.losses, ratio.methods, repeat, "error")
+        return on_repeat[on_repeat.index.isin(self.ratios(ratio).index)]
 
     def paired_tests(self, ratio: Ratio) -> pd.DataFrame:
         """The two methods' `PairedTest` on each data set that has the ratio."""
@@ -42,18 +48,18 @@ class Evidence:
         tests = self.tests[(self.tests["first"] == first) & (self.tests["second"] == second)]
         return tests.set_index(DATASET).loc[self.ratios(ratio).index]
 
-    def published_ratios(self, ratio: Ratio, datasets: pd.Index) -> pd.Series:
-        """With NaN on each of the data sets where the paper has none."""
-        unpublished = pd.Series(np.nan, datasets)
+    def published_ratios(self, ratio: Ratio) -> pd.Series:
+        """The ratio on each of the paper's data sets for which the paper has it."""
         if self.family == Family.QUESTIONS or isinstance(ratio.first, BestOf):
-            return unpublished
+            return no_values()
         if ratio.second.quantity == "training_s":
             runtimes = read_published(Family.FUERNKRANZ, "runtime")
-            return runtimes[f"to_{ratio.second.method.binarization}"].reindex(datasets)
-        if ratio.first.quantity == ratio.second.quantity == ERROR_PCT:
-            errors = [published_errors(self.family, method) for method in ratio.methods]
-            return ratios(*errors).reindex(datasets)
-        return unpublished
+            theirs = runtimes[f"to_{ratio.second.method.binarization}"]
+        elif ratio.is_of_errors:
+            theirs = ratios(*(published_errors(self.family, method) for method in ratio.methods))
+        else:
+            return no_values()
+        return theirs[theirs.index.isin(self.papers_datasets)]
 
     def _measured(self, term: Term | BestOf) -> pd.Series:
         if isinstance(term, BestOf):
@@ -64,7 +70,7 @@ class Evidence:
             timed = self.timings[self.timings["method"] == term.method]
             values = timed.set_index(DATASET)[term.quantity].dropna()
         else:
-            values = self.results.column(term.method, term.quantity)
+            values = self.results.smoothed(term.method, term.quantity)
         return values[values.index.isin(self.datasets)]
 
     def _best(self, term: BestOf) -> pd.Series:

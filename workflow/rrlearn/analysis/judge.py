@@ -1,11 +1,9 @@
 """The job that holds a study's results against the papers: their claims and their errors."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
+from rrlearn.analysis import sensitivity
 from rrlearn.analysis.checks import measure
 from rrlearn.analysis.claims import Check, Claim, Family, read_claims
 from rrlearn.analysis.evidence import Evidence
@@ -17,14 +15,15 @@ from rrlearn.analysis.published import (
 )
 from rrlearn.analysis.results import Results
 from rrlearn.analysis.tables import read_table, read_tables, table_of, write_table
+from rrlearn.analysis.traits import Datasets, Subset, subsets, traits_of
 from rrlearn.analysis.verdicts import Verdict
-from rrlearn.data.catalog import catalog
+from rrlearn.data.catalog import collection
 from rrlearn.experiment.names import CROSS_VALIDATION, HOLD_OUT, DatasetId
 from rrlearn.planning.description import StudyDescription
 
 
 class Judgement(NamedTuple):
-    """One comparison of one claim. Most fields are those of its `Measurement`."""
+    """One comparison of one claim. docs/studies.md explains the fields."""
 
     claim: str
     family: Family
@@ -45,11 +44,20 @@ class Judgement(NamedTuple):
     each: list[float]
     learner: str | None
     n_tests: int
+    typical: float
+    typical_low: float
+    typical_high: float
+    published_typical: float
+    published_typical_in_interval: bool | None
+    geometric_verdict: Verdict | None
+    sensitivity: str
+    n_constant: int
 
 
 def judge_claims(
     *,
     results: Path,
+    sizes: list[Path],
     losses: list[Path],
     tests: list[Path],
     timings: Path,
@@ -63,8 +71,8 @@ def judge_claims(
 
     Parameters
     ----------
-    results, losses, tests
-        The gathered results, and two tables of each scoring job.
+    results, sizes, losses, tests
+        The gathered results, and three tables of each scoring job.
     timings, penalties
         The two tables of `summarize_timings`.
     claims
@@ -81,11 +89,17 @@ def judge_claims(
         "timings": read_table(timings),
         "penalties": read_table(penalties),
     }
+    checked = subsets(traits_of(read_tables(sizes), study))
     rows = []
     for claim in read_claims().values():
-        datasets = _datasets_for(claim, gathered)
-        evidence = Evidence(results=gathered, family=claim.family, datasets=datasets, **tables)
-        rows += [_judge(claim, check, evidence) for check in claim.checks]
+        evidence = Evidence(
+            results=gathered,
+            family=claim.family,
+            datasets=_datasets_for(claim, gathered),
+            papers_datasets=_papers_datasets(claim),
+            **tables,
+        )
+        rows += [_judge(claim, check, evidence, checked) for check in claim.checks]
     write_table(claims, table_of(rows, Judgement))
 
     cells = beside_published(gathered)
@@ -93,50 +107,72 @@ def judge_claims(
     write_table(fidelity, fidelity_by_method(cells, gathered))
 
 
-def _judge(claim: Claim, check: Check, evidence: Evidence) -> Judgement:
+def _judge(
+    claim: Claim, check: Check, evidence: Evidence, checked: dict[Subset, Datasets]
+) -> Judgement:
     found = measure(check, evidence)
-    verdict = found.verdict
-    independent_verdict = verdict
-    independent = _one_per_family(evidence.datasets)
-    if independent != evidence.datasets:
-        independent_verdict = measure(check, replace(evidence, datasets=independent)).verdict
-    if claim.family == Family.QUESTIONS:
-        verdict = verdict.as_answer()
-        independent_verdict = independent_verdict.as_answer()
 
-    published_in_interval = None
-    if not np.isnan([found.published, found.interval.low]).any():
-        published_in_interval = bool(found.interval.low <= found.published <= found.interval.high)
+    def worded(verdict: Verdict) -> Verdict:
+        return verdict.as_answer() if claim.family == Family.QUESTIONS else verdict
 
+    def verdict_on(kept: Datasets) -> Verdict:
+        return worded(found.verdict_on(kept))
+
+    n_constant = 0
+    if check.ratio.is_of_errors:
+        n_constant = evidence.results.n_constant(check.ratio.methods, found.datasets)
     return Judgement(
         claim=claim.name,
         family=claim.family,
         text=claim.text,
         comparison=check.what,
-        published=found.published,
-        measured=found.measured,
-        low=found.interval.low,
-        high=found.interval.high,
+        published=found.plain.published,
+        measured=found.plain.measured,
+        low=found.plain.interval.low,
+        high=found.plain.interval.high,
         level=found.level,
-        n_datasets=found.n_datasets,
-        verdict=verdict,
-        published_in_interval=published_in_interval,
-        verdict_one_per_family=independent_verdict,
+        n_datasets=len(found.datasets) or len(found.each),  # F9 counts numbers of classes
+        verdict=verdict_on(frozenset(evidence.datasets)),
+        published_in_interval=found.plain.covers_published,
+        verdict_one_per_family=verdict_on(checked[Subset.ONE_PER_FAMILY]),
         n_published=found.n_published,
         left_out=found.left_out,
         measure=claim.measure,
         each=list(found.each),
         learner=check.learner,
         n_tests=check.n_tests,
+        typical=found.typical.measured,
+        typical_low=found.typical.interval.low,
+        typical_high=found.typical.interval.high,
+        published_typical=found.typical.published,
+        published_typical_in_interval=found.typical.covers_published,
+        geometric_verdict=found.geometric_verdict and worded(found.geometric_verdict),
+        sensitivity=sensitivity.changes(verdict_on, found.datasets, checked),
+        n_constant=n_constant,
     )
 
 
 def _datasets_for(claim: Claim, results: Results) -> list[DatasetId]:
-    """A paper's claim is judged on the paper's own data sets and protocols."""
+    """A paper's claim is judged on its own data sets, unless the study tests it on the suite's."""
+    main = results.study.main_datasets
     if claim.family == Family.QUESTIONS:
-        return results.study.main_datasets
+        return main
+    builtin = builtin_datasets(results)
+    if any(dataset.name in collection("suite") for dataset in builtin if dataset in main):
+        return [dataset for dataset in builtin if dataset in main]
     in_paper = set(read_published(claim.family).index)
-    datasets = [dataset for dataset in builtin_datasets(results) if dataset in in_paper]
+    return _with_protocol_of(claim, [dataset for dataset in builtin if dataset in in_paper])
+
+
+def _papers_datasets(claim: Claim) -> list[DatasetId]:
+    if claim.family == Family.QUESTIONS:
+        return []
+    in_paper = map(DatasetId._make, read_published(claim.family).index.unique())
+    return _with_protocol_of(claim, list(in_paper))
+
+
+def _with_protocol_of(claim: Claim, datasets: list[DatasetId]) -> list[DatasetId]:
+    """Those that the paper would count for this claim."""
     if claim.prefers_holdout:
         return [
             dataset
@@ -146,13 +182,3 @@ def _datasets_for(claim: Claim, results: Results) -> list[DatasetId]:
     if claim.family == Family.FUERNKRANZ:
         return [dataset for dataset in datasets if dataset.protocol == CROSS_VALIDATION]
     return datasets
-
-
-def _one_per_family(datasets: list[DatasetId]) -> list[DatasetId]:
-    """Of the data sets that share their rows, the first."""
-    first: dict[str | DatasetId, DatasetId] = {}
-    for dataset in datasets:
-        entry = catalog().get(dataset.name)
-        family = entry.family if entry else None
-        first.setdefault(family or dataset, dataset)
-    return list(first.values())

@@ -27,6 +27,8 @@ class Result(NamedTuple):
     error_low_pct: float  # Wilson's interval
     error_high_pct: float
     loss: float  # in the study's metric
+    constant: bool  # whether it does no more than a constant classifier would
+    small_class_rows: int
 
     def as_row(self) -> dict[str, object]:
         """With a column for each of the measures."""
@@ -44,6 +46,7 @@ class RepeatLoss(NamedTuple):
 
     method: MethodId
     repeat: int
+    n_test: int
     error: float
     loss: float  # in the study's metric
 
@@ -51,9 +54,10 @@ class RepeatLoss(NamedTuple):
 def score_methods(predictions: Predictions, metric: Metric) -> pd.DataFrame:
     """A `Result` for each method."""
     class_sizes = np.bincount(predictions.data.labels)
+    is_small = class_sizes < SMALL_CLASS * class_sizes.mean()
     rows = []
     for method, runs in predictions.runs.items():
-        means = pd.DataFrame([_measure(run, class_sizes) for run in runs]).mean()
+        means = pd.DataFrame([_measure(run, is_small) for run in runs]).mean()
         n_test = len(runs[0].truth)
         error_interval = wilson(means["errors"], n_test)
         result = Result(
@@ -64,6 +68,8 @@ def score_methods(predictions: Predictions, metric: Metric) -> pd.DataFrame:
             error_low_pct=100 * error_interval.low,
             error_high_pct=100 * error_interval.high,
             loss=float(np.mean([metric.unweighted_loss(run.scored) for run in runs])),
+            constant=all(map(_is_as_constant, runs)),
+            small_class_rows=is_small[runs[0].truth].sum(),
         )
         rows.append(result.as_row())
     return pd.DataFrame(rows)
@@ -72,14 +78,16 @@ def score_methods(predictions: Predictions, metric: Metric) -> pd.DataFrame:
 def losses_by_repeat(predictions: Predictions, metric: Metric) -> pd.DataFrame:
     """A `RepeatLoss` for each method and repeat."""
     rows = [
-        RepeatLoss(method, repeat, run.wrong.mean(), metric.unweighted_loss(run.scored))
+        RepeatLoss(
+            method, repeat, len(run.truth), run.wrong.mean(), metric.unweighted_loss(run.scored)
+        )
         for method, runs in predictions.runs.items()
         for repeat, run in enumerate(runs)
     ]
     return table_of(rows, RepeatLoss)
 
 
-def _measure(run: Run, class_sizes: np.ndarray) -> dict[str, float]:
+def _measure(run: Run, is_small: np.ndarray) -> dict[str, float]:
     metrics = {
         column: shown_value(metric, metric.unweighted_loss(run.scored))
         for column, metric in metrics_by_column().items()
@@ -92,7 +100,7 @@ def _measure(run: Run, class_sizes: np.ndarray) -> dict[str, float]:
         "fit_cpu_s": totals["fit_cpu_s"],
         "predict_cpu_s": totals["predict_cpu_s"],
         **metrics,
-        "small_class_error_pct": 100 * _small_class_error(run, class_sizes),
+        "small_class_error_pct": 100 * _small_class_error(run, is_small),
         **{f"top{k}_pct": 100 * run.top(k) for k in TOP_K},
         "mean_rank": 1 + np.mean(run.above + run.tied / 2),
         "evaluations_per_row": totals["evaluations"] / len(run.truth),
@@ -103,14 +111,19 @@ def _measure(run: Run, class_sizes: np.ndarray) -> dict[str, float]:
     }
 
 
+def _is_as_constant(run: Run) -> bool:
+    """Whether each fold's model predicts one class, or the majority class is as often right."""
+    predicts_one_class = pd.Series(run.predicted).groupby(run.fold).nunique().max() == 1
+    return bool(predicts_one_class or (~run.wrong).sum() <= np.bincount(run.truth).max())
+
+
 def _totals_over_folds(run: Run) -> dict[str, float]:
     """With NaN for what no fold measured."""
     folds = pd.DataFrame(run.records).select_dtypes("number")
     return defaultdict(lambda: np.nan, folds.sum().to_dict())
 
 
-def _small_class_error(run: Run, class_sizes: np.ndarray) -> float:
-    is_small = class_sizes < SMALL_CLASS * class_sizes.mean()
+def _small_class_error(run: Run, is_small: np.ndarray) -> float:
     errors = pd.Series(run.wrong).groupby(run.truth).mean()
     return errors[is_small[errors.index]].mean()
 

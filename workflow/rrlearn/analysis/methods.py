@@ -30,6 +30,16 @@ def round_robins_of(method: MethodId, among: list[MethodId]) -> list[MethodId]:
     return [variant for variant in variants if variant in among]
 
 
+def pair_of_each_learner(methods: list[MethodId]) -> list[Pair]:
+    """Round robin and one against all, for each learner and ensemble that has both."""
+    pairs = []
+    for one_vs_all in one_vs_all_methods(methods):
+        round_robins = round_robins_of(one_vs_all, among=methods)
+        if round_robins:
+            pairs.append((round_robins[0], one_vs_all))
+    return pairs
+
+
 def one_vs_all_methods(methods: Iterable[MethodId]) -> list[MethodId]:
     """Those that are one against all, under its default decoder."""
     return [

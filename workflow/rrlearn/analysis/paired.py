@@ -11,7 +11,7 @@ from rrlearn.analysis.methods import Pair
 from rrlearn.analysis.runs import Run
 from rrlearn.analysis.tables import table_of
 from rrlearn.analysis.unlike import unlike_columns
-from rrlearn.analysis.verdicts import Outcome, Verdict
+from rrlearn.analysis.verdicts import Outcome
 from rrlearn.experiment.names import MethodId
 
 
@@ -50,7 +50,8 @@ def _paired_test(runs: dict[MethodId, list[Run]], first: MethodId, second: Metho
     only_first = int((first_run.wrong & ~second_run.wrong).sum())
     only_second = int((second_run.wrong & ~first_run.wrong).sum())
     interval = statistics.bootstrap_difference(only_first, only_second, n_rows)
-    equivalent = verdicts.as_good_on_one_dataset(interval) == Verdict.REPRODUCED
+    difference = (only_first - only_second) / n_rows
+    mcnemar_p = statistics.mcnemar(only_first, only_second)
 
     n_folds = len(first_run.records)
     corrected_t_p = np.nan
@@ -67,12 +68,12 @@ def _paired_test(runs: dict[MethodId, list[Run]], first: MethodId, second: Metho
         second=second,
         first_pct=100 * first_run.wrong.mean(),
         second_pct=100 * second_run.wrong.mean(),
-        difference_pct=100 * (only_first - only_second) / n_rows,
+        difference_pct=100 * difference,
         low90_pct=100 * interval.low,
         high90_pct=100 * interval.high,
-        outcome=verdicts.outcome(equivalent, interval, even=0),
+        outcome=verdicts.on_one_dataset(difference, interval, mcnemar_p),
         agreement_pct=100 * np.mean(first_run.predicted == second_run.predicted),
-        mcnemar_p=statistics.mcnemar(only_first, only_second),
+        mcnemar_p=mcnemar_p,
         corrected_t_p=corrected_t_p,
         note=note,
         unlike=unlike_columns(*treatments),

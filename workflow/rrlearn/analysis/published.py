@@ -6,11 +6,13 @@ from typing import NamedTuple
 import pandas as pd
 
 from rrlearn.analysis.claims import PUBLISHED, Family
+from rrlearn.analysis.effects import HALF_A_ROW, geometric_mean
 from rrlearn.analysis.methods import as_trained
 from rrlearn.analysis.results import Results
-from rrlearn.analysis.statistics import mean_ratio, rates_differ, ratios
+from rrlearn.analysis.statistics import rates_differ
 from rrlearn.analysis.tables import DATASET, on_datasets, table_of
-from rrlearn.experiment.names import DatasetId, MethodId
+from rrlearn.data.catalog import catalog
+from rrlearn.experiment.names import HOLD_OUT, DatasetId, MethodId
 from rrlearn.planning.description import StudyDescription
 
 PAPERS = {Family.FUERNKRANZ: "fuernkranz2002", Family.RIFKIN: "rifkin2004"}
@@ -36,9 +38,15 @@ def read_published(family: Family, what: str = "errors") -> pd.DataFrame:
 
 
 def published_errors(family: Family, method: MethodId) -> pd.Series:
-    """A method's error in % on each data set for which the paper gives it."""
+    """A method's error in %, with half a row added, on each data set where the paper has it."""
     errors = read_published(family)
-    return errors.loc[errors["method"] == method, "error_pct"]
+    own = errors.loc[errors["method"] == method, "error_pct"]
+    return own + [100 * HALF_A_ROW / _test_rows(*dataset) for dataset in own.index]
+
+
+def _test_rows(name: str, protocol: str) -> int:
+    entry = catalog()[name]
+    return entry.rows - entry.n_train if entry.n_train and protocol == HOLD_OUT else entry.rows
 
 
 def is_the_papers(method: MethodId, study: StudyDescription) -> bool:
@@ -78,11 +86,13 @@ def fidelity_by_method(cells: pd.DataFrame, results: Results) -> pd.DataFrame:
     """The `Fidelity` of each method in `beside_published`."""
     rows = []
     for method, errors in cells.set_index(DATASET).groupby("method", sort=False):
-        each = results.on_main(ratios(errors["error_pct"], errors["published_pct"]))
-        mean = mean_ratio(each)
+        half_a_row = 100 * HALF_A_ROW / errors["n_test"]
+        each = (errors["error_pct"] + half_a_row) / (errors["published_pct"] + half_a_row)
+        each = results.on_main(each)
+        mean = geometric_mean(each.to_numpy())
         row = Fidelity(
             method=method,
-            n_datasets=len(each) - len(mean.left_out),
+            n_datasets=len(each),
             ratio=mean.ratio,
             low=mean.interval.low,
             high=mean.interval.high,

@@ -12,9 +12,8 @@ from rrlearn.analysis.metrics import load_metric
 from rrlearn.analysis.recommendation import Recommendation
 from rrlearn.analysis.rules import rules_table
 from rrlearn.analysis.runs import Predictions, read_predictions
-from rrlearn.analysis.statistics import Interval
 from rrlearn.analysis.tables import table_of, with_dataset, write_table
-from rrlearn.analysis.verdicts import POINT_MARGIN, outcome
+from rrlearn.analysis.verdicts import POINT_MARGIN, Outcome
 from rrlearn.data.dataset import Dataset
 from rrlearn.experiment.names import MethodId
 from rrlearn.learners.rules.ripper import Ripper
@@ -107,10 +106,19 @@ def _candidates(results: pd.DataFrame, sampled: pd.DataFrame, chosen: MethodId) 
     )
     table = table.reset_index()
     table["outcome"] = [
-        outcome(is_equivalent[row.method], Interval(row.difference_low, row.difference_high), 0)
+        _outcome(is_equivalent[row.method], row.difference_low, row.difference_high)
         for row in table.itertuples()
     ]
     return table.sort_values("loss", kind="stable")
+
+
+def _outcome(is_equivalent: bool, low: float, high: float) -> Outcome:
+    # Equivalence comes first: a difference within the margin is too small to matter.
+    if is_equivalent:
+        return Outcome.EQUIVALENT
+    if high < 0:
+        return Outcome.BETTER
+    return Outcome.WORSE if low > 0 else Outcome.UNDECIDED
 
 
 def _loss_of_the_picked(

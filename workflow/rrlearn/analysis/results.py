@@ -4,9 +4,12 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from rrlearn.analysis.methods import as_trained
+from rrlearn.analysis.effects import HALF_A_ROW, ratios
+from rrlearn.analysis.methods import Pair, as_trained
+from rrlearn.analysis.metrics import ERROR_PCT
 from rrlearn.analysis.tables import (
     DATASET,
     datasets_of,
@@ -18,6 +21,14 @@ from rrlearn.analysis.tables import (
 from rrlearn.experiment.names import DatasetId, MethodId
 from rrlearn.planning.description import Status, StudyDescription
 from rrlearn.support.errors import InputError
+
+# For each quantity that is a mean over rows: the column that counts those, and the quantity's unit.
+PER_ROW = {
+    "loss": ("n_test", 1),
+    "ranked_above": ("n_test", 1),
+    ERROR_PCT: ("n_test", 100),
+    "small_class_error_pct": ("small_class_rows", 100),
+}
 
 
 def gather_results(*, scores: list[Path], results: Path, study: StudyDescription) -> None:
@@ -43,10 +54,11 @@ def in_study_order(table: pd.DataFrame, study: StudyDescription) -> pd.DataFrame
     return in_order(table, cells, finished)
 
 
-def loss_on_repeat(losses: pd.DataFrame, method: MethodId, repeat: int, column: str) -> pd.Series:
-    """A method's "error" or "loss" on each data set that has this repeat."""
-    rows = losses[(losses["method"] == method) & (losses["repeat"] == repeat)]
-    return rows.set_index(DATASET)[column]
+def ratios_on_repeat(losses: pd.DataFrame, pair: Pair, repeat: int, column: str) -> pd.Series:
+    """The ratio of two methods' "error" or "loss", on each data set that has this repeat."""
+    rows = losses[losses["repeat"] == repeat].set_index(DATASET)
+    smoothed = rows[column] + HALF_A_ROW / rows["n_test"]
+    return ratios(*(smoothed[rows["method"] == method] for method in pair))
 
 
 @dataclass(frozen=True)
@@ -88,6 +100,23 @@ class Results:
         if rows is None or quantity not in rows:
             return no_values()
         return rows[quantity].dropna().astype(float)
+
+    def smoothed(self, method: MethodId, quantity: str) -> pd.Series:
+        """The `column`, with half a row's worth added if it is a mean over rows."""
+        values = self.column(method, quantity)
+        if quantity not in PER_ROW or values.empty:
+            return values
+        rows, unit = PER_ROW[quantity]
+        return values + unit * HALF_A_ROW / self.column(method, rows).loc[values.index]
+
+    def ratios(self, first: MethodId, second: MethodId) -> pd.Series:
+        """The first method's loss over the second's, on each data set that has both."""
+        return ratios(self.smoothed(first, "loss"), self.smoothed(second, "loss"))
+
+    def n_constant(self, pair: Pair, datasets: pd.Index) -> int:
+        """On how many of these data sets either method is no better than a constant classifier."""
+        first, second = (self.column(method, "constant").loc[datasets] for method in pair)
+        return int(np.count_nonzero(first + second))
 
     def on_main(self, values: pd.Series) -> pd.Series:
         """Leave out the extra data sets, which may repeat a main one under another protocol."""

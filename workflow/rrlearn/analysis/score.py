@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from scipy.stats import entropy
 
 from rrlearn.analysis.calibration import calibration_counts
 from rrlearn.analysis.claims import pairs_to_test
@@ -23,12 +25,15 @@ from rrlearn.planning.description import DatasetDescription, Origin
 
 
 class Sizes(NamedTuple):
-    """A data set in a few numbers."""
+    """A data set in a few numbers. Those on rows and classes are of the sample, if there is one."""
 
     rows: int
     columns: int
     classes: int
     majority_error_pct: float
+    imbalance: float  # 1 − the classes' entropy, as a share of the most that it can be
+    all_rows: int
+    repeated_share: float  # of all rows, those that have an earlier row's features
     rare: list[str]  # the classes with fewer rows than folds
     sha256: list[str]  # of the files that it was read from
 
@@ -52,7 +57,7 @@ def score(
     metric: str,
     folds: int,
     recipes: dict[MethodId, Recipe],
-    comparisons: tuple[Pair, ...],
+    comparisons: list[Pair],
 ) -> None:
     """Score and test the methods on one data set.
 
@@ -70,8 +75,10 @@ def score(
         Where to write each `ChosenValue` and `SkippedCandidate`, and a round robin's `PairRules`.
     origins
         Whose predictions each file holds. Among equal methods, the earlier one counts as the best.
-    dataset, metric, folds, recipes, comparisons
+    dataset, metric, folds, recipes
         As in the study's description.
+    comparisons
+        The pairs that the study names.
     """
     stored = read_predictions(table, predictions, origins)
     study_metric = load_metric(metric)
@@ -104,16 +111,21 @@ def _against_one_vs_all(methods: list[MethodId]) -> list[Pair]:
 
 
 def _sizes(data: Dataset, dataset: DatasetDescription, folds: int) -> Sizes:
-    class_sizes = np.bincount(data.labels)
+    labels = data.labels[dataset.sample.rows_of(data)] if dataset.sample else data.labels
+    present, class_sizes = np.unique(labels, return_counts=True)
     rare = []
     if dataset.id.protocol == CROSS_VALIDATION:
-        rare = [data.classes[label] for label in np.flatnonzero(class_sizes < folds)]
+        rare = [data.classes[label] for label in present[class_sizes < folds]]
     checksums = dataset.user_table.sha256 if dataset.user_table else data.notes["sha256"]
+    row_hashes = pd.util.hash_pandas_object(pd.DataFrame(data.table.values), index=False)
     return Sizes(
-        rows=len(data.labels),
+        rows=len(labels),
         columns=len(data.table.columns),
         classes=len(class_sizes),
         majority_error_pct=100 * (1 - class_sizes.max() / class_sizes.sum()),
+        imbalance=1 - entropy(class_sizes, base=max(len(class_sizes), 2)),
+        all_rows=len(data.labels),
+        repeated_share=row_hashes.duplicated().mean(),
         rare=rare,
         sha256=list(checksums.values()),
     )

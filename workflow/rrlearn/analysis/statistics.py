@@ -1,5 +1,6 @@
 """Intervals and tests. Across data sets, each one counts once."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,22 +21,6 @@ class Interval(NamedTuple):
     high: float = np.nan
 
 
-class MeanRatio(NamedTuple):
-    """A geometric mean, with t intervals on the logarithms."""
-
-    ratio: float
-    interval: Interval  # 95 %
-    interval90: Interval
-    left_out: list  # the ratios of 0 or ∞, by their index
-
-
-class SignedRanks(NamedTuple):
-    """The result of Wilcoxon's test."""
-
-    statistic: float
-    p: float
-
-
 class Tally(NamedTuple):
     """How often one method's loss is lower than another's, equal to it, and higher."""
 
@@ -49,7 +34,7 @@ class Correlation(NamedTuple):
 
     r: float
     interval: Interval
-    n_pairs: int  # in which both values are finite
+    n_pairs: int  # in which both values are known
 
 
 def wilson(count: float, total: float) -> Interval:
@@ -89,19 +74,16 @@ def corrected_t(differences: np.ndarray, test_to_train: float) -> float:
     return float(2 * stats.t.sf(t, len(differences) - 1))
 
 
-def wilcoxon(first: pd.Series, second: pd.Series) -> SignedRanks:
-    """The signed-rank test. Ties are left out."""
-    differences = np.round(np.subtract(first, second), DECIMALS)
+def wilcoxon(differences: np.ndarray | pd.Series) -> float:
+    """The signed-rank test's p-value. Ties are left out."""
+    differences = np.round(differences, DECIMALS)
     differences = differences[differences != 0]
-    if len(differences) == 0:
-        return SignedRanks(statistic=0.0, p=1.0)
-    result = stats.wilcoxon(differences)
-    return SignedRanks(float(result.statistic), float(result.pvalue))
+    return float(stats.wilcoxon(differences).pvalue) if len(differences) else 1.0
 
 
-def wins_ties_losses(first: pd.Series, second: pd.Series) -> Tally:
-    """A win is a lower value."""
-    differences = np.round(first - second, DECIMALS)
+def wins_ties_losses(differences: pd.Series) -> Tally:
+    """A win is a difference below 0."""
+    differences = differences.round(DECIMALS)
     return Tally(
         wins=int((differences < 0).sum()),
         ties=int((differences == 0).sum()),
@@ -109,10 +91,15 @@ def wins_ties_losses(first: pd.Series, second: pd.Series) -> Tally:
     )
 
 
-def ratios(first: pd.Series, second: pd.Series) -> pd.Series:
-    """Where both are known. Two zeros are equal, and so have the ratio 1."""
-    first, second = first.dropna().align(second.dropna(), join="inner")
-    return (first / second).where(first != second, 1.0)
+def holm(p_values: Sequence[float] | np.ndarray) -> np.ndarray:
+    """Holm's corrected p-values.
+
+    statsmodels collects the garbage after each such correction, which takes a thousand times as
+    long as the correction, and the sensitivity checks need hundreds.
+    """
+    order = np.argsort(p_values)
+    scaled = np.take(p_values, order) * np.arange(len(order), 0, -1)
+    return np.maximum.accumulate(scaled).clip(max=1)[np.argsort(order)]
 
 
 def corrected_level(level: float, n_tests: int) -> float:
@@ -120,23 +107,9 @@ def corrected_level(level: float, n_tests: int) -> float:
     return 1 - (1 - level) / n_tests
 
 
-def mean_ratio(each: pd.Series, n_tests: int = 1) -> MeanRatio:
-    """The geometric mean of the ratios that have a logarithm, as one of `n_tests` such means."""
-    usable = np.isfinite(each) & (each > 0)
-    logs = np.log(each[usable])
-    mean = logs.mean()
-
-    def interval(level: float) -> Interval:
-        half = stats.t.ppf((1 + corrected_level(level, n_tests)) / 2, len(logs) - 1) * logs.sem()
-        return Interval(*np.exp([mean - half, mean + half]))
-
-    left_out = list(each.index[~usable])
-    return MeanRatio(float(np.exp(mean)), interval(0.95), interval(0.9), left_out)
-
-
 def correlation(first: pd.Series, second: pd.Series) -> Correlation:
     """NaN if the pairs are too few, or if one side never varies."""
-    pairs = pd.concat([first, second], axis=1).replace(np.inf, np.nan).dropna()
+    pairs = pd.concat([first, second], axis=1).dropna()
     is_constant = pairs.round(DECIMALS).nunique() < 2
     if len(pairs) < MIN_CORRELATED or is_constant.any():
         return Correlation(np.nan, Interval(), len(pairs))

@@ -4,7 +4,8 @@ from enum import StrEnum
 
 import numpy as np
 
-from rrlearn.analysis.statistics import Interval
+from rrlearn.analysis.effects import Estimate
+from rrlearn.analysis.statistics import ALPHA, Interval
 
 RATIO_MARGIN = 0.9  # of equivalence across data sets
 POINT_MARGIN = 0.01  # and on one
@@ -30,20 +31,34 @@ class Outcome(StrEnum):
     """How one method compares with another."""
 
     BETTER = "better"
-    WORSE = "worse"
+    BETTER_BY_LITTLE = "better, but by under a tenth"
     EQUIVALENT = "equivalent"
+    WORSE_BY_LITTLE = "worse, but by under a tenth"
+    WORSE = "worse"
     UNDECIDED = "undecided"
 
+    def size_first(self) -> "Outcome":
+        """As the released column `outcome` has it, where equivalence hides a direction."""
+        is_little = self in (Outcome.BETTER_BY_LITTLE, Outcome.WORSE_BY_LITTLE)
+        return Outcome.EQUIVALENT if is_little else self
 
-def outcome(equivalent: bool, interval: Interval, even: float) -> Outcome:
-    """From the interval of a ratio or a difference of losses, which is `even` for equal ones."""
-    # Equivalence comes first: a difference within the margin is too small to matter.
-    if equivalent:
+
+def across_datasets(estimate: Estimate, corrected_p: float) -> Outcome:
+    """The direction and the size of a ratio of losses."""
+    is_small = as_good(estimate.interval90) == Verdict.REPRODUCED
+    if corrected_p < ALPHA and estimate.interval.high < 1:
+        return Outcome.BETTER_BY_LITTLE if is_small else Outcome.BETTER
+    if corrected_p < ALPHA and estimate.interval.low > 1:
+        return Outcome.WORSE_BY_LITTLE if is_small else Outcome.WORSE
+    return Outcome.EQUIVALENT if is_small else Outcome.UNDECIDED
+
+
+def on_one_dataset(difference: float, difference90: Interval, mcnemar_p: float) -> Outcome:
+    """From a difference of error rates. Within the margin it is too small to matter."""
+    if as_good_on_one_dataset(difference90) == Verdict.REPRODUCED:
         return Outcome.EQUIVALENT
-    if interval.high < even:
-        return Outcome.BETTER
-    if interval.low > even:
-        return Outcome.WORSE
+    if mcnemar_p < ALPHA:
+        return Outcome.BETTER if difference < 0 else Outcome.WORSE
     return Outcome.UNDECIDED
 
 

@@ -54,7 +54,7 @@ def _read_keel(path: Path, _: NamedColumns) -> pd.DataFrame:
 
 def _read_csv(path: Path, entry: NamedColumns) -> pd.DataFrame:
     options = {"keep_default_na": False, "na_values": [""]} | entry.read_csv
-    frame = pd.read_csv(path, low_memory=False, float_precision="round_trip", **options)
+    frame = pd.read_csv(path, low_memory=False, **options)
     return frame.rename(columns=lambda name: f"V{name + 1}" if isinstance(name, int) else name)
 
 

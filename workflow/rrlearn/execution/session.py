@@ -25,6 +25,7 @@ from rrlearn.planning.last_run import LastRun
 from rrlearn.planning.plan import Plan, make_plan
 from rrlearn.planning.remote_tables import with_fetched_tables
 from rrlearn.planning.request import read_request
+from rrlearn.planning.suite_files import fetch_suite, without_unfetched
 from rrlearn.support.errors import InputError
 
 OWN_RULE_SECONDS = 1.0  # the estimate for a job of a user's own rule
@@ -35,7 +36,12 @@ def start(workflow: Workflow) -> "Session":
     try:
         started_in = internals.starting_folder(workflow)
         request = read_request(workflow.config, Path.cwd(), started_in)
-        plan = make_plan(with_fetched_tables(request))
+        request = with_fetched_tables(request)
+        if not workflow.output_settings.dryrun:
+            if workflow.is_main_process:
+                _warn(fetch_suite(request))
+            request = without_unfetched(request)
+        plan = make_plan(request)
     except (InputError, OSError) as error:
         _stop(error)
     session = Session(workflow, plan)
@@ -146,6 +152,10 @@ class Session(logging.Handler):
         if self._progress:
             self._progress.close()
         say(*lines)
+
+
+def _warn(warnings: list[str]) -> None:
+    say(*(f"Warning: {warning}" for warning in warnings))
 
 
 def _stop(reason: object) -> NoReturn:

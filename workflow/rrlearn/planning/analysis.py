@@ -108,6 +108,8 @@ def plan_analysis(
 
 def _status(cell: PlannedCell, request: Request) -> Status:
     """How a cell will stand when the analysis starts. It counts only with all of its repeats."""
+    if cell.source.id.name in request.unfetched:
+        return Status.NOT_RUN
     if not request.config.partial:
         return Status.DONE
     missing = [job for _, job in cell.jobs if not (request.folder / job.predictions).exists()]
@@ -131,7 +133,9 @@ def _describe(
         repeats=study.repeats,
         folds=study.folds,
         datasets=tuple(
-            DatasetDescription(source.id, source in selection.main, source.user_table)
+            DatasetDescription(
+                source.id, source in selection.main, source.user_table, source.sample
+            )
             for source in sources
         ),
         cells=tuple(
@@ -141,14 +145,18 @@ def _describe(
         recipes={name: method.recipe for name, method in selection.methods.items()},
         learners={name: describe_learner(name, study) for name in learners},
         ensembles={name: ensemble_label(name, study) for name in study.ensembles},
-        comparisons=tuple(
-            (MethodId.parse(first), MethodId.parse(second)) for first, second in study.comparisons
-        ),
+        comparisons=_pairs(study.comparisons),
+        secondary=_pairs(study.secondary),
         claim_families=study.claims,
         recommends=len(sources) == 1 and sources[0].user_table is not None,
         excluded=tuple(selection.excluded),
+        unfetched=request.unfetched,
         too_costly=tuple(selection.too_costly),
     )
+
+
+def _pairs(listed: tuple[tuple[str, str], ...]) -> tuple[tuple[MethodId, MethodId], ...]:
+    return tuple((MethodId.parse(first), MethodId.parse(second)) for first, second in listed)
 
 
 def _plan_score(
@@ -159,7 +167,7 @@ def _plan_score(
     # The keys stand for the predictions however their jobs are split.
     keys = {(str(cell.method.id), job.key): None for cell in cells for _, job in cell.jobs}
     predictions_key = digest(list(keys))
-    settings = [repr(dataset), study.metric, study.folds, study.comparisons, list(METRICS.items())]
+    settings = [repr(dataset), study.metric, study.folds, study.named_pairs, list(METRICS.items())]
     code = code_key([Score.function, *METRICS.values()])
     return Score(
         subject=folder_name(source.id),

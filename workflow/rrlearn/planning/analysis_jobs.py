@@ -91,6 +91,14 @@ class Correlate(StudyWide):
     main_table = "correlations"
 
 
+class ExplainGains(StudyWide):
+    """Ask what round robin's gain over one against all depends on."""
+
+    rule = "explain_gains"
+    function = "rrlearn.analysis.causes:explain_gains"
+    main_table = "causes"
+
+
 class JudgeClaims(StudyWide):
     """Give each of the papers' claims its verdict."""
 
@@ -99,7 +107,7 @@ class JudgeClaims(StudyWide):
     main_table = "claims"
 
 
-STUDY_WIDE = (GatherResults, SummarizeTimings, Compare, Correlate, JudgeClaims)
+STUDY_WIDE = (GatherResults, SummarizeTimings, Compare, Correlate, ExplainGains, JudgeClaims)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from rrlearn.data.folds import Sample
 from rrlearn.data.notes import ReadingNotes
 from rrlearn.experiment.names import DatasetId, MethodId
 from rrlearn.experiment.recipe import Recipe
@@ -59,6 +60,7 @@ class DatasetDescription:
     id: DatasetId
     is_main: bool = True  # methods are compared across the main ones, and not the extra ones
     user_table: UserTable | None = None  # None for a built-in data set
+    sample: Sample | None = None  # if the study does not use all of its rows
 
 
 @dataclass(frozen=True)
@@ -90,14 +92,14 @@ class StudyDescription:
         Each learner that the methods use or the study file sets, by its name in the study.
     ensembles
         The label of each entry in the study file's `ensembles`.
-    comparisons
-        The pairs of methods that the study named beforehand.
+    comparisons, secondary
+        The pairs of methods that the study named beforehand. Each list has its own correction.
     claim_families
         Those that the report shows, of "F", "R" and "Q".
     recommends
         Whether this is a study of one user's table, which ends in a recommendation and a model.
-    excluded
-        The study's data sets that the config left out.
+    excluded, unfetched
+        The study's data sets that the config left out, and those that no address gave.
     too_costly
         The default methods that were left out for the table's size.
     """
@@ -114,10 +116,17 @@ class StudyDescription:
     learners: dict[str, LearnerDescription] = field(default_factory=dict)
     ensembles: dict[str, str] = field(default_factory=dict)
     comparisons: tuple[tuple[MethodId, MethodId], ...] = ()
+    secondary: tuple[tuple[MethodId, MethodId], ...] = ()
     claim_families: tuple[str, ...] = ()
     recommends: bool = False
     excluded: tuple[DatasetId, ...] = ()
+    unfetched: tuple[str, ...] = ()
     too_costly: tuple[MethodId, ...] = ()
+
+    @property
+    def named_pairs(self) -> list[tuple[MethodId, MethodId]]:
+        """The primary comparisons, and then the secondary ones."""
+        return [*self.comparisons, *self.secondary]
 
     @property
     def main_datasets(self) -> list[DatasetId]:

@@ -28,6 +28,7 @@ class Request:
     source: Path  # the study file, or the user's table
     folder: Path  # the working folder
     report: Path  # the report's folder, relative to the working folder
+    unfetched: tuple[str, ...] = ()  # the data sets that no address gave, which do not run
 
     def wants(self, dataset: str | None) -> bool:
         """Whether the config lets the data set of this name run."""

@@ -188,6 +188,13 @@ class Study(Block, frozen=True):
     folds: int = Field(10, ge=2)
     sample_rows: Cap | dict[str, Cap] = 0  # for all data sets, or by name
 
+    @model_validator(mode="after")
+    def _check_comparisons(self) -> "Study":
+        for first, second in self.secondary:
+            if (first, second) in self.comparisons:
+                raise InputError(f"[{first}, {second}] is a primary comparison too. Name it once.")
+        return self
+
     @property
     def blocks(self) -> tuple[Block, ...]:
         """The study's own lists, and then the extra ones."""

@@ -117,6 +117,10 @@ def _check_dataset_names(request: Request, builtin: list[str]) -> None:
     for name in request.config.datasets:
         if name not in names:
             raise unknown("data set in this study", name, names)
+    caps = request.study.sample_rows
+    for name in caps if isinstance(caps, dict) else ():
+        if name not in names:
+            raise unknown(f"data set in the sample_rows of {request.source}:", name, names)
     for name in request.config.exclude:
         if name not in names and name not in catalog():
             raise unknown("data set", name, dict.fromkeys([*names, *catalog()]))
@@ -129,7 +133,7 @@ def _check_method_names(request: Request, names: list[str]) -> None:
             raise unknown("method in this study", pattern, names)
     decoders = [name for block in request.study.blocks for name in block.decoders]
     place = f"in the comparisons of {request.source}:"
-    for pair in request.study.comparisons:
+    for pair in (*request.study.comparisons, *request.study.secondary):
         for side in pair:
             method, slash, decoder = side.partition("/")
             if method not in names:

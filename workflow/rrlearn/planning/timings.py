@@ -41,6 +41,7 @@ def plan_timings(request: Request, selection: Selection, kernels: dict[str, str]
             source
             for source in selection.main
             if all((source, method) in running for method in methods)
+            and source.id.name not in request.unfetched
         ]
 
     jobs: list[Timing] = []

@@ -14,6 +14,7 @@ from rrlearn.report.words import UNKNOWN, Words
 DATASET_NAME = "{dataset}{protocol:protocol}"
 METHOD_NAME = "{method:method}"
 RATIO = "{ratio:.3f}| [{low:.3f}, {high:.3f}]"
+TYPICAL = "{typical:.3f}| [{typical_low:.3f}, {typical_high:.3f}]"
 
 _FIELD = re.compile(r"{(\w+)")
 
@@ -102,6 +103,13 @@ class Caution:
 
 
 @dataclass(frozen=True)
+class Answers:
+    """A list of short answers, each with its evidence."""
+
+    evidence_by_answer: dict[str, str]
+
+
+@dataclass(frozen=True)
 class Listing:
     """Lines in a fixed-width font."""
 
@@ -126,4 +134,4 @@ class Folded:
     blocks: list["Block"]
 
 
-Block = str | ReportTable | Chart | Heading | Caution | Listing | File | Folded
+Block = str | ReportTable | Chart | Heading | Caution | Answers | Listing | File | Folded

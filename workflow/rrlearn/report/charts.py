@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -15,9 +14,11 @@ from rrlearn.report.drawing import GREY, MARKERS, canvas, colour, labelled_rows,
 from rrlearn.report.words import Words
 
 HOW_TO_READ = (
-    "A small dot is one data set; the large one is their geometric mean, with its interval. The "
+    "A small dot is one data set; the large one is the typical ratio, with its interval. The "
     "grey band is the margin of equivalence."
 )
+MARGIN = (RATIO_MARGIN, 1 / RATIO_MARGIN)
+MARGIN_COLOUR = "#ececec"
 DASHES = ("-", "--", ":", "-.")
 
 
@@ -29,17 +30,15 @@ def forest(labels: Sequence[str], colours: Sequence[str], table: pd.DataFrame, a
 
 
 def draw_ratios(panel: Axes, colours: Sequence[str], table: pd.DataFrame, axis: str) -> None:
-    """A line for each row's `ratio`, from `low` to `high`, over the ratios in `each`."""
-    panel.axvspan(RATIO_MARGIN, 1 / RATIO_MARGIN, color="#ececec", linewidth=0)
+    """A line for each row's `typical` ratio and its interval, over the ratios in `each`."""
+    panel.axvspan(*MARGIN, color=MARGIN_COLOUR, linewidth=0)
     panel.axvline(1, color=GREY, linewidth=0.8)
     in_view = [0.8, 1.25]
     for place, (row, shade) in enumerate(zip(table.itertuples(), colours, strict=True)):
-        each = [ratio for ratio in row.each if 0 < ratio < np.inf]
-        heights = [place + 0.22] * len(each)
-        panel.plot(each, heights, ".", color=shade, alpha=0.4, markeredgewidth=0)
-        _interval(panel, place, row.ratio, row.low, row.high, shade)
-        in_view += each
-    # With two or three data sets an interval may be vast, and must not squeeze the dots.
+        heights = [place + 0.22] * len(row.each)
+        panel.plot(row.each, heights, ".", color=shade, alpha=0.4, markeredgewidth=0)
+        _interval(panel, place, row.typical, row.typical_low, row.typical_high, shade)
+        in_view += row.each
     limits = (min(in_view) / 1.15, max(in_view) * 1.15)
     panel.set(xscale="log", xlim=limits, xlabel=axis)
     plain_log_ticks(panel.xaxis)

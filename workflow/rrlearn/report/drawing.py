@@ -4,6 +4,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,19 @@ def canvas(height: float, columns: int = 1, **shared: Any) -> tuple[Figure, list
     figure = Figure((WIDTH, height), layout="constrained")
     panels = figure.subplots(1, columns, squeeze=False, **shared)
     return figure, list(panels[0])
+
+
+def grid_of_panels(n_panels: int, columns: int, height: float) -> tuple[Figure, list[Axes]]:
+    """Panels that share both axes, in as many rows as they need."""
+    figure = Figure((WIDTH, height), layout="constrained")
+    grid = figure.subplots(
+        ceil(n_panels / columns), columns, squeeze=False, sharex=True, sharey=True
+    )
+    for unused in grid.flat[n_panels:]:
+        unused.remove()
+    for panel in grid.flat[n_panels - columns : n_panels]:  # the lowest of each column
+        panel.tick_params(labelbottom=True)
+    return figure, list(grid.flat[:n_panels])
 
 
 def labelled_rows(labels: Sequence[str], columns: int = 1) -> tuple[Figure, list[Axes]]:

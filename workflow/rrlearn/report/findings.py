@@ -36,12 +36,16 @@ class Findings:
     comparisons: pd.DataFrame
     by_dataset: pd.DataFrame
     by_repeat: pd.DataFrame
+    by_subset: pd.DataFrame
     by_learner: pd.DataFrame
     ordered: pd.DataFrame
     ranks: pd.DataFrame
     # From `correlate`.
     gains: pd.DataFrame
     correlations: pd.DataFrame
+    # From `explain_gains`.
+    learner_gains: pd.DataFrame
+    causes: pd.DataFrame
     # From `judge_claims`.
     claims: pd.DataFrame
     published: pd.DataFrame

@@ -22,6 +22,7 @@ def methods_paragraph(results: Results, words: Words) -> str:
     sentences = [
         f"We compared {counted(len(study.recipes), 'method')} on {counted(len(names), 'data set')} "
         f"by {words.metric.label}, with rrlearn {__version__} and the seed {study.seed}.",
+        *_samples(study),
         *_splits(study),
         "All methods had the same folds.",
         "Encoding, scaling, imputation and tuning saw only training rows.",
@@ -34,10 +35,20 @@ def methods_paragraph(results: Results, words: Words) -> str:
         )
     elif len(results.datasets) > 1:
         sentences.append(
-            "Across data sets, we report geometric means of ratios, with t intervals on their "
-            "logarithms."
+            "On each data set we took the ratio of two methods' losses, with half a row added to "
+            "both. Across data sets we report the typical ratio, which is the Hodges–Lehmann "
+            "estimate of the logarithms, with the interval of Wilcoxon's signed-rank test."
         )
     return " ".join(sentences)
+
+
+def _samples(study: StudyDescription) -> Iterator[str]:
+    by_size = defaultdict(list)
+    for dataset in study.datasets:
+        if dataset.sample:
+            by_size[dataset.sample.size].append(dataset.id.name)
+    for size, names in by_size.items():
+        yield f"We took a stratified sample of {size:,} rows of {listed(dict.fromkeys(names), 6)}."
 
 
 def _splits(study: StudyDescription) -> Iterator[str]:

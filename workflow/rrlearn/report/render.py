@@ -25,6 +25,7 @@ from rrlearn.report.sections import (
     dispute,
     errors,
     gains,
+    guide,
     provenance,
     questions,
     reading,
@@ -38,6 +39,7 @@ SECTIONS = {
     "The answer": answer.section,
     "The candidates": recommendation.section,
     "The open questions": questions.section,
+    "When a round robin is worth it": guide.section,
     "Where each paper holds": dispute.section,
     "The claims": claims.section,
     "The tests": comparisons.section,
@@ -84,7 +86,7 @@ def render(
     words = Words(study)
     drawing.use_style()
 
-    results = findings.results.table.drop(columns=["method", "loss"])
+    results = findings.results.table.drop(columns=["method", "loss", "small_class_rows"])
     files["tables/results.csv"] = exports.to_csv(results)
     files["tables/claims.csv"] = exports.to_csv(findings.claims)
     sections = []

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from rrlearn.analysis.claims import Family
-from rrlearn.analysis.comparisons import Comparison
 from rrlearn.analysis.ranking import Ranking
 from rrlearn.analysis.statistics import ALPHA
-from rrlearn.analysis.tables import on_datasets, rows_of
+from rrlearn.analysis.tables import on_datasets
 from rrlearn.planning.description import Status
 from rrlearn.report import charts
 from rrlearn.report.blocks import Block, Caution, Chart
@@ -21,16 +19,21 @@ from rrlearn.report.words import Words, counted, listed, opening
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
     """The answer, after a caution if some cells are unfinished."""
-    results = findings.results.table
-    for status, cells in results[results["status"] != Status.DONE].groupby("status"):
-        names = [f"{words.method(cell.method)} on {cell.dataset}" for cell in cells.itertuples()]
-        yield Caution(f"This report is partial. {opening(status)}: {listed(names, 5)}.")
+    yield from _unfinished(findings, words)
     if findings.study.recommends:
         yield from recommendation.answer(findings, words)
         return
-    for sentences in _paragraphs(findings, words):
-        yield " ".join(sentences)
-    yield from comparisons.cautions(findings.comparisons[:1], words)
+    learners = dispute.headline_rows(findings)
+    if len(learners):
+        yield (
+            f"For each learner, the ratio is round robin's {words.loss} over that of one against "
+            f"all, on {_datasets_compared(learners)}. Below 1, round robin has less."
+        )
+        yield dispute.answers(learners, words)
+    elif len(findings.comparisons):
+        yield " ".join(comparisons.sentences(findings.comparisons.iloc[0], words))
+        yield from comparisons.cautions(findings.comparisons[:1], words)
+    yield " ".join([*claims.sentences(findings), _leader(findings, words)])
     yield _figure(findings, words)
     yield from claims.scoreboard(findings)
 
@@ -39,24 +42,38 @@ def in_one_sentence(findings: Findings, words: Words) -> str:
     """The answer for a terminal."""
     if findings.study.recommends:
         return recommendation.in_one_sentence(findings, words)
-    named = rows_of(findings.comparisons, Comparison)
-    if named:
-        answer = opening("; ".join(comparisons.clauses(named[0], words)) + ".")
-        if unlike := findings.comparisons["unlike"].iloc[0]:
-            answer += f" This does not compare like with like: {unlike}."
-        return answer
-    return _leader(findings, words)
+    learners = dispute.headline_rows(findings)
+    if len(learners):
+        return (
+            f"Round robin or one against all, on {_datasets_compared(learners)}? "
+            f"{dispute.in_short(learners, words)}"
+        )
+    if findings.comparisons.empty:
+        return _leader(findings, words)
+    first = findings.comparisons.iloc[0]
+    sentences = comparisons.sentences(first, words)
+    if first["unlike"]:
+        sentences.append(f"This does not compare like with like: {first['unlike']}.")
+    return " ".join(sentences)
 
 
-def _paragraphs(findings: Findings, words: Words) -> list[list[str]]:
-    compared: list[str] = []
-    named = rows_of(findings.comparisons, Comparison)
-    if named:
-        compared += comparisons.sentences(named[0], words)
-    if len(findings.by_learner) > 1 and Family.RIFKIN in findings.study.claim_families:
-        compared += dispute.sentences(findings, words)
-    overall = [*claims.sentences(findings), _leader(findings, words)]
-    return [compared, overall] if compared else [overall]
+def _unfinished(findings: Findings, words: Words) -> Iterator[Caution]:
+    unfetched = findings.study.unfetched
+    if unfetched:
+        yield Caution(
+            f"Not run, since no address gave the files: {listed(unfetched, len(unfetched))}. The "
+            "results are those of the other data sets."
+        )
+    results = findings.results.table
+    unfinished = results[(results["status"] != Status.DONE) & ~results["dataset"].isin(unfetched)]
+    for status, cells in unfinished.groupby("status"):
+        names = [f"{words.method(cell.method)} on {cell.dataset}" for cell in cells.itertuples()]
+        yield Caution(f"This report is partial. {opening(status)}: {listed(names, 5)}.")
+
+
+def _datasets_compared(learners: pd.DataFrame) -> str:
+    most = counted(learners["n_datasets"].max(), "data set")
+    return most if learners["n_datasets"].nunique() == 1 else f"up to {most}"
 
 
 def _leader(findings: Findings, words: Words) -> str:
@@ -78,10 +95,11 @@ def _best_ranked(ranking: Ranking, words: Words) -> str:
 
 
 def _figure(findings: Findings, words: Words) -> Chart:
-    if len(findings.by_learner) > 2 and Family.RIFKIN in findings.study.claim_families:
-        labels = [words.learner_with_ensemble(method) for method in findings.by_learner["first"]]
+    learners = dispute.headline_rows(findings)
+    if len(learners):
+        labels = [words.learner_with_ensemble(method) for method in learners["first"]]
         what = "round robin over that of one against all, weakest learner first"
-        return _ratios(findings.by_learner, labels, what, words)
+        return _ratios(learners, labels, what, words)
     if len(findings.comparisons):
         labels = [words(comparisons.PAIR, row) for row in findings.comparisons.to_dict("records")]
         what = "the first method over that of the second"

@@ -11,6 +11,7 @@ from rrlearn.analysis.claims import Family
 from rrlearn.analysis.verdicts import Verdict
 from rrlearn.report.blocks import Block, ReportTable
 from rrlearn.report.findings import Findings
+from rrlearn.report.reservations import with_reservations
 from rrlearn.report.words import Words, counted, listed
 
 TITLES = {
@@ -59,6 +60,10 @@ def sentences(findings: Findings) -> Iterator[str]:
                 clauses.append(f"{listed(claims)} {verb} {state}")
         if clauses:
             yield f"Of {title}, {'; '.join(clauses)}."
+    shown = shown_claims(findings, *Family)
+    sensitive = shown.loc[shown["sensitivity"] != "", "claim"].unique()
+    if len(sensitive):
+        yield f"A sensitivity check changes at least one verdict on {listed(sensitive)}."
 
 
 def _standing(verdicts: pd.Series) -> Standing | None:
@@ -82,10 +87,15 @@ def scoreboard(findings: Findings) -> Iterator[Block]:
     claims = shown_claims(findings, *Family)
     if claims.empty:
         return
-    summaries = claims.groupby(["claim", "text"], sort=False)["verdict"].agg(_summary)
+    summaries = claims.groupby(["claim", "text"], sort=False).agg(
+        verdicts=("verdict", _summary), sensitive=("sensitivity", "any")
+    )
     caption = "The scoreboard. Where a claim's verdicts differ, it counts those that were run."
-    columns = {"Claim": "{claim}", "Says": "{text}", "Verdict": "{verdicts}"}
-    yield ReportTable("scoreboard", caption, summaries.reset_index(name="verdicts"), columns)
+    if summaries["sensitive"].any():
+        caption += " With §, a sensitivity check changes at least one of them."
+    table = summaries.assign(mark=np.where(summaries["sensitive"], " §", "")).reset_index()
+    columns = {"Claim": "{claim}", "Says": "{text}", "Verdict": "{verdicts}{mark}"}
+    yield ReportTable("scoreboard", caption, table, columns)
 
 
 def _summary(verdicts: pd.Series) -> str:
@@ -109,7 +119,7 @@ def verdict_table(name: str, title: str, claims: pd.DataFrame) -> Iterator[Block
     if len(run):
         yield _table(name, title, run)
     for datasets, rows in run[run["left_out"] != ""].groupby("left_out"):
-        yield f"The means leave out {datasets}, where one side is 0 or less, in {_named(rows)}."
+        yield f"The ratios leave out {datasets}, where one side is 0 or less, in {_named(rows)}."
     if len(not_run):
         yield (
             "Not run, since this study lacks the methods, sets, repeats or timings: "
@@ -121,29 +131,45 @@ def _table(name: str, title: str, run: pd.DataFrame) -> ReportTable:
     columns = {
         "Claim": "{claim}",
         "Comparison": "{comparison}",
-        "Published": "{published:number}| ({fewer:.0f} sets)",
-        "Measured": "{measured:number}| [{low:number}, {high:number}]{star}",
         "Sets": "{n_datasets}",
+        "Measured": "{ours:number}| [{ours_low:number}, {ours_high:number}]{star}",
+        "Published": "{theirs:number}| ({other_sets:.0f} sets)",
+        "Published in interval": "{covered:yes}",
         "Verdict": "{verdict}",
-        "Published in interval": "{published_in_interval:yes}",
-        "One set a family": "{verdict_one_per_family}",
+        "Geometric mean": "{mean:number}| [{mean_low:number}, {mean_high:number}]",
+        "Published mean": "{published_mean:number}",
+        "But": "{reservations}",
     }
-    if run["published"].isna().all():
-        del columns["Published"]
-        del columns["Published in interval"]
     caption = (
-        f"{title}. A ratio is the geometric mean over the sets, with its 95 % t interval, or "
-        "with * the 90 % one. It is of errors unless it says otherwise. A published figure "
-        "covers the same sets, or as many as it says. The last column counts only one of the "
-        "sets that share their rows. Inconclusive means too little evidence, not equality."
+        f"{title}. A ratio is the typical one over the sets, with its 95 % interval, or with * the "
+        "90 % one. It is of errors unless it says otherwise. The published typical ratio comes "
+        "from the paper's error rates, on the same sets or on as many as it says. Fürnkranz "
+        "printed geometric means, which stand beside ours. Inconclusive means too little "
+        "evidence, not equality. Each verdict was checked on subsets, such as one set of those "
+        "that share their rows, and any other verdict there is noted."
     )
     if (run["n_tests"] > 1).any():
         caption += " An interval with † is wider, by Bonferroni's correction for the decoders."
-    covers_fewer = run["n_published"].between(1, run["n_datasets"] - 1)
-    marked = run.assign(
+    is_ratio = run["typical"].notna()
+    on_other_sets = (run["n_published"] > 0) & (run["n_published"] != run["n_datasets"])
+    marked = with_reservations(run).assign(
         star=np.select([run["n_tests"] > 1, run["level"] == 90], ["†", "*"], ""),
-        fewer=run["n_published"].where(covers_fewer),
+        fewer=run["n_published"].where(run["n_published"].between(1, run["n_datasets"] - 1)),
+        other_sets=run["n_published"].where(on_other_sets),
+        ours=run["typical"].where(is_ratio, run["measured"]),
+        ours_low=run["typical_low"].where(is_ratio, run["low"]),
+        ours_high=run["typical_high"].where(is_ratio, run["high"]),
+        theirs=run["published_typical"].where(is_ratio, run["published"]),
+        covered=run["published_typical_in_interval"].where(is_ratio, run["published_in_interval"]),
+        mean=run["measured"].where(is_ratio),
+        mean_low=run["low"].where(is_ratio),
+        mean_high=run["high"].where(is_ratio),
+        published_mean=run["published"].where(is_ratio),
     )
+    if marked["theirs"].isna().all():
+        del columns["Published"], columns["Published in interval"], columns["Published mean"]
+    if not marked["reservations"].any():
+        del columns["But"]
     return ReportTable(name, caption, marked, columns)
 
 

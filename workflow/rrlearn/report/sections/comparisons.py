@@ -1,17 +1,20 @@
 """The comparisons that the study names beforehand, and the ranking of all methods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from rrlearn.analysis.comparisons import Comparison
+from rrlearn.analysis.effects import MIN_DATASETS
 from rrlearn.analysis.ranking import Ranking
 from rrlearn.analysis.statistics import ALPHA
+from rrlearn.analysis.traits import Subset
 from rrlearn.analysis.verdicts import Outcome
 from rrlearn.report.blocks import (
     DATASET_NAME,
     RATIO,
+    TYPICAL,
     Block,
     Caution,
     Chart,
@@ -21,6 +24,7 @@ from rrlearn.report.blocks import (
 )
 from rrlearn.report.drawing import colour, labelled_rows
 from rrlearn.report.findings import Findings
+from rrlearn.report.reservations import reservations, with_reservations
 from rrlearn.report.words import SMALLEST_P, Words, counted, opening, p_value
 
 PAIR = "{first:method} / {second:method}"
@@ -28,41 +32,65 @@ UNLIKE = (
     "{first:method} against {second:method} does not compare like with like: {unlike}. That alone "
     "may explain a difference."
 )
-SUMMARY = {
-    "Comparison": PAIR,
-    "Ratio": RATIO,
-    "Wins, ties, losses": "{wins}/{ties}/{losses}",
-    "Outcome": "{outcome}",
-}
 ENDINGS = {
     Outcome.BETTER: "so it is better",
-    Outcome.WORSE: "so it is worse",
+    Outcome.BETTER_BY_LITTLE: "so it is better, but by under a tenth",
     Outcome.EQUIVALENT: "so the two are equivalent",
+    Outcome.WORSE_BY_LITTLE: "so it is worse, but by under a tenth",
+    Outcome.WORSE: "so it is worse",
     Outcome.UNDECIDED: "which does not settle it",
 }
+CHECKS = {
+    Subset.INDEPENDENT_ROWS: "Independent rows",
+    Subset.FEATURES: "Features only",
+    Subset.ONE_PER_FAMILY: "One set a family",
+}
+
+Row = Mapping[Any, Any]  # of a table of `Comparison`s
 
 
-def sentences(comparison: Comparison, words: Words) -> list[str]:
-    """Each of the `clauses` as a sentence."""
-    return [opening(f"{clause}.") for clause in clauses(comparison, words)]
-
-
-def clauses(comparison: Comparison, words: Words) -> Iterator[str]:
-    """How often the first method wins, and by how much if that is known."""
-    yield (
-        f"{words.method(comparison.first)} has less {words.loss} than "
-        f"{words.method(comparison.second)} on {comparison.wins} of "
-        f"{counted(comparison.n_datasets, 'data set')}"
+def sentences(comparison: Row, words: Words) -> list[str]:
+    """How often the first method wins, by how much, and how firm that is."""
+    wins = (
+        f"{words.method(comparison['first'])} has less {words.loss} than "
+        f"{words.method(comparison['second'])} on {comparison['wins']} of "
+        f"{counted(comparison['n_datasets'], 'data set')}."
     )
-    if pd.isna(comparison.ratio):
-        return
-    mean = f"the mean ratio is {comparison.ratio:.2f}"
-    if comparison.left_out:
-        mean = f"without {comparison.left_out}, where one has none, {mean}"
-    if pd.notna(comparison.low):
-        mean += f", with a 95 % interval of {comparison.low:.2f} to {comparison.high:.2f}"
-        mean += f", {ENDINGS[comparison.outcome]}"
-    yield mean
+    size = f"The typical ratio is {typical(comparison)}"
+    if comparison["n_datasets"] < MIN_DATASETS:
+        size += f", but a verdict takes {MIN_DATASETS} data sets."
+    else:
+        size += f", {ENDINGS[comparison['verdict']]}."
+    return list(filter(None, [opening(wins), size, reservations(comparison)]))
+
+
+def typical(comparison: Row) -> str:
+    """The typical ratio with its interval, and with Holm's p where that overrules the interval."""
+    ratio, low, high = (comparison[name] for name in ("typical", "typical_low", "typical_high"))
+    if pd.isna(low):
+        return f"{ratio:.2f}"
+    certainty = f"95 % interval {low:.2f} to {high:.2f}"
+    if not low <= 1 <= high and comparison["typical_holm_p"] >= ALPHA:
+        certainty += f", but Holm's p is {comparison['typical_holm_p']:.2f}"
+    return f"{ratio:.2f} ({certainty})"
+
+
+def summary(name: str, caption: str, table: pd.DataFrame, words: Words, **more: str) -> ReportTable:
+    """A table of `Comparison`s. Each keyword adds a column."""
+    unit = ", points" if words.metric.is_share else ""
+    columns = {
+        "Comparison": PAIR,
+        "Typical ratio": TYPICAL,
+        "Verdict": "{verdict}",
+        **more,
+        "Wins, ties, losses": "{wins}/{ties}/{losses}",
+        f"Difference{unit}": "{difference:+.2f}",
+        "Geometric mean": RATIO,
+    }
+    table = with_reservations(table)
+    if table["reservations"].any():
+        columns["But"] = "{reservations}"
+    return ReportTable(name, caption, table, columns)
 
 
 def cautions(table: pd.DataFrame, words: Words) -> Iterator[Caution]:
@@ -76,10 +104,13 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     """The named pairs across the data sets, on each and on each repeat; then all methods."""
     if len(findings.comparisons):
         yield from _across_datasets(findings.comparisons, words)
+        yield from _sensitivity(findings)
     pairs = findings.by_dataset.groupby(["first", "second"], sort=False)
+    if len(pairs):
+        yield Heading("On each data set")
     for number, (_, tests) in enumerate(pairs, 1):
         title = words(PAIR, tests.iloc[0])
-        yield Folded(f"On each data set: {title}", [_tests(f"tests-{number}", title, tests)])
+        yield Folded(opening(title), [_tests(f"tests-{number}", title, tests)])
     if len(findings.by_repeat):
         yield from _repeats(findings.by_repeat)
     if findings.ranking:
@@ -87,28 +118,67 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
 
 
 def _across_datasets(table: pd.DataFrame, words: Words) -> Iterator[Block]:
-    caption = (
-        "The comparisons that the study named beforehand. The ratio is the geometric mean of the "
-        f"first method's {words.loss} over the second's, with its 95 % interval. Equivalent means "
-        "that the 90 % interval lies within 0.9 to 1/0.9. Wilcoxon's test shows whether one "
-        "method tends to win, not by how much, and a large p never shows equality. Holm's p "
-        "allows for the number of comparisons."
+    yield (
+        "The study named the comparisons in the next table beforehand. Any other comparison in "
+        "this report is exploratory, unless it tests one of the papers' claims."
     )
-    columns = SUMMARY | {"Wilcoxon p": "{wilcoxon_p:p}", "Holm p": "{holm_p:p}"}
-    is_unlike = table["unlike"] != ""
-    if is_unlike.any():  # in the table itself, since that goes into papers without this page
-        columns["Alike"] = "{alike:yes}"
+    caption = (
+        f"The first method's {words.loss} over the second's, with 95 % intervals. The typical "
+        "ratio is the Hodges–Lehmann estimate, which no single data set can swing. Better or worse "
+        f"needs an interval without 1, and Wilcoxon's p below {ALPHA} after Holm's correction for "
+        "the number of comparisons. Equivalent means that the 90 % interval lies within 0.9 to "
+        "1/0.9. Undecided means too little evidence, not equality."
+    )
+    more = {"Holm p": "{typical_holm_p:p}"}
+    table = table.assign(alike=table["unlike"] == "")
+    if not table["primary"].all():
+        more["Primary"] = "{primary:yes}"
+        caption += " The primary comparisons share one correction, and the others share another."
+    if not table["alike"].all():  # in the table itself, since that goes into papers alone
+        more["Alike"] = "{alike:yes}"
         caption += " Alike means the same encoding of the columns, and the same tuning budget."
-    yield ReportTable("comparisons", caption, table.assign(alike=~is_unlike), columns)
+    yield summary("comparisons", caption, table, words, **more)
     yield from cautions(table, words)
-    for row in table[table["left_out"] != ""].to_dict("records"):
-        yield f"The mean of {words(PAIR, row)} leaves out {row['left_out']}, where one is 0."
+
+
+def _sensitivity(findings: Findings) -> Iterator[Block]:
+    named = findings.comparisons[["first", "second", "n_datasets", "verdict", "sensitivity"]]
+    named = named[named["n_datasets"] > MIN_DATASETS]
+    if named.empty:
+        return
+    yield Heading("Do the verdicts hang on the choice of data sets?")
+    yield (
+        "Each comparison was judged again on the subsets below, and without each data set in turn. "
+        f"The verdict of {named['sensitivity'].astype(bool).sum()} of the {len(named)} changes in "
+        "at least one of these checks."
+    )
+    table = named.add_prefix("all_").merge(
+        findings.by_subset, left_on=["all_first", "all_second"], right_on=["first", "second"]
+    )
+    table = table[table["subset"].isin(CHECKS) & (table["n_datasets"] < table["all_n_datasets"])]
+    if table.empty:
+        return
+    caption = (
+        "The typical ratio with its 95 % interval, the verdict, and the number of data sets. "
+        "Independent rows leaves out the data sets with groups or mostly repeated rows. Features "
+        "only leaves out those of pixels, words, signals or games. A family shares its rows."
+    )
+    columns = {
+        "Comparison": PAIR,
+        "On all": "{all_verdict}",
+        "": TYPICAL + "|, {verdict} ({n_datasets})",
+    }
+    table = table.drop(columns=["all_first", "all_second"]).assign(
+        check=table["subset"].map(CHECKS)
+    )
+    yield ReportTable("sensitivity", caption, table, columns, across="{check}")
 
 
 def _tests(name: str, title: str, tests: pd.DataFrame) -> ReportTable:
     caption = (
         f"{title}, by error in % on the first repeat. The difference has its 90 % bootstrap "
-        "interval; equivalent means within ± 1 point. Agreement is the share of equal predictions. "
+        "interval; equivalent means within ± 1 point. Otherwise better or worse needs McNemar's p "
+        f"below {ALPHA}. Agreement is the share of equal predictions. "
         "McNemar's exact test covers the choice of test rows but not of training rows. The "
         "corrected t-test covers both, over all folds of all repeats."
     )
@@ -126,12 +196,12 @@ def _tests(name: str, title: str, tests: pd.DataFrame) -> ReportTable:
 
 
 def _repeats(table: pd.DataFrame) -> Iterator[Block]:
-    ratios = table.groupby(["first", "second"])["ratio"]
+    ratios = table.groupby(["first", "second"])["typical"]
     spreads = ratios.max() - ratios.min()
     yield Heading("From one repeat to the next")
-    yield f"New folds move a mean ratio by up to {spreads.max():.3f}."
-    caption = "Each comparison's mean ratio on each repeat of the cross-validation alone."
-    columns = {"Comparison": PAIR, "": "{ratio:.3f}"}
+    yield f"New folds move a typical ratio by up to {spreads.max():.3f}."
+    caption = "Each comparison's typical ratio on each repeat of the cross-validation alone."
+    columns = {"Comparison": PAIR, "": TYPICAL}
     yield ReportTable("repeats", caption, table, columns, across="Repeat {repeat}")
 
 

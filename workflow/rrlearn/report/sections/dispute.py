@@ -1,25 +1,29 @@
 """Where each paper holds: round robin against one against all, from weak learners to strong."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import pandas as pd
 
-from rrlearn.analysis.comparisons import Comparison
+from rrlearn.analysis.claims import Family
+from rrlearn.analysis.effects import MIN_DATASETS
 from rrlearn.analysis.methods import SVM_ONE_VS_ALL, SVM_ROUND_ROBIN
-from rrlearn.analysis.tables import datasets_of, rows_of
+from rrlearn.analysis.tables import datasets_of
 from rrlearn.analysis.verdicts import Outcome
 from rrlearn.report import charts
-from rrlearn.report.blocks import RATIO, Block, Chart, ReportTable
+from rrlearn.report.blocks import TYPICAL, Answers, Block, Caution, Chart, ReportTable
 from rrlearn.report.drawing import colour, labelled_rows
 from rrlearn.report.findings import Findings
-from rrlearn.report.words import Words, dataset_label, listed
+from rrlearn.report.reservations import is_clouded, reservations, with_reservations
+from rrlearn.report.sections import comparisons
+from rrlearn.report.words import Words, counted, dataset_label, listed, opening
 
-BY_LEARNER = {
-    Outcome.BETTER: "Fürnkranz holds for {}: round robin beats one against all.",
-    Outcome.EQUIVALENT: "Rifkin and Klautau hold for {}: the two are equivalent.",
-    Outcome.WORSE: "Neither paper holds for {}: one against all is better.",
-    Outcome.UNDECIDED: "For {}, the evidence does not decide between the papers.",
+ANSWERS = {
+    Outcome.BETTER: "round robin is better",
+    Outcome.BETTER_BY_LITTLE: "round robin is better by under a tenth",
+    Outcome.EQUIVALENT: "the two are equivalent",
+    Outcome.WORSE_BY_LITTLE: "one against all is better by under a tenth",
+    Outcome.WORSE: "one against all is better",
+    Outcome.UNDECIDED: "the evidence does not decide",
 }
 BY_DATASET = {
     Outcome.EQUIVALENT: "the two are within a point on {}",
@@ -29,19 +33,46 @@ BY_DATASET = {
 }
 
 
-def sentences(findings: Findings, words: Words) -> list[str]:
-    """One for each outcome, with the learners that have it."""
-    learners = defaultdict(list)
-    for comparison in rows_of(findings.by_learner, Comparison):
-        name = words.learner_with_ensemble(comparison.first)
-        if comparison.left_out:
-            name += f" (without {comparison.left_out})"
-        learners[comparison.outcome].append(name)
-    return [
-        template.format(listed(learners[outcome]))
-        for outcome, template in BY_LEARNER.items()
-        if outcome in learners
-    ]
+def headline_rows(findings: Findings) -> pd.DataFrame:
+    """The learners that a study of the dispute answers for. Empty for any other study."""
+    table = findings.by_learner
+    if len(table) < 2 or Family.RIFKIN not in findings.study.claim_families:
+        return table[:0]
+    has_verdict = table["n_datasets"] >= MIN_DATASETS
+    return table[has_verdict & ~is_clouded(table["n_constant"], table["n_datasets"])]
+
+
+def answers(table: pd.DataFrame, words: Words) -> Answers:
+    """One for each of these learners."""
+    evidence_by_answer = {}
+    for row in table.to_dict("records"):
+        answer = f"{opening(words.learner_with_ensemble(row['first']))}: {ANSWERS[row['verdict']]}."
+        evidence = (
+            f"The typical ratio is {comparisons.typical(row)}, with {counted(row['wins'], 'win')} "
+            f"and {counted(row['losses'], 'loss')} for round robin. {reservations(row)}"
+        )
+        evidence_by_answer[answer] = evidence.strip()
+    return Answers(evidence_by_answer)
+
+
+def by_verdict(table: pd.DataFrame, words: Words) -> str:
+    """A clause for each verdict, with the learners that have it."""
+    clauses = []
+    for verdict, answer in ANSWERS.items():
+        methods = table.loc[table["verdict"] == verdict, "first"]
+        if len(methods):
+            clauses.append(f"{answer} for {listed(map(words.learner_with_ensemble, methods))}")
+    return "; ".join(clauses)
+
+
+def in_short(table: pd.DataFrame, words: Words) -> str:
+    """The learners by their verdicts, and which of those a sensitivity check changes."""
+    text = opening(f"{by_verdict(table, words)}.")
+    sensitive = table.loc[table["sensitivity"] != "", "first"]
+    if len(sensitive):
+        learners = listed(map(words.learner_with_ensemble, sensitive))
+        text += f" For {learners}, a sensitivity check changes the verdict."
+    return text
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
@@ -49,7 +80,18 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     table = findings.by_learner
     if len(table) < 2 or findings.study.recommends:
         return
-    yield " ".join(sentences(findings, words))
+    clouded = is_clouded(table["n_constant"], table["n_datasets"])
+    if not clouded.all():
+        yield (
+            "Fürnkranz expects round robin to beat one against all. Rifkin and Klautau expect the "
+            f"two to be equivalent once the learner is strong. {in_short(table[~clouded], words)}"
+        )
+    for row in table[clouded].itertuples():
+        yield Caution(
+            f"{opening(words.learner_with_ensemble(row.first))} says little on the dispute. On "
+            f"{row.n_constant} of {counted(row.n_datasets, 'data set')}, at least one of its two "
+            "binarizations predicts one class, or has no less error than the majority class."
+        )
     tests = findings.by_dataset
     svm_tests = tests[(tests["first"] == SVM_ROUND_ROBIN) & (tests["second"] == SVM_ONE_VS_ALL)]
     if len(svm_tests):
@@ -58,15 +100,18 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     columns = {
         "Learner": "{first:learner}",
         "Weakness": "{weakness:.2f}",
-        "Ratio": RATIO,
-        "90 % interval": "{low90:.3f} to {high90:.3f}",
-        "Round robin is": "{outcome}",
+        "Typical ratio": TYPICAL,
+        "90 % interval": "{typical_low90:.3f} to {typical_high90:.3f}",
+        "Round robin is": "{verdict}",
         "Error correlation": "{error_correlation:.2f}",
     }
+    table = with_reservations(table)
+    if table["reservations"].any():
+        columns["But"] = "{reservations}"
     caption = (
         f"The same in figures. Weakness is the learner's {words.loss} under one against all, over "
-        "that of the best learner on each set, in geometric mean. The intervals do not allow for "
-        "the number of learners, and a set on which one side has no error is left out."
+        "that of the best learner on each set, in geometric mean. Only the comparisons that the "
+        "study named have Holm's correction; the others are exploratory."
     )
     yield ReportTable("ladder", caption, table, columns)
 

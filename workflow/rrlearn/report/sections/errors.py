@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.analysis.claims import Family
-from rrlearn.analysis.comparisons import Comparison
 from rrlearn.analysis.methods import RIPPER_DOUBLE, RIPPER_ORDERED, RIPPER_STRICT
 from rrlearn.analysis.metrics import ERROR_PCT, metrics_by_column
 from rrlearn.analysis.published import read_published
-from rrlearn.analysis.tables import DATASET, rows_of
+from rrlearn.analysis.tables import DATASET
 from rrlearn.experiment.names import DatasetId, MethodId
 from rrlearn.planning.description import Status
 from rrlearn.report.blocks import (
@@ -83,6 +82,7 @@ def _error_tables(results: pd.DataFrame, published: pd.DataFrame) -> Iterator[Re
     merged = results.merge(published[[*cell, "published_pct", "beyond_noise"]], "left", on=cell)
     table = merged[[*cell, "error_pct", "published_pct"]].assign(
         mark=np.where(merged["beyond_noise"].eq(True), "†", ""),
+        constant=np.where(merged["constant"].eq(True), "‡", ""),
         problem=merged["status"].where(merged["status"] != Status.DONE),
     )
     caption = "Error in %, averaged over the repeats."
@@ -91,9 +91,14 @@ def _error_tables(results: pd.DataFrame, published: pd.DataFrame) -> Iterator[Re
             " The published rate is in brackets, and † marks a gap beyond the 95 % interval for "
             "two samples of that size. C4.5 stands beside the paper's C5.0."
         )
+    if table["constant"].any():
+        caption += (
+            " A method with ‡ does no better than a constant classifier: it predicts one class, or "
+            "has at least the majority class's error."
+        )
     columns = {
         "Data set": DATASET_NAME,
-        "": "{error_pct:.2f}|{mark}| ({published_pct:.2f})| {problem}",
+        "": "{error_pct:.2f}|{mark}{constant}| ({published_pct:.2f})| {problem}",
     }
     methods = [method for method in table["method"].unique() if method.has_default_decoder]
     for number, group in enumerate(_column_groups(methods), 1):
@@ -165,7 +170,7 @@ def _two_readings_of_ordered(findings: Findings, words: Words) -> Iterator[Block
         "The paper defines ordered binarization with only the later classes as negatives, but its "
         "figures come from RIPPER's own mode, which keeps the rows that no rule covers."
     ]
-    for comparison in rows_of(findings.ordered, Comparison):
+    for comparison in findings.ordered.to_dict("records"):
         sentences += comparisons.sentences(comparison, words)
     yield " ".join(sentences)
     errors = findings.results.table.pivot(index=DATASET, columns="method", values=ERROR_PCT)
@@ -179,5 +184,6 @@ def _two_readings_of_ordered(findings: Findings, words: Words) -> Iterator[Block
             f"mode and {strict:.1f} % by the definition, against {double:.1f} % for the double "
             "round robin."
         )
-    caption = "Geometric means of the error ratios, with 95 % intervals."
-    yield ReportTable("ordered", caption, findings.ordered, comparisons.SUMMARY)
+    yield comparisons.summary(
+        "ordered", "The ratios, with 95 % intervals.", findings.ordered, words
+    )

@@ -10,8 +10,7 @@ import pandas as pd
 
 from rrlearn import __version__
 from rrlearn.analysis.results import in_study_order
-from rrlearn.analysis.tables import DATASET, datasets_of, in_order
-from rrlearn.data.catalog import catalog
+from rrlearn.analysis.tables import DATASET
 from rrlearn.planning.description import StudyDescription
 from rrlearn.report import citations
 from rrlearn.report.blocks import (
@@ -26,6 +25,7 @@ from rrlearn.report.blocks import (
 )
 from rrlearn.report.findings import Findings
 from rrlearn.report.methods_paragraph import methods_paragraph
+from rrlearn.report.sections import data
 from rrlearn.report.words import Words, listed
 
 LIBRARIES = (
@@ -54,7 +54,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     if len(findings.skipped):
         yield from _skipped_candidates(in_study_order(findings.skipped, study))
     yield Heading("Data")
-    yield from _data(findings)
+    yield from data.blocks(findings)
     yield Heading("Software and sources")
     yield f"rrlearn {__version__} on Python {platform.python_version()}, with {_versions()}."
     yield from citations.papers()
@@ -132,55 +132,3 @@ def _skipped_candidates(skipped: pd.DataFrame) -> Iterator[Block]:
         "Folds": "{folds}",
     }
     yield Folded("The skipped candidates", [ReportTable("skipped", caption, skipped, columns)])
-
-
-def _data(findings: Findings) -> Iterator[Block]:
-    study = findings.study
-    sizes = in_order(findings.sizes, datasets_of(findings.sizes), findings.results.datasets)
-    rows = []
-    rare_classes = []
-    for dataset, size in zip(datasets_of(sizes), sizes.itertuples(), strict=True):
-        is_user_table = dataset in study.user_tables
-        row = {
-            "dataset": dataset.name,
-            "protocol": dataset.protocol,
-            "is_main": dataset in study.main_datasets,
-            "is_user_table": is_user_table,
-            "rows": size.rows,
-            "columns": size.columns,
-            "classes": size.classes,
-            "majority_error_pct": size.majority_error_pct,
-            "rare": len(size.rare),
-            "sha256": " ".join(size.sha256),
-            "short": " ".join(checksum[:8] for checksum in size.sha256),
-            "credit": study.user_tables[dataset].credit if is_user_table else _credit(dataset.name),
-        }
-        rows.append(row)
-        if size.rare and not is_user_table:
-            rare_classes.append(f"{dataset.name} ({', '.join(size.rare)})")
-    table = pd.DataFrame(rows)
-
-    caption = "The data sets, with the start of each file's checksum."
-    columns = {
-        "Data set": DATASET_NAME,
-        "Rows": "{rows:,}",
-        "Columns": "{columns:,}",
-        "Classes": "{classes}",
-        "Majority's error": "{majority_error_pct:.1f} %",
-        "SHA-256": "{short}",
-    }
-    if table["credit"].notna().any():
-        columns["Credit"] = "{credit}"
-    if not table["is_user_table"].all():
-        caption += f" The built-in ones are from the {citations.UCI}."
-    yield ReportTable("datasets", caption, table, columns)
-    if rare_classes:
-        yield Caution(
-            "Classes with fewer rows than folds stay in, but are missing from some test folds: "
-            f"{'; '.join(rare_classes)}."
-        )
-
-
-def _credit(name: str) -> str:
-    entry = catalog()[name]
-    return f"{entry.credit}, doi:{entry.doi}; licence: {entry.licence}"

@@ -27,7 +27,7 @@ from rrlearn.report.findings import Findings
 from rrlearn.report.sections.claims import shown_claims, verdict_table
 from rrlearn.report.words import Words, decoder_label, listed, opening
 
-ANSWER = "{comparison}| at {measured:.2f}| [{low:.2f}, {high:.2f}]"
+ANSWER = "{comparison}| at {typical:.2f}| [{typical_low:.2f}, {typical_high:.2f}]"
 TOURNAMENTS = ("vote", "qweighted", "swiss", "knockout", "dag")
 PROBABILISTIC = ("weighted_vote", "hastie_tibshirani", "wu_lin_weng")  # decoders
 
@@ -69,6 +69,9 @@ def _verdicts(rows: pd.DataFrame, words: Words) -> str:
         if alike:
             answers = listed((words(ANSWER, row) for row in alike), most=len(alike))
             sentences.append(f"{opening(verdict)} for {answers}.")
+    sensitive = rows.loc[rows["sensitivity"] != "", "comparison"]
+    if len(sensitive):
+        sentences.append(f"A sensitivity check changes the answer for {listed(sensitive)}.")
     return " ".join(sentences)
 
 
@@ -76,8 +79,7 @@ def _ratios(question: Claim, name: str, rows: pd.DataFrame, title: str) -> Chart
     checks = {check.what: check for check in question.checks}
     own = [checks[what] for what in rows["comparison"]]
     colours = [colour(check.ratio.methods[0]) for check in own]
-    table = rows.rename(columns={"measured": "ratio"})
-    figure = charts.forest(list(rows["comparison"]), colours, table, "ratio")
+    figure = charts.forest(list(rows["comparison"]), colours, rows, "ratio")
     where = "inside the band" if all(check.rule == Rule.AS_GOOD for check in own) else "left of 1"
     caption = f"{title}{charts.HOW_TO_READ} The answer is yes where the interval lies {where}."
     return Chart(name, caption, figure)

@@ -1,0 +1,80 @@
+"""The suite's readers find what the catalog says. RRLEARN_SUITE may name a mirror of all 72."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.io import savemat
+
+from rrlearn.data.catalog import Counts, catalog, collection
+from rrlearn.data.download import fetch
+from rrlearn.data.prepare import parse
+
+MIRRORS = [Path(path).resolve().as_uri() for path in os.environ.get("RRLEARN_SUITE", "").split()]
+AT_HAND = [name for name, entry in collection("suite").items() if MIRRORS or not entry.addresses]
+
+
+@pytest.mark.parametrize("name", AT_HAND)
+def test_a_data_set_has_the_catalogs_counts(name, tmp_path):
+    entry = catalog()[name].model_copy(update={"addresses": ()})
+    data = parse(entry, fetch(name, entry, tmp_path, MIRRORS))
+    values = data.table.values
+    assert (len(values), len(data.classes)) == (entry.rows, entry.classes)
+    assert entry.counts == Counts(
+        columns=values.shape[1],
+        categorical=data.table.categorical.sum(),
+        smallest_class=np.bincount(data.labels).min(),
+        missing=np.isnan(values).sum(),
+        repeated=pd.DataFrame(values).duplicated().sum(),
+    )
+
+
+def test_the_suite_is_whole_and_shares_no_name_with_the_papers():
+    suite = collection("suite").values()
+    assert len(catalog()) == 72 + 20
+    assert sum(entry.classes >= 10 for entry in suite) == 29
+    assert sum(entry.groups is not None for entry in suite) == 24
+    assert sum(not entry.addresses for entry in suite) == 9
+
+
+def parsed(folder, name, *contents, **changes):
+    paths = [folder / str(number) for number in range(len(contents))]
+    for path, content in zip(paths, contents, strict=True):
+        path.write_bytes(content)
+    data = parse(catalog()[name].model_copy(update=changes), paths)
+    return data, [data.classes[label] for label in data.labels]
+
+
+def test_arff_has_a_quoted_question_mark_as_a_category(tmp_path):
+    head = (
+        b"@relation \xe9\n@attribute a {'?',x}\n@attribute b real\n@attribute class {p,q}\n@data\n"
+    )
+    data, labels = parsed(
+        tmp_path, "anneal", head + b"'?',1.5,q\n?,?,p\nx,2,?\n", head + b"{0 x}\n"
+    )
+    assert labels == ["q", "p", "p"]
+    assert data.table.columns[0].categories == ("?", "x")
+    np.testing.assert_array_equal(data.table.values, [[0, 1.5], [np.nan, np.nan], [1, 0]])
+
+
+def test_csv_follows_its_options(tmp_path):
+    content = "\ufeffIndex,ID,f0,note\n1,m01ae,0,NA\n2,w12iy,210,\n".encode()
+    data, labels = parsed(tmp_path, "hillenbrand", content)
+    assert labels == ["ae", "iy"]
+    assert data.table.columns[1].categories == ("NA",)
+    np.testing.assert_array_equal(data.table.values, [[np.nan, 0], [210, np.nan]])
+
+
+def test_several_columns_make_one_label_and_spellings_are_united(tmp_path):
+    changes = {"target": ("V2", "V3"), "relabel": {"2 y": "1 x"}}
+    data, labels = parsed(tmp_path, "music-origin", b"7,1,x\n8,1,y\n9,2,y\n6,,y\n", **changes)
+    assert labels == ["1 x", "1 y", "1 x"]
+    assert data.table.values.tolist() == [[7], [8], [9]]
+
+
+def test_matlab_files_hold_the_features_in_x(tmp_path):
+    savemat(tmp_path / "faces.mat", {"X": np.uint8([[1, 255], [3, 4]]), "Y": np.uint8([[2], [1]])})
+    data, labels = parsed(tmp_path, "yale-faces", (tmp_path / "faces.mat").read_bytes())
+    assert (data.table.values.tolist(), labels) == ([[1, 255], [3, 4]], ["2", "1"])

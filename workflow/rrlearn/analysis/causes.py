@@ -1,0 +1,112 @@
+"""The job that asks what round robin's gain over one against all depends on."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from statsmodels.robust.robust_linear_model import RLM
+
+from rrlearn.analysis.methods import pair_of_each_learner
+from rrlearn.analysis.results import Results
+from rrlearn.analysis.statistics import ALPHA, holm
+from rrlearn.analysis.tables import DATASET, datasets_of, read_tables, table_of, write_table
+from rrlearn.analysis.traits import Traits, traits_of
+from rrlearn.experiment.names import DatasetId
+from rrlearn.planning.description import StudyDescription
+
+MIN_DATASETS = 20  # five for each cause
+MIN_VARYING = 3  # data sets that a cause must set apart from the rest
+
+# Columns of `learner_gains`, each scaled so that a step of 1 is what the report speaks of.
+CAUSES = ("log2_classes", "weakness", "imbalance", "is_ordinal")
+IMBALANCE_STEP = 0.1
+
+
+class Cause(NamedTuple):
+    """The factor by which one step in a cause changes the ratio, with the others held still."""
+
+    cause: str
+    factor: float
+    low: float
+    high: float
+    p: float
+    holm_p: float
+
+
+def explain_gains(
+    *, results: Path, sizes: list[Path], learner_gains: Path, causes: Path, study: StudyDescription
+) -> None:
+    """Relate each learner's gain on each data set to the four causes.
+
+    Parameters
+    ----------
+    results, sizes
+        The gathered results, and each data set's sizes.
+    learner_gains
+        Where to write, for each learner and data set, the ratio and the value of each cause.
+    causes
+        Where to write each `Cause`.
+    study
+        The study's description.
+    """
+    gains = gains_with_causes(Results.read(results, study), traits_of(read_tables(sizes), study))
+    write_table(learner_gains, gains)
+    write_table(causes, table_of(fit_causes(gains), Cause))
+
+
+def gains_with_causes(results: Results, traits: dict[DatasetId, Traits]) -> pd.DataFrame:
+    """Empty if the data sets are too few."""
+    tables = []
+    for first, second in pair_of_each_learner(results.methods):
+        ratios = results.on_main(results.ratios(first, second))
+        # Of both binarizations. One's loss alone is part of the ratio, and would correlate with it.
+        level = np.log2(results.smoothed(first, "loss") * results.smoothed(second, "loss")) / 2
+        table = pd.DataFrame({"ratio": ratios, "level": level.loc[ratios.index]})
+        tables.append(table.reset_index().assign(first=first, second=second))
+    if not tables or max(map(len, tables)) < MIN_DATASETS:
+        return pd.DataFrame()
+    gains = pd.concat(tables, ignore_index=True)
+    own = pd.DataFrame([traits[dataset] for dataset in datasets_of(gains)])
+    return gains.drop(columns="level").assign(
+        classes=own["classes"],
+        log2_classes=np.log2(own["classes"]),
+        weakness=gains["level"] - gains.groupby(DATASET)["level"].transform("mean"),
+        imbalance=own["imbalance"] / IMBALANCE_STEP,
+        is_ordinal=own["is_ordinal"].astype(float),
+    )
+
+
+def fit_causes(gains: pd.DataFrame) -> list[Cause]:
+    """Huber's regression of the log ratios on all causes that vary.
+
+    The rows of one data set go together. So the errors come from a jackknife over data sets, which
+    also holds where a few of them carry a cause, as the ordinal ones do.
+    """
+    if gains.empty:
+        return []
+    causes = [cause for cause in CAUSES if _varies(gains, cause)]
+    if not causes:
+        return []
+    design = np.column_stack([gains[causes], np.ones(len(gains))])
+    log_ratios = np.log(gains["ratio"].to_numpy())
+    dataset_of_row = gains.groupby(DATASET).ngroup().to_numpy()
+    n_datasets = dataset_of_row.max() + 1
+
+    def slopes_on(rows: np.ndarray | slice) -> np.ndarray:
+        return RLM(log_ratios[rows], design[rows]).fit().params[:-1]
+
+    slopes = slopes_on(slice(None))
+    without_each = np.array([slopes_on(dataset_of_row != out) for out in range(n_datasets)])
+    errors = np.sqrt((n_datasets - 1) * without_each.var(axis=0))
+    null = stats.t(n_datasets - 1)
+    half = null.ppf(1 - ALPHA / 2) * errors
+    p_values = 2 * null.sf(np.abs(slopes) / errors)
+    factors = np.exp([slopes, slopes - half, slopes + half])
+    return list(map(Cause, causes, *factors, p_values, holm(p_values)))
+
+
+def _varies(gains: pd.DataFrame, cause: str) -> bool:
+    is_unusual = gains[cause] != gains[cause].mode().iloc[0]
+    return len(set(datasets_of(gains[is_unusual]))) >= MIN_VARYING

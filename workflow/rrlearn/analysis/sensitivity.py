@@ -1,0 +1,48 @@
+"""Whether a verdict hangs on the choice of data sets."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from rrlearn.analysis.effects import MIN_DATASETS
+from rrlearn.analysis.traits import Datasets, Subset
+from rrlearn.experiment.names import DatasetId
+
+CHECKED = (Subset.INDEPENDENT_ROWS, Subset.FEATURES, Subset.ONE_PER_FAMILY)
+MAX_NAMED = 2  # of the data sets that each change a verdict by their absence
+
+
+def changes(
+    verdict_on: Callable[[Datasets], str],
+    datasets: Iterable[DatasetId],
+    subsets: dict[Subset, Datasets],
+) -> str:
+    """Judge again on each checked subset, and without each data set in turn.
+
+    A check is skipped if it leaves too few data sets for any verdict.
+
+    Returns
+    -------
+    The other verdicts with their causes, as in "undecided without car". Empty if there are none.
+    """
+    everything = frozenset(map(DatasetId._make, datasets))
+    original = verdict_on(everything)
+
+    def other_verdict(kept: Datasets) -> str | None:
+        if len(kept) < MIN_DATASETS or verdict_on(kept) == original:
+            return None
+        return verdict_on(kept)
+
+    causes = defaultdict(list)
+    for subset in CHECKED:
+        if verdict := other_verdict(everything & subsets[subset]):
+            causes[verdict].append(str(subset))
+    decisive = defaultdict(list)
+    for dataset in sorted(everything):
+        if verdict := other_verdict(everything - {dataset}):
+            decisive[verdict].append(dataset.name)
+    for verdict, names in decisive.items():
+        which = " or ".join(names)
+        if len(names) > MAX_NAMED:
+            which = f"any one of {len(names)} data sets"
+        causes[verdict].append(f"without {which}")
+    return "; ".join(f"“{verdict}” {', or '.join(own)}" for verdict, own in causes.items())

@@ -1,0 +1,106 @@
+"""The data sets: their sizes, their credits, and what a reader should know of them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from rrlearn.analysis.tables import datasets_of, in_order
+from rrlearn.data.catalog import catalog
+from rrlearn.experiment.names import DatasetId
+from rrlearn.planning.description import StudyDescription
+from rrlearn.report.blocks import DATASET_NAME, Block, Caution, Folded, ReportTable
+from rrlearn.report.findings import Findings
+from rrlearn.report.words import listed
+
+NOTABLY_REPEATED = 0.05  # of the rows
+
+
+def blocks(findings: Findings) -> Iterator[Block]:
+    """The table of the data sets, and the cautions that go with it."""
+    study = findings.study
+    sizes = in_order(findings.sizes, datasets_of(findings.sizes), findings.results.datasets)
+    datasets = datasets_of(sizes)
+    table = pd.DataFrame(map(_row, datasets, sizes.itertuples(), [study] * len(sizes)))
+    caption = "The data sets, with the start of each file's checksum."
+    columns = {
+        "Data set": DATASET_NAME,
+        "Rows": "{rows:,}| of {sampled_from:,.0f}",
+        "Columns": "{columns:,}",
+        "Classes": "{classes}",
+        "Majority's error": "{majority_error_pct:.1f} %",
+        "SHA-256": "{short}",
+    }
+    if table["credit"].notna().any():
+        columns["Credit"] = "{credit}"
+    if table["sampled_from"].notna().any():
+        caption += " Of a sample, the classes and the majority's error are the sample's."
+    yield ReportTable("datasets", caption, table, columns)
+
+    builtin = sizes[[dataset not in study.user_tables for dataset in datasets]]
+    yield from _dependent_rows(builtin.drop_duplicates("dataset"))
+    rare = [_rare(size) for size in builtin.itertuples() if size.rare]
+    if rare:
+        yield Caution(
+            "Classes with fewer rows than folds stay in, but are missing from some test folds: "
+            f"{'; '.join(rare)}."
+        )
+    caveats = pd.DataFrame({"dataset": builtin["dataset"].unique()})
+    caveats["caveat"] = [catalog()[name].caveat for name in caveats["dataset"]]
+    if caveats["caveat"].notna().any():
+        columns = {"Data set": "{dataset}", "Note": "{caveat}"}
+        notes = ReportTable("caveats", "Notes on the data sets.", caveats.dropna(), columns)
+        yield Folded("Notes on the data sets", [notes])
+
+
+def _row(dataset: DatasetId, size: Any, study: StudyDescription) -> dict[str, Any]:
+    user_table = study.user_tables.get(dataset)
+    return {
+        "dataset": dataset.name,
+        "protocol": dataset.protocol,
+        "is_main": dataset in study.main_datasets,
+        "is_user_table": user_table is not None,
+        "rows": size.rows,
+        "columns": size.columns,
+        "classes": size.classes,
+        "majority_error_pct": size.majority_error_pct,
+        "rare": len(size.rare),
+        "sha256": " ".join(size.sha256),
+        "short": " ".join(checksum[:8] for checksum in size.sha256),
+        "credit": user_table.credit if user_table else _credit(dataset.name),
+        "sampled_from": size.all_rows if size.all_rows > size.rows else None,
+    }
+
+
+def _credit(name: str) -> str:
+    entry = catalog()[name]
+    if entry.doi:
+        return f"{entry.credit}, UCI, doi:{entry.doi}; licence: {entry.licence}"
+    licence = f"reported licence: {entry.licence}" if entry.licence else "licence unknown"
+    return f"{entry.credit}; {licence}"
+
+
+def _rare(size: Any) -> str:
+    return f"{size.dataset} ({listed(size.rare, 8)})"
+
+
+def _dependent_rows(sizes: pd.DataFrame) -> Iterator[Caution]:
+    groups = {name: catalog()[name].groups for name in sizes["dataset"]}
+    grouped = [f"{name} ({group})" for name, group in groups.items() if group]
+    repeated = [
+        f"{size.dataset} ({100 * size.repeated_share:.0f} %)"
+        for size in sizes.itertuples()
+        if size.repeated_share >= NOTABLY_REPEATED
+    ]
+    sentences = []
+    if grouped:
+        sentences.append(f"Rows belong to groups in {listed(grouped, len(grouped))}.")
+    if repeated:
+        named = listed(repeated, len(repeated))
+        sentences.append(f"Rows repeat the features of another in {named}.")
+    if sentences:
+        yield Caution(
+            f"Not all rows are independent. {' '.join(sentences)} Random folds put such rows on "
+            "both sides of a split, which flatters every method and makes the intervals on single "
+            "data sets too narrow."
+        )
