@@ -4,6 +4,7 @@ from scipy.stats import gmean, ttest_1samp
 
 from invented import invent
 from rrlearn.analysis.claims import Family, read_claims
+from rrlearn.analysis.effects import typical_ratio
 from rrlearn.analysis.methods import RIPPER_DOUBLE as DOUBLE
 from rrlearn.analysis.methods import RIPPER_ORDERED as ORDERED
 from rrlearn.analysis.published import published_errors, read_published
@@ -37,8 +38,9 @@ def test_a_few_sets_are_compared_with_the_published_figures_of_those_sets(tmp_pa
     double, ordered = (published_errors(Family.FUERNKRANZ, method) for method in (DOUBLE, ORDERED))
     theirs = (double / ordered).xs("cv", level=1)
     f1 = claims.loc["F1"].iloc[0]
-    assert f1["measured"] == pytest.approx(gmean(list(ours.values())) / 0.2)
+    assert f1["measured"] == pytest.approx(gmean(1000 * np.array([*ours.values()]) + 0.5) / 200.5)
     assert f1["published"] == pytest.approx(gmean(theirs[DATASETS]))
+    assert f1["published_typical"] == typical_ratio(theirs[DATASETS].to_numpy()).ratio
     assert (f1["n_datasets"], f1["verdict"]) == (6, "reproduced")
     assert claims.loc["F2", "measured"].tolist() == [6, 0]
     assert set(claims.drop(["F1", "F2", "F6"])["verdict"]) == {"not run"}
@@ -53,10 +55,30 @@ def test_opposite_results_refute_the_claims(tmp_path):
 
 
 def test_sets_that_share_rows_can_decide_a_verdict(tmp_path):
-    ours = {"thyroid-hyper": 0.1, "thyroid-hypo": 0.1, "thyroid-repl": 0.1, "car": 0.13}
+    ours = dict.fromkeys(["thyroid-hyper", "thyroid-hypo", "thyroid-repl"], 0.05)
+    ours |= {"car": 0.1, "glass": 0.12, "vowel": 0.14, "yeast": 0.16, "image": 0.21}
     errors = {(x, "cv", ORDERED): 0.2 for x in ours} | {(x, "cv", DOUBLE): ours[x] for x in ours}
     f1 = judged(tmp_path, errors).loc["F1"].iloc[0]
     assert (f1["verdict"], f1["verdict_one_per_family"]) == ("reproduced", "inconclusive")
+    assert f1["sensitivity"].startswith("“inconclusive” with only one of the data sets that share")
+
+
+def test_on_the_suite_a_claim_stands_beside_all_of_the_papers_data_sets(tmp_path):
+    new = ["iris", "wine", "seeds", "ecoli", "olive", "leaf"]
+    errors = {(x, "cv", ORDERED): 0.2 for x in new}
+    errors |= {(x, "cv", DOUBLE): y for x, y in zip(new, np.linspace(0.19, 0.21, 6), strict=True)}
+    claims = judged(tmp_path, errors)
+    f1 = claims.loc["F1"].iloc[0]
+    assert f1[["n_datasets", "n_published", "published"]].tolist() == [6, 17, 0.747]
+    assert f1["published_typical"] < f1["typical_low"] < 1
+    assert f1["verdict"] == "not reproduced"
+    assert claims.loc["F2", ["published", "n_published"]].iloc[0].tolist() == [10, 20]
+
+
+def test_under_six_data_sets_there_is_no_verdict(tmp_path):
+    errors = {(x, "cv", ORDERED): 0.2 for x in DATASETS[:5]}
+    errors |= {(x, "cv", DOUBLE): 0.1 for x in DATASETS[:5]}
+    assert set(judged(tmp_path, errors)["verdict"]) == {"inconclusive", "not run"}
 
 
 def test_the_best_weak_method_is_chosen_without_the_set_that_scores_it(tmp_path):
@@ -65,7 +87,7 @@ def test_the_best_weak_method_is_chosen_without_the_set_that_scores_it(tmp_path)
         errors |= {(name, "cv", DOUBLE): first, (name, "cv", "c45.round_robin.none"): second}
         errors[name, "cv", "svm.one_vs_all.none"] = 0.2
     tuned = judged(tmp_path, errors, learners=TUNED_SVM)
-    assert tuned.loc["R4", "measured"].iloc[0] == pytest.approx(2)
+    assert tuned.loc["R4", "measured"].iloc[0] == pytest.approx(400.5 / 200.5)
     assert np.isnan(judged(tmp_path, errors).loc["R4", "measured"]).all()  # the SVM is untuned
 
 
@@ -81,7 +103,7 @@ def test_a_data_set_under_both_protocols_is_counted_once(tmp_path):
     errors |= {("vowel", "cv", DOUBLE): 0.4, ("vowel", "holdout", DOUBLE): 0.1}
     claims = judged(tmp_path, errors)
     assert claims.loc["F2", "measured"].tolist() == [1, 0]
-    assert claims.loc["F1", "measured"].iloc[0] == pytest.approx(2)
+    assert claims.loc["F1", "measured"].iloc[0] == pytest.approx(400.5 / 200.5)
 
 
 @pytest.mark.parametrize(
@@ -107,12 +129,12 @@ def test_each_learner_gets_its_own_verdict_on_the_class_penalty(tmp_path, svm, r
 
 
 def test_decoders_are_judged_for_each_learner_with_a_correction_for_their_number(tmp_path):
-    plain = 0.2
-    weak = [0.16, 0.17, 0.18, 0.19, 0.2, 0.19]  # significant alone, but not as one of many
-    strong = [0.1, 0.11, 0.1, 0.12, 0.11, 0.1]
+    names = [f"t{number}" for number in range(10)]
+    weak = np.linspace(0.16, 0.21, 10)  # significant alone, but not as one of many
+    strong = np.linspace(0.1, 0.12, 10)
     errors = {}
-    for name, first, second in zip(DATASETS, weak, strong, strict=True):
-        errors[name, "cv", "c45.round_robin.none"] = plain
+    for name, first, second in zip(names, weak, strong, strict=True):
+        errors[name, "cv", "c45.round_robin.none"] = 0.2
         errors[name, "cv", "c45.round_robin.none/price"] = first
         errors[name, "cv", "c45.round_robin.none/dynamic"] = second
     q1 = judged(tmp_path, errors).loc["Q1"].set_index("comparison")
@@ -121,7 +143,8 @@ def test_decoders_are_judged_for_each_learner_with_a_correction_for_their_number
         "Price's coupling (C4.5)": "inconclusive",
         "dynamic votes (C4.5)": "yes",
     }
-    alone = ttest_1samp(np.log(np.array(weak) / plain), 0)
-    assert alone.pvalue < 0.05
+    price = q1.loc["Price's coupling (C4.5)"]
+    assert typical_ratio(np.array(price["each"])).interval.high < 1
+    alone = ttest_1samp(np.log(price["each"]), 0)
     expected = np.exp(alone.confidence_interval(1 - 0.05 / (len(q1) / 3)))
-    assert q1.loc["Price's coupling (C4.5)", ["low", "high"]].tolist() == pytest.approx(expected)
+    assert price[["low", "high"]].tolist() == pytest.approx(expected)

@@ -8,12 +8,13 @@ import pytest
 
 from invented import invent
 from rrlearn import parts
+from rrlearn.data.catalog import collection
 from rrlearn.experiment.names import DatasetId, MethodId
 from rrlearn.metrics.base import Metric
 from rrlearn.metrics.error import error
 from rrlearn.planning.description import Cell, DatasetDescription, Status
 from rrlearn.planning.report_record import ReportRecord
-from rrlearn.report.render import render
+from rrlearn.report.render import SECTIONS, render
 from rrlearn.support.errors import InputError
 
 NATIVE, PAIRWISE = MethodId("c45", "native"), MethodId("c45", "round_robin")
@@ -55,8 +56,8 @@ def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path, model):
     study = invent(tmp_path / "second", ERRORS, comparisons=((PAIRWISE, NATIVE),))
     second = rendered(study, folder, "2")
     assert second.answer == (
-        "C4.5 (round robin) has less error than C4.5 (native) on 1 of 1 data set; "
-        "the mean ratio is 0.50."
+        "C4.5 (round robin) has less error than C4.5 (native) on 1 of 1 data set. "
+        "The typical ratio is 0.50, but a verdict takes 6 data sets."
     )
     assert files_in(folder) == {*second.files, *users, ".report-2"}
     assert not {"figures/calibration.svg", "model.rrl"} & files_in(folder)
@@ -82,6 +83,42 @@ def test_a_damaged_model_is_not_published(tmp_path, model, damage):
     with pytest.raises(InputError, match=r"fitted\.rrl is damaged"):
         rendered(invent(tmp_path, ERRORS, recommends=True), tmp_path / "report", model=model)
     assert not (tmp_path / "report").exists()
+
+
+def test_a_data_set_that_no_address_gave_is_named_once(tmp_path):
+    analysis = invent(tmp_path, ERRORS)
+    iris = DatasetId("iris", "cv")
+    analysis.study = replace(
+        analysis.study,
+        datasets=(DatasetDescription(iris), *analysis.study.datasets),
+        cells=(Cell(iris, NATIVE, Status.NOT_RUN), *analysis.study.cells),
+        unfetched=("iris",),
+    )
+    rendered(analysis, tmp_path / "report")
+    page = (tmp_path / "report" / "index.html").read_text()
+    assert "Not run, since no address gave the files: iris." in page
+    assert "partial" not in page
+
+
+def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path, monkeypatch):
+    monkeypatch.delitem(SECTIONS, "Errors by class")  # a figure for each data set takes long
+    errors = {}
+    for number, name in enumerate(list(collection("suite"))[:20]):
+        wobble = number / 5000
+        by_learner = {"c45": (0.1, 0.2), "xgboost": (0.098, 0.1), "svm": (0.67, 0.4)}
+        for learner, (pairwise, rest) in by_learner.items():
+            errors[name, "cv", f"{learner}.round_robin.none"] = pairwise + wobble
+            errors[name, "cv", f"{learner}.one_vs_all.none"] = rest
+    record = rendered(invent(tmp_path, errors, claim_families=("R",)), tmp_path / "report")
+    assert record.answer == (
+        "Round robin or one against all, on 20 data sets? Round robin is better for C4.5; the two "
+        "are equivalent for xgboost."
+    )
+    page = (tmp_path / "report" / "index.html").read_text()
+    assert "<b>C4.5: round robin is better.</b> The typical ratio is 0.51 (95 % interval" in page
+    assert "SVM says little on the dispute. On 20 of 20 data sets" in page
+    assert "Rows belong to groups in anuran (recording)," in page
+    assert "figures/gain-by-classes.svg" in record.files
 
 
 def test_a_partial_report_names_a_data_set_without_results(tmp_path):

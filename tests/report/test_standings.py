@@ -15,6 +15,6 @@ from rrlearn.report.sections.claims import sentences
     ],
 )
 def test_one_no_does_not_speak_for_the_open_comparisons(verdicts, standing):
-    claims = pd.DataFrame({"claim": "Q1", "family": "Q", "verdict": verdicts})
+    claims = pd.DataFrame({"claim": "Q1", "family": "Q", "sensitivity": "", "verdict": verdicts})
     findings = SimpleNamespace(claims=claims, study=SimpleNamespace(claim_families=("Q",)))
     assert list(sentences(findings)) == [f"Of the open questions, Q1 is {standing}."]
