@@ -1,13 +1,13 @@
 # The defaults. Override them with `--config key=value`; README.md in this folder explains each key.
 
-# A bundled study (quick, paper, rifkin, questions) or a study file. Unset means quick.
+# A bundled study (quick, suite, paper, rifkin, questions) or a study file. Unset means quick.
 study:
 
 # Or a table of your own, and its column with the classes.
 data:
 target:
 
-# A folder or URL with a copy of the UCI tree.
+# Folders or URLs with copies of the data files, separated by commas.
 mirror:
 
 # Narrow the study, with comma-separated lists.
@@ -20,3 +20,4 @@ seed:
 repeats:
 folds:
 metric:
+sample_rows:

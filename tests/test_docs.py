@@ -88,7 +88,7 @@ def test_a_builtin_part_takes_one_file_and_one_line(tmp_path):
 
 
 def test_links_lead_to_files_and_headings():
-    readmes = [ROOT / folder / "README.md" for folder in ("config", "data")]
+    readmes = [ROOT / folder / "README.md" for folder in ("config", "config/datasets", "data")]
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *readmes]:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page

@@ -39,6 +39,7 @@ methods:
 comparisons:
   - [ripper.double_round_robin.none, ripper.ordered.none]
   - [ripper.double_round_robin.none, ripper.one_vs_all.none]
+  - [c45.round_robin.none, c45.one_vs_all.none]
   - [c45.round_robin.none, c45.native.none]
   - [xgboost.round_robin.none, xgboost.native.none]
   - [svm.round_robin.none, svm.one_vs_all.none]

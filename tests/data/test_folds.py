@@ -1,8 +1,18 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from helpers import blobs, dataset
-from rrlearn.data.folds import assign_folds, inner_folds, splits, stratified_sample
+from rrlearn.data.folds import (
+    Sample,
+    assign_folds,
+    build_folds,
+    inner_folds,
+    load_folds,
+    splits,
+    stratified_sample,
+)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -49,3 +59,22 @@ def test_inner_folds_keep_the_copies_of_a_row_together():
     folds = list(inner_folds(dataset(*blobs(50, 50)), rows, 3, 0))
     assert sorted(place for fold in folds for place in fold.test) == list(range(100))
     assert not any(set(rows[fold.train]) & set(rows[fold.test]) for fold in folds)
+
+
+@pytest.mark.parametrize("changes", [{}, {"n_train": 750}, {"times": np.arange(1000)}])
+def test_folds_of_a_sample_use_its_rows_alone(tmp_path, changes):
+    labels = np.random.default_rng(0).permutation(np.repeat([0, 1, 2], [700, 200, 100]))
+    data = replace(dataset(np.zeros((1000, 1)), labels), **changes)
+    data.save(tmp_path / "table")
+    sample = Sample(size=100, seed=1)
+    rows = sample.rows_of(data)
+    assert len(rows) == 100
+    assert np.bincount(labels[rows]).tolist() == [70, 20, 10]
+    assert set(rows) != set(Sample(size=100, seed=2).rows_of(data))
+    for seed in range(2):
+        n_folds = None if data.n_train else 5
+        paths = {"table": tmp_path / "table", "folds": tmp_path / "folds"}
+        build_folds(**paths, n_folds=n_folds, seed=seed, sample=sample)
+        folds = load_folds(paths["folds"], data)
+        assert {row for fold in folds for row in (*fold.train, *fold.test)} == set(rows)
+        assert not data.n_train or len(folds[0].test) == pytest.approx(25, abs=2)

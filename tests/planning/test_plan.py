@@ -200,3 +200,23 @@ def test_names_do_not_collide(plan, tmp_path):
     with pytest.raises(InputError, match="holds the report on"):
         plan(data="y/train.csv", target="species")
     assert plan(data="y/train.csv", target="species", name="../y").study.name == "_._y"
+
+
+def test_the_config_lowers_or_lifts_a_studys_cap_on_rows(plan):
+    def samples(study, **config):
+        datasets = plan(study, datasets="fars,splice,ecoli", methods="c45.native.none", **config)
+        return {each.id.name: each.sample.size for each in datasets.study.datasets if each.sample}
+
+    assert samples("quick") == {"fars": 2000}
+    assert samples("suite") == {"fars": 2000, "splice": 2000}
+    assert samples("suite", sample_rows=5000) == {"fars": 5000}
+    assert samples("suite", sample_rows=0) == {}
+    with pytest.raises(InputError, match="needs 50 rows or more"):
+        samples("suite", sample_rows=-1)
+    with pytest.raises(InputError, match="glas"):
+        plan({"sample_rows": {"glas": 100}})
+
+
+def test_a_cap_that_no_data_set_reaches_changes_no_key(plan):
+    keys = [plan({}, sample_rows=cap).all_predictions for cap in (0, 214, 213)]
+    assert keys[0] == keys[1] != keys[2]
