@@ -14,6 +14,7 @@ from rrlearn.data.table import UNSEEN, Column
 from rrlearn.data.user.dataset import read_dataset
 from rrlearn.data.user.options import FileOptions, TableOptions
 from rrlearn.data.user.predict import read_features
+from rrlearn.data.user.reading import Reading
 from rrlearn.data.user.summary import describe
 from rrlearn.support.errors import InputError
 
@@ -174,7 +175,7 @@ def test_a_word_among_numbers_is_refused_or_declared_missing(read):
         ({"x": [1, 2]}, {"time": "x", "test": {"x": [1]}}, "only one"),
         ({"x": [1, 2]}, {"test": {"z": [1]}}, "test.csv.*'x'"),
         ({"x": [1, 2]}, {"test": {"x": ["one"]}}, "test.csv, line 2"),
-        ({"y": ["a", "b"]}, {"test": {"y": ["A", "B"]}}, "no label is a class"),
+        ({"y": ["a", "b"]}, {"test": {"y": ["c", "d"]}}, "no label is a class"),
     ],
 )
 def test_refusals(read, columns, options, message):
@@ -218,7 +219,7 @@ def test_a_test_file_follows_the_training_rows_and_decides_nothing(read):
 def test_test_labels_with_a_decimal_point_are_matched_with_a_notice(read):
     data = read({"y": ["1", "2"] * 10}, test={"y": ["2.0", "1.0"]})
     assert (data.classes, data.labels[20:].tolist()) == (("1", "2"), [1, 0])
-    assert warns(data, "'2.0', '1.0'", "matched")
+    assert warns(data, "'1.0', '2.0'", "matched")
 
 
 def test_notes_are_json_and_the_summary_shows_them(read):
@@ -235,7 +236,7 @@ def features(tmp_path):
     def features(text, *columns):
         (tmp_path / "new.csv").write_text(text)
         columns = columns or (Column("x"), Column("c", ("1", "2.0", "3", "3.0")))
-        return read_features(tmp_path / "new.csv", columns, FileOptions()).values
+        return read_features(tmp_path / "new.csv", columns, Reading(), FileOptions()).table.values
 
     return features
 
@@ -259,7 +260,7 @@ def test_one_new_row_or_one_column(features):
 def test_new_rows_that_do_not_fit_are_refused(features):
     with pytest.raises(InputError, match=r"new\.csv.*column 'c'"):
         features("x,other\n1,2\n")
-    with pytest.raises(InputError, match="column 'x' is missing"):
+    with pytest.raises(InputError, match="Unknown column 'x'"):
         features("X\n1\n", Column("x"), Column("X"))
     with pytest.raises(InputError, match="line 4, column 'x': 'tall'"):
         features("x,c\n1,1\n\ntall,1\n")

@@ -189,7 +189,7 @@ def test_a_doubtful_mark_is_reported(read):
         (CLEAN, {"encoding": "nonsense"}, "'encoding'"),
         (CLEAN, {"separator": "::"}, "'separator'"),
         (SAVED["excel"], {"sheet": "prat 2"}, "Did you mean 'part 2'"),
-        (as_parquet([["x", "kind"], [[1], "a"]]), {}, "'x' holds lists"),
+        (as_parquet([["x", "kind"], [1, ["a"]]]), {}, "'kind' holds lists"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )

@@ -12,6 +12,7 @@ from rrlearn import C45Classifier, RoundRobinClassifier, SVMClassifier, load_mod
 from rrlearn.data.folds import build_folds
 from rrlearn.data.user.dataset import read_dataset
 from rrlearn.data.user.options import TableOptions
+from rrlearn.data.user.reading import Reading
 from rrlearn.experiment.fit import fit, with_decoder
 from rrlearn.experiment.recipe import Part
 from rrlearn.experiment.train import train
@@ -88,7 +89,7 @@ def test_each_new_part_fits_and_saves(learner, ensemble, mixed, tmp_path):
         if learner != "majority":
             assert (expected.labels == mixed.labels).mean() > 0.4, name
         plugins = [part.reference for part in method.parts if part.is_plugin]
-        model = Model(name, {}, mixed.table.columns, mixed.classes, (), classifier)
+        model = Model(name, {}, mixed.table.columns, mixed.classes, Reading(), classifier)
         save_model(tmp_path / "model.rrl", model, plugins)
         loaded = load_model(tmp_path / "model.rrl", trust=bool(plugins))
         assert loaded.predict_proba(FRAME) == pytest.approx(expected.probabilities), name

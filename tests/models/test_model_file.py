@@ -17,6 +17,7 @@ from helpers import recipe
 from rrlearn import load_model
 from rrlearn.data.user.dataset import read_dataset
 from rrlearn.data.user.options import TableOptions
+from rrlearn.data.user.reading import Reading
 from rrlearn.experiment.fit import fit, with_decoder
 from rrlearn.experiment.recipe import Part
 from rrlearn.models.file import save_model
@@ -40,7 +41,7 @@ def data(tmp_path):
 
 
 def saved(classifier, data, folder, plugins=()):
-    model = Model("name", {}, data.table.columns, data.classes, (), classifier)
+    model = Model("name", {}, data.table.columns, data.classes, Reading(), classifier)
     save_model(folder / "model.rrl", model, list(plugins))
     return folder / "model.rrl"
 

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -83,20 +84,17 @@ def inspect(arguments: argparse.Namespace) -> None:
 
 def predict(arguments: argparse.Namespace) -> None:
     """Label a table's rows with a saved model, as CSV on standard output."""
-    import pandas as pd
-
     from rrlearn.models.file import load_model
+    from rrlearn.models.model import prediction_frames
 
     options = _given(arguments, FileOptions.model_fields)
     checked(FileOptions, options, "The options")
     model = load_model(arguments.model, arguments.trust)
-    if arguments.proba:
-        probabilities = model.predict_proba(arguments.file, **options)
-        table = pd.DataFrame(probabilities, columns=[f"p_{label}" for label in model.classes_])
-        table.insert(0, "prediction", model.classes_[probabilities.argmax(axis=1)])
-    else:
-        table = pd.DataFrame({"prediction": model.predict(arguments.file, **options)})
-    table.to_csv(sys.stdout.buffer, index=False)
+    frames = prediction_frames(model, arguments.file, options, arguments.proba)
+    with warnings.catch_warnings(action="always", category=UserWarning):
+        warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
+        for number, frame in enumerate(frames):
+            frame.to_csv(sys.stdout.buffer, index=False, header=number == 0)
 
 
 def clean(arguments: argparse.Namespace) -> None:

@@ -52,7 +52,7 @@ rule fit_model:
     params:
         recipes=lambda wildcards: study.recipes,
         decoders=lambda wildcards: job_of(wildcards).decoders,
-        missing=lambda wildcards: job_of(wildcards).missing,
+        reading=lambda wildcards: job_of(wildcards).reading,
         seed=study.seed,
     run:
         call(

@@ -1,6 +1,7 @@
 """The job that refits the recommended method on all rows, and saves it."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from rrlearn.analysis.methods import as_trained
 from rrlearn.analysis.recommendation import Recommendation
 from rrlearn.analysis.tables import read_table, rows_of
 from rrlearn.data.dataset import Dataset
+from rrlearn.data.user.reading import Reading
 from rrlearn.experiment.fit import fit, with_decoder
 from rrlearn.experiment.names import MethodId
 from rrlearn.experiment.recipe import Part, Recipe
@@ -22,7 +24,7 @@ def fit_model(
     model: Path,
     recipes: dict[MethodId, Recipe],
     decoders: dict[str, Part],
-    missing: tuple[str, ...],
+    reading: dict[str, Any],
     seed: int,
 ) -> None:
     """Tune and fit the recommended method.
@@ -35,8 +37,8 @@ def fit_model(
         Where to write the model.
     recipes, decoders
         Those of all candidates, by their names in the study.
-    missing
-        The spellings of a missing value, with which the model reads new rows.
+    reading
+        How the table was read, and so how the model reads new rows.
     seed
         The study's seed.
     """
@@ -52,5 +54,7 @@ def fit_model(
         classifier = with_decoder(fitted, decoder.load(), recipe, all_rows, seed)
         parts = [*parts, decoder]
     chosen = fitted.searched.shared
-    saved = Model(str(method), chosen, data.table.columns, data.classes, tuple(missing), classifier)
+    saved = Model(
+        str(method), chosen, data.table.columns, data.classes, Reading(**reading), classifier
+    )
     save_model(model, saved, [part.reference for part in parts if part.is_plugin])

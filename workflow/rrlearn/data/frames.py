@@ -1,83 +1,89 @@
 """A data frame as a `Table`, for the estimators."""
 
+import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from rrlearn.data.table import UNSEEN, Column, Table
+from rrlearn.data.table import Column, Table
+from rrlearn.data.user.cells import Cells, frame_cells
+from rrlearn.data.user.column_types import categorical_column
+from rrlearn.data.user.features import encode_new_rows
+from rrlearn.data.user.numeric import read_numbers
+from rrlearn.data.user.options import FileOptions
+from rrlearn.data.user.reading import Reading
+from rrlearn.data.user.values import tidy
 from rrlearn.support.errors import InputError
 
+READING = Reading(decimal=".")
 # The kinds of content, as pandas' `infer_dtype` names them.
 _NUMERIC_KINDS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
-_CATEGORICAL_KINDS = ("string", "categorical", "boolean", "mixed-integer", "mixed", "bytes")
+_MIXED_KINDS = ("mixed-integer", "mixed")
+_CATEGORICAL_KINDS = ("string", "categorical", "boolean", "bytes")
+_MANY_NUMBERS = 10  # more different ones than this are seldom meant as categories
 
 
-def frame_table(frame: pd.DataFrame, columns: Sequence[Column] | None = None) -> Table:
-    """Encode a data frame as numbers and category codes, with NaN for missing values.
+def frame_table(
+    frame: pd.DataFrame, columns: Sequence[Column] | None = None, *, is_quiet: bool = False
+) -> Table:
+    """Encode a data frame as a user's file is encoded.
 
     Parameters
     ----------
     columns
         The columns that a model was fitted on, matched with the frame's by position. Without
-        them, each column gets its type from its content.
+        them, each column gets its type from that of its values.
+    is_quiet
+        Whether to give no warning of doubtful columns and of values that match nothing.
 
     Raises
     ------
     InputError
         If the frame is empty, a column holds neither numbers nor text, or a numeric column holds
-        text or an infinite value.
+        words.
     """
     n_rows, n_columns = frame.shape
     if n_rows == 0 or n_columns == 0:
         raise InputError(f"The table has {n_rows} rows and {n_columns} columns.")
-    frame_columns = [frame.iloc[:, index] for index in range(n_columns)]
-    if not columns:
-        columns = [_infer_column(cells) for cells in frame_columns]
+    names = [column.name for column in columns] if columns else list(map(str, frame.columns))
+    cells = frame_cells(frame, _distinct(names))
+    if columns:
+        named = [replace(each, name=key) for each, key in zip(columns, cells.columns, strict=True)]
+    else:
+        each_series = (series for _, series in frame.items())
+        named = list(map(_infer_column, each_series, cells.columns, [cells] * n_columns))
+    table = encode_new_rows(cells, named, READING, FileOptions())
+    if not is_quiet:
+        for warning in cells.warnings:
+            warnings.warn(warning, stacklevel=2)
+    return replace(table, frame=frame)
 
-    encoded = []
-    for cells, column in zip(frame_columns, columns, strict=True):
-        if column.categories is None:
-            encoded.append(_encode_numbers(cells, column.name))
-        else:
-            encoded.append(_encode_categories(cells, column.categories))
-    values = np.ascontiguousarray(np.column_stack(encoded))
-    return Table(values, tuple(columns), frame)
+
+def _distinct(names: list[str]) -> list[str]:
+    """A frame's names may be blank or repeat. Then its columns go by their positions."""
+    tidy_names = {tidy(name) for name in names} - {""}
+    return names if len(tidy_names) == len(names) else [f"x{index}" for index in range(len(names))]
 
 
-def _infer_column(cells: pd.Series) -> Column:
-    name = str(cells.name)
-    present = cells.dropna()
-    kind = infer_dtype(present)
+def _infer_column(series: pd.Series, name: str, cells: Cells) -> Column:
+    kind = infer_dtype(series.dropna())
     if kind in _NUMERIC_KINDS:
         return Column(name)
-    if kind in _CATEGORICAL_KINDS:
-        categories = {_category_name(value) for value in present.unique()}
-        return Column(name, tuple(sorted(categories)))
-    raise InputError(f"Column '{cells.name}' holds {kind} values. Give numbers or text.")
-
-
-def _encode_numbers(cells: pd.Series, name: str) -> np.ndarray:
-    try:
-        numbers = cells.to_numpy(float, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"Column '{name}' held numbers in training: {error}.") from None
-    if np.isinf(numbers).any():
-        raise InputError(f"Column '{name}' holds an infinite value. Make it missing.")
-    return numbers
-
-
-def _encode_categories(cells: pd.Series, categories: Sequence[str]) -> np.ndarray:
-    code_by_category = {category: code for code, category in enumerate(categories)}
-    positions, distinct = pd.factorize(cells)
-    codes = [code_by_category.get(_category_name(value), UNSEEN) for value in distinct]
-    codes.append(np.nan)  # a missing value has position −1, which selects this last entry
-    return np.array(codes)[positions]
-
-
-def _category_name(value: object) -> str:
-    # One missing value turns a column of integers into floats.
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return str(value)
+    if kind not in _MIXED_KINDS + _CATEGORICAL_KINDS:
+        raise InputError(f"Column '{name}' holds {kind} values. Give numbers or text.")
+    values = cells.values(name)
+    if kind != "categorical":
+        numbers, is_word = read_numbers(values, READING)
+        if kind in _MIXED_KINDS and not is_word.any():  # numbers, and marks such as "?"
+            return Column(name)
+        present = numbers[~np.isnan(numbers)]
+        if len(present) > is_word.sum() and len(np.unique(present)) > _MANY_NUMBERS:
+            cells.warnings.append(
+                f"Column '{name}' holds numbers as text or beside text, and is read as categories. "
+                "Convert it with pandas.to_numeric, or else to the type 'category'."
+            )
+    # Unlike in a file, no option could say that "NA" or "None" is a category. So they are.
+    return categorical_column(name, set(values.distinct.texts) - {""})

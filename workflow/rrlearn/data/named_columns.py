@@ -28,7 +28,7 @@ def parse_named_columns(entry: NamedColumns, paths: list[Path]) -> Dataset:
     labels, classes = pd.factorize(_labels(frame, entry), sort=True)
     features = frame.drop(columns=[*entry.target, *entry.drop])
     features = features.astype(dict.fromkeys(entry.categorical, "category"))
-    return Dataset(frame_table(features), labels.astype("int32"), tuple(classes))
+    return Dataset(frame_table(features, is_quiet=True), labels.astype("int32"), tuple(classes))
 
 
 def _labels(frame: pd.DataFrame, entry: NamedColumns) -> pd.Series:

@@ -1,6 +1,6 @@
 """The record of how a user's table was read."""
 
-from typing import TypedDict
+from typing import Any, TypedDict
 
 
 class ReadingNotes(TypedDict):
@@ -24,6 +24,8 @@ class ReadingNotes(TypedDict):
         The reason for each column that is neither a feature nor the target.
     format
         A sentence that names the training file's format.
+    reading
+        The `Reading`, which a model keeps.
     """
 
     rows: int
@@ -33,3 +35,4 @@ class ReadingNotes(TypedDict):
     warnings: list[str]
     left_out: dict[str, str]
     format: str
+    reading: dict[str, Any]

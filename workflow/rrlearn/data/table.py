@@ -25,6 +25,15 @@ class Table:
     frame: Any = None  # the data frame that it came from, for estimators that encode by themselves
     counts: np.ndarray | None = None  # how many rows each row stands for, if not one
 
+    def __post_init__(self) -> None:
+        # The compiled kernels check no index.
+        if self.values.shape[1:] != (len(self.columns),):
+            raise ValueError(
+                f"{len(self.columns)} columns cannot have the shape {self.values.shape}."
+            )
+        if self.counts is not None and self.counts.shape != (len(self),):
+            raise ValueError(f"{len(self)} rows cannot have counts of shape {self.counts.shape}.")
+
     def __len__(self) -> int:
         return len(self.values)
 

@@ -1,7 +1,9 @@
 """What makes a `Method` a scikit-learn classifier."""
 
 from abc import ABCMeta, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, Self
 
@@ -16,9 +18,11 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.frames import frame_table
 from rrlearn.data.table import Column, Table, numeric_table
+from rrlearn.data.user.values import widen
 from rrlearn.ensembles.method import Method
 from rrlearn.learners.adapter import SklearnLearner
 from rrlearn.learners.binning import BinnedLearner
+from rrlearn.learners.suitability import check_settings
 from rrlearn.multiclass.base import Task
 from rrlearn.multiclass.native import NATIVE
 from rrlearn.multiclass.ordered import Ordered
@@ -26,6 +30,14 @@ from rrlearn.multiclass.round_robin import ROUND_ROBIN
 from rrlearn.support.errors import InputError
 
 MAX_SEED = 2**31 - 1
+WORKING_METHODS = ("fit", "predict", "predict_proba", "decision_function")
+FITTED_ATTRIBUTES = (
+    *("classifier_", "classes_", "columns_", "n_features_in_", "feature_names_in_"),
+    *("estimators_", "best_params_", "skipped_"),
+)
+
+# One of ours inside another sees only some of the rows, so it leaves warnings to the outermost.
+_is_inside = ContextVar("is_inside", default=False)
 
 
 class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
@@ -43,6 +55,9 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     def _tuned(self, method: Method, data: Dataset, seed: int) -> Method:
         """The method, with whatever it chooses from the training rows."""
         return method
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "classifier_")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -74,23 +89,12 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         >>> C45Classifier().fit(X, ["rose", "rose", "sky", "sky"]).classes_.tolist()
         ['rose', 'sky']
         """
-        method = self._method()
-        validate_data(self, X, y, skip_check_array=True)
-        table = self._table(X, columns=None)
-        y = _checked_labels(y, table)
-        self.classes_, labels = np.unique(y, return_inverse=True)
-        self.columns_ = table.columns
-        method.binarization.check(method.learner, len(self.classes_))
-        data = Dataset(table, labels, self._class_names())
-        if sample_weight is not None:
-            weights = _checked_weights(sample_weight, len(y), method)
-            data = replace(data, table=replace(table, counts=weights))
-            data = data.take(np.flatnonzero(weights))
-        n_jobs = effective_n_jobs(getattr(self, "n_jobs", 1))
-        seed = self._seed()
-        method = self._tuned(method, data, seed)
-        task = Task.of(method.learner.prepare(data), data, seed, n_jobs)
-        self.classifier_ = method.fit(task)
+        self._forget()
+        try:
+            self._fit(X, y, sample_weight)
+        except BaseException:
+            self._forget()
+            raise
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -113,8 +117,8 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         >>> model.predict([[0], [10]]).tolist()
         ['low', 'high']
         """
-        table = self._new_rows(X)
-        return self.classes_[self.classifier_.label(table)]
+        with self._new_rows(X) as table:
+            return self.classes_[self.classifier_.label(table)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Estimate the probability of each class.
@@ -137,8 +141,8 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         >>> model.predict_proba([[0], [float("nan")]]).round(2).tolist()
         [[1.0, 0.0], [0.6, 0.4]]
         """
-        table = self._new_rows(X)
-        return self.classifier_.predict(table).probabilities
+        with self._new_rows(X) as table:
+            return self.classifier_.predict(table).probabilities
 
     def describe(self) -> str:
         """Write out the fitted rules or trees.
@@ -166,30 +170,70 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
                 paragraphs.append("\n  ".join([f"{heading}:", *model.lines]))
         return "\n\n".join(paragraphs)
 
+    def _forget(self) -> None:
+        """Remove all that a fit sets. A subclass's own attributes are its own business."""
+        for name in FITTED_ATTRIBUTES:
+            vars(self).pop(name, None)
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
+        method = self._method()
+        validate_data(self, X, y, skip_check_array=True)
+        table = self._table(X, columns=None)
+        y = _checked_labels(y, table)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        self.columns_ = table.columns
+        method.binarization.check(method.learner, len(self.classes_))
+        has_fixed_sides = len(self.classes_) > 2 and self._has_fixed_sides()
+        check_settings(self._settings(), has_fixed_sides=has_fixed_sides)
+        data = Dataset(table, labels, self._class_names())
+        if sample_weight is not None:
+            weights = _checked_weights(sample_weight, len(y), method)
+            data = replace(data, table=replace(table, counts=weights))
+            data = data.take(np.flatnonzero(weights))
+        n_jobs = effective_n_jobs(getattr(self, "n_jobs", 1))
+        seed = self._seed()
+        with _as_outermost():
+            method = self._tuned(method, data, seed)
+            task = Task.of(method.learner.prepare(data), data, seed, n_jobs)
+            self.classifier_ = method.fit(task)
+
+    def _has_fixed_sides(self) -> bool:
+        """Whether each model inside has one class as its label 1, and all others as 0."""
+        return False
+
+    def _settings(self) -> list[tuple[str, Any]]:
+        """Each value that a parameter may take, also of the estimators inside."""
+        return list(self.get_params().items())
+
     def _class_names(self) -> tuple[str, ...]:
         return tuple(str(label) for label in self.classes_)
 
-    def _new_rows(self, X: Any) -> Table:
+    @contextmanager
+    def _new_rows(self, X: Any) -> Iterator[Table]:
         check_is_fitted(self)
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, reset=False, skip_check_array=True)
-        return self._table(X, self.columns_)
+        table = self._table(X, self.columns_)
+        with _as_outermost():
+            yield table
 
     def _table(self, X: Any, columns: Sequence[Column] | None) -> Table:
         """Read `X` as the `columns` of training, or without them type its columns by content."""
+        is_quiet = _is_inside.get() or isinstance(self, Member)
         if isinstance(X, pd.DataFrame):
-            return frame_table(X, columns)
+            return frame_table(X, columns, is_quiet=is_quiet)
         array = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
         if columns:
             validate_data(self, array, reset=False, skip_check_array=True)
         if _holds_text(array):
             # From `X` again, since in `array` the numbers beside text may have become text.
             cells = pd.DataFrame(np.asarray(X, object)).add_prefix("x")
-            return frame_table(cells, columns)
+            return frame_table(cells, columns, is_quiet=is_quiet)
         if columns and any(column.categories is not None for column in columns):
-            return frame_table(pd.DataFrame(array), columns)
-        numbers = check_array(array, dtype=float, ensure_all_finite="allow-nan", estimator=self)
-        return numeric_table(numbers)
+            return frame_table(pd.DataFrame(array), columns, is_quiet=is_quiet)
+        floats = [np.float64, np.float32]
+        numbers = check_array(array, dtype=floats, ensure_all_finite="allow-nan", estimator=self)
+        return numeric_table(widen(numbers))
 
     def _seed(self) -> int:
         """From `random_state`, or else from that of the estimator inside."""
@@ -214,9 +258,27 @@ class Member(MethodClassifier):
 
 def method_of(estimator: Any) -> Method:
     """Any classifier as a method that a wrapper can build on."""
-    if isinstance(estimator, MethodClassifier):
+    if is_built_in(estimator):
         return estimator._as_part()
     return Method(SklearnLearner(estimator), NATIVE)
+
+
+def is_built_in(estimator: Any) -> bool:
+    """Whether it is one of ours, and no subclass that fits or predicts in a way of its own."""
+    foreign = [
+        kind for kind in type(estimator).__mro__ if not kind.__module__.startswith("rrlearn.")
+    ]
+    is_overridden = any(name in vars(kind) for kind in foreign for name in WORKING_METHODS)
+    return isinstance(estimator, MethodClassifier) and not is_overridden
+
+
+@contextmanager
+def _as_outermost() -> Iterator[None]:
+    token = _is_inside.set(True)
+    try:
+        yield
+    finally:
+        _is_inside.reset(token)
 
 
 def is_one_model(method: Method) -> bool:

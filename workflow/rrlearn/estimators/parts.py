@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from sklearn import clone
 
 from rrlearn.data.table import Column, Table
-from rrlearn.estimators.base import Member, MethodClassifier
+from rrlearn.estimators.base import Member, is_built_in
 from rrlearn.learners.adapter import EstimatorModels
 from rrlearn.learners.base import Models
 from rrlearn.multiclass.base import Classifier
@@ -56,13 +56,13 @@ def one_model(models: Models, number: int, classes: np.ndarray, n_classes: int) 
 
 def as_estimator(wrapper: Any, classifier: Classifier, labels: np.ndarray) -> Any:
     """A classifier as a fitted instance of the wrapper's `estimator`, which predicts `labels`."""
-    if isinstance(wrapper.estimator, MethodClassifier):
+    if is_built_in(wrapper.estimator):
         estimator = clone(wrapper.estimator)
     elif (own := _library_estimator(classifier, labels)) is not None:
         return own
     else:
         estimator = Member()
-    estimator.classifier_ = classifier
+    estimator.classifier_ = replace(classifier, n_columns=len(wrapper.columns_))
     estimator.classes_ = labels
     for name in ("columns_", "n_features_in_", "feature_names_in_"):
         if hasattr(wrapper, name):

@@ -1,7 +1,7 @@
 """What the binarizations and ensembles offer beyond any classifier."""
 
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -16,10 +16,6 @@ class Wrapper(MethodClassifier):
     """A classifier around `estimator`."""
 
     estimator: Any
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        self.__dict__.pop("estimators_", None)
-        return super().fit(X, y, sample_weight)
 
     @cached_property
     def estimators_(self) -> list[Any]:
@@ -48,7 +44,8 @@ class Wrapper(MethodClassifier):
         >>> model.fit([[1], [2], [5], [6], [8], [9]], list("aabbcc")).decision_function([[0]])
         array([[2., 1., 0.]])
         """
-        return self._scores(self._new_rows(X))
+        with self._new_rows(X) as table:
+            return self._scores(table)
 
     def _scores(self, table: Table) -> np.ndarray:
         scores = self.classifier_.scores(table)

@@ -8,7 +8,7 @@ import numpy as np
 
 from rrlearn.data.table import Table
 from rrlearn.ensembles.method import Method
-from rrlearn.estimators.base import is_one_model, method_of
+from rrlearn.estimators.base import MethodClassifier, is_one_model, method_of
 
 # Users' pickles, and saved models of plug-ins, name these two classes by this module.
 from rrlearn.estimators.ensembles import BaggedClassifier, BoostedClassifier  # noqa: F401
@@ -154,6 +154,9 @@ class OneVsAllClassifier(Wrapper):
 
     def _method(self) -> Method:
         return _binarized(self.estimator, ONE_VS_ALL)
+
+    def _has_fixed_sides(self) -> bool:
+        return not isinstance(self.estimator, MethodClassifier)
 
     def _estimators(self) -> list[Any]:
         return [self._binary(rank) for rank in np.argsort(self.classifier_.classes)]

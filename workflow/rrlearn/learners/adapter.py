@@ -1,7 +1,7 @@
 """Any scikit-learn classifier as a learner. Imports are late, to keep planning quick."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -11,6 +11,7 @@ from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
 from rrlearn.learners.base import Learner, Models, Problems, Trainer, by_model, score_width
 from rrlearn.learners.encoding import Encoder, Treatment
+from rrlearn.learners.suitability import check_settings
 from rrlearn.support.errors import InputError
 from rrlearn.support.stored_types import stored
 
@@ -32,6 +33,7 @@ class EstimatorLearner(Learner):
     """Encodes the training fold once, and fits a clone on a slice of it for each problem."""
 
     scale: bool | None = False  # the numeric columns, to variance 1; None if that cannot matter
+    config: Mapping[str, Any] = {}  # scikit-learn's, which a new thread would not inherit
 
     @abstractmethod
     def build(self) -> Any:
@@ -52,13 +54,18 @@ class EstimatorLearner(Learner):
         """Adjust a fresh clone to the number of classes in its problem."""
         return estimator
 
+    def weight_parameter(self) -> str:
+        """The name under which the estimator's `fit` takes the rows' weights."""
+        prefix, _ = _last_step(self.build())
+        return f"{prefix}sample_weight"
+
     def fitter(self, view: Any) -> Callable[[Examples], Any]:
         """A function that fits one estimator. What a batch's problems share is done once, here."""
         from sklearn import clone, config_context
 
         template = self.build()
         unset_seeds = unset_seeds_of(template)
-        prefix, _ = _last_step(template)
+        weight_parameter = self.weight_parameter()
         view, shared_params = _checked_once(template, view)
         is_checked = False
 
@@ -68,9 +75,9 @@ class EstimatorLearner(Learner):
             estimator.set_params(**dict.fromkeys(unset_seeds, examples.seed))
             fit_params = dict(shared_params)
             if examples.weights is not None:
-                fit_params[f"{prefix}sample_weight"] = examples.weights
+                fit_params[weight_parameter] = examples.weights
             # The clones share their parameters, so checking the first is enough.
-            with config_context(skip_parameter_validation=is_checked):
+            with config_context(**{**self.config, "skip_parameter_validation": is_checked}):
                 estimator.fit(view.take(examples.rows, axis=0), examples.labels, **fit_params)
             is_checked = True
             return estimator
@@ -84,7 +91,12 @@ class EstimatorLearner(Learner):
 
 def adapt(learner: Any) -> Learner:
     """A user's classifier as a learner."""
-    return learner if isinstance(learner, Learner) else SklearnLearner(learner)
+    if isinstance(learner, Learner):
+        return learner
+    adapted = SklearnLearner(learner)
+    # A study has many data sets, so 0 and 1 can only mean the sides of a binary problem.
+    check_settings(learner.get_params().items(), has_fixed_sides=True)
+    return adapted
 
 
 class SklearnLearner(EstimatorLearner):
@@ -97,7 +109,9 @@ class SklearnLearner(EstimatorLearner):
     """
 
     def __init__(self, estimator: Any) -> None:
+        from sklearn import get_config
         from sklearn.base import is_classifier
+        from sklearn.utils.metadata_routing import MetadataRouter, get_routing_for_object
         from sklearn.utils.validation import has_fit_parameter
 
         is_instance = hasattr(estimator, "__sklearn_tags__") and not isinstance(estimator, type)
@@ -105,11 +119,20 @@ class SklearnLearner(EstimatorLearner):
             raise InputError(f"{estimator!r} is not a scikit-learn classifier.")
         self.estimator = estimator
         self.multiclass = estimator.__sklearn_tags__().classifier_tags.multi_class
+        self.config = get_config()
         _, last_step = _last_step(estimator)
         self.weighted = has_fit_parameter(last_step, "sample_weight")
+        if self.config["enable_metadata_routing"]:
+            routing = get_routing_for_object(estimator)
+            if isinstance(routing, MetadataRouter):
+                self.weighted = bool(routing.consumes("fit", ["sample_weight"]))
 
     def build(self) -> Any:
         return self.estimator
+
+    def weight_parameter(self) -> str:
+        is_routed = self.config["enable_metadata_routing"]
+        return "sample_weight" if is_routed else super().weight_parameter()
 
     def encoder(self, table: Table) -> Encoder | None:
         if table.frame is not None and any(map(_reads_frames, self._parts())):
@@ -135,7 +158,9 @@ def _reads_frames(part: Any) -> bool:
         return False
     tags = part.__sklearn_tags__().input_tags
     encodes = hasattr(part, "transform") and (tags.string or tags.categorical)
-    return encodes or hasattr(part, "transformers") or getattr(part, "reads_frames", False)
+    categorical = getattr(part, "categorical_features", None)
+    names_columns = hasattr(part, "transformers") or np.ndim(categorical) > 0
+    return encodes or names_columns or getattr(part, "reads_frames", False)
 
 
 def _last_step(estimator: Any) -> tuple[str, Any]:

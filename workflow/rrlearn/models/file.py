@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from rrlearn import __version__
 from rrlearn.data.table import Column
+from rrlearn.data.user.reading import Reading
 from rrlearn.models import format_1, format_2, plugins
 from rrlearn.models.model import Model
 from rrlearn.models.registry import UnknownTypeError
@@ -17,8 +18,7 @@ from rrlearn.multiclass.base import Classifier
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import atomic
 
-FORMAT = 2
-READERS = {1: format_1.read_classifier, 2: format_2.read_classifier}
+FORMAT = 3
 MANIFEST = "manifest.json"
 LIBRARIES = ("numpy", "scipy", "sklearn", "skops", "xgboost")  # whose versions it lists
 
@@ -43,7 +43,7 @@ def save_model(path: Path, model: Model, plugin_references: list[str]) -> None:
         "parameters": model.parameters,
         "columns": [(column.name, column.categories) for column in model._columns],
         "classes": model._classes,
-        "missing": model._missing,
+        "reading": model._reading.model_dump(mode="json"),
         "plugins": [Path(reference).name for reference in plugin_references],
         "sources": plugins.read_sources(plugin_references),
     }
@@ -126,9 +126,15 @@ def _read_model(archive: ZipFile, trust: bool) -> Model:
         manifest["parameters"],
         tuple(_column(name, categories) for name, categories in manifest["columns"]),
         tuple(manifest["classes"]),
-        tuple(manifest["missing"]),
+        _reading(manifest),
         _read_classifier(archive, manifest, trust),
     )
+
+
+def _reading(manifest: dict[str, Any]) -> Reading:
+    if manifest["format"] >= 3:
+        return Reading.model_validate(manifest["reading"])
+    return Reading(missing=manifest["missing"], durations_in_seconds=False)
 
 
 def _column(name: str, categories: list[str] | None) -> Column:
@@ -144,7 +150,8 @@ def _read_classifier(archive: ZipFile, manifest: dict[str, Any], trust: bool) ->
         raise plugins.UntrustedError(plugin_names)
     with warnings.catch_warnings():
         warnings.simplefilter("once")  # of other library versions, not once for each pair's model
-        classifier = READERS[manifest["format"]](archive, trust)
+        layout = format_1 if manifest["format"] == 1 else format_2  # which format 3 keeps
+        classifier = layout.read_classifier(archive, trust)
     if not isinstance(classifier, Classifier):
         raise TypeError("it holds no classifier")
     return classifier

@@ -1,5 +1,7 @@
 """A fitted method with all that it needs to label new rows."""
 
+import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -11,7 +13,8 @@ import pandas as pd
 from rrlearn.data.table import Column, Table
 from rrlearn.data.user.options import FileOptions
 from rrlearn.data.user.predict import read_features
-from rrlearn.multiclass.base import Classifier
+from rrlearn.data.user.reading import Reading
+from rrlearn.multiclass.base import MAX_SCORES, Classifier
 from rrlearn.support.errors import InputError
 
 Rows: TypeAlias = pd.DataFrame | str | PathLike
@@ -22,7 +25,8 @@ class Model:
     """A fitted method, as `load_model` returns it.
 
     It reads new rows as it read the training file. Columns are matched by name, so their order
-    does not matter, and further columns are ignored.
+    does not matter, and further columns are ignored. Values that match nothing in training give
+    a warning for each column.
 
     Parameters
     ----------
@@ -50,7 +54,7 @@ class Model:
     parameters: dict[str, Any]
     _columns: tuple[Column, ...]
     _classes: tuple[str, ...]
-    _missing: tuple[str, ...]  # the spellings of a missing value that training was told of
+    _reading: Reading
     _classifier: Classifier
 
     @property
@@ -96,5 +100,25 @@ class Model:
         if not isinstance(rows, Rows):
             raise InputError("Columns are matched by name. Give a data frame or a file's path.")
         source = rows if isinstance(rows, pd.DataFrame) else Path(rows)
-        file_options = FileOptions.model_validate({"missing": self._missing} | options)
-        return read_features(source, self._columns, file_options)
+        file_options = FileOptions.model_validate(options)
+        new_rows = read_features(source, self._columns, self._reading, file_options)
+        for warning in new_rows.warnings:
+            warnings.warn(warning, stacklevel=3)
+        return new_rows.table
+
+
+def prediction_frames(
+    model: Model, rows: Rows, options: dict[str, Any], with_probabilities: bool
+) -> Iterator[pd.DataFrame]:
+    """The output of `rrlearn predict`, in parts whose size does not grow with the table."""
+    table = model._read(rows, options)
+    classes = model.classes_
+    if not with_probabilities:
+        yield pd.DataFrame({"prediction": classes[model._classifier.label(table)]})
+        return
+    step = max(MAX_SCORES // len(classes), 1)
+    for begin in range(0, len(table), step):
+        predicted = model._classifier.predict(table.take(slice(begin, begin + step)))
+        frame = pd.DataFrame(predicted.probabilities, columns=[f"p_{label}" for label in classes])
+        frame.insert(0, "prediction", classes[predicted.labels])
+        yield frame

@@ -195,13 +195,14 @@ class Classifier:
     combiner: Combiner | None  # None if the training rows had one class
     classes: np.ndarray  # those of the training rows, the largest first
     n_classes: int
+    n_columns: int | None = None  # of the training rows, if known
 
     @classmethod
     def fit(cls, binarization: Binarization, task: Task) -> "Classifier":
         """Rank the task's classes by size, and fit the binarization."""
         ranked = task.ranked()
         combiner = binarization.fit(ranked.task) if len(ranked.classes) > 1 else None
-        return cls(combiner, ranked.classes, task.n_classes)
+        return cls(combiner, ranked.classes, task.n_classes, len(task.data.table.columns))
 
     def parts(self) -> list[Models]:
         """The batches of models that it holds."""
@@ -241,6 +242,9 @@ class Classifier:
                 yield Description(classes, self.parts()[0].describe(model, columns, classes))
 
     def _decide_table(self, table: Table) -> Iterator[Decision]:
+        # The compiled kernels check no index.
+        if self.n_columns not in (None, len(table.columns)):
+            raise InputError(f"The model takes {self.n_columns} columns, not {len(table.columns)}.")
         parts = self.parts()
         if not parts:
             yield from self._decide_rows(table, None, np.arange(len(table)))

@@ -211,18 +211,19 @@ def _plan_fit_model(
     recommend: Recommend, selection: Selection, cells: list[PlannedCell]
 ) -> FitModel:
     (source,) = selection.sources
-    assert source.table is not None
+    assert source.user_table is not None
+    reading = source.user_table.notes["reading"]
     decoders: dict[str, Part] = {}
     for combination in selection.combinations:
         decoders |= combination.decoders
     jobs = [job for cell in cells for _, job in cell.jobs]
     return FitModel(
         subject=recommend.subject,
-        key=digest(recommend.key, source.table.missing, code_key([FitModel.function])),
+        key=digest(recommend.key, reading, code_key([FitModel.function])),
         table=recommend.table,
         recommendation=recommend.file("recommendation"),
         decoders=decoders,
-        missing=source.table.missing,
+        reading=reading,
         # Any of the methods may win.
         seconds=max(job.seconds for job in jobs),
         mem_mb=2 * max(job.mem_mb for job in jobs),

@@ -1,7 +1,7 @@
 """A record for each kind of analysis job. Their rules list the tables that they write."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rrlearn.experiment.names import MethodId
 from rrlearn.experiment.recipe import Part, Recipe
@@ -120,7 +120,7 @@ class FitModel(Job):
     table: str
     recommendation: str
     decoders: dict[str, Part]
-    missing: tuple[str, ...]
+    reading: dict[str, Any]
 
     @property
     def outputs(self) -> list[str]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import arff
 
-from rrlearn.data.user.cells import Cells, Row, rows_to_frame, tidy
+from rrlearn.data.user.cells import Cells
 from rrlearn.data.user.options import FileOptions
-from rrlearn.data.user.values import to_text
+from rrlearn.data.user.rows import Row, collect_rows
+from rrlearn.data.user.values import spell, tidy
 from rrlearn.support.errors import InputError
 
 # Text in single or double quotes, in which a backslash escapes the next character.
@@ -17,12 +19,16 @@ _COMMENT = r"(?:^|(?<=[\s}]))%.*"
 # Group 1 is quoted text, matched so that a % inside it starts no comment.
 _QUOTED_OR_COMMENT = re.compile(rf"({_QUOTED})|{_COMMENT}")
 # Group 1 is the declaration without its type.
-_DATE_OR_INTEGER_ATTRIBUTE = re.compile(
-    rf"^(@attribute\s+(?:{_QUOTED}|\S+))\s+(?:date\b.*|integer)$", re.IGNORECASE
+_ATTRIBUTE = rf"^(@attribute\s+(?:{_QUOTED}|\S+))\s+"
+_DATE_ATTRIBUTE = re.compile(rf"{_ATTRIBUTE}date\b.*", re.IGNORECASE)
+_NUMERIC_ATTRIBUTE = re.compile(
+    rf"{_ATTRIBUTE}(?:integer|real|numeric)\s*([\[(].*)?$", re.IGNORECASE
 )
+_VALUE = re.compile(rf"{_QUOTED}|\S+")
+_WEIGHT = re.compile(r"[\s,}]\{\s*[\d.eE+-]+\s*\}$")
 
 
-def is_arff(lines: list[str]) -> bool:
+def is_arff(lines: Iterator[str]) -> bool:
     """Tell whether the first line that is neither blank nor a comment declares a relation."""
     for line in lines:
         text = line.lstrip()
@@ -31,32 +37,39 @@ def is_arff(lines: list[str]) -> bool:
     return False
 
 
-def read_arff(lines: list[str], options: FileOptions) -> Cells:
+def read_arff(lines: Iterator[str], options: FileOptions) -> Cells:
     """Read dense or sparse ARFF. Its nominal attributes are declared categorical.
 
     Raises
     ------
     InputError
-        If a line is not valid ARFF, or the table exceeds a limit in `options`.
+        If a line is not valid ARFF or has a weight, or the table exceeds a limit in `options`.
     """
     line_number = 0  # of the line that the library is reading
 
     def feed_lines() -> Iterator[str]:
         nonlocal line_number
-        for line in lines:
+        n_attributes = 0
+        for line in map(_without_comment, lines):
             line_number += 1
-            yield _simplify_line(line)
+            if line.startswith("@"):
+                n_attributes += line.lower().startswith("@attribute")
+                yield _simplify_declaration(line)
+            elif _WEIGHT.search(line):
+                raise InputError(f"Line {line_number} has a row weight. Remove the weights.")
+            else:
+                yield _simplify_row(line, n_attributes)
 
     def number_rows(records: Iterator[list[object]]) -> Iterator[Row]:
         for values in records:
-            yield line_number, [to_text(value, options) for value in values]
+            yield line_number, list(map(spell, values))
 
     try:
         content = arff.load(feed_lines(), return_type=arff.DENSE_GEN)  # parses rows on demand
         attributes = content["attributes"]
         names = [name for name, _ in attributes]
-        frame = rows_to_frame(names, number_rows(content["data"]), options)
-    except InputError:  # a ValueError too, but it has its message already
+        cells = collect_rows(names, number_rows(content["data"]), options, "ARFF", is_typed=True)
+    except (InputError, UnicodeError):  # ValueErrors too, but they get messages of their own
         raise
     except (arff.ArffException, ValueError, IndexError, ZeroDivisionError):
         raise InputError(
@@ -65,17 +78,26 @@ def read_arff(lines: list[str], options: FileOptions) -> Cells:
         ) from None
     # The library gives a nominal attribute's type as the list of its values.
     nominal = frozenset(tidy(name) for name, kind in attributes if isinstance(kind, list))
-    return Cells(frame, "ARFF", declared_categorical=nominal)
+    return replace(cells, declared_categorical=nominal)
 
 
-def _simplify_line(line: str) -> str:
-    """Rewrite what the library cannot read."""
-    if "%" in line:  # it knows no comments at the end of a line
-        line = _QUOTED_OR_COMMENT.sub(r"\1", line)
-    line = line.strip()
-    if line.startswith("@"):
-        # It knows no dates, and truncates the values of integer attributes.
-        line = _DATE_OR_INTEGER_ATTRIBUTE.sub(r"\1 string", line)
-        # It needs a space after a keyword, and not a tab.
-        line = re.sub(r"\s", " ", line, count=1)
-    return line
+def _without_comment(line: str) -> str:
+    """The library knows no comments at the end of a line."""
+    return (_QUOTED_OR_COMMENT.sub(r"\1", line) if "%" in line else line).strip()
+
+
+def _simplify_declaration(line: str) -> str:
+    """The library knows no dates or ranges, truncates integers, and wants a space, not a tab."""
+    line = _DATE_ATTRIBUTE.sub(r"\1 string", line)
+    line = _NUMERIC_ATTRIBUTE.sub(r"\1 real", line)
+    return re.sub(r"\s", " ", line, count=1)
+
+
+def _simplify_row(line: str, n_attributes: int) -> str:
+    """The library wants commas between the values, and none after the last."""
+    if line.startswith("{"):  # a sparse row
+        return line
+    n_commas = re.sub(_QUOTED, "", line).count(",")
+    if n_commas == 0:
+        return ",".join(_VALUE.findall(line))
+    return line.removesuffix(",") if n_commas == n_attributes else line

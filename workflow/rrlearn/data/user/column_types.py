@@ -1,16 +1,17 @@
 """Guess whether a column is numeric, categorical, or no feature at all."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from rrlearn.data.table import Column
-from rrlearn.data.user.cells import Cells
-from rrlearn.data.user.numeric import NOT_A_NUMBER, to_numbers
-from rrlearn.data.user.options import FileOptions
+from rrlearn.data.user.cells import UNREADABLE, Cells
+from rrlearn.data.user.numeric import NOT_A_NUMBER, OTHER_MARK, Numbers, read_numbers, to_number
+from rrlearn.data.user.reading import Reading
+from rrlearn.data.user.spelling import TRUTH_VALUES, is_missing, look_alikes, quote
 from rrlearn.data.user.times import DATE_OR_TIME
-from rrlearn.data.user.values import drop_missing, look_alikes, quote
 
 _ID_NAME = re.compile(
     r"(?i:"  # in any case:
@@ -20,6 +21,7 @@ _ID_NAME = re.compile(
     r")"
     r"|[a-z]I[dD]$"  # in camel case: "customerId", but not "paid"
 )
+_DATE_OR_TIME = re.compile(DATE_OR_TIME)
 _FEW_VALUES = 10  # fewer values than this show no pattern
 _MANY_CATEGORIES = 50  # more are too many, if they have under two rows each on average
 _NEARLY_ALL = 0.9  # as a share of a column's values
@@ -35,9 +37,7 @@ _NUMBER_SHARE_TO_REFUSE = 0.8
 _NUMBER_SHARE_TO_WARN = 0.5
 
 
-def guess_column(
-    cells: Cells, name: str, role: str | None, decimal: str, options: FileOptions
-) -> Column | str:
+def guess_column(cells: Cells, name: str, role: str | None, reading: Reading) -> Column | str:
     """Guess a column's type from its values.
 
     Parameters
@@ -58,45 +58,45 @@ def guess_column(
     InputError
         If the column holds a few words among many numbers.
     """
-    texts = drop_missing(cells.frame[name], options)
-    if texts.empty:
+    values = cells.columns[name]
+    if values is None:
+        return f"it {UNREADABLE}"
+    may_leave_out = role != "keep"
+    is_categorical = role == "categorical" or (
+        name in cells.declared_categorical and role != "numeric"
+    )
+    numbers = read_numbers(values, reading)
+    present = numbers.values[~np.isnan(numbers.values)]
+    if len(present) and not numbers.is_word.any() and not is_categorical:
+        if may_leave_out and role != "numeric" and _are_many_integers(present):
+            if _looks_like_id(name, present):
+                return "it looks like an id"
+            _warn_of_possible_id_or_dates(cells, name, present)
+        return Column(name)
+
+    texts, of_row = values.distinct
+    sizes = zip(texts, np.bincount(of_row).tolist(), strict=True)
+    counts = {text: count for text, count in sizes if not is_missing(text, reading)}
+    if not counts:
         return "it has no values"
     if role == "numeric":
         return Column(name)
-    if role == "categorical" or name in cells.declared_categorical:
-        return _categorical_column(cells, name, texts)
-
-    may_leave_out = role != "keep"
-    number_texts = drop_missing(texts, options, numeric=True)
-    numbers = to_numbers(number_texts, decimal)
-    is_numeric = len(numbers) > 0 and not np.isnan(numbers).any()
-    if is_numeric:
-        if may_leave_out and _are_many_integers(numbers):
-            if _looks_like_id(name, numbers):
-                return "it looks like an id"
-            _warn_of_possible_id_or_dates(cells, name, numbers)
-        return Column(name)
-
-    mixture_warning = _check_mixture(cells, number_texts, numbers, decimal)
-    if may_leave_out:
-        reason = _why_not_categorical(texts)
-        if reason:
+    if not is_categorical:
+        mixture_warning = _check_mixture(cells, name, numbers, reading)
+        if may_leave_out and (reason := _why_not_categorical(counts)):
             return "it mixes numbers with text" if mixture_warning else reason
-    if mixture_warning:
-        cells.warnings.append(mixture_warning)
-    return _categorical_column(cells, name, texts)
-
-
-def _categorical_column(cells: Cells, name: str, texts: pd.Series) -> Column:
-    distinct = set(texts.unique())
-    lowercase = {text.lower() for text in distinct}
-    if lowercase <= {"true", "false"}:  # each program writes these in its own case
-        distinct = lowercase
-    categories = sorted(distinct)
-    alike = look_alikes(categories)
-    if alike:
+        if mixture_warning:
+            cells.warnings.append(mixture_warning)
+    column = categorical_column(name, counts)
+    if alike := look_alikes(column.categories or ()):
         cells.warnings.append(f"Column '{name}' has categories that look alike: {quote(alike)}.")
-    return Column(name, tuple(categories))
+    return column
+
+
+def categorical_column(name: str, texts: Collection[str]) -> Column:
+    """The column with these categories."""
+    lowercase = {text.lower() for text in texts}
+    return Column(name, tuple(sorted(lowercase if lowercase <= TRUTH_VALUES.keys() else texts)))
 
 
 def _are_many_integers(numbers: np.ndarray) -> bool:
@@ -129,11 +129,10 @@ def _warn_of_possible_id_or_dates(cells: Cells, name: str, integers: np.ndarray)
         )
 
 
-def _why_not_categorical(texts: pd.Series) -> str | None:
+def _why_not_categorical(counts: dict[str, int]) -> str | None:
     """The reason to leave out a column of text, or None if it can serve as categories."""
-    n_values = len(texts)
-    counts = texts.value_counts()
-    n_dates = counts[counts.index.str.fullmatch(DATE_OR_TIME)].sum()
+    n_values = sum(counts.values())
+    n_dates = sum(count for text, count in counts.items() if _DATE_OR_TIME.fullmatch(text))
     if n_dates >= _NEARLY_ALL * n_values:
         return "it holds dates or times"
 
@@ -142,34 +141,34 @@ def _why_not_categorical(texts: pd.Series) -> str | None:
     has_too_many_categories = n_distinct > _MANY_CATEGORIES and n_distinct > n_values / 2
     if not (hardly_repeats or has_too_many_categories):
         return None
-    if texts.str.count(" ").mean() >= _MIN_SPACES_IN_FREE_TEXT:
+    n_spaces = sum(text.count(" ") * count for text, count in counts.items())
+    if n_spaces >= _MIN_SPACES_IN_FREE_TEXT * n_values:
         return "it looks like free text"
     return "it looks like an id: few values repeat"
 
 
-def _check_mixture(cells: Cells, texts: pd.Series, numbers: np.ndarray, decimal: str) -> str | None:
+def _check_mixture(cells: Cells, name: str, numbers: Numbers, reading: Reading) -> str | None:
     """Refuse a column that mixes numbers with words, or return the warning that it needs, if any.
 
     A few words among many distinct numbers are a mistake. Among 2, 3 and 4, however, "5 or more"
     is a category.
     """
-    is_parsed = ~np.isnan(numbers)
-    words = texts[~is_parsed]
-    if words.empty:
+    texts, of_row = cells.values(name).distinct
+    other_mark = OTHER_MARK[reading.decimal or "."]
+    fits_other_mark = ~np.isnan([to_number(text, other_mark) for text in texts])
+    is_number = ~np.isnan(numbers.values) | (numbers.is_word & fits_other_mark[of_row])
+    if not is_number.any():
         return None
-    other_decimal = "," if decimal == "." else "."
-    is_parsed_with_other_mark = ~np.isnan(to_numbers(texts, other_decimal))
-    is_number = is_parsed | is_parsed_with_other_mark
 
-    number_share = is_number.mean()
-    if number_share > _NUMBER_SHARE_TO_REFUSE and texts[is_number].nunique() > _FEW_VALUES:
+    words = cells.texts(name)[numbers.is_word]
+    number_share = is_number.sum() / (is_number | numbers.is_word).sum()
+    if number_share > _NUMBER_SHARE_TO_REFUSE and len(set(of_row[is_number])) > _FEW_VALUES:
         raise cells.error_at(
             words, f"{NOT_A_NUMBER}, or name the column in 'numeric', 'categorical' or 'drop'."
         )
     if number_share < _NUMBER_SHARE_TO_WARN:
         return None
-    examples = quote(words.unique(), limit=3)
     return (
-        f"Column '{texts.name}' mixes numbers with text ({examples}), and is "
+        f"Column '{name}' mixes numbers with text ({quote(words.unique(), limit=3)}), and is "
         "read as categories. To read the text as missing, name it in the option 'numeric'."
     )

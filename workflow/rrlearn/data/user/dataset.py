@@ -10,18 +10,22 @@ from rrlearn.data.dataset import Dataset
 from rrlearn.data.notes import ReadingNotes
 from rrlearn.data.table import Table
 from rrlearn.data.user.cells import Cells
-from rrlearn.data.user.features import encode_features, find_numeric_columns
+from rrlearn.data.user.decimal_mark import guess_decimal
+from rrlearn.data.user.features import encode_features, encode_new_rows
 from rrlearn.data.user.formats import read_cells
 from rrlearn.data.user.labels import TrainingLabels, held_out_labels, training_labels
-from rrlearn.data.user.numeric import guess_decimal
+from rrlearn.data.user.leaks import warn_of_leaks
+from rrlearn.data.user.limits import LIMITS
 from rrlearn.data.user.options import TableOptions
+from rrlearn.data.user.reading import Expected, Reading
 from rrlearn.data.user.roles import Features, assign_roles, choose_features
+from rrlearn.data.user.spelling import is_missing
 from rrlearn.data.user.times import rank_times
-from rrlearn.data.user.values import drop_missing
 from rrlearn.support.errors import InputError
 
 # The columns with these roles have no say in the guess of the decimal mark.
 _ROLES_WITHOUT_NUMBERS = ("target", "group", "drop", "categorical")
+LARGEST_NUMBER = float(np.finfo(np.float32).max)  # forests and xgboost compute in single precision
 
 
 class _TrainingFile(NamedTuple):
@@ -30,8 +34,7 @@ class _TrainingFile(NamedTuple):
     cells: Cells
     target: TrainingLabels
     features: Features
-    decimal: str
-    lenient_names: list[str]  # the columns in which text in place of a number counts as missing
+    reading: Reading
     values: np.ndarray
 
 
@@ -81,8 +84,9 @@ def read_dataset(options: TableOptions) -> Dataset:
     times = None
     if options.time:
         time_texts = _read_split_column(cells, options.time, "time", options)
-        times = rank_times(cells, time_texts, training.decimal)
+        times = rank_times(cells, time_texts, training.reading.decimal or ".")
 
+    cells.warnings += _warn_of_flattery(training, groups)
     label_codes, classes = labels.factorize(sort=True)
     notes = _reading_notes(training, values, label_codes, classes)
     return Dataset(
@@ -106,51 +110,68 @@ def _check_one_split(options: TableOptions) -> None:
 
 
 def _read_training_file(options: TableOptions) -> _TrainingFile:
-    cells = read_cells(Path(options.file), options, expected_names=[options.target])
+    cells = read_cells(Path(options.file), options, Expected([options.target]))
     roles = assign_roles(cells, options)
     target = training_labels(cells, options)
     # From here on, every guess rests on the training rows alone.
-    cells.frame = cells.frame.loc[target.labels.index]
+    cells = cells.on_lines(target.labels.index)
 
-    names = cells.frame.columns
-    maybe_numeric = [name for name in names if roles.get(name) not in _ROLES_WITHOUT_NUMBERS]
-    decimal = guess_decimal(cells, maybe_numeric, options)
-    features = choose_features(cells, roles, decimal, options)
-    lenient_names = [name for name, role in roles.items() if role == "numeric"]
-    values = encode_features(cells, features.columns, decimal, options, lenient_names).values
-
-    n_duplicates = _count_duplicate_rows(values, target.labels)
-    if n_duplicates:
-        cells.warnings.append(
-            f"Duplicate rows: {n_duplicates:,}. A row that is both trained and tested on makes "
-            "the scores look better."
-        )
-    return _TrainingFile(cells, target, features, decimal, lenient_names, values)
+    maybe_numeric = [
+        name for name in cells.columns if roles.get(name) not in _ROLES_WITHOUT_NUMBERS
+    ]
+    reading = Reading(
+        **cells.layout.model_dump(include={"encoding", "sheet", "separator", "header_row"}),
+        **options.model_dump(include={"missing", *LIMITS}),
+        decimal=options.decimal or guess_decimal(cells, maybe_numeric),
+        lenient=tuple(name for name, role in roles.items() if role == "numeric"),
+        width=len(cells.columns),
+    )
+    features = choose_features(cells, roles, reading)
+    table = encode_features(cells, features.columns, reading)
+    _check_range(cells, table)
+    return _TrainingFile(cells, target, features, reading, table.values)
 
 
 def _read_test_file(path: Path, training: _TrainingFile, options: TableOptions) -> _TestFile:
     columns = training.features.columns
-    feature_names = [column.name for column in columns]
-    cells = read_cells(path, options, expected_names=[options.target, *feature_names])
+    names = [options.target, *(column.name for column in columns)]
+    cells = read_cells(path, options, Expected(names, training.reading))
     labels = held_out_labels(cells, training.target, options)
-    cells.frame = cells.frame.loc[labels.index]
+    cells = cells.on_lines(labels.index)
+    table = encode_new_rows(cells, columns, training.reading, options)
+    _check_range(cells, table)
 
-    # Files with the same separator were likely saved with the same decimal mark.
-    fallback = training.decimal if cells.separator == training.cells.separator else None
-    decimal = guess_decimal(cells, find_numeric_columns(cells, columns), options, fallback)
-    values = encode_features(cells, columns, decimal, options, training.lenient_names).values
-
-    n_shared = _count_shared_rows(values, training.values)
+    n_shared = _count_shared_rows(table.values, training.values)
     if n_shared:
         cells.warnings.append(f"Rows that duplicate a training row: {n_shared:,}.")
-    return _TestFile(values, labels, cells.warnings)
+    return _TestFile(table.values, labels, cells.warnings)
 
 
-def _count_duplicate_rows(values: np.ndarray, labels: pd.Series) -> int:
-    """Count the rows that repeat an earlier row's values and label."""
-    rows = map(bytes, values)  # as bytes, rows are hashable and NaN equals NaN
-    distinct = set(zip(rows, labels, strict=True))
-    return len(labels) - len(distinct)
+def _check_range(cells: Cells, table: Table) -> None:
+    is_too_large = (table.values > LARGEST_NUMBER) | (table.values < -LARGEST_NUMBER)
+    if is_too_large.any():
+        index = is_too_large.any(axis=0).argmax()
+        texts = cells.texts(cells.find_column(table.columns[index].name))
+        raise cells.error_at(
+            texts[is_too_large[:, index]],
+            f"is too large: learners take numbers up to {LARGEST_NUMBER:.1e}. Rescale the column, "
+            "or if this marks a missing value, name it in the option 'missing'.",
+        )
+
+
+def _warn_of_flattery(training: _TrainingFile, groups: np.ndarray | None) -> list[str]:
+    """Of duplicate rows and leaks."""
+    labels, _ = training.target.labels.factorize()
+    rows = map(bytes, training.values)  # as bytes, rows are hashable and NaN equals NaN
+    is_duplicate = pd.Series(list(zip(rows, labels, strict=True))).duplicated().to_numpy()
+    warnings = []
+    if is_duplicate.any():
+        warnings.append(
+            f"Duplicate rows: {is_duplicate.sum():,}. A row that is both trained and tested on "
+            "makes the scores look better."
+        )
+    table = Table(training.values, training.features.columns)
+    return warnings + warn_of_leaks(table, labels, ~is_duplicate, groups)
 
 
 def _count_shared_rows(test_values: np.ndarray, training_values: np.ndarray) -> int:
@@ -161,8 +182,8 @@ def _count_shared_rows(test_values: np.ndarray, training_values: np.ndarray) -> 
 
 def _read_split_column(cells: Cells, name: str, option: str, options: TableOptions) -> pd.Series:
     """The column that the option "group" or "time" names, checked to be usable for folds."""
-    texts = cells.frame[cells.find_column(name)]
-    missing = texts.drop(drop_missing(texts, options).index)
+    texts = cells.texts(cells.find_column(name))
+    missing = texts[texts.isin([text for text in texts.unique() if is_missing(text, options)])]
     if not missing.empty:
         raise cells.error_at(
             missing,
@@ -188,7 +209,7 @@ def _reading_notes(
         for column in training.features.columns
     }
     file_format = training.cells.format
-    if training.decimal == ",":
+    if training.reading.decimal == ",":
         file_format += ", with decimal commas"
     return ReadingNotes(
         rows=len(label_codes),
@@ -198,4 +219,5 @@ def _reading_notes(
         warnings=training.cells.warnings,
         left_out=training.features.left_out,
         format=f"{file_format}.",
+        reading=training.reading.model_dump(mode="json"),
     )

@@ -3,14 +3,17 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
 from statistics import mode
 from typing import NamedTuple
 
-from rrlearn.data.user.cells import Cells, Row, rows_to_frame
+from rrlearn.data.user.cells import Cells
 from rrlearn.data.user.header import HEAD_ROWS, count_expected_names, split_header
 from rrlearn.data.user.limits import MB, check_size
 from rrlearn.data.user.options import FileOptions
+from rrlearn.data.user.reading import Expected, Reading
+from rrlearn.data.user.rows import Row, collect_rows
 from rrlearn.support.errors import InputError
 
 # The separators to guess among. Ties go to the earlier: commas and spaces also occur in values.
@@ -32,7 +35,7 @@ class _SeparatorScore(NamedTuple):
     n_rows_of_table_width: int
 
 
-def read_delimited(lines: list[str], options: FileOptions, expected_names: Sequence[str]) -> Cells:
+def read_delimited(lines: Iterator[str], options: FileOptions, expected: Expected) -> Cells:
     """Split lines at the separator that `options` or a first line "sep=;" gives, or a guessed one.
 
     Raises
@@ -42,28 +45,28 @@ def read_delimited(lines: list[str], options: FileOptions, expected_names: Seque
         form a table.
     """
     separator = options.separator
-    declaration = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
-    if declaration:
+    first_line = next(lines, "")
+    if declaration := _SEPARATOR_LINE.fullmatch(first_line):
         separator = separator or declaration["separator"]
-        lines[0] = "\n"  # blanked and not removed, so that the lines keep their numbers
+        first_line = "\n"  # blanked and not removed, so that the lines keep their numbers
+    head = [first_line, *islice(lines, HEAD_ROWS)]
     if not separator:
-        separator = _guess_separator(lines, expected_names)
+        separator = _guess_separator(head, expected)
     separator = _SEPARATOR_ALIASES.get(separator, separator)
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError("Set the option 'separator' to one character, 'tab' or 'space'.")
 
-    table = split_header(_parse_rows(lines, separator, options), options, expected_names)
-    frame = rows_to_frame(table.names, table.rows, options)
-    separator_name = _SEPARATOR_NAMES.get(separator, repr(separator))
-    return Cells(frame, f"Text separated by {separator_name}", separator, warnings=table.warnings)
+    table = split_header(_parse_rows(chain(head, lines), separator, options), options, expected)
+    format = f"Text separated by {_SEPARATOR_NAMES.get(separator, repr(separator))}"
+    cells = collect_rows(table.names, table.rows, options, format, is_typed=False)
+    layout = Reading(separator=separator, header_row=table.header_row)
+    return replace(cells, layout=layout, warnings=table.warnings)
 
 
-def _guess_separator(lines: list[str], expected_names: Sequence[str]) -> str:
-    filled_lines = (line for line in lines if line.strip())
-    head = [line[:MB] for line in islice(filled_lines, HEAD_ROWS)]
-    return max(
-        _SEPARATOR_NAMES, key=lambda separator: _score_separator(head, separator, expected_names)
-    )
+def _guess_separator(head: list[str], expected: Expected) -> str:
+    filled_lines = [line[:MB] for line in head if line.strip()]
+    candidates = filter(None, [expected.trained.separator, *_SEPARATOR_NAMES])
+    return max(candidates, key=lambda each: _score_separator(filled_lines, each, expected.names))
 
 
 def _score_separator(
@@ -86,22 +89,26 @@ def _score_separator(
     )
 
 
-def _parse_rows(lines: list[str], separator: str, options: FileOptions) -> Iterator[Row]:
+def _parse_rows(lines: Iterator[str], separator: str, options: FileOptions) -> Iterator[Row]:
     """Yield each row with the number of its first line. Empty lines are skipped."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    start = 0  # the index of the next row's first line
-    while start < len(lines):
-        if len(lines[start]) > MB:  # splitting it could fill the memory
-            check_size(options, columns=lines[start].count(separator))
-        fields = next(reader)
-        end = reader.line_num
-        line_number = start + 1
+    lines_of_row: list[str] = []
+
+    def feed_lines() -> Iterator[str]:
+        for line in lines:
+            if len(line) > MB:  # splitting it could fill the memory
+                check_size(options, columns=line.count(separator))
+            lines_of_row.append(line)
+            yield line
+
+    reader = csv.reader(feed_lines(), delimiter=separator, skipinitialspace=True)
+    for fields in reader:
+        line_number = reader.line_num - len(lines_of_row) + 1
         # Several lines are a line break in a cell, or an unclosed quote that swallows rows.
-        if end > line_number:
+        if len(lines_of_row) > 1:
             try:
-                next(csv.reader(lines[start:end], reader.dialect, strict=True))
+                next(csv.reader(lines_of_row, reader.dialect, strict=True))
             except csv.Error:
                 raise InputError(f"Line {line_number} has an unclosed quote. Close it.") from None
+        lines_of_row.clear()
         if fields:
             yield line_number, fields
-        start = end

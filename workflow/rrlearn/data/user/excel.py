@@ -3,16 +3,19 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import IO, NamedTuple
 
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from rrlearn.data.user.cells import Cells, Row, rows_to_frame
+from rrlearn.data.user.cells import Cells
 from rrlearn.data.user.header import HEAD_ROWS, count_expected_names, split_header
 from rrlearn.data.user.limits import MB, check_size
 from rrlearn.data.user.options import FileOptions
-from rrlearn.data.user.values import to_text
+from rrlearn.data.user.reading import Expected, Reading
+from rrlearn.data.user.rows import Row, collect_rows
+from rrlearn.data.user.values import spell
 from rrlearn.support.errors import InputError, unknown
 
 # The column letters and the row number in an XML tag such as <c r="AB12">. An empty cell's tag
@@ -20,36 +23,44 @@ from rrlearn.support.errors import InputError, unknown
 _FILLED_CELL = re.compile(rb""" r=["']([A-Z]+)(\d+)["'][^<>]*(?<!/)>""")
 _CHUNK_OVERLAP = 200  # bytes searched twice, since a tag may straddle two chunks
 _BYTES_PER_EXCEL_CELL = 32  # what the library allocates, even for an empty cell
+_MIN_SHARE_OF_CELLS = 0.25  # of the largest sheet. A smaller one is a legend or a summary.
 
 
-class _SheetScore(NamedTuple):
-    """The right sheet has the expected names, or at least some content. Compared in order."""
+class _Sheet(NamedTuple):
+    """A sheet's cells as Excel shows them."""
 
-    n_expected_names: int
-    has_content: bool
+    rows: Iterator[Row]
+    merged_across: list[int]  # the rows in which cells of several columns are merged
 
 
-def read_excel(data: bytes, options: FileOptions, expected_names: Sequence[str]) -> Cells:
-    """Read the sheet that `options` names, or else the one that best fits `expected_names`."""
+def read_excel(data: bytes, options: FileOptions, expected: Expected) -> Cells:
+    """Read the sheet that `options` names, or else the one that best fits what is expected."""
     if data.startswith(b"PK"):  # .xlsx is a ZIP archive, and the older .xls is not
         _check_archive(data, options)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
 
-    sheet_warnings = []
+    warnings = []
     if options.sheet is not None:
-        sheet = _find_sheet(book, options.sheet)
+        name = _find_sheet(book, options.sheet)
     else:
         visible = _visible_sheets(book)
-        sheet = visible[0]
+        name = visible[0]
         if len(visible) > 1:
-            sheet = max(visible, key=lambda name: _score_sheet(book, name, expected_names))
-            sheet_warnings.append(
-                f"Only the sheet '{sheet}' is read. For another, set the option 'sheet'."
+            name = _guess_sheet(book, visible, expected)
+            warnings.append(
+                f"Only the sheet '{name}' is read. For another, set the option 'sheet'."
             )
 
-    table = split_header(_sheet_rows(book, sheet, options), options, expected_names)
-    frame = rows_to_frame(table.names, table.rows, options)
-    return Cells(frame, f"Excel, sheet '{sheet}'", warnings=table.warnings + sheet_warnings)
+    sheet = _read_sheet(book.get_sheet_by_name(name))
+    table = split_header(sheet.rows, options, expected)
+    if merged := [row for row in sheet.merged_across if row > table.header_row]:
+        warnings.append(
+            f"Cells are merged across columns, first in row {min(merged)}. Their value counts "
+            "only in the first of those columns."
+        )
+    cells = collect_rows(table.names, table.rows, options, f"Excel, sheet '{name}'", is_typed=True)
+    layout = Reading(sheet=name, header_row=table.header_row)
+    return replace(cells, layout=layout, warnings=table.warnings + warnings)
 
 
 def _find_sheet(book: CalamineWorkbook, name_or_number: str) -> str:
@@ -66,17 +77,35 @@ def _visible_sheets(book: CalamineWorkbook) -> list[str]:
     return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
 
-def _score_sheet(book: CalamineWorkbook, sheet: str, expected_names: Sequence[str]) -> _SheetScore:
-    head = book.get_sheet_by_name(sheet).to_python(nrows=HEAD_ROWS)
-    texts = (str(value) for row in head for value in row)
-    return _SheetScore(count_expected_names(texts, expected_names), has_content=bool(head))
+def _guess_sheet(book: CalamineWorkbook, names: list[str], expected: Expected) -> str:
+    """Of the sheets with the most expected names in a row, training's or else the first."""
+    n_names = {}
+    n_cells = {}
+    for name in names:
+        sheet = book.get_sheet_by_name(name)
+        head = sheet.to_python(nrows=HEAD_ROWS)
+        counts = [count_expected_names(map(str, row), expected.names) for row in head]
+        n_names[name] = max(counts, default=0)
+        n_cells[name] = sheet.height * sheet.width
+    fitting = [name for name in names if n_names[name] == max(n_names.values())]
+    if expected.trained.sheet in fitting:
+        return expected.trained.sheet
+    most_cells = max(n_cells[name] for name in fitting)
+    return next(name for name in fitting if n_cells[name] >= _MIN_SHARE_OF_CELLS * most_cells)
 
 
-def _sheet_rows(book: CalamineWorkbook, sheet: str, options: FileOptions) -> Iterator[Row]:
+def _read_sheet(sheet: CalamineSheet) -> _Sheet:
     # With the empty area kept, rows have the numbers that the user sees in Excel.
-    grid = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
-    for row_number, values in enumerate(grid, start=1):
-        yield row_number, [to_text(value, options) for value in values]
+    grid = sheet.to_python(skip_empty_area=False)
+    merged_across = []
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+        if top < len(grid) and left < len(grid[top]):
+            for row in grid[top + 1 : bottom + 1]:  # Excel stores the value only at the top
+                row[left] = grid[top][left]
+            if right > left:
+                merged_across.append(top + 1)
+    rows = ((number, list(map(spell, values))) for number, values in enumerate(grid, start=1))
+    return _Sheet(rows, merged_across)
 
 
 def _check_archive(data: bytes, options: FileOptions) -> None:

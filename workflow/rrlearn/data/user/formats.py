@@ -1,18 +1,25 @@
 """Open a file, and tell its format by its content: names often lie."""
 
 import gzip
-from collections.abc import Sequence
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+
+import chardet
 
 from rrlearn.data.user.arff_format import is_arff, read_arff
 from rrlearn.data.user.cells import Cells
 from rrlearn.data.user.delimited import read_delimited
-from rrlearn.data.user.encoding import decode_lines, guess_encoding
 from rrlearn.data.user.excel import read_excel
 from rrlearn.data.user.header import HEAD_ROWS
 from rrlearn.data.user.limits import MB, check_size
 from rrlearn.data.user.options import FileOptions
 from rrlearn.data.user.parquet import read_parquet
+from rrlearn.data.user.reading import Expected
+from rrlearn.data.user.spelling import quote
 from rrlearn.support.errors import InputError
 
 # The bytes that a file of each format starts with.
@@ -22,9 +29,12 @@ _XLS = b"\xd0\xcf\x11\xe0"
 _PARQUET = b"PAR1"
 _SIGNATURE_LENGTH = 4  # the longest of them
 
+_LIBSVM_LINE = re.compile(r"[+-]?[\d.,]+(\s+(qid|\d+):[-+.\deE]+)+\s*(#.*\s*)?")  # 2 1:5.1 3:0.2
+_WORD_BEYOND_ASCII = re.compile(r"\w{0,20}[^\x00-\x7f]\w{0,20}")
 
-def read_cells(path: Path, options: FileOptions, expected_names: Sequence[str]) -> Cells:
-    """Read a table's cells as text.
+
+def read_cells(path: Path, options: FileOptions, expected: Expected) -> Cells:
+    """Read a table's cells.
 
     Parameters
     ----------
@@ -32,9 +42,8 @@ def read_cells(path: Path, options: FileOptions, expected_names: Sequence[str]) 
         Delimited text (such as CSV), ARFF, Excel or Parquet. Any of them may be gzipped.
     options
         What the user says about the file. The rest is guessed.
-    expected_names
-        Column names that the file should have. They help to guess the sheet, the separator and
-        the header.
+    expected
+        What helps with those guesses.
 
     Raises
     ------
@@ -46,7 +55,7 @@ def read_cells(path: Path, options: FileOptions, expected_names: Sequence[str]) 
         raise InputError(f"{path} {problem}. Give the path of a table.")
     try:
         data = _read_unpacked(path, options)
-        cells = _read_any_format(data, options, expected_names)
+        cells = _read_any_format(data, options, expected)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (KeyboardInterrupt, SystemExit):
@@ -82,24 +91,62 @@ def _read_unpacked(path: Path, options: FileOptions) -> bytes:
         return stream.read()
 
 
-def _read_any_format(data: bytes, options: FileOptions, expected_names: Sequence[str]) -> Cells:
+def _read_any_format(data: bytes, options: FileOptions, expected: Expected) -> Cells:
     if data.startswith((_XLSX, _XLS)):
-        return read_excel(data, options, expected_names)
+        return read_excel(data, options, expected)
     if data.startswith(_PARQUET):
         return read_parquet(data, options)
-    return _read_text(data, options, expected_names)
+    return _read_text(data, options, expected)
 
 
-def _read_text(data: bytes, options: FileOptions, expected_names: Sequence[str]) -> Cells:
-    encoding = options.encoding or guess_encoding(data)
-    lines = decode_lines(data, encoding)
-    if is_arff(lines):
-        cells = read_arff(lines, options)
-    else:
-        cells = read_delimited(lines, options, expected_names)
-        cells.format += f", in {encoding}"
-    if not options.encoding and not encoding.startswith("utf"):
+def _read_text(data: bytes, options: FileOptions, expected: Expected) -> Cells:
+    encoding = options.encoding or _guess_encoding(data, expected.trained.encoding)
+    try:
+        if is_arff(_lines(data, encoding)):
+            cells = read_arff(_lines(data, encoding), options)
+        elif _is_libsvm(_lines(data, encoding)) and not options.separator:
+            raise InputError(
+                "It is in LIBSVM's format, which rrlearn does not read. Load it with "
+                "scikit-learn's load_svmlight_file, and save it as CSV or Parquet."
+            )
+        else:
+            cells = read_delimited(_lines(data, encoding), options, expected)
+            cells.format += f", in {encoding}"
+    except (LookupError, UnicodeError) as error:
+        raise InputError(
+            f"It is not a table in {encoding} text ({error}). Set the option 'encoding', or save "
+            "it as CSV, Excel, Parquet or ARFF."
+        ) from None
+    if not options.encoding and not _is_unicode(encoding):
+        words = filter(None, map(_WORD_BEYOND_ASCII.search, _lines(data, encoding)))
         cells.warnings.append(
-            f"The text is read as {encoding}. If letters look wrong, set the option 'encoding'."
+            f"The text is read as {encoding}, as in {quote(word[0] for word in islice(words, 1))}. "
+            "If that looks wrong, set the option 'encoding'."
         )
-    return cells
+    return replace(cells, layout=cells.layout.model_copy(update={"encoding": encoding}))
+
+
+def _guess_encoding(data: bytes, trained: str | None) -> str:
+    era = chardet.EncodingEra.MODERN_WEB
+    guess = chardet.detect(data, encoding_era=era, max_bytes=len(data) + 1, compat_names=False)
+    encoding = guess["encoding"] or "utf-8"  # None for control characters
+    # A few new rows say less about their code page than all of the training file did.
+    if trained and not _is_unicode(trained) and not _is_unicode(encoding):
+        return trained
+    return encoding
+
+
+def _is_unicode(encoding: str) -> bool:
+    return encoding.lower().startswith(("utf", "ascii"))
+
+
+def _lines(data: bytes, encoding: str) -> Iterator[str]:
+    r"""Each ends in "\n", whatever the file uses."""
+    for line in io.TextIOWrapper(io.BytesIO(data), encoding):
+        # Without a byte order mark, and the NULs that pad fixed-width exports.
+        yield line.removeprefix("\ufeff").replace("\0", "")
+
+
+def _is_libsvm(lines: Iterator[str]) -> bool:
+    first = next((line for line in lines if line.strip() and not line.startswith("#")), "")
+    return _LIBSVM_LINE.fullmatch(first) is not None

@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.data.user.cells import Cells
-from rrlearn.data.user.numeric import to_numbers
+from rrlearn.data.user.numeric import to_number
 from rrlearn.data.user.options import TableOptions
-from rrlearn.data.user.values import (
+from rrlearn.data.user.spelling import (
     MISSING_SPELLINGS,
-    drop_missing,
+    is_missing,
+    likeness,
     look_alikes,
-    match_spelling,
+    match,
+    meaning,
     quote,
 )
 from rrlearn.support.errors import InputError
@@ -76,12 +78,13 @@ def held_out_labels(cells: Cells, training: TrainingLabels, options: TableOption
     """
     trained_classes = sorted(training.labels.unique())
     written = _read_labels(cells, options)
-    labels = match_spelling(written, trained_classes + training.dropped_classes)
-    is_respelled = labels != written
-    if is_respelled.any():
+    known = trained_classes + training.dropped_classes
+    respelled = match(written.unique(), known, likeness) | match(written.unique(), known, meaning)
+    labels = written.replace(respelled)
+    if respelled:
         cells.warnings.append(
-            f"The labels {quote(written[is_respelled].unique())} are matched with the training "
-            f"file's {quote(labels[is_respelled].unique())}."
+            f"The labels {quote(respelled)} are matched with the training file's "
+            f"{quote(respelled.values())}."
         )
     if not labels.isin(trained_classes).any():
         raise InputError(
@@ -100,17 +103,21 @@ def held_out_labels(cells: Cells, training: TrainingLabels, options: TableOption
 
 def _read_labels(cells: Cells, options: TableOptions) -> pd.Series:
     """The target column, without blank rows, a last row of totals, and unlabelled rows."""
-    is_filled_row = (cells.frame != "").any(axis=1)
-    frame = cells.frame[is_filled_row]
+    labels = cells.texts(cells.find_column(options.target))
+    readable = {name: values for name, values in cells.columns.items() if values}
+    is_blank = (labels == "").to_numpy(copy=True)
+    for values in readable.values():
+        if is_blank.any():
+            is_blank[is_blank] = np.asarray(values.take(np.flatnonzero(is_blank)).texts) == ""
+    labels = labels[~is_blank]
 
-    first_column = frame.iloc[:, 0]
+    first_column = cells.texts(next(iter(readable)))[~is_blank]
     is_total = first_column.str.fullmatch(_TOTALS_CAPTION)
     if is_total.sum() == 1 and is_total.iloc[-1]:
         caption = first_column.iloc[-1]
         cells.warnings.append(f"The last row, '{caption}', is left out as a row of totals.")
-        frame = frame.iloc[:-1]
+        labels = labels.iloc[:-1]
 
-    labels = frame[cells.find_column(options.target)]
     # NA may be North America, so only the user can call a label missing.
     is_unlabelled = labels.isin(["", *options.missing])
     n_unlabelled = is_unlabelled.sum()
@@ -129,9 +136,9 @@ def _looks_continuous(class_sizes: pd.Series, options: TableOptions) -> bool:
     is_singleton = class_sizes == 1
     if is_singleton.all():
         return True
-    texts = drop_missing(class_sizes.index.to_series(), options)
+    texts = [text for text in class_sizes.index if not is_missing(text, options)]
     for decimal in (".", ","):
-        numbers = to_numbers(texts, decimal)
+        numbers = np.array([to_number(text, decimal) for text in texts])
         if not np.isnan(numbers).any():
             has_fractions = (numbers != np.floor(numbers)).any()
             # Integers are often the codes of classes, but those repeat.

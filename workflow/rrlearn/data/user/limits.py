@@ -5,6 +5,7 @@ from rrlearn.support.errors import InputError
 
 MB = 2**20
 BYTES_PER_CELL = 8  # each cell ends as a float64
+LIMITS = {"max_rows", "max_columns", "max_unpacked_mb"}
 
 
 def check_size(options: FileOptions, *, rows: int = 0, columns: int = 0, n_bytes: int = 0) -> None:

@@ -7,6 +7,7 @@ from rrlearn.data.table import Column
 from rrlearn.data.user.cells import Cells
 from rrlearn.data.user.column_types import guess_column
 from rrlearn.data.user.options import TableOptions
+from rrlearn.data.user.reading import Reading
 from rrlearn.support.errors import InputError
 
 # The options that name columns. A column's role is the first of them that names it.
@@ -44,8 +45,7 @@ def assign_roles(cells: Cells, options: TableOptions) -> dict[str, str]:
     """
     roles: dict[str, str] = {}
     for option in _ROLES:
-        for given_name in _names_in_option(options, option):
-            name = cells.find_column(given_name)
+        for name in map(cells.find_column, _names_in_option(options, option)):
             role = roles.setdefault(name, option)
             if role != option and (role, option) not in _COMPATIBLE_ROLES:
                 raise InputError(
@@ -55,9 +55,7 @@ def assign_roles(cells: Cells, options: TableOptions) -> dict[str, str]:
     return roles
 
 
-def choose_features(
-    cells: Cells, roles: dict[str, str], decimal: str, options: TableOptions
-) -> Features:
+def choose_features(cells: Cells, roles: dict[str, str], reading: Reading) -> Features:
     """Type each column that can be a feature. One that a guess leaves out gets a warning.
 
     Raises
@@ -67,14 +65,14 @@ def choose_features(
     """
     columns = []
     left_out = {}
-    for name in cells.frame.columns:
+    for name in cells.columns:
         role = roles.get(name)
         if role == "target":
             continue
         if role in _LEFT_OUT_BY_ROLE:
             left_out[name] = _LEFT_OUT_BY_ROLE[role]
             continue
-        column_or_reason = guess_column(cells, name, role, decimal, options)
+        column_or_reason = guess_column(cells, name, role, reading)
         if isinstance(column_or_reason, Column):
             columns.append(column_or_reason)
         else:

@@ -7,7 +7,7 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from rrlearn.data.user.cells import Cells
-from rrlearn.data.user.numeric import to_numbers
+from rrlearn.data.user.numeric import to_number
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = "|".join(
@@ -36,7 +36,7 @@ def rank_times(cells: Cells, texts: pd.Series, decimal: str) -> np.ndarray:
         If a cell is not a time, or the ranks depend on whether the day or the month comes first.
     """
     # Each reading is one way to parse the whole column, with missing values where it fails.
-    as_numbers = pd.Series(to_numbers(texts, decimal), index=texts.index)
+    as_numbers = texts.map(lambda text: to_number(text, decimal))
     readings = [as_numbers]
     if as_numbers.isna().any():
         readings += _date_readings(texts)

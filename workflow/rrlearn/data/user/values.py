@@ -1,115 +1,140 @@
-"""How values are spelled: which texts mean a missing value, and which mean the same."""
+"""One column's cells, in the form that files of all formats and data frames share."""
 
-import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rrlearn.data.user.cells import MAX_QUOTED_LENGTH
-from rrlearn.data.user.options import FileOptions
-
-MISSING_SPELLINGS = (
-    *("NA", "N/A", "n/a", "na", "n.a.", "<NA>", "NaN", "nan", "NULL", "null", "None", "?", "\\N"),
-    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),  # Excel's errors
-)
-# These mean a missing value only among numbers. Among words, they may well be categories.
-_MISSING_NUMBER_SPELLINGS = (
-    *("-", "--", "---", "–", "—", ".", ".."),
-    *("nan", "NAN", "Nan", "none", "NONE", "None", "nil", "NIL", "Nil"),
-    *("missing", "MISSING", "Missing", "unknown", "UNKNOWN", "Unknown"),
-)
-# Arrow arrays, since pandas' own `isin` converts its list anew for each column.
-_MISSING_IN_ANY_COLUMN = pa.array(["", *MISSING_SPELLINGS])
-_MISSING_IN_NUMERIC_COLUMN = pa.array(["", *MISSING_SPELLINGS, *_MISSING_NUMBER_SPELLINGS])
-
-_ZERO_FRACTION = r"\b[.,]0+$"  # the ".0" of "-999.0"
-_PLAIN_NUMBER = re.compile(r"[+-]?[0-9]+([.,][0-9]+)?")  # no exponent, no thousands marks
+TEXT = pa.large_string()
 
 
-def to_text(value: object, options: FileOptions) -> str:
-    """Spell a typed cell as a text file would hold it."""
-    if isinstance(value, float):
-        text = repr(value).removesuffix(".0")
-        return text.replace(".", options.decimal or ".")
-    if isinstance(value, bool):
+class StoredNumber(str):
+    """The spelling of a cell that is stored as a number, and so has no doubtful decimal mark."""
+
+
+class Distinct(NamedTuple):
+    """A column's different texts, so that each is looked at only once."""
+
+    texts: list[str]
+    of_row: np.ndarray  # each row's place in `texts`
+
+
+@dataclass(frozen=True)
+class Values:
+    """A column before it has a type.
+
+    Attributes
+    ----------
+    array
+        Tidy text with "" in empty cells, or else numbers or durations with nulls.
+    is_stored_number
+        In a column of text, the cells that the source stores as numbers, if there are any.
+    """
+
+    array: pa.Array
+    is_stored_number: np.ndarray | None = None
+
+    @property
+    def holds_text(self) -> bool:
+        """Whether any cell may be something other than a number or a duration."""
+        return self.array.type == TEXT
+
+    @property
+    def texts(self) -> pa.Array:
+        """The cells as a text file would hold them."""
+        if self.holds_text:
+            return self.array
+        if pa.types.is_duration(self.array.type):
+            return pa.array(map(spell, self.array.to_pylist()), TEXT)
+        return self.array.cast(TEXT).fill_null("")
+
+    @cached_property
+    def distinct(self) -> Distinct:
+        """The different `texts`."""
+        encoded = self.texts.dictionary_encode()
+        return Distinct(encoded.dictionary.to_pylist(), encoded.indices.to_numpy())
+
+    def take(self, rows: np.ndarray) -> "Values":
+        """The values of these rows."""
+        is_stored = None if self.is_stored_number is None else self.is_stored_number[rows]
+        return Values(self.array.take(rows), is_stored)
+
+
+def tidy(text: str) -> str:
+    """Remove differences that nobody can see: split accents, no-break spaces and padding."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
+
+
+def spell(value: object) -> str:
+    """Write a typed cell as text."""
+    if isinstance(value, bool | np.bool_):
         return str(value).lower()
+    if isinstance(value, int | float | np.number):
+        return StoredNumber(str(value).removesuffix(".0"))
+    if isinstance(value, timedelta):
+        return str(pd.Timedelta(value))
     return "" if value is None else str(value)
 
 
-def drop_missing(texts: pd.Series, options: FileOptions, *, numeric: bool = False) -> pd.Series:
-    """Return the cells that hold a value, with their index.
-
-    Parameters
-    ----------
-    texts
-        A column's cells. An empty one is always missing.
-    options
-        Its spellings in `missing`, if any, replace the usual ones.
-    numeric
-        Whether the usual spellings include those that are missing only among numbers, like "-".
-    """
-    if options.missing:
-        # A column of fractions spells -999 as -999.0.
-        spellings = [re.sub(_ZERO_FRACTION, "", text) for text in options.missing]
-        shortened = texts.str.replace(_ZERO_FRACTION, "", regex=True)
-        is_missing = shortened.isin(spellings) | (texts == "")
-    else:
-        usual_spellings = _MISSING_IN_NUMERIC_COLUMN if numeric else _MISSING_IN_ANY_COLUMN
-        is_missing = np.asarray(pc.is_in(pa.array(texts.array), usual_spellings))
-    return texts[~is_missing] if is_missing.any() else texts
+def from_texts(texts: pa.Array, is_stored_number: np.ndarray | None = None) -> Values:
+    """From text without nulls."""
+    # Trimming is all that ASCII needs.
+    if pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+        return Values(pc.ascii_trim_whitespace(texts), is_stored_number)
+    encoded = texts.dictionary_encode()
+    tidied = pa.array(map(tidy, encoded.dictionary.to_pylist()), TEXT)
+    return Values(tidied.take(encoded.indices), is_stored_number)
 
 
-def match_spelling(texts: pd.Series, known: Sequence[str]) -> pd.Series:
-    """Respell texts as known values, such as 1.0 as 1 and TRUE as true, where only one fits."""
-    new_texts = set(texts.unique()) - set(known)
-    if not new_texts:
-        return texts
-    known_by_meaning = defaultdict(list)
-    for text in known:
-        known_by_meaning[_meaning(text)].append(text)
-    replacements = {}
-    for text in new_texts:
-        matches = known_by_meaning[_meaning(text)]
-        if len(matches) == 1:
-            replacements[text] = matches[0]
-    if not replacements:
-        return texts
-    return texts.map(replacements).fillna(texts).astype("str")
+def find_stored_numbers(texts: Sequence[str]) -> np.ndarray:
+    """Which of the results of `spell` were numbers."""
+    return np.array([isinstance(text, StoredNumber) for text in texts], bool)
 
 
-def look_alikes(texts: Iterable[str]) -> list[str]:
-    """List the values that differ from another only in case, spacing or notation."""
-    texts_by_meaning = defaultdict(list)
-    for text in texts:
-        folded = unicodedata.normalize("NFKC", text).casefold()
-        without_spaces = "".join(folded.split())
-        texts_by_meaning[_meaning(without_spaces.rstrip("."))].append(text)
-    alike = []
-    for group in texts_by_meaning.values():
-        if len(group) > 1:
-            alike += group
-    return alike
+def from_arrow(array: pa.Array) -> Values | None:
+    """None for values that are neither numbers nor text, such as lists or bytes."""
+    if pa.types.is_dictionary(array.type):
+        array = array.dictionary_decode()
+    kind = array.type
+    if pa.types.is_integer(kind) or pa.types.is_duration(kind):
+        return Values(array)
+    if pa.types.is_floating(kind):
+        return Values(pa.array(widen(array.to_numpy(zero_copy_only=False)), from_pandas=True))
+    if kind == pa.uuid():
+        return from_arrow(pa.array([spell(each) for each in array.to_pylist()], TEXT))
+    try:
+        texts = array.cast(TEXT).fill_null("")
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return None
+    is_stored_number = np.ones(len(array), bool) if pa.types.is_decimal(kind) else None
+    return from_texts(texts, is_stored_number)
 
 
-def quote(texts: Iterable[str], limit: int = 10) -> str:
-    """List texts for a message, as in "'a', 'b' and 3 more" with a `limit` of 2."""
-    quoted = [repr(text[:MAX_QUOTED_LENGTH]) for text in texts]
-    listed = ", ".join(quoted[:limit])
-    if len(quoted) > limit:
-        listed += f" and {len(quoted) - limit} more"
-    return listed
+def from_series(series: pd.Series) -> Values | None:
+    """As `from_arrow`, for a column of a data frame."""
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = series.sparse.to_dense()
+    if series.dtype.kind != "O" or isinstance(series.dtype, pd.StringDtype):
+        return from_arrow(pa.chunked_array(pa.array(series)).combine_chunks())
+    try:
+        of_row, distinct = series.factorize()
+    except TypeError:  # lists and dicts have no hash
+        return None
+    texts = [*map(spell, np.asarray(distinct)), ""]  # a missing value has the place −1
+    each = from_texts(pa.array(texts, TEXT), find_stored_numbers(texts))
+    return each.take(of_row % len(texts))
 
 
-def _meaning(text: str) -> Decimal | str:
-    """A key that is equal for all spellings of one number, or of one truth value."""
-    if _PLAIN_NUMBER.fullmatch(text):
-        return Decimal(text.replace(",", "."))
-    if text.lower() in ("true", "false"):
-        return text.lower()
-    return text
+def widen(numbers: np.ndarray) -> np.ndarray:
+    """In double precision. A single-precision 0.1 becomes 0.1, as it would in a text file."""
+    if numbers.dtype != np.float32:
+        return np.asarray(numbers, np.float64)
+    spelled = pa.array(numbers.ravel()).cast(TEXT)
+    return spelled.cast(pa.float64()).to_numpy().reshape(numbers.shape)

@@ -1,0 +1,100 @@
+"""Find columns that give the class away, and so make every score look better than it is."""
+
+import numpy as np
+import pandas as pd
+
+from rrlearn.data.table import Table
+from rrlearn.data.user.spelling import quote
+
+# A column gives the class away if it leaves at most this share of the majority class's errors.
+_MAX_ERRORS_LEFT = 0.02
+# By chance, a column avoids n errors about once in eⁿ tries. It must avoid this many more than
+# the luckiest of the table's columns would.
+_MIN_ERRORS_AVOIDED = 8
+_MIN_SHARE_OF_REPEATS = 1 / 3  # of the rows, that have an earlier row's value
+
+
+def warn_of_leaks(
+    table: Table, labels: np.ndarray, is_first: np.ndarray, groups: np.ndarray | None
+) -> list[str]:
+    """Name the columns that restate the target, and those that fix it as a patient's id would.
+
+    Parameters
+    ----------
+    table, labels
+        The training rows.
+    is_first
+        Whether a row is not the duplicate of an earlier one. Duplicates agree in any column.
+    groups
+        Each row's group, if the folds keep groups together. What agrees only within a group
+        leaks nothing then.
+    """
+    needed = _MIN_ERRORS_AVOIDED + np.log(len(table.columns))
+    if _majority_errors(labels[is_first]) < needed:
+        return []
+    copies = []
+    ids = []
+    for column, values in zip(table.columns, table.values.T, strict=True):
+        rows = np.flatnonzero(is_first & ~np.isnan(values))
+        if _majority_errors(labels[rows]) < needed:
+            continue
+        codes, distinct = pd.factorize(values[rows])
+        is_numeric = column.categories is None
+        if len(distinct) <= labels.max() + 1:
+            if _fixes_the_class(codes, labels[rows], needed):
+                copies.append(column.name)
+        elif _fixes_the_class(*_once_a_group(codes, labels[rows], groups, rows), needed):
+            ids.append(column.name)
+        elif is_numeric and _has_a_range_for_each_class(values[rows], labels[rows]):
+            copies.append(column.name)
+
+    warnings = []
+    if copies:
+        warnings.append(
+            f"Columns that alone tell the class: {quote(copies)}. If one restates the target, or "
+            "is not known before it, name it in the option 'drop'."
+        )
+    if ids:
+        warnings.append(
+            f"Columns whose repeated values always have the same class: {quote(ids)}. If one is "
+            "an id, as of a patient, name it in the option 'group', or the scores will hold only "
+            "for ids that the model has seen. If it restates the target, name it in 'drop'."
+        )
+    return warnings
+
+
+def _majority_errors(labels: np.ndarray) -> int:
+    return len(labels) - np.bincount(labels, minlength=1).max()
+
+
+def _once_a_group(
+    codes: np.ndarray, labels: np.ndarray, groups: np.ndarray | None, rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    if groups is None:
+        return codes, labels
+    is_first = ~pd.DataFrame({"code": codes, "label": labels, "group": groups[rows]}).duplicated()
+    return codes[is_first], labels[is_first]
+
+
+def _fixes_the_class(codes: np.ndarray, labels: np.ndarray, needed: float) -> bool:
+    """Whether many rows repeat a value, and nearly all have their value's commonest class."""
+    n_values = codes.max() + 1
+    share_of_repeats = 1 - n_values / len(codes)
+    errors_by_chance = _majority_errors(labels) * share_of_repeats
+    if errors_by_chance < needed or share_of_repeats < _MIN_SHARE_OF_REPEATS:
+        return False
+    n_classes = labels.max() + 1
+    pairs, counts = np.unique(codes * n_classes + labels, return_counts=True)
+    commonest = np.zeros(n_values, np.int64)
+    np.maximum.at(commonest, pairs // n_classes, counts)
+    return len(codes) - commonest.sum() <= _MAX_ERRORS_LEFT * errors_by_chance
+
+
+def _has_a_range_for_each_class(values: np.ndarray, labels: np.ndarray) -> bool:
+    """As a score has, from which the classes were cut."""
+    lowest = np.full(labels.max() + 1, np.inf)
+    highest = np.full(labels.max() + 1, -np.inf)
+    np.minimum.at(lowest, labels, values)
+    np.maximum.at(highest, labels, values)
+    in_order = np.argsort(lowest)
+    return bool((highest[in_order[:-1]] < lowest[in_order[1:]]).all())

@@ -1,0 +1,88 @@
+"""Collect the rows of a text file or a sheet into columns."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+
+from rrlearn.data.user.cells import Cells, name_columns
+from rrlearn.data.user.limits import BYTES_PER_CELL, check_size
+from rrlearn.data.user.options import FileOptions
+from rrlearn.data.user.values import TEXT, Values, find_stored_numbers, from_texts
+from rrlearn.support.errors import InputError
+
+# A batch is held as Python strings. It has this many cells, unless that gives it too few rows.
+_CELLS_PER_BATCH = 200_000
+_MIN_ROWS_PER_BATCH = 50
+
+# A line number and the line's fields. A plain tuple is faster to build than a named one.
+Row = tuple[int, list[str]]
+
+
+def filled_width(fields: list[str]) -> int:
+    """Count the fields up to the last one that is not empty. A blank row gives 0."""
+    for width in range(len(fields), 0, -1):
+        if fields[width - 1].strip():
+            return width
+    return 0
+
+
+def collect_rows(
+    names: list[str], rows: Iterator[Row], options: FileOptions, format: str, *, is_typed: bool
+) -> Cells:
+    """Collect the rows below a header. In a format that `is_typed`, `spell` made their fields.
+
+    Raises
+    ------
+    InputError
+        If a row does not fit the header, or the table exceeds a limit in `options`.
+    """
+    width = len(names)
+    min_width = filled_width(names) or width  # a row may omit unnamed columns at its end
+    check_size(options, columns=min_width)
+
+    rows = _fitted_rows(rows, width, min_width)
+    lines: list[int] = []
+    columns = [_GrowingColumn(is_typed) for _ in names]
+    while batch := list(islice(rows, max(_CELLS_PER_BATCH // width, _MIN_ROWS_PER_BATCH))):
+        line_numbers, fields = zip(*batch, strict=True)
+        lines += line_numbers
+        check_size(options, rows=len(lines), n_bytes=BYTES_PER_CELL * width * len(lines))
+        for column, texts in zip(columns, zip(*fields, strict=True), strict=True):
+            column.extend(texts)
+    return Cells(name_columns(names, (each.finish() for each in columns)), np.array(lines), format)
+
+
+class _GrowingColumn:
+    def __init__(self, is_typed: bool) -> None:
+        self._is_typed = is_typed
+        self._texts: list[pa.Array] = []
+        self._is_stored_number: list[np.ndarray] = []
+
+    def extend(self, texts: tuple[str, ...]) -> None:
+        self._texts.append(pa.array(texts, TEXT, from_pandas=False))
+        if self._is_typed:
+            self._is_stored_number.append(find_stored_numbers(texts))
+
+    def finish(self) -> Values:
+        """Join the batches, and free them."""
+        texts = pa.chunked_array(self._texts, TEXT).combine_chunks()
+        self._texts.clear()
+        is_stored = np.concatenate(self._is_stored_number) if self._is_stored_number else None
+        return from_texts(texts, is_stored)
+
+
+def _fitted_rows(rows: Iterator[Row], width: int, min_width: int) -> Iterator[Row]:
+    """Skip blank lines, and add or remove empty fields at the end of a row."""
+    for line_number, fields in rows:
+        if len(fields) == width:
+            yield line_number, fields
+        elif len(fields) > 1 or filled_width(fields):
+            if len(fields) < min_width or filled_width(fields) > width:
+                raise InputError(
+                    f"Line {line_number} has {len(fields)} fields, not {width}. Mend or delete "
+                    "the line, or set the option 'separator' or 'header_row'."
+                )
+            padded = fields + [""] * width
+            yield line_number, padded[:width]
