@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import gmean, ttest_1samp
 
+from helpers import recipe
 from invented import invent
 from rrlearn.analysis.claims import Family, read_claims
 from rrlearn.analysis.effects import typical_ratio
@@ -73,6 +74,29 @@ def test_on_the_suite_a_claim_stands_beside_all_of_the_papers_data_sets(tmp_path
     assert f1["published_typical"] < f1["typical_low"] < 1
     assert f1["verdict"] == "not reproduced"
     assert claims.loc["F2", ["published", "n_published"]].iloc[0].tolist() == [10, 20]
+
+
+@pytest.mark.parametrize(
+    ("settings", "counts"),
+    [
+        ({}, True),
+        ({"params": {"min_rows": 2}}, True),
+        ({"params": {"min_rows": 200}}, False),
+        ({"balanced": True}, False),
+        ({"search": {"confidence": [0.1, 0.5]}}, False),
+    ],
+)
+def test_only_the_papers_settings_get_its_verdicts(tmp_path, settings, counts):
+    methods = {"c45.native.none": 0.2, "c45.round_robin.none": 0.1}
+    analysis = invent(
+        tmp_path,
+        {("car", "cv", method): error for method, error in methods.items()},
+        recipes={MethodId.parse(method): recipe(method, **settings) for method in methods},
+        learners={"c45": LearnerDescription("c45", "C4.5", is_tuned="search" in settings)},
+    )
+    analysis.score().judge()
+    assert analysis.table("claims")["measured"].notna().any() == counts
+    assert len(analysis.table("published")) == 2 * counts
 
 
 def test_under_six_data_sets_there_is_no_verdict(tmp_path):

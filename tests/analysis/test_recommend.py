@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from helpers import recipe
 from invented import FOLDS, invent
@@ -55,6 +56,24 @@ def test_groups_widen_the_interval(tmp_path):
     assert by_group.high - by_group.low > 4 * (by_row.high - by_row.low)
 
 
+@pytest.mark.parametrize("error", [0, 0.02])
+def test_an_interval_is_at_least_as_wide_as_wilsons(tmp_path, error):
+    analysis = invent(tmp_path, {(*TABLE, A): error}, rows=50)
+    wilson = binomtest(round(50 * error), 50).proportion_ci(method="wilson")
+    assert recommended(analysis).high >= wilson.high - 0.005
+    assert analysis.table("candidates")["high"].item() == pytest.approx(wilson.high)
+
+
+def test_two_groups_decide_nothing(tmp_path):
+    errors = {(*TABLE, A): 0.35, (*TABLE, B): 0.45}
+    analysis = invent(tmp_path, errors, groups=np.arange(1000) % 2)
+    chosen = recommended(analysis)
+    assert chosen.low < 0.1 and chosen.high > 0.8
+    assert set(analysis.table("candidates")["outcome"]) == {"undecided"}
+    by_log_loss = invent(tmp_path, errors, groups=np.arange(1000) % 2, metric="log_loss")
+    assert np.isnan(recommended(by_log_loss).low)
+
+
 def test_the_model_is_fitted_with_the_recommended_decoder(tmp_path):
     method = MethodId("logistic", "round_robin", decoder="wu_lin_weng")
     chosen = Recommendation(method, method, 0.1, 0.0, 0.2)
@@ -65,7 +84,7 @@ def test_the_model_is_fitted_with_the_recommended_decoder(tmp_path):
         model=tmp_path / "model.rrl",
         recipes={MethodId("logistic", "round_robin"): recipe(str(method))},
         decoders={method.decoder: Part(DECODERS[method.decoder])},
-        missing=(),
+        reading={},
         seed=1,
     )
     (tmp_path / "new.csv").write_text("x0\n0\n1\n2\n")

@@ -67,8 +67,9 @@ def test_sources_are_tried_in_order(server, get, tmp_path):
     server.requests.clear()
     get("a/", mirrors=[(tmp_path / "a b").as_uri()])
     assert not server.requests
-    (tmp_path / PATH).write_text("damaged")
+    (tmp_path / PATH).write_text("the user's own")
     assert get("a/") == 100
+    assert [path.read_text() for path in tmp_path.glob(f"{PATH}.*.rejected")] == ["the user's own"]
 
 
 def test_a_zip_archive_serves_when_the_folder_is_gone(server, get):

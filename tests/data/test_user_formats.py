@@ -5,12 +5,15 @@ import gzip
 import io
 import random
 import tracemalloc
+import uuid
 import zipfile
 from contextlib import suppress
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -90,6 +93,11 @@ SAVED = {
     "parquet": as_parquet([HEADER, *ROWS]),
     "gzipped parquet": gzip.compress(as_parquet([HEADER, *ROWS])),
     "arff": ARFF,
+    "arff with a range": ARFF.replace("size real", "size real [-1, 2000]"),
+    "arff with last commas": ARFF.replace(",a\n", ",a,\n"),
+    "arff with spaces": ARFF.replace(",'New York',false,", " 'New York'  false\t"),
+    "padding": CLEAN.replace("Oslo", "Oslo\0\0\0"),
+    "legend sheet": as_excel([["size", "in g"], ["kind", "a to d"]], [HEADER, *ROWS]),
 }
 
 
@@ -136,6 +144,34 @@ def test_arff_quotes_and_comments(read):
     assert data.table.values[:, 0].tolist() == [1, 2, 3, 4.5]
 
 
+def test_merged_cells_hold_their_value_in_each_row(read):
+    book = openpyxl.load_workbook(io.BytesIO(as_excel([["Harvest"], HEADER, *ROWS])))
+    for cells in ("A1:D1", "B3:B5", "D5:D6"):
+        book.active.merge_cells(cells)
+    book.save(file := io.BytesIO())
+    data = read(file.getvalue())
+    assert data.table.columns[1].categories == ("Köln",)
+    assert (data.notes["missing"]["town"], data.notes["classes"]) == (1, {"a": 3, "b": 1})
+    assert "merged" not in str(data.notes["warnings"])
+    book.active.merge_cells("A6:B6")
+    book.save(file := io.BytesIO())
+    assert "merged across columns, first in row 6" in str(read(file.getvalue()).notes["warnings"])
+
+
+@pytest.mark.parametrize("make", [lambda n: [n, n], lambda n: {"n": n}, lambda n: bytes([255, n])])
+def test_a_parquet_column_that_is_neither_numbers_nor_text_is_left_out(read, make):
+    data = read(as_parquet([[*HEADER, "extra"], *([*row, make(n)] for n, row in enumerate(ROWS))]))
+    assert_same(data, read(CLEAN))
+    assert data.notes["left_out"] == {"extra": "it holds lists, records or bytes"}
+
+
+def test_uuids_are_ids(read):
+    ids = pa.array([uuid.UUID(int=2**127 + n).bytes for n in range(12)], pa.uuid())
+    table = pa.table({"key": ids, "x": np.arange(12) / 7, "kind": ["a", "b"] * 6})
+    pq.write_table(table, file := io.BytesIO())
+    assert "id" in read(file.getvalue()).notes["left_out"]["key"]
+
+
 def test_sparse_arff(read):
     data = read("@relation r\n@attribute x real\n@attribute kind {a,b}\n@data\n{0 2}\n{1 b}\n")
     assert (data.table.values[:, 0].tolist(), data.labels.tolist()) == ([2, 0], [0, 1])
@@ -145,7 +181,10 @@ def test_other_encodings_are_guessed_with_a_warning_or_given(read):
     text = "x,kind\n" + "1,Красная смородина\n2,Чёрная малина\n" * 10
     guessed = read(text.encode("cp1251"))
     assert_same(guessed, read(text))
-    assert "'encoding'" in guessed.notes["warnings"][0]
+    assert (
+        "as in 'Красная'. If that looks wrong, set the option 'encoding'"
+        in guessed.notes["warnings"][0]
+    )
     assert read("x,kind\n1,č\n2,b".encode("cp1250"), encoding="cp1250").classes == ("b", "č")
 
 
@@ -183,6 +222,10 @@ def test_a_doubtful_mark_is_reported(read):
         ("x,x,kind\n1,2,a\n", {}, "repeats the name 'x'"),
         ("x;kind\n5;b\n1,234;a\n", {}, "line 3, column 'x'.*'decimal'"),
         (ARFF + "1,Oslo,true,z\n", {}, "Line 12"),
+        (ARFF + "1,Oslo,true,a,{2}\n", {}, "Line 12 has a row weight"),
+        ("1 1:5.1 2:0.3\n2 1:4.9\n", {"target": 1, "header_row": 0}, "LIBSVM"),
+        ("0.00,0.00,a\n1.5,2.5,b\n", {}, "repeats the name '0.00'.*'header_row'"),
+        ("x,kind\n1,a\n-1e39,b\n", {}, "line 3, column 'x': '-1e39' is too large"),
         (CLEAN, {"target": "knd"}, "Did you mean 'kind'"),
         (as_csv(ROWS), {}, "'header_row'"),
         (CLEAN, {"header_row": 99}, "'header_row'"),

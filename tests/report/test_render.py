@@ -24,7 +24,7 @@ ACCURACY = Metric(label="accuracy", loss=error, loss_label="error")
 COST = Metric(label="cost", loss=lambda *given: 50 * error(*given), is_share=False)
 
 
-def rendered(analysis, folder, key="0", model=()):
+def rendered(analysis, folder, key=16 * "0", model=()):
     record = folder / f".report-{key}"
     outputs = {"page": folder / "index.html", "record": record}
     render(**analysis.for_report(), model=model, **outputs, study=analysis.study)
@@ -44,9 +44,9 @@ def model(tmp_path):
 
 def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path, model):
     folder = tmp_path / "report"
-    first = rendered(invent(tmp_path / "first", ERRORS, recommends=True), folder, "1", model)
+    first = rendered(invent(tmp_path / "first", ERRORS, recommends=True), folder, 16 * "1", model)
     assert first.answer.startswith("Use C4.5 (round robin): on new rows, expect its error to be")
-    assert files_in(folder) == {*first.files, ".report-1"}
+    assert files_in(folder) == {*first.files, ".files.json", ".report-" + 16 * "1"}
     assert (folder / "model.rrl").read_bytes() == model.read_bytes()
     assert "figures/calibration.svg" in first.files
 
@@ -54,13 +54,26 @@ def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path, model):
     for name in users:
         (folder / name).write_text("mine")
     study = invent(tmp_path / "second", ERRORS, comparisons=((PAIRWISE, NATIVE),))
-    second = rendered(study, folder, "2")
+    second = rendered(study, folder, 16 * "2")
     assert second.answer == (
         "C4.5 (round robin) has less error than C4.5 (native) on 1 of 1 data set. "
         "The typical ratio is 0.50, but a verdict takes 6 data sets."
     )
-    assert files_in(folder) == {*second.files, *users, ".report-2"}
+    assert files_in(folder) == {*second.files, *users, ".files.json", ".report-" + 16 * "2"}
     assert not {"figures/calibration.svg", "model.rrl"} & files_in(folder)
+
+
+@pytest.mark.parametrize("listed", [(), ("index.html", "figures/old.svg")])
+def test_the_report_of_an_earlier_release_is_replaced(tmp_path, listed):
+    """Version 1.0.0 listed no files, and later records hold no checksums."""
+    folder = tmp_path / "report"
+    ReportRecord(files=listed).save(folder / f".report-{16 * 'a'}")
+    (folder / "figures").mkdir()
+    for name in ("index.html", "figures/old.svg"):
+        (folder / name).write_text("old")
+    rendered(invent(tmp_path, ERRORS), folder)
+    assert (folder / "index.html").read_text() != "old"
+    assert (folder / "figures" / "old.svg").exists() == (not listed)
 
 
 def test_a_record_deletes_nothing_outside_its_folder(tmp_path):
@@ -68,11 +81,11 @@ def test_a_record_deletes_nothing_outside_its_folder(tmp_path):
     outside = tmp_path / "outside.txt"
     outside.write_text("mine")
     listed = ("../outside.txt", str(outside), "link/outside.txt", "..")
-    ReportRecord(files=listed).save(folder / ".report-old")
+    ReportRecord(files=listed).save(folder / f".report-{16 * 'a'}")
     (folder / "link").symlink_to(tmp_path)
     rendered(invent(tmp_path, ERRORS), folder)
     assert outside.exists()
-    assert not (folder / ".report-old").exists()
+    assert not (folder / f".report-{16 * 'a'}").exists()
 
 
 @pytest.mark.parametrize(

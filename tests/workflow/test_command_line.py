@@ -55,6 +55,29 @@ def test_an_id_that_leaks_the_class_does_not_reach_the_model(workdir):
     assert "No method clearly beats" in (workdir.path / "out/reports/t/index.html").read_text()
 
 
+def test_the_report_says_what_the_folds_could_not_test(workdir):
+    frame = table(rows=120).assign(site=["north", "south"] * 60)
+    frame.loc[frame.index[-20::2], "species"] = "late"  # all in the north
+    frame.to_csv(workdir.path / "t.csv", index=False)
+    options = (
+        "--target",
+        "species",
+        "--group",
+        "site",
+        "--methods",
+        "c45*",
+        "--metric",
+        "log_loss",
+    )
+    said = rrlearn("run", "t.csv", *options, cwd=workdir.path).stderr
+    page = (workdir.path / "reports" / "t" / "index.html").read_text()
+    for text in (said, page):
+        assert "has only 2 groups" in text
+        assert "too few for an interval" in text
+        assert "not trained on the class of 10 test rows (“late”)" in text
+    assert "2-fold cross-validation" in page
+
+
 def test_a_truncated_model_is_not_published(workdir):
     options = ["run", "t.csv", "--target", "species", "--methods", "c45.*"]
     table().to_csv(workdir.path / "t.csv", index=False)

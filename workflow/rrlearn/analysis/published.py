@@ -1,6 +1,7 @@
 """The papers' results, and ours beside them."""
 
 from functools import cache
+from inspect import signature
 from typing import NamedTuple
 
 import pandas as pd
@@ -13,10 +14,16 @@ from rrlearn.analysis.statistics import rates_differ
 from rrlearn.analysis.tables import DATASET, on_datasets, table_of
 from rrlearn.data.catalog import catalog
 from rrlearn.experiment.names import HOLD_OUT, DatasetId, MethodId
+from rrlearn.experiment.recipe import Recipe
+from rrlearn.parts import METRICS
 from rrlearn.planning.description import StudyDescription
+from rrlearn.support.references import resolve
 
 PAPERS = {Family.FUERNKRANZ: "fuernkranz2002", Family.RIFKIN: "rifkin2004"}
 TUNED = ("svm", "rlsc")  # the papers' results for these are of tuned learners
+EITHER_WAY = ("linear_svm",)  # of which the papers have no results
+OWN_PARAMS = {"svm_stiff": {"C": 0.01}}  # the claims' other learners have the defaults
+WITHOUT_EFFECT = {"gram_mb"}  # on the predictions
 
 
 class Fidelity(NamedTuple):
@@ -51,15 +58,27 @@ def _test_rows(name: str, protocol: str) -> int:
 
 def is_the_papers(method: MethodId, study: StudyDescription) -> bool:
     """Whether a method's name means in this study what it means in the claims."""
-    recipe = study.recipes.get(as_trained(method))
-    if recipe and (recipe.size or recipe.ensemble_params):
-        return False
     learner = study.learners.get(method.learner)
     if learner is None:
         return method.learner not in TUNED
-    if method.learner in TUNED and not learner.is_tuned:
+    if not method.learner.startswith(learner.base):
         return False
-    return method.learner.startswith(learner.base)
+    if learner.is_tuned != (method.learner in TUNED) and method.learner not in EITHER_WAY:
+        return False
+    recipe = study.recipes.get(as_trained(method))
+    return recipe is None or _has_the_papers_settings(method.learner, recipe)
+
+
+def _has_the_papers_settings(learner: str, recipe: Recipe) -> bool:
+    if recipe.size or recipe.ensemble_params or recipe.balanced:
+        return False
+    if recipe.tuning and recipe.tuning.metric.reference != METRICS["error"]:
+        return False
+    parameters = signature(resolve(recipe.learner.reference)).parameters
+    defaults = {name: parameter.default for name, parameter in parameters.items()}
+    ours = defaults | recipe.params
+    theirs = defaults | OWN_PARAMS.get(learner, {})
+    return all(ours[name] == theirs.get(name) for name in ours.keys() - WITHOUT_EFFECT)
 
 
 def builtin_datasets(results: Results) -> list[DatasetId]:

@@ -7,11 +7,13 @@ import pandas as pd
 
 from rrlearn.analysis.calibration import calibration_counts
 from rrlearn.analysis.classes import ConfusedPair, Confusion
+from rrlearn.analysis.coverage import has_few_groups, widened
 from rrlearn.analysis.measures import score_methods
 from rrlearn.analysis.metrics import load_metric
 from rrlearn.analysis.recommendation import Recommendation
 from rrlearn.analysis.rules import rules_table
 from rrlearn.analysis.runs import Predictions, read_predictions
+from rrlearn.analysis.statistics import Interval
 from rrlearn.analysis.tables import table_of, with_dataset, write_table
 from rrlearn.analysis.verdicts import POINT_MARGIN, Outcome
 from rrlearn.data.dataset import Dataset
@@ -63,18 +65,19 @@ def recommend(
     results = score_methods(stored, study_metric).set_index("method")
     sampled = _bootstrap(stored, study_metric, list(stored.runs), out_of_bag=False)
     best = results["loss"].idxmin()
-    chosen = _cheapest_tie(results, sampled, best)
+    chosen = best if has_few_groups(stored.data) else _cheapest_tie(results, sampled, best)
 
     expected = _loss_of_the_picked(stored, study_metric, sampled, results["loss"])
     expected += results.loc[chosen, "loss"] - results.loc[best, "loss"]
     worst = 1 if study_metric.is_share else np.inf
     loss, low, high = np.clip([expected.mean(), *expected.quantile([0.025, 0.975])], 0, worst)
+    interval = widened(Interval(low, high), loss, study_metric, stored.data, stored.runs[best][0])
 
     mistakes = Confusion.of(stored, chosen)
     pair_rules = _fit_rules(stored.data, mistakes.confused_pairs(), seed)
     outputs = {
-        candidates: _candidates(results, sampled, chosen),
-        recommendation: table_of([Recommendation(chosen, best, loss, low, high)], Recommendation),
+        candidates: _candidates(stored, study_metric, results, sampled, chosen),
+        recommendation: table_of([Recommendation(chosen, best, loss, *interval)], Recommendation),
         confusion: mistakes.to_table(),
         calibration: calibration_counts(stored, [chosen]),
         rules: rules_table(MethodId("ripper", "round_robin"), pair_rules),
@@ -91,14 +94,32 @@ def _cheapest_tie(results: pd.DataFrame, sampled: pd.DataFrame, best: MethodId) 
     return cheap["loss"].idxmin()
 
 
-def _candidates(results: pd.DataFrame, sampled: pd.DataFrame, chosen: MethodId) -> pd.DataFrame:
+def _candidates(
+    stored: Predictions,
+    metric: Metric,
+    results: pd.DataFrame,
+    sampled: pd.DataFrame,
+    chosen: MethodId,
+) -> pd.DataFrame:
     """The best first. A difference is the chosen method's loss less the candidate's."""
     differences = sampled.rsub(sampled[chosen], axis="index")
+    if has_few_groups(stored.data):
+        differences[:] = np.nan  # which leaves each outcome undecided
+    intervals = [
+        widened(
+            Interval(*sampled[method].quantile([0.025, 0.975])),
+            loss,
+            metric,
+            stored.data,
+            stored.runs[method][0],
+        )
+        for method, loss in results["loss"].items()
+    ]
     is_equivalent = differences.quantile([0.05, 0.95]).abs().max() <= POINT_MARGIN
     leads_sample = sampled.eq(sampled.min(axis="columns"), axis="index")
     table = results[["loss", "fit_cpu_s", "predict_cpu_s"]].assign(
-        low=sampled.quantile(0.025),
-        high=sampled.quantile(0.975),
+        low=[interval.low for interval in intervals],
+        high=[interval.high for interval in intervals],
         difference=results.loc[chosen, "loss"] - results["loss"],
         difference_low=differences.quantile(0.025),
         difference_high=differences.quantile(0.975),

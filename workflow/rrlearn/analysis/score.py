@@ -10,12 +10,13 @@ from scipy.stats import entropy
 from rrlearn.analysis.calibration import calibration_counts
 from rrlearn.analysis.claims import pairs_to_test
 from rrlearn.analysis.classes import Confusion, recall_by_class
+from rrlearn.analysis.coverage import find_untrained
 from rrlearn.analysis.measures import losses_by_repeat, score_methods
 from rrlearn.analysis.methods import Pair, one_vs_all_methods, round_robins_of
 from rrlearn.analysis.metrics import load_metric
 from rrlearn.analysis.paired import paired_tests
 from rrlearn.analysis.rules import stored_rules
-from rrlearn.analysis.runs import read_predictions
+from rrlearn.analysis.runs import Run, read_predictions
 from rrlearn.analysis.tables import table_of, with_dataset, write_table
 from rrlearn.analysis.tuning import chosen_parameters, skipped_candidates
 from rrlearn.data.dataset import Dataset
@@ -36,6 +37,9 @@ class Sizes(NamedTuple):
     repeated_share: float  # of all rows, those that have an earlier row's features
     rare: list[str]  # the classes with fewer rows than folds
     sha256: list[str]  # of the files that it was read from
+    folds: int  # as many as the rows, groups or times allowed
+    untrained_rows: int  # of the first repeat, those whose class their fold did not train on
+    untrained_classes: list[str]
 
 
 def score(
@@ -86,7 +90,7 @@ def score(
     best = results.set_index("method")["loss"].idxmin()
     pairs = [*comparisons, *_against_one_vs_all(list(stored.runs)), *pairs_to_test()]
     outputs = {
-        sizes: table_of([_sizes(stored.data, dataset, folds)], Sizes),
+        sizes: table_of([_sizes(stored.data, stored.runs[best][0], dataset, folds)], Sizes),
         scores: results,
         losses: losses_by_repeat(stored, study_metric),
         tests: paired_tests(stored.runs, pairs),
@@ -110,8 +114,10 @@ def _against_one_vs_all(methods: list[MethodId]) -> list[Pair]:
     ]
 
 
-def _sizes(data: Dataset, dataset: DatasetDescription, folds: int) -> Sizes:
-    labels = data.labels[dataset.sample.rows_of(data)] if dataset.sample else data.labels
+def _sizes(data: Dataset, run: Run, dataset: DatasetDescription, folds: int) -> Sizes:
+    used_rows = dataset.sample.rows_of(data) if dataset.sample else np.arange(len(data.labels))
+    labels = data.labels[used_rows]
+    untrained = find_untrained(data, used_rows, run)
     present, class_sizes = np.unique(labels, return_counts=True)
     rare = []
     if dataset.id.protocol == CROSS_VALIDATION:
@@ -128,4 +134,7 @@ def _sizes(data: Dataset, dataset: DatasetDescription, folds: int) -> Sizes:
         repeated_share=row_hashes.duplicated().mean(),
         rare=rare,
         sha256=list(checksums.values()),
+        folds=len(np.unique(run.fold)),
+        untrained_rows=untrained.rows,
+        untrained_classes=untrained.classes,
     )

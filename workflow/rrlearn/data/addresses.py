@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+import sys
 import time
 import zlib
 from collections.abc import Callable, Iterable
@@ -16,7 +17,7 @@ import pooch
 import requests
 
 from rrlearn.support.errors import InputError
-from rrlearn.support.files import atomic
+from rrlearn.support.files import atomic, sha256
 
 PAUSES = (0.0, 1.0, 3.0)  # seconds before each attempt at a URL
 DOWNLOADER = pooch.HTTPDownloader(timeout=30, chunk_size=2**16)
@@ -72,11 +73,19 @@ def fetch_first(
             with atomic(target) as scratch:
                 _copy(address, scratch)
                 check(scratch)
+                _set_aside(target)
             return
         except Unusable as reason:
             tried.append(f"  {address}: {reason}")
     advice = f"Put the file at {target}, give mirror=DIR or mirror=URL, or {fix}."
     raise InputError("\n".join([f"Could not get {what}. Tried:", *tried, advice]))
+
+
+def _set_aside(target: Path) -> None:
+    """A file that failed the check may be the user's own."""
+    if target.is_file():
+        kept = target.rename(target.with_name(f"{target.name}.{sha256(target)[:8]}.rejected"))
+        print(f"Warning: {target} was not the expected file, and is now {kept}.", file=sys.stderr)
 
 
 def _local_path(url: str) -> Path | None:

@@ -9,6 +9,7 @@ import numpy as np
 from rrlearn.data.dataset import Dataset
 from rrlearn.support import storage
 
+MIN_GROUPS = 10  # with fewer, a bootstrap of the groups says little
 NEVER_TESTED = -1
 NOT_SAMPLED = -2  # such a row neither trains nor tests
 

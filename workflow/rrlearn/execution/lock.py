@@ -16,7 +16,9 @@ def claim(folder: Path) -> AbstractContextManager:
     """Hold the folder while the result lives. The system frees it, however the process ends."""
     try:
         # A lock that is only a file would outlast a killed run.
-        return FileLock(folder / "data" / "lock", fallback_to_soft=False).acquire(blocking=False)
+        return FileLock(folder / "data" / ".rrlearn.lock", fallback_to_soft=False).acquire(
+            blocking=False
+        )
     except Timeout:
         raise InputError(
             f"Another run is using {folder.resolve()}. Wait for it, or work in another folder."

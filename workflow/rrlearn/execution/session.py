@@ -17,6 +17,7 @@ from snakemake.logging import ColorizingTextHandler, logger
 from snakemake_interface_logger_plugins.common import LogEvent
 
 from rrlearn.execution import internals, messages, rule_helpers
+from rrlearn.execution.clean import RunFiles
 from rrlearn.execution.launcher import JobFailed
 from rrlearn.execution.lock import claim
 from rrlearn.execution.progress import Progress, Work, say
@@ -24,6 +25,7 @@ from rrlearn.planning.jobs import Job
 from rrlearn.planning.last_run import LastRun
 from rrlearn.planning.plan import Plan, make_plan
 from rrlearn.planning.remote_tables import with_fetched_tables
+from rrlearn.planning.report_files import own_files
 from rrlearn.planning.request import read_request
 from rrlearn.planning.suite_files import fetch_suite, without_unfetched
 from rrlearn.support.errors import InputError
@@ -124,6 +126,8 @@ class Session(logging.Handler):
         self._has_announced = True
         internals.keep_outputs_of_failed_groups(self._workflow)
         internals.stop_polling(self._workflow)
+        if not self._is_dry:
+            self._take_stock(dag)
         work = {}
         for job in dag.needrun_jobs():
             if planned := self.plan.writer_of(job.output):
@@ -135,6 +139,24 @@ class Session(logging.Handler):
             say(*messages.outlook(self.plan, list(self._planned.values())))
         if not self._is_dry:
             self._progress = Progress(work)
+
+    def _take_stock(self, dag: DAG) -> None:
+        """Before any job runs, since Snakemake begins a job by deleting its outputs."""
+        plan = self.plan
+        render = plan.analysis.render
+        files: dict[str, str] = {}
+        try:
+            for job in dag.jobs:
+                planned = plan.writer_of(job.output)
+                if planned is render and dag.needrun(job):
+                    outputs = [Path(path) for path in job.output if path != render.record]
+                    replaced = [str(path.relative_to(render.report)) for path in outputs]
+                    own_files(plan.folder / render.report, replaced)
+                if planned:
+                    files |= dict.fromkeys(map(str, [*job.output, *job.log]), planned.key)
+            RunFiles(Path(render.record).name, files).save(plan.folder)
+        except (InputError, OSError) as error:
+            _stop(error)
 
     def _follow(self, event: LogEvent | None, details: dict[str, Any], progress: Progress) -> None:
         if event == LogEvent.JOB_INFO:

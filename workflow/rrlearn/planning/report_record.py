@@ -8,7 +8,8 @@ from rrlearn.planning.description import StoredPredictions
 from rrlearn.support.files import write_text
 
 FORMAT = 1
-PATTERN = ".report-*"  # in a report's folder; the rest of the name is the rendering job's key
+# In a report's folder. The name ends in the rendering job's key.
+PATTERN = ".report-" + 16 * "[0-9a-f]"
 
 
 class ReportRecord(NamedTuple):

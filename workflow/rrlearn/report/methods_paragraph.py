@@ -4,26 +4,28 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rrlearn import __version__
-from rrlearn.analysis.results import Results
+from rrlearn.analysis.tables import datasets_of
 from rrlearn.experiment.names import HOLD_OUT
 from rrlearn.experiment.recipe import Tuning
 from rrlearn.parts import ENSEMBLES
 from rrlearn.planning.description import DatasetDescription, StudyDescription
+from rrlearn.report.findings import Findings
 from rrlearn.report.words import Words, counted, listed, opening
 from rrlearn.tuning.shared import LEAVE_ONE_OUT
 
 SEARCHES = {"grid": "grid search", "growing": "search on a growing grid", "line": "line search"}
 
 
-def methods_paragraph(results: Results, words: Words) -> str:
+def methods_paragraph(findings: Findings, words: Words) -> str:
     """What was compared, on which folds, with which training and by which statistics."""
-    study = results.study
+    study = findings.study
+    results = findings.results
     names = {dataset.name for dataset in results.datasets}
     sentences = [
         f"We compared {counted(len(study.recipes), 'method')} on {counted(len(names), 'data set')} "
         f"by {words.metric.label}, with rrlearn {__version__} and the seed {study.seed}.",
         *_samples(study),
-        *_splits(study),
+        *_splits(findings),
         "All methods had the same folds.",
         "Encoding, scaling, imputation and tuning saw only training rows.",
         *_training(study, words),
@@ -51,10 +53,12 @@ def _samples(study: StudyDescription) -> Iterator[str]:
         yield f"We took a stratified sample of {size:,} rows of {listed(dict.fromkeys(names), 6)}."
 
 
-def _splits(study: StudyDescription) -> Iterator[str]:
+def _splits(findings: Findings) -> Iterator[str]:
+    study = findings.study
+    folds = dict(zip(datasets_of(findings.sizes), findings.sizes["folds"], strict=True))
     by_split = defaultdict(list)
     for dataset in study.datasets:
-        by_split[_split(study, dataset)].append(dataset.id.name)
+        by_split[_split(study, dataset, folds.get(dataset.id, study.folds))].append(dataset.id.name)
     for split, names in by_split.items():
         if len(by_split) == 1:
             yield f"We used {split}."
@@ -62,14 +66,16 @@ def _splits(study: StudyDescription) -> Iterator[str]:
             yield f"We used {split} for {listed(names, 6)}."
 
 
-def _split(study: StudyDescription, dataset: DatasetDescription) -> str:
+def _split(study: StudyDescription, dataset: DatasetDescription, folds: int) -> str:
     table = dataset.user_table
     if dataset.id.protocol == HOLD_OUT:
         return "the given training and test rows"
     if table and table.time:
-        return f"{study.folds} folds in the order of “{table.time}”, each trained on earlier rows"
+        return (
+            f"{counted(folds, 'fold')} in the order of “{table.time}”, each trained on earlier rows"
+        )
     kind = f"grouped by “{table.group}”" if table and table.group else "stratified by class"
-    split = f"{study.folds}-fold cross-validation, {kind}"
+    split = f"{folds}-fold cross-validation, {kind}"
     if study.repeats > 1:
         split += f", repeated {study.repeats} times"
     return split

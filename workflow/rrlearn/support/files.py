@@ -13,6 +13,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 WORKFLOW = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
 CONFIG = WORKFLOW / "config"
 MAX_NAME_LENGTH = 70
+SCRATCH_PATTERN = "." + 32 * "[0-9a-f]" + ".partial"  # the names that `atomic` gives
 
 
 @contextmanager

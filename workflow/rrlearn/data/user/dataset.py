@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.data.dataset import Dataset
+from rrlearn.data.folds import MIN_GROUPS
 from rrlearn.data.notes import ReadingNotes
 from rrlearn.data.table import Table
 from rrlearn.data.user.cells import Cells
@@ -78,8 +79,13 @@ def read_dataset(options: TableOptions) -> Dataset:
     groups = None
     if options.group:
         group_names = _read_split_column(cells, options.group, "group", options)
-        group_codes, _ = group_names.factorize(sort=True)
+        group_codes, distinct = group_names.factorize(sort=True)
         groups = group_codes.astype(np.int64)
+        if len(distinct) < MIN_GROUPS:
+            cells.warnings.append(
+                f"Column '{group_names.name}' has only {len(distinct)} groups. There can be no "
+                "more folds than that, and the scores say little about a new group."
+            )
 
     times = None
     if options.time:

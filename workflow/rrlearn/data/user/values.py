@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
@@ -76,10 +77,10 @@ def spell(value: object) -> str:
     """Write a typed cell as text."""
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
-    if isinstance(value, int | float | np.number):
-        return StoredNumber(str(value).removesuffix(".0"))
-    if isinstance(value, timedelta):
+    if isinstance(value, timedelta | np.timedelta64):
         return str(pd.Timedelta(value))
+    if isinstance(value, int | float | np.number | Decimal):
+        return StoredNumber(str(value).removesuffix(".0"))
     return "" if value is None else str(value)
 
 

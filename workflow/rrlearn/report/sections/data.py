@@ -1,6 +1,7 @@
 """The data sets: their sizes, their credits, and what a reader should know of them."""
 
 from collections.abc import Iterator
+from math import log
 from typing import Any
 
 import pandas as pd
@@ -8,10 +9,11 @@ import pandas as pd
 from rrlearn.analysis.tables import datasets_of, in_order
 from rrlearn.data.catalog import catalog
 from rrlearn.experiment.names import DatasetId
+from rrlearn.metrics.log_loss import MIN_PROBABILITY
 from rrlearn.planning.description import StudyDescription
 from rrlearn.report.blocks import DATASET_NAME, Block, Caution, Folded, ReportTable
 from rrlearn.report.findings import Findings
-from rrlearn.report.words import listed
+from rrlearn.report.words import counted, listed
 
 NOTABLY_REPEATED = 0.05  # of the rows
 
@@ -37,6 +39,8 @@ def blocks(findings: Findings) -> Iterator[Block]:
         caption += " Of a sample, the classes and the majority's error are the sample's."
     yield ReportTable("datasets", caption, table, columns)
 
+    if not study.recommends:  # there they stand beside the recommendation
+        yield from map(Caution, untrained_classes(findings))
     builtin = sizes[[dataset not in study.user_tables for dataset in datasets]]
     yield from _dependent_rows(builtin.drop_duplicates("dataset"))
     rare = [_rare(size) for size in builtin.itertuples() if size.rare]
@@ -51,6 +55,18 @@ def blocks(findings: Findings) -> Iterator[Block]:
         columns = {"Data set": "{dataset}", "Note": "{caveat}"}
         notes = ReportTable("caveats", "Notes on the data sets.", caveats.dropna(), columns)
         yield Folded("Notes on the data sets", [notes])
+
+
+def untrained_classes(findings: Findings) -> Iterator[str]:
+    """A sentence for each user's table with test rows that no method could get right."""
+    for dataset, size in zip(datasets_of(findings.sizes), findings.sizes.itertuples(), strict=True):
+        if size.untrained_rows and dataset in findings.study.user_tables:
+            classes = listed((f"“{name}”" for name in size.untrained_classes), 5)
+            yield (
+                f"In {dataset.name}, the model was not trained on the class of "
+                f"{counted(size.untrained_rows, 'test row')} ({classes}). Every method gets those "
+                f"wrong, and each counts {-log(MIN_PROBABILITY):.1f} in the log loss."
+            )
 
 
 def _row(dataset: DatasetId, size: Any, study: StudyDescription) -> dict[str, Any]:

@@ -38,14 +38,14 @@ LIBRARIES = (
     "snakemake",
     "statsmodels",
     "xgboost",
-    "xgboost-cpu",  # in place of xgboost, on most systems
+    "xgboost-cpu",  # which some have in place of xgboost
 )
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
     """All that a paper needs to describe and to cite the study."""
     study = findings.study
-    paragraph = methods_paragraph(findings.results, words)
+    paragraph = methods_paragraph(findings, words)
     yield paragraph
     yield File("methods.txt", "This paragraph, as text", paragraph + "\n")
     yield from _settings(study, words)

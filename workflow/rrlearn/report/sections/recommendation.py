@@ -12,6 +12,7 @@ from rrlearn.metrics.base import Metric
 from rrlearn.report import charts
 from rrlearn.report.blocks import METHOD_NAME, Block, Caution, Chart, Folded, ReportTable
 from rrlearn.report.findings import Findings
+from rrlearn.report.sections.data import untrained_classes
 from rrlearn.report.sections.errors import all_metrics
 from rrlearn.report.words import Words, counted, listed
 
@@ -33,7 +34,7 @@ class Scale:
         self.unit_of_lead = " points" if metric.is_share else ""
         self.axis = f"{metric.label}, %" if metric.is_share else metric.label
         signed = f"+.{self.digits}f"
-        self.lead_template = f"{{lead:{signed}}} [{{lead_low:{signed}}}, {{lead_high:{signed}}}]"
+        self.lead_template = f"{{lead:{signed}}}| [{{lead_low:{signed}}}, {{lead_high:{signed}}}]"
 
     def text(self, score: float) -> str:
         """A score with its unit."""
@@ -45,10 +46,10 @@ class Scale:
         low, high = sorted(
             shown_value(self.metric, loss) for loss in (recommended.low, recommended.high)
         )
-        return (
-            f"expect its {self.metric.label} to be about {self.text(score)} "
-            f"(95 % interval {self.text(low)} to {self.text(high)})"
-        )
+        text = f"expect its {self.metric.label} to be about {self.text(score)}"
+        if pd.isna(low):
+            return f"{text} (the groups are too few for an interval)"
+        return f"{text} (95 % interval {self.text(low)} to {self.text(high)})"
 
     def table(self, candidates: pd.DataFrame) -> pd.DataFrame:
         """With scores in place of losses, and the recommended method's lead over each."""
@@ -75,9 +76,21 @@ def in_one_sentence(findings: Findings, words: Words) -> str:
     scale = Scale(words.metric)
     advice = f"Use {words.method(recommended.method)}"
     if pd.notna(recommended.loss):
-        return f"{advice}: on new rows, {scale.expected(recommended)}."
-    scores = scale.table(findings.candidates).set_index("method")["score"]
-    return f"{advice}: its {words.metric.label} measured {scale.text(scores[recommended.method])}."
+        sentence = f"{advice}: on new rows, {scale.expected(recommended)}."
+    else:
+        score = scale.table(findings.candidates).set_index("method")["score"][recommended.method]
+        sentence = f"{advice}: its {words.metric.label} measured {scale.text(score)}."
+    return " ".join([sentence, *_doubts(findings)])
+
+
+def _doubts(findings: Findings) -> Iterator[str]:
+    """What must stand beside the recommendation."""
+    if not any(method.is_native and method != MAJORITY for method in findings.candidates["method"]):
+        yield (
+            "No baseline ran, so a method that does not binarize, such as a random forest, may "
+            "well do better."
+        )
+    yield from untrained_classes(findings)
 
 
 def answer(findings: Findings, words: Words) -> Iterator[Block]:
@@ -114,13 +127,13 @@ def answer(findings: Findings, words: Words) -> Iterator[Block]:
     sentences.append("The file model.rrl holds it, refitted on all rows.")
     yield " ".join(sentences)
 
+    yield from map(Caution, _doubts(findings))
     if recommended.method == MAJORITY or MAJORITY in close:
         yield Caution(
             "No method clearly beats the majority class: the rows are too few, or say too little."
         )
     caption = (
-        f"Each method's measured {words.metric.label}, with its 95 % bootstrap interval, the best "
-        "first."
+        f"Each method's measured {words.metric.label}, with its 95 % interval, the best first."
     )
     yield Chart("answer", caption, charts.scores(table, scale.axis, words))
 
