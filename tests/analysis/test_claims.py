@@ -9,6 +9,7 @@ from rrlearn.analysis.effects import typical_ratio
 from rrlearn.analysis.methods import RIPPER_DOUBLE as DOUBLE
 from rrlearn.analysis.methods import RIPPER_ORDERED as ORDERED
 from rrlearn.analysis.published import published_errors, read_published
+from rrlearn.experiment.names import MethodId
 from rrlearn.planning.description import LearnerDescription
 
 TUNED_SVM = {"svm": LearnerDescription("svm", "SVM", is_tuned=True)}

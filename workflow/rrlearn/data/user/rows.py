@@ -1,5 +1,6 @@
 """Collect the rows of a text file or a sheet into columns."""
 
+from array import array
 from collections.abc import Iterator
 from itertools import islice
 
@@ -12,9 +13,10 @@ from rrlearn.data.user.options import FileOptions
 from rrlearn.data.user.values import TEXT, Values, find_stored_numbers, from_texts
 from rrlearn.support.errors import InputError
 
-# A batch is held as Python strings. It has this many cells, unless that gives it too few rows.
-_CELLS_PER_BATCH = 200_000
-_MIN_ROWS_PER_BATCH = 50
+# A batch is held as Python objects. With more rows, collecting garbage takes most of the time.
+_ROWS_PER_BATCH = 500
+_CELLS_PER_BATCH = 2_000_000
+_BATCHES_PER_BLOCK = 100  # the memory of small arrays cannot be used again for large ones
 
 # A line number and the line's fields. A plain tuple is faster to build than a named one.
 Row = tuple[int, list[str]]
@@ -43,11 +45,11 @@ def collect_rows(
     check_size(options, columns=min_width)
 
     rows = _fitted_rows(rows, width, min_width)
-    lines: list[int] = []
+    lines = array("q")
     columns = [_GrowingColumn(is_typed) for _ in names]
-    while batch := list(islice(rows, max(_CELLS_PER_BATCH // width, _MIN_ROWS_PER_BATCH))):
+    while batch := list(islice(rows, min(_ROWS_PER_BATCH, _CELLS_PER_BATCH // width + 1))):
         line_numbers, fields = zip(*batch, strict=True)
-        lines += line_numbers
+        lines.extend(line_numbers)
         check_size(options, rows=len(lines), n_bytes=BYTES_PER_CELL * width * len(lines))
         for column, texts in zip(columns, zip(*fields, strict=True), strict=True):
             column.extend(texts)
@@ -57,18 +59,24 @@ def collect_rows(
 class _GrowingColumn:
     def __init__(self, is_typed: bool) -> None:
         self._is_typed = is_typed
-        self._texts: list[pa.Array] = []
+        self._blocks: list[pa.Array] = []
+        self._batches: list[pa.Array] = []
         self._is_stored_number: list[np.ndarray] = []
 
     def extend(self, texts: tuple[str, ...]) -> None:
-        self._texts.append(pa.array(texts, TEXT, from_pandas=False))
+        self._batches.append(pa.array(texts, TEXT, from_pandas=False))
+        if len(self._batches) == _BATCHES_PER_BLOCK:
+            self._blocks.append(pa.concat_arrays(self._batches))
+            self._batches.clear()
         if self._is_typed:
             self._is_stored_number.append(find_stored_numbers(texts))
 
     def finish(self) -> Values:
         """Join the batches, and free them."""
-        texts = pa.chunked_array(self._texts, TEXT).combine_chunks()
-        self._texts.clear()
+        texts = pa.chunked_array(self._blocks + self._batches, TEXT).combine_chunks()
+        self._blocks.clear()
+        self._batches.clear()
+        pa.default_memory_pool().release_unused()
         is_stored = np.concatenate(self._is_stored_number) if self._is_stored_number else None
         return from_texts(texts, is_stored)
 
