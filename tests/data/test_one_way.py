@@ -227,6 +227,16 @@ def test_the_command_reports_what_matches_nothing(write):
     assert done.stdout.split()[1] == "a"
 
 
+def test_empty_rows_and_columns_are_reported(write):
+    model = train(write("x,colour,kind\n" + "1.5,red,a\n2.5,blue,b\n" * 3, "train.csv"))
+    with pytest.warns(UserWarning) as told:
+        assert len(model.predict(write("x,colour\n" + "1.5,\n" * 9 + ",\n"))) == 10
+    assert [str(warning.message) for warning in told] == [
+        "Rows without any value get a prediction too: 1, the first on line 11.",
+        "Columns without any value: 'colour'.",
+    ]
+
+
 def test_a_duration_is_a_number_of_seconds(tmp_path):
     frame = pd.DataFrame({"wait": [timedelta(hours=26), timedelta(seconds=90)], "kind": ["a", "b"]})
     (tmp_path / "t").write_bytes(as_excel(frame.astype({"wait": "timedelta64[s]"})))

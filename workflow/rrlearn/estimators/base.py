@@ -173,7 +173,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     def _forget(self) -> None:
         """Remove all that a fit sets. A subclass's own attributes are its own business."""
         for name in FITTED_ATTRIBUTES:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
         method = self._method()

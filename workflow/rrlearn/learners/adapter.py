@@ -158,7 +158,7 @@ def _reads_frames(part: Any) -> bool:
         return False
     tags = part.__sklearn_tags__().input_tags
     encodes = hasattr(part, "transform") and (tags.string or tags.categorical)
-    categorical = getattr(part, "categorical_features", None)
+    categorical = getattr(part, "categorical_features", "from_dtype")
     names_columns = hasattr(part, "transformers") or np.ndim(categorical) > 0
     return encodes or names_columns or getattr(part, "reads_frames", False)
 

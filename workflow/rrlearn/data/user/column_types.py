@@ -108,7 +108,7 @@ def _are_many_integers(numbers: np.ndarray) -> bool:
 def _looks_like_id(name: str, integers: np.ndarray) -> bool:
     """An id counts the rows with few skips, or has an id's name and few repeated values."""
     n_values = len(integers)
-    n_distinct = 1 + np.count_nonzero(np.diff(np.sort(integers)))
+    n_distinct = 1 + int(np.count_nonzero(np.diff(np.sort(integers))))
     counter_end = integers.min() + _MAX_COUNTER_SPAN * n_values - 1
     if n_distinct == n_values and integers.max() < counter_end:
         return True

@@ -10,20 +10,22 @@ import pyarrow.compute as pc
 
 from rrlearn.data.user.cells import Cells
 from rrlearn.data.user.numeric import unsigned_number
+from rrlearn.data.user.options import Mark
 from rrlearn.data.user.reading import Reading
 from rrlearn.data.user.values import TEXT, Values
 
+_MARKS: tuple[Mark, Mark] = (",", ".")
 _DECORATION = "[-+−()%$€£¥ \u202f]*"
 _TWO_READINGS = "may have a decimal mark or a thousands mark"
 _ADVICE = "Set the option 'decimal' to '.' or ','."
 
 
 class _Evidence(NamedTuple):
-    proven: str | None  # the mark that most numbers prove
-    doubtful: dict[str, pd.Series]  # by its mark, the first cell that can be read in two ways
+    proven: Mark | None  # the mark that most numbers prove
+    doubtful: dict[Mark, pd.Series]  # by its mark, the first cell that can be read in two ways
 
 
-def guess_decimal(cells: Cells, names: Sequence[str]) -> str:
+def guess_decimal(cells: Cells, names: Sequence[str]) -> Mark:
     """The mark of a training table, from the columns that may hold numbers.
 
     The cells get a warning if their commas are read as thousands marks without proof.
@@ -50,7 +52,7 @@ def guess_decimal(cells: Cells, names: Sequence[str]) -> str:
     return "."
 
 
-def follow_decimal(cells: Cells, names: Sequence[str], trained: Reading) -> str:
+def follow_decimal(cells: Cells, names: Sequence[str], trained: Reading) -> Mark:
     """The mark of new rows. No number is ever read in one way alone and in another among others.
 
     Raises
@@ -61,7 +63,7 @@ def follow_decimal(cells: Cells, names: Sequence[str], trained: Reading) -> str:
     if trained.decimal is None:  # a model of format 1 or 2
         return guess_decimal(cells, names)
 
-    def mark_alone(written: str) -> str | None:
+    def mark_alone(written: Mark) -> Mark | None:
         """The decimal mark for a lone doubtful number, by the mark that is written in it."""
         separator = cells.layout.separator
         if separator == trained.separator:
@@ -85,8 +87,8 @@ def _weigh(cells: Cells, names: Sequence[str], doubtful_marks: str) -> _Evidence
     """Without any of the `doubtful_marks` in the cells, a point counts as proven."""
     names = [name for name in names if (values := cells.columns[name]) and values.holds_text]
     texts = pa.chunked_array([_written(cells.values(name)) for name in names], TEXT)
-    has_mark = {mark: np.asarray(pc.match_substring(texts, mark), bool) for mark in ",."}
-    if not any(has_mark[mark].any() for mark in doubtful_marks):
+    has_mark = {mark: np.asarray(pc.match_substring(texts, mark), bool) for mark in _MARKS}
+    if not any(has_mark[mark].any() for mark in _MARKS if mark in doubtful_marks):
         return _Evidence(".", {})
 
     def fits(decimal: str) -> np.ndarray:
@@ -95,7 +97,7 @@ def _weigh(cells: Cells, names: Sequence[str], doubtful_marks: str) -> _Evidence
 
     fits_point = fits(".")
     fits_comma = fits(",")
-    proven = None
+    proven: Mark | None = None
     if fits_point.sum() != fits_comma.sum():
         proven = "." if fits_point.sum() > fits_comma.sum() else ","
     doubtful = {}

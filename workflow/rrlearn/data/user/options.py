@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 NO_HEADER = 0  # the `header_row` of a file without a header
+Mark = Literal[".", ","]
 
 
 def _split_at_commas(value: object) -> object:
@@ -28,17 +29,23 @@ class FileOptions(BaseModel):
     # Snakemake parses `target=3` to a number.
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
-    separator: str | None = Field(None, description="one character, 'tab' or 'space'")
-    decimal: Literal[".", ","] | None = Field(None, description="the decimal mark: '.' or ','")
-    encoding: str | None = Field(None, description="the text's encoding, such as cp1250")
-    sheet: str | None = Field(None, description="the Excel sheet: its name, or its number from 1")
-    header_row: int | None = Field(
-        None, ge=0, description="the line with the column names, from 1; 0 if there is none"
+    separator: str | None = Field(default=None, description="one character, 'tab' or 'space'")
+    decimal: Mark | None = Field(default=None, description="the decimal mark: '.' or ','")
+    encoding: str | None = Field(default=None, description="the text's encoding, such as cp1250")
+    sheet: str | None = Field(
+        default=None, description="the Excel sheet: its name, or its number from 1"
     )
-    missing: Names = Field((), description="spellings of a missing value, replacing the usual ones")
-    max_rows: int = Field(2_000_000, ge=1, description="the most rows in a file")
-    max_columns: int = Field(50_000, ge=1, description="the most columns in a file")
-    max_unpacked_mb: int = Field(1024, ge=1, description="the most megabytes in an unpacked file")
+    header_row: int | None = Field(
+        default=None, ge=0, description="the line with the column names, from 1; 0 if there is none"
+    )
+    missing: Names = Field(
+        default=(), description="spellings of a missing value, replacing the usual ones"
+    )
+    max_rows: int = Field(default=2_000_000, ge=1, description="the most rows in a file")
+    max_columns: int = Field(default=50_000, ge=1, description="the most columns in a file")
+    max_unpacked_mb: int = Field(
+        default=1024, ge=1, description="the most megabytes in an unpacked file"
+    )
 
 
 class TableOptions(FileOptions):
@@ -46,15 +53,28 @@ class TableOptions(FileOptions):
 
     file: str = Field(description="the table: CSV, TSV, Excel, Parquet or ARFF, also gzipped")
     target: str = Field(description="the column with the classes")
-    test: str | None = Field(None, description="a file to test on, in place of cross-validation")
-    group: str | None = Field(None, description="a column whose equal values stay in one fold")
-    time: str | None = Field(None, description="a column of numbers or dates that orders the folds")
-    drop: Names = Field((), description="columns to leave out")
-    keep: Names = Field((), description="columns to use although they look like ids, dates or text")
-    categorical: Names = Field((), description="columns to read as categories")
-    numeric: Names = Field((), description="columns to read as numbers, with text as missing")
-    discrete_target: bool = Field(
-        False, description="take the target's values as classes although they look continuous"
+    test: str | None = Field(
+        default=None, description="a file to test on, in place of cross-validation"
     )
-    min_class_size: int = Field(1, ge=1, description="leave out classes with fewer training rows")
-    max_classes: int = Field(1000, ge=2, description="the most classes")
+    group: str | None = Field(
+        default=None, description="a column whose equal values stay in one fold"
+    )
+    time: str | None = Field(
+        default=None, description="a column of numbers or dates that orders the folds"
+    )
+    drop: Names = Field(default=(), description="columns to leave out")
+    keep: Names = Field(
+        default=(), description="columns to use although they look like ids, dates or text"
+    )
+    categorical: Names = Field(default=(), description="columns to read as categories")
+    numeric: Names = Field(
+        default=(), description="columns to read as numbers, with text as missing"
+    )
+    discrete_target: bool = Field(
+        default=False,
+        description="take the target's values as classes although they look continuous",
+    )
+    min_class_size: int = Field(
+        default=1, ge=1, description="leave out classes with fewer training rows"
+    )
+    max_classes: int = Field(default=1000, ge=2, description="the most classes")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from rrlearn.data.table import Column, Table
@@ -13,6 +14,9 @@ from rrlearn.data.user.formats import read_cells
 from rrlearn.data.user.limits import LIMITS
 from rrlearn.data.user.options import FileOptions
 from rrlearn.data.user.reading import Expected, Reading
+from rrlearn.data.user.spelling import quote
+
+_ENOUGH_ROWS = 10  # among fewer, a column may well be empty by chance
 
 
 class NewRows(NamedTuple):
@@ -49,4 +53,21 @@ def read_features(
     else:
         limits = trained.model_dump(include=LIMITS - options.model_fields_set)
         cells = read_cells(source, options.model_copy(update=limits), Expected(names, trained))
-    return NewRows(encode_new_rows(cells, columns, trained, options), cells.warnings)
+    table = encode_new_rows(cells, columns, trained, options)
+    return NewRows(table, cells.warnings + _warn_of_emptiness(table, cells.lines))
+
+
+def _warn_of_emptiness(table: Table, lines: np.ndarray) -> list[str]:
+    """Of rows that may be no data at all, and of columns that an export may have lost."""
+    is_missing = np.isnan(table.values)
+    warnings = []
+    is_empty_row = is_missing.all(axis=1)
+    if is_empty_row.any():
+        warnings.append(
+            f"Rows without any value get a prediction too: {is_empty_row.sum():,}, the first on "
+            f"line {lines[is_empty_row.argmax()]}."
+        )
+    empty = [table.columns[index].name for index in np.flatnonzero(is_missing.all(axis=0))]
+    if empty and len(table) >= _ENOUGH_ROWS:
+        warnings.append(f"Columns without any value: {quote(empty)}.")
+    return warnings
