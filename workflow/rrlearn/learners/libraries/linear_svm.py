@@ -16,7 +16,7 @@ from rrlearn.support.errors import require
 from rrlearn.support.stored_types import converts, stored
 from rrlearn.support.unkeyed import Label, estimate
 
-MAX_NEWTON_SIZE = 1000  # a step solves a system with as many rows or columns, whichever are fewer
+MAX_NEWTON_SIZE = 2000  # a step solves a system with as many rows or columns, whichever are fewer
 
 
 class LinearSVM(LibraryLearner):

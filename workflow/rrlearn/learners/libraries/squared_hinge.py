@@ -38,22 +38,29 @@ def solve_paths(
             row_weights[place] = own[place].weight
             label_sum += sign
 
+        # With fewer rows than columns, all steps take their products from one Gram matrix.
+        gram = signed @ signed.T if len(own) <= n_columns else np.empty((0, 0))
         weights = np.zeros(n_columns + 1)
         for index in range(len(costs)):
             if abs(label_sum) == len(own):  # one class only
                 weights[n_columns] = np.sign(label_sum)
             else:
-                weights = _minimize(signed, costs[index] * row_weights, weights)
+                weights = _minimize(signed, gram, costs[index] * row_weights, weights)
             for column in range(n_columns + 1):
                 solutions[index, problem, column] = weights[column]
     return solutions
 
 
 @compiled
-def _minimize(signed: np.ndarray, costs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _minimize(
+    signed: np.ndarray, gram: np.ndarray, costs: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
     margins = signed @ weights
     for _ in range(MAX_STEPS):
-        new_weights = _ridge_regression(signed, costs, margins)
+        if len(gram):
+            new_weights = _dual_coefficients(gram, costs, margins) @ signed
+        else:
+            new_weights = _ridge_regression(signed, costs, margins)
         new_margins = signed @ new_weights
         crossed = False
         for row in range(len(margins)):
@@ -93,6 +100,24 @@ def _ridge_regression(signed: np.ndarray, costs: np.ndarray, margins: np.ndarray
     if count < signed.shape[1]:  # the dual system is the smaller one
         return _solve_shifted(design @ design.T, targets) @ design
     return _solve_shifted(design.T @ design, targets @ design)
+
+
+@compiled
+def _dual_coefficients(gram: np.ndarray, costs: np.ndarray, margins: np.ndarray) -> np.ndarray:
+    """The same minimum, as a coefficient for each row."""
+    inside = np.flatnonzero(margins < 1)
+    coefficients = np.zeros(len(margins))
+    if len(inside) == 0:
+        return coefficients
+    targets = np.sqrt(2 * costs[inside])
+    products = np.empty((len(inside), len(inside)))
+    for first, row in enumerate(inside):
+        for second, other in enumerate(inside):
+            products[first, second] = targets[first] * targets[second] * gram[row, other]
+    solution = _solve_shifted(products, targets)
+    for place, row in enumerate(inside):
+        coefficients[row] = targets[place] * solution[place]
+    return coefficients
 
 
 @compiled
