@@ -237,6 +237,14 @@ def test_empty_rows_and_columns_are_reported(write):
     ]
 
 
+def test_a_decimal_comma_leaves_stored_times_alone(tmp_path):
+    pd.DataFrame({"t": [1.5, 0.25], "x": ["1,5", "2"], "kind": ["a", "b"]}).to_parquet(
+        tmp_path / "t"
+    )
+    data = read_dataset(TableOptions(file=str(tmp_path / "t"), target="kind", time="t"))
+    assert (data.times.tolist(), data.table.values.tolist()) == ([1, 0], [[1.5], [2]])
+
+
 def test_a_duration_is_a_number_of_seconds(tmp_path):
     frame = pd.DataFrame({"wait": [timedelta(hours=26), timedelta(seconds=90)], "kind": ["a", "b"]})
     (tmp_path / "t").write_bytes(as_excel(frame.astype({"wait": "timedelta64[s]"})))

@@ -136,6 +136,9 @@ def test_an_installed_package_works_in_an_empty_folder(origin, tmp_path):
     shutil.rmtree(source)
     call("chmod", "-R", "a-w", packages / "rrlearn")
     installed = set(packages.rglob("*"))
+    # Any other distribution of xgboost would overwrite the files of a user's own.
+    (metadata,) = packages.glob("rrlearn-*/METADATA")
+    assert re.findall(r"Requires-Dist: (xgboost[\w-]*)", metadata.read_text()) == ["xgboost"]
 
     (folder := tmp_path / "mes données").mkdir()
     table().to_csv(folder / "my data.v2.csv", index=False)

@@ -199,7 +199,8 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
 
     def _has_fixed_sides(self) -> bool:
         """Whether each model inside has one class as its label 1, and all others as 0."""
-        return False
+        inner = getattr(self, "estimator", None)
+        return isinstance(inner, MethodClassifier) and inner._has_fixed_sides()
 
     def _settings(self) -> list[tuple[str, Any]]:
         """Each value that a parameter may take, also of the estimators inside."""

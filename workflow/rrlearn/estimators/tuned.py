@@ -82,9 +82,6 @@ class TunedClassifier(MethodClassifier):
             return untuned._replace(learner=TunedPerModel(self._tuner()))
         return Method(SklearnLearner(self), NATIVE)
 
-    def _has_fixed_sides(self) -> bool:
-        return isinstance(self.estimator, MethodClassifier) and self.estimator._has_fixed_sides()
-
     def _settings(self) -> list[tuple[str, Any]]:
         search = self._tuner().search
         tried = [(name, value) for name, values in search.items() for value in values]

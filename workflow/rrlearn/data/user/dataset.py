@@ -90,7 +90,7 @@ def read_dataset(options: TableOptions) -> Dataset:
     times = None
     if options.time:
         time_texts = _read_split_column(cells, options.time, "time", options)
-        times = rank_times(cells, time_texts, training.reading.decimal or ".")
+        times = rank_times(cells, time_texts, training.reading)
 
     cells.warnings += _warn_of_flattery(training, groups)
     label_codes, classes = labels.factorize(sort=True)

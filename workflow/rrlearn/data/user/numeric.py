@@ -23,7 +23,7 @@ NOT_A_NUMBER = "is not a number. Correct it, or set the option 'missing' or 'dec
 OTHER_MARK = {".": ",", ",": "."}
 
 _GROUPING = " '’\u2009\u202f"  # thousands marks, beside the one that is not the decimal mark
-_INFINITY = "[+-]?inf(?:inity)?"
+_INFINITY = "[+-]?(?i:inf|infinity)"
 _DURATION = re.compile(r"-?\d{1,5} days?,? \+?\d\d?:\d\d:\d\d(\.\d+)?")  # as pandas writes one
 # Each pattern with its replacement, applied in this order.
 _DECORATIONS = (

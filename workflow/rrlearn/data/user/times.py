@@ -7,7 +7,8 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from rrlearn.data.user.cells import Cells
-from rrlearn.data.user.numeric import to_number
+from rrlearn.data.user.numeric import read_numbers
+from rrlearn.data.user.reading import Reading
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = "|".join(
@@ -27,7 +28,7 @@ DATE_OR_TIME = rf"(?i)(?:{_DATE})(?:{_TIME_AFTER_DATE})?|{_TIME_ALONE}"
 _STARTS_WITH_DAY_AND_MONTH = r"\d\d?[-/.]\d"  # as two numbers, in either order
 
 
-def rank_times(cells: Cells, texts: pd.Series, decimal: str) -> np.ndarray:
+def rank_times(cells: Cells, texts: pd.Series, reading: Reading) -> np.ndarray:
     """Rank a column of numbers or dates, from 0 for the earliest. Equal times share a rank.
 
     Raises
@@ -36,7 +37,8 @@ def rank_times(cells: Cells, texts: pd.Series, decimal: str) -> np.ndarray:
         If a cell is not a time, or the ranks depend on whether the day or the month comes first.
     """
     # Each reading is one way to parse the whole column, with missing values where it fails.
-    as_numbers = texts.map(lambda text: to_number(text, decimal))
+    numbers = read_numbers(cells.values(str(texts.name)), reading)
+    as_numbers = pd.Series(numbers.values, index=texts.index)
     readings = [as_numbers]
     if as_numbers.isna().any():
         readings += _date_readings(texts)
