@@ -8,6 +8,8 @@ datasets: [abalone:holdout, car, glass, image, sat:holdout, vehicle, vowel, yeas
 sample_rows: {fars: 2000}
 
 learners:
+  xgboost:
+    params: {n_estimators: 50}  # with the usual 100, it takes nearly half of the training time
   svm:
     label: tuned SVM
     tune:

@@ -117,7 +117,9 @@ def verdict_table(name: str, title: str, claims: pd.DataFrame) -> Iterator[Block
     run = claims[claims["verdict"] != Verdict.NOT_RUN]
     not_run = claims[claims["verdict"] == Verdict.NOT_RUN]
     if len(run):
-        yield _table(name, title, run)
+        checked = with_reservations(run)
+        yield _table(name, title, checked)
+        yield from _reservations_table(name, checked)
     for datasets, rows in run[run["left_out"] != ""].groupby("left_out"):
         yield f"The ratios leave out {datasets}, where one side is 0 or less, in {_named(rows)}."
     if len(not_run):
@@ -135,10 +137,9 @@ def _table(name: str, title: str, run: pd.DataFrame) -> ReportTable:
         "Measured": "{ours:number}| [{ours_low:number}, {ours_high:number}]{star}",
         "Published": "{theirs:number}| ({other_sets:.0f} sets)",
         "Published in interval": "{covered:yes}",
-        "Verdict": "{verdict}",
+        "Verdict": "{verdict}{mark}",
         "Geometric mean": "{mean:number}| [{mean_low:number}, {mean_high:number}]",
         "Published mean": "{published_mean:number}",
-        "But": "{reservations}",
     }
     caption = (
         f"{title}. A ratio is the typical one over the sets, with its 95 % interval, or with * the "
@@ -146,13 +147,17 @@ def _table(name: str, title: str, run: pd.DataFrame) -> ReportTable:
         "from the paper's error rates, on the same sets or on as many as it says. Fürnkranz "
         "printed geometric means, which stand beside ours. Inconclusive means too little "
         "evidence, not equality. Each verdict was checked on subsets, such as one set of those "
-        "that share their rows, and any other verdict there is noted."
+        "that share their rows."
     )
+    is_reserved = run["reservations"] != ""
+    if is_reserved.any():
+        caption += " The next table has a reservation on each verdict with §."
     if (run["n_tests"] > 1).any():
         caption += " An interval with † is wider, by Bonferroni's correction for the decoders."
     is_ratio = run["typical"].notna()
     on_other_sets = (run["n_published"] > 0) & (run["n_published"] != run["n_datasets"])
-    marked = with_reservations(run).assign(
+    marked = run.assign(
+        mark=np.where(is_reserved, " §", ""),
         star=np.select([run["n_tests"] > 1, run["level"] == 90], ["†", "*"], ""),
         fewer=run["n_published"].where(run["n_published"].between(1, run["n_datasets"] - 1)),
         other_sets=run["n_published"].where(on_other_sets),
@@ -168,9 +173,22 @@ def _table(name: str, title: str, run: pd.DataFrame) -> ReportTable:
     )
     if marked["theirs"].isna().all():
         del columns["Published"], columns["Published in interval"], columns["Published mean"]
-    if not marked["reservations"].any():
-        del columns["But"]
     return ReportTable(name, caption, marked, columns)
+
+
+def _reservations_table(name: str, run: pd.DataFrame) -> Iterator[Block]:
+    """Apart from the verdicts' table, which has no room for sentences."""
+    columns = {
+        "Claim": "{claim}",
+        "Comparison": "{comparison}",
+        "Verdict": "{verdict}",
+        "But": "{reservations}",
+    }
+    reserved = run.loc[
+        run["reservations"] != "", ["claim", "comparison", "verdict", "reservations"]
+    ]
+    if len(reserved):
+        yield ReportTable(f"{name}-reservations", "The reservations.", reserved, columns)
 
 
 def _named(rows: pd.DataFrame) -> str:
