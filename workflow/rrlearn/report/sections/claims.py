@@ -29,6 +29,7 @@ class Standing(NamedTuple):
 
 
 HOLDS = Standing("reproduced in full", "answered with yes")
+HOLDS_AS_RUN = Standing("reproduced as far as run", "answered with yes as far as run")
 HOLDS_IN_PART = Standing("reproduced in part", "answered with yes in part")
 MIXED = Standing("partly reproduced and partly not", "answered partly with yes and partly with no")
 FAILS_IN_PART = Standing(
@@ -37,6 +38,7 @@ FAILS_IN_PART = Standing(
 )
 FAILS = Standing("not reproduced", "answered with no")
 OPEN = Standing("inconclusive", "still open")
+STANDINGS = (HOLDS, HOLDS_AS_RUN, HOLDS_IN_PART, MIXED, FAILS_IN_PART, FAILS, OPEN)
 
 
 def shown_claims(findings: Findings, *families: Family) -> pd.DataFrame:
@@ -52,7 +54,7 @@ def sentences(findings: Findings) -> Iterator[str]:
         for claim, verdicts in shown_claims(findings, family).groupby("claim")["verdict"]:
             by_standing[_standing(verdicts)].append(claim)
         clauses = []
-        for standing in (HOLDS, HOLDS_IN_PART, MIXED, FAILS_IN_PART, FAILS, OPEN):
+        for standing in STANDINGS:
             claims = by_standing[standing]
             if claims:
                 verb = "is" if len(claims) == 1 else "are"
@@ -75,8 +77,10 @@ def _standing(verdicts: pd.Series) -> Standing | None:
         return MIXED
     if fails.any():
         return FAILS_IN_PART if is_open.any() else FAILS
+    if holds.all():
+        return HOLDS
     if holds.any():
-        return HOLDS if holds.all() else HOLDS_IN_PART
+        return HOLDS_IN_PART if is_open.any() else HOLDS_AS_RUN
     if is_open.any():
         return OPEN
     return None
