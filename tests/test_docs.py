@@ -95,7 +95,8 @@ def test_links_lead_to_files_and_headings():
             assert target.exists(), (page, path)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
-                assert anchor in [heading.replace(" ", "-") for heading in headings], (page, anchor)
+                anchors = [heading.replace("'", "").replace(" ", "-") for heading in headings]
+                assert anchor in anchors, (page, anchor)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 from helpers import dataset, noisy, recipe
 from rrlearn import OneVsAllClassifier, RoundRobinClassifier, SVMClassifier, TunedClassifier
 from rrlearn.data.folds import assign_folds, stratified_sample
+from rrlearn.data.user.reading import Reading
 from rrlearn.experiment.fit import fit
 from rrlearn.learners.kernels.svm import SVM
 from rrlearn.models.file import load_model, save_model
@@ -94,7 +95,7 @@ def test_each_binary_model_gets_its_own_setting(tmp_path):
     expected = classifier.predict(new.table)
     assert (expected.labels == new.labels).mean() > 0.9
 
-    model = Model("name", {}, data.table.columns, data.classes, (), classifier)
+    model = Model("name", {}, data.table.columns, data.classes, Reading(), classifier)
     save_model(tmp_path / "model.rrl", model, [])
     loaded = load_model(tmp_path / "model.rrl")._classifier
     assert (loaded.predict(new.table).probabilities == expected.probabilities).all()

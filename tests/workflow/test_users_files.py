@@ -49,7 +49,8 @@ def test_clean_keeps_the_users_files_and_what_a_report_stands_on(workdir):
     rrlearn("clean", cwd=workdir.path)
     assert reported < set(workdir.stamps())
     assert len(workdir.stamps()) == len(reported) + 2  # those of the latest run
-    assert "Nothing to be done" in workdir.run("--until", "score")
+    assert (stale / "scores.parquet").exists()
+    assert workdir.train() == set()
 
     workdir.run(methods="c45.native.none", seed=3)
     rrlearn("clean", cwd=workdir.path)

@@ -180,7 +180,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         "Predicting": "{predict_cpu_s:,.2f}",
     }
     table = scale.table(findings.candidates)
-    table.loc[table["method"] == method, ["lead", "outcome"]] = None
+    table.loc[table["method"] == method, ["lead", "lead_low", "lead_high", "outcome"]] = None
     yield ReportTable("recommendation", caption, table, columns)
     if findings.study.too_costly:
         names = listed(map(words.method, findings.study.too_costly))
