@@ -18,7 +18,7 @@ from rrlearn.support.fingerprint import digest
 from rrlearn.support.references import module_of
 from rrlearn.support.source import Source, own_sources, read_source
 
-# Libraries that only store, fetch or check. No result is computed with them.
+# Libraries, and parts of them, that only store, fetch or check. No result is computed with them.
 PLUMBING = {
     "filelock",
     "platformdirs",
@@ -26,6 +26,7 @@ PLUMBING = {
     "pyarrow",
     "pydantic",
     "requests",
+    "scipy.io",
     "unlzw3",
     "yaml",
 }
@@ -104,11 +105,16 @@ def _top_level(modules: Iterable[str]) -> set[str]:
     return {module.partition(".")[0] for module in modules}
 
 
+def _is_plumbing(module: str) -> bool:
+    return any(f"{module}.".startswith(f"{name}.") for name in PLUMBING)
+
+
 @cache
 def _libraries(entry_modules: tuple[str, ...], plugin_imports: frozenset[str]) -> tuple[str, ...]:
     sources = own_sources(*entry_modules).values()
     imported = plugin_imports.union(*(source.imports for source in sources))
-    libraries = _top_level(imported) - PLUMBING - sys.stdlib_module_names - {"rrlearn"}
+    computing = (module for module in imported if not _is_plumbing(module))
+    libraries = _top_level(computing) - sys.stdlib_module_names - {"rrlearn"}
     libraries |= {COMPUTES_WITH[name] for name in libraries & COMPUTES_WITH.keys()}
     return tuple(sorted(libraries & _distributions().keys()))
 
