@@ -9,7 +9,8 @@ sample_rows: {fars: 2000}
 
 learners:
   xgboost:
-    params: {n_estimators: 50}  # with the usual 100, it takes nearly half of the training time
+    # With the usual 100 rounds and 256 bins, it takes nearly half of the training time.
+    params: {n_estimators: 50, max_bin: 64}
   svm:
     label: tuned SVM
     tune:
@@ -24,10 +25,8 @@ methods:
   - ripper.one_vs_all.none
   - ripper.ordered.none
   - ripper.ordered.bagging
-  - ripper.ordered.boosting
   - ripper.double_round_robin.none
   - ripper.double_round_robin.bagging
-  - ripper.double_round_robin.boosting
   - c45.one_vs_all.none
   - c45.native.none
   - c45.native.boosting
