@@ -1,36 +1,37 @@
-# The study of a user's table. Its methods run as far as they suit the table's size.
+# The study of a user's table. Its methods run in this order, as far as the budget reaches.
 format: 1
 folds: 5
 
-# Each learner gets the same budget: three candidates, by two inner folds of about 600 rows.
+# Each learner is tuned as its own users would. The budget raises the rows as far as it can.
 learners:
-  xgboost:
-    tune: {<<: &budget {folds: 2, rows: 600}, search: {max_depth: [2, 4, 6]}}
-  random_forest:
-    tune: {<<: *budget, search: {min_samples_leaf: [1, 3, 9]}}
   logistic:
-    tune: {<<: *budget, search: {C: [0.1, 1, 10]}}
+    params: {solver: newton-cg}  # as exact as the default, and three times as fast on text
+    tune: {<<: &sample {folds: 3, rows: 600}, search: {C: [0.01, 0.1, 1, 10, 100]}}
   svm:
-    tune: {<<: *budget, search: {C: [1, 8, 64]}}
+    params: {gram_mb: 500}
+    tune: {<<: *sample, search: {relative_gamma: [0.25, 1, 4], C: [1, 4, 16, 64]}}
+  xgboost:
+    params: {n_estimators: 200, early_stopping_rounds: 10, learning_rate: 0.2, max_bin: 64}
   c45:
-    tune: {<<: *budget, search: {confidence: [0.25, 0.1, 0.5]}}
+    tune: {<<: *sample, search: {confidence: [0.25, 0.1, 0.5]}}
   ripper:
-    tune: {<<: *budget, search: {optimizations: [2, 1, 0]}}
+    tune: {<<: *sample, search: {optimizations: [2, 1, 0]}}
 
 methods:
   - majority.native.none
   - logistic.native.none
-  - random_forest.native.none
-  - xgboost.native.none
-  - ripper.one_vs_all.none
-  - ripper.double_round_robin.none
-  - ripper.double_round_robin.bagging
-  - c45.round_robin.boosting
-  - logistic.one_vs_all.none
-  - logistic.round_robin.none
   - svm.one_vs_all.none
   - svm.round_robin.none
+  - xgboost.native.none
+  - extra_trees.native.none
+  - random_forest.native.none
+  - logistic.one_vs_all.none
+  - logistic.round_robin.none
+  - ripper.one_vs_all.none
+  - ripper.double_round_robin.none
+  - c45.round_robin.boosting
+  - ripper.double_round_robin.bagging
   - xgboost.one_vs_all.none
 
-# Only under log loss, since a share of the votes is no probability.
+# A round robin's votes say little of how sure it is, so each is also decoded by coupling.
 decoders: [wu_lin_weng]

@@ -10,15 +10,17 @@ from helpers import dataset, recipe
 from rrlearn.analysis.causes import explain_gains
 from rrlearn.analysis.comparisons import compare
 from rrlearn.analysis.correlations import correlate
+from rrlearn.analysis.importance import Importance
 from rrlearn.analysis.judge import judge_claims
 from rrlearn.analysis.methods import as_trained
 from rrlearn.analysis.recommend import recommend
 from rrlearn.analysis.results import gather_results
 from rrlearn.analysis.score import score
-from rrlearn.analysis.tables import read_tables
+from rrlearn.analysis.tables import read_tables, table_of, write_table
 from rrlearn.analysis.timings import summarize_timings
 from rrlearn.data.dataset import Dataset
 from rrlearn.experiment.names import DatasetId, MethodId
+from rrlearn.planning.analysis_jobs import Recommend
 from rrlearn.planning.description import Cell, DatasetDescription, Origin, StudyDescription
 from rrlearn.support import storage
 
@@ -103,13 +105,16 @@ class Analysis:
         explain_gains(results=results, sizes=self.files["sizes"], **outputs, study=self.study)
         return self
 
-    def recommend(self):
+    def recommend(self, asked_for=None):
         (described,) = self.study.datasets
         for name in SHOWN_OF_ONE_METHOD:
             self.files[name] = []
         recommend(
             **self.inputs[described.id],
-            **self.outputs("recommend", "candidates", "recommendation", *SHOWN_OF_ONE_METHOD),
+            **self.outputs("recommend", *Recommend.shown),
+            validation=[],
+            validation_origins=[],
+            asked_for=asked_for,
             dataset=described,
             metric=self.study.metric,
             seed=self.study.seed,
@@ -121,7 +126,9 @@ class Analysis:
         self.score().compare().correlate().explain().judge()
         if self.study.recommends:
             self.recommend()
-        files = {"candidates": [], "recommendation": []} | self.files
+            (path,) = self.outputs("importance", "importance").values()
+            write_table(path, table_of([Importance("x0", 0.5, 0.4, 0.6, 20.0, 200)], Importance))
+        files = self.files
         return {name: files[name] for name in files.keys() - {"scores", "losses", "tests"}}
 
     def _scored(self):

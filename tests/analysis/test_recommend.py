@@ -5,11 +5,14 @@ from scipy.stats import binomtest
 from helpers import recipe
 from invented import FOLDS, invent
 from rrlearn import load_model
+from rrlearn.analysis.blending import Formula
 from rrlearn.analysis.fit_model import fit_model
 from rrlearn.analysis.recommendation import Recommendation
-from rrlearn.analysis.tables import rows_of, table_of, write_table
+from rrlearn.analysis.tables import rows_of, write_table
+from rrlearn.ensembles.blend import Mixture
 from rrlearn.experiment.names import DatasetId, MethodId
 from rrlearn.experiment.recipe import Part
+from rrlearn.multiclass.temperature import Scaling
 from rrlearn.parts import DECODERS
 
 A, B = MethodId("c45", "native"), MethodId("c45", "round_robin")
@@ -28,15 +31,30 @@ def test_the_winners_score_is_corrected_for_being_picked(tmp_path):
     assert analysis.table("candidates")["loss"].min() < 0.44
 
 
-@pytest.mark.parametrize(
-    ("seconds", "error", "expected"), [(5, 0.1, A), (99, 0.1, B), (99, 0.2, A)]
-)
-def test_a_tie_goes_to_the_clearly_cheaper_method(tmp_path, seconds, error, expected):
-    records = {A: [{"fit_cpu_s": seconds / FOLDS}] * FOLDS}
-    errors = {(*TABLE, A): 0.099, (*TABLE, B): error}
-    analysis = invent(tmp_path, errors, rows=20_000, records=records)
-    assert recommended(analysis).method == expected
-    assert set(analysis.table("confusion")["method"]) == {expected}
+def test_the_choice_does_not_depend_on_times(tmp_path):
+    def chosen(slow):
+        records = {slow: [{"fit_cpu_s": 99}] * FOLDS}
+        errors = {(*TABLE, A): 0.099, (*TABLE, B): 0.1}
+        return recommended(invent(tmp_path / str(slow), errors, records=records))
+
+    assert chosen(slow=A) == chosen(slow=B)
+
+
+def test_a_model_that_is_asked_for_is_quoted_as_measured(tmp_path):
+    analysis = invent(tmp_path, {(*TABLE, A): 0.1, (*TABLE, B): 0.3}).recommend(asked_for=B)
+    (saved,) = rows_of(analysis.table("recommendation"), Recommendation)
+    assert (saved.method, saved.loss, saved.is_corrected) == (B, pytest.approx(0.3), False)
+    assert saved.advised != B
+    assert set(analysis.table("confusion")["method"]) == {B}
+    assert analysis.table("members")["method"].tolist() == [B]
+
+
+def test_it_says_whether_binarizing_helps_and_how_many_rows_the_folds_had(tmp_path):
+    analysis = invent(tmp_path, {(*TABLE, A): 0.3, (*TABLE, B): 0.1})
+    assert recommended(analysis)[-2:] == (800, 1000)
+    (contrast,) = analysis.table("contrasts").itertuples()
+    assert (contrast.first, contrast.second, contrast.outcome) == (B, A, "better")
+    assert contrast.difference == pytest.approx(-0.2)
 
 
 def test_a_rare_class_does_not_flatter_the_quoted_score(tmp_path):
@@ -76,10 +94,9 @@ def test_two_groups_decide_nothing(tmp_path):
 
 def test_the_model_is_fitted_with_the_recommended_decoder(tmp_path):
     method = MethodId("logistic", "round_robin", decoder="wu_lin_weng")
-    chosen = Recommendation(method, method, 0.1, 0.0, 0.2)
-    write_table(tmp_path / "chosen", table_of([chosen], Recommendation))
+    write_table(tmp_path / "chosen", Formula([method], Mixture([Scaling()], [1.0])).to_table())
     fit_model(
-        recommendation=tmp_path / "chosen",
+        members=tmp_path / "chosen",
         table=invent(tmp_path, {(*TABLE, A): 0.1}, rows=30).inputs[TABLE]["table"],
         model=tmp_path / "model.rrl",
         recipes={MethodId("logistic", "round_robin"): recipe(str(method))},
@@ -91,4 +108,4 @@ def test_the_model_is_fitted_with_the_recommended_decoder(tmp_path):
     model = load_model(tmp_path / "model.rrl")
     assert model.method == "logistic.round_robin.none/wu_lin_weng"
     assert model.predict(tmp_path / "new.csv").tolist() == ["a", "b", "c"]
-    assert (model.predict_proba(tmp_path / "new.csv") > 0).all()  # which votes would not be
+    assert (model.predict_proba(tmp_path / "new.csv") > 1e-9).all()  # which votes would not be

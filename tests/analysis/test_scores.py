@@ -35,7 +35,7 @@ def test_metrics_equal_scikit_learns(tmp_path):
 def run_of(labels, probabilities):
     columns = {"label": labels, "row": labels, "fold": labels}
     columns |= {"prediction:x": probabilities.argmax(axis=1), "probabilities:x": probabilities}
-    return Run.from_stored(columns, "x", [])
+    return Run.from_stored(columns, "x", [], np.ones(labels.max() + 1))
 
 
 def random_predictions():

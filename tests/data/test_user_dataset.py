@@ -117,10 +117,11 @@ def test_guessed_columns(read):
             "strand": ["+", "-"] * 75,
         }
     )
-    reasons = {"row": "id", "customerId": "id", "code": "id", "day": "dates", "remark": "free text"}
+    reasons = {"row": "id", "customerId": "id", "code": "id"}
     assert list(data.notes["left_out"]) == [*reasons, "blank"]
     assert all(reason in data.notes["left_out"][name] for name, reason in reasons.items())
-    assert data.table.columns[1:] == (
+    assert (data.notes["columns"]["day"], data.notes["columns"]["remark"]) == ("date", "text")
+    assert data.table.columns[-4:] == (
         Column("paid"),
         Column("sorted"),
         Column("doors", ("2", "4", "5more")),
@@ -226,7 +227,14 @@ def test_notes_are_json_and_the_summary_shows_them(read):
     data = read({"noise": [1, 1, None], "day": ["2024-01-01"] * 3, "y": ["a", "a", "b\x1b[2J"]})
     assert json.loads(json.dumps(data.notes)) == data.notes
     text = describe(data.notes)
-    for part in ("commas", "Rows: 3", "numeric, 1 missing", "dates", "Duplicate rows: 1", r"b\x1b"):
+    for part in (
+        "commas",
+        "Rows: 3",
+        "numeric, 1 missing",
+        "one date",
+        "Duplicate rows: 1",
+        r"b\x1b",
+    ):
         assert part in text
     assert "\x1b" not in text
 

@@ -106,7 +106,10 @@ def test_bad_settings_are_refused(estimator, weights, message):
 
 
 def test_the_estimators_import_neither_snakemake_nor_plotting():
-    code = (
-        "from rrlearn import *; import sys; print({'snakemake', 'matplotlib'} & set(sys.modules))"
-    )
+    code = """
+import sys, rrlearn
+for name in set(rrlearn.__all__) - {"compare"}:  # which writes reports
+    getattr(rrlearn, name)
+print({"snakemake", "matplotlib"} & set(sys.modules))
+"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -133,8 +133,8 @@ def test_a_class_of_one_row_is_tested_like_the_others(tmp_path):
         columns["label"], columns["prediction:default"], columns["probabilities:default"]
     )
     assert sorted(columns["row"]) == list(range(41))
-    assert ERROR.unweighted_loss(scored) == pytest.approx(1 / 41)
-    assert BALANCED_ACCURACY.unweighted_loss(scored) == pytest.approx(1 / 3)
+    assert ERROR.loss(scored, np.ones(len(scored.truth))) == pytest.approx(1 / 41)
+    assert BALANCED_ACCURACY.loss(scored, np.ones(len(scored.truth))) == pytest.approx(1 / 3)
 
 
 def test_a_job_for_one_fold_predicts_as_the_whole_job(tmp_path):

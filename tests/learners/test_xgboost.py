@@ -25,6 +25,8 @@ def test_the_models_are_those_of_the_librarys_classifier(params, n_classes, weig
     X[::7, 0] = params.get("missing", np.nan)
     weights = 1.0 + np.arange(len(y)) % 3 if weighted else None
     params = {"n_estimators": 5, "n_jobs": 1} | params
-    ours = XGBoost(**params).fitter(X)(Examples(np.arange(len(y)), y, n_classes, weights, seed=3))
+    ours = XGBoost(**params).fitter(X, None)(
+        Examples(np.arange(len(y)), y, n_classes, weights, seed=3)
+    )
     theirs = XGBClassifier(**{"random_state": 3} | params).fit(X, y, sample_weight=weights)
     assert (ours.predict_proba(X) == theirs.predict_proba(X)).all()

@@ -22,7 +22,7 @@ def test_a_released_model_predicts_as_it_did(path):
 
 
 def test_built_in_models_need_no_version_of_scikit_learn():
-    """Without the library, no change in it can break a model. xgboost imports it by itself."""
+    """Without the library, no change in it can break a model. Only xgboost and text need it."""
     script = """
 import sys
 from pathlib import Path
@@ -30,7 +30,7 @@ from rrlearn import load_model
 
 for path in map(Path, sys.argv[1:]):
     model = load_model(path)
-    if "xgboost" not in path.stem:
+    if "xgboost" not in path.stem and "text" not in path.stem:
         model.predict(path.with_name("new.csv"))
 print(*{"sklearn", "skops", "xgboost"} & set(sys.modules))
 """

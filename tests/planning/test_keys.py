@@ -61,7 +61,7 @@ def edit(file, pattern, replacement):
 def test_what_changes_no_result_changes_no_key(package, tmp_path, unedited):
     for file in package.rglob("*.py"):
         edit(file, r'\A"""', '# A comment.\n\n"""Another docstring. ')
-    edit(package / "learners/rules/ripper.py", r"seconds=2e-5", "seconds=3e-5")
+    edit(package / "learners/rules/ripper.py", r"seconds=3e-5", "seconds=4e-5")
     edit(package / "learners/rules/ripper.py", r'Label\("RIPPER"\)', 'Label("Ripper")')
     edit(package / "planning/cost.py", r"LINE_SEARCH_TRIES = 8", "LINE_SEARCH_TRIES = 7")
     edit(package / "__init__.py", r'__version__ = ".*"', '__version__ = "99"')
@@ -103,8 +103,9 @@ def forgetful():
     [
         ("numpy", {"c45", "logistic", "Binary", "rlsc", "xgboost"}),
         ("numba", {"c45", "logistic", "Binary", "rlsc", "xgboost"}),
-        ("scipy", {"logistic", "Binary", "rlsc", "xgboost"}),
-        ("sklearn", {"logistic", "Binary", "xgboost"}),
+        # Every learner can read text, with scikit-learn's TF-IDF.
+        ("scipy", {"c45", "logistic", "Binary", "rlsc", "xgboost"}),
+        ("sklearn", {"c45", "logistic", "Binary", "rlsc", "xgboost"}),
         ("xgboost", {"xgboost"}),
         ("matplotlib", set()),
         ("pyarrow", set()),

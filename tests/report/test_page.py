@@ -16,7 +16,8 @@ from rrlearn.planning.description import UserTable
 from rrlearn.report import drawing
 from rrlearn.report.blocks import Chart, Folded
 from rrlearn.report.findings import Findings
-from rrlearn.report.render import SECTIONS, render
+from rrlearn.report.page import sections_of
+from rrlearn.report.render import render
 from rrlearn.report.words import Words
 
 HOSTILE = [
@@ -46,6 +47,7 @@ def hostile_table(classes):
         "classes": dict.fromkeys(classes, 1),
         "warnings": HOSTILE,
         "left_out": {},
+        "made": dict.fromkeys(HOSTILE[:2], HOSTILE[0]),
         "missing": dict.fromkeys(HOSTILE, 0),
         "columns": dict.fromkeys(HOSTILE, "numeric"),
     }
@@ -114,7 +116,8 @@ def test_no_label_overlaps_or_is_cut_off(analysis, tables):
     findings = Findings.read(analysis.study, tables)
     words = Words(analysis.study)
     drawing.use_style()
-    blocks = [block for section in SECTIONS.values() for block in section(findings, words)]
+    sections = sections_of(analysis.study).values()
+    blocks = [block for section in sections for block in section(findings, words)]
     drawn = list(charts(blocks))
     assert len(drawn) > 2
     for chart in drawn:

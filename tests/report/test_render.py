@@ -14,7 +14,8 @@ from rrlearn.metrics.base import Metric
 from rrlearn.metrics.error import error
 from rrlearn.planning.description import Cell, DatasetDescription, Status
 from rrlearn.planning.report_record import ReportRecord
-from rrlearn.report.render import SECTIONS, render
+from rrlearn.report.page import CLOSING_SECTIONS
+from rrlearn.report.render import render
 from rrlearn.support.errors import InputError
 
 NATIVE, PAIRWISE = MethodId("c45", "native"), MethodId("c45", "round_robin")
@@ -45,7 +46,7 @@ def model(tmp_path):
 def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path, model):
     folder = tmp_path / "report"
     first = rendered(invent(tmp_path / "first", ERRORS, recommends=True), folder, 16 * "1", model)
-    assert first.answer.startswith("Use C4.5 (round robin): on new rows, expect its error to be")
+    assert first.answer.startswith("Use C4.5 (round robin). On new rows, expect its error to be")
     assert files_in(folder) == {*first.files, ".files.json", ".report-" + 16 * "1"}
     assert (folder / "model.rrl").read_bytes() == model.read_bytes()
     assert "figures/calibration.svg" in first.files
@@ -114,7 +115,9 @@ def test_a_data_set_that_no_address_gave_is_named_once(tmp_path):
 
 
 def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path, monkeypatch):
-    monkeypatch.delitem(SECTIONS, "Errors by class")  # a figure for each data set takes long
+    monkeypatch.delitem(
+        CLOSING_SECTIONS, "Errors by class"
+    )  # a figure for each data set takes long
     errors = {}
     for number, name in enumerate(list(collection("suite"))[:20]):
         wobble = number / 5000

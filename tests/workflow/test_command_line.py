@@ -38,7 +38,8 @@ def test_from_a_table_to_predictions(workdir):
 def test_a_test_file_with_a_new_class_and_category(workdir):
     table(("a", "b", "c", "d"), 40, seed=1).replace("red", "green").to_csv(workdir.path / "new.csv")
     run(workdir, table(), "--test", "new.csv", "--methods", "c45.*", "--metric", "macro_f1")
-    (row,) = pd.read_csv(workdir.path / "out/reports/t/tables/results.csv").to_dict("records")
+    results = pd.read_csv(workdir.path / "out/reports/t/tables/results.csv")
+    (row,) = results.query("decoder == 'default'").to_dict("records")
     assert (row["protocol"], row["n_test"]) == ("holdout", 40)
     assert row["errors"] >= 10
     assert load_model(workdir.path / "out/reports/t/model.rrl").classes_.tolist() == list("abcd")
@@ -52,7 +53,7 @@ def test_an_id_that_leaks_the_class_does_not_reach_the_model(workdir):
     assert "'id' is left out" in output
     results = pd.read_csv(workdir.path / "out/reports/t/tables/results.csv")
     assert results["error_pct"].between(55, 78).all()
-    assert "No method clearly beats" in (workdir.path / "out/reports/t/index.html").read_text()
+    assert "does not clearly beat" in (workdir.path / "out/reports/t/index.html").read_text()
 
 
 def test_the_report_says_what_the_folds_could_not_test(workdir):

@@ -20,6 +20,7 @@ _HOMES = {
     "BaggedClassifier": "estimators.ensembles",
     "BoostedClassifier": "estimators.ensembles",
     "TunedClassifier": "estimators.tuned",
+    "compare": "notebook.comparison",
     "load_model": "models.file",
     "load_predictions": "analysis.load_predictions",
 }

@@ -85,12 +85,14 @@ def inspect(arguments: argparse.Namespace) -> None:
 def predict(arguments: argparse.Namespace) -> None:
     """Label a table's rows with a saved model, as CSV on standard output."""
     from rrlearn.models.file import load_model
-    from rrlearn.models.model import prediction_frames
+    from rrlearn.models.output import OutputOptions, prediction_frames
 
     options = _given(arguments, FileOptions.model_fields)
     checked(FileOptions, options, "The options")
+    flags = _given(arguments, ("with", "confidence", "top", "proba"))
+    wanted = checked(OutputOptions, flags, "The options")
     model = load_model(arguments.model, arguments.trust)
-    frames = prediction_frames(model, arguments.file, options, arguments.proba)
+    frames = prediction_frames(model, Path(arguments.file), options, wanted)
     with warnings.catch_warnings(action="always", category=UserWarning):
         warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
         for number, frame in enumerate(frames):
@@ -149,6 +151,13 @@ def _parser() -> argparse.ArgumentParser:
     parser = add_command(predict)
     parser.add_argument("model", help="a model.rrl")
     parser.add_argument("file", help=file_help)
+    parser.add_argument("--with", metavar="COLUMNS", help="copy these columns, such as an id")
+    parser.add_argument(
+        "--confidence", action="store_true", help="add the probability of the predicted class"
+    )
+    parser.add_argument(
+        "--top", metavar="K", help="add the K likeliest classes, with their probabilities"
+    )
     parser.add_argument(
         "--proba", action="store_true", help="add a column p_LABEL with each class's probability"
     )

@@ -62,11 +62,6 @@ def timed_datasets(kind):
     return [job.dataset for job in analysis.timings_of(kind)]
 
 
-def shown_by_class(table):
-    """The report shows the errors of the recommended method, or else of each data set's best."""
-    return analysis.recommended(table) or analysis.scored(table)
-
-
 def estimated_memory(wildcards, attempt):
     return rule_helpers.memory(job_of(wildcards), attempt)
 

@@ -114,6 +114,7 @@ rule build_folds:
         n_folds=lambda wildcards: job_of(wildcards).n_folds,
         seed=lambda wildcards: job_of(wildcards).seed,
         sample=lambda wildcards: job_of(wildcards).sample,
+        validates=lambda wildcards: job_of(wildcards).validates,
     run:
         call(
             "rrlearn.data.folds:build_folds",

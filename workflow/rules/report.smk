@@ -1,11 +1,15 @@
 rule recommend:
-    """Choose a method for a user's table, and say what to expect of it."""
+    """Calibrate and blend the methods on a user's table, choose, and say what to expect."""
     input:
         table=prepared_table,
         predictions=lambda wildcards: job_of(wildcards).predictions,
+        validation=lambda wildcards: job_of(wildcards).validation,
     output:
         candidates="data/findings/{dataset}-{key}/candidates.parquet",
         recommendation="data/findings/{dataset}-{key}/recommendation.parquet",
+        members="data/findings/{dataset}-{key}/members.parquet",
+        contrasts="data/findings/{dataset}-{key}/contrasts.parquet",
+        abstention="data/findings/{dataset}-{key}/abstention.parquet",
         confusion="data/findings/{dataset}-{key}/confusion.parquet",
         calibration="data/findings/{dataset}-{key}/calibration.parquet",
         rules="data/findings/{dataset}-{key}/rules.parquet",
@@ -19,7 +23,9 @@ rule recommend:
         runtime=estimated_minutes,
     params:
         origins=lambda wildcards: job_of(wildcards).origins,
+        validation_origins=lambda wildcards: job_of(wildcards).validation_origins,
         dataset=lambda wildcards: job_of(wildcards).dataset,
+        asked_for=lambda wildcards: job_of(wildcards).asked_for,
         metric=study.metric,
         seed=study.seed,
     run:
@@ -35,10 +41,10 @@ rule recommend:
 
 
 rule fit_model:
-    """Tune and fit the recommended method on all rows of a user's table."""
+    """Tune and fit the chosen method, or the blend, on all rows of a user's table."""
     input:
         table=prepared_table,
-        recommendation=lambda wildcards: job_of(wildcards).recommendation,
+        members=lambda wildcards: job_of(wildcards).members,
     output:
         model="data/models/{dataset}-{key}.rrl",
     log:
@@ -66,37 +72,44 @@ rule fit_model:
         )
 
 
+rule measure_importance:
+    """Ask which of a user's columns matter, by permuting each among held-out rows."""
+    input:
+        table=prepared_table,
+        folds=shared_folds,
+        members=lambda wildcards: job_of(wildcards).members,
+    output:
+        importance="data/findings/{dataset}-{key}/importance.parquet",
+    log:
+        "logs/measure_importance/{dataset}-{key}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=estimated_memory,
+        runtime=estimated_minutes,
+    params:
+        recipes=lambda wildcards: study.recipes,
+        decoders=lambda wildcards: job_of(wildcards).decoders,
+        seed=study.seed,
+    run:
+        call(
+            "rrlearn.analysis.importance:measure_importance",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )
+
+
 rule render:
     """Write the report, with its tables and figures."""
     input:
         lambda wildcards: rule_helpers.last_run(plan),
-        sizes=analysis.scored("sizes"),
-        recall=analysis.scored("recall"),
-        tuning=analysis.scored("tuning"),
-        skipped=analysis.scored("skipped"),
-        confusion=shown_by_class("confusion"),
-        calibration=shown_by_class("calibration"),
-        rules=shown_by_class("rules"),
-        results=analysis.found("results"),
-        timings=analysis.found("timings"),
-        penalties=analysis.found("penalties"),
-        comparisons=analysis.found("comparisons"),
-        by_dataset=analysis.found("by_dataset"),
-        by_repeat=analysis.found("by_repeat"),
-        by_subset=analysis.found("by_subset"),
-        by_learner=analysis.found("by_learner"),
-        ordered=analysis.found("ordered"),
-        ranks=analysis.found("ranks"),
-        gains=analysis.found("gains"),
-        correlations=analysis.found("correlations"),
-        learner_gains=analysis.found("learner_gains"),
-        causes=analysis.found("causes"),
-        claims=analysis.found("claims"),
-        published=analysis.found("published"),
-        fidelity=analysis.found("fidelity"),
-        candidates=analysis.recommended("candidates"),
-        recommendation=analysis.recommended("recommendation"),
-        model=analysis.fit_model.outputs if study.recommends else [],
+        **analysis.shown,
+        model=analysis.model,
     output:
         rule_helpers.report_files(plan),
         page=report(f"{REPORT}/index.html", category="Report"),

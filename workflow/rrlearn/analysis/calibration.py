@@ -1,6 +1,7 @@
 """How often the predicted class is right, by the probability that it was given."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,14 @@ from rrlearn.experiment.names import MethodId
 BINS = 10
 
 
+class Reliability(NamedTuple):
+    """How well the probability of the predicted class matches the share that is right."""
+
+    gap: float  # the mean distance between the two over the bins: the expected calibration error
+    chance_gap: float  # what exact probabilities would give on so few rows
+    boldness: float  # the mean probability, less the accuracy
+
+
 def calibration_counts(predictions: Predictions, methods: Iterable[MethodId]) -> pd.DataFrame:
     """For each method and bin of probability: sums over the first repeat, which can be pooled."""
     inner_edges = np.linspace(0, 1, BINS + 1)[1:-1]
@@ -19,12 +28,13 @@ def calibration_counts(predictions: Predictions, methods: Iterable[MethodId]) ->
         run = predictions.runs[method][0]
         confidence = run.confidence.clip(0, 1)
         bins = np.searchsorted(inner_edges, confidence)
+        weights = run.weight / run.weight.mean()
         columns = {
             "method": method,
             "bin": np.arange(BINS),
-            "rows": np.bincount(bins, minlength=BINS),
-            "right_rows": np.bincount(bins[~run.wrong], minlength=BINS),
-            "probability_sum": np.bincount(bins, weights=confidence, minlength=BINS),
+            "rows": np.bincount(bins, weights, BINS),
+            "right_rows": np.bincount(bins, weights * ~run.wrong, BINS),
+            "probability_sum": np.bincount(bins, weights * confidence, BINS),
         }
         tables.append(pd.DataFrame(columns))
     return pd.concat(tables, ignore_index=True)
@@ -39,3 +49,14 @@ def calibration_curve(counts: pd.DataFrame, method: MethodId) -> pd.DataFrame:
         "right": sums["right_rows"] / sums["rows"],
     }
     return pd.DataFrame(columns)
+
+
+def reliability(counts: pd.DataFrame) -> Reliability:
+    """From one method's `calibration_counts`."""
+    filled = counts[counts["rows"] > 0]
+    n_rows = filled["rows"].sum()
+    excess = filled["probability_sum"] - filled["right_rows"]
+    variances = filled["probability_sum"] * (1 - filled["probability_sum"] / filled["rows"])
+    # The mean of a normal deviation's absolute value.
+    by_chance = np.sqrt(2 / np.pi * variances.clip(0))
+    return Reliability(excess.abs().sum() / n_rows, by_chance.sum() / n_rows, excess.sum() / n_rows)

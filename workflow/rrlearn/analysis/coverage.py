@@ -1,14 +1,16 @@
 """What a data set's folds could test, and how sure a score on them can be."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from rrlearn.analysis.runs import Run
-from rrlearn.analysis.statistics import Interval, wilson
+from rrlearn.analysis.statistics import Interval, effective_rows, wilson
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.folds import MIN_GROUPS, NEVER_TESTED, NOT_SAMPLED, splits
+from rrlearn.data.folds import MIN_GROUPS, NEVER_TESTED, NOT_SAMPLED, Fold, splits
 from rrlearn.metrics.base import Metric
+from rrlearn.planning.description import DatasetDescription
 
 
 class Untrained(NamedTuple):
@@ -18,13 +20,23 @@ class Untrained(NamedTuple):
     classes: list[str]
 
 
-def find_untrained(data: Dataset, used_rows: np.ndarray, run: Run) -> Untrained:
-    """`used_rows` are those of the study's sample, or else all."""
+def used_rows(data: Dataset, dataset: DatasetDescription) -> np.ndarray:
+    """Those of the study's sample, or else all."""
+    return dataset.sample.rows_of(data) if dataset.sample else np.arange(len(data.labels))
+
+
+def folds_of(data: Dataset, dataset: DatasetDescription, run: Run) -> Iterator[Fold]:
+    """The folds that a run was made on."""
     fold_of_row = np.full(len(data.labels), NOT_SAMPLED)
-    fold_of_row[used_rows] = NEVER_TESTED
+    fold_of_row[used_rows(data, dataset)] = NEVER_TESTED
     fold_of_row[run.row] = run.fold
+    return splits(data, fold_of_row)
+
+
+def find_untrained(data: Dataset, dataset: DatasetDescription, run: Run) -> Untrained:
+    """Count them over a run's folds."""
     labels: list[int] = []
-    for fold in splits(data, fold_of_row):
+    for fold in folds_of(data, dataset, run):
         tested = data.labels[fold.test]
         labels += tested[~np.isin(tested, data.labels[fold.train])].tolist()
     return Untrained(len(labels), [data.classes[label] for label in sorted(set(labels))])
@@ -43,7 +55,7 @@ def widened(interval: Interval, loss: float, metric: Metric, data: Dataset, run:
     """
     if not metric.is_share or np.isnan(loss):
         return Interval() if has_few_groups(data) else interval
-    trials = len(run.row)
+    trials = effective_rows(run.weight)
     if data.groups is not None and (has_few_groups(data) or loss == 0):
         trials = len(np.unique(data.groups[run.row]))
     least = wilson(loss * trials, trials)

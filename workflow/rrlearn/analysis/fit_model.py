@@ -1,25 +1,61 @@
-"""The job that refits the recommended method on all rows, and saves it."""
+"""The job that refits the chosen candidate on all rows, and saves it."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from rrlearn.analysis.blending import Formula
 from rrlearn.analysis.methods import as_trained
-from rrlearn.analysis.recommendation import Recommendation
-from rrlearn.analysis.tables import read_table, rows_of
+from rrlearn.analysis.tables import read_table
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.user.reading import Reading
+from rrlearn.ensembles.blend import Blend
 from rrlearn.experiment.fit import fit, with_decoder
-from rrlearn.experiment.names import MethodId
+from rrlearn.experiment.names import BLEND, MethodId
 from rrlearn.experiment.recipe import Part, Recipe
 from rrlearn.models.file import save_model
 from rrlearn.models.model import Model
 
 
+class Refitted(NamedTuple):
+    """A candidate, fitted on some rows."""
+
+    blend: Blend
+    parameters: dict[str, dict[str, Any]]  # that tuning chose, by member
+    parts: list[Part]
+
+
+def refit(
+    formula: Formula,
+    rows: Dataset,
+    recipes: dict[MethodId, Recipe],
+    decoders: dict[str, Part],
+    seed: int,
+) -> Refitted:
+    """Tune and fit a formula's members. Two decoders of one method share its models."""
+    trained = dict.fromkeys(map(as_trained, formula.members))
+    fitted = {method: fit(recipes[method], rows, seed) for method in trained}
+    classifiers = []
+    parameters = {}
+    parts = []
+    for member in formula.members:
+        recipe = recipes[as_trained(member)]
+        own = fitted[as_trained(member)]
+        classifier = own.classifier
+        parts += recipe.parts
+        if not member.has_default_decoder:
+            decoder = decoders[member.decoder]
+            classifier = with_decoder(own, decoder.load(), recipe, rows, seed)
+            parts.append(decoder)
+        classifiers.append(classifier)
+        parameters[str(member)] = own.searched.shared
+    return Refitted(Blend(classifiers, formula.mixture), parameters, list(dict.fromkeys(parts)))
+
+
 def fit_model(
     *,
-    recommendation: Path,
+    members: Path,
     table: Path,
     model: Path,
     recipes: dict[MethodId, Recipe],
@@ -27,34 +63,32 @@ def fit_model(
     reading: dict[str, Any],
     seed: int,
 ) -> None:
-    """Tune and fit the recommended method.
+    """Tune and fit the chosen method, or the members of the blend.
 
     Parameters
     ----------
-    recommendation, table
+    members, table
         What `recommend` chose, and the prepared table.
     model
         Where to write the model.
     recipes, decoders
-        Those of all candidates, by their names in the study.
+        Those of all methods, by their names in the study.
     reading
         How the table was read, and so how the model reads new rows.
     seed
         The study's seed.
     """
-    method = rows_of(read_table(recommendation), Recommendation)[0].method
-    recipe = recipes[as_trained(method)]
+    formula = Formula.from_table(read_table(members))
     data = Dataset.load(table)
     all_rows = data.take(np.arange(len(data.labels)))  # forgets a given split
-    fitted = fit(recipe, all_rows, seed)
-    classifier = fitted.classifier
-    parts = recipe.parts
-    if not method.has_default_decoder:
-        decoder = decoders[method.decoder]
-        classifier = with_decoder(fitted, decoder.load(), recipe, all_rows, seed)
-        parts = [*parts, decoder]
-    chosen = fitted.searched.shared
+    refitted = refit(formula, all_rows, recipes, decoders, seed)
+    name = str(formula.members[0] if len(formula.members) == 1 else BLEND)
     saved = Model(
-        str(method), chosen, data.table.columns, data.classes, Reading(**reading), classifier
+        name,
+        refitted.parameters.get(name, refitted.parameters),
+        tuple(column.without_texts() for column in data.table.columns),
+        data.classes,
+        Reading(**reading),
+        refitted.blend,
     )
-    save_model(model, saved, [part.reference for part in parts if part.is_plugin])
+    save_model(model, saved, [part.reference for part in refitted.parts if part.is_plugin])

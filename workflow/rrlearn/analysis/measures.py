@@ -8,10 +8,11 @@ import pandas as pd
 
 from rrlearn.analysis.metrics import ERROR_PCT, metrics_by_column, shown_value
 from rrlearn.analysis.runs import Predictions, Run
-from rrlearn.analysis.statistics import wilson
+from rrlearn.analysis.statistics import effective_rows, wilson
 from rrlearn.analysis.tables import table_of
 from rrlearn.experiment.names import MethodId
 from rrlearn.metrics.base import Metric
+from rrlearn.metrics.error import ERROR
 
 TOP_K = (2, 3, 5)
 SMALL_CLASS = 0.5  # of the mean class's rows
@@ -59,7 +60,8 @@ def score_methods(predictions: Predictions, metric: Metric) -> pd.DataFrame:
     for method, runs in predictions.runs.items():
         means = pd.DataFrame([_measure(run, is_small) for run in runs]).mean()
         n_test = len(runs[0].truth)
-        error_interval = wilson(means["errors"], n_test)
+        trials = effective_rows(runs[0].weight)
+        error_interval = wilson(means[ERROR_PCT] / 100 * trials, trials)
         result = Result(
             method=method,
             repeats=len(runs),
@@ -67,7 +69,7 @@ def score_methods(predictions: Predictions, metric: Metric) -> pd.DataFrame:
             measures=means.to_dict(),
             error_low_pct=100 * error_interval.low,
             error_high_pct=100 * error_interval.high,
-            loss=float(np.mean([metric.unweighted_loss(run.scored) for run in runs])),
+            loss=float(np.mean([run.loss(metric) for run in runs])),
             constant=all(map(_is_as_constant, runs)),
             small_class_rows=is_small[runs[0].truth].sum(),
         )
@@ -78,9 +80,7 @@ def score_methods(predictions: Predictions, metric: Metric) -> pd.DataFrame:
 def losses_by_repeat(predictions: Predictions, metric: Metric) -> pd.DataFrame:
     """A `RepeatLoss` for each method and repeat."""
     rows = [
-        RepeatLoss(
-            method, repeat, len(run.truth), run.wrong.mean(), metric.unweighted_loss(run.scored)
-        )
+        RepeatLoss(method, repeat, len(run.truth), run.loss(ERROR), run.loss(metric))
         for method, runs in predictions.runs.items()
         for repeat, run in enumerate(runs)
     ]
@@ -89,7 +89,7 @@ def losses_by_repeat(predictions: Predictions, metric: Metric) -> pd.DataFrame:
 
 def _measure(run: Run, is_small: np.ndarray) -> dict[str, float]:
     metrics = {
-        column: shown_value(metric, metric.unweighted_loss(run.scored))
+        column: shown_value(metric, run.loss(metric))
         for column, metric in metrics_by_column().items()
     }
     totals = _totals_over_folds(run)

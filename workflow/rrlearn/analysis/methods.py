@@ -10,7 +10,6 @@ Pair = tuple[MethodId, MethodId]
 NO_ENSEMBLE = "none"
 ROUND_ROBINS = ("double_round_robin", "round_robin")  # the first stands for both if both ran
 
-MAJORITY = MethodId("majority", "native")
 RIPPER_DOUBLE = MethodId("ripper", "double_round_robin")
 RIPPER_ONE_VS_ALL = MethodId("ripper", "one_vs_all")
 RIPPER_ORDERED = MethodId("ripper", "ordered")

@@ -1,4 +1,4 @@
-"""The method that is recommended for a user's table."""
+"""The model that a user's table gets."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,14 @@ from rrlearn.experiment.names import MethodId
 
 
 class Recommendation(NamedTuple):
-    """A method, and the loss that it can be expected to have on new rows."""
+    """A candidate, and the loss that it can be expected to have on new rows."""
 
-    method: MethodId
-    best: MethodId  # the one with the lowest loss, which a cheaper one may tie with
-    loss: float  # corrected for the choice
+    method: MethodId  # the one that is saved
+    advised: MethodId  # the same, unless the user asked for another
+    best: MethodId  # the single method with the lowest loss
+    loss: float
     low: float
     high: float
+    is_corrected: bool  # for having been chosen on the rows that score it
+    fold_rows: int  # that the tested models learnt from, on average
+    all_rows: int  # that the saved model learns from

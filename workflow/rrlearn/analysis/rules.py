@@ -3,12 +3,17 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from rrlearn.analysis.classes import ConfusedPair
 from rrlearn.analysis.runs import Predictions
 from rrlearn.analysis.tables import table_of
+from rrlearn.data.dataset import Dataset
 from rrlearn.experiment.names import MethodId
-from rrlearn.multiclass.base import Description
+from rrlearn.learners.rules.ripper import Ripper
+from rrlearn.multiclass.base import Classifier, Description, Task
+from rrlearn.multiclass.round_robin import ROUND_ROBIN
 
 
 class PairRules(NamedTuple):
@@ -35,3 +40,14 @@ def stored_rules(predictions: Predictions) -> pd.DataFrame:
         if method in predictions.rules and method.binarization.endswith("round_robin"):
             return rules_table(method, predictions.rules[method])
     return table_of([], PairRules)
+
+
+def rules_for_pairs(data: Dataset, pairs: list[ConfusedPair], seed: int) -> pd.DataFrame:
+    """RIPPER on all rows of each pair. These describe the data, and are not tested."""
+    models: list[Description] = []
+    for pair in pairs:
+        labels = [data.classes.index(pair.first), data.classes.index(pair.second)]
+        rows = data.take(np.flatnonzero(np.isin(data.labels, labels)))
+        classifier = Classifier.fit(ROUND_ROBIN, Task.of(Ripper().prepare(rows), rows, seed))
+        models.extend(classifier.describe(data.table.columns, data.classes))
+    return rules_table(MethodId("ripper", "round_robin"), models)

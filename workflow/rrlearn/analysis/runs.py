@@ -10,12 +10,13 @@ from rrlearn.analysis.methods import as_trained
 from rrlearn.data.dataset import Dataset
 from rrlearn.experiment.names import MethodId
 from rrlearn.experiment.predictions import FoldRecord
-from rrlearn.metrics.base import Scored
+from rrlearn.metrics.base import Metric, Scored
 from rrlearn.multiclass.base import Description
 from rrlearn.planning.description import Origin
 from rrlearn.support import storage
 
 TIE = 1e-5  # probabilities that differ by a smaller share are tied
+NOT_HELD = np.empty(0)
 
 
 class Run(NamedTuple):
@@ -23,38 +24,48 @@ class Run(NamedTuple):
 
     truth: np.ndarray
     predicted: np.ndarray
-    true_probability: np.ndarray
-    confidence: np.ndarray  # the probability of the predicted class
-    above: np.ndarray  # the number of classes that rank above the true one
-    tied: np.ndarray  # and level with it
     row: np.ndarray
     fold: np.ndarray
+    weight: np.ndarray
     records: list[FoldRecord]  # one a fold
+    # What `with_probabilities` finds.
+    true_probability: np.ndarray = NOT_HELD
+    confidence: np.ndarray = NOT_HELD  # the probability of the predicted class
+    above: np.ndarray = NOT_HELD  # the number of classes that rank above the true one
+    tied: np.ndarray = NOT_HELD  # and level with it
+    # Of all classes. They are large, and only calibration needs them.
+    probabilities: np.ndarray = NOT_HELD
 
     @classmethod
     def from_stored(
-        cls, columns: storage.Columns, decoder: str, records: list[FoldRecord]
+        cls, columns: storage.Columns, decoder: str, records: list[FoldRecord], weights: np.ndarray
     ) -> "Run":
-        """One decoder's part of a file of predictions."""
-        probabilities = columns[f"probabilities:{decoder}"]
-        scored = Scored.of(columns["label"], columns[f"prediction:{decoder}"], probabilities)
-        true_probability = scored.true_probability[:, None]
-        above = (probabilities > true_probability * (1 + TIE)).sum(axis=1, dtype=np.int32)
-        not_below = (probabilities >= true_probability * (1 - TIE)).sum(axis=1, dtype=np.int32)
-        tied = not_below - above - 1
-        # A tie for the first place has been broken, by the decoder's own rule.
-        is_right = scored.truth == scored.predicted
-        lost_tie = above == 0
-        return cls(
-            truth=scored.truth,
-            predicted=scored.predicted,
-            true_probability=scored.true_probability,
-            confidence=probabilities.max(axis=1),
-            above=np.where(is_right, 0, above + lost_tie),
-            tied=np.where(is_right, 0, tied - lost_tie),
+        """One decoder's part of a file of predictions. `weights` are those of the whole table."""
+        run = cls(
+            truth=columns["label"],
+            predicted=columns[f"prediction:{decoder}"],
             row=columns["row"],
             fold=columns["fold"],
+            weight=weights[columns["row"]],
             records=records,
+        )
+        return run.with_probabilities(columns[f"probabilities:{decoder}"])
+
+    def with_probabilities(self, probabilities: np.ndarray) -> "Run":
+        """The run with all that is measured of these probabilities, but not with themselves."""
+        true_probability = Scored.of(self.truth, self.predicted, probabilities).true_probability
+        own = true_probability[:, None]
+        above = (probabilities > own * (1 + TIE)).sum(axis=1, dtype=np.int32)
+        not_below = (probabilities >= own * (1 - TIE)).sum(axis=1, dtype=np.int32)
+        tied = not_below - above - 1
+        # A tie for the first place has been broken, by the decoder's own rule.
+        lost_tie = above == 0
+        return self._replace(
+            true_probability=true_probability,
+            confidence=probabilities.max(axis=1),
+            above=np.where(self.wrong, above + lost_tie, 0),
+            tied=np.where(self.wrong, tied - lost_tie, 0),
+            probabilities=NOT_HELD,
         )
 
     @classmethod
@@ -78,10 +89,20 @@ class Run(NamedTuple):
         """Whether each row is predicted wrongly."""
         return self.truth != self.predicted
 
+    def loss(self, metric: Metric) -> float:
+        """Over all of its rows."""
+        return metric.loss(self.scored, self.weight)
+
+    def weight_under(self, metric: Metric) -> np.ndarray:
+        """The rows' weights as in training: under a balanced metric, all classes weigh the same."""
+        if not metric.balanced:
+            return self.weight
+        return self.weight / np.bincount(self.truth, self.weight)[self.truth]
+
     def top(self, k: int) -> float:
         """The share of rows whose true class is among the first k, with ties broken by chance."""
         chances = (k - self.above) / (self.tied + 1)
-        return float(chances.clip(0, 1).mean())
+        return float(np.average(chances.clip(0, 1), weights=self.weight))
 
 
 class Predictions(NamedTuple):
@@ -92,7 +113,9 @@ class Predictions(NamedTuple):
     rules: dict[MethodId, list[Description]]  # of the first fold, for the methods that have any
 
 
-def read_predictions(table: Path, files: list[Path], origins: list[Origin]) -> Predictions:
+def read_predictions(
+    table: Path, files: list[Path], origins: list[Origin], with_probabilities: bool = False
+) -> Predictions:
     """Read a prepared data set and the predictions on it.
 
     The methods come in the order of their first files, each followed by its other decoders.
@@ -109,7 +132,10 @@ def read_predictions(table: Path, files: list[Path], origins: list[Origin]) -> P
             rules[origin.method] = [Description(*model) for model in record["rules"]]
         for decoder, records in record["folds"].items():
             method = origin.method.decoded_by(decoder)
-            parts[method][origin.repeat].append(Run.from_stored(columns, decoder, records))
+            run = Run.from_stored(columns, decoder, records, data.table.weights)
+            if with_probabilities:
+                run = run._replace(probabilities=columns[f"probabilities:{decoder}"])
+            parts[method][origin.repeat].append(run)
 
     trained = list(dict.fromkeys(as_trained(origin.method) for origin in origins))
     runs = {}

@@ -10,7 +10,7 @@ from scipy.stats import entropy
 from rrlearn.analysis.calibration import calibration_counts
 from rrlearn.analysis.claims import pairs_to_test
 from rrlearn.analysis.classes import Confusion, recall_by_class
-from rrlearn.analysis.coverage import find_untrained
+from rrlearn.analysis.coverage import find_untrained, used_rows
 from rrlearn.analysis.measures import losses_by_repeat, score_methods
 from rrlearn.analysis.methods import Pair, one_vs_all_methods, round_robins_of
 from rrlearn.analysis.metrics import load_metric
@@ -115,9 +115,8 @@ def _against_one_vs_all(methods: list[MethodId]) -> list[Pair]:
 
 
 def _sizes(data: Dataset, run: Run, dataset: DatasetDescription, folds: int) -> Sizes:
-    used_rows = dataset.sample.rows_of(data) if dataset.sample else np.arange(len(data.labels))
-    labels = data.labels[used_rows]
-    untrained = find_untrained(data, used_rows, run)
+    labels = data.labels[used_rows(data, dataset)]
+    untrained = find_untrained(data, dataset, run)
     present, class_sizes = np.unique(labels, return_counts=True)
     rare = []
     if dataset.id.protocol == CROSS_VALIDATION:

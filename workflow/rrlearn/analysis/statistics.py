@@ -42,6 +42,11 @@ def wilson(count: float, total: float) -> Interval:
     return Interval(*proportion.proportion_confint(count, total, ALPHA, "wilson"))
 
 
+def effective_rows(weights: np.ndarray) -> float:
+    """How many rows of equal weight would make a mean as certain (Kish 1965)."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
+
+
 def rates_differ(first: float, second: float, total: int) -> bool:
     """Whether two error rates differ by more than two samples of this size would."""
     low, high = proportion.confint_proportions_2indep(

@@ -19,7 +19,7 @@ from rrlearn.support.files import atomic
 
 FORMAT = 1
 DATASET = ["dataset", "protocol"]
-METHOD_COLUMNS = ("method", "first", "second", "baseline", "best")
+METHOD_COLUMNS = ("method", "first", "second", "baseline", "best", "advised")
 
 Row = TypeVar("Row", bound=Any)  # a NamedTuple
 

@@ -48,8 +48,10 @@ class Dataset:
             columns["group"] = self.groups
         if self.times is not None:
             columns["time"] = self.times
+        if self.table.counts is not None:
+            columns["weight"] = self.table.counts
         record = {
-            "columns": [(column.name, column.categories) for column in self.table.columns],
+            "columns": [column.as_stored() for column in self.table.columns],
             "classes": self.classes,
             "n_train": self.n_train,
         }
@@ -59,12 +61,9 @@ class Dataset:
     def load(cls, path: Path) -> "Dataset":
         """Read what `save` stored."""
         stored, record = storage.read(path)
-        columns = tuple(
-            Column(name, None if categories is None else tuple(categories))
-            for name, categories in record["columns"]
-        )
+        columns = tuple(Column.from_stored(*column) for column in record["columns"])
         return cls(
-            table=Table(stored["values"], columns),
+            table=Table(stored["values"], columns, counts=stored.get("weight")),
             labels=stored["label"],
             classes=tuple(record["classes"]),
             n_train=record["n_train"],

@@ -78,7 +78,13 @@ def stratified_sample(labels: np.ndarray, size: int, seed: int, at_least: int = 
 
 
 def build_folds(
-    *, table: Path, folds: Path, n_folds: int | None, seed: int | None, sample: Sample | None = None
+    *,
+    table: Path,
+    folds: Path,
+    n_folds: int | None,
+    seed: int | None,
+    sample: Sample | None = None,
+    validates: bool = False,
 ) -> None:
     """The job that writes one repeat's folds, which all methods then share.
 
@@ -92,9 +98,14 @@ def build_folds(
         Of the cross-validation. Both are None for the data set's own hold-out split.
     sample
         The rows to use, if not all.
+    validates
+        Whether to use only the training rows of the data set's own split.
     """
     data = Dataset.load(table)
     rows = sample.rows_of(data) if sample else np.arange(len(data.labels))
+    if validates:
+        assert data.n_train is not None
+        rows = rows[rows < data.n_train]
     fold_of_row = np.full(len(data.labels), NOT_SAMPLED, np.int32)
     if n_folds is None or seed is None:
         assert data.n_train is not None

@@ -15,7 +15,9 @@ class ReadingNotes(TypedDict):
     classes
         The number of rows of each class.
     columns
-        The type of each feature: "numeric" or "categorical".
+        The type of each column that is used: "numeric", "categorical", "date" or "text".
+    made
+        What learners get of each of those that is not numeric, in words.
     missing
         The number of missing values of each feature.
     warnings
@@ -31,6 +33,7 @@ class ReadingNotes(TypedDict):
     rows: int
     classes: dict[str, int]
     columns: dict[str, str]
+    made: dict[str, str]
     missing: dict[str, int]
     warnings: list[str]
     left_out: dict[str, str]

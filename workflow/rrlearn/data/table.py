@@ -1,19 +1,62 @@
 """The typed table that every learner reads."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 UNSEEN = -1.0  # the code of a category that the column does not list
 
 
+class DatePart(NamedTuple):
+    """Where a feature comes from that was made of a date."""
+
+    source: str  # the name of the user's column
+    part: str  # such as "month"
+    day_first: bool | None  # how it wrote 1/2/2024, if it had such dates
+
+
 @dataclass(frozen=True)
 class Column:
-    """A feature. A table holds each category as its index in `categories`."""
+    """A feature. A table holds each category as its index in `categories`.
+
+    Text is held in the same way, but each table lists its own texts. So only what learners make of
+    them carries over from one table to another.
+    """
 
     name: str
     categories: tuple[str, ...] | None = None  # None for a numeric column
+    is_text: bool = False
+    date: DatePart | None = None
+
+    @property
+    def source(self) -> str:
+        """The name of the user's column that it comes from."""
+        return self.date.source if self.date else self.name
+
+    @cached_property
+    def codes(self) -> dict[str, float]:
+        """Each category's index."""
+        return {category: code for code, category in enumerate(self.categories or ())}
+
+    def without_texts(self) -> "Column":
+        """As a saved model holds it, which must not give the training rows' texts away."""
+        return replace(self, categories=()) if self.is_text else self
+
+    def as_stored(self) -> list[Any]:
+        """As JSON."""
+        if self.is_text or self.date:
+            return [self.name, self.categories, self.is_text, self.date]
+        return [self.name, self.categories]
+
+    @classmethod
+    def from_stored(
+        cls, name: str, categories: list[str] | None, is_text: bool = False, date: Any = None
+    ) -> "Column":
+        """From the items of `as_stored`."""
+        listed = None if categories is None else tuple(categories)
+        return cls(name, listed, is_text, DatePart(*date) if date else None)
 
 
 @dataclass(frozen=True)
@@ -41,6 +84,16 @@ class Table:
     def categorical(self) -> np.ndarray:
         """For each column, whether it holds categories."""
         return np.array([column.categories is not None for column in self.columns])
+
+    @property
+    def weights(self) -> np.ndarray:
+        """How much each row counts."""
+        return np.ones(len(self)) if self.counts is None else self.counts
+
+    def texts(self, index: int) -> list[str]:
+        """The cells of a column of text, with "" for a missing one."""
+        texts = self.columns[index].categories or ()
+        return [texts[int(code)] if code >= 0 else "" for code in self.values[:, index]]
 
     def take(self, rows: np.ndarray | slice) -> "Table":
         """The table of these rows."""

@@ -14,6 +14,9 @@ class TableSummary(NamedTuple):
     checksum: str  # of all that a learner can see
     n_train: int | None  # with a test file, the rows of the training file
     notes: ReadingNotes
+    n_numeric: int  # features
+    n_categories: list[int]  # of each categorical feature
+    text_lengths: list[float]  # of each column of text, in characters on average
 
     def save(self, path: Path) -> None:
         """Write the summary as JSON."""

@@ -3,6 +3,7 @@
 from math import ceil
 from pathlib import Path
 
+from rrlearn.planning.budget import FIXED_SECONDS
 from rrlearn.planning.jobs import Job, Train
 from rrlearn.planning.plan import Plan
 from rrlearn.planning.report_record import ReportRecord
@@ -19,7 +20,13 @@ def outlook(plan: Plan, jobs: list[Job]) -> list[str]:
     ]
     if plan.study.too_costly:
         left_out = ", ".join(map(str, plan.study.too_costly))
-        lines.append(f"Left out as too costly for this table: {left_out}.")
+        lines.append(f"Left out for the budget, or for their memory: {left_out}.")
+    needed = FIXED_SECONDS + sum(job.seconds for job in plan.jobs if isinstance(job, Train))
+    if plan.study.budget and needed > plan.study.budget:
+        lines.append(
+            f"Warning: the least that can run takes about {needed:,.0f} CPU seconds, which is more "
+            "than the budget."
+        )
     models = sum(job.n_models for job in jobs if isinstance(job, Train))
     minutes = ceil(sum(job.seconds for job in jobs) / 60)
     lines.append(

@@ -22,6 +22,7 @@ class Fitted(NamedTuple):
 
 def fit(recipe: Recipe, train: Dataset, seed: int) -> Fitted:
     """Tune and fit a method."""
+    train = _with_relative_weights(train)
     searched = Searched()
     if recipe.tuning and recipe.tuning.scope == "shared":
         searched = _tuner(recipe, recipe.tuning).tune(train, seed)
@@ -49,9 +50,17 @@ def with_decoder(
     if not decoder.learns_from(models.models):
         return replace(classifier, combiner=models.scored_by(decoder))
     method = _method(recipe, fitted.searched.shared)
-    task = method.wrap(make_task(recipe, method.learner, train, seed))
+    task = method.wrap(make_task(recipe, method.learner, _with_relative_weights(train), seed))
     ranked, _ = task.ranked()
     return replace(classifier, combiner=models.decoded_by(decoder, ranked))
+
+
+def _with_relative_weights(train: Dataset) -> Dataset:
+    """With a mean of 1, since learners would read the weights' unit as a number of rows."""
+    counts = train.table.counts
+    if counts is None:
+        return train
+    return replace(train, table=replace(train.table, counts=counts / counts.mean()))
 
 
 def _method(recipe: Recipe, chosen: dict[str, Any]) -> Method:

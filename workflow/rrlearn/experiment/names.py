@@ -31,13 +31,15 @@ class MethodId:
 
     @classmethod
     def parse(cls, text: str) -> "MethodId":
-        """From `learner.binarization.ensemble`, which may end in `/decoder`."""
+        """From `learner.binarization.ensemble`, which may end in `/decoder`, or from `blend`."""
+        if text == BLEND.learner:
+            return BLEND
         method, _, decoder = text.partition("/")
         learner, binarization, ensemble = method.split(".")
         return cls(learner, binarization, ensemble, decoder or DEFAULT_DECODER)
 
     def __str__(self) -> str:
-        method = f"{self.learner}.{self.binarization}.{self.ensemble}"
+        method = ".".join(filter(None, (self.learner, self.binarization, self.ensemble)))
         return method if self.has_default_decoder else f"{method}/{self.decoder}"
 
     @property
@@ -53,3 +55,7 @@ class MethodId:
     def decoded_by(self, decoder: str) -> "MethodId":
         """The same binary models under another decoder."""
         return replace(self, decoder=decoder)
+
+
+MAJORITY = MethodId("majority", "native")
+BLEND = MethodId("blend", "", "")  # of a table's methods, which is one more candidate there

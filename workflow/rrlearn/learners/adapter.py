@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
@@ -33,6 +34,7 @@ class EstimatorLearner(Learner):
     """Encodes the training fold once, and fits a clone on a slice of it for each problem."""
 
     scale: bool | None = False  # the numeric columns, to variance 1; None if that cannot matter
+    takes_sparse = False
     config: Mapping[str, Any] = {}  # scikit-learn's, which a new thread would not inherit
 
     @abstractmethod
@@ -41,7 +43,12 @@ class EstimatorLearner(Learner):
 
     def encoder(self, table: Table) -> Encoder | None:
         """Fit the table's encoder. None hands the estimator the user's own data frame."""
-        return Encoder.fit(table, impute=not self.takes_missing(), scale=bool(self.scale))
+        return Encoder.fit(
+            table,
+            impute=not self.takes_missing(),
+            scale=bool(self.scale),
+            allow_sparse=self.takes_sparse,
+        )
 
     def takes_missing(self) -> bool:
         """Whether the estimator deals with missing values itself."""
@@ -59,7 +66,7 @@ class EstimatorLearner(Learner):
         prefix, _ = _last_step(self.build())
         return f"{prefix}sample_weight"
 
-    def fitter(self, view: Any) -> Callable[[Examples], Any]:
+    def fitter(self, view: Any, data: Dataset) -> Callable[[Examples], Any]:
         """A function that fits one estimator. What a batch's problems share is done once, here."""
         from sklearn import clone, config_context
 
@@ -78,7 +85,7 @@ class EstimatorLearner(Learner):
                 fit_params[weight_parameter] = examples.weights
             # The clones share their parameters, so checking the first is enough.
             with config_context(**{**self.config, "skip_parameter_validation": is_checked}):
-                estimator.fit(view.take(examples.rows, axis=0), examples.labels, **fit_params)
+                estimator.fit(_take(view, examples.rows), examples.labels, **fit_params)
             is_checked = True
             return estimator
 
@@ -86,7 +93,7 @@ class EstimatorLearner(Learner):
 
     def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
         encoder = self.encoder(data.table)
-        return _EstimatorTrainer(self, encoder, _view(encoder, data.table))
+        return _EstimatorTrainer(self, encoder, _view(encoder, data.table), data)
 
 
 def adapt(learner: Any) -> Learner:
@@ -176,6 +183,10 @@ def _view(encoder: Encoder | None, table: Table) -> Any:
     return table.frame if encoder is None else encoder.transform(table)
 
 
+def _take(view: Any, rows: np.ndarray) -> Any:
+    return view[rows] if sparse.issparse(view) else view.take(rows, axis=0)
+
+
 def _checked_once(estimator: Any, view: Any) -> tuple[Any, dict[str, Any]]:
     """The view to fit on, and the fit parameters that skip the checks that it has passed.
 
@@ -205,9 +216,10 @@ class _EstimatorTrainer(Trainer):
     learner: EstimatorLearner
     encoder: Encoder | None
     view: Any
+    data: Dataset
 
     def fit(self, problems: Problems) -> Models:
-        fit_one = self.learner.fitter(self.view)
+        fit_one = self.learner.fitter(self.view, self.data)
         estimators = []
         seen = []
         for entries, seed in zip(problems.each(), problems.seeds, strict=True):
@@ -261,11 +273,11 @@ class EstimatorModels(Models):
     def score(self, view: Any, models: np.ndarray, rows: np.ndarray) -> np.ndarray:
         scores = np.empty((len(rows), score_width(self.n_classes)))
         for model, places in by_model(models):
-            scores[places] = self._score(model, view.take(rows[places], axis=0))
+            scores[places] = self._score(model, _take(view, rows[places]))
         return scores
 
     def score_all(self, view: Any, rows: np.ndarray) -> np.ndarray:
-        inputs = view.take(rows, axis=0)
+        inputs = _take(view, rows)
         return np.array([self._score(model, inputs) for model in range(len(self))])
 
     def join(self, others: Sequence[Self]) -> Self:
@@ -277,7 +289,7 @@ class EstimatorModels(Models):
     def _score(self, model: int, inputs: Any) -> np.ndarray:
         estimator = self.estimators[model]
         classes = self.seen[model]
-        scores = np.zeros((len(inputs), self.n_classes))
+        scores = np.zeros((inputs.shape[0], self.n_classes))
         if estimator is None:
             scores[:, classes] = 1
         elif self.output == "hinge":
@@ -290,5 +302,5 @@ class EstimatorModels(Models):
             scores[:, classes] = estimator.predict_proba(inputs)
         else:
             predicted = classes[estimator.predict(inputs)]
-            scores[np.arange(len(inputs)), predicted] = 1
+            scores[np.arange(len(scores)), predicted] = 1
         return np.diff(scores) if self.n_classes == 2 else scores

@@ -183,8 +183,26 @@ class Trainer(ABC):
         raise NotImplementedError
 
 
+class Width(NamedTuple):
+    """How wide a table is, for estimates."""
+
+    columns: int  # as rules and trees get it
+    features: int  # once it is encoded
+    filled: int  # of those in a row: all, unless the matrix is sparse
+
+    @classmethod
+    def of_numbers(cls, columns: int) -> "Width":
+        """That of a table that needs no encoding."""
+        return cls(columns, columns, columns)
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether the encoded matrix is."""
+        return self.filled < self.features
+
+
 class Cost(NamedTuple):
-    """A rough estimate. It sizes jobs and chooses default methods, and changes no result."""
+    """A rough estimate, for one core of a 2.8 GHz Xeon. It sizes jobs and divides a budget."""
 
     seconds: float = 0.0
     mem_mb: float = 0.0  # that stays in use afterwards
@@ -215,11 +233,11 @@ class Learner(ABC):
         return
 
     @estimate
-    def prepare_cost(self, rows: float) -> Cost:
+    def prepare_cost(self, rows: float, width: Width) -> Cost:
         """What `prepare` takes, beyond a few copies of the table."""
         return Cost()
 
     @estimate
-    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
+    def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         """What one model takes. A binary one has two classes."""
-        return Cost(seconds=log2(classes) * (1e-2 + 1e-6 * rows * columns), mem_mb=0.1)
+        return Cost(seconds=log2(classes) * (1e-2 + 1e-6 * rows * width.columns), mem_mb=0.1)

@@ -1,7 +1,7 @@
 """Bin a training fold once, so that trees and rules count into histograms and never sort."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
 from rrlearn.learners.base import Learner, Models, Problems, Trainer, offsets
+from rrlearn.learners.words import WordColumns, WordTrainer
 
 MAX_EXACT_VALUES = 4096  # a numeric column with more distinct values is cut at quantiles
 QUANTILE_BINS = 1024
@@ -74,7 +75,17 @@ def _bin_column(known: np.ndarray, categorical: bool) -> _ColumnBins:
 class BinnedLearner(Learner):
     """A learner that works on bins, and reads row weights as counts."""
 
-    def prepare(self, data: Dataset, previous: Any = None) -> "BinnedTrainer":
+    def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
+        if not any(column.is_text for column in data.table.columns):
+            return self.bin(data, previous)
+        if previous:
+            return replace(previous, trainer=self.bin(previous.data, previous.trainer))
+        words = WordColumns.fit(data.table)
+        with_words = replace(data, table=words.transform(data.table))
+        return WordTrainer(words, with_words, self.bin(with_words))
+
+    def bin(self, data: Dataset, previous: Any = None) -> "BinnedTrainer":
+        """What `prepare` does with a table that has no text to read."""
         bins = previous.bins if previous else bin_table(data.table)
         return BinnedTrainer(self, bins, data.table.values)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
-from rrlearn.learners.base import Cost, Learner, Models, Problems, Trainer, by_model, offsets
+from rrlearn.learners.base import Cost, Learner, Models, Problems, Trainer, Width, by_model, offsets
 from rrlearn.learners.encoding import Encoder, Treatment
 from rrlearn.support.errors import require, unknown
 from rrlearn.support.jit import compiled
@@ -43,9 +43,9 @@ class KNN(Learner):
         return _Trainer(self, encoder, encoder.transform(data.table))
 
     @estimate
-    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
+    def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         """Of predicting, since fitting only keeps the rows."""
-        return Cost(seconds=1e-5 + 2e-10 * rows**2 * columns, mem_mb=2e-5 * rows)
+        return Cost(seconds=1e-5 + 2e-10 * rows**2 * width.columns, mem_mb=2e-5 * rows)
 
 
 @dataclass

@@ -55,10 +55,6 @@ class Metric:
         """Whether the metric is 1 − its loss."""
         return self.loss_label is not None
 
-    def unweighted_loss(self, scored: Scored) -> float:
-        """The loss when each row counts once."""
-        return self.loss(scored, np.ones(len(scored.truth)))
-
 
 class ClassTotals(NamedTuple):
     """For each class, the weight of some of the rows."""

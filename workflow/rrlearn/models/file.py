@@ -11,6 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from rrlearn import __version__
 from rrlearn.data.table import Column
 from rrlearn.data.user.reading import Reading
+from rrlearn.ensembles.blend import Blend
 from rrlearn.models import format_1, format_2, plugins
 from rrlearn.models.model import Model
 from rrlearn.models.registry import UnknownTypeError
@@ -41,7 +42,7 @@ def save_model(path: Path, model: Model, plugin_references: list[str]) -> None:
         "versions": _versions(),
         "method": model.method,
         "parameters": model.parameters,
-        "columns": [(column.name, column.categories) for column in model._columns],
+        "columns": [column.as_stored() for column in model._columns],
         "classes": model._classes,
         "reading": model._reading.model_dump(mode="json"),
         "plugins": [Path(reference).name for reference in plugin_references],
@@ -124,7 +125,7 @@ def _read_model(archive: ZipFile, trust: bool) -> Model:
     return Model(
         manifest["method"],
         manifest["parameters"],
-        tuple(_column(name, categories) for name, categories in manifest["columns"]),
+        tuple(Column.from_stored(*column) for column in manifest["columns"]),
         tuple(manifest["classes"]),
         _reading(manifest),
         _read_classifier(archive, manifest, trust),
@@ -137,11 +138,7 @@ def _reading(manifest: dict[str, Any]) -> Reading:
     return Reading(missing=manifest["missing"], durations_in_seconds=False)
 
 
-def _column(name: str, categories: list[str] | None) -> Column:
-    return Column(name, None if categories is None else tuple(categories))
-
-
-def _read_classifier(archive: ZipFile, manifest: dict[str, Any], trust: bool) -> Classifier:
+def _read_classifier(archive: ZipFile, manifest: dict[str, Any], trust: bool) -> Classifier | Blend:
     # The readers check trust again, for a file whose manifest hides its plug-ins.
     plugin_names = manifest["plugins"] or manifest["sources"]
     if trust:
@@ -152,6 +149,6 @@ def _read_classifier(archive: ZipFile, manifest: dict[str, Any], trust: bool) ->
         warnings.simplefilter("once")  # of other library versions, not once for each pair's model
         layout = format_1 if manifest["format"] == 1 else format_2  # which format 3 keeps
         classifier = layout.read_classifier(archive, trust)
-    if not isinstance(classifier, Classifier):
+    if not isinstance(classifier, Classifier | Blend):
         raise TypeError("it holds no classifier")
     return classifier

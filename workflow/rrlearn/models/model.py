@@ -1,7 +1,7 @@
 """A fitted method with all that it needs to label new rows."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -10,11 +10,12 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rrlearn.data.table import Column, Table
+from rrlearn.data.table import Column
 from rrlearn.data.user.options import FileOptions
-from rrlearn.data.user.predict import read_features
+from rrlearn.data.user.predict import NewRows, read_features
 from rrlearn.data.user.reading import Reading
-from rrlearn.multiclass.base import MAX_SCORES, Classifier
+from rrlearn.ensembles.blend import Blend
+from rrlearn.multiclass.base import Classifier
 from rrlearn.support.errors import InputError
 
 Rows: TypeAlias = pd.DataFrame | str | PathLike
@@ -31,9 +32,9 @@ class Model:
     Parameters
     ----------
     method : str
-        The method's name in its study, such as "ripper.round_robin.none".
+        The method's name in its study, such as "ripper.round_robin.none", or "blend".
     parameters : dict
-        The learner's parameters that tuning chose.
+        The learner's parameters that tuning chose. A blend has them under each member's name.
 
     Attributes
     ----------
@@ -55,7 +56,7 @@ class Model:
     _columns: tuple[Column, ...]
     _classes: tuple[str, ...]
     _reading: Reading
-    _classifier: Classifier
+    _classifier: Classifier | Blend
 
     @property
     def classes_(self) -> np.ndarray:
@@ -77,7 +78,7 @@ class Model:
         ndarray of shape (rows,)
             The labels, as text that is spelt as in the training file.
         """
-        return self.classes_[self._classifier.label(self._read(rows, options))]
+        return self.classes_[self._classifier.label(self._read(rows, options).table)]
 
     def predict_proba(self, rows: Rows, **options: Any) -> np.ndarray:
         """Give each row a probability for each class.
@@ -94,31 +95,14 @@ class Model:
         ndarray of shape (rows, classes)
             The probabilities, in the order of `classes_`. The predicted class has the largest.
         """
-        return self._classifier.predict(self._read(rows, options)).probabilities
+        return self._classifier.predict(self._read(rows, options).table).probabilities
 
-    def _read(self, rows: Rows, options: dict[str, Any]) -> Table:
+    def _read(self, rows: Rows, options: dict[str, Any], copied: Sequence[str] = ()) -> NewRows:
         if not isinstance(rows, Rows):
             raise InputError("Columns are matched by name. Give a data frame or a file's path.")
         source = rows if isinstance(rows, pd.DataFrame) else Path(rows)
         file_options = FileOptions.model_validate(options)
-        new_rows = read_features(source, self._columns, self._reading, file_options)
+        new_rows = read_features(source, self._columns, self._reading, file_options, copied)
         for warning in new_rows.warnings:
             warnings.warn(warning, stacklevel=3)
-        return new_rows.table
-
-
-def prediction_frames(
-    model: Model, rows: Rows, options: dict[str, Any], with_probabilities: bool
-) -> Iterator[pd.DataFrame]:
-    """The output of `rrlearn predict`, in parts whose size does not grow with the table."""
-    table = model._read(rows, options)
-    classes = model.classes_
-    if not with_probabilities:
-        yield pd.DataFrame({"prediction": classes[model._classifier.label(table)]})
-        return
-    step = max(MAX_SCORES // len(classes), 1)
-    for begin in range(0, len(table), step):
-        predicted = model._classifier.predict(table.take(slice(begin, begin + step)))
-        frame = pd.DataFrame(predicted.probabilities, columns=[f"p_{label}" for label in classes])
-        frame.insert(0, "prediction", classes[predicted.labels])
-        yield frame
+        return new_rows

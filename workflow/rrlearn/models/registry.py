@@ -11,6 +11,7 @@ from rrlearn.support.stored_types import BY_NAME, CONVERTERS
 OTHER_TYPES = (
     "rrlearn.multiclass.decoders.given:GivenDecoder",
     "rrlearn.ensembles.given:GivenEnsemble",
+    "rrlearn.ensembles.blend:Blend",
     "rrlearn.tuning.mixed_models:MixedModels",
 )
 

@@ -179,6 +179,12 @@ class Prediction(NamedTuple):
     probabilities: np.ndarray  # the predicted class has the largest
     evaluations: int  # how many model scores that took
 
+    @classmethod
+    def join(cls, parts: Iterable["Prediction"]) -> "Prediction":
+        """The rows of several, one after the other."""
+        labels, probabilities, evaluations = zip(*parts, strict=True)
+        return cls(np.concatenate(labels), np.concatenate(probabilities), sum(evaluations))
+
 
 class Description(NamedTuple):
     """One model as text."""
@@ -210,7 +216,7 @@ class Classifier:
 
     def predict(self, table: Table) -> Prediction:
         """Predict all rows of a table."""
-        return _join(map(self._predict, self._decide_table(table)))
+        return Prediction.join(map(self._predict, self._decide_table(table)))
 
     def label(self, table: Table) -> np.ndarray:
         """The labels alone, for which the memory does not grow with rows × classes."""
@@ -219,7 +225,7 @@ class Classifier:
 
     def predict_view(self, table: Table, view: Any, rows: np.ndarray) -> Prediction:
         """Predict these rows of a table that is prepared already, as by a trainer's `view`."""
-        return _join(map(self._predict, self._decide_rows(table, view, rows)))
+        return Prediction.join(map(self._predict, self._decide_rows(table, view, rows)))
 
     def scores(self, table: Table) -> np.ndarray:
         """The combiner's scores, of shape (rows, classes). The winner's alone is the highest."""
@@ -280,8 +286,3 @@ def to_probabilities(scores: np.ndarray, winners: np.ndarray) -> np.ndarray:
     best_rival = scores.max(axis=1)
     scores[rows, winners] = np.maximum(winning, best_rival * (1 + LEAD))
     return scores / scores.sum(axis=1, keepdims=True)
-
-
-def _join(predictions: Iterable[Prediction]) -> Prediction:
-    labels, probabilities, evaluations = zip(*predictions, strict=True)
-    return Prediction(np.concatenate(labels), np.concatenate(probabilities), sum(evaluations))

@@ -6,9 +6,15 @@ from typing import TypeVar
 
 from rrlearn.data.catalog import CATALOG
 from rrlearn.experiment.names import MethodId
-from rrlearn.experiment.recipe import Part
 from rrlearn.parts import METRICS
-from rrlearn.planning.analysis_jobs import STUDY_WIDE, FitModel, Recommend, Render, Score, StudyWide
+from rrlearn.planning.analysis_jobs import (
+    STUDY_WIDE,
+    GatherResults,
+    Render,
+    Score,
+    StudyWide,
+    TablesJob,
+)
 from rrlearn.planning.description import (
     Cell,
     DatasetDescription,
@@ -20,6 +26,7 @@ from rrlearn.planning.description import (
 from rrlearn.planning.jobs import Job, Timing, folder_name, path_safe
 from rrlearn.planning.keys import code_key, files_key
 from rrlearn.planning.part_names import describe_learner, ensemble_label
+from rrlearn.planning.recommendation import TableJobs, plan_table_jobs
 from rrlearn.planning.report_record import ReportRecord
 from rrlearn.planning.request import Request
 from rrlearn.planning.selection import Selection
@@ -42,27 +49,31 @@ class Analysis:
     scores: list[Score]
     timings: list[Timing]  # those that the report shows
     study_wide: list[StudyWide]
-    recommend: Recommend | None
-    fit_model: FitModel | None
+    for_table: TableJobs | None
     render: Render
 
     @property
     def jobs(self) -> list[Job]:
         """The jobs, each after those whose outputs it reads."""
-        for_table = [job for job in (self.recommend, self.fit_model) if job]
-        return [*self.scores, *self.study_wide, *for_table, self.render]
+        return [*self.scores, *self.study_wide, *(self.for_table or ()), self.render]
 
     def scored(self, table: str) -> list[str]:
         """The files of one of the scoring job's tables, for all data sets."""
         return [job.file(table) for job in self.scores]
 
-    def found(self, table: str) -> str:
-        """The file of one of the study-wide tables."""
-        return self.study_wide[0].file(table)
+    @property
+    def shown(self) -> dict[str, list[str]]:
+        """The files of each table that the report reads, as far as the study has it."""
+        files = {table: self.scored(table) for table in Score.shown}
+        for job in (*self.study_wide, *(self.for_table or ())):
+            if isinstance(job, TablesJob):
+                files |= {table: [job.file(table)] for table in job.shown}
+        return files
 
-    def recommended(self, table: str) -> list[str]:
-        """The file of one of the recommendation's tables, if there is a recommendation."""
-        return [self.recommend.file(table)] if self.recommend else []
+    @property
+    def model(self) -> list[str]:
+        """The file of the model, if the study has one."""
+        return self.for_table.fit_model.outputs if self.for_table else []
 
     @property
     def stored_predictions(self) -> list[StoredPredictions]:
@@ -95,15 +106,9 @@ def plan_analysis(
         if own := [cell for cell in finished if cell.source == source]:
             scores.append(_plan_score(source, dataset, own, study))
     study_wide = _plan_study_wide(study, scores, timings)
-    recommend = None
-    fit_model = None
-    shown = [study_wide[0].key]
-    if study.recommends:
-        recommend = _plan_recommend(scores[0], study)
-        fit_model = _plan_fit_model(recommend, selection, finished)
-        shown.append(fit_model.key)
-    render = _plan_render(request, shown)
-    return Analysis(study, scores, timings, study_wide, recommend, fit_model, render)
+    for_table = plan_table_jobs(scores[0], selection, finished, study) if study.recommends else None
+    render = _plan_render(request, [job.key for job in (study_wide[0], *(for_table or ()))])
+    return Analysis(study, scores, timings, study_wide, for_table, render)
 
 
 def _status(cell: PlannedCell, request: Request) -> Status:
@@ -112,7 +117,7 @@ def _status(cell: PlannedCell, request: Request) -> Status:
         return Status.NOT_RUN
     if not request.config.partial:
         return Status.DONE
-    missing = [job for _, job in cell.jobs if not (request.folder / job.predictions).exists()]
+    missing = [job for job in cell.all_jobs if not (request.folder / job.predictions).exists()]
     if not missing:
         return Status.DONE
     has_started = any((request.folder / job.log).exists() for job in missing)
@@ -148,10 +153,11 @@ def _describe(
         comparisons=_pairs(study.comparisons),
         secondary=_pairs(study.secondary),
         claim_families=study.claims,
-        recommends=len(sources) == 1 and sources[0].user_table is not None,
+        recommends=selection.recommends,
         excluded=tuple(selection.excluded),
         unfetched=request.unfetched,
         too_costly=tuple(selection.too_costly),
+        budget=request.config.budget,
     )
 
 
@@ -188,46 +194,10 @@ def _plan_study_wide(
 ) -> list[StudyWide]:
     """They take a moment each, and so share a key and a folder."""
     inputs = [job.key for job in (*scores, *timings)]
-    code = code_key(kind.function for kind in STUDY_WIDE)
+    kinds = STUDY_WIDE if study.is_research or timings else (GatherResults,)
+    code = code_key(kind.function for kind in kinds)
     key = digest(inputs, repr(study), code, files_key(PUBLISHED, CATALOG))
-    return [kind(subject=path_safe(study.name), key=key, mem_mb=700) for kind in STUDY_WIDE]
-
-
-def _plan_recommend(score: Score, study: StudyDescription) -> Recommend:
-    code = code_key([Recommend.function, METRICS[study.metric]])
-    return Recommend(
-        subject=score.subject,
-        key=digest(score.predictions_key, study.metric, study.seed, code),
-        table=score.table,
-        predictions=score.predictions,
-        origins=score.origins,
-        dataset=score.dataset,
-        seconds=10 * score.seconds,
-        mem_mb=score.mem_mb,
-    )
-
-
-def _plan_fit_model(
-    recommend: Recommend, selection: Selection, cells: list[PlannedCell]
-) -> FitModel:
-    (source,) = selection.sources
-    assert source.user_table is not None
-    reading = source.user_table.notes["reading"]
-    decoders: dict[str, Part] = {}
-    for combination in selection.combinations:
-        decoders |= combination.decoders
-    jobs = [job for cell in cells for _, job in cell.jobs]
-    return FitModel(
-        subject=recommend.subject,
-        key=digest(recommend.key, reading, code_key([FitModel.function])),
-        table=recommend.table,
-        recommendation=recommend.file("recommendation"),
-        decoders=decoders,
-        reading=reading,
-        # Any of the methods may win.
-        seconds=max(job.seconds for job in jobs),
-        mem_mb=2 * max(job.mem_mb for job in jobs),
-    )
+    return [kind(subject=path_safe(study.name), key=key, mem_mb=700) for kind in kinds]
 
 
 def _plan_render(request: Request, input_keys: list[str]) -> Render:

@@ -14,6 +14,7 @@ class TablesJob(Job):
 
     parent: ClassVar[str] = "data/findings"
     main_table: ClassVar[str]
+    shown: ClassVar[tuple[str, ...]]  # its tables that the report reads
 
     def file(self, table: str) -> str:
         """The file of one of its tables."""
@@ -42,17 +43,48 @@ class Score(PredictionsReader):
     function = "rrlearn.analysis.score:score"
     parent = "data/scores"
     main_table = "scores"
+    shown = ("sizes", "recall", "tuning", "skipped", "confusion", "calibration", "rules")
 
     predictions_key: str  # stands for the predictions in other keys
     recipes: dict[MethodId, Recipe]
 
 
+@dataclass(frozen=True, kw_only=True)
 class Recommend(PredictionsReader):
-    """Choose a method for a user's table."""
+    """Calibrate, blend and choose for a user's table."""
 
     rule = "recommend"
     function = "rrlearn.analysis.recommend:recommend"
     main_table = "recommendation"
+    shown = (
+        "candidates",
+        "recommendation",
+        "members",
+        "contrasts",
+        "abstention",
+        "confusion",
+        "calibration",
+        "rules",
+    )
+
+    validation: list[str]
+    validation_origins: list[Origin]
+    asked_for: MethodId | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeasureImportance(TablesJob):
+    """Ask which columns matter to the chosen candidate."""
+
+    rule = "measure_importance"
+    function = "rrlearn.analysis.importance:measure_importance"
+    main_table = "importance"
+    shown = ("importance",)
+
+    table: str
+    folds: str
+    members: str
+    decoders: dict[str, Part]
 
 
 class StudyWide(TablesJob):
@@ -65,6 +97,7 @@ class GatherResults(StudyWide):
     rule = "gather_results"
     function = "rrlearn.analysis.results:gather_results"
     main_table = "results"
+    shown = ("results",)
 
 
 class SummarizeTimings(StudyWide):
@@ -73,6 +106,7 @@ class SummarizeTimings(StudyWide):
     rule = "summarize_timings"
     function = "rrlearn.analysis.timings:summarize_timings"
     main_table = "timings"
+    shown = ("timings", "penalties")
 
 
 class Compare(StudyWide):
@@ -81,6 +115,15 @@ class Compare(StudyWide):
     rule = "compare"
     function = "rrlearn.analysis.comparisons:compare"
     main_table = "comparisons"
+    shown = (
+        "comparisons",
+        "by_dataset",
+        "by_repeat",
+        "by_subset",
+        "by_learner",
+        "ordered",
+        "ranks",
+    )
 
 
 class Correlate(StudyWide):
@@ -89,6 +132,7 @@ class Correlate(StudyWide):
     rule = "correlate"
     function = "rrlearn.analysis.correlations:correlate"
     main_table = "correlations"
+    shown = ("gains", "correlations")
 
 
 class ExplainGains(StudyWide):
@@ -97,6 +141,7 @@ class ExplainGains(StudyWide):
     rule = "explain_gains"
     function = "rrlearn.analysis.causes:explain_gains"
     main_table = "causes"
+    shown = ("learner_gains", "causes")
 
 
 class JudgeClaims(StudyWide):
@@ -105,6 +150,7 @@ class JudgeClaims(StudyWide):
     rule = "judge_claims"
     function = "rrlearn.analysis.judge:judge_claims"
     main_table = "claims"
+    shown = ("claims", "published", "fidelity")
 
 
 STUDY_WIDE = (GatherResults, SummarizeTimings, Compare, Correlate, ExplainGains, JudgeClaims)
@@ -112,13 +158,13 @@ STUDY_WIDE = (GatherResults, SummarizeTimings, Compare, Correlate, ExplainGains,
 
 @dataclass(frozen=True, kw_only=True)
 class FitModel(Job):
-    """Refit the recommended method on all rows."""
+    """Refit the chosen candidate on all rows."""
 
     rule = "fit_model"
     function = "rrlearn.analysis.fit_model:fit_model"
 
     table: str
-    recommendation: str
+    members: str
     decoders: dict[str, Part]
     reading: dict[str, Any]
 

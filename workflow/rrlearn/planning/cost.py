@@ -1,14 +1,19 @@
-"""Rough costs of training. They size jobs and choose default methods, and change no result."""
+"""Rough costs of training. They size jobs, and divide a table's budget."""
 
+from dataclasses import replace
 from math import prod
 from typing import NamedTuple
 
-from rrlearn.experiment.recipe import Tuning
+from rrlearn.experiment.recipe import Part, Tuning
+from rrlearn.learners.kernels.gram import KernelLearner
 from rrlearn.multiclass.coded import Coded
+from rrlearn.multiclass.out_of_fold import FOLDS
 from rrlearn.planning.methods import PlannedMethod
 from rrlearn.planning.sources import Size
 
+TERM_SECONDS = 2.5e-6  # to find and weigh a term of a text
 LINE_SEARCH_TRIES = 8  # for each parameter
+PREDICTING = 0.2  # the time to predict a fold, as a share of that to fit it
 STORED_COPIES = 3  # of binary models: as fitted, as pickled, and those of earlier folds packed
 
 
@@ -27,10 +32,12 @@ def fold_cost(planned: PlannedMethod, size: Size) -> FoldCost:
     models = workload.models * planned.method.rounds
 
     def seconds_to_fit(rows: float) -> float:
-        one_model = learner.fit_cost(rows * workload.row_share, size.columns, workload.classes)
-        return learner.prepare_cost(rows).seconds + models * one_model.seconds
+        one_model = learner.fit_cost(rows * workload.row_share, size.width, workload.classes)
+        return learner.prepare_cost(rows, size.width).seconds + models * one_model.seconds
 
     seconds = seconds_to_fit(size.train_rows)
+    if size.width.is_sparse:
+        seconds += TERM_SECONDS * size.rows * size.width.filled
     fits = 1
     if tuning := planned.recipe.tuning:
         inner_fits, inner_rows = _inner_fits(tuning, size.train_rows)
@@ -38,11 +45,23 @@ def fold_cost(planned: PlannedMethod, size: Size) -> FoldCost:
         fits += inner_fits
 
     rows_a_model = size.train_rows * workload.row_share
-    models_mb = models * learner.fit_cost(rows_a_model, size.columns, workload.classes).mem_mb
+    models_mb = models * learner.fit_cost(rows_a_model, size.width, workload.classes).mem_mb
     if isinstance(planned.method.binarization, Coded):
         models_mb *= STORED_COPIES
-    mem_mb = size.mem_mb + learner.prepare_cost(size.train_rows).mem_mb + models_mb
+    mem_mb = size.mem_mb + learner.prepare_cost(size.train_rows, size.width).mem_mb + models_mb
     return FoldCost(seconds, mem_mb, models * fits)
+
+
+def decoding_seconds(planned: PlannedMethod, decoder: Part, size: Size) -> float:
+    """What a coupling decoder takes on one fold: any sigmoids, and a linear system for each row."""
+    seconds = (size.rows - size.train_rows) * (
+        1e-5 + 1e-7 * size.classes**2 + 1e-10 * size.classes**3
+    )
+    untuned = replace(planned, recipe=replace(planned.recipe, tuning=None))
+    fit_seconds = fold_cost(untuned, size).seconds
+    if decoder.load().calibrates != "nothing" and isinstance(planned.method.learner, KernelLearner):
+        return seconds + FOLDS * fit_seconds
+    return seconds + PREDICTING * fit_seconds
 
 
 def _inner_fits(tuning: Tuning, train_rows: int) -> tuple[int, float]:

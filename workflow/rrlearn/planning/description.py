@@ -51,6 +51,7 @@ class UserTable:
     group: str | None = None  # the column that groups the folds
     time: str | None = None  # the column that orders them
     credit: str | None = None  # its makers, address and licence, as far as they are known
+    weight: str | None = None  # the column that weighs the rows
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,8 @@ class StudyDescription:
         The study's data sets that the config left out, and those that no address gave.
     too_costly
         The default methods that were left out for the table's size.
+    budget
+        The CPU seconds that the config allows, if it says.
     """
 
     name: str
@@ -122,11 +125,17 @@ class StudyDescription:
     excluded: tuple[DatasetId, ...] = ()
     unfetched: tuple[str, ...] = ()
     too_costly: tuple[MethodId, ...] = ()
+    budget: float | None = None
 
     @property
     def named_pairs(self) -> list[tuple[MethodId, MethodId]]:
         """The primary comparisons, and then the secondary ones."""
         return [*self.comparisons, *self.secondary]
+
+    @property
+    def is_research(self) -> bool:
+        """Whether it asks for more than a recommendation."""
+        return not self.recommends or bool(self.named_pairs or self.claim_families)
 
     @property
     def main_datasets(self) -> list[DatasetId]:

@@ -154,6 +154,7 @@ class BuildFolds(Job):
     n_folds: int | None  # None for a hold-out split, like the next
     seed: int | None
     sample: Sample | None
+    validates: bool = False
 
     @property
     def folds(self) -> str:

@@ -73,6 +73,10 @@ class PlannedMethod:
             try_binarization(self.recipe, source.size)
             self.method.binarization.workload(source.size.classes)  # builds a fixed code
             self.method.learner.check(source.size.train_rows)
+            if source.table and source.table.weight and not self.method.learner.weighted:
+                raise InputError(
+                    "The learner takes no weights. Leave it out, or the option 'weight'."
+                )
             leaves_one_out = self.recipe.tuning and self.recipe.tuning.folds == LEAVE_ONE_OUT
             if leaves_one_out and source.table and (source.table.group or source.table.time):
                 raise InputError("Leaving out one row ignores groups and time. Tune with folds.")

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from rrlearn.experiment.names import HOLD_OUT
 from rrlearn.planning.analysis import Analysis, plan_analysis
 from rrlearn.planning.description import StudyDescription
 from rrlearn.planning.jobs import BuildFolds, Job, Prepare, Train
 from rrlearn.planning.request import Request
 from rrlearn.planning.selection import select
-from rrlearn.planning.sources import Source, dataset_id
+from rrlearn.planning.sources import Source, dataset_id, n_repeats
 from rrlearn.planning.timings import plan_timings
 from rrlearn.planning.training import (
     PlannedCell,
-    n_repeats,
     plan_cell,
     plan_compilation,
     plan_folds,
@@ -102,6 +102,8 @@ def make_plan(request: Request) -> Plan:
     for source in selection.sources:
         repeats = range(n_repeats(source, request.study))
         folds[source] = [plan_folds(source, repeat, request.study) for repeat in repeats]
+        if selection.recommends and source.id.protocol == HOLD_OUT:
+            folds[source].append(plan_folds(source, 0, request.study, validates=True))
         if isinstance(source.job, Prepare):
             jobs.append(source.job.download)
         jobs += [source.job, *folds[source]]
@@ -116,7 +118,7 @@ def make_plan(request: Request) -> Plan:
     analysis = plan_analysis(request, selection, cells, timings)
 
     jobs += compilation.values()
-    jobs += [each.job for cell in cells for each in cell.jobs]
+    jobs += [job for cell in cells for job in cell.all_jobs]
     jobs += [*timings, *analysis.jobs]
     distinct = {job.outputs[0]: job for job in jobs}  # two names in a study may mean one method
     return Plan(request.folder, request.source, cells, analysis, list(distinct.values()))

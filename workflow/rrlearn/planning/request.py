@@ -64,8 +64,8 @@ def read_request(given: dict[str, Any], folder: Path, started_in: Path | None = 
         source = locate(config.data)
         study = _study_of_table(config, table_options, locate)
     else:
-        if table_options:
-            option = next(iter(table_options))
+        if table_options or config.budget:
+            option = next(iter(table_options), "budget")
             raise InputError(f"The option '{option}' is for a table. Give data=FILE.")
         source = _find_study(config.study or "quick", locate)
         study = _study_of_file(source)

@@ -77,6 +77,10 @@ class Config(Strict, frozen=True):
     folds: int | None = Field(None, ge=2, description="folds of the cross-validation")
     metric: MetricName | None = Field(None, description=f"what to optimize: {', '.join(METRICS)}")
     sample_rows: Cap | None = Field(None, description="the most rows of a data set; 0 means all")
+    budget: float | None = Field(
+        None, gt=0, allow_inf_nan=False, description="the CPU seconds to spend on a table"
+    )
+    model: str | None = Field(None, description="the method to save, or 'blend', whichever is best")
     partial: bool = Field(False, description="train nothing, and report on what has finished")
 
 

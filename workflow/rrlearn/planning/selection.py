@@ -4,21 +4,15 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from rrlearn.data.catalog import catalog
-from rrlearn.experiment.names import DatasetId, MethodId
+from rrlearn.experiment.names import BLEND, DEFAULT_DECODER, HOLD_OUT, DatasetId, MethodId
 from rrlearn.experiment.recipe import Part
-from rrlearn.parts import METRICS
-from rrlearn.planning.cost import fold_cost
+from rrlearn.planning.budget import Allotment, Estimator, allot
 from rrlearn.planning.methods import PlannedMethod, plan_method
 from rrlearn.planning.part_names import check_ensembles, plan_decoder
 from rrlearn.planning.request import Request
 from rrlearn.planning.schema import Block
-from rrlearn.planning.sources import Source, builtin_source, dataset_id, user_source
+from rrlearn.planning.sources import Source, builtin_source, dataset_id, n_repeats, user_source
 from rrlearn.support.errors import InputError, unknown
-from rrlearn.support.references import resolve
-
-# What a default method may take on a user's table.
-AFFORDABLE_SECONDS_A_FOLD = 8  # or half the costliest baseline's, if that is more
-AFFORDABLE_MB = 4000  # beyond the table itself
 
 
 @dataclass(frozen=True)
@@ -38,6 +32,12 @@ class Selection:
     main: list[Source]  # those of the study's own list, across which methods are compared
     excluded: list[DatasetId]
     too_costly: list[MethodId]
+    asked_for: MethodId | None  # the candidate that the config wants as the model
+
+    @property
+    def recommends(self) -> bool:
+        """Whether this is a study of one user's table."""
+        return len(self.sources) == 1 and self.sources[0].user_table is not None
 
     @property
     def sources(self) -> list[Source]:
@@ -68,9 +68,17 @@ def select(request: Request) -> Selection:
 
     tables = [user_source(table, request) for table in study.tables if request.wants(table.name)]
     main = builtin_sources(study) + tables
+    asked_for = _asked_for(request, methods)
+    wanted = [method.id for method in methods.values() if _matches(method.id, config.methods)]
     too_costly = []
-    if config.data and not config.methods and tables:
-        too_costly = _too_costly(list(methods.values()), tables[0])
+    if config.data and tables:
+        allotment = _allot(list(methods.values()), wanted, tables[0], request)
+        methods |= {str(method.id): method for method in allotment.methods}
+        too_costly = allotment.left_out if config.budget or not config.methods else []
+    if asked_for:
+        trained = asked_for.decoded_by(DEFAULT_DECODER)
+        wanted.append(trained)
+        too_costly = [method for method in too_costly if method != trained]
 
     combinations: dict[tuple[Source, MethodId], Combination] = {}
     for block in study.blocks:
@@ -78,7 +86,7 @@ def select(request: Request) -> Selection:
         decoders = _decoders(block, listed_methods, request)
         sources = builtin_sources(block) if block is not study and block.datasets else main
         for method in listed_methods:
-            if not _matches(method.id, config.methods) or method.id in too_costly:
+            if method.id not in wanted or method.id in too_costly:
                 continue
             suited = {name: part for name, part in decoders.items() if method.takes(part)}
             for source in sources:
@@ -88,7 +96,41 @@ def select(request: Request) -> Selection:
     if not combinations:
         raise InputError(f"{request.source}: no data set is left for these methods to run on.")
     excluded = [dataset for dataset in builtin if not request.wants(dataset.name)]
-    return Selection(list(combinations.values()), main, excluded, too_costly)
+    selection = Selection(list(combinations.values()), main, excluded, too_costly, asked_for)
+    if asked_for and not selection.recommends:
+        raise InputError("The option 'model' is for a study of one table of your own.")
+    return selection
+
+
+def _asked_for(request: Request, methods: dict[str, PlannedMethod]) -> MethodId | None:
+    name = request.config.model
+    if name is None:
+        return None
+    candidates = [str(BLEND)]
+    for block in request.study.blocks:
+        listed = [methods[each] for each in block.methods]
+        decoders = _decoders(block, listed, request)
+        for method in listed:
+            suited = [decoder for decoder, part in decoders.items() if method.takes(part)]
+            candidates += [str(method.id), *(f"{method.id}/{decoder}" for decoder in suited)]
+    if name not in candidates:
+        raise unknown("model", name, dict.fromkeys(candidates))
+    return MethodId.parse(name)
+
+
+def _allot(
+    methods: list[PlannedMethod], wanted: list[MethodId], source: Source, request: Request
+) -> Allotment:
+    """Without a budget, a method tunes alike whichever others are wanted, and so stays cached."""
+    study = request.study
+    budget = request.config.budget
+    folds = study.folds * n_repeats(source, study)
+    if source.id.protocol == HOLD_OUT:
+        folds += 1  # beside the cross-validation of the training rows
+    estimator = Estimator(source.size, folds, list(_decoders(study, methods, request).values()))
+    if budget:
+        methods = [method for method in methods if method.id in wanted]
+    return allot(methods, estimator, budget)
 
 
 def _matches(method: MethodId, patterns: tuple[str, ...]) -> bool:
@@ -96,8 +138,6 @@ def _matches(method: MethodId, patterns: tuple[str, ...]) -> bool:
 
 
 def _decoders(block: Block, methods: list[PlannedMethod], request: Request) -> dict[str, Part]:
-    if request.config.data and not resolve(METRICS[request.study.metric]).needs_probabilities:
-        return {}  # a table's study lists coupling only for its probabilities
     decoders = {name: plan_decoder(name, request) for name in block.decoders}
     for name, decoder in decoders.items():
         if not any(method.takes(decoder) for method in methods):
@@ -140,21 +180,3 @@ def _check_method_names(request: Request, names: list[str]) -> None:
                 raise unknown(f"method {place}", method, names)
             if slash and decoder not in decoders:
                 raise unknown(f"decoder {place}", decoder, decoders)
-
-
-def _too_costly(methods: list[PlannedMethod], source: Source) -> list[MethodId]:
-    """The default methods that do not suit a table's size.
-
-    A baseline is left out only for its memory. The fastest binarized method that fits always runs.
-    """
-    costs = {method.id: fold_cost(method, source.size) for method in methods}
-    seconds = {
-        method.id: costs[method.id].seconds
-        for method in methods
-        if costs[method.id].mem_mb - source.size.mem_mb <= AFFORDABLE_MB
-    }
-    baselines = [cost for method, cost in seconds.items() if method.is_native]
-    binarized = [cost for method, cost in seconds.items() if not method.is_native]
-    limit = max(AFFORDABLE_SECONDS_A_FOLD, max(baselines) / 2, min(binarized, default=0))
-    affordable = [method for method, cost in seconds.items() if method.is_native or cost <= limit]
-    return [method for method in costs if method not in affordable]

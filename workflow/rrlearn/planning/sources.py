@@ -9,11 +9,13 @@ from rrlearn.data.folds import Sample
 from rrlearn.data.table_summary import TableSummary
 from rrlearn.data.user.options import TableOptions
 from rrlearn.experiment.names import CROSS_VALIDATION, HOLD_OUT, DatasetId
+from rrlearn.learners.base import Width
 from rrlearn.planning.description import UserTable
 from rrlearn.planning.jobs import Download, Prepare, ReadTable, path_safe
 from rrlearn.planning.keys import code_key
 from rrlearn.planning.request import Request
-from rrlearn.planning.schema import StudyTable
+from rrlearn.planning.schema import Study, StudyTable
+from rrlearn.planning.width import estimate_width
 from rrlearn.support.errors import unknown
 from rrlearn.support.files import sha256
 from rrlearn.support.fingerprint import derive_seed, digest
@@ -28,6 +30,7 @@ class Size(NamedTuple):
     train_rows: int  # of one fold
     columns: int
     classes: int
+    width: Width
 
     @property
     def mem_mb(self) -> float:
@@ -67,6 +70,12 @@ class Source:
     user_table: UserTable | None = field(default=None, compare=False)
 
 
+def n_repeats(source: Source, study: Study) -> int:
+    """A hold-out split and folds in time are the same each time, and so run once."""
+    follows_time = source.table is not None and source.table.time is not None
+    return 1 if source.id.protocol == HOLD_OUT or follows_time else study.repeats
+
+
 def dataset_id(listed: str) -> DatasetId:
     """From a study's `name`, or from `name:holdout` for the given split."""
     name, _, protocol = listed.partition(":")
@@ -85,7 +94,8 @@ def builtin_source(dataset: DatasetId, request: Request) -> Source:
     n_train = entry.n_train if dataset.protocol == HOLD_OUT else None
     sample = _sample(name, entry.rows, request)
     train_rows = _train_rows(entry.rows, n_train, sample, request)
-    size = Size(entry.rows, train_rows, entry.n_columns, entry.classes)
+    width = Width.of_numbers(entry.n_columns)
+    size = Size(entry.rows, train_rows, entry.n_columns, entry.classes, width)
 
     # All known forms of a file give the same table, from whatever address.
     checksums = [file.sha256[0] for file in entry.files]
@@ -116,7 +126,8 @@ def user_source(table: StudyTable, request: Request) -> Source:
     notes = summary.notes
     sample = _sample(name, notes["rows"], request)
     train_rows = _train_rows(notes["rows"], summary.n_train, sample, request)
-    size = Size(notes["rows"], train_rows, len(notes["columns"]), len(notes["classes"]))
+    width = estimate_width(summary, train_rows)
+    size = Size(notes["rows"], train_rows, len(notes["columns"]), len(notes["classes"]), width)
     return Source(
         DatasetId(name, HOLD_OUT if summary.n_train else CROSS_VALIDATION),
         size,
@@ -126,7 +137,7 @@ def user_source(table: StudyTable, request: Request) -> Source:
         ),
         sample=sample,
         table=table,
-        user_table=UserTable(notes, files, table.group, table.time, _credit(table)),
+        user_table=UserTable(notes, files, table.group, table.time, _credit(table), table.weight),
     )
 
 

@@ -39,6 +39,12 @@ class PlannedCell(NamedTuple):
     source: Source
     method: PlannedMethod
     jobs: list[RepeatJob]
+    validation: list[RepeatJob]  # on the training rows alone, if a choice must not see a test file
+
+    @property
+    def all_jobs(self) -> list[Train | Decode]:
+        """Those of both kinds."""
+        return [each.job for each in (*self.jobs, *self.validation)]
 
 
 class _DecoderGroup(NamedTuple):
@@ -48,22 +54,16 @@ class _DecoderGroup(NamedTuple):
     fits: int = 1  # about how many times the training's work it takes
 
 
-def n_repeats(source: Source, study: Study) -> int:
-    """A hold-out split and folds in time are the same each time, and so run once."""
-    follows_time = source.table is not None and source.table.time is not None
-    return 1 if source.id.protocol == HOLD_OUT or follows_time else study.repeats
-
-
 def learner_seed(source: Source, repeat: int, study: Study) -> int:
     """The seed of all methods on one repeat of a data set."""
     return derive_seed(study.seed, "learners", source.id.name, repeat)
 
 
-def plan_folds(source: Source, repeat: int, study: Study) -> BuildFolds:
-    """The folds that all methods share on one repeat."""
+def plan_folds(source: Source, repeat: int, study: Study, validates: bool = False) -> BuildFolds:
+    """The folds that all methods share on one repeat. Those that validate leave a test file out."""
     n_folds = None
     seed = None
-    if source.id.protocol != HOLD_OUT:
+    if source.id.protocol != HOLD_OUT or validates:
         n_folds = study.folds
         seed = derive_seed(study.seed, "folds", source.id.name, repeat)
     code = code_key([BuildFolds.function])
@@ -74,6 +74,7 @@ def plan_folds(source: Source, repeat: int, study: Study) -> BuildFolds:
         n_folds=n_folds,
         seed=seed,
         sample=source.sample,
+        validates=validates,
         seconds=START_SECONDS,
         mem_mb=source.size.mem_mb,
     )
@@ -95,17 +96,26 @@ def plan_compilation(methods: list[PlannedMethod]) -> dict[str, Compile]:
 
 
 def plan_cell(
-    combination: Combination, folds: list[BuildFolds], kernels: str | None, request: Request
+    combination: Combination,
+    folds: list[BuildFolds],
+    kernels: str | None,
+    request: Request,
 ) -> PlannedCell:
-    """The jobs of a method on a data set. `folds` has a job for each repeat."""
+    """The jobs of a method on a data set. `folds` has a job for each repeat, and any validation."""
     groups = _decoder_groups(combination.decoders)
-    jobs = []
-    for repeat, own_folds in enumerate(folds):
-        for training in _plan_training(combination, repeat, own_folds, kernels, request):
-            decodings = [_plan_decoding(training, group) for group in groups]
-            jobs.append(RepeatJob(repeat, training))
-            jobs += [RepeatJob(repeat, decoding) for decoding in decodings]
-    return PlannedCell(combination.source, combination.method, jobs)
+
+    def on(repeats: list[BuildFolds]) -> list[RepeatJob]:
+        jobs = []
+        for repeat, own_folds in enumerate(repeats):
+            for training in _plan_training(combination, repeat, own_folds, kernels, request):
+                decodings = [_plan_decoding(training, group) for group in groups]
+                jobs.append(RepeatJob(repeat, training))
+                jobs += [RepeatJob(repeat, decoding) for decoding in decodings]
+        return jobs
+
+    tests = on([job for job in folds if not job.validates])
+    validation = on([job for job in folds if job.validates])
+    return PlannedCell(combination.source, combination.method, tests, validation)
 
 
 def _plan_training(

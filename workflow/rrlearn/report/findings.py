@@ -1,6 +1,6 @@
 """All that a report shows, read from the analysis jobs' tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 
@@ -53,11 +53,17 @@ class Findings:
     # From `recommend`.
     candidates: pd.DataFrame
     recommendation: pd.DataFrame
+    members: pd.DataFrame
+    contrasts: pd.DataFrame
+    abstention: pd.DataFrame
+    # From `measure_importance`.
+    importance: pd.DataFrame
 
     @classmethod
     def read(cls, study: StudyDescription, files: dict[str, list[Path]]) -> "Findings":
         """Read each table from its files."""
-        tables = {name: read_tables(paths) for name, paths in files.items()}
+        names = [field.name for field in fields(cls) if field.name != "study"]
+        tables = {name: read_tables(files.get(name, [])) for name in names}
         results = Results(tables.pop("results"), study)
         return cls(study=study, results=results, **tables)
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rrlearn import __version__
+from rrlearn.analysis.bootstrap import SAMPLES
 from rrlearn.analysis.tables import datasets_of
 from rrlearn.experiment.names import HOLD_OUT
 from rrlearn.experiment.recipe import Tuning
@@ -29,12 +30,19 @@ def methods_paragraph(findings: Findings, words: Words) -> str:
         "All methods had the same folds.",
         "Encoding, scaling, imputation and tuning saw only training rows.",
         *_training(study, words),
+        *_weights(study),
     ]
     if study.recommends:
         sentences.append(
-            "To correct the winner's score, we picked the best method on each of 500 bootstrap "
-            "samples of the test predictions, and scored it on the rows left out."
+            "We calibrated each method by temperature scaling, and blended them by greedy "
+            "selection on log loss. Both were fitted on out-of-fold predictions, and scored on "
+            "other rows."
         )
+        if findings.recommended.is_corrected:
+            sentences.append(
+                f"To correct the winner's score, we chose again on each of {SAMPLES} bootstrap "
+                "samples of the test predictions, and scored the choice on the rows left out."
+            )
     elif len(results.datasets) > 1:
         sentences.append(
             "On each data set we took the ratio of two methods' losses, with half a row added to "
@@ -91,6 +99,12 @@ def _training(study: StudyDescription, words: Words) -> Iterator[str]:
             by_search[_search(recipe.tuning)].append(words.learner(method.learner))
     for search, learners in by_search.items():
         yield f"The parameters of {listed(dict.fromkeys(learners))} came from a {search}."
+
+
+def _weights(study: StudyDescription) -> Iterator[str]:
+    for dataset, table in study.user_tables.items():
+        if table.weight:
+            yield f"In {dataset.name}, training and scores weighted the rows by “{table.weight}”."
 
 
 def _ensembles(study: StudyDescription, words: Words) -> Iterator[str]:

@@ -7,9 +7,8 @@ from typing import Any
 import pandas as pd
 
 from rrlearn import parts
-from rrlearn.analysis.methods import MAJORITY
 from rrlearn.analysis.metrics import load_metric
-from rrlearn.experiment.names import HOLD_OUT, DatasetId, MethodId
+from rrlearn.experiment.names import BLEND, HOLD_OUT, MAJORITY, DatasetId, MethodId
 from rrlearn.planning.description import StudyDescription
 from rrlearn.support.references import resolve
 
@@ -68,6 +67,8 @@ class Words(Formatter):
         """As in "C4.5 (round robin, bagged)"."""
         if method.learner == MAJORITY.learner:
             return "the majority class"
+        if method == BLEND:
+            return "the blend"
         binarization = self._ensembles.get(method.binarization)
         details = [binarization or binarization_label(method.binarization), self.ensemble(method)]
         if not method.has_default_decoder:

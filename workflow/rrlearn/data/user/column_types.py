@@ -1,4 +1,4 @@
-"""Guess whether a column is numeric, categorical, or no feature at all."""
+"""Guess whether a column holds numbers, categories, dates or text, or is no feature at all."""
 
 import re
 from collections.abc import Collection
@@ -7,10 +7,10 @@ import numpy as np
 
 from rrlearn.data.table import Column
 from rrlearn.data.user.cells import UNREADABLE, Cells
+from rrlearn.data.user.dates import date_columns
 from rrlearn.data.user.numeric import NOT_A_NUMBER, OTHER_MARK, Numbers, read_numbers, to_number
 from rrlearn.data.user.reading import Reading
 from rrlearn.data.user.spelling import TRUTH_VALUES, is_missing, look_alikes, quote
-from rrlearn.data.user.times import DATE_OR_TIME
 
 _ID_NAME = re.compile(
     r"(?i:"  # in any case:
@@ -20,12 +20,12 @@ _ID_NAME = re.compile(
     r")"
     r"|[a-z]I[dD]$"  # in camel case: "customerId", but not "paid"
 )
-_DATE_OR_TIME = re.compile(DATE_OR_TIME)
 _FEW_VALUES = 10  # fewer values than this show no pattern
-_MANY_CATEGORIES = 50  # more are too many, if they have under two rows each on average
+_MANY_CATEGORIES = 50  # more are read as text, if they have several words
 _NEARLY_ALL = 0.9  # as a share of a column's values
 _MAX_COUNTER_SPAN = 1.1  # a row counter spans less than this many integers for each row
-_MIN_SPACES_IN_FREE_TEXT = 2  # on average, in a cell
+_MIN_SPACES_IN_TEXT = 1  # on average, in a value
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{3}")  # Thai to Chinese
 
 # Spreadsheets store a date as a count of days.
 _FIRST_SERIAL_DATE = 36_526  # 2000-01-01
@@ -36,7 +36,7 @@ _NUMBER_SHARE_TO_REFUSE = 0.8
 _NUMBER_SHARE_TO_WARN = 0.5
 
 
-def guess_column(cells: Cells, name: str, role: str | None, reading: Reading) -> Column | str:
+def guess_column(cells: Cells, name: str, role: str | None, reading: Reading) -> list[Column] | str:
     """Guess a column's type from its values.
 
     Parameters
@@ -44,13 +44,13 @@ def guess_column(cells: Cells, name: str, role: str | None, reading: Reading) ->
     cells
         The training rows. Doubts about the guess are appended to their warnings.
     role
-        The option that names the column, if any. "numeric" and "categorical" set the type, and
-        "keep" keeps a column that looks like an id, dates or free text.
+        The option that names the column, if any. "numeric", "categorical" and "text" set the type,
+        and "keep" takes a column as plain numbers or categories, whatever it looks like.
 
     Returns
     -------
-    Column or str
-        The typed column, or the reason to leave it out.
+    list of Column, or str
+        The features that are made of it, or the reason to leave it out.
 
     Raises
     ------
@@ -60,6 +60,8 @@ def guess_column(cells: Cells, name: str, role: str | None, reading: Reading) ->
     values = cells.columns[name]
     if values is None:
         return f"it {UNREADABLE}"
+    if role == "text":
+        return [Column(name, (), is_text=True)]
     may_leave_out = role != "keep"
     is_categorical = role == "categorical" or (
         name in cells.declared_categorical and role != "numeric"
@@ -71,7 +73,7 @@ def guess_column(cells: Cells, name: str, role: str | None, reading: Reading) ->
             if _looks_like_id(name, present):
                 return "it looks like an id"
             _warn_of_possible_id_or_dates(cells, name, present)
-        return Column(name)
+        return [Column(name)]
 
     texts, of_row = values.distinct
     sizes = zip(texts, np.bincount(of_row).tolist(), strict=True)
@@ -79,17 +81,19 @@ def guess_column(cells: Cells, name: str, role: str | None, reading: Reading) ->
     if not counts:
         return "it has no values"
     if role == "numeric":
-        return Column(name)
+        return [Column(name)]
     if not is_categorical:
         mixture_warning = _check_mixture(cells, name, numbers, reading)
-        if may_leave_out and (reason := _why_not_categorical(counts)):
-            return "it mixes numbers with text" if mixture_warning else reason
         if mixture_warning:
+            if may_leave_out and _seldom_repeats(counts):
+                return "it mixes numbers with text"
             cells.warnings.append(mixture_warning)
+        elif may_leave_out and (other := _other_than_categorical(cells, name, counts)):
+            return other
     column = categorical_column(name, counts)
     if alike := look_alikes(column.categories or ()):
         cells.warnings.append(f"Column '{name}' has categories that look alike: {quote(alike)}.")
-    return column
+    return [column]
 
 
 def categorical_column(name: str, texts: Collection[str]) -> Column:
@@ -128,22 +132,30 @@ def _warn_of_possible_id_or_dates(cells: Cells, name: str, integers: np.ndarray)
         )
 
 
-def _why_not_categorical(counts: dict[str, int]) -> str | None:
-    """The reason to leave out a column of text, or None if it can serve as categories."""
-    n_values = sum(counts.values())
-    n_dates = sum(count for text, count in counts.items() if _DATE_OR_TIME.fullmatch(text))
-    if n_dates >= _NEARLY_ALL * n_values:
-        return "it holds dates or times"
+def _other_than_categorical(
+    cells: Cells, name: str, counts: dict[str, int]
+) -> list[Column] | str | None:
+    """What `guess_column` makes of a column of words, or None if they are categories."""
+    if dates := date_columns(cells, name, counts):
+        return dates
+    has_many_values = len(counts) > _MANY_CATEGORIES or _hardly_repeats(counts)
+    if has_many_values and _has_several_words(counts):
+        return [Column(name, (), is_text=True)]
+    return "it looks like an id: few values repeat" if _hardly_repeats(counts) else None
 
-    n_distinct = len(counts)
-    hardly_repeats = n_distinct >= _FEW_VALUES and n_distinct >= _NEARLY_ALL * n_values
-    has_too_many_categories = n_distinct > _MANY_CATEGORIES and n_distinct > n_values / 2
-    if not (hardly_repeats or has_too_many_categories):
-        return None
-    n_spaces = sum(text.count(" ") * count for text, count in counts.items())
-    if n_spaces >= _MIN_SPACES_IN_FREE_TEXT * n_values:
-        return "it looks like free text"
-    return "it looks like an id: few values repeat"
+
+def _hardly_repeats(counts: dict[str, int]) -> bool:
+    return len(counts) >= _FEW_VALUES and len(counts) >= _NEARLY_ALL * sum(counts.values())
+
+
+def _seldom_repeats(counts: dict[str, int]) -> bool:
+    has_few_rows_each = len(counts) > max(_MANY_CATEGORIES, sum(counts.values()) / 2)
+    return has_few_rows_each or _hardly_repeats(counts)
+
+
+def _has_several_words(texts: Collection[str]) -> bool:
+    breaks = sum(text.count(" ") + len(_UNSPACED_SCRIPT.findall(text)) for text in texts)
+    return breaks >= _MIN_SPACES_IN_TEXT * len(texts)
 
 
 def _check_mixture(cells: Cells, name: str, numbers: Numbers, reading: Reading) -> str | None:

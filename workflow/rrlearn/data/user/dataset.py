@@ -1,5 +1,6 @@
 """From a user's file and options to a data set, with notes on how it was read."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,10 +10,10 @@ import pandas as pd
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import MIN_GROUPS
 from rrlearn.data.notes import ReadingNotes
-from rrlearn.data.table import Table
+from rrlearn.data.table import Column, Table
 from rrlearn.data.user.cells import Cells
 from rrlearn.data.user.decimal_mark import guess_decimal
-from rrlearn.data.user.features import encode_features, encode_new_rows
+from rrlearn.data.user.features import encode_features, encode_new_rows, source_names
 from rrlearn.data.user.formats import read_cells
 from rrlearn.data.user.labels import TrainingLabels, held_out_labels, training_labels
 from rrlearn.data.user.leaks import warn_of_leaks
@@ -21,11 +22,13 @@ from rrlearn.data.user.options import TableOptions
 from rrlearn.data.user.reading import Expected, Reading
 from rrlearn.data.user.roles import Features, assign_roles, choose_features
 from rrlearn.data.user.spelling import is_missing
+from rrlearn.data.user.summary import describe_features
 from rrlearn.data.user.times import rank_times
+from rrlearn.data.user.weights import read_weights
 from rrlearn.support.errors import InputError
 
 # The columns with these roles have no say in the guess of the decimal mark.
-_ROLES_WITHOUT_NUMBERS = ("target", "group", "drop", "categorical")
+_ROLES_WITHOUT_NUMBERS = ("target", "group", "drop", "categorical", "text")
 LARGEST_NUMBER = float(np.finfo(np.float32).max)  # forests and xgboost compute in single precision
 
 
@@ -36,13 +39,13 @@ class _TrainingFile(NamedTuple):
     target: TrainingLabels
     features: Features
     reading: Reading
-    values: np.ndarray
+    table: Table
 
 
 class _TestFile(NamedTuple):
     """The test rows, encoded as the training rows are."""
 
-    values: np.ndarray
+    table: Table
     labels: pd.Series
     warnings: list[str]
 
@@ -65,7 +68,7 @@ def read_dataset(options: TableOptions) -> Dataset:
     _check_one_split(options)
     training = _read_training_file(options)
     cells = training.cells
-    values = training.values
+    table = training.table
     labels = training.target.labels
 
     n_train = None
@@ -73,7 +76,7 @@ def read_dataset(options: TableOptions) -> Dataset:
         test = _read_test_file(Path(options.test), training, options)
         cells.warnings += [f"Test file: {warning}" for warning in test.warnings]
         n_train = len(labels)
-        values = np.vstack([values, test.values])
+        table = _joined(table, test.table)
         labels = pd.concat([labels, test.labels])
 
     groups = None
@@ -94,9 +97,9 @@ def read_dataset(options: TableOptions) -> Dataset:
 
     cells.warnings += _warn_of_flattery(training, groups)
     label_codes, classes = labels.factorize(sort=True)
-    notes = _reading_notes(training, values, label_codes, classes)
+    notes = _reading_notes(training, table, label_codes, classes)
     return Dataset(
-        table=Table(values, training.features.columns),
+        table=table,
         labels=label_codes.astype(np.int32),
         classes=tuple(classes),
         n_train=n_train,
@@ -104,6 +107,18 @@ def read_dataset(options: TableOptions) -> Dataset:
         times=times,
         notes=dict(notes),
     )
+
+
+def _joined(training: Table, test: Table) -> Table:
+    """The test table's columns serve both, since they list training's texts first."""
+    counts = None if training.counts is None else np.append(training.weights, test.weights)
+    return Table(np.vstack([training.values, test.values]), test.columns, counts=counts)
+
+
+def _weighted(table: Table, cells: Cells, options: TableOptions, reading: Reading) -> Table:
+    if not options.weight:
+        return table
+    return replace(table, counts=read_weights(cells, options.weight, reading))
 
 
 def _check_one_split(options: TableOptions) -> None:
@@ -135,22 +150,24 @@ def _read_training_file(options: TableOptions) -> _TrainingFile:
     features = choose_features(cells, roles, reading)
     table = encode_features(cells, features.columns, reading)
     _check_range(cells, table)
-    return _TrainingFile(cells, target, features, reading, table.values)
+    return _TrainingFile(
+        cells, target, features, reading, _weighted(table, cells, options, reading)
+    )
 
 
 def _read_test_file(path: Path, training: _TrainingFile, options: TableOptions) -> _TestFile:
-    columns = training.features.columns
-    names = [options.target, *(column.name for column in columns)]
+    columns = training.table.columns
+    names = [options.target, *source_names(columns)]
     cells = read_cells(path, options, Expected(names, training.reading))
     labels = held_out_labels(cells, training.target, options)
     cells = cells.on_lines(labels.index)
     table = encode_new_rows(cells, columns, training.reading, options)
     _check_range(cells, table)
 
-    n_shared = _count_shared_rows(table.values, training.values)
+    n_shared = _count_shared_rows(table.values, training.table.values)
     if n_shared:
         cells.warnings.append(f"Rows that duplicate a training row: {n_shared:,}.")
-    return _TestFile(table.values, labels, cells.warnings)
+    return _TestFile(_weighted(table, cells, options, training.reading), labels, cells.warnings)
 
 
 def _check_range(cells: Cells, table: Table) -> None:
@@ -168,7 +185,7 @@ def _check_range(cells: Cells, table: Table) -> None:
 def _warn_of_flattery(training: _TrainingFile, groups: np.ndarray | None) -> list[str]:
     """Of duplicate rows and leaks."""
     labels, _ = training.target.labels.factorize()
-    rows = map(bytes, training.values)  # as bytes, rows are hashable and NaN equals NaN
+    rows = map(bytes, training.table.values)  # as bytes, rows are hashable and NaN equals NaN
     is_duplicate = pd.Series(list(zip(rows, labels, strict=True))).duplicated().to_numpy()
     warnings = []
     if is_duplicate.any():
@@ -176,8 +193,7 @@ def _warn_of_flattery(training: _TrainingFile, groups: np.ndarray | None) -> lis
             f"Duplicate rows: {is_duplicate.sum():,}. A row that is both trained and tested on "
             "makes the scores look better."
         )
-    table = Table(training.values, training.features.columns)
-    return warnings + warn_of_leaks(table, labels, ~is_duplicate, groups)
+    return warnings + warn_of_leaks(training.table, labels, ~is_duplicate, groups)
 
 
 def _count_shared_rows(test_values: np.ndarray, training_values: np.ndarray) -> int:
@@ -204,24 +220,30 @@ def _read_split_column(cells: Cells, name: str, option: str, options: TableOptio
     return texts
 
 
+def _type_of(column: Column) -> str:
+    if column.date:
+        return "date"
+    if column.is_text:
+        return "text"
+    return "numeric" if column.categories is None else "categorical"
+
+
 def _reading_notes(
-    training: _TrainingFile, values: np.ndarray, label_codes: np.ndarray, classes: pd.Index
+    training: _TrainingFile, table: Table, label_codes: np.ndarray, classes: pd.Index
 ) -> ReadingNotes:
-    """Collect the notes. `values` and `label_codes` include the rows of a test file."""
+    """Collect the notes. `table` and `label_codes` include the rows of a test file."""
     class_sizes = np.bincount(label_codes).tolist()
-    missing_counts = np.isnan(values).sum(axis=0).tolist()
-    column_types = {
-        column.name: "numeric" if column.categories is None else "categorical"
-        for column in training.features.columns
-    }
+    missing_counts = np.isnan(table.values).sum(axis=0).tolist()
+    sources = [column.source for column in table.columns]
     file_format = training.cells.format
     if training.reading.decimal == ",":
         file_format += ", with decimal commas"
     return ReadingNotes(
         rows=len(label_codes),
         classes=dict(zip(classes, class_sizes, strict=True)),
-        columns=column_types,
-        missing=dict(zip(column_types.keys(), missing_counts, strict=True)),
+        columns=dict(zip(sources, map(_type_of, table.columns), strict=True)),
+        made=describe_features(table.columns),
+        missing=dict(zip(sources, missing_counts, strict=True)),
         warnings=training.cells.warnings,
         left_out=training.features.left_out,
         format=f"{file_format}.",

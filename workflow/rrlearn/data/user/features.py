@@ -1,16 +1,26 @@
 """From cells to the matrix that learners read. Training and all predictions take this one way."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from rrlearn.data.table import UNSEEN, Column, Table
 from rrlearn.data.user.cells import Cells
+from rrlearn.data.user.dates import read_dates
 from rrlearn.data.user.decimal_mark import follow_decimal
 from rrlearn.data.user.numeric import NOT_A_NUMBER, read_numbers
 from rrlearn.data.user.options import FileOptions
 from rrlearn.data.user.reading import Reading
-from rrlearn.data.user.spelling import TRUTH_VALUES, is_missing, likeness, match, meaning, quote
+from rrlearn.data.user.spelling import (
+    TRUTH_VALUES,
+    is_missing,
+    likeness,
+    match,
+    meaning,
+    quote,
+    share_of_rows,
+)
 
 MAX_EXAMPLES = 3  # in a warning
 
@@ -19,8 +29,8 @@ def encode_new_rows(
     cells: Cells, columns: Sequence[Column], trained: Reading, options: FileOptions
 ) -> Table:
     """As `encode_features`, for rows that were not trained on. `options` overrule training's."""
-    names = cells.find_columns([column.name for column in columns])
-    numeric = [name for name, each in zip(names, columns, strict=True) if each.categories is None]
+    names = _find_sources(cells, columns)
+    numeric = [names[each.name] for each in columns if each.categories is None and not each.date]
     decimal = options.decimal or follow_decimal(cells, numeric, trained)
     missing = options.missing if "missing" in options.model_fields_set else trained.missing
     reading = trained.model_copy(update={"decimal": decimal, "missing": missing})
@@ -43,15 +53,45 @@ def encode_features(cells: Cells, columns: Sequence[Column], reading: Reading) -
         If a column is absent, or a numeric one that is not lenient holds text.
     """
     matrix = np.empty((len(cells.lines), len(columns)))
-    names = cells.find_columns([column.name for column in columns])
+    names = _find_sources(cells, columns)
     lenient = set(reading.lenient)
-    for index, (name, column) in enumerate(zip(names, columns, strict=True)):
-        if column.categories is None:
+    dates: dict[str, dict[str, np.ndarray]] = {}
+    encoded_columns = list(columns)
+    for index, column in enumerate(columns):
+        name = names[column.source]
+        if column.date:
+            if name not in dates:
+                dates[name] = read_dates(cells, name, column.date.day_first, reading)
+            matrix[:, index] = dates[name][column.date.part]
+        elif column.is_text:
+            encoded_columns[index], matrix[:, index] = _encode_text(cells, name, column, reading)
+        elif column.categories is None:
             matrix[:, index] = _encode_numbers(cells, name, reading, column.name in lenient)
         else:
-            matrix[:, index] = _encode_categories(cells, name, column.categories, reading)
+            matrix[:, index] = _encode_categories(cells, name, column, reading)
     matrix += 0.0  # which turns −0 into 0
-    return Table(matrix, tuple(columns))
+    return Table(matrix, tuple(encoded_columns))
+
+
+def source_names(columns: Sequence[Column]) -> list[str]:
+    """The names of the user's columns that these features come from."""
+    return list(dict.fromkeys(column.source for column in columns))
+
+
+def _find_sources(cells: Cells, columns: Sequence[Column]) -> dict[str, str]:
+    """The cells' spelling of each of the `source_names`."""
+    names = source_names(columns)
+    return dict(zip(names, cells.find_columns(names), strict=True))
+
+
+def _encode_text(
+    cells: Cells, name: str, column: Column, reading: Reading
+) -> tuple[Column, np.ndarray]:
+    """The column with any new texts after those that it lists, and each cell's place there."""
+    texts, of_row = cells.values(name).distinct
+    new = [text for text in texts if text not in column.codes and not is_missing(text, reading)]
+    extended = replace(column, categories=(*column.codes, *sorted(new)))
+    return extended, np.array([extended.codes.get(text, np.nan) for text in texts])[of_row]
 
 
 def _encode_numbers(cells: Cells, name: str, reading: Reading, is_lenient: bool) -> np.ndarray:
@@ -68,16 +108,17 @@ def _encode_numbers(cells: Cells, name: str, reading: Reading, is_lenient: bool)
     if not is_unusable.any():
         return numbers
     examples = quote(cells.texts(name)[is_unusable].unique())
-    cells.warnings.append(f"In column '{name}', {examples} counts as missing{_rows(is_unusable)}.")
+    cells.warnings.append(
+        f"In column '{name}', {examples} counts as missing{share_of_rows(is_unusable)}."
+    )
     return np.where(is_unusable, np.nan, numbers)
 
 
-def _encode_categories(
-    cells: Cells, name: str, categories: Sequence[str], reading: Reading
-) -> np.ndarray:
-    """Each cell's position in `categories`, or else NaN if it is missing and UNSEEN if not."""
+def _encode_categories(cells: Cells, name: str, column: Column, reading: Reading) -> np.ndarray:
+    """Each cell's place among the categories, or else NaN if it is missing and UNSEEN if not."""
     texts, of_row = cells.values(name).distinct
-    codes: dict[str, float] = {category: code for code, category in enumerate(categories)}
+    categories = column.categories or ()
+    codes = dict(column.codes)
     # A category of training stays one, even if it is spelled NA.
     codes |= {text: np.nan for text in texts if text not in codes and is_missing(text, reading)}
     same = match(set(texts) - codes.keys(), categories, meaning)
@@ -91,12 +132,7 @@ def _encode_categories(
         cells.warnings.append(f"In column '{name}', {written} is read as training's {read}.")
     if unseen := [text for text in texts if text not in codes]:
         cells.warnings.append(
-            f"Column '{name}' has categories that training did not see{_rows(encoded == UNSEEN)}: "
-            f"{quote(unseen, MAX_EXAMPLES)}."
+            f"Column '{name}' has categories that training did not see"
+            f"{share_of_rows(encoded == UNSEEN)}: {quote(unseen, MAX_EXAMPLES)}."
         )
     return encoded
-
-
-def _rows(is_affected: np.ndarray) -> str:
-    share = 100 * is_affected.mean()
-    return f", in {is_affected.sum():,} of {len(is_affected):,} rows ({share:.3g} %)"

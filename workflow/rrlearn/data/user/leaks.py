@@ -42,23 +42,24 @@ def warn_of_leaks(
         is_numeric = column.categories is None
         if len(distinct) <= labels.max() + 1:
             if _fixes_the_class(codes, labels[rows], needed):
-                copies.append(column.name)
+                copies.append(column.source)
         elif _fixes_the_class(*_once_a_group(codes, labels[rows], groups, rows), needed):
-            ids.append(column.name)
+            ids.append(column.source)
         elif is_numeric and _has_a_range_for_each_class(values[rows], labels[rows]):
-            copies.append(column.name)
+            copies.append(column.source)
 
     warnings = []
     if copies:
         warnings.append(
-            f"Columns that alone tell the class: {quote(copies)}. If one restates the target, or "
-            "is not known before it, name it in the option 'drop'."
+            f"Columns that alone tell the class: {quote(dict.fromkeys(copies))}. If one restates "
+            "the target, or is not known before it, name it in the option 'drop'."
         )
     if ids:
         warnings.append(
-            f"Columns whose repeated values always have the same class: {quote(ids)}. If one is "
-            "an id, as of a patient, name it in the option 'group', or the scores will hold only "
-            "for ids that the model has seen. If it restates the target, name it in 'drop'."
+            "Columns whose repeated values always have the same class: "
+            f"{quote(dict.fromkeys(ids))}. If one is an id, as of a patient, name it in the option "
+            "'group', or the scores will hold only for ids that the model has seen. If it restates "
+            "the target, name it in 'drop'."
         )
     return warnings
 

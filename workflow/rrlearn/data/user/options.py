@@ -62,14 +62,18 @@ class TableOptions(FileOptions):
     time: str | None = Field(
         default=None, description="a column of numbers or dates that orders the folds"
     )
+    weight: str | None = Field(
+        default=None, description="a column that says how much each row counts"
+    )
     drop: Names = Field(default=(), description="columns to leave out")
     keep: Names = Field(
-        default=(), description="columns to use although they look like ids, dates or text"
+        default=(), description="columns to take as they are, although they look like ids"
     )
     categorical: Names = Field(default=(), description="columns to read as categories")
     numeric: Names = Field(
         default=(), description="columns to read as numbers, with text as missing"
     )
+    text: Names = Field(default=(), description="columns to read as text, by their words")
     discrete_target: bool = Field(
         default=False,
         description="take the target's values as classes although they look continuous",

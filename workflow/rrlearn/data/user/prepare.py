@@ -13,7 +13,17 @@ from rrlearn.support.errors import InputError
 
 def summarize(data: Dataset) -> TableSummary:
     """The summary of a data set that `read_dataset` gave."""
-    return TableSummary(data.checksum(), data.n_train, cast(ReadingNotes, data.notes))
+    table = data.table
+    texts = [table.texts(place) for place, column in enumerate(table.columns) if column.is_text]
+    categories = [column.categories for column in table.columns if not column.is_text]
+    return TableSummary(
+        checksum=data.checksum(),
+        n_train=data.n_train,
+        notes=cast(ReadingNotes, data.notes),
+        n_numeric=categories.count(None),
+        n_categories=[len(own) for own in categories if own is not None],
+        text_lengths=[sum(map(len, own)) / len(table) for own in texts],
+    )
 
 
 def read_table(*, table: Path, summary: Path, options: TableOptions, checksum: str) -> None:

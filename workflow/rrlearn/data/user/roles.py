@@ -11,19 +11,22 @@ from rrlearn.data.user.reading import Reading
 from rrlearn.support.errors import InputError
 
 # The options that name columns. A column's role is the first of them that names it.
-_ROLES = ("target", "group", "time", "drop", "categorical", "numeric", "keep")
+_ROLES = ("target", "group", "time", "weight", "drop", "categorical", "numeric", "text", "keep")
 # The pairs of them that may name the same column, each in the order above.
 _COMPATIBLE_ROLES = {
     ("target", "categorical"),
     ("group", "drop"),
     ("time", "drop"),
+    ("weight", "drop"),
     ("categorical", "keep"),
     ("numeric", "keep"),
+    ("text", "keep"),
 }
 _LEFT_OUT_BY_ROLE = {
     "drop": "the option 'drop' names it",
     "group": "it groups the folds",
     "time": "it orders the folds",
+    "weight": "it weighs the rows",
 }
 _MAX_REASONS_LENGTH = 1000  # characters in a message, since a table may have thousands of columns
 
@@ -72,12 +75,12 @@ def choose_features(cells: Cells, roles: dict[str, str], reading: Reading) -> Fe
         if role in _LEFT_OUT_BY_ROLE:
             left_out[name] = _LEFT_OUT_BY_ROLE[role]
             continue
-        column_or_reason = guess_column(cells, name, role, reading)
-        if isinstance(column_or_reason, Column):
-            columns.append(column_or_reason)
+        guess = guess_column(cells, name, role, reading)
+        if isinstance(guess, str):
+            left_out[name] = guess
+            cells.warnings.append(f"Column '{name}' is left out: {guess}.")
         else:
-            left_out[name] = column_or_reason
-            cells.warnings.append(f"Column '{name}' is left out: {column_or_reason}.")
+            columns += guess
 
     if not columns:
         reasons = "".join(f" '{name}' is left out: {reason}." for name, reason in left_out.items())

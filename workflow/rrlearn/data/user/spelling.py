@@ -9,6 +9,8 @@ from datetime import datetime
 from decimal import Decimal
 from functools import cache
 
+import numpy as np
+
 from rrlearn.data.user.cells import MAX_QUOTED_LENGTH
 from rrlearn.data.user.options import FileOptions
 
@@ -86,6 +88,12 @@ def quote(texts: Iterable[str], limit: int = 10) -> str:
     if len(texts) > limit:
         listed += f" and {len(texts) - limit} more"
     return listed
+
+
+def share_of_rows(is_affected: np.ndarray) -> str:
+    """The end of a sentence in a warning, as in ", in 2 of 8 rows (25 %)"."""
+    share = 100 * is_affected.mean()
+    return f", in {is_affected.sum():,} of {len(is_affected):,} rows ({share:.3g} %)"
 
 
 def _number(text: str) -> Decimal | None:

@@ -1,10 +1,27 @@
 """How a table was read, as plain text."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from rrlearn.data.notes import ReadingNotes
+from rrlearn.data.table import Column
 
 _MAX_NAME_WIDTH = 40  # a longer name pushes only its own value to the right
+
+
+def describe_features(columns: Sequence[Column]) -> dict[str, str]:
+    """What is made of each of the user's columns, unless it stays a number."""
+    made: dict[str, str] = {}
+    for column in columns:
+        if column.date:
+            before = f"{made[column.source]}," if column.source in made else "its"
+            made[column.source] = f"{before} {column.date.part}"
+        elif column.is_text:
+            made[column.source] = "TF-IDF of its words"
+        elif column.categories is not None:
+            noun = "category" if len(column.categories) == 1 else "categories"
+            made[column.source] = f"{len(column.categories):,} {noun}"
+    return made
 
 
 def describe(notes: ReadingNotes | dict[str, Any]) -> str:
@@ -13,6 +30,8 @@ def describe(notes: ReadingNotes | dict[str, Any]) -> str:
     columns = {}
     for name, column_type in notes["columns"].items():
         columns[name] = column_type
+        if name in notes["made"]:
+            columns[name] += f" ({notes['made'][name]})"
         n_missing = notes["missing"].get(name)
         if n_missing:
             columns[name] += f", {n_missing:,} missing"

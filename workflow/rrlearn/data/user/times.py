@@ -17,13 +17,14 @@ _DATE = "|".join(
         r"\d{4}-[01]\d",  # 2024-01
         r"\d\d?[-/.]\d\d?[-/.]\d{4}",  # 31.01.2024
         r"\d\d?/\d\d?/\d\d",  # 1/31/24
+        r"\d\d\.\d\d\.\d\d",  # 31.01.24
         rf"\d\d?[-. ]+{_MONTH}[-., ]+\d{{2,4}}",  # 31 Jan 2024
         rf"{_MONTH}\.? \d\d?,? \d{{4}}",  # January 31, 2024
     ]
 )
 _TIME_AFTER_DATE = r"[T ,]+\d\d?:\d\d.*"  # T09:30, with any seconds and time zone
-_TIME_ALONE = r"\d\d?:\d\d:\d\d"  # 9:30:00
-DATE_OR_TIME = rf"(?i)(?:{_DATE})(?:{_TIME_AFTER_DATE})?|{_TIME_ALONE}"
+TIME_ALONE = r"\d\d?:\d\d:\d\d(?:\.\d+)?"  # 9:30:00
+DATE_OR_TIME = rf"(?i)(?:{_DATE})(?:{_TIME_AFTER_DATE})?|{TIME_ALONE}"
 
 _STARTS_WITH_DAY_AND_MONTH = r"\d\d?[-/.]\d"  # as two numbers, in either order
 

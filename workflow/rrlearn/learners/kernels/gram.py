@@ -28,11 +28,20 @@ class Kernel:
     """exp(−γ‖x − x′‖²) between a table's encoded rows and the training rows."""
 
     encoder: Encoder
-    points: np.ndarray  # the encoded training rows
+    points: Any  # the encoded training rows, which are sparse if the encoder is
     gamma: float
 
-    def against(self, others: np.ndarray) -> np.ndarray:
+    @property
+    def n_points(self) -> int:
+        """The number of training rows."""
+        return self.points.shape[0]
+
+    def against(self, others: Any) -> np.ndarray:
         """The kernel matrix, of shape (training rows, other rows), for encoded rows."""
+        if self.encoder.is_sparse:
+            matrix = sparse_distances(self.points, others)
+            matrix *= -self.gamma
+            return np.exp(matrix.clip(MIN_EXPONENT, 0, out=matrix), out=matrix)
         matrix = np.empty((len(self.points), len(others)))
         terms = self._terms(others)
         for begin in range(0, len(matrix), BLOCK_ROWS):
@@ -42,6 +51,8 @@ class Kernel:
 
     def gram(self) -> np.ndarray:
         """The kernel matrix of the training rows. Half of it is computed, and half mirrored."""
+        if self.encoder.is_sparse:
+            return self.against(self.points)
         matrix = np.empty((len(self.points), len(self.points)))
         scaled, norms = self._terms(self.points)
         for begin in range(0, len(matrix), BLOCK_ROWS):
@@ -63,6 +74,16 @@ class Kernel:
         block -= self.gamma * (points**2).sum(axis=1, keepdims=True)
         block.clip(MIN_EXPONENT, 0, out=block)
         np.exp(block, out=block)
+
+
+def sparse_distances(points: sparse.csr_array, others: sparse.csr_array) -> np.ndarray:
+    """The squared distances, of shape (points, others)."""
+    from sklearn.utils.extmath import row_norms, safe_sparse_dot  # late, to keep planning quick
+
+    distances = np.ascontiguousarray(safe_sparse_dot(points, -2 * others.T, dense_output=True))
+    distances += row_norms(points, squared=True)[:, None]
+    distances += row_norms(others, squared=True)
+    return distances.clip(0, out=distances)
 
 
 class Expansion(NamedTuple):
@@ -92,12 +113,12 @@ class KernelExpansions(Models):
         rows = np.concatenate([output.rows for output in outputs])
         weights = np.concatenate([output.weights for output in outputs])
         start = offsets([len(output.rows) for output in outputs])
-        matrix = sparse.csr_array((weights, rows, start), shape=(len(outputs), len(kernel.points)))
+        matrix = sparse.csr_array((weights, rows, start), shape=(len(outputs), kernel.n_points))
         return cls(kernel, matrix, bias, loss)
 
     @property
     def chunk_rows(self) -> int:  # type: ignore[override]
-        return VIEW_FLOATS // len(self.kernel.points) + 1
+        return VIEW_FLOATS // self.kernel.n_points + 1
 
     def __len__(self) -> int:
         return len(self.bias)
@@ -198,7 +219,9 @@ class KernelLearner(Learner):
             encoder = previous.kernel.encoder
             points = previous.kernel.points
         else:
-            encoder = Encoder.scaling(data.table)
+            # Sparse rows need the whole Gram matrix, which is computed in double precision.
+            gram_fits = 8 * len(data.labels) ** 2 <= self.gram_mb * 2**20
+            encoder = Encoder.scaling(data.table, allow_sparse=gram_fits)
             points = encoder.transform(data.table)
-        gamma = self.relative_gamma / points.shape[1] if self.gamma is None else self.gamma
+        gamma = self.relative_gamma / encoder.dimensions if self.gamma is None else self.gamma
         return Kernel(encoder, points, float(gamma))

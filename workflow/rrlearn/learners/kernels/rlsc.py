@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg
 
 from rrlearn.data.dataset import Dataset
-from rrlearn.learners.base import Cost, Models, Problems, Trainer, score_width
+from rrlearn.learners.base import Cost, Models, Problems, Trainer, Width, score_width
 from rrlearn.learners.kernels.gram import Kernel, KernelExpansions, KernelLearner
 from rrlearn.learners.kernels.lazy_gram import LazyGram
 from rrlearn.learners.kernels.ridge_systems import (
@@ -64,12 +64,12 @@ class RLSC(KernelLearner):
         return _LeaveOneOut(self, trainer.kernel, trainer.gram, trainer.in_largest_class)
 
     @estimate
-    def prepare_cost(self, rows: float) -> Cost:
+    def prepare_cost(self, rows: float, width: Width) -> Cost:
         # A subproblem's copy of the matrix, or its factor, lies beside it.
         return Cost(seconds=1e-8 * rows**2, mem_mb=2.2 * rows**2 / FLOATS_PER_MB)
 
     @estimate
-    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
+    def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         return Cost(seconds=1e-4 + 1e-8 * rows**2, mem_mb=1e-5 * rows)
 
 

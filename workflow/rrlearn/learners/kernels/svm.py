@@ -8,9 +8,15 @@ import numpy as np
 from scipy import sparse
 
 from rrlearn.data.dataset import Dataset
-from rrlearn.learners.base import Cost, Models, Problems, Trainer, offsets, score_width
+from rrlearn.learners.base import Cost, Models, Problems, Trainer, Width, offsets, score_width
 from rrlearn.learners.kernels.crammer_singer import crammer_singer
-from rrlearn.learners.kernels.gram import Expansion, Kernel, KernelExpansions, KernelLearner
+from rrlearn.learners.kernels.gram import (
+    Expansion,
+    Kernel,
+    KernelExpansions,
+    KernelLearner,
+    sparse_distances,
+)
 from rrlearn.learners.kernels.rbf_rows import by_column, distance_matrix, to_kernel
 from rrlearn.learners.kernels.row_cache import KernelSource, open_cache
 from rrlearn.learners.kernels.svm_solver import solve_paths
@@ -47,30 +53,35 @@ class SVM(KernelLearner):
             return _Trainer(self, kernel, previous.gram, previous.distances)
         # A second γ means a search, so the distances are worth keeping.
         distances = previous.distances
-        needed_mb = MATRICES_WHEN_TUNING * _gram_mb(len(kernel.points))
+        needed_mb = MATRICES_WHEN_TUNING * _gram_mb(kernel.n_points)
         if distances is None and needed_mb <= self.gram_mb:
             distances = _distances(kernel.points)
         return _Trainer(self, kernel, distances=distances)
 
     @estimate
-    def prepare_cost(self, rows: float) -> Cost:
+    def prepare_cost(self, rows: float, width: Width) -> Cost:
         gram_mb = _gram_mb(rows)
         cache_mb = min(gram_mb, CACHE_SHARE * self.gram_mb)
         if gram_mb > self.gram_mb:
             return Cost(mem_mb=cache_mb)
         matrices_mb = min(MATRICES_WHEN_TUNING * gram_mb, 2 * self.gram_mb)
-        return Cost(seconds=2e-9 * rows**2, mem_mb=matrices_mb + cache_mb)
+        return Cost(seconds=rows**2 * (1e-8 + 1e-10 * width.filled), mem_mb=matrices_mb + cache_mb)
 
     @estimate
-    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
-        return Cost(seconds=score_width(classes) * (5e-5 + 1e-9 * rows**2), mem_mb=1e-5 * rows)
+    def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
+        seconds = 2e-5 + 8e-7 * rows + 4e-9 * rows**2
+        if _gram_mb(rows) > self.gram_mb:  # each model then computes its own kernel values
+            seconds += 1e-10 * rows**2 * width.filled
+        return Cost(seconds=score_width(classes) * seconds, mem_mb=1e-5 * rows)
 
 
 def _gram_mb(rows: float) -> float:
     return rows**2 / FLOATS_PER_MB
 
 
-def _distances(points: np.ndarray) -> np.ndarray:
+def _distances(points: Any) -> np.ndarray:
+    if sparse.issparse(points):
+        return sparse_distances(points, points).astype(np.float32)
     distances = np.empty((len(points), len(points)), np.float32)
     distance_matrix(by_column(points, np.arange(len(points), dtype=np.uint32)), distances)
     return distances
@@ -92,7 +103,7 @@ class _Trainer(Trainer):
     def view(self) -> np.ndarray | None:
         """The Gram matrix, if it fits."""
         points = self.kernel.points
-        if self.gram is None and _gram_mb(len(points)) <= self.learner.gram_mb:
+        if self.gram is None and _gram_mb(self.kernel.n_points) <= self.learner.gram_mb:
             gram = _distances(points) if self.distances is None else self.distances.copy()
             to_kernel(gram.ravel(), self.kernel.gamma)
             self.gram = gram
@@ -113,15 +124,21 @@ class _Trainer(Trainer):
         """With a cache for problems of up to `largest` rows. Each thread gets its own."""
         allowed = int(CACHE_SHARE * self.learner.gram_mb * FLOATS_PER_MB)
         room = max(min(largest**2, allowed), largest)
-        gram = np.empty((0, 0), np.float32) if self.gram is None else self.gram
-        return KernelSource(gram, self.kernel.points, self.kernel.gamma, np.empty(room, np.float32))
+        points = self.kernel.points
+        gram = self.gram
+        if sparse.issparse(points):  # of which the solver cannot compute rows itself
+            gram = self.view
+            points = np.empty((self.kernel.n_points, 0))
+        if gram is None:
+            gram = np.empty((0, 0), np.float32)
+        return KernelSource(gram, points, self.kernel.gamma, np.empty(room, np.float32))
 
     def _expansions(self, problems: Problems, weights: np.ndarray, bias: np.ndarray) -> Models:
         is_support = weights != 0
         start = offsets(is_support)[problems.start]
         matrix = sparse.csr_array(
             (weights[is_support], problems.entries["row"][is_support], start),
-            shape=(len(bias), len(self.kernel.points)),
+            shape=(len(bias), self.kernel.n_points),
         )
         return KernelExpansions(self.kernel, matrix, bias[:, None], "hinge")
 

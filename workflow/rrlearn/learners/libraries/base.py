@@ -1,9 +1,12 @@
 """What the learners from a library share."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Any, ClassVar
 
+from rrlearn.data.dataset import Dataset
 from rrlearn.learners.adapter import EstimatorLearner
+from rrlearn.learners.base import Trainer
 from rrlearn.support.errors import unknown
 
 
@@ -11,6 +14,7 @@ class LibraryLearner(EstimatorLearner):
     """A library's classifier, whose parameters a study sets by the library's own names."""
 
     defaults: ClassVar[dict[str, Any]] = {}  # where ours differ from the library's
+    takes_sparse = True
 
     def __init__(self, **params: Any) -> None:
         for name in params:
@@ -26,3 +30,8 @@ class LibraryLearner(EstimatorLearner):
     def build(self) -> Any:
         params = self.defaults | self.params
         return self.estimator_class()(**params)
+
+    def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
+        if previous and previous.learner.takes_missing() == self.takes_missing():
+            return replace(previous, learner=self)  # with the same encoding
+        return super().prepare(data)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
-from rrlearn.learners.base import Cost, Models, Problems, Trainer, by_model, score_width
+from rrlearn.learners.base import Cost, Models, Problems, Trainer, Width, by_model, score_width
 from rrlearn.learners.encoding import Encoder
 from rrlearn.learners.libraries.base import LibraryLearner
 from rrlearn.learners.libraries.squared_hinge import solve_paths
@@ -52,8 +53,10 @@ class LinearSVM(LibraryLearner):
         return estimator
 
     @estimate
-    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
-        return Cost(seconds=score_width(classes) * (1e-4 + 5e-8 * rows * columns), mem_mb=0.01)
+    def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
+        return Cost(
+            seconds=score_width(classes) * (1e-4 + 5e-8 * rows * width.columns), mem_mb=0.01
+        )
 
 
 class _Trainer(Trainer):
@@ -68,7 +71,7 @@ class _Trainer(Trainer):
     def fit_path(self, problems: Problems, values: Sequence[float]) -> list[Models]:
         params = self.learner.params
         is_plain = problems.n_classes == 2 and params.keys() <= {"C"}
-        if not is_plain or min(self.view.shape) > MAX_NEWTON_SIZE:
+        if not is_plain or sparse.issparse(self.view) or min(self.view.shape) > MAX_NEWTON_SIZE:
             learners = [LinearSVM(**params | {"C": cost}) for cost in values]
             return [replace(self.library, learner=each).fit(problems) for each in learners]
         costs, place_of_value = np.unique(np.array(values, float), return_inverse=True)

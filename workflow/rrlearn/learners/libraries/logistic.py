@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rrlearn.learners.base import Cost, score_width, softmax
+from rrlearn.learners.base import Cost, Width, score_width, softmax
 from rrlearn.learners.libraries.base import LibraryLearner
 from rrlearn.support.stored_types import converts, stored
 from rrlearn.support.unkeyed import Label, estimate
@@ -25,8 +25,10 @@ class Logistic(LibraryLearner):
         return LogisticRegression
 
     @estimate
-    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
-        return Cost(seconds=score_width(classes) * (3e-3 + 5e-8 * rows * columns), mem_mb=0.03)
+    def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
+        seconds_a_class = rows * (2e-6 + 4e-8 * width.filled) + 2.2e-6 * width.features
+        mem_mb = 0.03 + 8e-6 * score_width(classes) * width.features
+        return Cost(seconds=6e-3 + score_width(classes) * seconds_a_class, mem_mb=mem_mb)
 
 
 @stored("logistic_model")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rrlearn.learners.base import Cost
+from rrlearn.learners.base import Cost, Width
 from rrlearn.learners.encoding import Treatment
 from rrlearn.learners.libraries.base import LibraryLearner
 from rrlearn.support.stored_types import converts, stored
@@ -26,7 +26,7 @@ class Majority(LibraryLearner):
         return Treatment(None, None, None)
 
     @estimate
-    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
+    def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         return Cost(seconds=1e-3)
 
 
@@ -49,10 +49,10 @@ class BaselineModel:
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
         """The probabilities, of shape (rows, classes)."""
         if self.seed is None:
-            return np.tile(self.probabilities, (len(inputs), 1))
+            return np.tile(self.probabilities, (inputs.shape[0], 1))
         # scikit-learn draws from the same generator, whose stream NumPy has frozen.
         generator = np.random.RandomState(self.seed)
-        return generator.multinomial(1, self.probabilities, len(inputs)).astype(float)
+        return generator.multinomial(1, self.probabilities, inputs.shape[0]).astype(float)
 
 
 @converts("sklearn", "DummyClassifier")

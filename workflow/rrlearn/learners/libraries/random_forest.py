@@ -1,18 +1,20 @@
 """Breiman's random forest, from scikit-learn."""
 
 from dataclasses import dataclass
-from math import log2
+from math import sqrt
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from rrlearn.learners.base import Cost, offsets
+from rrlearn.learners.base import Cost, Width, offsets
 from rrlearn.learners.libraries.base import LibraryLearner
 from rrlearn.support.jit import compiled
 from rrlearn.support.stored_types import converts, stored
 from rrlearn.support.unkeyed import Label, estimate
 
 LEAF = -1  # in place of a child, as in scikit-learn
+DENSE_CELLS = 2**20  # of a sparse matrix, that are spelled out at one time
 
 NODE = np.dtype(
     [
@@ -38,9 +40,9 @@ class RandomForest(LibraryLearner):
         return RandomForestClassifier
 
     @estimate
-    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
+    def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         trees = self.params.get("n_estimators", 100)
-        seconds_a_tree = log2(classes) * (1.2e-3 + 2e-8 * rows * columns)
+        seconds_a_tree = 1.4e-3 + rows * (1e-6 + 3e-8 * classes + 2.4e-7 * sqrt(width.features))
         nodes = 2 * self.row_share * rows  # each row may get a leaf of its own
         bytes_a_node = 64 + 8 * classes
         return Cost(seconds=trees * seconds_a_tree, mem_mb=trees * nodes * bytes_a_node / 2**20)
@@ -72,8 +74,12 @@ class Forest:
     shares: np.ndarray
     n_classes: int
 
-    def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
+    def predict_proba(self, inputs: Any) -> np.ndarray:
         """The probabilities, of shape (rows, classes). They equal scikit-learn's to the bit."""
+        if sparse.issparse(inputs):
+            step = DENSE_CELLS // inputs.shape[1] + 1
+            chunks = (inputs[begin : begin + step] for begin in range(0, inputs.shape[0], step))
+            return np.vstack([self.predict_proba(chunk.toarray()) for chunk in chunks])
         totals = np.zeros((len(inputs), self.n_classes))
         _add_leaves(self.nodes, self.roots, self.start, self.classes, self.shares, inputs, totals)
         return totals / len(self.roots)

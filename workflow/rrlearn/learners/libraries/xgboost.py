@@ -3,21 +3,26 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from math import sqrt
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy import sparse
 
+from rrlearn.data.dataset import Dataset
+from rrlearn.data.folds import inner_folds
 from rrlearn.learners.adapter import Examples
-from rrlearn.learners.base import Cost, score_width, softmax
+from rrlearn.learners.base import Cost, Width, score_width, softmax
 from rrlearn.learners.libraries.base import LibraryLearner
 from rrlearn.support.errors import InputError
 from rrlearn.support.stored_types import converts, stored
 from rrlearn.support.unkeyed import Label, estimate
 
+STOPPING_FOLDS = 5  # early stopping holds one of so many inner folds out
+
 # The parameters that `XGBClassifier.fit` acts on itself, and does not just hand to the booster.
 WRAPPER_PARAMETERS = {
     "callbacks",
-    "early_stopping_rounds",
     "enable_categorical",
     "feature_types",
     "feature_weights",
@@ -27,7 +32,11 @@ WRAPPER_PARAMETERS = {
 
 
 class XGBoost(LibraryLearner):
-    """Takes the parameters of `XGBClassifier`."""
+    """Takes the parameters of `XGBClassifier`.
+
+    With `early_stopping_rounds`, an inner fold finds the number of rounds, up to `n_estimators`.
+    The model is then fitted again with that many, on all of its rows.
+    """
 
     label = Label("xgboost")
     defaults: ClassVar = {"n_jobs": 1}
@@ -39,38 +48,60 @@ class XGBoost(LibraryLearner):
 
         return XGBClassifier
 
-    def fitter(self, view: Any) -> Callable[[Examples], Any]:
+    def fitter(self, view: Any, data: Dataset) -> Callable[[Examples], Any]:
         """Drive the booster directly. On a small problem, the wrapper takes half of the time."""
-        from xgboost import Booster, DMatrix
+        from xgboost import Booster, DMatrix, train
 
         if self.params.keys() & WRAPPER_PARAMETERS:
-            return super().fitter(view)
+            return super().fitter(view, data)
         template = self.build()
         given = template.get_xgb_params()
         shared = {name: value for name, value in given.items() if value is not None}
+        most_rounds = template.get_num_boosting_rounds()
+
+        def count_rounds(params: dict[str, Any], matrix: DMatrix, examples: Examples) -> int:
+            if not template.early_stopping_rounds:
+                return most_rounds
+            folds = list(inner_folds(data, examples.rows, STOPPING_FOLDS, examples.seed))
+            if not folds:  # one group or one instant cannot be split
+                return most_rounds
+            fold = folds[-1]  # in time, the latest
+            stopped = train(
+                params,
+                matrix.slice(fold.train),
+                most_rounds,
+                evals=[(matrix.slice(fold.test), "held_out")],
+                early_stopping_rounds=template.early_stopping_rounds,
+                verbose_eval=False,
+            )
+            return stopped.best_iteration + 1
 
         def fit_one(examples: Examples) -> XGBoostModel:
             params: dict[str, Any] = {"random_state": examples.seed} | shared
             if examples.n_classes > 2:
                 params |= {"objective": "multi:softprob", "num_class": examples.n_classes}
             matrix = DMatrix(
-                view[examples.rows],
+                _readable(view[examples.rows]),
                 examples.labels,
                 weight=examples.weights,
                 missing=template.missing,
                 nthread=template.n_jobs,
             )
             booster = Booster(params, [matrix])
-            for iteration in range(template.get_num_boosting_rounds()):
+            for iteration in range(count_rounds(params, matrix, examples)):
                 booster.update(matrix, iteration)
             return _stored_form(booster, template, params["objective"])
 
         return fit_one
 
     @estimate
-    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
+    def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         ensembles = score_width(classes)
-        return Cost(seconds=ensembles * (2e-2 + 6e-7 * rows * columns), mem_mb=0.2 * ensembles)
+        histograms = 3e-7 * rows * width.filled
+        splits = 1e-5 * rows * sqrt(width.features)
+        # The more classes there are, the smaller are each one's trees.
+        seconds = ensembles**0.75 * (2e-2 + histograms + splits)
+        return Cost(seconds=seconds, mem_mb=0.2 * ensembles)
 
 
 @stored("xgboost_model")
@@ -104,6 +135,7 @@ class XGBoostModel:
     def _predict(self, inputs: np.ndarray, *, margins: bool) -> np.ndarray:
         from xgboost import DMatrix
 
+        inputs = _readable(inputs)
         if self.booster == "gblinear":  # which cannot predict in place
             matrix = DMatrix(inputs, missing=self.missing, nthread=self.n_jobs)
             return self._loaded.predict(matrix, output_margin=margins)
@@ -121,6 +153,11 @@ class XGBoostModel:
                 f"xgboost {xgboost.__version__} cannot read the model. Install the version that "
                 "the model's manifest.json lists."
             ) from error
+
+
+def _readable(inputs: Any) -> Any:
+    """xgboost takes SciPy's sparse matrices, but not its sparse arrays."""
+    return sparse.csr_matrix(inputs) if sparse.issparse(inputs) else inputs
 
 
 @converts("xgboost", "XGBClassifier")

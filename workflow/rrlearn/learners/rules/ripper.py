@@ -1,11 +1,12 @@
 """RIPPER (Cohen 1995): rules for the positive class; what they leave is negative."""
 
 from dataclasses import dataclass
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from rrlearn.learners.base import NEGATIVE, POSITIVE, Cost, Problems
+from rrlearn.learners.base import NEGATIVE, POSITIVE, Cost, Problems, Width
 from rrlearn.learners.binning import BinnedLearner, Bins
 from rrlearn.learners.rules.description_length import count_conditions, exception_bits, rule_bits
 from rrlearn.learners.rules.grow import (
@@ -48,8 +49,9 @@ class Ripper(BinnedLearner):
         return RuleSets(conditions, start, additive=False, abstains=True)
 
     @estimate
-    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
-        return Cost(seconds=2e-5 + 3e-8 * rows * columns, mem_mb=2e-4)
+    def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
+        # More rows also bring more rules.
+        return Cost(seconds=3e-5 + 5e-8 * rows**1.3 * sqrt(width.columns), mem_mb=2e-4)
 
 
 class _Draft(NamedTuple):

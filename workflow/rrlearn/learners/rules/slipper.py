@@ -7,7 +7,7 @@ import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import inner_folds
-from rrlearn.learners.base import ENTRY, NEGATIVE, POSITIVE, Cost, Problems
+from rrlearn.learners.base import ENTRY, NEGATIVE, POSITIVE, Cost, Problems, Width
 from rrlearn.learners.binning import BinnedLearner, BinnedTrainer, Bins
 from rrlearn.learners.rules.grow import (
     TINY,
@@ -42,9 +42,9 @@ class Slipper(BinnedLearner):
     def __post_init__(self) -> None:
         require("max_rounds", self.max_rounds, at_least=1, whole=True)
 
-    def prepare(self, data: Dataset, previous: Any = None) -> BinnedTrainer:
+    def bin(self, data: Dataset, previous: Any = None) -> BinnedTrainer:
         """Bin the fold. If its rows have groups or times, the inner folds will respect them."""
-        trainer = super().prepare(data, previous)
+        trainer = super().bin(data, previous)
         if data.groups is None and data.times is None:
             return trainer
         return _DependentRowsTrainer(self, trainer.bins, trainer.view, data)
@@ -63,8 +63,8 @@ class Slipper(BinnedLearner):
         return RuleSets(conditions, start, additive=True, abstains=False)
 
     @estimate
-    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
-        return Cost(seconds=2e-3 + 2e-6 * rows * columns, mem_mb=0.02)
+    def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
+        return Cost(seconds=2e-3 + 2e-6 * rows * width.columns, mem_mb=0.02)
 
 
 @dataclass

@@ -1,12 +1,12 @@
 """A decision tree after C4.5 (Quinlan 1993), with the changes that C5.0 made to it."""
 
 from dataclasses import dataclass
-from math import log2
+from math import log2, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from rrlearn.learners.base import ENTRY, NEGATIVE, POSITIVE, Cost, Problems, score_width
+from rrlearn.learners.base import ENTRY, NEGATIVE, POSITIVE, Cost, Problems, Width, score_width
 from rrlearn.learners.binning import BinnedLearner, Bins
 from rrlearn.learners.trees.gain import TINY, Search, make_search
 from rrlearn.learners.trees.model import NODE, Trees
@@ -57,9 +57,9 @@ class C45(BinnedLearner):
         return Trees(nodes, scores.reshape(-1, width), start, bins.categorical)
 
     @estimate
-    def fit_cost(self, rows: float, columns: int, classes: int) -> Cost:
+    def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         return Cost(
-            seconds=log2(classes) * (1e-5 + 3e-8 * rows * columns),
+            seconds=log2(classes) * (1e-5 + 6e-8 * rows**1.3 * sqrt(width.columns)),
             mem_mb=1e-4 + 1e-6 * rows * classes,
         )
 

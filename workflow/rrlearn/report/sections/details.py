@@ -44,7 +44,7 @@ def _errors(
     method = words.method(confusion.method)
     recall = confusion.recall()
     if findings.study.recommends:
-        intro = f"These are the errors of the recommended method, {method}."
+        intro = f"These are the errors of the saved model, {method}."
     else:
         intro = f"The lowest {words.loss} here is that of {method}."
     if confusion.mistakes.any():

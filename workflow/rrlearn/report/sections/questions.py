@@ -8,10 +8,10 @@ import seaborn as sns
 from rrlearn.analysis.claims import Claim, Family, Rule, read_claims
 from rrlearn.analysis.classes import recall_changes
 from rrlearn.analysis.measures import TOP_K
-from rrlearn.analysis.methods import MAJORITY, RIPPER_DOUBLE, RIPPER_ONE_VS_ALL, as_trained
+from rrlearn.analysis.methods import RIPPER_DOUBLE, RIPPER_ONE_VS_ALL, as_trained
 from rrlearn.analysis.tables import DATASET
 from rrlearn.analysis.verdicts import Verdict
-from rrlearn.experiment.names import DEFAULT_DECODER, MethodId
+from rrlearn.experiment.names import DEFAULT_DECODER, MAJORITY, MethodId
 from rrlearn.report import charts
 from rrlearn.report.blocks import (
     DATASET_NAME,

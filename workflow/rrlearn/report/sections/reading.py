@@ -29,14 +29,23 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
 
 
 def _columns(name: str, notes: ReadingNotes) -> ReportTable:
-    left_out = [(column, f"left out: {why}", None) for column, why in notes["left_out"].items()]
-    used = [(column, kind, notes["missing"][column]) for column, kind in notes["columns"].items()]
+    left_out = [(column, f"left out: {why}", None, "") for column, why in notes["left_out"].items()]
+    used = [
+        (column, kind, notes["missing"][column], notes["made"].get(column, ""))
+        for column, kind in notes["columns"].items()
+    ]
     rows = [*left_out, *used]
-    table = pd.DataFrame(rows[:MAX_COLUMNS], columns=["column", "read_as", "missing"])
+    table = pd.DataFrame(rows[:MAX_COLUMNS], columns=["column", "read_as", "missing", "made"])
     caption = (
-        "How each column was read. The options categorical, numeric, keep and drop override it."
+        "How each column was read. The options categorical, numeric, text, keep and drop "
+        "override it."
     )
     if len(rows) > MAX_COLUMNS:
         caption += f" These are the first {MAX_COLUMNS:,}; rrlearn inspect lists all."
-    columns = {"Column": "{column}", "Read as": "{read_as}", "Missing": "{missing:,.0f}"}
+    columns = {
+        "Column": "{column}",
+        "Read as": "{read_as}",
+        "Learners get": "{made}",
+        "Missing": "{missing:,.0f}",
+    }
     return ReportTable(name, caption, table, columns)

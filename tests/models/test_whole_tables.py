@@ -1,0 +1,115 @@
+"""Text, dates, many categories and weights, from a user's file to a saved model's output."""
+
+from io import StringIO
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rrlearn import compare, load_model
+from rrlearn.analysis.tables import read_table
+from rrlearn.execution.in_process import run_to_the_model
+from rrlearn.planning.plan import make_plan
+from rrlearn.planning.request import read_request
+from workdir import rrlearn, table
+
+TOPICS = {"a": ["apple", "pear"], "b": ["oak", "elm"], "c": ["cod", "eel"]}
+LEARNERS = ["logistic.native", "xgboost.native", "extra_trees.native", "svm.round_robin"]
+LEARNERS += ["ripper.double_round_robin"]
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # of leaks, which are meant
+
+
+def sentences(labels, rng):
+    fillers = [f"word{number}" for number in range(60)]
+    return [" ".join([*rng.choice(fillers, 3), rng.choice(TOPICS[label])]) for label in labels]
+
+
+def run(folder, frame, **config):
+    frame.to_csv(folder / "t.csv", index=False)
+    plan = make_plan(read_request({"data": "t.csv", "target": "species"} | config, folder))
+    run_to_the_model(plan, n_jobs=1)
+    return plan
+
+
+def found(plan, name):
+    (path,) = plan.analysis.shown[name]
+    return read_table(plan.folder / path)
+
+
+def model_of(plan):
+    return load_model(plan.folder / plan.analysis.model[0])
+
+
+@pytest.mark.parametrize("method", LEARNERS)
+def test_each_kind_of_learner_learns_from_text_and_saves_no_text(method, tmp_path):
+    rng = np.random.default_rng(0)
+    labels = np.resize(list(TOPICS), 150)
+    frame = pd.DataFrame({"note": sentences(labels, rng), "species": labels})
+    plan = run(tmp_path, frame, methods=f"{method}.none", folds=2)
+    new = pd.DataFrame({"note": sentences(labels, rng)})
+    model = model_of(plan)
+    assert (model.predict(new) == labels).mean() > 0.9
+    assert model.predict_proba(new[7:8]) == pytest.approx(model.predict_proba(new)[7:8])
+    with ZipFile(tmp_path / plan.analysis.model[0]) as archive:
+        assert not any(
+            frame["note"][0].encode() in archive.read(name) for name in archive.namelist()
+        )
+
+
+def test_a_column_with_many_categories_keeps_its_signal():
+    rng = np.random.default_rng(0)
+    shops = rng.permutation(np.arange(4000) % 800)
+    X = pd.DataFrame({"shop": [f"s{shop}" for shop in shops]})
+    result = compare(X, shops % 3, methods="logistic.native.none")
+    assert result.table["score"].item() < 3  # the 256 commonest would leave 45 % wrong
+
+
+def test_a_weekday_is_learnt_from_dates():
+    days = pd.Series(pd.date_range("2020-01-01", periods=400))
+    is_weekend = days.dt.day_of_week >= 5
+    X = days.to_frame("day")
+    model = compare(X[:300], is_weekend[:300], methods="logistic.native.none").model
+    assert model.score(X[300:], is_weekend[300:]) == 1
+
+
+def test_weights_count_in_training_and_in_the_scores(tmp_path):
+    frame = table(("a", "a", "a", "b"), rows=200)
+    frame["w"] = np.where(frame["species"] == "b", 900, 100)
+    plan = run(tmp_path, frame, weight="w", methods="majority.*")
+    assert set(model_of(plan).predict(frame.drop(columns="w"))) == {"b"}
+    (result,) = found(plan, "results").itertuples()
+    assert (result.errors, result.error_pct) == (150, pytest.approx(25))
+    # Kish's 86 rows give this width, where 200 would give 12 points.
+    assert result.error_high_pct - result.error_low_pct == pytest.approx(18, abs=0.5)
+
+
+def test_a_test_file_has_no_part_in_the_choice_or_the_calibration(tmp_path):
+    members = []
+    losses = []
+    for shift in (0, 1):
+        test = table(seed=1)
+        test.assign(species=np.roll(test["species"], shift)).to_csv(tmp_path / "u.csv", index=False)
+        plan = run(tmp_path, table(), test="u.csv", methods="majority.*,logistic.*")
+        members.append(found(plan, "members"))
+        losses.append(found(plan, "recommendation")["loss"].item())
+    pd.testing.assert_frame_equal(*members)
+    assert losses[0] < 0.4 < 0.7 < losses[1]
+
+
+def test_predict_copies_columns_and_ranks_classes(tmp_path):
+    plan = run(tmp_path, table(), methods="logistic.native.none")
+    ids = [f"{number:03}" for number in range(90)]
+    table(seed=1).assign(id=ids, confidence=1).to_csv(tmp_path / "new.csv", index=False)
+    command = ["predict", plan.analysis.model[0], "new.csv", "--confidence"]
+    written = rrlearn(*command, "--with", "ID", "--top", 5, "--proba", cwd=tmp_path).stdout
+    output = pd.read_csv(StringIO(written), dtype={"ID": str})
+    assert list(output)[:5] == ["ID", "prediction", "confidence", "top1", "top1_p"]
+    assert output["ID"].tolist() == ids
+    assert (output["top1"] == output["prediction"]).all()
+    ranked = -np.sort(-output[["p_a", "p_b", "p_c"]].to_numpy())
+    assert (output[["top1_p", "top2_p", "top3_p"]].to_numpy() == ranked).all()
+    assert (output["confidence"] == ranked[:, 0]).all()
+    refused = rrlearn(*command, "--with", "confidence", cwd=tmp_path, ok=False)
+    assert "a column 'confidence' of its own" in refused.stderr

@@ -1,0 +1,179 @@
+"""Calibrate each method, and blend them, from their stored out-of-fold probabilities."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rrlearn.analysis.runs import Predictions, Run
+from rrlearn.analysis.tables import rows_of, table_of
+from rrlearn.ensembles.blend import Mixture, select_shares
+from rrlearn.experiment.names import BLEND, MethodId
+from rrlearn.metrics.base import Metric
+from rrlearn.multiclass.temperature import Scaling, fit_scaling
+
+# A few parameters need no more rows than a sample of this many probabilities has.
+MAX_PROBABILITIES = 200_000
+MIN_SAMPLE_ROWS = 2000
+
+
+class Member(NamedTuple):
+    """One member of a `Formula`, as a row of a table."""
+
+    method: MethodId
+    share: float
+    temperature: float
+    smoothing: float
+    overall_temperature: float  # the same for all members, like the next
+    overall_smoothing: float
+
+
+class Formula(NamedTuple):
+    """How a candidate's probabilities follow from those of one method, or of several."""
+
+    members: list[MethodId]
+    mixture: Mixture
+
+    def apply(self, probabilities: dict[MethodId, np.ndarray]) -> np.ndarray:
+        """The candidate's probabilities, given each method's."""
+        return self.mixture.apply(probabilities[member] for member in self.members)
+
+    def to_table(self) -> pd.DataFrame:
+        """A `Member` for each."""
+        scalings, shares, overall = self.mixture
+        rows = [
+            Member(method, share, *scaling, *overall)
+            for method, share, scaling in zip(self.members, shares, scalings, strict=True)
+        ]
+        return table_of(rows, Member)
+
+    @classmethod
+    def from_table(cls, table: pd.DataFrame) -> "Formula":
+        """The reverse of `to_table`."""
+        rows = rows_of(table, Member)
+        mixture = Mixture(
+            scalings=[Scaling(row.temperature, row.smoothing) for row in rows],
+            shares=[row.share for row in rows],
+            overall=Scaling(rows[0].overall_temperature, rows[0].overall_smoothing),
+        )
+        return cls([row.method for row in rows], mixture)
+
+
+class HeldOut(NamedTuple):
+    """Each method's probabilities for the same rows, on which none of them was trained."""
+
+    probabilities: dict[MethodId, np.ndarray]
+    truth: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, runs: dict[MethodId, list[Run]], metric: Metric) -> "HeldOut":
+        """The rows of all repeats together."""
+        shared = next(iter(runs.values()))
+        return cls(
+            {method: np.vstack([run.probabilities for run in own]) for method, own in runs.items()},
+            np.concatenate([run.truth for run in shared]),
+            np.concatenate([run.weight_under(metric) for run in shared]),
+        )
+
+    def take(self, rows: np.ndarray) -> "HeldOut":
+        """These rows."""
+        probabilities = {method: own[rows] for method, own in self.probabilities.items()}
+        return HeldOut(probabilities, self.truth[rows], self.weights[rows])
+
+    def sample(self) -> "HeldOut":
+        """As many rows as fitting needs. They never vary."""
+        n_rows, n_classes = next(iter(self.probabilities.values())).shape
+        size = max(MAX_PROBABILITIES // n_classes, MIN_SAMPLE_ROWS)
+        if n_rows <= size:
+            return self
+        return self.take(np.random.default_rng(0).choice(n_rows, size, replace=False))
+
+
+def fit_formulas(held_out: HeldOut) -> dict[MethodId, Formula]:
+    """Each method alone and calibrated, and then the blend."""
+    held_out = held_out.sample()
+    probabilities, truth, weights = held_out
+    scalings = {method: fit_scaling(own, truth, weights) for method, own in probabilities.items()}
+    formulas = {
+        method: Formula([method], Mixture([scaling], shares=[1.0]))
+        for method, scaling in scalings.items()
+    }
+    return formulas | {BLEND: _fit_blend(held_out, scalings)}
+
+
+def _fit_blend(held_out: HeldOut, scalings: dict[MethodId, Scaling]) -> Formula:
+    probabilities, truth, weights = held_out
+    methods = list(scalings)
+    shares = np.full(len(methods), 1 / len(methods))  # as long as no row says otherwise
+    if len(truth):
+        of_truth = (np.arange(len(truth)), truth)
+        calibrated = [scalings[method].apply(probabilities[method])[of_truth] for method in methods]
+        shares = select_shares(np.array(calibrated), weights)
+    places = np.argsort(-shares, stable=True)[: np.count_nonzero(shares)]
+    members = [methods[place] for place in places]
+    mixture = Mixture([scalings[member] for member in members], shares[places].tolist())
+    overall = fit_scaling(Formula(members, mixture).apply(probabilities), truth, weights)
+    return Formula(members, mixture._replace(overall=overall))
+
+
+def applied(formulas: dict[MethodId, Formula], predictions: Predictions) -> Predictions:
+    """The candidates' predictions for test rows that the formulas have not seen."""
+    repeats = [
+        _as_runs(_apply(formulas, _probabilities(runs)), runs) for runs in _repeats(predictions)
+    ]
+    return _joined(repeats, predictions)
+
+
+def cross_fitted(predictions: Predictions, metric: Metric) -> Predictions:
+    """The candidates' predictions for each fold, by formulas that were fitted on the other folds.
+
+    So no candidate is scored on the rows that calibrated it, or that chose its members.
+    """
+    repeats = []
+    for runs in _repeats(predictions):
+        held_out = HeldOut.of({method: [run] for method, run in runs.items()}, metric)
+        folds = next(iter(runs.values())).fold
+        by_fold = []
+        for fold in np.unique(folds):
+            is_known = folds != fold if predictions.data.times is None else folds < fold
+            formulas = fit_formulas(held_out.take(is_known))
+            by_fold.append(_apply(formulas, held_out.take(folds == fold).probabilities))
+        # A run lists its rows fold after fold.
+        joined = {name: np.vstack([part[name] for part in by_fold]) for name in by_fold[0]}
+        repeats.append(_as_runs(joined, runs))
+    return _joined(repeats, predictions)
+
+
+def _repeats(predictions: Predictions) -> list[dict[MethodId, Run]]:
+    by_repeat = zip(*predictions.runs.values(), strict=True)
+    return [dict(zip(predictions.runs, runs, strict=True)) for runs in by_repeat]
+
+
+def _joined(repeats: list[dict[MethodId, Run]], like: Predictions) -> Predictions:
+    return like._replace(runs={name: [runs[name] for runs in repeats] for name in repeats[0]})
+
+
+def _probabilities(runs: dict[MethodId, Run]) -> dict[MethodId, np.ndarray]:
+    return {method: run.probabilities for method, run in runs.items()}
+
+
+def _apply(
+    formulas: dict[MethodId, Formula], probabilities: dict[MethodId, np.ndarray]
+) -> dict[MethodId, np.ndarray]:
+    return {name: formula.apply(probabilities) for name, formula in formulas.items()}
+
+
+def _as_runs(
+    candidates: dict[MethodId, np.ndarray], methods: dict[MethodId, Run]
+) -> dict[MethodId, Run]:
+    """Calibration changes no label, so only the blend has labels of its own."""
+    runs = {}
+    for name, probabilities in candidates.items():
+        if name == BLEND:
+            any_run = next(iter(methods.values()))
+            run = any_run._replace(predicted=probabilities.argmax(axis=1), records=[])
+        else:
+            run = methods[name]
+        runs[name] = run.with_probabilities(probabilities)
+    return runs

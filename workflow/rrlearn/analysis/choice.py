@@ -1,0 +1,75 @@
+"""Choose among a table's candidates, and correct the winner's score for that choice."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rrlearn.analysis.bootstrap import Bootstrap, sampled_losses
+from rrlearn.analysis.runs import Predictions
+from rrlearn.analysis.statistics import Interval
+from rrlearn.ensembles.blend import NEGLIGIBLE_LEAD
+from rrlearn.experiment.names import BLEND, MethodId
+from rrlearn.metrics.log_loss import LOG_LOSS
+
+TIED_WITHIN = 1.0  # standard errors of the difference from the best
+
+
+class Expectation(NamedTuple):
+    """The loss to expect on new rows."""
+
+    loss: float
+    interval: Interval
+
+
+class Choice(NamedTuple):
+    """The candidate that the rule picks on all rows, and on each bootstrap sample."""
+
+    winner: MethodId
+    by_sample: list[MethodId]
+
+
+def choose(scores: Bootstrap) -> Choice:
+    """Of the candidates that tie with the best in the metric, pick that with the lowest log loss.
+
+    Log loss tells close candidates apart with fewer rows than a count of errors does. Where even
+    that is nearly the same, the blend is the safer choice.
+    """
+    by_log_loss = Bootstrap.of(_weighted_as_in_training(scores), LOG_LOSS)
+    sampled = scores.sampled.to_numpy()
+    standard_errors = (sampled[:, :, None] - sampled[:, None, :]).std(axis=0)
+    n_rows = len(next(iter(scores.predictions.runs.values()))[0].truth)
+    head_start = (
+        np.array([name == BLEND for name in scores.measured.index]) * NEGLIGIBLE_LEAD / n_rows
+    )
+
+    def pick(losses: np.ndarray, log_losses: np.ndarray) -> MethodId:
+        best = losses.argmin()
+        is_tied = losses - losses[best] <= TIED_WITHIN * standard_errors[best]
+        return scores.measured.index[np.where(is_tied, log_losses - head_start, np.inf).argmin()]
+
+    winner = pick(scores.measured.to_numpy(), by_log_loss.measured.to_numpy())
+    return Choice(winner, list(map(pick, sampled, by_log_loss.sampled.to_numpy())))
+
+
+def _weighted_as_in_training(scores: Bootstrap) -> Predictions:
+    runs = {
+        name: [run._replace(weight=run.weight_under(scores.metric)) for run in own]
+        for name, own in scores.predictions.runs.items()
+    }
+    return scores.predictions._replace(runs=runs)
+
+
+def corrected(scores: Bootstrap, choice: Choice) -> Expectation:
+    """Score what each sample picks on the rows that it leaves out."""
+    metric = scores.metric
+    picked = {name: scores.predictions.runs[name] for name in choice.by_sample}
+    losses = sampled_losses(scores.predictions._replace(runs=picked), metric, out_of_bag=True)
+    # Those rows often lack a rare class, which would flatter a balanced metric.
+    losses += scores.measured[losses.columns] - losses.mean()
+    own = pd.Series(
+        losses.at[sample, name] for sample, name in enumerate(choice.by_sample)
+    ).dropna()
+    worst = 1 if metric.is_share else np.inf
+    mean, low, high = np.clip([own.mean(), *own.quantile([0.025, 0.975])], 0, worst)
+    return Expectation(mean, scores.widened(Interval(low, high), mean))

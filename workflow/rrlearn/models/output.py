@@ -1,0 +1,68 @@
+"""The table that `rrlearn predict` writes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, Field
+
+from rrlearn.data.table import Table
+from rrlearn.data.user.options import Names
+from rrlearn.models.model import Model
+from rrlearn.multiclass.base import MAX_SCORES
+from rrlearn.support.errors import InputError
+
+
+class OutputOptions(BaseModel, frozen=True):
+    """Which columns stand beside the prediction. Each field is a flag of `rrlearn predict`."""
+
+    copied: Names = Field((), alias="with")
+    confidence: bool = False
+    top: int = Field(0, ge=0)
+    proba: bool = False
+
+    @property
+    def needs_probabilities(self) -> bool:
+        """Whether the labels alone are not enough."""
+        return self.confidence or self.top > 0 or self.proba
+
+
+def prediction_frames(
+    model: Model, file: Path, file_options: dict[str, Any], wanted: OutputOptions
+) -> Iterator[pd.DataFrame]:
+    """The output in parts, whose size does not grow with the table."""
+    table, _, copied = model._read(file, file_options, wanted.copied)
+    step = len(table)
+    if wanted.needs_probabilities:
+        step = max(MAX_SCORES // len(model.classes_), 1)
+    for begin in range(0, len(table), step):
+        rows = slice(begin, begin + step)
+        own = _predicted(model, table.take(rows), wanted)
+        if taken := [name for name in copied if name in own]:
+            raise InputError(
+                f"{file}: the output has a column '{taken[0]}' of its own. Rename the one in this "
+                "file, or leave it out of --with."
+            )
+        before = {name: texts.array[rows] for name, texts in copied.items()}
+        yield pd.concat([pd.DataFrame(before, own.index), own], axis="columns")
+
+
+def _predicted(model: Model, table: Table, wanted: OutputOptions) -> pd.DataFrame:
+    classes = model.classes_
+    if not wanted.needs_probabilities:
+        return pd.DataFrame({"prediction": classes[model._classifier.label(table)]})
+    labels, probabilities, _ = model._classifier.predict(table)
+    columns = {"prediction": classes[labels]}
+    if wanted.confidence:
+        columns["confidence"] = probabilities.max(axis=1)
+    if wanted.top:
+        ranked = np.argsort(-probabilities, axis=1, stable=True)[:, : wanted.top]
+        for place, own in enumerate(ranked.T, 1):
+            columns[f"top{place}"] = classes[own]
+            columns[f"top{place}_p"] = probabilities[np.arange(len(own)), own]
+    frames = [pd.DataFrame(columns)]
+    if wanted.proba:
+        frames.append(pd.DataFrame(probabilities, columns=[f"p_{label}" for label in classes]))
+    return pd.concat(frames, axis="columns")

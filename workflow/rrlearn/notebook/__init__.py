@@ -1,0 +1,1 @@
+"""`compare`: a table's study within this process, for notebooks and scripts."""

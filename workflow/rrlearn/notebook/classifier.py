@@ -1,0 +1,118 @@
+"""The model that `compare` gives, as a scikit-learn classifier."""
+
+import warnings
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from rrlearn.execution.in_process import run_to_the_model
+from rrlearn.models.file import load_model, save_model
+from rrlearn.notebook.frames import as_frame, store
+from rrlearn.planning.plan import Plan, make_plan
+from rrlearn.planning.request import read_request
+from rrlearn.support.errors import InputError
+
+
+class ChosenClassifier(ClassifierMixin, BaseEstimator):
+    """The candidate that `compare` chose, fitted on all rows and calibrated.
+
+    It has the settings of `compare` as its parameters, and `fit` runs the whole comparison again.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (classes,)
+        The labels, of the type that `y` had.
+    method_ : str
+        The chosen method's name, or "blend".
+    """
+
+    def __init__(
+        self,
+        *,
+        metric: str = "error",
+        methods: str | Sequence[str] | None = None,
+        budget: float | None = None,
+        n_jobs: int | None = None,
+        random_state: int | None = None,
+    ) -> None:
+        self.metric = metric
+        self.methods = methods
+        self.budget = budget
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Compare the methods on these rows, and keep only the model."""
+        with TemporaryDirectory(prefix="rrlearn-") as folder:
+            self._fit_in(Path(folder), X, y, groups)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Label each row. A data frame's columns are matched by name, and a matrix's by place."""
+        frame = self._frame(X)
+        return self.classes_[pd.Index(self._spellings).get_indexer(self._model.predict(frame))]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probabilities, of shape (rows, classes), in the order of `classes_`."""
+        frame = self._frame(X)
+        places = pd.Index(self._model.classes_).get_indexer(self._spellings)
+        return self._model.predict_proba(frame)[:, places]
+
+    def save(self, path: str | PathLike) -> None:
+        """Write a model.rrl, for `rrlearn predict` and `load_model`. Those give labels as text."""
+        check_is_fitted(self)
+        save_model(Path(path), self._model, plugin_references=[])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        tags.input_tags.categorical = True
+        return tags
+
+    def _fit_in(self, folder: Path, X: Any, y: Any, groups: Any) -> Plan:
+        """Run the study in an empty folder, where its results stay."""
+        frame = as_frame(X)
+        file = folder / "X.parquet"
+        stored = store(frame, y, groups, file)
+        config = stored.options | {
+            "metric": self.metric,
+            "methods": self.methods,
+            "budget": self.budget,
+            "seed": self.random_state,
+        }
+        try:
+            plan = make_plan(read_request(config, folder))
+        except InputError as error:
+            raise InputError(str(error).replace(str(file.resolve()), "X")) from None
+        (table,) = plan.study.user_tables.values()
+        for warning in table.notes["warnings"]:
+            warnings.warn(warning, stacklevel=3)
+        run_to_the_model(plan, self.n_jobs)
+
+        self._model = load_model(folder / plan.analysis.model[0])
+        self._spellings = stored.spellings
+        self._names = list(frame.columns)
+        self.classes_ = stored.classes
+        self.method_ = self._model.method
+        self.n_features_in_ = len(self._names)
+        return plan
+
+    def _frame(self, X: Any) -> pd.DataFrame:
+        check_is_fitted(self)
+        frame = as_frame(X)
+        if hasattr(X, "columns"):
+            return frame
+        if frame.shape[1] != self.n_features_in_:
+            raise InputError(
+                f"X has {frame.shape[1]} columns, but the model takes {self.n_features_in_}."
+            )
+        return frame.set_axis(self._names, axis="columns")

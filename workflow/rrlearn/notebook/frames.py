@@ -1,0 +1,93 @@
+"""Store the arguments of `compare` as a table, which is then read as any user's file is."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from scipy import sparse
+
+from rrlearn.data.user.values import from_series
+from rrlearn.support.errors import InputError
+
+
+class Stored(NamedTuple):
+    """What `store` wrote."""
+
+    options: dict[str, Any]  # under which to read the file
+    classes: np.ndarray  # in order, and of the labels' own type
+    spellings: list[str]  # of the classes, in the file
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """A data frame as it is, or else a matrix with columns called x0, x1 and so on."""
+    if isinstance(X, pd.DataFrame):
+        return X
+    if sparse.issparse(X):
+        raise InputError("X is sparse. Give a dense matrix, or the raw columns as a data frame.")
+    if hasattr(X, "to_pandas"):  # as the tables of Polars and Arrow have
+        return X.to_pandas()
+    if np.ndim(X) != 2:
+        raise InputError(f"X must have rows and columns, but has {np.ndim(X)} dimensions.")
+    return pd.DataFrame(X).infer_objects().add_prefix("x")
+
+
+def store(frame: pd.DataFrame, y: Any, groups: Any, path: Path) -> Stored:
+    """Write the rows as Parquet, with a column for the labels and one for any groups."""
+    names = list(map(str, frame.columns))
+    columns = [_as_arrow(series) for _, series in frame.items()]
+    options: dict[str, Any] = {"data": str(path)}
+    labels = _one_for_each_row("y", y, len(frame))
+    roles = {"target": labels}
+    if groups is not None:
+        roles["group"] = _one_for_each_row("groups", groups, len(frame))
+    for role, values in roles.items():
+        options[role] = _unused_name(role, names)
+        names.append(options[role])
+        columns.append(_as_texts(values))
+    pq.write_table(pa.table(columns, names), path)
+
+    try:
+        classes = np.unique(labels.to_numpy())
+    except TypeError:
+        raise InputError("y mixes types, such as text and numbers. Give it one type.") from None
+    spellings = _as_texts(pd.Series(classes, dtype=labels.dtype)).to_pylist()
+    if "" in spellings or len(set(spellings)) < len(spellings):
+        raise InputError(
+            "y has an empty label, or labels that differ only in spaces. Correct them."
+        )
+    return Stored(options, classes, spellings)
+
+
+def _one_for_each_row(name: str, given: Any, n_rows: int) -> pd.Series:
+    if np.shape(given) not in ((n_rows,), (n_rows, 1)):
+        raise InputError(
+            f"{name} needs one value for each of the {n_rows:,} rows of X, but has the shape "
+            f"{np.shape(given)}."
+        )
+    values = pd.DataFrame(given).iloc[:, 0]
+    if values.isna().any():
+        raise InputError(f"{name} is missing in row {values.isna().argmax() + 1}. Drop that row.")
+    return values
+
+
+def _as_arrow(series: pd.Series) -> pa.Array:
+    values = from_series(series)
+    if values is None:  # lists or bytes, which the reader leaves out
+        return pa.nulls(len(series), pa.list_(pa.null()))
+    return values.array
+
+
+def _as_texts(series: pd.Series) -> pa.Array:
+    values = from_series(series)
+    if values is None:
+        raise InputError("Labels and groups must be numbers or text.")
+    return values.texts
+
+
+def _unused_name(name: str, taken: list[str]) -> str:
+    while name in (other.strip().casefold() for other in taken):
+        name += "_"
+    return name

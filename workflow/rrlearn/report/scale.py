@@ -1,0 +1,60 @@
+"""Show a table's losses as the metric that the user asked for."""
+
+import pandas as pd
+
+from rrlearn.analysis.metrics import shown_value, unit_factor
+from rrlearn.analysis.recommendation import Recommendation
+from rrlearn.metrics.base import Metric
+
+
+class Scale:
+    """The units, digits and direction of a metric."""
+
+    def __init__(self, metric: Metric) -> None:
+        self.metric = metric
+        self.digits = 1 if metric.is_share else 3
+        self.unit = " %" if metric.is_share else ""
+        self.unit_of_lead = " points" if metric.is_share else ""
+        self.axis = f"{metric.label}, %" if metric.is_share else metric.label
+        signed = f"+.{self.digits}f"
+        self.lead_template = f"{{lead:{signed}}}| [{{lead_low:{signed}}}, {{lead_high:{signed}}}]"
+
+    def text(self, score: float) -> str:
+        """A score with its unit."""
+        return f"{score:.{self.digits}f}{self.unit}"
+
+    def expected(self, recommended: Recommendation) -> str:
+        """What to expect of the saved model, as part of a sentence."""
+        score = shown_value(self.metric, recommended.loss)
+        low, high = sorted(
+            shown_value(self.metric, loss) for loss in (recommended.low, recommended.high)
+        )
+        text = f"expect its {self.metric.label} to be about {self.text(score)}"
+        if pd.isna(low):
+            return f"{text} (the groups are too few for an interval)"
+        return f"{text} (95 % interval {self.text(low)} to {self.text(high)})"
+
+    def leads(self, differences: pd.DataFrame) -> dict[str, pd.Series]:
+        """From differences of losses, the columns that `lead_template` shows."""
+        factor = unit_factor(self.metric)
+        # Subtracted from 0, since negating a lead of 0 would give −0.
+        return {
+            "lead": 0 - factor * differences["difference"],
+            "lead_low": 0 - factor * differences["difference_high"],
+            "lead_high": 0 - factor * differences["difference_low"],
+        }
+
+    def table(self, candidates: pd.DataFrame) -> pd.DataFrame:
+        """With scores in place of losses, and the saved model's lead over each."""
+        low = shown_value(self.metric, candidates["low"])
+        high = shown_value(self.metric, candidates["high"])
+        if self.metric.higher_is_better:
+            low, high = high, low
+        return candidates[["method", "outcome", "fit_cpu_s", "predict_cpu_s"]].assign(
+            score=shown_value(self.metric, candidates["loss"]),
+            low=low,
+            high=high,
+            **self.leads(candidates),
+            best_pct=100 * candidates["best_share"],
+            log_loss=candidates["log_loss"],
+        )

@@ -1,0 +1,55 @@
+"""For one table: all candidates beside the saved model."""
+
+from collections.abc import Iterator
+
+from rrlearn.analysis.metrics import unit_factor
+from rrlearn.analysis.verdicts import POINT_MARGIN
+from rrlearn.experiment.names import BLEND
+from rrlearn.report.blocks import METHOD_NAME, Block, Folded, ReportTable
+from rrlearn.report.findings import Findings
+from rrlearn.report.scale import Scale
+from rrlearn.report.sections.errors import all_metrics
+from rrlearn.report.words import Words, opening
+
+
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """How the choice was made, each candidate's score, and the other metrics."""
+    metric = words.metric
+    scale = Scale(metric)
+    if metric.needs_probabilities:
+        yield f"The recommendation is the candidate with the lowest {metric.label}."
+    else:
+        yield (
+            f"Of the candidates whose {metric.label} is within one standard error of the best, the "
+            "recommendation is the one with the best probabilities, by log loss."
+        )
+    if BLEND in set(findings.candidates["method"]):
+        yield "Where the rows can hardly tell it from another, the blend is preferred as the safer."
+    yield (
+        "The option 'model' saves another one, by its name in the last column, without running "
+        "the comparison again."
+    )
+    margin = unit_factor(metric) * POINT_MARGIN
+    caption = (
+        f"The lead is by how much the saved model's {metric.label} is better, with its 95 % paired "
+        "bootstrap interval. That covers the choice of test rows, not of training rows. Equivalent "
+        f"means that the 90 % interval lies within ± {margin:g}. “Best in” is the share of "
+        "bootstrap samples that a candidate leads. Log loss is that after calibration. Times are "
+        "CPU seconds over all folds, with tuning."
+    )
+    columns = {
+        "Candidate": METHOD_NAME,
+        "Log loss": "{log_loss:.3f}",
+        opening(metric.label): f"{{score:.{scale.digits}f}}{scale.unit}",
+        "Lead over it": scale.lead_template,
+        "The saved model is": "{outcome}",
+        "Best in": "{best_pct:.0f} %",
+        "Fitting": "{fit_cpu_s:,.1f}",
+        "Predicting": "{predict_cpu_s:,.2f}",
+        "Name": "{method!s}",
+    }
+    table = scale.table(findings.candidates)
+    is_saved = table["method"] == findings.recommended.method
+    table.loc[is_saved, ["lead", "lead_low", "lead_high", "outcome"]] = None
+    yield ReportTable("recommendation", caption, table, columns)
+    yield Folded("Other metrics, before calibration", [all_metrics(findings.results.table)])

@@ -1,0 +1,53 @@
+"""For one table: which columns matter to the saved model."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from rrlearn.report.blocks import Block, Chart, Folded, ReportTable
+from rrlearn.report.drawing import GREY, labelled_rows
+from rrlearn.report.findings import Findings
+from rrlearn.report.words import Words, counted, listed
+
+MAX_DRAWN = 15
+MAX_NAMED = 3
+
+
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """The rise in log loss when each column is shuffled."""
+    table = findings.importance
+    clear = table.loc[table["low"] > 0, "column"]
+    if len(clear):
+        names = listed(f"“{name}”" for name in clear[:MAX_NAMED])
+        yield f"The model relies most on {names}."
+    else:
+        yield "No single column clearly matters to the model."
+    text = (
+        f"The model was fitted on one fold's training rows, and each column in turn was shuffled "
+        f"among {counted(table['rows'].iloc[0], 'held-out row')}. Columns that say the same can "
+        "stand in for each other, and then each looks unimportant."
+    )
+    if any(len(own.notes["columns"]) > len(table) for own in findings.study.user_tables.values()):
+        text += (
+            f" Only {len(table)} columns were tried: those of categories or text, and the numbers "
+            "that differ most between the classes of the training rows."
+        )
+    yield text
+    caption = "The rise in log loss when a column is shuffled, with its 95 % interval."
+    yield Chart("importance", caption, _figure(table[:MAX_DRAWN]))
+    columns = {
+        "Column": "{column}",
+        "Rise in log loss": "{log_loss:.3f} [{low:.3f}, {high:.3f}]",
+        "Rise in error, points": "{error_pct:.1f}",
+    }
+    yield Folded("All columns", [ReportTable("importance", caption, table, columns)])
+
+
+def _figure(table: pd.DataFrame) -> Figure:
+    figure, (panel,) = labelled_rows(list(table["column"]))
+    panel.axvline(0, color=GREY, linewidth=0.8)
+    margins = table["high"] - table["log_loss"]
+    panel.errorbar(table["log_loss"], range(len(table)), xerr=margins, fmt="o")
+    panel.set_xlabel("rise in log loss")
+    return figure

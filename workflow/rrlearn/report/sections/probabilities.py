@@ -1,0 +1,70 @@
+"""For one table: how far the saved model's probabilities can be trusted, and when to abstain."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from rrlearn.analysis.calibration import reliability
+from rrlearn.report import charts
+from rrlearn.report.blocks import Block, Chart, ReportTable
+from rrlearn.report.drawing import canvas
+from rrlearn.report.findings import Findings
+from rrlearn.report.words import Words
+
+SMALL_GAP = 0.05
+BEYOND_CHANCE = 2  # times the gap that exact probabilities would show
+
+
+def trust(findings: Findings) -> str:
+    """In words, from the rows that the calibration had not seen."""
+    gap, chance_gap, boldness = reliability(findings.calibration)
+    if gap <= SMALL_GAP:
+        verdict = "Its probabilities can be taken at face value."
+    elif gap <= BEYOND_CHANCE * chance_gap:
+        verdict = "The rows are too few to vouch for its probabilities."
+    else:
+        fault = "bold" if boldness > 0 else "modest"
+        verdict = f"Take its probabilities as a rough guide: on the whole, they are too {fault}."
+    return (
+        f"{verdict} The probability of the predicted class was on average {100 * gap:.1f} points "
+        f"from the share that was right, where chance alone would give {100 * chance_gap:.1f}."
+    )
+
+
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """The calibration curve, and the error against the coverage."""
+    text = (
+        "Each method's probabilities are calibrated by a temperature, which is fitted on its "
+        "predictions for held-out rows. The figures here come from yet other rows."
+    )
+    if words.metric.balanced:
+        text += f" For {words.metric.label}, they are those for equally common classes."
+    yield text
+    yield charts.calibration(findings.calibration, [findings.recommended.method], words)
+
+    table = findings.abstention.drop(columns=["dataset", "protocol"])
+    if len(table) < 2:
+        return
+    yield (
+        "To make fewer errors, leave the rows with a low confidence to a person. The confidence is "
+        "the probability of the predicted class, which rrlearn predict --confidence writes."
+    )
+    caption = "The error on the rows that the model answers, with Wilson's 95 % interval."
+    yield Chart("abstention", caption, _error_against_coverage(table))
+    columns = {
+        "Confidence from": "{confidence:.3f}",
+        "Rows answered": "{coverage_pct:.0f} %",
+        "Error on those, %": "{error_pct:.1f} [{low_pct:.1f}, {high_pct:.1f}]",
+    }
+    yield ReportTable("abstention", caption, table, columns)
+
+
+def _error_against_coverage(table: pd.DataFrame) -> Figure:
+    figure, (panel,) = canvas(3.0)
+    coverage = table["coverage_pct"]
+    panel.fill_between(coverage, table["low_pct"], table["high_pct"], alpha=0.2, linewidth=0)
+    panel.plot(coverage, table["error_pct"], marker="o")
+    panel.set(xlabel="rows answered, the most confident first, %", ylabel="error on those, %")
+    panel.set(xlim=(0, 102), ylim=(0, None))
+    return figure
