@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -71,8 +71,8 @@ def match(
     new_texts = sorted(set(texts) - set(known))
     if not new_texts:
         return {}
-    groups = _grouped(known, key)
-    return {text: groups[key(text)][0] for text in new_texts if len(groups[key(text)]) == 1}
+    by_key = _with_a_key_of_their_own(tuple(known), key)
+    return {text: by_key[key(text)] for text in new_texts if key(text) in by_key}
 
 
 def look_alikes(texts: Iterable[str]) -> list[str]:
@@ -98,6 +98,13 @@ def share_of_rows(is_affected: np.ndarray) -> str:
 
 def _number(text: str) -> Decimal | None:
     return Decimal(text.replace(",", ".")) if _PLAIN_NUMBER.fullmatch(text) else None
+
+
+@lru_cache  # a model matches each new row against the same thousands of categories
+def _with_a_key_of_their_own(
+    texts: tuple[str, ...], key: Callable[[str], Hashable]
+) -> dict[Hashable, str]:
+    return {own: group[0] for own, group in _grouped(texts, key).items() if len(group) == 1}
 
 
 def _grouped(texts: Iterable[str], key: Callable[[str], Hashable]) -> dict[Hashable, list[str]]:
