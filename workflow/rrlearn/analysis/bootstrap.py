@@ -50,8 +50,7 @@ class Bootstrap(NamedTuple):
 
     def widened(self, interval: Interval, loss: float) -> Interval:
         """As wide as the test rows or their groups demand."""
-        any_run = next(iter(self.predictions.runs.values()))[0]
-        return widened(interval, loss, self.metric, self.predictions.data, any_run)
+        return widened(interval, loss, self.metric, self.predictions.data, self.predictions.any_run)
 
     def contrast(self, first: MethodId, second: MethodId) -> Contrast:
         """Compare two candidates."""
@@ -75,7 +74,7 @@ def sampled_losses(
 ) -> pd.DataFrame:
     """Each candidate's loss on each sample, or on the rows outside it. The samples never vary."""
     data = predictions.data
-    tested = next(iter(predictions.runs.values()))[0].row
+    tested = predictions.any_run.row
     # Rows of one group are not independent, so they are drawn together.
     units = np.arange(len(data.labels)) if data.groups is None else data.groups
     drawable = np.unique(units[tested])

@@ -38,7 +38,7 @@ def choose(scores: Bootstrap) -> Choice:
     by_log_loss = Bootstrap.of(_weighted_as_in_training(scores), LOG_LOSS)
     sampled = scores.sampled.to_numpy()
     standard_errors = (sampled[:, :, None] - sampled[:, None, :]).std(axis=0)
-    n_rows = len(next(iter(scores.predictions.runs.values()))[0].truth)
+    n_rows = len(scores.predictions.any_run.truth)
     head_start = (
         np.array([name == BLEND for name in scores.measured.index]) * NEGLIGIBLE_LEAD / n_rows
     )

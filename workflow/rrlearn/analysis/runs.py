@@ -112,6 +112,11 @@ class Predictions(NamedTuple):
     runs: dict[MethodId, list[Run]]  # one a repeat
     rules: dict[MethodId, list[Description]]  # of the first fold, for the methods that have any
 
+    @property
+    def any_run(self) -> Run:
+        """One that stands for all in what they share: the test rows and their weights."""
+        return next(iter(self.runs.values()))[0]
+
 
 def read_predictions(
     table: Path, files: list[Path], origins: list[Origin], with_probabilities: bool = False

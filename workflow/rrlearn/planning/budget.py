@@ -18,7 +18,7 @@ DEFAULT_SECONDS = 60  # in all, unless the essential methods need more
 BEYOND_ESSENTIAL = 1.2  # the default is at least this many times what they take
 METHODS_SHARE = 0.8  # of the budget that is not fixed; the rest lets tuning use more rows
 REFITS = 2  # for the saved model, and for the columns' importance
-ANALYSIS_SECONDS = 0.3  # for each method, and for each million of its probabilities
+ANALYSIS_SECONDS = 0.3  # for each method, and for each 100,000 of its probabilities
 AFFORDABLE_MB = 4000  # beyond the table itself
 
 Team = list[PlannedMethod]  # methods that run together or not at all
