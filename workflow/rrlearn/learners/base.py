@@ -189,11 +189,12 @@ class Width(NamedTuple):
     columns: int  # as rules and trees get it
     features: int  # once it is encoded
     filled: int  # of those in a row: all, unless the matrix is sparse
+    dense: int  # the features that are left for a learner that needs a dense matrix
 
     @classmethod
     def of_numbers(cls, columns: int) -> "Width":
         """That of a table that needs no encoding."""
-        return cls(columns, columns, columns)
+        return cls(columns, columns, columns, columns)
 
     @property
     def is_sparse(self) -> bool:
@@ -231,6 +232,11 @@ class Learner(ABC):
     def check(self, n_rows: int) -> None:
         """Refuse a number of training rows that does not suit."""
         return
+
+    @estimate
+    def width_of(self, rows: float, width: Width) -> Width:
+        """How wide a fold of this many rows is in the form that it gets."""
+        return width
 
     @estimate
     def prepare_cost(self, rows: float, width: Width) -> Cost:

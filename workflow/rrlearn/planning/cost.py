@@ -5,6 +5,7 @@ from math import prod
 from typing import NamedTuple
 
 from rrlearn.experiment.recipe import Part, Tuning
+from rrlearn.learners.base import Cost
 from rrlearn.learners.kernels.gram import KernelLearner
 from rrlearn.multiclass.coded import Coded
 from rrlearn.multiclass.out_of_fold import FOLDS
@@ -30,26 +31,26 @@ def fold_cost(planned: PlannedMethod, size: Size) -> FoldCost:
     learner = planned.method.learner
     workload = planned.method.binarization.workload(size.classes)
     models = workload.models * planned.method.rounds
+    copies = STORED_COPIES if isinstance(planned.method.binarization, Coded) else 1
 
-    def seconds_to_fit(rows: float) -> float:
-        one_model = learner.fit_cost(rows * workload.row_share, size.width, workload.classes)
-        return learner.prepare_cost(rows, size.width).seconds + models * one_model.seconds
+    def to_fit(rows: float) -> Cost:
+        width = learner.width_of(rows, size.width)
+        prepared = learner.prepare_cost(rows, width)
+        one_model = learner.fit_cost(rows * workload.row_share, width, workload.classes)
+        return Cost(
+            seconds=prepared.seconds + models * one_model.seconds,
+            mem_mb=prepared.mem_mb + copies * models * one_model.mem_mb,
+        )
 
-    seconds = seconds_to_fit(size.train_rows)
+    seconds, mem_mb = to_fit(size.train_rows)
     if size.width.is_sparse:
         seconds += TERM_SECONDS * size.rows * size.width.filled
     fits = 1
     if tuning := planned.recipe.tuning:
         inner_fits, inner_rows = _inner_fits(tuning, size.train_rows)
-        seconds += inner_fits * seconds_to_fit(inner_rows)
+        seconds += inner_fits * to_fit(inner_rows).seconds
         fits += inner_fits
-
-    rows_a_model = size.train_rows * workload.row_share
-    models_mb = models * learner.fit_cost(rows_a_model, size.width, workload.classes).mem_mb
-    if isinstance(planned.method.binarization, Coded):
-        models_mb *= STORED_COPIES
-    mem_mb = size.mem_mb + learner.prepare_cost(size.train_rows, size.width).mem_mb + models_mb
-    return FoldCost(seconds, mem_mb, models * fits)
+    return FoldCost(seconds, size.mem_mb + mem_mb, models * fits)
 
 
 def decoding_seconds(planned: PlannedMethod, decoder: Part, size: Size) -> float:

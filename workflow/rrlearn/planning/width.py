@@ -21,13 +21,16 @@ def estimate_width(summary: TableSummary, rows: int) -> Width:
     plain = summary.n_numeric + len(categories)
     features = summary.n_numeric + sum(categories)
     if not lengths and max(categories, default=0) <= MAX_DENSE:
-        return Width(plain, features, filled=features)
+        return Width(plain, features, filled=features, dense=features)
 
     terms_a_row = [WORDS_A_CHARACTER * length for length in lengths]
     terms_a_row += [NGRAMS_A_CHARACTER * length for length in lengths if length <= MAX_SHORT_TEXT]
-    vocabularies = [min(VOCABULARY_GROWTH * sqrt(rows * terms), MAX_TERMS) for terms in terms_a_row]
+    vocabularies = [
+        min(round(VOCABULARY_GROWTH * sqrt(rows * terms)), MAX_TERMS) for terms in terms_a_row
+    ]
     return Width(
         columns=plain + MAX_WORDS * len(lengths),
-        features=features + round(sum(vocabularies)),
+        features=features + sum(vocabularies),
         filled=plain + round(sum(terms_a_row)),
+        dense=summary.n_numeric + sum(min(n, MAX_DENSE) for n in [*categories, *vocabularies]),
     )

@@ -9,11 +9,12 @@ from scipy import sparse
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
-from rrlearn.learners.base import Learner, Models, by_model, offsets
+from rrlearn.learners.base import Learner, Models, Width, by_model, offsets
 from rrlearn.learners.encoding import Encoder, Treatment
 from rrlearn.support.errors import InputError, require
 from rrlearn.support.jit import compiled
 from rrlearn.support.stored_types import stored
+from rrlearn.support.unkeyed import estimate
 
 BLOCK_ROWS = 128  # of a kernel matrix, finished while they are in the processor's cache
 MIN_EXPONENT = -100  # keeps products clear of denormal numbers, which are a hundred times slower
@@ -213,15 +214,21 @@ class KernelLearner(Learner):
     def treatment(self) -> Treatment:
         return Treatment(indicators=True, imputed=True, scaled=True)
 
+    def takes_sparse(self, n_rows: float) -> bool:
+        """Sparse rows need the whole Gram matrix, which is computed in double precision."""
+        return 8 * n_rows**2 <= self.gram_mb * 2**20
+
+    @estimate
+    def width_of(self, rows: float, width: Width) -> Width:
+        return width if self.takes_sparse(rows) else Width.of_numbers(width.dense)
+
     def kernel_of(self, data: Dataset, previous: Any = None) -> Kernel:
         """The kernel on a training fold, with the encoding of the earlier trainer, if any."""
         if previous:
             encoder = previous.kernel.encoder
             points = previous.kernel.points
         else:
-            # Sparse rows need the whole Gram matrix, which is computed in double precision.
-            gram_fits = 8 * len(data.labels) ** 2 <= self.gram_mb * 2**20
-            encoder = Encoder.scaling(data.table, allow_sparse=gram_fits)
+            encoder = Encoder.scaling(data.table, allow_sparse=self.takes_sparse(len(data.labels)))
             points = encoder.transform(data.table)
         gamma = self.relative_gamma / encoder.dimensions if self.gamma is None else self.gamma
         return Kernel(encoder, points, float(gamma))
