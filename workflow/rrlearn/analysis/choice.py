@@ -35,7 +35,9 @@ def choose(scores: Bootstrap) -> Choice:
     Log loss tells close candidates apart with fewer rows than a count of errors does. Where even
     that is nearly the same, the blend is the safer choice.
     """
-    by_log_loss = Bootstrap.of(_weighted_as_in_training(scores), LOG_LOSS)
+    by_log_loss = scores
+    if scores.metric != LOG_LOSS:
+        by_log_loss = Bootstrap.of(_weighted_as_in_training(scores), LOG_LOSS)
     sampled = scores.sampled.to_numpy()
     standard_errors = (sampled[:, :, None] - sampled[:, None, :]).std(axis=0)
     n_rows = len(scores.predictions.any_run.truth)

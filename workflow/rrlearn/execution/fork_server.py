@@ -15,6 +15,7 @@ import threading
 import warnings
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from multiprocessing import get_context, parent_process
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -36,15 +37,18 @@ class Call(NamedTuple):
     log: Path  # gets all that the job prints
 
 
-def serve(descriptor: int) -> None:
+def serve(descriptor: int, modules: list[str]) -> None:
     """Run each (ticket, call) that arrives on a socket, and answer with (ticket, exit code).
 
     The socket closes when its owner ends, even by `kill -9`. The server then ends, with its jobs.
+    It imports `modules` before the first call.
     """
     client = Connection(descriptor)
     running: dict[int, tuple[int, BaseProcess]] = {}  # by the process's sentinel
     loaded: set[str] = set()
     try:
+        for module in modules:
+            _import_ahead(module)
         while True:
             for ready in wait([client, *running]):
                 if isinstance(ready, int):
@@ -63,6 +67,11 @@ def serve(descriptor: int) -> None:
         for _, process in running.values():
             process.kill()
             process.join()
+
+
+def _import_ahead(module: str) -> None:
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):  # a job will report it
+        import_module(module)
 
 
 def _preload(call: Call, loaded: set[str]) -> None:

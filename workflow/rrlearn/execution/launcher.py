@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from itertools import count
@@ -25,7 +26,7 @@ _START = """
 import sys
 sys.path.append(sys.argv[1])
 from rrlearn.execution.fork_server import serve
-serve(int(sys.argv[2]))
+serve(int(sys.argv[2]), sys.argv[3:])
 """
 
 
@@ -36,12 +37,12 @@ class JobFailed(Exception):
 class ForkServer:
     """A running fork server. Any thread may use it."""
 
-    def __init__(self, python: str, threads: int) -> None:
+    def __init__(self, python: str, threads: int, modules: Sequence[str] = ()) -> None:
         self._socket, servers_end = socket.socketpair()
         descriptor = servers_end.fileno()
         with servers_end:
             self._process = subprocess.Popen(
-                [python, "-P", "-c", _START, PACKAGE.parent, str(descriptor)],
+                [python, "-P", "-c", _START, PACKAGE.parent, str(descriptor), *modules],
                 stdin=subprocess.DEVNULL,
                 pass_fds=[descriptor],
                 # The libraries read their limits when they are imported.
@@ -86,6 +87,13 @@ class ForkServer:
 
 _servers: dict[tuple[str, int], ForkServer] = {}  # by interpreter and number of threads
 _servers_lock = threading.Lock()
+
+
+def start_ahead(modules: Sequence[str]) -> None:
+    """Start the usual server now, so that it imports these modules while the caller goes on."""
+    with _servers_lock:
+        if (sys.executable, 1) not in _servers:
+            _servers[sys.executable, 1] = ForkServer(sys.executable, 1, modules)
 
 
 def launch(call: Call, threads: int = 1, conda_env: str | None = None) -> None:

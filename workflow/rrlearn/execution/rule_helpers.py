@@ -22,7 +22,7 @@ SLOW_NODE = 5  # how many times the estimate a cluster job may take
 def call(
     function: str, input: Any, output: Any, params: Any, log: Any, threads: int, conda_env: Any
 ) -> None:
-    """Session a function of the package in a process of its own.
+    """Run a function of the package in a process of its own.
 
     The function gets each of the rule's named inputs, outputs and params as a keyword argument,
     with files as paths. All but the first argument are the `run` block's variables.

@@ -18,7 +18,7 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 from rrlearn.execution import internals, messages, rule_helpers
 from rrlearn.execution.clean import RunFiles
-from rrlearn.execution.launcher import JobFailed
+from rrlearn.execution.launcher import JobFailed, start_ahead
 from rrlearn.execution.lock import claim
 from rrlearn.execution.progress import Progress, Work, say
 from rrlearn.planning.jobs import Job
@@ -31,6 +31,14 @@ from rrlearn.planning.suite_files import fetch_suite, without_unfetched
 from rrlearn.support.errors import InputError
 
 OWN_RULE_SECONDS = 1.0  # the estimate for a job of a user's own rule
+# A table's run is short. So its jobs' slowest imports are done on another core while it is planned.
+TABLE_IMPORTS = (
+    "rrlearn.experiment.train",
+    "sklearn.ensemble",
+    "xgboost",
+    "rrlearn.analysis.recommend",
+    "rrlearn.report.render",
+)
 
 
 def start(workflow: Workflow) -> "Session":
@@ -41,6 +49,8 @@ def start(workflow: Workflow) -> "Session":
         request = with_fetched_tables(request)
         if not workflow.output_settings.dryrun:
             if workflow.is_main_process:
+                if request.config.data:
+                    start_ahead(TABLE_IMPORTS)
                 _warn(fetch_suite(request))
             request = without_unfetched(request)
         plan = make_plan(request)

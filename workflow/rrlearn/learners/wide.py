@@ -41,9 +41,10 @@ class Indicators:
     def transform(self, table: Table) -> sparse.csr_array:
         """The features, of shape (rows, width)."""
         values = table.values[:, self.source]
-        rows = np.flatnonzero(np.isin(values, self.codes))
-        places = np.searchsorted(self.codes, values[rows])
-        return sparse.csr_array((np.ones(len(rows)), (rows, places)), (len(table), self.width))
+        is_known = np.isin(values, self.codes)
+        places = np.searchsorted(self.codes, values[is_known])
+        starts = np.append(0, is_known.cumsum())
+        return sparse.csr_array((np.ones(len(places)), places, starts), (len(table), self.width))
 
 
 @stored("tf_idf")

@@ -70,7 +70,8 @@ class SVM(KernelLearner):
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         seconds = 2e-5 + 8e-7 * rows + 4e-9 * rows**2
-        if _gram_mb(rows) > self.gram_mb:  # each model then computes its own kernel values
+        is_large = MATRICES_WHEN_TUNING * _gram_mb(rows) > self.gram_mb
+        if is_large and not width.is_sparse:  # each model then computes its own kernel values
             seconds += 1e-10 * rows**2 * width.filled
         return Cost(seconds=score_width(classes) * seconds, mem_mb=1e-5 * rows)
 

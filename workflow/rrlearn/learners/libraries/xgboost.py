@@ -97,10 +97,12 @@ class XGBoost(LibraryLearner):
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         ensembles = score_width(classes)
-        histograms = 3e-7 * rows * width.filled
-        splits = 1e-5 * rows * sqrt(width.features)
+        if width.is_sparse:
+            trees = rows * (3e-5 + 2e-5 * width.filled)
+        else:
+            trees = rows * (3e-7 * width.filled + 1e-5 * sqrt(width.features))
         # The more classes there are, the smaller are each one's trees.
-        seconds = ensembles**0.75 * (2e-2 + histograms + splits)
+        seconds = ensembles**0.75 * (2e-2 + trees)
         return Cost(seconds=seconds, mem_mb=0.2 * ensembles)
 
 
