@@ -109,3 +109,9 @@ def test_the_model_is_fitted_with_the_recommended_decoder(tmp_path):
     assert model.method == "logistic.round_robin.none/wu_lin_weng"
     assert model.predict(tmp_path / "new.csv").tolist() == ["a", "b", "c"]
     assert (model.predict_proba(tmp_path / "new.csv") > 1e-9).all()  # which votes would not be
+
+
+def test_calibration_keeps_each_row_with_its_label_where_folds_interleave(tmp_path):
+    errors = {("car", "cv", "c45.native.none"): 0.1}
+    (log_loss,) = invent(tmp_path, errors).recommend().table("candidates")["log_loss"]
+    assert log_loss == pytest.approx(-0.9 * np.log(0.9) - 0.1 * np.log(0.05), abs=0.005)

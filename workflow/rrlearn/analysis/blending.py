@@ -139,8 +139,10 @@ def cross_fitted(predictions: Predictions, metric: Metric) -> Predictions:
             is_known = folds != fold if predictions.data.times is None else folds < fold
             formulas = fit_formulas(held_out.take(is_known))
             by_fold.append(_apply(formulas, held_out.take(folds == fold).probabilities))
-        # A run lists its rows fold after fold.
-        joined = {name: np.vstack([part[name] for part in by_fold]) for name in by_fold[0]}
+        place_of_row = np.argsort(np.argsort(folds, stable=True))
+        joined = {
+            name: np.vstack([part[name] for part in by_fold])[place_of_row] for name in by_fold[0]
+        }
         repeats.append(_as_runs(joined, runs))
     return _joined(repeats, predictions)
 
