@@ -4,6 +4,9 @@
 #
 # A question's `measure` says what its ratios are. Each figure of a claim is a row of
 # tables/claims.csv.
+#   what         its name there
+#   label, says  for a question, its name in the report, and the sentence that states it. The word
+#                in braces becomes the size, as in "18 % fewer".
 #   rule         how it is judged; see docs/statistics.md
 #   ratio        two terms, each method[/decoder][@quantity]. The quantity is the error by default.
 #                A list of patterns stands for the best method that matches.
@@ -171,8 +174,12 @@ Q3:
   measure: the number of classes that RIPPER's votes rank above the true one, over that of another ranking
   figures:
     - {what: the comparison with class sizes, rule: lower,
+       label: "classes above the true one: votes / class sizes",
+       says: "RIPPER's votes rank {fewer} classes above the true one than a ranking by class size does",
        ratio: [ripper.double_round_robin.none@ranked_above, majority.native.none@ranked_above]}
     - {what: the comparison with one against all, rule: lower,
+       label: "classes above the true one: votes / one against all",
+       says: "RIPPER's votes rank {fewer} classes above the true one than one against all does",
        ratio: [ripper.double_round_robin.none@ranked_above, ripper.one_vs_all.none@ranked_above]}
 Q4:
   family: Q
@@ -180,8 +187,12 @@ Q4:
   measure: the error on small classes of RIPPER's double round robin, over that of another binarization
   figures:
     - {what: the comparison with one against all, rule: lower,
+       label: "errors on small classes: round robin / one against all",
+       says: "On small classes, RIPPER makes {fewer} errors with round robin than with one against all",
        ratio: [ripper.double_round_robin.none@small_class_error_pct, ripper.one_vs_all.none@small_class_error_pct]}
     - {what: the comparison with ordered binarization, rule: lower,
+       label: "errors on small classes: round robin / ordered",
+       says: "On small classes, RIPPER makes {fewer} errors with round robin than in its ordered mode",
        ratio: [ripper.double_round_robin.none@small_class_error_pct, ripper.ordered.none@small_class_error_pct]}
 Q5:
   family: Q
@@ -189,18 +200,29 @@ Q5:
   measure: the error of SLIPPER's double round robin over its ordered mode's, alone or over the same ratio for RIPPER
   figures:
     - {what: a gain of its own, rule: lower,
+       label: "SLIPPER's errors: round robin / ordered",
+       says: "SLIPPER makes {fewer} errors with round robin than in its ordered mode",
        ratio: &slipper_gain [slipper.double_round_robin.none, slipper.ordered.none]}
-    - {what: a larger gain than RIPPER's, rule: lower, ratio: *slipper_gain, relative_to: *ripper_gain}
+    - {what: a larger gain than RIPPER's, rule: lower,
+       label: "round robin's ratio: SLIPPER / RIPPER",
+       says: "The error ratio of round robin to the ordered mode is {lower} for SLIPPER than for RIPPER",
+       ratio: *slipper_gain, relative_to: *ripper_gain}
 Q6:
   family: Q
   text: Are the pairwise models simpler than those of one against all?
   measure: the size of RIPPER's double round robin over that of one against all
   figures:
     - {what: the conditions in a model, rule: lower,
+       label: "conditions in a model: round robin / one against all",
+       says: "A pairwise model has {fewer} conditions than a model of one against all",
        ratio: [ripper.double_round_robin.none@conditions_per_model, ripper.one_vs_all.none@conditions_per_model]}
     - {what: the rules in a model, rule: lower,
+       label: "rules in a model: round robin / one against all",
+       says: "A pairwise model has {fewer} rules than a model of one against all",
        ratio: [ripper.double_round_robin.none@rules_per_model, ripper.one_vs_all.none@rules_per_model]}
     - {what: the conditions in all models, rule: lower,
+       label: "conditions in all models: round robin / one against all",
+       says: "All pairwise models together have {fewer} conditions than those of one against all",
        ratio: [ripper.double_round_robin.none@conditions, ripper.one_vs_all.none@conditions]}
 Q7:
   family: Q
@@ -208,12 +230,20 @@ Q7:
   measure: the cost of RIPPER's double round robin over that of one against all, unless it names another
   figures:
     - {what: the time of two threads against one, rule: lower,
+       label: "round robin's training time: two threads / one",
+       says: "A round robin takes {less} time to train on two threads than on one",
        ratio: [ripper.double_round_robin.none@two_threads_s, ripper.double_round_robin.none@one_thread_s]}
     - {what: the time on two threads, rule: lower,
+       label: "time on two threads: round robin / one against all",
+       says: "On two threads, a round robin takes {less} time to train than one against all",
        ratio: [ripper.double_round_robin.none@two_threads_s, ripper.one_vs_all.none@two_threads_s]}
     - {what: the memory of the largest model, rule: lower,
+       label: "memory of the largest model: round robin / one against all",
+       says: "The largest pairwise model needs {less} memory to train than the largest of one against all",
        ratio: [ripper.double_round_robin.none@largest_model_kb, ripper.one_vs_all.none@largest_model_kb]}
     - {what: the memory of the whole fit, rule: lower,
+       label: "memory of the whole fit: round robin / one against all",
+       says: "A whole round robin needs {less} memory to train than one against all",
        ratio: [ripper.double_round_robin.none@whole_fit_kb, ripper.one_vs_all.none@whole_fit_kb]}
 Q8:
   family: Q
@@ -221,4 +251,6 @@ Q8:
   measure: round robin's error over that of one against all for the linear SVM, over the same for the RBF one
   figures:
     - {what: the tuned SVMs, rule: lower, relative_to: *svm_gain,
+       label: "round robin's ratio: linear SVM / RBF SVM",
+       says: "The error ratio of round robin to one against all is {lower} for the linear SVM than for the RBF one",
        ratio: [linear_svm.round_robin.none, linear_svm.one_vs_all.none]}

@@ -1,6 +1,6 @@
 # Every cell of Tables 2 to 5 in Fürnkranz (2002). Needs the network, or a mirror.
 format: 1
-title: Round Robin Classification (Fürnkranz 2002), rerun
+title: Does round robin help rules and trees? Fürnkranz (2002), rerun
 claims: [F]
 probes: [training_cost, class_penalty]
 

@@ -1,6 +1,6 @@
 # Rifkin and Klautau (2004) on their data sets and splits, with weak learners on the same folds.
 format: 1
-title: In Defense of One-Vs-All Classification (Rifkin and Klautau 2004), tested
+title: Is one against all as good as round robin? Rifkin and Klautau (2004), tested
 claims: [R]
 
 datasets: [soybean:holdout, letter:holdout, sat:holdout, abalone:holdout, optical:holdout, glass,

@@ -73,7 +73,7 @@ def test_a_verdict_that_rests_on_data_sets_with_groups_says_so(tmp_path):
 
 def test_a_verdict_that_rests_on_one_data_set_names_it(tmp_path):
     (row,) = compared(tmp_path, [0.1, 0.11, 0.12, 0.13, 0.14, 0.15, 0.5]).itertuples()
-    assert (row.verdict, row.sensitivity) == ("undecided", "“better” without t6")
+    assert (row.verdict, row.sensitivity) == ("undecided", "“better” without the data set t6")
     (row,) = compared(tmp_path, np.linspace(0.1, 0.15, 8)).itertuples()
     assert (row.verdict, row.sensitivity) == ("better", "")
 

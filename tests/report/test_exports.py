@@ -8,8 +8,10 @@ from invented import invent
 from rrlearn import parts
 from rrlearn.experiment.names import MethodId
 from rrlearn.planning.description import LearnerDescription
-from rrlearn.report.exports import escape_latex, to_csv
-from rrlearn.report.words import Words, counted, listed
+from rrlearn.report.exports import to_csv
+from rrlearn.report.latex import escape_latex
+from rrlearn.report.plain import change, likely_range
+from rrlearn.report.words import Words, counted, listed, whole_percents
 
 
 def test_a_spreadsheet_gets_no_formula():
@@ -62,3 +64,27 @@ def test_lists_and_counts():
         "a, b and 2 more",
     ]
     assert [counted(1, "row"), counted(2000, "class")] == ["1 row", "2,000 classes"]
+
+
+@pytest.mark.parametrize(
+    ("shares", "percents"),
+    [([4 / 9, 3 / 9, 2 / 9], [45, 33, 22]), ([8 / 13, 4 / 13, 1 / 13], [61, 31, 8]), ([1], [100])],
+)
+def test_shares_add_up_to_a_hundred(shares, percents):
+    assert whole_percents(shares).tolist() == percents
+
+
+@pytest.mark.parametrize(
+    ("ratios", "expected"),
+    [
+        ((0.79, 0.73, 0.84), "21 % fewer (very likely 16 to 27 % fewer)"),
+        ((1.004, 0.98, 1.03), "0.4 % more (very likely 2 % fewer to 3 % more)"),
+        ((2.69, 1.71, 5.26), "169 % more (very likely 71 to 426 % more)"),
+        ((1, 1, 1), "no more"),
+        ((0.5, np.nan, np.nan), "50 % fewer"),
+    ],
+)
+def test_a_ratio_in_plain_words(ratios, expected):
+    typical, low, high = ratios
+    interval = likely_range({"typical_low": low, "typical_high": high}, "fewer")
+    assert change(typical, "fewer") + interval == expected

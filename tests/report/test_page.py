@@ -1,16 +1,18 @@
 """The smallest and the largest reports, with hostile labels, in a browser and in LaTeX."""
 
+import csv
 import re
 import shutil
 import subprocess
 from itertools import combinations, product
 
+import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from playwright.sync_api import sync_playwright
 
 from invented import invent
-from rrlearn.experiment.names import MethodId
+from rrlearn.experiment.names import MAJORITY, MethodId
 from rrlearn.parts import BINARIZATIONS
 from rrlearn.planning.description import UserTable
 from rrlearn.report import drawing
@@ -36,7 +38,7 @@ METHODS = [MethodId(*names) for names in product(LEARNERS, BINARIZATIONS)][:40]
 SHAPES = {
     "few": (["car", "glass", "vowel", "yeast"], METHODS[:2] + METHODS[4:5], HOSTILE[:2]),
     "many": (HOSTILE[:4], METHODS, [*HOSTILE, *(f"a long name of class {i}" for i in range(292))]),
-    "one table": (HOSTILE[:1], METHODS[:5], HOSTILE),
+    "one table": (HOSTILE[:1], [*METHODS[:5], MAJORITY], HOSTILE),
 }
 
 
@@ -46,7 +48,7 @@ def hostile_table(classes):
         "rows": 900,
         "classes": dict.fromkeys(classes, 1),
         "warnings": HOSTILE,
-        "left_out": {},
+        "left_out": {HOSTILE[1]: "it looks like an id"},
         "made": dict.fromkeys(HOSTILE[:2], HOSTILE[0]),
         "missing": dict.fromkeys(HOSTILE, 0),
         "columns": dict.fromkeys(HOSTILE, "numeric"),
@@ -58,7 +60,7 @@ def hostile_table(classes):
 def analysis(request, tmp_path_factory):
     datasets, methods, classes = SHAPES[request.param]
     errors = {
-        (name, "cv", method): 0.1 + (m + 3 * (m * s % 4)) / 200
+        (name, "cv", method): 0.8 if method == MAJORITY else 0.1 + (m + 3 * (m * s % 4)) / 200
         for (s, name), (m, method) in product(enumerate(datasets), enumerate(methods))
     }
     return invent(
@@ -97,7 +99,7 @@ def test_the_page_is_small_and_its_files_exist(report):
     page = (report / "index.html").read_text()
     assert len(page.encode()) < 5e6
     assert page.count("<script>") == 1
-    assert not re.search(r"\b(nan|inf|None)\b", re.sub(r'src="[^"]*"', "", page))
+    assert not re.search(r"\b(nan|inf|None)\b", re.sub(r'src(set)?="[^"]*"', "", page))
     links = re.findall(r'href="(?!#|data:)([^"]*)"', page)
     assert len(links) > 10
     assert all((report / link).resolve().is_relative_to(report) for link in links)
@@ -120,16 +122,22 @@ def test_no_label_overlaps_or_is_cut_off(analysis, tables):
     blocks = [block for section in sections for block in section(findings, words)]
     drawn = list(charts(blocks))
     assert len(drawn) > 2
-    for chart in drawn:
-        FigureCanvasAgg(chart.figure).draw()
-        for axis in (axis for panel in chart.figure.axes for axis in (panel.xaxis, panel.yaxis)):
+    for chart, sheet in product(drawn, (drawing.WIDE, drawing.NARROW)):
+        if chart.is_compact and sheet is drawing.WIDE:
+            continue
+        figure = chart.draw(sheet)
+        FigureCanvasAgg(figure).draw()
+        page = figure.bbox.padded(1)
+        legends = [legend.get_window_extent() for legend in figure.legends]
+        for axis in (axis for panel in figure.axes for axis in (panel.xaxis, panel.yaxis)):
             low, high = sorted(axis.get_view_interval())
-            ticks = [x.label1 for x in axis.get_major_ticks() if low <= x.get_loc() <= high]
-            texts = [x for x in (*ticks, axis.label) if x.get_visible() and x.get_text()]
-            boxes = [text.get_window_extent() for text in texts]
-            assert not any(a.overlaps(b) for a, b in combinations(boxes, 2)), chart.name
-            page = chart.figure.bbox.padded(1)
-            assert all(page.contains(*x.min) and page.contains(*x.max) for x in boxes), chart.name
+            ticks = [tick for tick in axis.get_major_ticks() if low <= tick.get_loc() <= high]
+            labels = [label for tick in ticks for label in (tick.label1, tick.label2)]
+            texts = [x for x in (*labels, axis.label) if x.get_visible() and x.get_text()]
+            boxes = [*legends, *(text.get_window_extent() for text in texts)]
+            where = (chart.name, sheet)
+            assert not any(a.overlaps(b) for a, b in combinations(boxes, 2)), where
+            assert all(page.contains(*x.min) and page.contains(*x.max) for x in boxes), where
 
 
 @pytest.mark.needs("chromium")
@@ -163,13 +171,119 @@ def test_on_a_phone_without_javascript(report, browser):
     page.goto((report / "index.html").as_uri())
     page.locator("summary").first.press("Enter")
     assert page.locator("details table").first.is_visible()
+    assert not page.locator("#picker").is_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+@pytest.fixture
+def phone(report, browser):
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto((report / "index.html").as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    return page
+
+
+@pytest.mark.needs("chromium")
+def test_on_a_phone_each_figure_is_whole_and_hardly_shrunk(phone):
+    images = phone.locator("figure img").evaluate_all(
+        """all => all.map(image => ({
+            ...image.getBoundingClientRect().toJSON(), natural: image.naturalWidth}))"""
+    )
+    assert len(images) > 3
+    for image in images:
+        assert 0 <= image["left"] < image["right"] <= 390
+        assert image["width"] > 0.9 * image["natural"] > 0
+    assert phone.evaluate("document.documentElement.scrollWidth") == 390
+
+
+@pytest.mark.needs("chromium")
+def test_on_a_phone_a_wide_table_says_so_and_keeps_its_first_column(phone):
+    phone.evaluate("new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn)))")
+    frames = phone.locator(".scroll").evaluate_all(
+        """all => all.map(frame => {
+            frame.scrollLeft = frame.scrollWidth;
+            const first = frame.querySelector("th").getBoundingClientRect();
+            return {
+                scrolls: frame.scrollLeft > 0,
+                says_so: frame.previousElementSibling.checkVisibility(),
+                moved: first.left - frame.getBoundingClientRect().left,
+                width: first.width,
+            };
+        })"""
+    )
+    assert {frame["scrolls"] for frame in frames} == {True, False}
+    for frame in frames:
+        assert frame["says_so"] == frame["scrolls"]
+        assert abs(frame["moved"]) < 1
+        assert frame["width"] < 200 or not frame["scrolls"]
+
+
+def cells_of(table):
+    return table.locator("tr").evaluate_all(
+        "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+    )
+
+
+@pytest.mark.needs("chromium")
+def test_the_pair_picker_agrees_with_the_results(analysis, report, phone):
+    results = pd.read_csv(report / "tables" / "results.csv")
+    results["dataset"] = results["dataset"].str.removeprefix("'")
+    results["method"] = results["learner"] + "." + results["binarization"] + ".none"
+    errors = results.pivot(index="dataset", columns="method", values="error_pct")
+    picker = phone.locator("#picker")
+    methods = list(errors.columns)
+    assert picker.locator("select").first.locator("option").count() == len(methods)
+    for first, second in [(methods[0], methods[-1]), (methods[2], methods[1])]:
+        picker.get_by_label("Method A").select_option(first)
+        picker.get_by_label("Method B").select_option(second)
+        _, *rows = cells_of(picker)
+        shown = pd.DataFrame(rows).set_index(0)[[2, 3]].astype(float)
+        expected = errors[[first, second]]
+        if analysis.study.recommends:  # by class, and these classes have nearly the same size
+            assert sorted(shown.index) == sorted(HOSTILE)
+            assert list(100 - shown.mean()) == pytest.approx(list(expected.iloc[0]), abs=0.1)
+            lead = shown[2] - shown[3]
+        else:
+            assert shown.sort_index().to_numpy() == pytest.approx(expected.to_numpy(), abs=0.005)
+            lead = expected[second] - expected[first]
+        counts = re.findall(r" on (\d+)", picker.locator("output").inner_text())
+        assert list(map(int, counts)) == [sum(lead > 0), sum(lead < 0), sum(lead == 0)]
+
+
+@pytest.mark.needs("chromium")
+def test_a_tables_csv_is_the_table_shown(report, phone):
+    figures = phone.locator("figure:has(table)").all()
+    assert len(figures) > 5
+    for figure in figures:
+        link = figure.get_by_role("link", name="CSV").get_attribute("href")
+        with (report / link).open(encoding="utf-8-sig", newline="") as file:
+            rows = [[cell.removeprefix("'") for cell in row] for row in csv.reader(file)]
+        assert rows == cells_of(figure)
+
+
+@pytest.mark.needs("chromium")
+def test_decimals_in_a_column_of_text_sort_as_numbers(phone):
+    table = phone.locator("[id^=table-recall] table").first
+    table.evaluate(
+        """table => table.tBodies[0].innerHTML =
+            ["0.5", "rest", "−1", "0.25", "10", "2"].map(x => `<tr><td>${x}</td></tr>`).join("")"""
+    )
+    table.get_by_role("button").first.click()
+    assert table.locator("td").all_inner_texts() == ["−1", "0.25", "0.5", "2", "10", "rest"]
+
+
+def test_better_or_worse_stands_only_beside_a_significant_test(report):
+    rows = pd.read_csv(report / "tables" / "tests-1.csv")
+    has_direction = rows["outcome"].isin(["better", "worse"])
+    assert not has_direction.all()
+    assert (rows.loc[has_direction, "mcnemar_p"] < 0.05).all()
+
+
 @pytest.mark.needs("pdflatex")
-def test_the_tables_compile(report):
+def test_the_tables_compile_and_none_overflows(report):
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "-draftmode", "all.tex"]
     done = subprocess.run(
         command, cwd=report / "tables", capture_output=True, stdin=subprocess.DEVNULL
     )
     assert done.returncode == 0, done.stdout[-2000:]
+    assert not re.findall(rb"Overfull .*|Float too large.*", done.stdout)

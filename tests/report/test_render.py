@@ -1,5 +1,6 @@
 """What rendering leaves in the report's folder."""
 
+import re
 import zipfile
 from dataclasses import replace
 
@@ -9,10 +10,10 @@ import pytest
 from invented import invent
 from rrlearn import parts
 from rrlearn.data.catalog import collection
-from rrlearn.experiment.names import DatasetId, MethodId
+from rrlearn.experiment.names import MAJORITY, DatasetId, MethodId
 from rrlearn.metrics.base import Metric
 from rrlearn.metrics.error import error
-from rrlearn.planning.description import Cell, DatasetDescription, Status
+from rrlearn.planning.description import Cell, DatasetDescription, Status, UserTable
 from rrlearn.planning.report_record import ReportRecord
 from rrlearn.report.page import CLOSING_SECTIONS
 from rrlearn.report.render import render
@@ -46,7 +47,7 @@ def model(tmp_path):
 def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path, model):
     folder = tmp_path / "report"
     first = rendered(invent(tmp_path / "first", ERRORS, recommends=True), folder, 16 * "1", model)
-    assert first.answer.startswith("Use C4.5 (round robin). On new rows, expect its error to be")
+    assert re.match(r"Use a blend of \d+ % C4\.5 \(round robin\) .* expect its error", first.answer)
     assert files_in(folder) == {*first.files, ".files.json", ".report-" + 16 * "1"}
     assert (folder / "model.rrl").read_bytes() == model.read_bytes()
     assert "figures/calibration.svg" in first.files
@@ -131,7 +132,11 @@ def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path, monke
         "are equivalent for xgboost."
     )
     page = (tmp_path / "report" / "index.html").read_text()
-    assert "<b>C4.5: round robin is better.</b> The typical ratio is 0.51 (95 % interval" in page
+    first_screen = re.sub(r'src(set)?="[^"]*"', "", page.partition("<nav")[0])
+    assert (
+        "(a decision tree): round robin is better.</b> It makes 49 % fewer errors" in first_screen
+    )
+    assert not re.search(r"\b[FRQ]\d\b|not run|<table", first_screen.partition("<main>")[2])
     assert "SVM says little on the dispute. On 20 of 20 data sets" in page
     assert "Rows belong to groups in anuran (recording)," in page
     assert "figures/gain-by-classes.svg" in record.files
@@ -167,3 +172,50 @@ def test_a_new_metric_needs_only_its_line(tmp_path, monkeypatch, name, column, v
         found = pd.read_csv(folder / "tables" / f"{table}.csv")[column]
         assert found.tolist() == pytest.approx(values)
     assert f">{name.title()}</th>" in (folder / "index.html").read_text()
+
+
+def test_a_tables_first_screen_says_how_to_predict_and_what_was_left_out(tmp_path, model):
+    notes = {
+        "format": "CSV.",
+        "rows": 1000,
+        "classes": dict.fromkeys("abc", 1),
+        "warnings": [*(f"Doubt {n}." for n in range(5)), "2 rows are unlabelled and left out."],
+        "left_out": {"ticket": "it looks like an id"},
+        "made": {},
+        "missing": {"x0": 0},
+        "columns": {"x0": "numeric"},
+    }
+    errors = ERRORS | {("car", "cv", MAJORITY): 0.667}
+    analysis = invent(tmp_path, errors, user_table=UserTable(notes, {}), recommends=True)
+    folder = tmp_path / "report"
+    rendered(analysis, folder, model=model)
+    first_screen = (folder / "index.html").read_text().partition("<nav")[0]
+    for text in (
+        "That is an accuracy of about 90.0 %.",
+        "Columns that were left out: “ticket” (it looks like an id). 2 rows are unlabelled",
+        "has 2 more warnings.",
+        "rrlearn predict model.rrl new.csv &gt; predictions.csv",
+        '<a href="model.rrl">',
+        "Always guessing the majority class gives 66.7 %.",
+    ):
+        assert text in first_screen
+    assert "majority" not in (folder / "figures" / "answer.svg").read_text()
+    assert pd.read_csv(folder / "tables" / "claims.csv").empty
+    candidates = pd.read_csv(folder / "tables" / "shown" / "recommendation.csv", index_col=0)
+    assert list(candidates.loc["C4.5 (native)", ["Error", "Accuracy"]]) == ["20.0 %", "80.0 %"]
+
+
+def test_candidates_that_tie_share_the_samples_that_they_lead(tmp_path):
+    errors = {("car", "cv", method): 0.0 for method in (NATIVE, PAIRWISE)}
+    candidates = invent(tmp_path, errors, recommends=True).recommend().table("candidates")
+    assert candidates["best_share"].sum() == pytest.approx(1)
+
+
+def test_the_heat_map_has_each_methods_mean_and_names_those_that_lack_a_data_set(tmp_path):
+    ordered = MethodId("c45", "ordered")
+    errors = ERRORS | {("car", "cv", ordered): 0.5}
+    errors |= {("glass", "cv", NATIVE): 0.412, ("glass", "cv", PAIRWISE): 0.332}
+    rendered(invent(tmp_path, errors), tmp_path / "report")
+    heat_map = (tmp_path / "report" / "figures" / "heat-map.svg").read_text()
+    assert sorted(re.findall(r">([\d.]+)</text>", heat_map)) == ["21.6", "30.6"]
+    assert "They leave out C4.5 (ordered)," in (tmp_path / "report" / "index.html").read_text()

@@ -7,6 +7,7 @@ from rrlearn.support.files import WORKFLOW
 
 ENVIRONMENT = str(WORKFLOW / "envs" / "conda.yaml")
 REPORT = plan.analysis.render.report
+REFERENCE = f"reports/reference/{plan.study.name}"
 FIRST = 10**9  # a priority above that of any training job
 
 analysis = plan.analysis

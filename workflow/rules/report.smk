@@ -135,3 +135,36 @@ rule render:
             threads,
             conda_env,
         )
+
+
+rule renew_reference:
+    """Keep a study's page and its three main tables under reports/reference/, for git."""
+    input:
+        rules.render.output.record,
+        **analysis.shown,
+    output:
+        page=f"{REFERENCE}/index.html",
+        kept=[
+            f"{REFERENCE}/tables/{table}.csv"
+            for table in ("results", "comparisons", "claims")
+        ],
+    log:
+        f"logs/renew_reference/{analysis.render.subject}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=estimated_memory,
+        runtime=estimated_minutes,
+    params:
+        study=study,
+    run:
+        call(
+            "rrlearn.report.render:render_reference",
+            input,
+            output,
+            params,
+            log,
+            threads,
+            conda_env,
+        )

@@ -95,6 +95,8 @@ class Check(BaseModel, frozen=True, extra="forbid"):
     """One comparison that tests a claim. The head of claims.yaml explains the fields."""
 
     what: str
+    label: str = ""
+    says: str = ""
     rule: Rule
     ratio: ParsedRatio
     relative_to: ParsedRatio | None = None
@@ -131,6 +133,8 @@ def _crossed(entry: dict[str, Any]) -> dict[str, Any]:
     figures = [
         {
             "what": f"{label} ({learner})",
+            "label": f"{learner}, errors: {label} / plain votes",
+            "says": f"For {learner}, there are {{fewer}} errors with {label} than with plain votes",
             "rule": rule,
             "ratio": [f"{method}/{decoder}", method],
             "learner": learner,

@@ -20,6 +20,7 @@ from rrlearn.analysis.rules import rules_for_pairs
 from rrlearn.analysis.runs import Predictions, Run, read_predictions
 from rrlearn.analysis.tables import table_of, with_dataset, write_table
 from rrlearn.experiment.names import BLEND, MethodId
+from rrlearn.metrics.error import ERROR
 from rrlearn.metrics.log_loss import LOG_LOSS
 from rrlearn.planning.description import DatasetDescription, Origin
 
@@ -124,6 +125,7 @@ def _candidates(
 ) -> pd.DataFrame:
     """The best first. A difference is the chosen candidate's loss less the row's."""
     leads_sample = scores.sampled.eq(scores.sampled.min(axis="columns"), axis="index")
+    best_share = leads_sample.div(leads_sample.sum(axis="columns"), axis="index").mean()
     rows = []
     for name, runs in scores.predictions.runs.items():
         contrast = scores.contrast(chosen, name)._asdict()
@@ -133,7 +135,8 @@ def _candidates(
             "loss": scores.measured[name],
             **scores.interval(name)._asdict(),
             **contrast,
-            "best_share": leads_sample[name].mean(),
+            "best_share": best_share[name],  # candidates that tie share their sample
+            "error": np.mean([run.loss(ERROR) for run in runs]),
             "log_loss": np.mean([run.loss(LOG_LOSS) for run in runs]),
             **_seconds(scores.predictions, formulas[name].members),
         }

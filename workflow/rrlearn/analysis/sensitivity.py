@@ -22,7 +22,7 @@ def changes(
 
     Returns
     -------
-    The other verdicts with their causes, as in "undecided without car". Empty if there are none.
+    The other verdicts with their causes, as in "undecided without the data set car", or "".
     """
     everything = frozenset(map(DatasetId._make, datasets))
     original = verdict_on(everything)
@@ -41,7 +41,7 @@ def changes(
         if verdict := other_verdict(everything - {dataset}):
             decisive[verdict].append(dataset.name)
     for verdict, names in decisive.items():
-        which = " or ".join(names)
+        which = f"the data set {' or '.join(names)}"
         if len(names) > MAX_NAMED:
             which = f"any one of {len(names)} data sets"
         causes[verdict].append(f"without {which}")

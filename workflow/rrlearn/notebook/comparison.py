@@ -117,10 +117,10 @@ class Comparison:
         run_jobs(plan, list(plan.analysis.for_table or ()))
         path = Path(path)
         if path.suffix.lower() in (".html", ".htm"):
-            write_text(path, str(report_files(self._findings(), with_downloads=False)[PAGE]))
+            write_text(path, str(report_files(self._findings(), only=())[PAGE]))
             return path
         model = (plan.folder / plan.analysis.model[0]).read_bytes()
-        replace_report(path, report_files(self._findings()) | {"model.rrl": model})
+        replace_report(path, report_files(self._findings(), model))
         return path / PAGE
 
     def __repr__(self) -> str:

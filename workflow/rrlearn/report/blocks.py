@@ -1,6 +1,7 @@
 """What a section is made of. A plain string is a paragraph."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, NamedTuple
@@ -8,11 +9,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 from matplotlib.figure import Figure
 
+from rrlearn.report.drawing import Sheet
 from rrlearn.report.words import UNKNOWN, Words
 
 # Templates that several tables use.
 DATASET_NAME = "{dataset}{protocol:protocol}"
 METHOD_NAME = "{method:method}"
+PAIR = "{first:method} / {second:method}"
 RATIO = "{ratio:.3f}| [{low:.3f}, {high:.3f}]"
 TYPICAL = "{typical:.3f}| [{typical_low:.3f}, {typical_high:.3f}]"
 
@@ -40,7 +43,7 @@ class Grid(NamedTuple):
 
 @dataclass(frozen=True)
 class ReportTable:
-    """The frame goes to the CSV file as it is. The page and LaTeX show `columns`."""
+    """The page and its exports show `columns`. The frame is also written, for programs."""
 
     name: str
     caption: str
@@ -85,7 +88,51 @@ class Chart:
 
     name: str
     caption: str
-    figure: Figure
+    draw: Callable[[Sheet], Figure]
+    is_compact: bool = False  # so that its narrow form serves every screen
+
+
+@dataclass(frozen=True)
+class Idea:
+    """The picture of one against all beside round robin."""
+
+
+@dataclass(frozen=True)
+class PairPicker:
+    """Lets the reader set any two methods side by side.
+
+    Attributes
+    ----------
+    unit, units
+        What a row is, such as "data set", and its plural.
+    rows
+        The rows' names.
+    n_main
+        So many of the first rows are shown. The others serve a pair that shares none of those.
+    measure, digits, higher_is_better
+        What the values are, and how they are shown.
+    methods
+        For each method its `name`, its `label` and its `values`, with None where it has none.
+    start
+        The names of the two methods that are picked at first.
+    """
+
+    unit: str
+    units: str
+    rows: list[str]
+    n_main: int
+    measure: str
+    digits: int
+    higher_is_better: bool
+    methods: list[dict[str, Any]]
+    start: list[str]
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The paragraph that a reader in a hurry should read."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -103,10 +150,10 @@ class Caution:
 
 
 @dataclass(frozen=True)
-class Answers:
-    """A list of short answers, each with its evidence."""
+class Points:
+    """A list whose items each open with a few words in bold."""
 
-    evidence_by_answer: dict[str, str]
+    text_by_opening: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -118,11 +165,17 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class File:
-    """Written beside the report, and linked from it."""
+class Link:
+    """To a file in the report's folder."""
 
     name: str
     title: str
+
+
+@dataclass(frozen=True)
+class File(Link):
+    """Written beside the report, and linked from it."""
+
     content: str
 
 
@@ -134,4 +187,5 @@ class Folded:
     blocks: list["Block"]
 
 
-Block = str | ReportTable | Chart | Heading | Caution | Answers | Listing | File | Folded
+Text = str | Lead | Heading | Caution | Points | Listing
+Block = Text | ReportTable | Chart | Idea | PairPicker | Link | Folded

@@ -4,6 +4,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
@@ -13,13 +14,15 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, Locator, LogLocator, MaxNLocator, NullLocator
+from matplotlib.transforms import offset_copy
 
 from rrlearn.experiment.names import MethodId
 
-WIDTH = 7.0  # inches
-LINE = 0.165  # the height of a line of text
-LABEL_CHARS = 46
+LINE = 0.165  # the height of a line of text, in inches
+ROW = 0.235  # and that of a labelled row
+AXIS = 0.6  # and that of an axis with its label
 GREY = "#777777"
+GRID = "#e6e6e6"
 # A method has its binarization's colour, from Okabe and Ito's and Tol's colour-blind-safe sets.
 COLOURS = {
     "native": "#555555",
@@ -34,7 +37,8 @@ COLOURS = {
     "dichotomy": "#AA4499",
     "dichotomies": "#882255",
 }
-MARKERS = "osD^vP*X"
+MARKERS = "osD^vP*X<>phd"
+DATE_FIELDS = {"svg": "Date", "pdf": "CreationDate"}
 
 
 def use_style() -> None:
@@ -45,7 +49,7 @@ def use_style() -> None:
         "svg.hashsalt": "rrlearn",
         "pdf.fonttype": 42,
         "font.sans-serif": ["DejaVu Sans", "Verdana"],
-        "grid.color": "#e6e6e6",
+        "grid.color": GRID,
     }
     sns.set_theme("paper", "whitegrid", rc=settings)
     warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has more fonts
@@ -56,42 +60,77 @@ def colour(method: MethodId) -> str:
     return COLOURS.get(method.binarization, "#000000")
 
 
-def canvas(height: float, columns: int = 1, **shared: Any) -> tuple[Figure, list[Axes]]:
-    """A figure of the page's width and of this height in inches, with panels side by side."""
-    figure = Figure((WIDTH, height), layout="constrained")
-    panels = figure.subplots(1, columns, squeeze=False, **shared)
-    return figure, list(panels[0])
+@dataclass(frozen=True)
+class Sheet:
+    """The width that a figure is laid out for. Shrinking a wide one would leave it unreadable."""
+
+    width: float  # inches
+    label_chars: int  # in a line of a row's label
+    is_narrow: bool
+
+    def canvas(self, height: float, n_panels: int = 1, **shared: Any) -> tuple[Figure, list[Axes]]:
+        """Panels of this height in inches, side by side, or on a narrow sheet one below another."""
+        rows, columns = (n_panels, 1) if self.is_narrow else (1, n_panels)
+        figure = Figure((self.width, rows * height), layout="constrained")
+        return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+
+    def grid(self, n_panels: int, panel_height: float) -> tuple[Figure, list[Axes]]:
+        """Small panels that share both axes, in as many rows as they need."""
+        columns = min(n_panels, 2 if self.is_narrow else 4)
+        rows = ceil(n_panels / columns)
+        figure = Figure((self.width, rows * panel_height), layout="constrained")
+        grid = figure.subplots(rows, columns, squeeze=False, sharex=True, sharey=True)
+        for unused in grid.flat[n_panels:]:
+            unused.remove()
+        for panel in grid.flat[n_panels - columns : n_panels]:  # the lowest of each column
+            panel.tick_params(labelbottom=True)
+        return figure, list(grid.flat[:n_panels])
+
+    def labelled_rows(
+        self, labels: Sequence[str], n_panels: int = 1, row_height: float = ROW
+    ) -> tuple[Figure, list[Axes]]:
+        """Panels with a row for each label, from the top down. They grow, so no labels collide."""
+        wrapped = [wrap(label, self.label_chars) for label in labels]
+        text_height = LINE * (1 + max(label.count("\n") for label in wrapped))
+        if self.is_narrow:
+            row_height = text_height + ROW
+        else:
+            row_height = max(row_height, text_height + ROW - LINE)
+        figure, panels = self.canvas(AXIS + (len(labels) + 0.5) * row_height, n_panels, sharey=True)
+        panels[0].set_yticks(range(len(labels)), wrapped)
+        panels[0].set_ylim(len(labels) - 0.4, -0.9 if self.is_narrow else -0.6)
+        if self.is_narrow:
+            for panel in panels:
+                _lift_labels(figure, panel)
+        return figure, panels
+
+    def note(self, text: str) -> str:
+        """An axis's label, in lines that fit."""
+        return wrap(text, self.label_chars) if self.is_narrow else text
 
 
-def grid_of_panels(n_panels: int, columns: int, height: float) -> tuple[Figure, list[Axes]]:
-    """Panels that share both axes, in as many rows as they need."""
-    figure = Figure((WIDTH, height), layout="constrained")
-    grid = figure.subplots(
-        ceil(n_panels / columns), columns, squeeze=False, sharex=True, sharey=True
-    )
-    for unused in grid.flat[n_panels:]:
-        unused.remove()
-    for panel in grid.flat[n_panels - columns : n_panels]:  # the lowest of each column
-        panel.tick_params(labelbottom=True)
-    return figure, list(grid.flat[:n_panels])
+WIDE = Sheet(width=7.0, label_chars=46, is_narrow=False)  # for a screen, and for a paper
+NARROW = Sheet(width=3.7, label_chars=48, is_narrow=True)  # for a phone
 
 
-def labelled_rows(labels: Sequence[str], columns: int = 1) -> tuple[Figure, list[Axes]]:
-    """Panels with a line for each label, from the top down. They grow, so labels never collide."""
-    wrapped = [_wrap(label) for label in labels]
-    most_lines = 1 + max(label.count("\n") for label in wrapped)
-    row_height = LINE * most_lines + 0.07
-    figure, panels = canvas(0.8 + len(labels) * row_height, columns, sharey=True)
-    panels[0].set_yticks(range(len(labels)), wrapped)
-    panels[0].set_ylim(len(labels) - 0.4, -0.6)
-    return figure, panels
+def _lift_labels(figure: Figure, panel: Axes) -> None:
+    """Put each row's label above the row, which then has the whole width."""
+    above_the_row = offset_copy(panel.get_yaxis_transform(), figure, x=3, y=6, units="points")
+    for label in panel.get_yticklabels():
+        label.set(transform=above_the_row, ha="left", va="bottom")
+        label.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 0.5})
+    panel.yaxis.set_zorder(2.5)  # over any band
+    panel.yaxis.grid(False)  # which would now lie over the data
+    for row in panel.get_yticks():
+        panel.axhline(row, color=GRID, linewidth=0.8, zorder=0.5)
 
 
-def _wrap(label: str) -> str:
+def wrap(label: str, chars: int) -> str:
+    """In up to three lines. A long ratio breaks at its slash, and each side may take three."""
     text = printable(label)
-    if len(label) > LABEL_CHARS:
-        text = text.replace(" / ", " /\n")  # a long ratio breaks at its slash
-    return "\n".join(textwrap.fill(line, LABEL_CHARS, max_lines=3) for line in text.split("\n"))
+    if len(label) > chars:
+        text = text.replace(" / ", " /\n", 1)
+    return "\n".join(textwrap.fill(line, chars, max_lines=3) for line in text.split("\n"))
 
 
 def printable(text: str, most: int = 200) -> str:
@@ -122,12 +161,9 @@ def _log_locator(decades: float) -> Locator:
     return LogLocator(subs=(1,), numticks=8)
 
 
-def save(figure: Figure) -> dict[str, bytes]:
-    """As SVG and PDF, without dates, so that the same figure gives the same bytes."""
-    files = {}
-    for kind, date_field in (("svg", "Date"), ("pdf", "CreationDate")):
-        content = io.BytesIO()
-        figure.savefig(content, format=kind, metadata={date_field: None})
-        figure.set_layout_engine("none")  # once is enough
-        files[kind] = content.getvalue()
-    return files
+def save(figure: Figure, kind: str) -> bytes:
+    """As "svg" or "pdf", without a date, so that the same figure gives the same bytes."""
+    content = io.BytesIO()
+    figure.savefig(content, format=kind, metadata={DATE_FIELDS[kind]: None})
+    figure.set_layout_engine("none")  # once is enough
+    return content.getvalue()

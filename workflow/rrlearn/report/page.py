@@ -2,7 +2,8 @@
 
 import base64
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rrlearn.analysis.judge import Judgement
 from rrlearn.analysis.tables import table_of
 from rrlearn.planning.description import StudyDescription
-from rrlearn.report import drawing, exports
-from rrlearn.report.blocks import Block, Chart, File, Folded, ReportTable
+from rrlearn.report import drawing, exports, latex
+from rrlearn.report.blocks import Block, Chart, File, Folded, PairPicker, ReportTable
 from rrlearn.report.findings import Findings
 from rrlearn.report.folder import Files
 from rrlearn.report.sections import (
@@ -27,7 +28,10 @@ from rrlearn.report.sections import (
     errors,
     gains,
     guide,
+    idea,
     importance,
+    overview,
+    picker,
     probabilities,
     provenance,
     questions,
@@ -38,6 +42,11 @@ from rrlearn.report.words import Words
 Section = Callable[[Findings, Words], Iterable[Block]]
 
 PAGE = "index.html"
+OPENING_SECTIONS: dict[str, Section] = {
+    "The answer": answer.section,
+    "The idea": idea.section,
+    "The whole experiment": overview.section,
+}
 TABLE_SECTIONS: dict[str, Section] = {
     "The candidates": candidates.section,
     "Does binarizing help?": binarizing.section,
@@ -55,6 +64,7 @@ RESEARCH_SECTIONS: dict[str, Section] = {
     "Cost": cost.section,
 }
 CLOSING_SECTIONS: dict[str, Section] = {
+    "Compare any two methods": picker.section,
     "Errors by class": details.section,
     "How the data was read": reading.section,
     "How this was made": provenance.section,
@@ -62,73 +72,100 @@ CLOSING_SECTIONS: dict[str, Section] = {
 MAX_PAGE_ROWS = 1000  # of one table; its files hold all
 
 
-def report_files(findings: Findings, with_downloads: bool = True) -> Files:
-    """All but the model. A page without downloads links to no other file."""
+def report_files(
+    findings: Findings, model: bytes | None = None, only: Collection[str] | None = None
+) -> Files:
+    """The page with its files, or with `only` some of them. It links to no file that it lacks."""
     study = findings.study
-    words = Words(study)
     drawing.use_style()
     results = findings.results.table.drop(columns=["method", "loss", "small_class_rows"])
+    # A table's report has no claims. Programs may count on the file, so its heading stays.
     judged = findings.claims if study.is_research else table_of([], Judgement)
-    files: Files = {
-        "tables/results.csv": exports.to_csv(results),
-        "tables/claims.csv": exports.to_csv(judged),
-    }
+    export = _Export(Words(study))
+    files = export.files
+    files["tables/results.csv"] = exports.to_csv(results)
+    files["tables/claims.csv"] = exports.to_csv(judged)
     sections = []
     for title, section in sections_of(study).items():
-        blocks = [_export(block, words, files) for block in section(findings, words)]
+        blocks = list(map(export.block, section(findings, export.words)))
         if blocks:
             anchor = re.sub(r"\W+", "-", title.lower()).strip("-")
             sections.append({"title": title, "id": anchor, "blocks": blocks})
     latex_tables = [Path(name).name for name in files if name.endswith(".tex")]
-    files["tables/all.tex"] = exports.latex_document(latex_tables)
-    files[PAGE] = _page(study, sections, with_downloads)
-    return files
+    files["tables/all.tex"] = latex.latex_document(latex_tables)
+    if model:
+        files["model.rrl"] = model
+    if only is not None:
+        files = {name: files[name] for name in only if name in files}
+    return files | {PAGE: _page(study, sections, linked=set(files))}
 
 
 def sections_of(study: StudyDescription) -> dict[str, Section]:
     """In the order in which a reader asks."""
     return {
-        "The answer": answer.section,
+        **OPENING_SECTIONS,
         **(TABLE_SECTIONS if study.recommends else {}),
         **(RESEARCH_SECTIONS if study.is_research else {}),
         **CLOSING_SECTIONS,
     }
 
 
-def _export(block: Block, words: Words, files: Files) -> dict[str, Any]:
-    """Add a block's files, and give what the template needs of it."""
-    shown: dict[str, Any] = {"kind": type(block).__name__}
-    if isinstance(block, str):
-        return shown | {"text": block}
-    shown |= vars(block)
-    if isinstance(block, ReportTable):
-        grid = block.grid(words)
-        files[f"tables/{block.name}.csv"] = exports.to_csv(block.frame)
-        files[f"tables/{block.name}.tex"] = exports.to_latex(block.name, block.caption, grid)
-        shown["headings"] = grid.headings
-        shown["numeric"] = grid.numeric_columns()
-        shown["rows"] = grid.rows[:MAX_PAGE_ROWS]
-        shown["count"] = len(grid.rows)
-    elif isinstance(block, Chart):
-        saved = drawing.save(shown.pop("figure"))
-        for kind, content in saved.items():
-            files[f"figures/{block.name}.{kind}"] = content
-        shown["svg"] = base64.b64encode(saved["svg"]).decode()
-    elif isinstance(block, File):
-        files[block.name] = block.content
-    elif isinstance(block, Folded):
-        shown["blocks"] = [_export(inner, words, files) for inner in block.blocks]
-    return shown
+@dataclass
+class _Export:
+    """Gathers the blocks' files, and gives what the template needs of each block."""
+
+    words: Words
+    files: Files = field(default_factory=dict)
+
+    def block(self, block: Block) -> dict[str, Any]:
+        shown: dict[str, Any] = {"kind": type(block).__name__}
+        if isinstance(block, str):
+            return shown | {"text": block}
+        shown |= vars(block)
+        if isinstance(block, ReportTable):
+            shown |= self._table(block)
+        elif isinstance(block, Chart):
+            shown |= self._chart(block)
+        elif isinstance(block, PairPicker):
+            shown["data"] = vars(block)
+        elif isinstance(block, File):
+            self.files[block.name] = block.content
+        elif isinstance(block, Folded):
+            shown["blocks"] = list(map(self.block, block.blocks))
+        return shown
+
+    def _table(self, table: ReportTable) -> dict[str, Any]:
+        grid = table.grid(self.words)
+        self.files[f"tables/{table.name}.csv"] = exports.to_csv(table.frame)
+        self.files[f"tables/shown/{table.name}.csv"] = exports.as_shown(grid)
+        self.files[f"tables/{table.name}.tex"] = latex.to_latex(table.name, table.caption, grid)
+        return {
+            "headings": grid.headings,
+            "numeric": grid.numeric_columns(),
+            "rows": grid.rows[:MAX_PAGE_ROWS],
+            "count": len(grid.rows),
+        }
+
+    def _chart(self, chart: Chart) -> dict[str, Any]:
+        figure = chart.draw(drawing.NARROW if chart.is_compact else drawing.WIDE)
+        svg = drawing.save(figure, "svg")
+        self.files[f"figures/{chart.name}.svg"] = svg
+        self.files[f"figures/{chart.name}.pdf"] = drawing.save(figure, "pdf")
+        narrow = b"" if chart.is_compact else drawing.save(chart.draw(drawing.NARROW), "svg")
+        return {"svg": base64.b64encode(svg).decode(), "narrow": base64.b64encode(narrow).decode()}
 
 
-def _page(study: StudyDescription, sections: list[dict[str, Any]], with_downloads: bool) -> str:
+def _page(study: StudyDescription, sections: list[dict[str, Any]], linked: set[str]) -> str:
     templates = Environment(
         loader=PackageLoader("rrlearn.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
     )
-    title = study.title or f"How to split the classes in “{study.name}”"
+    question = "Which model to use for" if study.recommends else "How to split the classes in"
     return templates.get_template("report.html").render(
-        title=title, sections=sections, downloads=with_downloads, has_claims=study.is_research
+        title=study.title or f"{question} “{study.name}”",
+        sections=sections,
+        linked=linked,
+        is_research=study.is_research,
     )

@@ -34,6 +34,22 @@ class Scale:
             return f"{text} (the groups are too few for an interval)"
         return f"{text} (95 % interval {self.text(low)} to {self.text(high)})"
 
+    def gap(self, leads: pd.Series, rival: str) -> str:
+        """One row of `leads` in words, as in "1.1 points behind it (95 % interval …)"."""
+
+        def size(lead: float) -> str:
+            return f"{abs(lead):.{self.digits}f}"
+
+        def side(lead: float) -> str:
+            return "behind" if lead < 0 else "ahead"
+
+        lead, low, high = leads[["lead", "lead_low", "lead_high"]]
+        place = "behind" if lead < 0 else "ahead of"
+        text = f"{size(lead)}{self.unit_of_lead} {place} {rival}"
+        if pd.isna(low):
+            return text
+        return f"{text} (95 % interval {size(low)} {side(low)} to {size(high)} {side(high)})"
+
     def leads(self, differences: pd.DataFrame) -> dict[str, pd.Series]:
         """From differences of losses, the columns that `lead_template` shows."""
         factor = unit_factor(self.metric)
@@ -57,4 +73,6 @@ class Scale:
             **self.leads(candidates),
             best_pct=100 * candidates["best_share"],
             log_loss=candidates["log_loss"],
+            error_pct=100 * candidates["error"],
+            accuracy_pct=100 * (1 - candidates["error"]),
         )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from string import Formatter
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rrlearn import parts
@@ -69,8 +70,7 @@ class Words(Formatter):
             return "the majority class"
         if method == BLEND:
             return "the blend"
-        binarization = self._ensembles.get(method.binarization)
-        details = [binarization or binarization_label(method.binarization), self.ensemble(method)]
+        details = [self.binarization(method), self.ensemble(method)]
         if not method.has_default_decoder:
             details.append(decoder_label(method.decoder))
         return f"{self.learner(method.learner)} ({', '.join(filter(None, details))})"
@@ -80,6 +80,10 @@ class Words(Formatter):
         if name in self._learners:
             return self._learners[name].label
         return _label(name, parts.LEARNERS)
+
+    def binarization(self, method: MethodId) -> str:
+        """The study's label, if it gave one."""
+        return self._ensembles.get(method.binarization) or binarization_label(method.binarization)
 
     def ensemble(self, method: MethodId) -> str:
         """Empty for no ensemble."""
@@ -137,6 +141,15 @@ def _with_true_minus(number: str) -> str:
     if not number.strip("+-0."):
         return number.lstrip("+-")  # rounded to zero
     return f"−{number[1:]}" if number.startswith("-") else number
+
+
+def whole_percents(shares: Iterable[float]) -> np.ndarray:
+    """Round shares by their largest remainders, so that they add up to 100."""
+    exact = 100 * np.fromiter(shares, float)
+    percents = exact.astype(int)
+    largest_remainders = np.argsort(percents - exact, stable=True)
+    percents[largest_remainders[: 100 - percents.sum()]] += 1
+    return percents
 
 
 def listed(items: Iterable[str], most: int = 12) -> str:

@@ -1,41 +1,53 @@
-"""The first screen of a study: the answer in words, one figure, and the scoreboard."""
+"""The first screen of a study: the answer in plain words, above one figure."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
 
-from rrlearn.analysis.ranking import Ranking
-from rrlearn.analysis.statistics import ALPHA
+from rrlearn.analysis.claims import Family
 from rrlearn.analysis.tables import on_datasets
+from rrlearn.analysis.verdicts import Outcome
 from rrlearn.planning.description import Status
-from rrlearn.report import charts
-from rrlearn.report.blocks import Block, Caution, Chart
-from rrlearn.report.drawing import colour
+from rrlearn.report import charts, plain
+from rrlearn.report.blocks import PAIR, Block, Caution, Chart, Lead, Points
+from rrlearn.report.drawing import Sheet, colour
 from rrlearn.report.findings import Findings
-from rrlearn.report.sections import claims, comparisons, dispute, recommendation
+from rrlearn.report.sections import claims, comparisons, dispute, questions, recommendation
 from rrlearn.report.words import Words, counted, listed, opening
+
+MAX_COMPARISONS = 8
+FIGURE_HEIGHT = 2.2  # inches, for all rows together
+VERDICTS = {
+    Outcome.BETTER: "{first:method} is better than {second:method}.",
+    Outcome.BETTER_BY_LITTLE: "{first:method} is better than {second:method}, by under a tenth.",
+    Outcome.EQUIVALENT: "{first:method} and {second:method} are equivalent.",
+    Outcome.WORSE_BY_LITTLE: "{first:method} is worse than {second:method}, by under a tenth.",
+    Outcome.WORSE: "{first:method} is worse than {second:method}.",
+    Outcome.UNDECIDED: "{first:method} against {second:method} is undecided.",
+}
+VERY_LIKELY = "The sentences give the typical change, and “very likely” is its {} interval."
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """The answer, after a caution if some cells are unfinished."""
+    """The answer that the study is about, after a caution if some cells are unfinished."""
     yield from _unfinished(findings, words)
-    if findings.study.recommends:
-        yield from recommendation.answer(findings, words)
-        return
+    study = findings.study
     learners = dispute.headline_rows(findings)
-    if len(learners):
-        yield (
-            f"For each learner, the ratio is round robin's {words.loss} over that of one against "
-            f"all, on {_datasets_compared(learners)}. Below 1, round robin has less."
-        )
-        yield dispute.answers(learners, words)
+    if study.recommends:
+        yield from recommendation.answer(findings, words)
+    elif len(learners):
+        yield from _on_the_dispute(learners, findings, words)
+    elif study.claim_families == (Family.QUESTIONS,) and len(questions.answered(findings)):
+        yield from _on_the_questions(findings)
     elif len(findings.comparisons):
-        yield " ".join(comparisons.sentences(findings.comparisons.iloc[0], words))
-        yield from comparisons.cautions(findings.comparisons[:1], words)
-    yield " ".join([*claims.sentences(findings), _leader(findings, words)])
-    yield _figure(findings, words)
-    yield from claims.scoreboard(findings)
+        yield from _on_the_named_pairs(findings.comparisons, words)
+    else:
+        yield Lead(_leader(findings, words))
+        yield _errors_on_first_dataset(findings, words)
 
 
 def in_one_sentence(findings: Findings, words: Words) -> str:
@@ -78,46 +90,76 @@ def _datasets_compared(learners: pd.DataFrame) -> str:
 
 def _leader(findings: Findings, words: Words) -> str:
     if findings.ranking:
-        return opening(_best_ranked(findings.ranking, words))
+        return comparisons.best_ranked(findings.ranking, words)
     wins = Counter(words.method(confusion.method) for confusion in findings.confusions.values())
     winners = [f"{name} on {counted(count, 'data set')}" for name, count in wins.items()]
     return f"The lowest {words.loss} measured is that of {listed(winners)}."
 
 
-def _best_ranked(ranking: Ranking, words: Words) -> str:
-    leader = f"{words.method(ranking.ranks.index[0])} ranks best of {len(ranking.ranks)} methods"
-    if ranking.p >= ALPHA:
-        return f"{leader}, but the ranks may differ by chance alone."
-    for group in ranking.groups:
-        if group.first == 0:
-            return f"{leader}, though the test cannot tell it from {group.last} of the others."
-    return f"{leader}, ahead of all others."
+def _on_the_dispute(learners: pd.DataFrame, findings: Findings, words: Words) -> Iterator[Block]:
+    yield Lead(opening(f"{dispute.by_verdict(learners, words)}."))
+    yield dispute.answers(learners, findings.study, words)
+    labels = [words.learner_with_ensemble(method) for method in learners["first"]]
+    colours = [colour(method) for method in learners["first"]]
+    axis = f"{words.loss} of round robin, compared with one against all"
+    caption = f"Left of 0, round robin is better. {VERY_LIKELY.format('95 %')}"
+    yield _changes(labels, colours, learners, axis, caption)
 
 
-def _figure(findings: Findings, words: Words) -> Chart:
-    learners = dispute.headline_rows(findings)
-    if len(learners):
-        labels = [words.learner_with_ensemble(method) for method in learners["first"]]
-        what = "round robin over that of one against all, weakest learner first"
-        return _ratios(learners, labels, what, words)
-    if len(findings.comparisons):
-        labels = [words(comparisons.PAIR, row) for row in findings.comparisons.to_dict("records")]
-        what = "the first method over that of the second"
-        return _ratios(findings.comparisons, labels, what, words)
-    return _errors_on_first_dataset(findings, words)
-
-
-def _ratios(table: pd.DataFrame, labels: list[str], what: str, words: Words) -> Chart:
+def _on_the_named_pairs(named: pd.DataFrame, words: Words) -> Iterator[Block]:
+    table = named[:MAX_COMPARISONS]
+    rows = table.to_dict("records")
+    evidence_by_verdict = {
+        opening(words(VERDICTS[row["verdict"]], row)): plain.evidence("The first", row, words)
+        for row in rows
+    }
+    yield Points(evidence_by_verdict)
+    if len(named) > len(table):
+        yield f"“The tests” has all {len(named)} comparisons."
+    yield from comparisons.cautions(table, words)
+    labels = [words(PAIR, row) for row in rows]
     colours = [colour(method) for method in table["first"]]
-    figure = charts.forest(labels, colours, table, f"{words.loss} ratio")
-    caption = f"The {words.loss} of {what}; left of 1 it is better. {charts.HOW_TO_READ}"
-    return Chart("answer", caption, figure)
+    axis = f"{words.loss} of the first method, compared with the second"
+    caption = f"Left of 0, the first method is better. {VERY_LIKELY.format('95 %')}"
+    yield _changes(labels, colours, table, axis, caption)
+
+
+def _on_the_questions(findings: Findings) -> Iterator[Block]:
+    points, quoted = questions.in_short(findings)
+    yield points
+    checks = [claims.check_of(row) for row in quoted.to_dict("records")]
+    labels = [check.label for check in checks]
+    colours = [colour(check.ratio.methods[0]) for check in checks]
+    caption = (
+        f"The comparisons that the answers quote. {VERY_LIKELY.format('confidence')} “The open "
+        "questions” gives the level of each."
+    )
+    yield _changes(labels, colours, quoted, "the first, compared with the second", caption)
+
+
+def _changes(
+    labels: Sequence[str], colours: Sequence[str], table: pd.DataFrame, axis: str, caption: str
+) -> Chart:
+    """Ratios as changes in percent, as the sentences give them."""
+
+    def draw(sheet: Sheet) -> Figure:
+        row_height = min(FIGURE_HEIGHT / len(table), 0.6)
+        figure = charts.forest(labels, colours, table, axis, sheet, row_height)
+        figure.axes[0].xaxis.set_major_formatter(FuncFormatter(_as_change))
+        return figure
+
+    return Chart("answer", f"{caption} {charts.HOW_TO_READ}", draw)
+
+
+def _as_change(ratio: float, _: object) -> str:
+    percent = round(100 * (ratio - 1))
+    return f"{percent:+} %".replace("-", "−") if percent else "0"
 
 
 def _errors_on_first_dataset(findings: Findings, words: Words) -> Chart:
     dataset = next(iter(findings.confusions))
     table = on_datasets(findings.results.finished, [dataset]).sort_values("error_pct")
     names = {"error_pct": "score", "error_low_pct": "low", "error_high_pct": "high"}
-    figure = charts.scores(table.rename(columns=names), "error, %", words)
+    draw = partial(charts.scores, table.rename(columns=names), "error, %", words)
     caption = f"Error on {dataset.name}, with its 95 % interval. Lower is better."
-    return Chart("answer", caption, figure)
+    return Chart("answer", caption, draw)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from rrlearn.analysis.verdicts import Outcome
-from rrlearn.report.blocks import Block, ReportTable
+from rrlearn.report.blocks import PAIR, Block, ReportTable
 from rrlearn.report.findings import Findings
 from rrlearn.report.scale import Scale
 from rrlearn.report.words import Words
@@ -27,11 +27,8 @@ def headline(findings: Findings, words: Words) -> Iterator[str]:
     scale = Scale(words.metric)
     row = table.iloc[0]
     yield ANSWERS[row["outcome"]]
-    yield (
-        f"The lead of the best binarized method, {words.method(row['first'])}, over the best "
-        f"baseline, {words.method(row['second'])}, is {words(scale.lead_template, row)}"
-        f"{scale.unit_of_lead}."
-    )
+    rival = f"the best baseline, {words.method(row['second'])}"
+    yield f"The best binarized method, {words.method(row['first'])}, is {scale.gap(row, rival)}."
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
@@ -46,14 +43,13 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         "split."
     )
     caption = (
-        f"By how much a method's {words.metric.label} is better than its rival's, with the 95 % "
-        "paired bootstrap interval. The intervals are not corrected for their number."
+        f"By how much the first method's {words.metric.label} is better than the second's, with "
+        "the 95 % paired bootstrap interval. The intervals are not corrected for their number."
     )
     columns = {
-        "Method": "{first:method}",
-        "Rival": "{second:method}",
+        "Comparison": PAIR,
+        "The first is": "{outcome}",
         "Lead": Scale(words.metric).lead_template,
-        "The method is": "{outcome}",
     }
     yield ReportTable("binarizing", caption, table[same_learner], columns)
 

@@ -9,7 +9,7 @@ from rrlearn.report.blocks import METHOD_NAME, Block, Folded, ReportTable
 from rrlearn.report.findings import Findings
 from rrlearn.report.scale import Scale
 from rrlearn.report.sections.errors import all_metrics
-from rrlearn.report.words import Words, opening
+from rrlearn.report.words import Words, opening, whole_percents
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
@@ -37,18 +37,22 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         "bootstrap samples that a candidate leads. Log loss is that after calibration. Times are "
         "CPU seconds over all folds, with tuning."
     )
+    own_metric = {opening(metric.label): f"{{score:.{scale.digits}f}}{scale.unit}"}
     columns = {
         "Candidate": METHOD_NAME,
-        "Log loss": "{log_loss:.3f}",
-        opening(metric.label): f"{{score:.{scale.digits}f}}{scale.unit}",
-        "Lead over it": scale.lead_template,
         "The saved model is": "{outcome}",
-        "Best in": "{best_pct:.0f} %",
+        **own_metric,
+        "Error": "{error_pct:.1f} %",
+        "Accuracy": "{accuracy_pct:.1f} %",
+        "Log loss": "{log_loss:.3f}",
+        "Lead over it": scale.lead_template,
+        "Best in": "{best_whole_pct} %",
         "Fitting": "{fit_cpu_s:,.1f}",
         "Predicting": "{predict_cpu_s:,.2f}",
         "Name": "{method!s}",
     }
     table = scale.table(findings.candidates)
+    table["best_whole_pct"] = whole_percents(findings.candidates["best_share"])
     is_saved = table["method"] == findings.recommended.method
     table.loc[is_saved, ["lead", "lead_low", "lead_high", "outcome"]] = None
     yield ReportTable("recommendation", caption, table, columns)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rrlearn.analysis.claims import Family
+from rrlearn.analysis.claims import Check, Family, read_claims
 from rrlearn.analysis.verdicts import Verdict
 from rrlearn.report.blocks import Block, ReportTable
 from rrlearn.report.findings import Findings
+from rrlearn.report.plain import Row
 from rrlearn.report.reservations import with_reservations
 from rrlearn.report.words import Words, counted, listed
 
@@ -86,7 +87,7 @@ def _standing(verdicts: pd.Series) -> Standing | None:
     return None
 
 
-def scoreboard(findings: Findings) -> Iterator[Block]:
+def _scoreboard(findings: Findings) -> Iterator[Block]:
     """A line for each claim."""
     claims = shown_claims(findings, *Family)
     if claims.empty:
@@ -98,7 +99,7 @@ def scoreboard(findings: Findings) -> Iterator[Block]:
     if summaries["sensitive"].any():
         caption += " With §, a sensitivity check changes at least one of them."
     table = summaries.assign(mark=np.where(summaries["sensitive"], " §", "")).reset_index()
-    columns = {"Claim": "{claim}", "Says": "{text}", "Verdict": "{verdicts}{mark}"}
+    columns = {"Claim": "{claim}: {text}", "Verdict": "{verdicts}{mark}"}
     yield ReportTable("scoreboard", caption, table, columns)
 
 
@@ -110,10 +111,45 @@ def _summary(verdicts: pd.Series) -> str:
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """A table for each paper."""
+    """How each claim stands, and a table for each paper."""
+    if standings := " ".join(sentences(findings)):
+        yield standings
+        yield " ".join(_why_they_may_differ(findings, words))
+    yield from _scoreboard(findings)
     for family in (Family.FUERNKRANZ, Family.RIFKIN):
         claims = shown_claims(findings, family)
         yield from verdict_table(f"claims-{family.lower()}", TITLES[family], claims)
+
+
+def _why_they_may_differ(findings: Findings, words: Words) -> Iterator[str]:
+    yield (
+        "A pair of methods may appear both under a claim and elsewhere on this page, where the "
+        "question is only which is better. A claim asks more, such as whether the published figure "
+        "is plausible, and has no correction for the study's other comparisons. So the two "
+        "verdicts need not agree. A claim of equal accuracy takes the 90 % interval."
+    )
+    if words.loss != "error":
+        yield f"Claims are also judged by error, whereas the other tests use {words.loss}."
+    shown = pd.concat([findings.comparisons, findings.by_learner])
+    n_elsewhere = {(row.first, row.second): row.n_datasets for row in shown.itertuples()}
+    claims = shown_claims(findings, *Family)
+    on_other_sets = []
+    for row in claims[claims["verdict"] != Verdict.NOT_RUN].to_dict("records"):
+        ratio = check_of(row).ratio
+        n_here = row["n_datasets"]
+        if ratio.is_of_errors and n_elsewhere.get(ratio.methods, n_here) != n_here:
+            on_other_sets.append(row["claim"])
+    if on_other_sets:
+        yield (
+            f"The values differ too under {listed(dict.fromkeys(on_other_sets))}, since a claim "
+            "counts only the data sets and splits that suit its paper."
+        )
+
+
+def check_of(judgement: Row) -> Check:
+    """The comparison as claims.yaml states it."""
+    checks = read_claims()[judgement["claim"]].checks
+    return next(check for check in checks if check.what == judgement["comparison"])
 
 
 def verdict_table(name: str, title: str, claims: pd.DataFrame) -> Iterator[Block]:
@@ -121,7 +157,8 @@ def verdict_table(name: str, title: str, claims: pd.DataFrame) -> Iterator[Block
     run = claims[claims["verdict"] != Verdict.NOT_RUN]
     not_run = claims[claims["verdict"] == Verdict.NOT_RUN]
     if len(run):
-        checked = with_reservations(run)
+        checks = map(check_of, run.to_dict("records"))
+        checked = with_reservations(run).assign(label=[each.label or each.what for each in checks])
         yield _table(name, title, checked)
         yield from _reservations_table(name, checked)
     for datasets, rows in run[run["left_out"] != ""].groupby("left_out"):
@@ -135,13 +172,12 @@ def verdict_table(name: str, title: str, claims: pd.DataFrame) -> Iterator[Block
 
 def _table(name: str, title: str, run: pd.DataFrame) -> ReportTable:
     columns = {
-        "Claim": "{claim}",
-        "Comparison": "{comparison}",
-        "Sets": "{n_datasets}",
+        "Comparison": "{claim}: {label}",
+        "Verdict": "{verdict}{mark}",
+        "Data sets": "{n_datasets}",
         "Measured": "{ours:number}| [{ours_low:number}, {ours_high:number}]{star}",
         "Published": "{theirs:number}| ({other_sets:.0f} sets)",
         "Published in interval": "{covered:yes}",
-        "Verdict": "{verdict}{mark}",
         "Geometric mean": "{mean:number}| [{mean_low:number}, {mean_high:number}]",
         "Published mean": "{published_mean:number}",
     }
@@ -182,15 +218,9 @@ def _table(name: str, title: str, run: pd.DataFrame) -> ReportTable:
 
 def _reservations_table(name: str, run: pd.DataFrame) -> Iterator[Block]:
     """Apart from the verdicts' table, which has no room for sentences."""
-    columns = {
-        "Claim": "{claim}",
-        "Comparison": "{comparison}",
-        "Verdict": "{verdict}",
-        "But": "{reservations}",
-    }
-    reserved = run.loc[
-        run["reservations"] != "", ["claim", "comparison", "verdict", "reservations"]
-    ]
+    columns = {"Comparison": "{claim}: {label}", "Verdict": "{verdict}", "But": "{reservations}"}
+    kept = ["claim", "comparison", "verdict", "reservations", "label"]
+    reserved = run.loc[run["reservations"] != "", kept]
     if len(reserved):
         yield ReportTable(f"{name}-reservations", "The reservations.", reserved, columns)
 

@@ -1,7 +1,7 @@
 """The comparisons that the study names beforehand, and the ranking of all methods."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -13,6 +13,7 @@ from rrlearn.analysis.traits import Subset
 from rrlearn.analysis.verdicts import Outcome
 from rrlearn.report.blocks import (
     DATASET_NAME,
+    PAIR,
     RATIO,
     TYPICAL,
     Block,
@@ -22,12 +23,12 @@ from rrlearn.report.blocks import (
     Heading,
     ReportTable,
 )
-from rrlearn.report.drawing import colour, labelled_rows
+from rrlearn.report.drawing import Sheet, colour
 from rrlearn.report.findings import Findings
+from rrlearn.report.plain import Row
 from rrlearn.report.reservations import reservations, with_reservations
 from rrlearn.report.words import SMALLEST_P, Words, counted, opening, p_value
 
-PAIR = "{first:method} / {second:method}"
 UNLIKE = (
     "{first:method} against {second:method} does not compare like with like: {unlike}. That alone "
     "may explain a difference."
@@ -46,8 +47,6 @@ CHECKS = {
     Subset.ONE_PER_FAMILY: "One set a family",
 }
 
-Row = Mapping[Any, Any]  # of a table of `Comparison`s
-
 
 def sentences(comparison: Row, words: Words) -> list[str]:
     """How often the first method wins, by how much, and how firm that is."""
@@ -56,7 +55,7 @@ def sentences(comparison: Row, words: Words) -> list[str]:
         f"{words.method(comparison['second'])} on {comparison['wins']} of "
         f"{counted(comparison['n_datasets'], 'data set')}."
     )
-    size = f"The typical ratio is {typical(comparison)}"
+    size = f"The typical ratio is {_typical(comparison)}"
     if comparison["n_datasets"] < MIN_DATASETS:
         size += f", but a verdict takes {MIN_DATASETS} data sets."
     else:
@@ -64,7 +63,7 @@ def sentences(comparison: Row, words: Words) -> list[str]:
     return list(filter(None, [opening(wins), size, reservations(comparison)]))
 
 
-def typical(comparison: Row) -> str:
+def _typical(comparison: Row) -> str:
     """The typical ratio with its interval, and with Holm's p where that overrules the interval."""
     ratio, low, high = (comparison[name] for name in ("typical", "typical_low", "typical_high"))
     if pd.isna(low):
@@ -80,8 +79,8 @@ def summary(name: str, caption: str, table: pd.DataFrame, words: Words, **more: 
     unit = ", points" if words.metric.is_share else ""
     columns = {
         "Comparison": PAIR,
+        "The first is": "{verdict}",
         "Typical ratio": TYPICAL,
-        "Verdict": "{verdict}",
         **more,
         "Wins, ties, losses": "{wins}/{ties}/{losses}",
         f"Difference{unit}": "{difference:+.2f}",
@@ -110,7 +109,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         yield Heading("On each data set")
     for number, (_, tests) in enumerate(pairs, 1):
         title = words(PAIR, tests.iloc[0])
-        yield Folded(opening(title), [_tests(f"tests-{number}", title, tests)])
+        yield Folded(opening(title), [_tests(f"tests-{number}", tests, words)])
     if len(findings.by_repeat):
         yield from _repeats(findings.by_repeat)
     if findings.ranking:
@@ -127,7 +126,8 @@ def _across_datasets(table: pd.DataFrame, words: Words) -> Iterator[Block]:
         "ratio is the Hodges–Lehmann estimate, which no single data set can swing. Better or worse "
         f"needs an interval without 1, and Wilcoxon's p below {ALPHA} after Holm's correction for "
         "the number of comparisons. Equivalent means that the 90 % interval lies within 0.9 to "
-        "1/0.9. Undecided means too little evidence, not equality."
+        "1/0.9. Undecided means too little evidence, not equality. The geometric mean is a second "
+        "measure of the same ratios, which Fürnkranz used. No verdict rests on it."
     )
     more = {"Holm p": "{typical_holm_p:p}"}
     table = table.assign(alike=table["unlike"] == "")
@@ -174,20 +174,21 @@ def _sensitivity(findings: Findings) -> Iterator[Block]:
     yield ReportTable("sensitivity", caption, table, columns, across="{check}")
 
 
-def _tests(name: str, title: str, tests: pd.DataFrame) -> ReportTable:
+def _tests(name: str, tests: pd.DataFrame, words: Words) -> ReportTable:
+    first, second = map(words.method, tests[["first", "second"]].iloc[0])
     caption = (
-        f"{title}, by error in % on the first repeat. The difference has its 90 % bootstrap "
-        "interval; equivalent means within ± 1 point. Otherwise better or worse needs McNemar's p "
+        "Error in % on the first repeat. The difference has its 90 % bootstrap interval; "
+        "equivalent means within ± 1 point. Otherwise better or worse needs McNemar's p "
         f"below {ALPHA}. Agreement is the share of equal predictions. "
         "McNemar's exact test covers the choice of test rows but not of training rows. The "
         "corrected t-test covers both, over all folds of all repeats."
     )
     columns = {
         "Data set": DATASET_NAME,
-        "First": "{first_pct:.2f}",
-        "Second": "{second_pct:.2f}",
-        "Difference": "{difference_pct:+.2f} [{low90_pct:+.2f}, {high90_pct:+.2f}]",
-        "Outcome": "{outcome}",
+        "A is": "{outcome}",
+        f"A: {first}": "{first_pct:.2f}",
+        f"B: {second}": "{second_pct:.2f}",
+        "A − B": "{difference_pct:+.2f} [{low90_pct:+.2f}, {high90_pct:+.2f}]",
         "Agreement": "{agreement_pct:.1f}",
         "McNemar p": "{mcnemar_p:p}",
         "Corrected t p": "{corrected_t_p:p}| {note}",
@@ -205,6 +206,18 @@ def _repeats(table: pd.DataFrame) -> Iterator[Block]:
     yield ReportTable("repeats", caption, table, columns, across="Repeat {repeat}")
 
 
+def best_ranked(ranking: Ranking, words: Words) -> str:
+    """A sentence on the method with the lowest mean rank."""
+    best = opening(words.method(ranking.ranks.index[0]))
+    leader = f"{best} ranks best of {len(ranking.ranks)} methods"
+    if ranking.p >= ALPHA:
+        return f"{leader}, but the ranks may differ by chance alone."
+    for group in ranking.groups:
+        if group.first == 0:
+            return f"{leader}, though the test cannot tell it from {group.last} of the others."
+    return f"{leader}, ahead of all others."
+
+
 def _ranking(ranking: Ranking, words: Words) -> Iterator[Block]:
     yield Heading("All methods, ranked")
     finding = "they differ" if ranking.p < ALPHA else "no difference is shown"
@@ -214,20 +227,20 @@ def _ranking(ranking: Ranking, words: Words) -> Iterator[Block]:
     yield (
         f"Friedman's test asks whether the methods' ranks differ at all, and {finding} "
         f"(χ² = {ranking.statistic:.1f}, p {p}, {ranking.n_datasets} data sets). Ranks ignore the "
-        "size of a gap."
+        f"size of a gap. {best_ranked(ranking, words)}"
     )
     caption = (
         f"The critical-difference diagram: each method's mean rank by {words.loss}, the best "
         "first. A bar joins methods that the tests cannot tell apart, which does not make them "
         f"equal. Nemenyi's critical distance is {ranking.distance:.2f}."
     )
-    yield Chart("ranks", caption, _critical_difference_diagram(ranking, words))
+    yield Chart("ranks", caption, partial(_critical_difference_diagram, ranking, words))
 
 
-def _critical_difference_diagram(ranking: Ranking, words: Words) -> Figure:
+def _critical_difference_diagram(ranking: Ranking, words: Words, sheet: Sheet) -> Figure:
     methods = list(ranking.ranks.index)
     n_methods = len(methods)
-    figure, (panel,) = labelled_rows([words.method(method) for method in methods])
+    figure, (panel,) = sheet.labelled_rows([words.method(method) for method in methods])
     colours = [colour(method) for method in methods]
     panel.scatter(ranking.ranks, range(n_methods), color=colours, zorder=3)
     # The bars stand side by side, to the right of the worst possible rank.
@@ -236,6 +249,6 @@ def _critical_difference_diagram(ranking: Ranking, words: Words) -> Figure:
         x = n_methods + number * spacing
         panel.plot([x, x], [group.first, group.last], color="black", linewidth=2)
     right_edge = n_methods + (len(ranking.groups) + 3) * spacing
-    panel.set_xticks(range(1, n_methods + 1, 1 + n_methods // 12))
+    panel.set_xticks(range(1, n_methods + 1, 1 + n_methods // 9))
     panel.set(xlim=(0.7, right_edge), xlabel="mean rank")
     return figure

@@ -1,6 +1,7 @@
 """What training and prediction cost, and the theory of that cost."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -19,7 +20,7 @@ from rrlearn.report.blocks import (
     Heading,
     ReportTable,
 )
-from rrlearn.report.drawing import MARKERS, canvas, colour, plain_log_ticks
+from rrlearn.report.drawing import MARKERS, Sheet, colour, plain_log_ticks
 from rrlearn.report.findings import Findings
 from rrlearn.report.words import Words, binarization_label, listed
 
@@ -57,7 +58,7 @@ def _totals(findings: Findings) -> ReportTable:
     )
     columns = {
         "Method": METHOD_NAME,
-        "Sets": "{n_datasets}",
+        "Data sets": "{n_datasets}",
         "Models a fit": "{models:,.0f}",
         "Fitting": "{fit_cpu_s:,.2f}",
         "Predicting": "{predict_cpu_s:,.2f}",
@@ -113,7 +114,7 @@ def _penalties(table: pd.DataFrame, words: Words) -> Iterator[Block]:
         "equally hard, whereas the reference fit splits the classes into two mixed halves. All "
         "binarizations of a learner use the same solver."
     )
-    yield Chart("class-penalty", caption, _penalty_figure(table, words))
+    yield Chart("class-penalty", caption, partial(_penalty_figure, table, words))
 
     caption = "The measured class penalty, with the theory's in brackets."
     columns = {
@@ -126,9 +127,9 @@ def _penalties(table: pd.DataFrame, words: Words) -> Iterator[Block]:
     yield Folded("The penalties", [ReportTable("class-penalty", caption, named, columns, across)])
 
 
-def _penalty_figure(table: pd.DataFrame, words: Words) -> Figure:
+def _penalty_figure(table: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
     by_learner = table.groupby("learner", sort=False)
-    figure, panels = canvas(3.6, len(by_learner), sharey=True)
+    figure, panels = sheet.canvas(3.2, len(by_learner), sharey=True)
     for panel, (_, rows) in zip(panels, by_learner, strict=True):
         by_method = rows.groupby("method", sort=False)
         for marker, (method, line) in zip(MARKERS, by_method, strict=False):
@@ -140,6 +141,6 @@ def _penalty_figure(table: pd.DataFrame, words: Words) -> Figure:
         panel.set(xscale="log", yscale="log", xlabel="classes", title=title)
         plain_log_ticks(panel.xaxis)
     plain_log_ticks(panels[0].yaxis)
-    panels[0].set_ylabel("class penalty")
-    figure.legend(loc="outside lower center", ncols=4, frameon=False)
+    figure.supylabel("class penalty", size="medium")
+    figure.legend(loc="outside lower center", ncols=2 if sheet.is_narrow else 4, frameon=False)
     return figure

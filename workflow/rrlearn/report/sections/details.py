@@ -2,23 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from math import ceil
 
-import numpy as np
-from matplotlib.figure import Figure
-
-from rrlearn.analysis.classes import Confusion
 from rrlearn.analysis.rules import PairRules
 from rrlearn.analysis.tables import on_datasets, rows_of
 from rrlearn.experiment.names import DatasetId
-from rrlearn.report.blocks import Block, Chart, File, Folded, Listing, ReportTable
-from rrlearn.report.drawing import canvas, printable
+from rrlearn.report.blocks import Block, File, Folded, Listing, ReportTable
 from rrlearn.report.exports import to_csv
 from rrlearn.report.findings import Findings
+from rrlearn.report.sections.confusion import confusion_chart
 from rrlearn.report.words import Words, counted, dataset_label
 
-MAX_TICKS = 40  # classes that are all named
-MAX_COUNTED = 12  # classes whose cells show their counts
 HARDEST = "The class that it most clearly misses is “{class}”, with {recall_pct:.0f} % recall."
 
 
@@ -53,14 +46,10 @@ def _errors(
     else:
         yield f"{intro} It gets every row right."
 
-    caption = (
-        f"The confusion matrix of {method} on “{dataset.name}”, on the first repeat. A cell's "
-        "shade is its share of the true class's rows, so a perfect method fills only the diagonal."
-    )
-    yield Chart(f"confusion-{file_name}", caption, _confusion_figure(confusion))
+    yield confusion_chart(f"confusion-{file_name}", confusion, dataset.name, words)
     cells = confusion.to_table()
     counts = cells.loc[cells["rows"] > 0, ["true", "predicted", "rows"]]
-    yield File(f"tables/confusion-{file_name}.csv", "The counts, as CSV", to_csv(counts))
+    yield File(f"tables/confusion-{file_name}.csv", "All counts, as CSV", to_csv(counts))
 
     caption = f"Recall in % for each class of “{dataset.name}”, with Wilson's 95 % interval."
     columns = {
@@ -98,29 +87,3 @@ def _rules(findings: Findings, dataset: DatasetId, file_name: str, words: Words)
         lines += [f"  {line}" for line in model.lines]
     title = f"The rules of {counted(len(models), 'pairwise model')}"
     yield File(f"rules/{file_name}.txt", title, "\n".join(lines))
-
-
-def _confusion_figure(confusion: Confusion) -> Figure:
-    counts = confusion.counts
-    n_classes = len(counts)
-    ticks = range(0, n_classes, ceil(n_classes / MAX_TICKS))
-    labels = [printable(confusion.classes[tick], 22) for tick in ticks]
-    longest = max(map(len, labels))
-    height_for_labels = 1.0 + 0.125 * len(labels)
-    height_for_counts = min(n_classes, MAX_COUNTED) * 0.3
-    figure, (panel,) = canvas(max(2.2, height_for_labels, height_for_counts) + 0.07 * longest)
-
-    shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
-    image = panel.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
-    is_crowded = (longest + 1) * len(labels) > 55
-    panel.set_xticks(ticks, labels, rotation=90 if is_crowded else 0, fontsize=7)
-    panel.set_yticks(ticks, labels, fontsize=7)
-    panel.set(xlabel="predicted class", ylabel="true class")
-    panel.grid(False)
-    figure.colorbar(image, label="share of the true class")
-    if n_classes <= MAX_COUNTED:
-        for row, column in np.argwhere(counts):
-            ink = "white" if shares[row, column] > 0.55 else "black"
-            count = counts[row, column]
-            panel.text(column, row, count, color=ink, ha="center", va="center", size=7)
-    return figure

@@ -1,20 +1,23 @@
 """Where each paper holds: round robin against one against all, from weak learners to strong."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from rrlearn.analysis.claims import Family
 from rrlearn.analysis.effects import MIN_DATASETS
 from rrlearn.analysis.methods import SVM_ONE_VS_ALL, SVM_ROUND_ROBIN
 from rrlearn.analysis.tables import datasets_of
 from rrlearn.analysis.verdicts import Outcome
-from rrlearn.report import charts
-from rrlearn.report.blocks import TYPICAL, Answers, Block, Caution, Chart, ReportTable
-from rrlearn.report.drawing import colour, labelled_rows
+from rrlearn.planning.description import StudyDescription
+from rrlearn.report import charts, plain
+from rrlearn.report.blocks import TYPICAL, Block, Caution, Chart, Points, ReportTable
+from rrlearn.report.drawing import Sheet, colour
 from rrlearn.report.findings import Findings
-from rrlearn.report.reservations import is_clouded, reservations, with_reservations
-from rrlearn.report.sections import comparisons
+from rrlearn.report.reservations import is_clouded, with_reservations
+from rrlearn.report.sections.idea import kind_of
 from rrlearn.report.words import Words, counted, dataset_label, listed, opening
 
 ANSWERS = {
@@ -42,17 +45,16 @@ def headline_rows(findings: Findings) -> pd.DataFrame:
     return table[has_verdict & ~is_clouded(table["n_constant"], table["n_datasets"])]
 
 
-def answers(table: pd.DataFrame, words: Words) -> Answers:
+def answers(table: pd.DataFrame, study: StudyDescription, words: Words) -> Points:
     """One for each of these learners."""
     evidence_by_answer = {}
     for row in table.to_dict("records"):
-        answer = f"{opening(words.learner_with_ensemble(row['first']))}: {ANSWERS[row['verdict']]}."
-        evidence = (
-            f"The typical ratio is {comparisons.typical(row)}, with {counted(row['wins'], 'win')} "
-            f"and {counted(row['losses'], 'loss')} for round robin. {reservations(row)}"
-        )
-        evidence_by_answer[answer] = evidence.strip()
-    return Answers(evidence_by_answer)
+        method = row["first"]
+        learner = opening(words.learner_with_ensemble(method)) + kind_of(method.learner, study)
+        answer = f"{learner}: {ANSWERS[row['verdict']]}."
+        subject = "It" if ANSWERS[row["verdict"]].startswith("round robin") else "Round robin"
+        evidence_by_answer[answer] = plain.evidence(subject, row, words)
+    return Points(evidence_by_answer)
 
 
 def by_verdict(table: pd.DataFrame, words: Words) -> str:
@@ -99,10 +101,10 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     yield _chart(table, words)
     columns = {
         "Learner": "{first:learner}",
-        "Weakness": "{weakness:.2f}",
+        "Round robin is": "{verdict}",
         "Typical ratio": TYPICAL,
         "90 % interval": "{typical_low90:.3f} to {typical_high90:.3f}",
-        "Round robin is": "{verdict}",
+        "Weakness": "{weakness:.2f}",
         "Error correlation": "{error_correlation:.2f}",
     }
     table = with_reservations(table)
@@ -126,15 +128,20 @@ def _by_dataset(tests: pd.DataFrame) -> str:
 
 
 def _chart(table: pd.DataFrame, words: Words) -> Chart:
+    caption = (
+        "From the weakest learner down to the strongest. The first panel has the ratio of "
+        f"{words.loss}. {charts.HOW_TO_READ} The second shows how far the pairwise models of a "
+        "row's own class err together. Rifkin and Klautau expect the gain to fade as that "
+        "correlation grows."
+    )
+    return Chart("ladder", caption, partial(_figure, table, words))
+
+
+def _figure(table: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
     labels = [words.learner_with_ensemble(method) for method in table["first"]]
     colours = [colour(method) for method in table["first"]]
-    figure, (left, right) = labelled_rows(labels, 2)
-    charts.draw_ratios(left, colours, table, "round robin / one against all")
-    right.barh(range(len(table)), table["error_correlation"], 0.5, color=colours)
-    right.set_xlabel("correlation of the pairs' errors")
-    caption = (
-        f"From the weakest learner down to the strongest. Left, the ratio of {words.loss}. "
-        f"{charts.HOW_TO_READ} Right, how far the pairwise models of a row's own class err "
-        "together. Rifkin and Klautau expect the gain to fade as that correlation grows."
-    )
-    return Chart("ladder", caption, figure)
+    figure, (ratios, correlations) = sheet.labelled_rows(labels, 2)
+    charts.draw_ratios(ratios, colours, table, "round robin / one against all")
+    correlations.barh(range(len(table)), table["error_correlation"], 0.35, color=colours)
+    correlations.set_xlabel("correlation of the pairs' errors")
+    return figure

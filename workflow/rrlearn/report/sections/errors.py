@@ -68,12 +68,16 @@ def all_metrics(results: pd.DataFrame) -> ReportTable:
         "Data set": DATASET_NAME,
         "Method": METHOD_NAME,
         "Error": "{error_pct:.2f} [{error_low_pct:.2f}, {error_high_pct:.2f}]",
+        "Accuracy": "{accuracy_pct:.2f}",
     }
+    if len(results[DATASET].drop_duplicates()) == 1:
+        del columns["Data set"]
     del metrics[ERROR_PCT]
     for column, metric in metrics.items():
         digits = 2 if metric.is_share else 3
         columns[opening(metric.label)] = f"{{{column}:.{digits}f}}"
     table = results[[*DATASET, "method", ERROR_PCT, "error_low_pct", "error_high_pct", *metrics]]
+    table = table.assign(accuracy_pct=100 - table[ERROR_PCT])
     return ReportTable("metrics", caption, table, columns)
 
 
@@ -128,7 +132,7 @@ def _fidelity(fidelity: pd.DataFrame) -> ReportTable:
     )
     columns = {
         "Method": METHOD_NAME,
-        "Sets": "{n_datasets}",
+        "Data sets": "{n_datasets}",
         "Measured / published": RATIO,
         "Beyond noise": "{beyond_noise}",
     }

@@ -1,13 +1,15 @@
 """Whether round robin helps where boosting and bagging do."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 import seaborn as sns
+from matplotlib.figure import Figure
 
 from rrlearn.experiment.names import MethodId
 from rrlearn.report.blocks import DATASET_NAME, Block, Chart, Folded, ReportTable
-from rrlearn.report.drawing import COLOURS, canvas
+from rrlearn.report.drawing import COLOURS, Sheet
 from rrlearn.report.findings import Findings
 from rrlearn.report.words import Words, listed
 
@@ -38,7 +40,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     columns = {
         "Baseline": "{baseline:method}",
         "Between": "{x} and {y}",
-        "Sets": "{n_datasets}",
+        "Data sets": "{n_datasets}",
         "r": "{r:.2f} [{low:.2f}, {high:.2f}]",
         "r²": "{r2:.2f} [{r2_low:.2f}, {r2_high:.2f}]",
     }
@@ -60,15 +62,20 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
 def _scatter(gains: pd.DataFrame, baseline: MethodId, others: list[str], words: Words) -> Chart:
     """Round robin's gain against each of some other columns."""
     rows = gains[gains["baseline"] == baseline]
-    figure, panels = canvas(2.7, len(others), sharey=True)
+    caption = (
+        "Each dot is a data set, and the line is the least-squares fit. Ratios are of "
+        f"{words.loss} to that of {words.method(baseline)}, so lower is a larger gain."
+    )
+    name = f"gains-{baseline.learner}-{baseline.binarization}"
+    return Chart(name, caption, partial(_figure, rows, baseline, others))
+
+
+def _figure(rows: pd.DataFrame, baseline: MethodId, others: list[str], sheet: Sheet) -> Figure:
+    figure, panels = sheet.canvas(2.4, len(others), sharey=True)
     round_robin = "double_round_robin" if baseline.binarization == "ordered" else "round_robin"
     for panel, other in zip(panels, others, strict=True):
         sns.regplot(rows, x=other, y="round_robin", ci=None, color=COLOURS[round_robin], ax=panel)
         label = "classes" if other == "classes" else f"ratio of {other}"
         panel.set(xlabel=label, ylabel="")
-    panels[0].set_ylabel("ratio of round robin")
-    caption = (
-        "Each dot is a data set, and the line is the least-squares fit. Ratios are of "
-        f"{words.loss} to that of {words.method(baseline)}, so lower is a larger gain."
-    )
-    return Chart(f"gains-{baseline.learner}-{baseline.binarization}", caption, figure)
+    figure.supylabel("ratio of round robin", size="medium")
+    return figure

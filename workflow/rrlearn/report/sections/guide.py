@@ -1,23 +1,23 @@
 """When a round robin is worth it: its gain by the number of classes, and what that depends on."""
 
 from collections.abc import Iterator
-from math import ceil
+from functools import partial
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from rrlearn.analysis.causes import IMBALANCE_STEP
 from rrlearn.analysis.statistics import ALPHA
 from rrlearn.analysis.traits import MANY_CLASSES, Subset
 from rrlearn.report import charts
 from rrlearn.report.blocks import TYPICAL, Block, Chart, Heading, ReportTable
-from rrlearn.report.drawing import COLOURS, GREY, grid_of_panels, plain_log_ticks, printable
+from rrlearn.report.drawing import COLOURS, GREY, Sheet, plain_log_ticks, printable
 from rrlearn.report.findings import Findings
 from rrlearn.report.sections.dispute import by_verdict
 from rrlearn.report.words import Words, listed, opening
 
 RANGES = (Subset.FEW_CLASSES, Subset.MANY_CLASSES)
-PANELS_A_ROW = 4
 STEPS = {
     "log2_classes": "twice as many classes",
     "weakness": "a learner with twice the loss",
@@ -78,24 +78,25 @@ def _table(by_learner: pd.DataFrame, by_range: pd.DataFrame, words: Words) -> Re
 
 
 def _chart(gains: pd.DataFrame, by_range: pd.DataFrame, words: Words) -> Chart:
-    by_method = by_range.groupby("first", sort=False)
-    n_columns = min(len(by_method), PANELS_A_ROW)
-    figure, panels = grid_of_panels(
-        len(by_method), n_columns, 2.3 * ceil(len(by_method) / n_columns)
-    )
-    for panel, (method, ranges) in zip(panels, by_method, strict=True):
-        _draw_gains(panel, gains[gains["first"] == method], ranges)
-        panel.set_title(printable(words.learner_with_ensemble(method), 24))
-    plain_log_ticks(panels[0].xaxis)
-    plain_log_ticks(panels[0].yaxis)
-    figure.supxlabel("classes", size="medium")
-    figure.supylabel(f"{words.loss}: round robin / one against all", size="medium")
     caption = (
         "The gain against the number of classes. Each dot is a data set, and below 1 round robin "
         f"is better there. The bars are the typical ratios {listed(RANGES)}, with their 95 % "
         "intervals. The grey band is the margin of equivalence."
     )
-    return Chart("gain-by-classes", caption, figure)
+    return Chart("gain-by-classes", caption, partial(_figure, gains, by_range, words))
+
+
+def _figure(gains: pd.DataFrame, by_range: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
+    by_method = by_range.groupby("first", sort=False)
+    figure, panels = sheet.grid(len(by_method), panel_height=2.2)
+    for panel, (method, ranges) in zip(panels, by_method, strict=True):
+        _draw_gains(panel, gains[gains["first"] == method], ranges)
+        panel.set_title(printable(words.learner_with_ensemble(method), 20))
+    plain_log_ticks(panels[0].xaxis)
+    plain_log_ticks(panels[0].yaxis)
+    figure.supxlabel("classes", size="medium")
+    figure.supylabel("round robin / one against all", size="medium")
+    return figure
 
 
 def _draw_gains(panel: Axes, gains: pd.DataFrame, ranges: pd.DataFrame) -> None:

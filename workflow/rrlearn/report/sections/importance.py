@@ -1,12 +1,13 @@
 """For one table: which columns matter to the saved model."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from rrlearn.report.blocks import Block, Chart, Folded, ReportTable
-from rrlearn.report.drawing import GREY, labelled_rows
+from rrlearn.report.drawing import GREY, Sheet
 from rrlearn.report.findings import Findings
 from rrlearn.report.words import Words, counted, listed
 
@@ -35,7 +36,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         )
     yield text
     caption = "The rise in log loss when a column is shuffled, with its 95 % interval."
-    yield Chart("importance", caption, _figure(table[:MAX_DRAWN]))
+    yield Chart("importance", caption, partial(_figure, table[:MAX_DRAWN]))
     columns = {
         "Column": "{column}",
         "Rise in log loss": "{log_loss:.3f} [{low:.3f}, {high:.3f}]",
@@ -44,8 +45,8 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     yield Folded("All columns", [ReportTable("importance", caption, table, columns)])
 
 
-def _figure(table: pd.DataFrame) -> Figure:
-    figure, (panel,) = labelled_rows(list(table["column"]))
+def _figure(table: pd.DataFrame, sheet: Sheet) -> Figure:
+    figure, (panel,) = sheet.labelled_rows(list(table["column"]))
     panel.axvline(0, color=GREY, linewidth=0.8)
     margins = table["high"] - table["log_loss"]
     panel.errorbar(table["log_loss"], range(len(table)), xerr=margins, fmt="o")

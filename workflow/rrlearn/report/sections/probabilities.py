@@ -1,6 +1,7 @@
 """For one table: how far the saved model's probabilities can be trusted, and when to abstain."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -8,7 +9,7 @@ from matplotlib.figure import Figure
 from rrlearn.analysis.calibration import reliability
 from rrlearn.report import charts
 from rrlearn.report.blocks import Block, Chart, ReportTable
-from rrlearn.report.drawing import canvas
+from rrlearn.report.drawing import Sheet
 from rrlearn.report.findings import Findings
 from rrlearn.report.words import Words
 
@@ -51,7 +52,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         "the probability of the predicted class, which rrlearn predict --confidence writes."
     )
     caption = "The error on the rows that the model answers, with Wilson's 95 % interval."
-    yield Chart("abstention", caption, _error_against_coverage(table))
+    yield Chart("abstention", caption, partial(_error_against_coverage, table))
     columns = {
         "Confidence from": "{confidence:.3f}",
         "Rows answered": "{coverage_pct:.0f} %",
@@ -60,8 +61,8 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     yield ReportTable("abstention", caption, table, columns)
 
 
-def _error_against_coverage(table: pd.DataFrame) -> Figure:
-    figure, (panel,) = canvas(3.0)
+def _error_against_coverage(table: pd.DataFrame, sheet: Sheet) -> Figure:
+    figure, (panel,) = sheet.canvas(3.0)
     coverage = table["coverage_pct"]
     panel.fill_between(coverage, table["low_pct"], table["high_pct"], alpha=0.2, linewidth=0)
     panel.plot(coverage, table["error_pct"], marker="o")

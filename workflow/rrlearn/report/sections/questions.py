@@ -1,9 +1,12 @@
 """The eight open questions, each with a sentence, a figure and intervals."""
 
+import re
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 import seaborn as sns
+from matplotlib.figure import Figure
 
 from rrlearn.analysis.claims import Claim, Family, Rule, read_claims
 from rrlearn.analysis.classes import recall_changes
@@ -12,7 +15,7 @@ from rrlearn.analysis.methods import RIPPER_DOUBLE, RIPPER_ONE_VS_ALL, as_traine
 from rrlearn.analysis.tables import DATASET
 from rrlearn.analysis.verdicts import Verdict
 from rrlearn.experiment.names import DEFAULT_DECODER, MAJORITY, MethodId
-from rrlearn.report import charts
+from rrlearn.report import charts, plain
 from rrlearn.report.blocks import (
     DATASET_NAME,
     METHOD_NAME,
@@ -20,25 +23,70 @@ from rrlearn.report.blocks import (
     Chart,
     Folded,
     Heading,
+    Points,
     ReportTable,
 )
-from rrlearn.report.drawing import GREY, canvas, colour, labelled_rows, plain_log_ticks
+from rrlearn.report.drawing import GREY, Sheet, colour, plain_log_ticks
 from rrlearn.report.findings import Findings
-from rrlearn.report.sections.claims import shown_claims, verdict_table
+from rrlearn.report.reservations import reservations
+from rrlearn.report.sections.claims import check_of, shown_claims, verdict_table
 from rrlearn.report.words import Words, decoder_label, listed, opening
 
 ANSWER = "{comparison}| at {typical:.2f}| [{typical_low:.2f}, {typical_high:.2f}]"
+ANSWERS = (Verdict.YES, Verdict.NO, Verdict.INCONCLUSIVE)
 TOURNAMENTS = ("vote", "qweighted", "swiss", "knockout", "dag")
 PROBABILISTIC = ("weighted_vote", "hastie_tibshirani", "wu_lin_weng")  # decoders
 
 
+def answered(findings: Findings) -> pd.DataFrame:
+    """The judgements of the questions' comparisons that were run."""
+    answers = shown_claims(findings, Family.QUESTIONS)
+    return answers[answers["verdict"] != Verdict.NOT_RUN]
+
+
+def in_short(findings: Findings) -> tuple[Points, pd.DataFrame]:
+    """For the first screen: each question with its answer, and the judgements that those quote."""
+    answers = {}
+    quoted = []
+    for name, rows in answered(findings).groupby("claim"):
+        decided = rows[rows["verdict"] != Verdict.INCONCLUSIVE]
+        by_verdict = (decided if len(decided) else rows).groupby("verdict", sort=False)
+        examples = rows.loc[[_least_clear(own) for _, own in by_verdict]]
+        sentences = [_sentence(row) for row in examples.to_dict("records")]
+        answers[read_claims()[name].text] = " ".join([_tally(rows["verdict"]), *sentences])
+        quoted.append(examples)
+    return Points(answers), pd.concat(quoted)
+
+
+def _least_clear(rows: pd.DataFrame) -> int:
+    """Of comparisons with one verdict, that which speaks least for it, so that none is oversold."""
+    ratios = rows["typical"]
+    return ratios.idxmin() if rows["verdict"].iloc[0] == Verdict.NO else ratios.idxmax()
+
+
+def _tally(verdicts: pd.Series) -> str:
+    if verdicts.nunique() == 1:
+        return f"{opening(verdicts.iloc[0])}."
+    counts = {verdict: (verdicts == verdict).sum() for verdict in ANSWERS}
+    first, *others = (f"{verdict} in {count}" for verdict, count in counts.items() if count)
+    return f"{opening(listed([f'{first} of {len(verdicts)} comparisons', *others]))}."
+
+
+def _sentence(judgement: plain.Row) -> str:
+    """The comparison's own sentence, with its size and its interval."""
+    template = check_of(judgement).says
+    (below,) = re.findall(r"{(\w+)}", template)
+    clause = template.format(**{below: plain.change(judgement["typical"], below)})
+    return f"{clause}{plain.likely_range(judgement, below)}."
+
+
 def section(findings: Findings, words: Words) -> Iterator[Block]:
     """Each question that the study has an answer to, and then all the answers."""
-    answers = shown_claims(findings, Family.QUESTIONS)
-    for name, rows in answers[answers["verdict"] != Verdict.NOT_RUN].groupby("claim"):
+    for name, rows in answered(findings).groupby("claim"):
         yield from _answer(read_claims()[name], rows, words)
         if name in DETAILS:
             yield from DETAILS[name](findings, words)
+    answers = shown_claims(findings, Family.QUESTIONS)
     if len(answers):
         yield Heading("All the answers")
         yield from verdict_table("claims-q", "The open questions", answers)
@@ -47,8 +95,11 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
 def _answer(question: Claim, rows: pd.DataFrame, words: Words) -> Iterator[Block]:
     yield Heading(f"{question.name}. {question.text}")
     if rows["learner"].isna().all():
-        yield f"{_verdicts(rows, words)} Each figure is {question.measure}."
-        yield _ratios(question, question.name.lower(), rows, "")
+        records = rows.to_dict("records")
+        for row in records:
+            yield f"{opening(row['verdict'])}. {_sentence(row)} {reservations(row)}".strip()
+        labels = [check_of(row).label for row in records]
+        yield _ratios(question.name.lower(), "The intervals are at 95 %. ", labels, rows)
         return
     level, n_tests = rows[["level", "n_tests"]].iloc[0]
     yield (
@@ -56,33 +107,37 @@ def _answer(question: Claim, rows: pd.DataFrame, words: Words) -> Iterator[Block
         f"of a false answer, so by Bonferroni's correction each has a {level:g} % interval."
     )
     for number, (learner, own) in enumerate(rows.groupby("learner", sort=False), 1):
-        short = own.assign(comparison=own["comparison"].str.removesuffix(f" ({learner})"))
-        yield f"{opening(str(learner))}: {_verdicts(short, words)}"
+        decoders = own["comparison"].str.removesuffix(f" ({learner})")
+        yield f"{opening(str(learner))}: {_verdicts(own.assign(comparison=decoders), words)}"
         name = question.name.lower() + ("" if number == 1 else f"-{number}")
-        yield _ratios(question, name, own, f"{opening(str(learner))}. ")
+        yield _ratios(name, f"{opening(str(learner))}. ", list(decoders), own)
 
 
 def _verdicts(rows: pd.DataFrame, words: Words) -> str:
+    """The decided ones with their values, and a count of the rest, which the figure shows."""
     sentences = []
-    for verdict in (Verdict.YES, Verdict.NO, Verdict.INCONCLUSIVE):
+    for verdict in (Verdict.YES, Verdict.NO):
         alike = rows[rows["verdict"] == verdict].to_dict("records")
         if alike:
             answers = listed((words(ANSWER, row) for row in alike), most=len(alike))
-            sentences.append(f"{opening(verdict)} for {answers}.")
+            sentences.append(f"The answer is {verdict} for {answers}.")
+    if n_open := (rows["verdict"] == Verdict.INCONCLUSIVE).sum():
+        sentences.append(f"The evidence is inconclusive for {n_open} of the {len(rows)}.")
     sensitive = rows.loc[rows["sensitivity"] != "", "comparison"]
     if len(sensitive):
         sentences.append(f"A sensitivity check changes the answer for {listed(sensitive)}.")
     return " ".join(sentences)
 
 
-def _ratios(question: Claim, name: str, rows: pd.DataFrame, title: str) -> Chart:
-    checks = {check.what: check for check in question.checks}
-    own = [checks[what] for what in rows["comparison"]]
-    colours = [colour(check.ratio.methods[0]) for check in own]
-    figure = charts.forest(list(rows["comparison"]), colours, rows, "ratio")
-    where = "inside the band" if all(check.rule == Rule.AS_GOOD for check in own) else "left of 1"
-    caption = f"{title}{charts.HOW_TO_READ} The answer is yes where the interval lies {where}."
-    return Chart(name, caption, figure)
+def _ratios(name: str, opening_words: str, labels: list[str], rows: pd.DataFrame) -> Chart:
+    checks = [check_of(row) for row in rows.to_dict("records")]
+    colours = [colour(check.ratio.methods[0]) for check in checks]
+    is_as_good = all(check.rule == Rule.AS_GOOD for check in checks)
+    where = "inside the band" if is_as_good else "left of 1"
+    caption = (
+        f"{opening_words}{charts.HOW_TO_READ} The answer is yes where the interval lies {where}."
+    )
+    return Chart(name, caption, partial(charts.forest, labels, colours, rows, "ratio"))
 
 
 def _means(findings: Findings, methods: list[MethodId], quantities: list[str]) -> pd.DataFrame:
@@ -132,15 +187,19 @@ def _tournaments(findings: Findings, words: Words) -> Iterator[Block]:
     if means.empty:
         return
     labels = [decoder_label(method.decoder) for method in means["method"]]
-    figure, panels = labelled_rows(labels, len(titles))
-    for panel, (quantity, title) in zip(panels, titles.items(), strict=True):
-        panel.barh(range(len(means)), means[quantity], 0.6, color=colour(RIPPER_DOUBLE))
-        panel.set_xlabel(title)
+
+    def draw(sheet: Sheet) -> Figure:
+        figure, panels = sheet.labelled_rows(labels, len(titles))
+        for panel, (quantity, title) in zip(panels, titles.items(), strict=True):
+            panel.barh(range(len(means)), means[quantity], 0.35, color=colour(RIPPER_DOUBLE))
+            panel.set_xlabel(title)
+        return figure
+
     caption = (
         "RIPPER's error beside the work of predicting, as means over the data sets, with times "
         "from one job. A match of a double round robin asks two models."
     )
-    yield Chart("tournaments", caption, figure)
+    yield Chart("tournaments", caption, draw)
 
     results = findings.results.finished
     each = results.loc[results["method"].isin(means["method"]), [*DATASET, "decoder", *titles]]
@@ -173,18 +232,22 @@ def _small_classes(findings: Findings, words: Words) -> Iterator[Block]:
     table = recall_changes(findings.on_main(findings.recall), RIPPER_DOUBLE, RIPPER_ONE_VS_ALL)
     if table.empty:
         return
-    figure, (panel,) = canvas(3.0)
-    panel.axhline(0, color=GREY, linewidth=0.8)
-    shade = colour(RIPPER_DOUBLE)
-    sns.scatterplot(table, x="rows", y="change_pct", color=shade, alpha=0.5, ax=panel)
-    panel.set(xscale="log", xlabel="rows of the class", ylabel="change in recall, points")
-    plain_log_ticks(panel.xaxis)
+
+    def draw(sheet: Sheet) -> Figure:
+        figure, (panel,) = sheet.canvas(3.0)
+        panel.axhline(0, color=GREY, linewidth=0.8)
+        shade = colour(RIPPER_DOUBLE)
+        sns.scatterplot(table, x="rows", y="change_pct", color=shade, alpha=0.5, ax=panel)
+        panel.set(xscale="log", xlabel="rows of the class", ylabel="change in recall, points")
+        plain_log_ticks(panel.xaxis)
+        return figure
+
     caption = (
         "Each dot is a class of one data set. Above 0, RIPPER's double round robin finds more "
         "of its rows than one against all does. In the ratios, a small class has under half "
         "the rows of its data set's mean class."
     )
-    yield Chart("small-classes", caption, figure)
+    yield Chart("small-classes", caption, draw)
 
     caption = "Each class's recall under the double round robin, less that under one against all."
     columns = {

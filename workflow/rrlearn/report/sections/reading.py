@@ -7,9 +7,28 @@ import pandas as pd
 from rrlearn.data.notes import ReadingNotes
 from rrlearn.report.blocks import Block, Caution, Folded, Heading, ReportTable
 from rrlearn.report.findings import Findings
-from rrlearn.report.words import Words, counted
+from rrlearn.report.words import Words, counted, listed
 
 MAX_COLUMNS = 2000  # listed
+MAX_NAMED = 6
+MAX_WARNINGS = 3
+
+
+def in_short(findings: Findings) -> Iterator[Caution]:
+    """For the first screen: what was left out of the table, and the first other warnings."""
+    for table in findings.study.user_tables.values():
+        notes = table.notes
+        columns = [f"“{name}” ({why})" for name, why in notes["left_out"].items()]
+        on_losses = [warning for warning in notes["warnings"] if "left out" in warning]
+        others = [warning for warning in notes["warnings"] if warning not in on_losses]
+        sentences = [warning for warning in on_losses if not warning.startswith("Column")]
+        if columns:
+            sentences.insert(0, f"Columns that were left out: {listed(columns, MAX_NAMED)}.")
+        sentences += others[:MAX_WARNINGS]
+        if rest := others[MAX_WARNINGS:]:
+            sentences.append(f"“How the data was read” has {counted(len(rest), 'more warning')}.")
+        if sentences:
+            yield Caution(" ".join(sentences))
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:

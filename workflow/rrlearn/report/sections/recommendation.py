@@ -1,19 +1,22 @@
 """The first screen for one table: which model to use, and what to expect of it."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
+from rrlearn import parts
+from rrlearn.analysis.methods import as_trained
 from rrlearn.analysis.verdicts import Outcome
-from rrlearn.experiment.names import BLEND, HOLD_OUT, MAJORITY
+from rrlearn.experiment.names import BLEND, DEFAULT_DECODER, HOLD_OUT, MAJORITY
 from rrlearn.planning.description import StudyDescription
 from rrlearn.report import charts
-from rrlearn.report.blocks import Block, Caution, Chart
+from rrlearn.report.blocks import Block, Caution, Chart, Lead, Link, Listing
 from rrlearn.report.findings import Findings
 from rrlearn.report.scale import Scale
-from rrlearn.report.sections import binarizing, probabilities
+from rrlearn.report.sections import binarizing, probabilities, reading
 from rrlearn.report.sections.data import untrained_classes
-from rrlearn.report.words import Words, counted, listed
+from rrlearn.report.words import Words, counted, listed, whole_percents
 
 
 def in_one_sentence(findings: Findings, words: Words) -> str:
@@ -22,24 +25,51 @@ def in_one_sentence(findings: Findings, words: Words) -> str:
 
 
 def answer(findings: Findings, words: Words) -> Iterator[Block]:
-    """The model, its score, its probabilities, and whether binarizing helps."""
-    scale = Scale(words.metric)
-    table = scale.table(findings.candidates)
-    yield " ".join(
-        [
-            _advice(findings, words),
-            *_expectation(findings, words),
-            *_grounds(findings, table, words),
-        ]
-    )
+    """The model and its score, what it lacks, how to use it, and whether binarizing helps."""
+    table = Scale(words.metric).table(findings.candidates)
+    yield Lead(" ".join([_advice(findings, words), *_expectation(findings, words)]))
+    yield " ".join(_grounds(findings, table, words))
+    yield from map(Caution, _doubts(findings))
+    yield from reading.in_short(findings)
+    yield from _how_to_predict(findings)
     yield " ".join([*_best_single(findings, table, words), *binarizing.headline(findings, words)])
     yield probabilities.trust(findings)
-    yield from map(Caution, _doubts(findings))
+    yield _chart(table, words)
     yield from left_out(findings.study, words)
+
+
+def _how_to_predict(findings: Findings) -> Iterator[Block]:
+    recipes = findings.study.recipes
+    has_plugins = any(
+        any(part.is_plugin for part in recipes[as_trained(member)].parts)
+        or member.decoder not in (DEFAULT_DECODER, *parts.DECODERS)
+        for member in findings.members["method"]
+    )
+    flag, argument = (" --trust", ", trust=True") if has_plugins else ("", "")
+    command = f"rrlearn predict model.rrl new.csv{flag} > predictions.csv"
+    yield Listing("To predict the rows of new.csv, run this beside model.rrl:", [command])
+    lines = [
+        "from rrlearn import load_model",
+        f'labels = load_model("model.rrl"{argument}).predict("new.csv")  # or a data frame',
+    ]
+    yield Listing("Or in Python:", lines)
+    yield Link("model.rrl", "Download the model, model.rrl")
+
+
+def _chart(table: pd.DataFrame, words: Words) -> Chart:
+    """Without the majority class if that is far behind, since it would squash the axis."""
+    scale = Scale(words.metric)
     caption = (
         f"Each candidate's measured {words.metric.label}, with its 95 % interval, the best first."
     )
-    yield Chart("answer", caption, charts.scores(table, scale.axis, words))
+    is_majority = table["method"] == MAJORITY
+    others = table[~is_majority]
+    for score in table.loc[is_majority, "score"]:
+        values = others[["score", "low", "high"]].stack()
+        if len(others) and not values.min() <= score <= values.max():
+            caption += f" Always guessing the majority class gives {scale.text(score)}."
+            table = others
+    return Chart("answer", caption, partial(charts.scores, table, scale.axis, words))
 
 
 def left_out(study: StudyDescription, words: Words) -> Iterator[str]:
@@ -49,16 +79,18 @@ def left_out(study: StudyDescription, words: Words) -> Iterator[str]:
             f"the budget of {study.budget:,g} CPU seconds" if study.budget else "the default budget"
         )
         names = listed(map(words.method, study.too_costly), len(study.too_costly))
-        yield f"Left out for {budget}, or for their memory: {names}. A larger budget runs more."
+        yield f"Not tried, for {budget} or for their memory: {names}. A larger budget tries more."
 
 
 def _advice(findings: Findings, words: Words) -> str:
     saved = findings.recommended
     name = words.method(saved.method)
     if saved.method == BLEND:
+        members = findings.members
+        percents = whole_percents(members["share"])
         shares = (
-            f"{words.method(member.method)} at {100 * member.share:.0f} %"
-            for member in findings.members.itertuples()
+            f"{percent} % {words.method(member)}"
+            for member, percent in zip(members["method"], percents, strict=True)
         )
         name = f"a blend of {listed(shares)}"
     if saved.method == saved.advised:
@@ -67,19 +99,26 @@ def _advice(findings: Findings, words: Words) -> str:
 
 
 def _expectation(findings: Findings, words: Words) -> Iterator[str]:
-    if pd.notna(findings.recommended.loss):
-        yield f"On new rows, {Scale(words.metric).expected(findings.recommended)}."
+    saved = findings.recommended
+    if pd.isna(saved.loss):
+        return
+    yield f"On new rows, {Scale(words.metric).expected(saved)}."
+    if words.loss == "error":
+        yield f"That is an accuracy of about {100 * (1 - saved.loss):.1f} %."
+    else:
+        error_pct = 100 * findings.candidates.set_index("method")["error"][saved.method]
+        yield f"Its measured accuracy is {100 - error_pct:.1f} %, and its error {error_pct:.1f} %."
 
 
 def _grounds(findings: Findings, table: pd.DataFrame, words: Words) -> Iterator[str]:
     saved = findings.recommended
     measured = Scale(words.metric).text(table.set_index("method")["score"][saved.method])
     if findings.study.datasets[0].id.protocol == HOLD_OUT:
-        yield "That is its score on the test file, which had no part in choosing or calibrating it."
+        yield "It was scored on the test file, which had no part in choosing or calibrating it."
     elif saved.is_corrected and len(table) > 1:
         yield (
-            f"It measured {measured}, and the expectation allows for its having been picked from "
-            f"{counted(len(table), 'candidate')}."
+            f"In cross-validation its {words.metric.label} was {measured}. The figure above is "
+            f"corrected for the luck of being picked from {counted(len(table), 'candidate')}."
         )
     yield (
         f"The tested models learnt from about {counted(saved.fold_rows, 'row')}. The one in "
@@ -97,7 +136,7 @@ def _best_single(findings: Findings, table: pd.DataFrame, words: Words) -> Itera
     best = table.set_index("method").loc[saved.best]
     yield (
         f"The best single method is {words.method(saved.best)}, at {scale.text(best['score'])}. "
-        f"The model's lead over it is {words(scale.lead_template, best)}{scale.unit_of_lead}."
+        f"The saved model is {scale.gap(best, 'it')}."
     )
 
 

@@ -1,0 +1,153 @@
+"""The whole experiment in two pictures: a heat map of all methods, and score against time."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, count
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from rrlearn import parts
+from rrlearn.analysis.metrics import shown_value
+from rrlearn.analysis.tables import DATASET, on_datasets
+from rrlearn.experiment.names import BLEND, MAJORITY, MethodId
+from rrlearn.report.blocks import Block, Chart
+from rrlearn.report.drawing import GREY, LINE, MARKERS, Sheet, colour, plain_log_ticks, wrap
+from rrlearn.report.findings import Findings
+from rrlearn.report.scale import Scale
+from rrlearn.report.words import Words, listed
+
+SHORTEST_SECONDS = 1e-3  # a logarithmic axis has no 0
+LEGEND_CHARS = 24
+
+
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """Of the methods that learn, under their own decoders."""
+    results = _results(findings)
+    n_datasets = len(results[DATASET].drop_duplicates())
+    by_method = results.groupby("method", sort=False)
+    is_complete = by_method.size() == n_datasets
+    table = by_method.agg({"loss": "mean", "fit_cpu_s": "sum"})[is_complete].reset_index()
+    if len(table) < 2:
+        return
+    table["learner"] = [words.learner_with_ensemble(method) for method in table["method"]]
+    table["binarization"] = [words.binarization(method) for method in table["method"]]
+    table["seconds"] = table["fit_cpu_s"].clip(lower=SHORTEST_SECONDS)
+
+    text = "These pictures describe all methods at once. They test nothing."
+    over = ""
+    if n_datasets > 1:
+        over = f", as a mean over {n_datasets} data sets"
+        text += " Hard data sets weigh most in a mean, so its gaps differ from the typical ratios."
+    if not is_complete.all():
+        lacking = listed(map(words.method, is_complete.index[~is_complete]))
+        text += f" They leave out {lacking}, for lack of results on some data sets."
+    yield text
+
+    unit = " in %" if words.metric.is_share else ""
+    caption = (
+        f"Each method's {words.metric.label}{unit}{over}. A row is a learner with its ensemble, "
+        "and a column is a binarization. Darker is better, and an empty cell was not run."
+    )
+    yield Chart("heat-map", caption, partial(_heat_map, table, words))
+
+    frontier = _frontier(table)
+    measure = "Accuracy" if words.loss == "error" else "The same measure"
+    caption = (
+        f"{measure} against the CPU time of all training, with tuning. The line joins the methods "
+        f"that no faster one beats: {listed(map(words.method, frontier['method']))}."
+    )
+    yield Chart("score-by-time", caption, partial(_score_by_time, table, frontier, words))
+
+
+def _results(findings: Findings) -> pd.DataFrame:
+    """A table's candidates are taken as calibrated, since the rest of its page shows them so."""
+    results = findings.candidates if findings.study.recommends else findings.results.finished
+    on_main = on_datasets(results, findings.study.main_datasets)
+    results = on_main if len(on_main) else results
+    return results[results["method"].map(_is_shown).astype(bool)]
+
+
+def _is_shown(method: MethodId) -> bool:
+    return method.has_default_decoder and method != BLEND and method.learner != MAJORITY.learner
+
+
+def _frontier(table: pd.DataFrame) -> pd.DataFrame:
+    by_time = table.sort_values(["seconds", "loss"])
+    return by_time[by_time["loss"] < by_time["loss"].cummin().shift(fill_value=float("inf"))]
+
+
+def _in_usual_order(table: pd.DataFrame) -> pd.DataFrame:
+    """A row for each binarization, as the manual lists them, and then the study's own."""
+    places = {name: place for place, name in enumerate(parts.BINARIZATIONS)}
+    order = [places.get(method.binarization, len(places)) for method in table["method"]]
+    in_order = table.assign(order=order).sort_values("order", kind="stable")
+    return in_order.drop_duplicates("binarization")
+
+
+def _heat_map(table: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
+    losses = table.pivot_table("loss", "learner", "binarization")
+    losses = losses.loc[table["learner"].unique(), _in_usual_order(table)["binarization"]]
+    n_rows, n_columns = losses.shape
+    is_upright = sheet.is_narrow or n_columns > 7
+    learners = [wrap(name, 16 if sheet.is_narrow else 28) for name in losses.index]
+    binarizations = [wrap(name, 26 if is_upright else 12) for name in losses.columns]
+    row_height = 0.15 + LINE * (1 + max(label.count("\n") for label in learners))
+    figure, (panel,) = sheet.canvas(n_rows * row_height + (1.6 if is_upright else 0.7))
+
+    mesh = panel.pcolormesh(losses, cmap="Blues_r", edgecolors="white", linewidth=1.5)
+    lowest = table["loss"].min()
+    span = table["loss"].max() - lowest or 1
+    mesh.set_clim(lowest - 0.1 * span, lowest + 1.15 * span)  # so that no cell is white or black
+    scale = Scale(words.metric)
+    size = min(9, 20 * sheet.width / max(n_columns, 1) / (scale.digits + 1))
+    for row, own in enumerate(losses.to_numpy()):
+        for column, loss in enumerate(own):
+            if pd.notna(loss):
+                text = f"{shown_value(words.metric, loss):.{scale.digits}f}"
+                ink = "white" if loss < lowest + 0.4 * span else "black"
+                panel.text(
+                    column + 0.5, row + 0.5, text, color=ink, ha="center", va="center", size=size
+                )
+    centres = [place + 0.5 for place in range(max(losses.shape))]
+    panel.set_yticks(centres[:n_rows], learners)
+    panel.set_xticks(centres[:n_columns], binarizations, rotation=90 if is_upright else 0)
+    panel.xaxis.tick_top()
+    panel.tick_params(length=0)
+    panel.invert_yaxis()
+    panel.grid(False)
+    return figure
+
+
+def _score_by_time(
+    table: pd.DataFrame, frontier: pd.DataFrame, words: Words, sheet: Sheet
+) -> Figure:
+    def score(loss: pd.Series) -> pd.Series:
+        return 100 * (1 - loss) if words.loss == "error" else shown_value(words.metric, loss)
+
+    stars = ((points, 1, 0) for points in count(3))
+    markers = dict(zip(table["learner"].unique(), chain(MARKERS, stars), strict=False))
+    keys = [_key(learner, marker, GREY) for learner, marker in markers.items()]
+    for row in _in_usual_order(table).itertuples():
+        keys.append(_key(row.binarization, "_", colour(row.method), markeredgewidth=5))
+    n_columns = 2 if sheet.is_narrow else 4
+    lines = sum(1 + str(key.get_label()).count("\n") for key in keys)
+    figure, (panel,) = sheet.canvas(3.2 + LINE * lines / n_columns)
+
+    panel.step(frontier["seconds"], score(frontier["loss"]), where="post", color=GREY, lw=0.8)
+    for row, value in zip(table.itertuples(), score(table["loss"]), strict=True):
+        marker = markers[row.learner]
+        panel.plot(row.seconds, value, marker=marker, color=colour(row.method), ms=7, alpha=0.85)
+    axis = "accuracy, %" if words.loss == "error" else Scale(words.metric).axis
+    panel.set(xscale="log", xlabel="training time, CPU seconds", ylabel=axis)
+    plain_log_ticks(panel.xaxis)
+    figure.legend(
+        handles=keys, loc="outside lower center", ncols=n_columns, frameon=False, fontsize=8
+    )
+    return figure
+
+
+def _key(label: str, marker: object, shade: str, **style: float) -> Line2D:
+    text = wrap(label, LEGEND_CHARS)
+    return Line2D([], [], linestyle="", marker=marker, color=shade, ms=7, label=text, **style)  # type: ignore[arg-type]

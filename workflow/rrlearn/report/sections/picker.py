@@ -1,0 +1,89 @@
+"""Any two methods side by side: on each data set, or for a single one on each class."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from rrlearn.analysis.metrics import shown_value
+from rrlearn.analysis.statistics import DECIMALS
+from rrlearn.analysis.tables import datasets_of
+from rrlearn.report.blocks import Block, PairPicker
+from rrlearn.report.findings import Findings
+from rrlearn.report.scale import Scale
+from rrlearn.report.words import Words, dataset_label
+
+
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """It gives no verdict, so that none can disagree with those of the tests."""
+    if len(findings.results.methods) < 2:
+        return
+    yield (
+        "This comparison is exploratory. It shows where each method is ahead, however slightly, "
+        "and tests nothing: among many pairs, some differ by chance alone. For a test, name the "
+        "pair under “comparisons” in a study file."
+    )
+    if len(findings.results.datasets) > 1:
+        yield _by_dataset(findings, words)
+    else:
+        yield _by_class(findings, words)
+
+
+def _by_dataset(findings: Findings, words: Words) -> PairPicker:
+    results = findings.results.finished
+    main = [each for each in findings.results.datasets if each in findings.study.main_datasets]
+    rows = [dataset_label(each) for each in dict.fromkeys([*main, *findings.results.datasets])]
+    table = results.assign(
+        row=list(map(dataset_label, datasets_of(results))),
+        value=shown_value(words.metric, results["loss"]),
+    )
+    return PairPicker(
+        unit="data set",
+        units="data sets",
+        rows=rows,
+        n_main=len(main),
+        measure=Scale(words.metric).axis,
+        digits=2 if words.metric.is_share else 3,
+        higher_is_better=words.metric.higher_is_better,
+        methods=_methods(table, rows, findings, words),
+        start=_start(findings),
+    )
+
+
+def _by_class(findings: Findings, words: Words) -> PairPicker:
+    recall = findings.recall
+    rows = list(recall["class"].unique())
+    table = recall.assign(row=recall["class"], value=100 * recall["recall"])
+    return PairPicker(
+        unit="class",
+        units="classes",
+        rows=rows,
+        n_main=len(rows),
+        measure="recall, %",
+        digits=1,
+        higher_is_better=True,
+        methods=_methods(table, rows, findings, words),
+        start=_start(findings),
+    )
+
+
+def _methods(
+    table: pd.DataFrame, rows: list[str], findings: Findings, words: Words
+) -> list[dict[str, Any]]:
+    values = table.pivot(index="row", columns="method", values="value").loc[rows].round(DECIMALS)
+    return [
+        {
+            "name": str(method),
+            "label": words.method(method),
+            "values": [None if pd.isna(value) else value for value in values[method]],
+        }
+        for method in findings.results.methods
+    ]
+
+
+def _start(findings: Findings) -> list[str]:
+    """The first pair that the page compares, if there is one."""
+    for pairs in (findings.comparisons, findings.contrasts):
+        if len(pairs):
+            return [str(method) for method in pairs[["first", "second"]].iloc[0]]
+    return [str(method) for method in findings.results.methods[:2]]
