@@ -218,6 +218,13 @@ def test_on_a_phone_a_wide_table_says_so_and_keeps_its_first_column(phone):
         assert frame["width"] < 200 or not frame["scrolls"]
 
 
+@pytest.mark.needs("chromium")
+def test_in_print_nothing_is_wider_than_the_paper(phone):
+    phone.set_viewport_size({"width": 718, "height": 1000})  # A4, less its margins
+    phone.emulate_media(media="print")
+    assert phone.evaluate("document.documentElement.scrollWidth") == 718
+
+
 def cells_of(table):
     return table.locator("tr").evaluate_all(
         "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"

@@ -153,7 +153,7 @@ def plain_log_ticks(axis: Axis) -> None:
 
 def _log_locator(decades: float) -> Locator:
     if decades < 0.8:
-        return MaxNLocator(5, steps=[1, 2, 2.5, 5, 10])
+        return MaxNLocator(4, steps=[1, 2, 2.5, 5, 10])
     if decades < 2:
         return LogLocator(subs=(1, 2, 5), numticks=8)
     if decades < 3:

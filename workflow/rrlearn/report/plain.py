@@ -54,4 +54,5 @@ def evidence(subject: str, row: Row, words: Words) -> str:
         sentences.append(f"A verdict takes {MIN_DATASETS} data sets.")
     elif not row["typical_low"] <= 1 <= row["typical_high"] and row["typical_holm_p"] >= ALPHA:
         sentences.append("Among all the comparisons that were made, this lead may be chance.")
-    return " ".join(filter(None, [*sentences, reservations(row)]))
+    # The geometric mean's verdict is left to the tables, which say what that measure is.
+    return " ".join(filter(None, [*sentences, reservations({**row, "geometric_verdict": None})]))

@@ -1,9 +1,13 @@
 """What must stand beside a verdict across data sets, wherever the report quotes it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
+
+from rrlearn.report.blocks import ReportTable
 
 MOSTLY_CONSTANT = 0.25  # the share of data sets from which constant classifiers cloud a comparison
 
@@ -28,6 +32,25 @@ def reservations(row: Mapping[Any, Any]) -> str:
     return " ".join(sentences)
 
 
-def with_reservations(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with each row's `reservations` in a column of that name."""
-    return table.assign(reservations=[reservations(row) for row in table.to_dict("records")])
+def with_reservations(table: ReportTable) -> Iterator[ReportTable]:
+    """A table of verdicts, and one of their reservations, for which the first has no room.
+
+    Its first column names the comparison, and its second gives the verdict.
+    """
+    sentences = np.array([reservations(row) for row in table.frame.to_dict("records")])
+    is_reserved = sentences != ""
+    frame = table.frame.assign(reservations=sentences, mark=np.where(is_reserved, " §", ""))
+    if not is_reserved.any():
+        yield replace(table, frame=frame)
+        return
+    name, (heading, verdict), *_ = table.columns.items()
+    yield replace(
+        table,
+        caption=f"{table.caption} The next table has a reservation on each verdict with §.",
+        frame=frame,
+        columns=table.columns | {heading: verdict + "{mark}"},
+    )
+    columns = dict([name, (heading, verdict), ("But", "{reservations}")])
+    yield ReportTable(
+        f"{table.name}-reservations", "The reservations.", frame[is_reserved], columns
+    )

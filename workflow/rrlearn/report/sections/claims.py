@@ -134,7 +134,7 @@ def _why_they_may_differ(findings: Findings, words: Words) -> Iterator[str]:
     n_elsewhere = {(row.first, row.second): row.n_datasets for row in shown.itertuples()}
     claims = shown_claims(findings, *Family)
     on_other_sets = []
-    for row in claims[claims["verdict"] != Verdict.NOT_RUN].to_dict("records"):
+    for row in claims[claims["typical"].notna()].to_dict("records"):
         ratio = check_of(row).ratio
         n_here = row["n_datasets"]
         if ratio.is_of_errors and n_elsewhere.get(ratio.methods, n_here) != n_here:
@@ -158,9 +158,8 @@ def verdict_table(name: str, title: str, claims: pd.DataFrame) -> Iterator[Block
     not_run = claims[claims["verdict"] == Verdict.NOT_RUN]
     if len(run):
         checks = map(check_of, run.to_dict("records"))
-        checked = with_reservations(run).assign(label=[each.label or each.what for each in checks])
-        yield _table(name, title, checked)
-        yield from _reservations_table(name, checked)
+        labelled = run.assign(label=[check.label or check.what for check in checks])
+        yield from with_reservations(_table(name, title, labelled))
     for datasets, rows in run[run["left_out"] != ""].groupby("left_out"):
         yield f"The ratios leave out {datasets}, where one side is 0 or less, in {_named(rows)}."
     if len(not_run):
@@ -173,7 +172,7 @@ def verdict_table(name: str, title: str, claims: pd.DataFrame) -> Iterator[Block
 def _table(name: str, title: str, run: pd.DataFrame) -> ReportTable:
     columns = {
         "Comparison": "{claim}: {label}",
-        "Verdict": "{verdict}{mark}",
+        "Verdict": "{verdict}",
         "Data sets": "{n_datasets}",
         "Measured": "{ours:number}| [{ours_low:number}, {ours_high:number}]{star}",
         "Published": "{theirs:number}| ({other_sets:.0f} sets)",
@@ -189,15 +188,11 @@ def _table(name: str, title: str, run: pd.DataFrame) -> ReportTable:
         "evidence, not equality. Each verdict was checked on subsets, such as one set of those "
         "that share their rows."
     )
-    is_reserved = run["reservations"] != ""
-    if is_reserved.any():
-        caption += " The next table has a reservation on each verdict with §."
     if (run["n_tests"] > 1).any():
         caption += " An interval with † is wider, by Bonferroni's correction for the decoders."
     is_ratio = run["typical"].notna()
     on_other_sets = (run["n_published"] > 0) & (run["n_published"] != run["n_datasets"])
     marked = run.assign(
-        mark=np.where(is_reserved, " §", ""),
         star=np.select([run["n_tests"] > 1, run["level"] == 90], ["†", "*"], ""),
         fewer=run["n_published"].where(run["n_published"].between(1, run["n_datasets"] - 1)),
         other_sets=run["n_published"].where(on_other_sets),
@@ -214,15 +209,6 @@ def _table(name: str, title: str, run: pd.DataFrame) -> ReportTable:
     if marked["theirs"].isna().all():
         del columns["Published"], columns["Published in interval"], columns["Published mean"]
     return ReportTable(name, caption, marked, columns)
-
-
-def _reservations_table(name: str, run: pd.DataFrame) -> Iterator[Block]:
-    """Apart from the verdicts' table, which has no room for sentences."""
-    columns = {"Comparison": "{claim}: {label}", "Verdict": "{verdict}", "But": "{reservations}"}
-    kept = ["claim", "comparison", "verdict", "reservations", "label"]
-    reserved = run.loc[run["reservations"] != "", kept]
-    if len(reserved):
-        yield ReportTable(f"{name}-reservations", "The reservations.", reserved, columns)
 
 
 def _named(rows: pd.DataFrame) -> str:

@@ -74,7 +74,9 @@ def _typical(comparison: Row) -> str:
     return f"{ratio:.2f} ({certainty})"
 
 
-def summary(name: str, caption: str, table: pd.DataFrame, words: Words, **more: str) -> ReportTable:
+def summary(
+    name: str, caption: str, table: pd.DataFrame, words: Words, **more: str
+) -> Iterator[Block]:
     """A table of `Comparison`s. Each keyword adds a column."""
     unit = ", points" if words.metric.is_share else ""
     columns = {
@@ -86,10 +88,7 @@ def summary(name: str, caption: str, table: pd.DataFrame, words: Words, **more: 
         f"Difference{unit}": "{difference:+.2f}",
         "Geometric mean": RATIO,
     }
-    table = with_reservations(table)
-    if table["reservations"].any():
-        columns["But"] = "{reservations}"
-    return ReportTable(name, caption, table, columns)
+    yield from with_reservations(ReportTable(name, caption, table, columns))
 
 
 def cautions(table: pd.DataFrame, words: Words) -> Iterator[Caution]:
@@ -137,7 +136,7 @@ def _across_datasets(table: pd.DataFrame, words: Words) -> Iterator[Block]:
     if not table["alike"].all():  # in the table itself, since that goes into papers alone
         more["Alike"] = "{alike:yes}"
         caption += " Alike means the same encoding of the columns, and the same tuning budget."
-    yield summary("comparisons", caption, table, words, **more)
+    yield from summary("comparisons", caption, table, words, **more)
     yield from cautions(table, words)
 
 

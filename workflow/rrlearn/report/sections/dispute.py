@@ -50,7 +50,7 @@ def answers(table: pd.DataFrame, study: StudyDescription, words: Words) -> Point
     evidence_by_answer = {}
     for row in table.to_dict("records"):
         method = row["first"]
-        learner = opening(words.learner_with_ensemble(method)) + kind_of(method.learner, study)
+        learner = opening(words.learner_with_ensemble(method)) + kind_of(method, study)
         answer = f"{learner}: {ANSWERS[row['verdict']]}."
         subject = "It" if ANSWERS[row["verdict"]].startswith("round robin") else "Round robin"
         evidence_by_answer[answer] = plain.evidence(subject, row, words)
@@ -107,15 +107,12 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         "Weakness": "{weakness:.2f}",
         "Error correlation": "{error_correlation:.2f}",
     }
-    table = with_reservations(table)
-    if table["reservations"].any():
-        columns["But"] = "{reservations}"
     caption = (
         f"The same in figures. Weakness is the learner's {words.loss} under one against all, over "
         "that of the best learner on each set, in geometric mean. Only the comparisons that the "
         "study named have Holm's correction; the others are exploratory."
     )
-    yield ReportTable("ladder", caption, table, columns)
+    yield from with_reservations(ReportTable("ladder", caption, table, columns))
 
 
 def _by_dataset(tests: pd.DataFrame) -> str:

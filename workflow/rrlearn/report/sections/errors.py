@@ -188,6 +188,6 @@ def _two_readings_of_ordered(findings: Findings, words: Words) -> Iterator[Block
             f"mode and {strict:.1f} % by the definition, against {double:.1f} % for the double "
             "round robin."
         )
-    yield comparisons.summary(
+    yield from comparisons.summary(
         "ordered", "The ratios, with 95 % intervals.", findings.ordered, words
     )

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from rrlearn.analysis.methods import NO_ENSEMBLE
+from rrlearn.experiment.names import MethodId
 from rrlearn.planning.description import StudyDescription
 from rrlearn.report.blocks import Block, Idea, Points
 from rrlearn.report.findings import Findings
@@ -13,7 +15,6 @@ KINDS = {
     "slipper": "a boosted rule learner",
     "c45": "a decision tree",
     "xgboost": "gradient-boosted trees",
-    "svm": "a kernel machine",
     "rlsc": "kernel ridge regression",
 }
 ALWAYS_EXPLAINED = ("native", "ordered", "double_round_robin")  # in a study, for the papers' sake
@@ -64,7 +65,8 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         yield Points(terms)
 
 
-def kind_of(learner: str, study: StudyDescription) -> str:
-    """As in " (a rule learner)". Empty if there is nothing to add to its name."""
-    base = study.learners[learner].base if learner in study.learners else learner
-    return f" ({KINDS[base]})" if base in KINDS else ""
+def kind_of(method: MethodId, study: StudyDescription) -> str:
+    """As in " (a rule learner)". Empty for an ensemble, or if the name says enough."""
+    learner = study.learners.get(method.learner)
+    kind = KINDS.get(learner.base if learner else method.learner)
+    return f" ({kind})" if kind and method.ensemble == NO_ENSEMBLE else ""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain, count
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -48,7 +49,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     unit = " in %" if words.metric.is_share else ""
     caption = (
         f"Each method's {words.metric.label}{unit}{over}. A row is a learner with its ensemble, "
-        "and a column is a binarization. Darker is better, and an empty cell was not run."
+        "and a column is a binarization. A darker cell ranks better, and an empty one was not run."
     )
     yield Chart("heat-map", caption, partial(_heat_map, table, words))
 
@@ -96,20 +97,16 @@ def _heat_map(table: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
     row_height = 0.15 + LINE * (1 + max(label.count("\n") for label in learners))
     figure, (panel,) = sheet.canvas(n_rows * row_height + (1.6 if is_upright else 0.7))
 
-    mesh = panel.pcolormesh(losses, cmap="Blues_r", edgecolors="white", linewidth=1.5)
-    lowest = table["loss"].min()
-    span = table["loss"].max() - lowest or 1
-    mesh.set_clim(lowest - 0.1 * span, lowest + 1.15 * span)  # so that no cell is white or black
-    scale = Scale(words.metric)
-    size = min(9, 20 * sheet.width / max(n_columns, 1) / (scale.digits + 1))
-    for row, own in enumerate(losses.to_numpy()):
-        for column, loss in enumerate(own):
-            if pd.notna(loss):
-                text = f"{shown_value(words.metric, loss):.{scale.digits}f}"
-                ink = "white" if loss < lowest + 0.4 * span else "black"
-                panel.text(
-                    column + 0.5, row + 0.5, text, color=ink, ha="center", va="center", size=size
-                )
+    # By rank, or one poor method would leave all the others in the same shade.
+    shades = losses.stack().rank(pct=True).unstack().reindex_like(losses)
+    panel.pcolormesh(shades, cmap="Blues_r", vmin=-0.1, vmax=1.15, edgecolors="white", lw=1.5)
+    digits = Scale(words.metric).digits
+    cell_points = 72 * 0.65 * sheet.width / n_columns
+    size = min(9, cell_points / (0.7 * (digits + 3)))
+    for row, column in np.argwhere(losses.notna()):
+        text = f"{shown_value(words.metric, losses.iat[row, column]):.{digits}f}"
+        ink = "white" if shades.iat[row, column] < 0.42 else "black"
+        panel.text(column + 0.5, row + 0.5, text, color=ink, ha="center", va="center", size=size)
     centres = [place + 0.5 for place in range(max(losses.shape))]
     panel.set_yticks(centres[:n_rows], learners)
     panel.set_xticks(centres[:n_columns], binarizations, rotation=90 if is_upright else 0)
