@@ -27,20 +27,28 @@ def blocks(page):
 def run_examples(page, folder):
     table().to_csv(folder / "my.csv", index=False)
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    ran = 0
+    printed = None
     for name, language, code in blocks(page):
         if name:
             (folder / Path(name).name).write_text(code)
         elif language in RUNNERS:
             command = [*RUNNERS[language], code]
-            finish(
-                subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True), True
-            )
-            ran += 1
-    assert ran
+            done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+            finish(done, True)
+            printed = done.stdout + done.stderr
+        elif language == "output":
+            assert without_fractions(code) in without_fractions(printed)
+    assert printed is not None
 
 
-@pytest.mark.parametrize("page", ["your-own-data", "reading-tables", "studies", "python"])
+def without_fractions(text):
+    """Measured values and a blend's members may differ between processors."""
+    return re.sub(r"\d+\.\d+|(?<=Use ).*(?=\. On new rows)", "#", text)
+
+
+@pytest.mark.parametrize(
+    "page", ["tutorial", "your-own-data", "reading-tables", "studies", "python"]
+)
 def test_the_examples_run(page, tmp_path):
     run_examples(page, tmp_path)
 

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from html import unescape
 
 import pandas as pd
 import pytest
@@ -17,10 +18,9 @@ ESTIMATES = [
     ("typical", "typical_low", "typical_high"),
     ("ratio", "low", "high"),
     ("measured", "low", "high"),
-    ("factor", "low", "high"),
-    ("time_ratio", "time_low", "time_high"),
 ]
-TABLES = ["ladder", "comparisons", "claims", "guide", "causes", "sensitivity"]
+TABLES = ["comparisons", "claims"]
+ON_THE_PAGE = ["ladder", "guide", "causes", "sensitivity"]  # tables that have no committed file
 HEADLINE = {
     "RIPPER": "ripper.double_round_robin.none",
     "C4.5": "c45.round_robin.none",
@@ -36,15 +36,32 @@ def read(study, table):
     return pd.read_csv(REFERENCE / study / "tables" / f"{table}.csv")
 
 
+def rows_on_page(page, name):
+    """Each estimate of a table, with the verdicts and the mark of its row."""
+    for table in re.findall(rf'id="table-{name}".*?</table>', page, re.DOTALL):
+        for line in re.findall(r"<tr>(.*?)</tr>", table):
+            cells = [unescape(cell) for cell in re.findall(r"<td[^>]*>(.*?)</td>", line)]
+            mark = {"sensitivity": "§"} if "§" in line else {}
+            for cell in cells:
+                if found := QUOTED.match(cell):
+                    verdict = cell[found.end() :].strip(", ").partition(" (")[0]
+                    values = zip(ESTIMATES[0], map(Decimal, found.groups()[:3]), strict=False)
+                    yield pd.Series(dict(values, verdict=verdict or cells[1].strip(" §")) | mark)
+
+
 @pytest.fixture(scope="module")
 def committed():
     paths = [path for name in TABLES for path in REFERENCE.glob(f"*/tables/{name}.csv")]
-    tables = [pd.read_csv(path) for path in paths]
-    return [row.dropna() for table in tables for _, row in table.iterrows()]
+    rows = [row.dropna() for path in paths for _, row in pd.read_csv(path).iterrows()]
+    for path in REFERENCE.glob("*/index.html"):
+        rows += [row for name in ON_THE_PAGE for row in rows_on_page(path.read_text(), name)]
+    return rows
 
 
 def rounds_to(value, text):
     places = -Decimal(text).as_tuple().exponent
+    if isinstance(value, Decimal):  # rounded already, so a last 5 may go either way
+        return abs(value - Decimal(text)) <= Decimal(5).scaleb(-places - 1)
     return isinstance(value, int | float) and f"{value:.{places}f}" == text
 
 
@@ -79,6 +96,15 @@ def test_the_rest_of_a_tables_line_belongs_to_its_estimates(page, committed):
         for cell in line.split("|"):
             words = QUOTED.sub("", cell).strip(", ")
             assert words not in verdicts or words in values, line
+
+
+@pytest.mark.parametrize("study", ["suite", "paper", "rifkin", "questions"])
+def test_a_reference_report_is_its_page_and_the_three_tables_that_it_links_to(study):
+    folder = REFERENCE / study
+    files = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    links = re.findall(r'href="(?!#|data:)([^"]*)"', (folder / "index.html").read_text())
+    assert set(links) == {f"tables/{name}.csv" for name in ("results", *TABLES)}
+    assert files == {"index.html", *links}
 
 
 def test_the_readmes_first_finding_is_the_suites_answer():

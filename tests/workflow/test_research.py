@@ -1,5 +1,6 @@
 """A researcher's study: settings, unlike comparisons, and the stored predictions."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -126,3 +127,13 @@ def test_other_paths_are_refused_and_never_called_fit_to_delete(study):
         with pytest.raises(InputError, match=r"does not exist|is not") as error:
             load_predictions(study.path / path)
         assert "Delete" not in str(error.value)
+
+
+def test_a_reference_report_has_the_reports_tables_and_no_dead_link(study):
+    study.run("renew_reference")
+    reference = study.path / "reports" / "reference" / "study"
+    links = set(re.findall(r'href="(?!#|data:)([^"]*)"', (reference / "index.html").read_text()))
+    assert links == {f"tables/{path.name}" for path in (reference / "tables").iterdir()}
+    assert len(links) == 3
+    for link in links:
+        assert (reference / link).read_text() == (study.report / link).read_text()

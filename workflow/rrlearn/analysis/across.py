@@ -25,7 +25,7 @@ from rrlearn.experiment.names import MethodId
 
 
 class Comparison(NamedTuple):
-    """The first method's loss over the second's. docs/studies.md explains the fields."""
+    """The first method's loss over the second's. docs/reports.md explains the fields."""
 
     first: MethodId
     second: MethodId

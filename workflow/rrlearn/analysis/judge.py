@@ -23,7 +23,7 @@ from rrlearn.planning.description import StudyDescription
 
 
 class Judgement(NamedTuple):
-    """One comparison of one claim. docs/studies.md explains the fields."""
+    """One comparison of one claim. docs/reports.md explains the fields."""
 
     claim: str
     family: Family

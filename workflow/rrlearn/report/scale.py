@@ -35,7 +35,7 @@ class Scale:
         return f"{text} (95 % interval {self.text(low)} to {self.text(high)})"
 
     def gap(self, leads: pd.Series, rival: str) -> str:
-        """One row of `leads` in words, as in "1.1 points behind it (95 % interval …)"."""
+        """One row of `leads` in words, as in "1.1 points behind it, and very likely …"."""
 
         def size(lead: float) -> str:
             return f"{abs(lead):.{self.digits}f}"
@@ -46,9 +46,11 @@ class Scale:
         lead, low, high = leads[["lead", "lead_low", "lead_high"]]
         place = "behind" if lead < 0 else "ahead of"
         text = f"{size(lead)}{self.unit_of_lead} {place} {rival}"
+        if round(lead, self.digits) == 0:
+            text = f"level with {rival}"
         if pd.isna(low):
             return text
-        return f"{text} (95 % interval {size(low)} {side(low)} to {size(high)} {side(high)})"
+        return f"{text}, and very likely {size(low)} {side(low)} to {size(high)} {side(high)}"
 
     def leads(self, differences: pd.DataFrame) -> dict[str, pd.Series]:
         """From differences of losses, the columns that `lead_template` shows."""

@@ -60,7 +60,8 @@ def _chart(table: pd.DataFrame, words: Words) -> Chart:
     """Without the majority class if that is far behind, since it would squash the axis."""
     scale = Scale(words.metric)
     caption = (
-        f"Each candidate's measured {words.metric.label}, with its 95 % interval, the best first."
+        f"Each candidate's measured {words.metric.label}, with its 95 % interval, the best first. "
+        "“Very likely” above is the 95 % interval of a difference."
     )
     is_majority = table["method"] == MAJORITY
     others = table[~is_majority]
