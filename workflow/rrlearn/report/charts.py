@@ -20,7 +20,7 @@ HOW_TO_READ = (
     "typical value, and its line is the interval. Within the grey band, two methods differ by "
     "under a tenth and count as equivalent."
 )
-IN_VIEW = (0.03, 0.97)  # the quantiles of the dots that set the axis, which outliers would squash
+IN_VIEW = (0.05, 0.95)  # the quantiles of the dots that set the axis, which outliers would squash
 MARGIN = (RATIO_MARGIN, 1 / RATIO_MARGIN)
 MARGIN_COLOUR = "#ececec"
 DASHES = ("-", "--", ":", "-.")

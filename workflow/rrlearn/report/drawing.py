@@ -92,10 +92,8 @@ class Sheet:
         """Panels with a row for each label, from the top down. They grow, so no labels collide."""
         wrapped = [wrap(label, self.label_chars) for label in labels]
         text_height = LINE * (1 + max(label.count("\n") for label in wrapped))
-        if self.is_narrow:
-            row_height = text_height + ROW
-        else:
-            row_height = max(row_height, text_height + ROW - LINE)
+        needed = text_height + ROW if self.is_narrow else text_height + ROW - LINE
+        row_height = max(row_height, needed)
         figure, panels = self.canvas(AXIS + (len(labels) + 0.5) * row_height, n_panels, sharey=True)
         panels[0].set_yticks(range(len(labels)), wrapped)
         panels[0].set_ylim(len(labels) - 0.4, -0.9 if self.is_narrow else -0.6)

@@ -50,7 +50,7 @@ def with_reservations(table: ReportTable) -> Iterator[ReportTable]:
         frame=frame,
         columns=table.columns | {heading: verdict + "{mark}"},
     )
-    columns = dict([name, (heading, verdict), ("But", "{reservations}")])
+    columns = dict([name, ("Verdict and reservation", verdict + ". {reservations}")])
     yield ReportTable(
         f"{table.name}-reservations", "The reservations.", frame[is_reserved], columns
     )

@@ -173,8 +173,8 @@ def _table(name: str, title: str, run: pd.DataFrame) -> ReportTable:
     columns = {
         "Comparison": "{claim}: {label}",
         "Verdict": "{verdict}",
-        "Data sets": "{n_datasets}",
         "Measured": "{ours:number}| [{ours_low:number}, {ours_high:number}]{star}",
+        "Data sets": "{n_datasets}",
         "Published": "{theirs:number}| ({other_sets:.0f} sets)",
         "Published in interval": "{covered:yes}",
         "Geometric mean": "{mean:number}| [{mean_low:number}, {mean_high:number}]",

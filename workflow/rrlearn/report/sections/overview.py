@@ -91,7 +91,7 @@ def _heat_map(table: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
     losses = table.pivot_table("loss", "learner", "binarization")
     losses = losses.loc[table["learner"].unique(), _in_usual_order(table)["binarization"]]
     n_rows, n_columns = losses.shape
-    is_upright = sheet.is_narrow or n_columns > 7
+    is_upright = n_columns > (2 if sheet.is_narrow else 7)
     learners = [wrap(name, 16 if sheet.is_narrow else 28) for name in losses.index]
     binarizations = [wrap(name, 26 if is_upright else 12) for name in losses.columns]
     row_height = 0.15 + LINE * (1 + max(label.count("\n") for label in learners))

@@ -86,4 +86,4 @@ def _start(findings: Findings) -> list[str]:
     for pairs in (findings.comparisons, findings.contrasts):
         if len(pairs):
             return [str(method) for method in pairs[["first", "second"]].iloc[0]]
-    return [str(method) for method in findings.results.methods[:2]]
+    return [str(method) for method in findings.results.methods[-2:]]  # baselines come first

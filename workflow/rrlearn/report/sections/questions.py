@@ -193,6 +193,7 @@ def _tournaments(findings: Findings, words: Words) -> Iterator[Block]:
         for panel, (quantity, title) in zip(panels, titles.items(), strict=True):
             panel.barh(range(len(means)), means[quantity], 0.35, color=colour(RIPPER_DOUBLE))
             panel.set_xlabel(title)
+            panel.locator_params("x", nbins=4)
         return figure
 
     caption = (
