@@ -89,7 +89,7 @@ def report(analysis, tables):
     return folder
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
@@ -180,7 +180,8 @@ def phone(report, browser):
     page = browser.new_page(viewport={"width": 390, "height": 800})
     page.goto((report / "index.html").as_uri())
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-    return page
+    yield page
+    page.close()
 
 
 @pytest.mark.needs("chromium")

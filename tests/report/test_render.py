@@ -218,4 +218,6 @@ def test_the_heat_map_has_each_methods_mean_and_names_those_that_lack_a_data_set
     rendered(invent(tmp_path, errors), tmp_path / "report")
     heat_map = (tmp_path / "report" / "figures" / "heat-map.svg").read_text()
     assert sorted(re.findall(r">([\d.]+)</text>", heat_map)) == ["21.6", "30.6"]
-    assert "They leave out C4.5 (ordered)," in (tmp_path / "report" / "index.html").read_text()
+    assert (
+        "The pictures leave out C4.5 (ordered)," in (tmp_path / "report" / "index.html").read_text()
+    )

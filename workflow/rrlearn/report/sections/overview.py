@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, count
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,8 +33,9 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     table = by_method.agg({"loss": "mean", "fit_cpu_s": "sum"})[is_complete].reset_index()
     if len(table) < 2:
         return
-    table["learner"] = [words.learner_with_ensemble(method) for method in table["method"]]
-    table["binarization"] = [words.binarization(method) for method in table["method"]]
+    # Grouped by names and not by labels, since a study may give two learners the same label.
+    table["learner"] = [f"{method.learner}.{method.ensemble}" for method in table["method"]]
+    table["binarization"] = [method.binarization for method in table["method"]]
     table["seconds"] = table["fit_cpu_s"].clip(lower=SHORTEST_SECONDS)
 
     text = "These pictures describe all methods at once. They test nothing."
@@ -43,7 +45,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         text += " Hard data sets weigh most in a mean, so its gaps differ from the typical ratios."
     if not is_complete.all():
         lacking = listed(map(words.method, is_complete.index[~is_complete]))
-        text += f" They leave out {lacking}, for lack of results on some data sets."
+        text += f" The pictures leave out {lacking}, for lack of results on some data sets."
     yield text
 
     unit = " in %" if words.metric.is_share else ""
@@ -88,12 +90,16 @@ def _in_usual_order(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _heat_map(table: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
-    losses = table.pivot_table("loss", "learner", "binarization")
-    losses = losses.loc[table["learner"].unique(), _in_usual_order(table)["binarization"]]
+    rows = table.drop_duplicates("learner")
+    columns = _in_usual_order(table)
+    losses = table.pivot(index="learner", columns="binarization", values="loss")
+    losses = losses.loc[rows["learner"], columns["binarization"]]
     n_rows, n_columns = losses.shape
     is_upright = n_columns > (2 if sheet.is_narrow else 7)
-    learners = [wrap(name, 16 if sheet.is_narrow else 28) for name in losses.index]
-    binarizations = [wrap(name, 26 if is_upright else 12) for name in losses.columns]
+    row_chars = 16 if sheet.is_narrow else 28
+    column_chars = 26 if is_upright else 12
+    learners = [wrap(words.learner_with_ensemble(each), row_chars) for each in rows["method"]]
+    binarizations = [wrap(words.binarization(each), column_chars) for each in columns["method"]]
     row_height = 0.15 + LINE * (1 + max(label.count("\n") for label in learners))
     figure, (panel,) = sheet.canvas(n_rows * row_height + (1.6 if is_upright else 0.7))
 
@@ -125,9 +131,14 @@ def _score_by_time(
 
     stars = ((points, 1, 0) for points in count(3))
     markers = dict(zip(table["learner"].unique(), chain(MARKERS, stars), strict=False))
-    keys = [_key(learner, marker, GREY) for learner, marker in markers.items()]
+    keys = [
+        _key(words.learner_with_ensemble(row.method), markers[row.learner], GREY)
+        for row in table.drop_duplicates("learner").itertuples()
+    ]
     for row in _in_usual_order(table).itertuples():
-        keys.append(_key(row.binarization, "_", colour(row.method), markeredgewidth=5))
+        keys.append(
+            _key(words.binarization(row.method), "_", colour(row.method), markeredgewidth=5)
+        )
     n_columns = 2 if sheet.is_narrow else 4
     lines = sum(1 + str(key.get_label()).count("\n") for key in keys)
     figure, (panel,) = sheet.canvas(3.2 + LINE * lines / n_columns)
@@ -145,6 +156,6 @@ def _score_by_time(
     return figure
 
 
-def _key(label: str, marker: object, shade: str, **style: float) -> Line2D:
+def _key(label: str, marker: Any, shade: str, **style: Any) -> Line2D:
     text = wrap(label, LEGEND_CHARS)
-    return Line2D([], [], linestyle="", marker=marker, color=shade, ms=7, label=text, **style)  # type: ignore[arg-type]
+    return Line2D([], [], linestyle="", marker=marker, color=shade, ms=7, label=text, **style)
