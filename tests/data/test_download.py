@@ -53,7 +53,7 @@ def test_a_failed_download_leaves_nothing_and_says_what_to_do(
     server.files["/short/set.data"] = CONTENT[:50]
     server.headers["/short/set.data"] = {"Content-Length": len(CONTENT)}
     server.files["/corrupt/set.data"] = CONTENT.upper()
-    server.files["/packed/set.data"] = gzip.compress(CONTENT)[:20]
+    server.files["/packed/set.data"] = gzip.compress(CONTENT, mtime=0)[:20]
     server.files["/page.zip"] = b"<html></html>"
     with pytest.raises(InputError, match=f"(?s){PATH}.*/{address}.*{reason}.*mirror=DIR"):
         get(address)
@@ -101,8 +101,8 @@ def compress(content):
     ("name", "body", "headers"),
     [
         ("set.gz", gzip.compress(CONTENT, 1), {}),
-        ("set.gz", gzip.compress(CONTENT), {"Content-Encoding": "x-gzip"}),
-        ("set.Z", gzip.compress(CONTENT), {}),
+        ("set.gz", gzip.compress(CONTENT, mtime=0), {"Content-Encoding": "x-gzip"}),
+        ("set.Z", gzip.compress(CONTENT, mtime=0), {}),
         ("set.Z", CONTENT, {}),
     ],
 )
