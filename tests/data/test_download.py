@@ -100,7 +100,7 @@ def compress(content):
 @pytest.mark.parametrize(
     ("name", "body", "headers"),
     [
-        ("set.gz", gzip.compress(CONTENT, 1), {}),
+        ("set.gz", gzip.compress(CONTENT, 1, mtime=0), {}),
         ("set.gz", gzip.compress(CONTENT, mtime=0), {"Content-Encoding": "x-gzip"}),
         ("set.Z", gzip.compress(CONTENT, mtime=0), {}),
         ("set.Z", CONTENT, {}),
