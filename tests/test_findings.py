@@ -13,6 +13,7 @@ REFERENCE = ROOT / "reports" / "reference"
 PAGES = ["README.md", "docs/findings.md"]
 # An estimate with its interval. § marks a verdict that a sensitivity check changes.
 QUOTED = re.compile(r"([\d.]+)\s\[([\d.]+),\s([\d.]+)\](\s§)?")
+RECORD = re.compile(r"(?P<wins>\d+)/(?P<ties>\d+)/(?P<losses>\d+)")
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 ESTIMATES = [
     ("typical", "typical_low", "typical_high"),
@@ -37,16 +38,18 @@ def read(study, table):
 
 
 def rows_on_page(page, name):
-    """Each estimate of a table, with the verdicts and the mark of its row."""
+    """Each estimate of a table, with the verdict, the record and the mark of its row."""
     for table in re.findall(rf'id="table-{name}".*?</table>', page, re.DOTALL):
         for line in re.findall(r"<tr>(.*?)</tr>", table):
             cells = [unescape(cell) for cell in re.findall(r"<td[^>]*>(.*?)</td>", line)]
-            mark = {"sensitivity": "§"} if "§" in line else {}
+            rest = {"sensitivity": "§"} if "§" in line else {}
+            if record := RECORD.search(line):
+                rest |= {name: int(count) for name, count in record.groupdict().items()}
             for cell in cells:
                 if found := QUOTED.match(cell):
                     verdict = cell[found.end() :].strip(", ").partition(" (")[0]
                     values = zip(ESTIMATES[0], map(Decimal, found.groups()[:3]), strict=False)
-                    yield pd.Series(dict(values, verdict=verdict or cells[1].strip(" §")) | mark)
+                    yield pd.Series(dict(values, verdict=verdict or cells[1].strip(" §")) | rest)
 
 
 @pytest.fixture(scope="module")

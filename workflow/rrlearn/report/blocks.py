@@ -17,6 +17,7 @@ DATASET_NAME = "{dataset}{protocol:protocol}"
 METHOD_NAME = "{method:method}"
 PAIR = "{first:method} / {second:method}"
 RATIO = "{ratio:.3f}| [{low:.3f}, {high:.3f}]"
+RECORD = "{wins}/{ties}/{losses}"
 TYPICAL = "{typical:.3f}| [{typical_low:.3f}, {typical_high:.3f}]"
 
 _FIELD = re.compile(r"{(\w+)")

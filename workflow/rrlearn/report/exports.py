@@ -17,7 +17,7 @@ RELEASED_NAMES = {
     "rules_per_model": "rules_each",
     "conditions_per_model": "conditions_each",
 }
-NOT_EXPORTED = ["each", "family"]
+NOT_EXPORTED = ["each", "family", "footnote", "best_whole_pct"]
 
 _FORMULA = re.compile(r"(?![-+]?\d+(\.\d+)?$)\s*[=+\-@\t\r]")
 

@@ -39,7 +39,7 @@ def with_reservations(table: ReportTable) -> Iterator[ReportTable]:
     """
     sentences = np.array([reservations(row) for row in table.frame.to_dict("records")])
     is_reserved = sentences != ""
-    frame = table.frame.assign(reservations=sentences, mark=np.where(is_reserved, " §", ""))
+    frame = table.frame.assign(reservations=sentences, footnote=np.where(is_reserved, " §", ""))
     if not is_reserved.any():
         yield replace(table, frame=frame)
         return
@@ -48,7 +48,7 @@ def with_reservations(table: ReportTable) -> Iterator[ReportTable]:
         table,
         caption=f"{table.caption} The next table has a reservation on each verdict with §.",
         frame=frame,
-        columns=table.columns | {heading: verdict + "{mark}"},
+        columns=table.columns | {heading: verdict + "{footnote}"},
     )
     columns = dict([name, ("Verdict and reservation", verdict + ". {reservations}")])
     yield ReportTable(

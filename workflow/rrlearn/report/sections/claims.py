@@ -98,8 +98,8 @@ def _scoreboard(findings: Findings) -> Iterator[Block]:
     caption = "The scoreboard. Where a claim's verdicts differ, it counts those that were run."
     if summaries["sensitive"].any():
         caption += " With §, a sensitivity check changes at least one of them."
-    table = summaries.assign(mark=np.where(summaries["sensitive"], " §", "")).reset_index()
-    columns = {"Claim": "{claim}: {text}", "Verdict": "{verdicts}{mark}"}
+    table = summaries.assign(footnote=np.where(summaries["sensitive"], " §", "")).reset_index()
+    columns = {"Claim": "{claim}: {text}", "Verdict": "{verdicts}{footnote}"}
     yield ReportTable("scoreboard", caption, table, columns)
 
 

@@ -15,6 +15,7 @@ from rrlearn.report.blocks import (
     DATASET_NAME,
     PAIR,
     RATIO,
+    RECORD,
     TYPICAL,
     Block,
     Caution,
@@ -84,7 +85,7 @@ def summary(
         "The first is": "{verdict}",
         "Typical ratio": TYPICAL,
         **more,
-        "Wins, ties, losses": "{wins}/{ties}/{losses}",
+        "Wins, ties, losses": RECORD,
         f"Difference{unit}": "{difference:+.2f}",
         "Geometric mean": RATIO,
     }

@@ -13,7 +13,7 @@ from rrlearn.analysis.tables import datasets_of
 from rrlearn.analysis.verdicts import Outcome
 from rrlearn.planning.description import StudyDescription
 from rrlearn.report import charts, plain
-from rrlearn.report.blocks import TYPICAL, Block, Caution, Chart, Points, ReportTable
+from rrlearn.report.blocks import RECORD, TYPICAL, Block, Caution, Chart, Points, ReportTable
 from rrlearn.report.drawing import Sheet, colour
 from rrlearn.report.findings import Findings
 from rrlearn.report.reservations import is_clouded, with_reservations
@@ -104,6 +104,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         "Round robin is": "{verdict}",
         "Typical ratio": TYPICAL,
         "90 % interval": "{typical_low90:.3f} to {typical_high90:.3f}",
+        "Wins, ties, losses": RECORD,
         "Weakness": "{weakness:.2f}",
         "Error correlation": "{error_correlation:.2f}",
     }
