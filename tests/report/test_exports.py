@@ -8,6 +8,7 @@ from invented import invent
 from rrlearn import parts
 from rrlearn.experiment.names import MethodId
 from rrlearn.planning.description import LearnerDescription
+from rrlearn.report.blocks import ReportTable
 from rrlearn.report.exports import to_csv
 from rrlearn.report.latex import escape_latex
 from rrlearn.report.plain import change, likely_range
@@ -25,6 +26,15 @@ def test_a_spreadsheet_gets_no_formula():
 def test_a_csv_file_has_the_released_names():
     table = pd.DataFrame({"method": [MethodId("c45", "native")], "n_datasets": 3, "each": [[1]]})
     assert to_csv(table) == "arm,sets\nc45.native.none,3\n"
+
+
+def test_the_column_without_a_heading_is_spread_in_its_place(tmp_path):
+    frame = pd.DataFrame({"name": ["a", "a", "b"], "part": [*"xyy"], "n": [1, 2, 3], "end": "z"})
+    columns = {"Name": "{name}", "": "{n}", "End": "{end}"}
+    table = ReportTable("spread", "", frame, columns, across="{part}")
+    grid = table.grid(Words(invent(tmp_path, {}).study))
+    assert grid.headings == ["Name", "x", "y", "End"]
+    assert [[cell.text for cell in row] for row in grid.rows] == [[*"a12z"], [*"b–3z"]]
 
 
 def test_latex_gets_no_command():

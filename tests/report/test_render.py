@@ -124,7 +124,8 @@ def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path, monke
         wobble = number / 5000
         by_learner = {"c45": (0.1, 0.2), "xgboost": (0.098, 0.1), "svm": (0.67, 0.4)}
         for learner, (pairwise, rest) in by_learner.items():
-            errors[name, "cv", f"{learner}.round_robin.none"] = pairwise + wobble
+            binarization = "double_round_robin" if learner == "c45" else "round_robin"
+            errors[name, "cv", f"{learner}.{binarization}.none"] = pairwise + wobble
             errors[name, "cv", f"{learner}.one_vs_all.none"] = rest
     record = rendered(invent(tmp_path, errors, claim_families=("R",)), tmp_path / "report")
     assert record.answer == (
@@ -137,6 +138,7 @@ def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path, monke
         "(a decision tree): round robin is better.</b> It makes 49 % fewer errors" in first_screen
     )
     assert not re.search(r"\b[FRQ]\d\b|not run|<table", first_screen.partition("<main>")[2])
+    assert "For C4.5, it is a double round robin." in first_screen
     assert "SVM says little on the dispute. On 20 of 20 data sets" in page
     assert "Rows belong to groups in anuran (recording)," in page
     assert "figures/gain-by-classes.svg" in record.files

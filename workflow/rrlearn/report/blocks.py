@@ -50,7 +50,8 @@ class ReportTable:
     caption: str
     frame: pd.DataFrame
     columns: dict[str, str]  # from each heading to its cells' template
-    # If set, the last column becomes one for each value of this template, and rows are merged.
+    # If set, the column without a heading becomes one for each value of this template, and rows
+    # are merged.
     across: str | None = None
 
     def grid(self, words: Words) -> Grid:
@@ -60,7 +61,7 @@ class ReportTable:
         rows = [[_cell(template, record, words) for template in templates] for record in records]
         grid = Grid(list(self.columns), rows)
         if self.across:
-            return _spread_last_column(grid, [words(self.across, record) for record in records])
+            return _spread(grid, [words(self.across, record) for record in records])
         return grid
 
 
@@ -70,17 +71,18 @@ def _cell(template: str, record: dict[str, Any], words: Words) -> TableCell:
     return TableCell(words(template, record), float(value) if is_number else None)
 
 
-def _spread_last_column(grid: Grid, heading_of_row: list[str]) -> Grid:
+def _spread(grid: Grid, heading_of_row: list[str]) -> Grid:
+    at = grid.headings.index("")
     merged: dict[tuple[TableCell, ...], dict[str, TableCell]] = {}
     for row, heading in zip(grid.rows, heading_of_row, strict=True):
-        *start, last = row
-        merged.setdefault(tuple(start), {})[heading] = last
+        shared = (*row[:at], *row[at + 1 :])
+        merged.setdefault(shared, {})[heading] = row[at]
     headings = list(dict.fromkeys(heading_of_row))
     rows = []
     for shared, by_heading in merged.items():
         spread = [by_heading.get(heading, TableCell(UNKNOWN)) for heading in headings]
-        rows.append([*shared, *spread])
-    return Grid(grid.headings[:-1] + headings, rows)
+        rows.append([*shared[:at], *spread, *shared[at:]])
+    return Grid([*grid.headings[:at], *headings, *grid.headings[at + 1 :]], rows)
 
 
 @dataclass(frozen=True)

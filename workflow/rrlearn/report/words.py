@@ -42,6 +42,7 @@ class Words(Formatter):
             "p": p_value,
             "number": _number,
             "yes": _yes_or_no,
+            "role": _role,
         }
 
     def __call__(self, template: str, values: Mapping[Any, Any]) -> str:
@@ -135,6 +136,10 @@ def _number(value: float) -> str:
 
 def _yes_or_no(flag: bool) -> str:
     return "yes" if flag else "no"
+
+
+def _role(is_primary: bool) -> str:
+    return "primary" if is_primary else "secondary"
 
 
 def _with_true_minus(number: str) -> str:

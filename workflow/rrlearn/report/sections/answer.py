@@ -103,6 +103,13 @@ def _on_the_dispute(learners: pd.DataFrame, findings: Findings, words: Words) ->
     colours = [colour(method) for method in learners["first"]]
     axis = f"{words.loss} of round robin, compared with one against all"
     caption = f"Left of 0, round robin is better. {VERY_LIKELY.format('95 %')}"
+    doubled = [
+        label
+        for label, method in zip(labels, learners["first"], strict=True)
+        if method.binarization == "double_round_robin"
+    ]
+    if doubled:
+        caption += f" For {listed(doubled)}, it is a double round robin."
     yield _changes(labels, colours, learners, axis, caption)
 
 

@@ -132,7 +132,7 @@ def _across_datasets(table: pd.DataFrame, words: Words) -> Iterator[Block]:
     more = {"Holm p": "{typical_holm_p:p}"}
     table = table.assign(alike=table["unlike"] == "")
     if not table["primary"].all():
-        more["Primary"] = "{primary:yes}"
+        more["Role"] = "{primary:role}"
         caption += " The primary comparisons share one correction, and the others share another."
     if not table["alike"].all():  # in the table itself, since that goes into papers alone
         more["Alike"] = "{alike:yes}"
@@ -161,8 +161,10 @@ def _sensitivity(findings: Findings) -> Iterator[Block]:
     caption = (
         "The typical ratio with its 95 % interval, the verdict, and the number of data sets. "
         "Independent rows leaves out the data sets with groups or mostly repeated rows. Features "
-        "only leaves out those of pixels, words, signals or games. A family shares its rows."
+        "only leaves out those of pixels, words, signals or games."
     )
+    if (table["subset"] == Subset.ONE_PER_FAMILY).any():
+        caption += " The data sets of a family share their rows."
     columns = {
         "Comparison": PAIR,
         "On all": "{all_verdict}",

@@ -70,8 +70,8 @@ def _table(by_learner: pd.DataFrame, by_range: pd.DataFrame, words: Words) -> Re
     )
     columns = {
         "Learner": "{first:learner}",
-        "Training time": "{time_ratio:.2f}| [{time_low:.2f}, {time_high:.2f}]",
         "": TYPICAL + "|, {verdict}",
+        "Training time": "{time_ratio:.2f}| [{time_low:.2f}, {time_high:.2f}]",
     }
     table["heading"] = table["subset"].map(opening)
     return ReportTable("guide", caption, table, columns, across="{heading} ({n_datasets} sets)")
