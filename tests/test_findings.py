@@ -55,7 +55,6 @@ def rows_on_page(page, name):
 @pytest.fixture(scope="module")
 def committed():
     paths = [path for name in TABLES for path in REFERENCE.glob(f"*/tables/{name}.csv")]
-    paths.append(REFERENCE / "rifkin" / "tables" / "ladder.csv")  # its page lacks the records
     rows = [row.dropna() for path in paths for _, row in pd.read_csv(path).iterrows()]
     for path in REFERENCE.glob("*/index.html"):
         rows += [row for name in ON_THE_PAGE for row in rows_on_page(path.read_text(), name)]
@@ -102,12 +101,7 @@ def test_the_rest_of_a_tables_line_belongs_to_its_estimates(page, committed):
             assert words not in verdicts or words in values, line
 
 
-NOT_RENEWED = pytest.mark.xfail(strict=True, reason="it has all files of an earlier report")
-
-
-@pytest.mark.parametrize(
-    "study", ["suite", "paper", "questions", pytest.param("rifkin", marks=NOT_RENEWED)]
-)
+@pytest.mark.parametrize("study", ["suite", "paper", "questions", "rifkin"])
 def test_a_reference_report_is_its_page_and_the_three_tables_that_it_links_to(study):
     folder = REFERENCE / study
     files = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
