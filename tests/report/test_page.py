@@ -220,10 +220,24 @@ def test_on_a_phone_a_wide_table_says_so_and_keeps_its_first_column(phone):
 
 
 @pytest.mark.needs("chromium")
-def test_in_print_nothing_is_wider_than_the_paper(phone):
+def test_in_print_nothing_is_larger_than_the_paper(phone):
     phone.set_viewport_size({"width": 718, "height": 1000})  # A4, less its margins
     phone.emulate_media(media="print")
     assert phone.evaluate("document.documentElement.scrollWidth") == 718
+    heights = phone.locator("figure img").evaluate_all("all => all.map(image => image.height)")
+    assert 0 < max(heights) < 900  # which leaves room for a caption
+
+
+@pytest.mark.needs("chromium")
+@pytest.mark.needs("pdftotext")
+def test_in_print_a_long_table_has_its_headings_on_each_page(phone):
+    phone.locator("#table-metrics table").evaluate("table => document.body.replaceChildren(table)")
+    phone.add_style_tag(content="td { height: 6cm; }")
+    pdf = phone.pdf()
+    text = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True, check=True)
+    *pages, _ = text.stdout.decode().split("\f")
+    assert len(pages) > 1
+    assert all("Accuracy" in page for page in pages)
 
 
 def cells_of(table):
