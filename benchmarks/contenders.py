@@ -21,7 +21,6 @@ from sklearn.tree import DecisionTreeClassifier
 from common import recipe_of
 from rrlearn import RoundRobinClassifier
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.folds import assign_folds, splits
 from rrlearn.experiment.fit import fit
 from rrlearn.experiment.recipe import Part, Tuning
 from rrlearn.learners.encoding import Encoder
@@ -62,7 +61,7 @@ def searched(estimator: Any, key: str, values: list, train: Dataset, test: Datas
     prefix = "estimator__" if hasattr(estimator, "estimator") else ""
     gammas = [relative / X.shape[1] for relative in RELATIVE_GAMMAS]
     grid = {f"{prefix}gamma": gammas, f"{prefix}{key}": values}
-    inner = PredefinedSplit(assign_folds(train, INNER_FOLDS, 0))
+    inner = PredefinedSplit(train.splitter.assign(train.labels, INNER_FOLDS, 0))
     search = GridSearchCV(estimator, grid, cv=inner).fit(X, train.labels)
     return process_time() - started, search.predict(new)
 
@@ -124,7 +123,7 @@ def main(mode: str, *stems: str) -> None:
     contender = CONTENDERS.get(mode, partial(ours, mode, {}))
     for stem in stems:
         data = Dataset.load(Path(f"{stem}.parquet"))
-        folds = list(splits(data, np.loadtxt(f"{stem}.folds", int)))
+        folds = list(data.splitter.folds(np.loadtxt(f"{stem}.folds", int)))
         if stem == stems[0]:  # imports and compiles
             contender(data.take(folds[0][2]), data.take(folds[0][2]))
         if mode.startswith(("tuned", "searched")):  # the peer would need hours for all ten

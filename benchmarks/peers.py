@@ -20,7 +20,6 @@ from scipy.stats import gmean
 from common import HERE, builtin, measured
 from rrlearn.analysis.effects import HALF_A_ROW
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.folds import assign_folds
 from rrlearn.support.files import CONFIG
 
 
@@ -52,7 +51,7 @@ CONTESTS = [
 def export(data: Dataset, stem: Path) -> None:
     """Write a data set and its folds in each contender's format."""
     data.save(stem.with_suffix(".parquet"))
-    np.savetxt(stem.with_suffix(".folds"), assign_folds(data, 10, 1), "%d")
+    np.savetxt(stem.with_suffix(".folds"), data.splitter.assign(data.labels, 10, 1), "%d")
     frame = pd.DataFrame(data.table.values).assign(label=data.labels)
     rows = frame.to_csv(index=False, header=False, na_rep="?", float_format="%.10g")
     sizes = [len(column.categories or ()) for column in data.table.columns] + [len(data.classes)]

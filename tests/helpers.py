@@ -4,6 +4,7 @@ import numpy as np
 from sklearn.datasets import make_classification
 
 from rrlearn.data.dataset import Dataset
+from rrlearn.data.splitters import splitter_for
 from rrlearn.data.table import numeric_table
 from rrlearn.experiment.names import MethodId
 from rrlearn.experiment.recipe import Part, Recipe, Tuning
@@ -22,9 +23,11 @@ def noisy(n_classes=4, rows=240, seed=0):
     )
 
 
-def dataset(X, y, **more):
+def dataset(X, y, groups=None, times=None, **more):
     classes = tuple(f"c{label}" for label in range(y.max() + 1))
-    return Dataset(numeric_table(X), y.astype(np.int32), classes, **more)
+    return Dataset(
+        numeric_table(X), y.astype(np.int32), classes, splitter=splitter_for(groups, times), **more
+    )
 
 
 def recipe(name, params=None, search=None, balanced=False, metric="error", **tuning):

@@ -1,6 +1,6 @@
 """Studies of invented predictions, which the analysis jobs take as they do in the workflow."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from zlib import crc32
 
@@ -19,9 +19,17 @@ from rrlearn.analysis.score import score
 from rrlearn.analysis.tables import read_tables, table_of, write_table
 from rrlearn.analysis.timings import summarize_timings
 from rrlearn.data.dataset import Dataset
+from rrlearn.data.splitters import splitter_for
+from rrlearn.data.user.split.cases import split_by
 from rrlearn.experiment.names import DatasetId, MethodId
 from rrlearn.planning.analysis_jobs import Recommend
-from rrlearn.planning.description import Cell, DatasetDescription, Origin, StudyDescription
+from rrlearn.planning.description import (
+    Cell,
+    DatasetDescription,
+    Origin,
+    StudyDescription,
+    UserTable,
+)
 from rrlearn.support import storage
 
 FOLDS = 5
@@ -35,6 +43,24 @@ NO_TIMINGS = {
     "training_datasets": [],
     "threads_datasets": [],
 }
+
+
+def invented_table(weight=None, **changes):
+    """How a user's table of independent rows was read. `changes` are to its notes."""
+    notes = {
+        "format": "CSV.",
+        "rows": 1000,
+        "classes": dict.fromkeys("abc", 1),
+        "warnings": [],
+        "doubts": [],
+        "cases": [split_by(None, None).case],
+        "telling": None,
+        "left_out": {},
+        "made": {},
+        "missing": {"x0": 0},
+        "columns": {"x0": "numeric"},
+    }
+    return UserTable(notes | changes, sha256={"table": "0"}, weight=weight)
 
 
 def wrong_on(labels, n_classes, error, name):
@@ -114,8 +140,11 @@ class Analysis:
             **self.outputs("recommend", *Recommend.shown),
             validation=[],
             validation_origins=[],
+            case_tables=[],
+            case_predictions=[],
+            case_origins=[],
             asked_for=asked_for,
-            dataset=described,
+            dataset=replace(described, user_table=described.user_table or invented_table()),
             metric=self.study.metric,
             seed=self.study.seed,
         )
@@ -155,7 +184,10 @@ def invent(
     """
     labels = np.arange(rows, dtype=np.int32) % len(classes)
     table = dataset(labels[:, None] + np.arange(rows)[:, None] / (2 * rows), labels).table
-    data = Dataset(table, labels, tuple(classes), groups=groups, notes={"sha256": {"x": "0" * 64}})
+    notes = {"sha256": {"x": "0" * 64}}
+    data = Dataset(table, labels, tuple(classes), splitter=splitter_for(groups, None), notes=notes)
+    if settings.get("recommends"):
+        user_table = user_table or invented_table()
     data.save(folder / "data.parquet")
     checksum = data.checksum()
     usual = {"fit_cpu_s": 1.0, "predict_cpu_s": 0.1, "evaluations": rows, "models": 3}

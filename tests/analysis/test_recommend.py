@@ -95,8 +95,11 @@ def test_two_groups_decide_nothing(tmp_path):
 def test_the_model_is_fitted_with_the_recommended_decoder(tmp_path):
     method = MethodId("logistic", "round_robin", decoder="wu_lin_weng")
     write_table(tmp_path / "chosen", Formula([method], Mixture([Scaling()], [1.0])).to_table())
+    write_table(tmp_path / "none", Formula([], Mixture([], [])).to_table())
     fit_model(
         members=tmp_path / "chosen",
+        known_members=tmp_path / "none",
+        known_table=tmp_path / "unused",
         table=invent(tmp_path, {(*TABLE, A): 0.1}, rows=30).inputs[TABLE]["table"],
         model=tmp_path / "model.rrl",
         recipes={MethodId("logistic", "round_robin"): recipe(str(method))},

@@ -6,47 +6,11 @@ import pytest
 from helpers import blobs, dataset
 from rrlearn.data.folds import (
     Sample,
-    assign_folds,
     build_folds,
     inner_folds,
     load_folds,
-    splits,
     stratified_sample,
 )
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_folds_are_stratified_and_test_each_row_once(seed):
-    rng = np.random.default_rng(seed)
-    data, k = dataset(*blobs(*rng.integers(1, 40, rng.integers(2, 9)), 12)), rng.integers(2, 11)
-    folds = assign_folds(data, k, seed)
-    counts = np.array([np.bincount(folds[data.labels == c], minlength=k) for c in set(data.labels)])
-    assert np.ptp(counts, axis=1).max() <= 1
-    assert np.ptp(counts.sum(axis=0)) <= 1
-    for _, train, test in splits(data, folds):
-        assert sorted([*train, *test]) == list(range(len(folds)))
-    assert (folds == assign_folds(data, k, seed)).all()
-    assert (folds != assign_folds(data, k, seed + 1)).any()
-
-
-def test_every_class_may_be_smaller_than_the_number_of_folds():
-    assert np.bincount(assign_folds(dataset(*blobs(*[5] * 40)), 10, 0)).tolist() == [20] * 10
-
-
-def test_a_group_is_never_on_both_sides():
-    groups = np.random.default_rng(0).integers(12, size=100)
-    data = dataset(*blobs(50, 50), groups=groups)
-    parts = list(splits(data, assign_folds(data, 5, 0)))
-    assert len(parts) == 5
-    assert not any(set(groups[train]) & set(groups[test]) for _, train, test in parts)
-
-
-def test_folds_in_time_train_only_on_the_past():
-    times = np.random.default_rng(0).integers(30, size=100)
-    data = dataset(*blobs(50, 50), times=times)
-    parts = list(splits(data, assign_folds(data, 4, 0)))
-    assert len(parts) == 4
-    assert all(times[train].max() < times[test].min() for _, train, test in parts)
 
 
 def test_a_sample_keeps_the_classes_in_proportion():

@@ -242,7 +242,7 @@ def test_a_decimal_comma_leaves_stored_times_alone(tmp_path):
         tmp_path / "t"
     )
     data = read_dataset(TableOptions(file=str(tmp_path / "t"), target="kind", time="t"))
-    assert (data.times.tolist(), data.table.values.tolist()) == ([1, 0], [[1.5], [2]])
+    assert (data.splitter.times.tolist(), data.table.values.tolist()) == ([1, 0], [[1.5], [2]])
 
 
 def test_a_duration_is_a_number_of_seconds(tmp_path):

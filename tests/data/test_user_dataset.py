@@ -186,7 +186,7 @@ def test_refusals(read, columns, options, message):
 
 def test_groups_are_codes_and_not_features(read):
     data = read({"farm": ["q", "p", "q", "r"]}, group="farm")
-    assert (data.groups.tolist(), data.groups.dtype) == ([1, 0, 1, 2], np.int64)
+    assert (data.splitter.groups.tolist(), data.splitter.groups.dtype) == ([1, 0, 1, 2], np.int64)
     assert list(data.notes["columns"]) == ["noise"]
 
 
@@ -202,7 +202,7 @@ def test_groups_are_codes_and_not_features(read):
 )
 def test_times_are_ranks(read, times):
     data = read({"when": times}, time="when")
-    assert (data.times.tolist(), data.times.dtype) == ([1, 0, 1, 2], np.int64)
+    assert (data.splitter.times.tolist(), data.splitter.times.dtype) == ([1, 0, 1, 2], np.int64)
     assert list(data.notes["columns"]) == ["noise"]
 
 

@@ -110,7 +110,7 @@ def test_inner_folds_keep_groups_together(inner_splits):
     TUNER.tune(data, 0)
     assert len(inner_splits[0]) == 3
     for trained, tested in zip(*inner_splits, strict=True):
-        assert not set(data.groups[trained]) & set(data.groups[tested])
+        assert not set(data.splitter.groups[trained]) & set(data.splitter.groups[tested])
 
 
 def test_inner_folds_train_only_on_the_past(inner_splits):
@@ -118,7 +118,7 @@ def test_inner_folds_train_only_on_the_past(inner_splits):
     TUNER.tune(data, 0)
     assert len(inner_splits[0]) == 3
     for trained, tested in zip(*inner_splits, strict=True):
-        assert data.times[trained].max() < data.times[tested].min()
+        assert data.splitter.times[trained].max() < data.splitter.times[tested].min()
 
 
 def test_one_group_leaves_nothing_to_tune_on():

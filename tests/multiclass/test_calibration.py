@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn.calibration import _sigmoid_calibration
@@ -86,7 +84,7 @@ def test_a_model_that_memorizes_noise_is_not_believed():
 
 
 def test_the_folds_keep_groups_together(monkeypatch):
-    data = replace(dataset(X[TRAIN], Y[TRAIN]), groups=np.arange(400) // 20)
+    data = dataset(X[TRAIN], Y[TRAIN], groups=np.arange(400) // 20)
     method = recipe("svm.one_vs_all.none")
     fitted = fit(method, data, 0)
     trained = []
@@ -99,7 +97,9 @@ def test_the_folds_keep_groups_together(monkeypatch):
     monkeypatch.setattr(_Trainer, "fit", recording_fit)
     with_decoder(fitted, CALIBRATED, method, data, 0)
     assert len(trained) == 5
-    assert all(set(np.bincount(data.groups[rows], minlength=20)) == {0, 20} for rows in trained)
+    assert all(
+        set(np.bincount(data.splitter.groups[rows], minlength=20)) == {0, 20} for rows in trained
+    )
 
 
 @pytest.mark.parametrize("more", [{}, {"groups": np.zeros(41, int)}])

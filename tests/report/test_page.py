@@ -11,10 +11,9 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from playwright.sync_api import sync_playwright
 
-from invented import invent
+from invented import invent, invented_table
 from rrlearn.experiment.names import MAJORITY, MethodId
 from rrlearn.parts import BINARIZATIONS
-from rrlearn.planning.description import UserTable
 from rrlearn.report import drawing
 from rrlearn.report.blocks import Chart, Folded
 from rrlearn.report.findings import Findings
@@ -44,16 +43,17 @@ SHAPES = {
 
 def hostile_table(classes):
     notes = {
-        "format": "CSV.",
         "rows": 900,
         "classes": dict.fromkeys(classes, 1),
         "warnings": HOSTILE,
+        "doubts": HOSTILE[:1],
+        "cases": [{"rows": "later", "meaning": HOSTILE[0], "folds": HOSTILE[1], "option": ""}],
         "left_out": {HOSTILE[1]: "it looks like an id"},
         "made": dict.fromkeys(HOSTILE[:2], HOSTILE[0]),
         "missing": dict.fromkeys(HOSTILE, 0),
         "columns": dict.fromkeys(HOSTILE, "numeric"),
     }
-    return UserTable(notes, sha256={"table": "0"})
+    return invented_table(**notes)
 
 
 @pytest.fixture(scope="module", params=SHAPES)

@@ -7,13 +7,13 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from invented import invent
+from invented import invent, invented_table
 from rrlearn import parts
 from rrlearn.data.catalog import collection
 from rrlearn.experiment.names import MAJORITY, DatasetId, MethodId
 from rrlearn.metrics.base import Metric
 from rrlearn.metrics.error import error
-from rrlearn.planning.description import Cell, DatasetDescription, Status, UserTable
+from rrlearn.planning.description import Cell, DatasetDescription, Status
 from rrlearn.planning.report_record import ReportRecord
 from rrlearn.report.page import CLOSING_SECTIONS
 from rrlearn.report.render import render
@@ -177,18 +177,12 @@ def test_a_new_metric_needs_only_its_line(tmp_path, monkeypatch, name, column, v
 
 
 def test_a_tables_first_screen_says_how_to_predict_and_what_was_left_out(tmp_path, model):
-    notes = {
-        "format": "CSV.",
-        "rows": 1000,
-        "classes": dict.fromkeys("abc", 1),
-        "warnings": [*(f"Doubt {n}." for n in range(5)), "2 rows are unlabelled and left out."],
-        "left_out": {"ticket": "it looks like an id"},
-        "made": {},
-        "missing": {"x0": 0},
-        "columns": {"x0": "numeric"},
-    }
+    table = invented_table(
+        warnings=[*(f"Doubt {n}." for n in range(5)), "2 rows are unlabelled and left out."],
+        left_out={"ticket": "it looks like an id"},
+    )
     errors = ERRORS | {("car", "cv", MAJORITY): 0.667}
-    analysis = invent(tmp_path, errors, user_table=UserTable(notes, {}), recommends=True)
+    analysis = invent(tmp_path, errors, user_table=table, recommends=True)
     folder = tmp_path / "report"
     rendered(analysis, folder, model=model)
     first_screen = (folder / "index.html").read_text().partition("<nav")[0]

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 
 from helpers import dataset, noisy, recipe
 from rrlearn import OneVsAllClassifier, RoundRobinClassifier, SVMClassifier, TunedClassifier
-from rrlearn.data.folds import assign_folds, stratified_sample
+from rrlearn.data.folds import stratified_sample
 from rrlearn.data.user.reading import Reading
 from rrlearn.experiment.fit import fit
 from rrlearn.learners.kernels.svm import SVM
@@ -26,7 +26,7 @@ SEARCH = {"gamma": [0.01, 0.1, 1], "C": [0.1, 1, 10, 100]}
 def test_the_choice_is_among_the_best_of_scikit_learns_grid():
     chosen = fit(recipe("svm.one_vs_all.none", search=SEARCH), DATA, 0).searched.shared
     grid = {f"estimator__{name}": values for name, values in SEARCH.items()}
-    folds = PredefinedSplit(assign_folds(DATA, 3, 0))
+    folds = PredefinedSplit(DATA.splitter.assign(DATA.labels, 3, 0))
     results = GridSearchCV(OneVsRestClassifier(SVC()), grid, cv=folds).fit(scale(X), Y).cv_results_
     place = results["params"].index({f"estimator__{name}": chosen[name] for name in chosen})
     assert results["mean_test_score"][place] == pytest.approx(results["mean_test_score"].max())

@@ -80,6 +80,8 @@ rule read_table:
         runtime=estimated_minutes,
     params:
         options=lambda wildcards: job_of(wildcards).options,
+        case=lambda wildcards: job_of(wildcards).case,
+        dependence=lambda wildcards: job_of(wildcards).dependence,
         checksum=lambda wildcards: job_of(wildcards).checksum,
     run:
         call(

@@ -4,10 +4,16 @@ rule recommend:
         table=prepared_table,
         predictions=lambda wildcards: job_of(wildcards).predictions,
         validation=lambda wildcards: job_of(wildcards).validation,
+        case_tables=lambda wildcards: [
+            fixed(table, wildcards) for table in job_of(wildcards).case_tables
+        ],
+        case_predictions=lambda wildcards: job_of(wildcards).case_predictions,
     output:
         candidates="data/findings/{dataset}-{key}/candidates.parquet",
         recommendation="data/findings/{dataset}-{key}/recommendation.parquet",
+        expected="data/findings/{dataset}-{key}/expected.parquet",
         members="data/findings/{dataset}-{key}/members.parquet",
+        known_members="data/findings/{dataset}-{key}/known_members.parquet",
         contrasts="data/findings/{dataset}-{key}/contrasts.parquet",
         abstention="data/findings/{dataset}-{key}/abstention.parquet",
         confusion="data/findings/{dataset}-{key}/confusion.parquet",
@@ -24,6 +30,7 @@ rule recommend:
     params:
         origins=lambda wildcards: job_of(wildcards).origins,
         validation_origins=lambda wildcards: job_of(wildcards).validation_origins,
+        case_origins=lambda wildcards: job_of(wildcards).case_origins,
         dataset=lambda wildcards: job_of(wildcards).dataset,
         asked_for=lambda wildcards: job_of(wildcards).asked_for,
         metric=study.metric,
@@ -45,6 +52,8 @@ rule fit_model:
     input:
         table=prepared_table,
         members=lambda wildcards: job_of(wildcards).members,
+        known_table=lambda wildcards: fixed(job_of(wildcards).known_table, wildcards),
+        known_members=lambda wildcards: job_of(wildcards).known_members,
     output:
         model="data/models/{dataset}-{key}.rrl",
     log:

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.analysis.runs import Run
-from rrlearn.analysis.statistics import effective_rows, wilson
+from rrlearn.analysis.statistics import wilson
 from rrlearn.analysis.tables import table_of
+from rrlearn.analysis.units import Units
 
 ABSTAINING = np.arange(10) / 10  # the shares of the rows to aim at
 DECIMALS = 3  # of a threshold
@@ -23,7 +24,7 @@ class Threshold(NamedTuple):
     high_pct: float
 
 
-def error_by_coverage(run: Run) -> pd.DataFrame:
+def error_by_coverage(run: Run, units: Units) -> pd.DataFrame:
     """A `Threshold` for about each tenth of the rows, from all of them down."""
     quantiles = np.quantile(run.confidence, ABSTAINING, method="lower")
     thresholds = np.floor(quantiles * 10**DECIMALS) / 10**DECIMALS
@@ -33,7 +34,7 @@ def error_by_coverage(run: Run) -> pd.DataFrame:
         is_kept = run.confidence >= threshold
         weights = run.weight[is_kept]
         error = np.average(run.wrong[is_kept], weights=weights)
-        trials = effective_rows(weights)
+        trials = units.take(is_kept).trials(run.wrong[is_kept])
         low, high = wilson(error * trials, trials)
         coverage = weights.sum() / run.weight.sum()
         row = Threshold(threshold, 100 * coverage, 100 * error, 100 * low, 100 * high)

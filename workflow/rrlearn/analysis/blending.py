@@ -1,5 +1,6 @@
 """Calibrate each method, and blend them, from their stored out-of-fold probabilities."""
 
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -125,20 +126,28 @@ def applied(formulas: dict[MethodId, Formula], predictions: Predictions) -> Pred
     return _joined(repeats, predictions)
 
 
-def cross_fitted(predictions: Predictions, metric: Metric) -> Predictions:
-    """The candidates' predictions for each fold, by formulas that were fitted on the other folds.
+def cross_fitted(
+    predictions: Predictions, metric: Metric, fitted_on: Predictions | None = None
+) -> Predictions:
+    """The candidates' predictions for each fold, by formulas fitted on rows that may train it.
 
-    So no candidate is scored on the rows that calibrated it, or that chose its members.
+    So no candidate is scored on the rows that calibrated it, or that chose its members. The
+    formulas are fitted on these same predictions, or on those of another case in `fitted_on`.
     """
+    data = predictions.data
     repeats = []
-    for runs in _repeats(predictions):
-        held_out = HeldOut.of({method: [run] for method, run in runs.items()}, metric)
-        folds = next(iter(runs.values())).fold
+    for runs, source in zip(_repeats(predictions), cycle(_repeats(fitted_on or predictions))):
+        held_out = HeldOut.of({method: [run] for method, run in source.items()}, metric)
+        source_rows = next(iter(source.values())).row
+        any_run = next(iter(runs.values()))
+        folds = any_run.fold
         by_fold = []
         for fold in np.unique(folds):
-            is_known = folds != fold if predictions.data.times is None else folds < fold
-            formulas = fit_formulas(held_out.take(is_known))
-            by_fold.append(_apply(formulas, held_out.take(folds == fold).probabilities))
+            is_test = np.isin(np.arange(len(data.labels)), any_run.row[folds == fold])
+            may_train = data.outer_splitter.may_train(is_test)
+            formulas = fit_formulas(held_out.take(may_train[source_rows]))
+            tested = {method: run.probabilities[folds == fold] for method, run in runs.items()}
+            by_fold.append(_apply(formulas, tested))
         place_of_row = np.argsort(np.argsort(folds, stable=True))
         joined = {
             name: np.vstack([part[name] for part in by_fold])[place_of_row] for name in by_fold[0]

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rrlearn.analysis.coverage import has_few_groups, widened
 from rrlearn.analysis.runs import Predictions
-from rrlearn.analysis.statistics import Interval
+from rrlearn.analysis.statistics import Interval, wilson
 from rrlearn.analysis.verdicts import POINT_MARGIN, Outcome
 from rrlearn.experiment.names import MethodId
 from rrlearn.metrics.base import Metric
@@ -24,6 +23,13 @@ class Contrast(NamedTuple):
     difference_low: float
     difference_high: float
     outcome: Outcome
+
+
+class Expectation(NamedTuple):
+    """The loss to expect on new rows."""
+
+    loss: float
+    interval: Interval
 
 
 class Bootstrap(NamedTuple):
@@ -46,21 +52,43 @@ class Bootstrap(NamedTuple):
     def interval(self, candidate: MethodId) -> Interval:
         """The 95 % interval of a candidate's loss."""
         quantiles = Interval(*self.sampled[candidate].quantile([0.025, 0.975]))
-        return self.widened(quantiles, self.measured[candidate])
+        return self.widened(quantiles, self.measured[candidate], candidate)
 
-    def widened(self, interval: Interval, loss: float) -> Interval:
-        """As wide as the test rows or their groups demand."""
-        return widened(interval, loss, self.metric, self.predictions.data, self.predictions.any_run)
+    def expectation(self, candidate: MethodId) -> Expectation:
+        """Of a candidate that was not chosen on these rows."""
+        return Expectation(self.measured[candidate], self.interval(candidate))
+
+    def widened(self, interval: Interval, loss: float, candidate: MethodId) -> Interval:
+        """An interval around a candidate's loss, made as wide as its units demand.
+
+        The bootstrap cannot see errors that the test rows happen to lack. It is too sure where the
+        units are few, and is about the mean of the periods where the next one matters.
+        """
+        units = self.predictions.units
+        if units.count < 2 or np.isnan(loss):
+            return Interval()
+        standard_error = self._standard_error(self.sampled[candidate])
+        if self.metric.is_share:
+            trials = units.trials_of_share(loss, standard_error)
+            return interval.joined(wilson(loss * trials, trials))
+        least = units.around(loss, standard_error * units.ahead)
+        return interval.joined(least._replace(low=max(least.low, 0)))
 
     def contrast(self, first: MethodId, second: MethodId) -> Contrast:
         """Compare two candidates."""
         difference = self.measured[first] - self.measured[second]
-        if has_few_groups(self.predictions.data):
-            return Contrast(first, second, difference, np.nan, np.nan, Outcome.UNDECIDED)
         differences = self.sampled[first] - self.sampled[second]
-        low, high = differences.quantile([0.025, 0.975])
+
+        def interval(level: float) -> Interval:
+            quantiles = Interval(*differences.quantile([(1 - level) / 2, (1 + level) / 2]))
+            standard_error = self._standard_error(differences)
+            return quantiles.joined(
+                self.predictions.units.around(difference, standard_error, level)
+            )
+
+        low, high = interval(0.95)
         # Equivalence comes first: a difference within the margin is too small to matter.
-        if differences.quantile([0.05, 0.95]).abs().max() <= POINT_MARGIN:
+        if np.abs(interval(0.9)).max() <= POINT_MARGIN:
             outcome = Outcome.EQUIVALENT
         elif high < 0:
             outcome = Outcome.BETTER
@@ -68,15 +96,17 @@ class Bootstrap(NamedTuple):
             outcome = Outcome.WORSE if low > 0 else Outcome.UNDECIDED
         return Contrast(first, second, difference, low, high, outcome)
 
+    def _standard_error(self, sampled: pd.Series) -> float:
+        return sampled.std() * self.predictions.units.correction
+
 
 def sampled_losses(
     predictions: Predictions, metric: Metric, out_of_bag: bool = False
 ) -> pd.DataFrame:
     """Each candidate's loss on each sample, or on the rows outside it. The samples never vary."""
-    data = predictions.data
     tested = predictions.any_run.row
-    # Rows of one group are not independent, so they are drawn together.
-    units = np.arange(len(data.labels)) if data.groups is None else data.groups
+    units = np.zeros(len(predictions.data.labels), int)  # whose rows are drawn together
+    units[tested] = predictions.units.of_row
     drawable = np.unique(units[tested])
     rng = np.random.default_rng(0)
     losses = np.full((SAMPLES, len(predictions.runs)), np.nan)

@@ -8,6 +8,8 @@ import pandas as pd
 
 from rrlearn.analysis.runs import Predictions
 from rrlearn.experiment.names import MethodId
+from rrlearn.metrics.base import Metric
+from rrlearn.metrics.error import ERROR
 
 BINS = 10
 
@@ -20,15 +22,23 @@ class Reliability(NamedTuple):
     boldness: float  # the mean probability, less the accuracy
 
 
-def calibration_counts(predictions: Predictions, methods: Iterable[MethodId]) -> pd.DataFrame:
-    """For each method and bin of probability: sums over the first repeat, which can be pooled."""
+def calibration_counts(
+    predictions: Predictions, methods: Iterable[MethodId], metric: Metric = ERROR
+) -> pd.DataFrame:
+    """For each method and bin of probability: sums over the first repeat, which can be pooled.
+
+    The rows weigh as they did for a calibration under `metric`, and sum to the number of
+    independent rows that they are worth.
+    """
     inner_edges = np.linspace(0, 1, BINS + 1)[1:-1]
     tables = []
     for method in methods:
         run = predictions.runs[method][0]
         confidence = run.confidence.clip(0, 1)
         bins = np.searchsorted(inner_edges, confidence)
-        weights = run.weight / run.weight.mean()
+        weights = run.weight_under(metric)
+        trials = predictions.units.weighted(weights).trials(run.wrong)
+        weights = weights / weights.mean() * (max(trials, 1) / len(weights))
         columns = {
             "method": method,
             "bin": np.arange(BINS),

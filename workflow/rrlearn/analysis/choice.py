@@ -5,21 +5,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rrlearn.analysis.bootstrap import Bootstrap, sampled_losses
+from rrlearn.analysis.blending import Formula, HeldOut, cross_fitted, fit_formulas
+from rrlearn.analysis.bootstrap import Bootstrap, Expectation, sampled_losses
 from rrlearn.analysis.runs import Predictions
 from rrlearn.analysis.statistics import Interval
 from rrlearn.ensembles.blend import NEGLIGIBLE_LEAD
 from rrlearn.experiment.names import BLEND, MethodId
+from rrlearn.metrics.base import Metric
 from rrlearn.metrics.log_loss import LOG_LOSS
 
 TIED_WITHIN = 1.0  # standard errors of the difference from the best
-
-
-class Expectation(NamedTuple):
-    """The loss to expect on new rows."""
-
-    loss: float
-    interval: Interval
 
 
 class Choice(NamedTuple):
@@ -27,6 +22,32 @@ class Choice(NamedTuple):
 
     winner: MethodId
     by_sample: list[MethodId]
+
+
+class Decision(NamedTuple):
+    """All that is decided on one cross-validation."""
+
+    formulas: dict[MethodId, Formula]  # of each candidate, fitted on all of its rows
+    scores: Bootstrap
+    advised: MethodId
+    chosen: MethodId  # the same, unless the user asked for another
+    expectation: Expectation  # of the chosen one
+
+
+def decide(predictions: Predictions, metric: Metric, asked_for: MethodId | None) -> Decision:
+    """Calibrate the methods, blend them, and choose among all of these candidates."""
+    formulas = fit_formulas(HeldOut.of(predictions.runs, metric))
+    out_of_fold = cross_fitted(predictions, metric)
+    if len(formulas[BLEND].members) == 1:  # and so is no further candidate
+        (only_member,) = formulas.pop(BLEND).members
+        del out_of_fold.runs[BLEND]
+        asked_for = only_member if asked_for == BLEND else asked_for
+    scores = Bootstrap.of(out_of_fold, metric)
+    choice = choose(scores)
+    chosen = asked_for or choice.winner
+    is_winner = chosen == choice.winner
+    expectation = corrected(scores, choice) if is_winner else scores.expectation(chosen)
+    return Decision(formulas, scores, choice.winner, chosen, expectation)
 
 
 def choose(scores: Bootstrap) -> Choice:
@@ -72,6 +93,8 @@ def corrected(scores: Bootstrap, choice: Choice) -> Expectation:
     own = pd.Series(
         losses.at[sample, name] for sample, name in enumerate(choice.by_sample)
     ).dropna()
+    if own.empty:  # a single unit is in every sample
+        return Expectation(scores.measured[choice.winner], Interval())
     worst = 1 if metric.is_share else np.inf
     mean, low, high = np.clip([own.mean(), *own.quantile([0.025, 0.975])], 0, worst)
-    return Expectation(mean, scores.widened(Interval(low, high), mean))
+    return Expectation(mean, scores.widened(Interval(low, high), mean, choice.winner))

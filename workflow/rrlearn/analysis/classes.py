@@ -29,6 +29,7 @@ class Confusion:
     method: MethodId
     classes: list[str]
     counts: np.ndarray  # true classes × predicted ones
+    trials: np.ndarray  # for each true class, how many independent rows its rows are worth
 
     @classmethod
     def of(cls, predictions: Predictions, method: MethodId) -> "Confusion":
@@ -37,7 +38,12 @@ class Confusion:
         run = predictions.runs[method][0]
         counts = np.zeros((len(classes), len(classes)), int)
         np.add.at(counts, (run.truth, run.predicted), 1)
-        return cls(method, classes, counts)
+        units = predictions.units.weighted(1.0)
+        trials = np.zeros(len(classes))
+        for label in np.unique(run.truth):
+            is_own = run.truth == label
+            trials[label] = units.take(is_own).trials(run.wrong[is_own])
+        return cls(method, classes, counts, trials)
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> "Confusion":
@@ -47,7 +53,8 @@ class Confusion:
         predicted = classes.get_indexer(table["predicted"])
         counts = np.zeros((len(classes), len(classes)), int)
         counts[true, predicted] = table["rows"]
-        return cls(table["method"].iloc[0], list(classes), counts)
+        trials = table.drop_duplicates("true")["trials"].to_numpy()
+        return cls(table["method"].iloc[0], list(classes), counts, trials)
 
     def to_table(self) -> pd.DataFrame:
         """The cells that hold a row, and the whole diagonal, so that each class is named."""
@@ -59,6 +66,7 @@ class Confusion:
             "true": names[true],
             "predicted": names[predicted],
             "rows": self.counts[true, predicted],
+            "trials": self.trials[true],
         }
         return pd.DataFrame(columns)
 
@@ -75,7 +83,7 @@ class Confusion:
             if n_rows == 0:
                 continue
             n_right = self.counts[label, label]
-            interval = wilson(n_right, n_rows)
+            interval = wilson(n_right / n_rows * self.trials[label], self.trials[label])
             row = {
                 "class": self.classes[label],
                 "rows": n_rows,

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from rrlearn.analysis.blending import Formula
 from rrlearn.analysis.methods import as_trained
@@ -11,6 +12,7 @@ from rrlearn.analysis.tables import read_table
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.user.reading import Reading
 from rrlearn.ensembles.blend import Blend
+from rrlearn.ensembles.two_blends import Known, TwoBlends
 from rrlearn.experiment.fit import fit, with_decoder
 from rrlearn.experiment.names import BLEND, MethodId
 from rrlearn.experiment.recipe import Part, Recipe
@@ -57,6 +59,8 @@ def fit_model(
     *,
     members: Path,
     table: Path,
+    known_members: Path,
+    known_table: Path,
     model: Path,
     recipes: dict[MethodId, Recipe],
     decoders: dict[str, Part],
@@ -69,6 +73,8 @@ def fit_model(
     ----------
     members, table
         What `recommend` chose, and the prepared table.
+    known_members, known_table
+        The same for the model's part for rows like the table's own. Without one, no members.
     model
         Where to write the model.
     recipes, decoders
@@ -78,17 +84,30 @@ def fit_model(
     seed
         The study's seed.
     """
-    formula = Formula.from_table(read_table(members))
+
+    def refit_on_all(members: pd.DataFrame, data: Dataset) -> Refitted:
+        all_rows = data.take(np.arange(len(data.labels)))  # forgets a given split
+        return refit(Formula.from_table(members), all_rows, recipes, decoders, seed)
+
+    chosen = read_table(members)
     data = Dataset.load(table)
-    all_rows = data.take(np.arange(len(data.labels)))  # forgets a given split
-    refitted = refit(formula, all_rows, recipes, decoders, seed)
-    name = str(formula.members[0] if len(formula.members) == 1 else BLEND)
+    refitted = refit_on_all(chosen, data)
+    classifier: Blend | TwoBlends = refitted.blend
+    parts = refitted.parts
+    if len(chosen_for_known := read_table(known_members)):
+        data = Dataset.load(known_table)
+        for_known = refit_on_all(chosen_for_known, data)
+        known = Known.of(data.table, **data.notes["telling"])
+        classifier = TwoBlends(known, for_known.blend, refitted.blend)
+        parts = list(dict.fromkeys([*parts, *for_known.parts]))
+
+    name = str(chosen["method"][0] if len(chosen) == 1 else BLEND)
     saved = Model(
         name,
         refitted.parameters.get(name, refitted.parameters),
         tuple(column.without_texts() for column in data.table.columns),
         data.classes,
         Reading(**reading),
-        refitted.blend,
+        classifier,
     )
-    save_model(model, saved, [part.reference for part in refitted.parts if part.is_plugin])
+    save_model(model, saved, [part.reference for part in parts if part.is_plugin])

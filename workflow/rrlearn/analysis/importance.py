@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
 
 from rrlearn.analysis.blending import Formula
 from rrlearn.analysis.fit_model import refit
-from rrlearn.analysis.statistics import ALPHA, effective_rows
 from rrlearn.analysis.tables import read_table, table_of, write_table
+from rrlearn.analysis.units import Units
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import load_folds
+from rrlearn.data.splitters import Unit
 from rrlearn.ensembles.blend import Blend
 from rrlearn.experiment.names import MethodId
 from rrlearn.experiment.recipe import Part, Recipe
@@ -77,12 +77,14 @@ def permutation_importances(
 ) -> Iterator[Importance]:
     """For rows in random order. `features` has the places of those that each column gave."""
     weights = test.table.weights
+    # One fold has one period, and so only groups or instants can count as units.
+    unit = Unit.ROW if test.splitter.unit is Unit.ROW else Unit.GROUP
+    units = Units(unit, test.splitter.together(len(weights)), weights)
     unchanged, *permuted = _predict_permuted(blend, test, [[], *features.values()])
     for column, scored in zip(features, permuted, strict=True):
         rises = row_losses(scored) - row_losses(unchanged)
         rise = np.average(rises, weights=weights)
-        variance = np.average((rises - rise) ** 2, weights=weights)
-        margin = norm.isf(ALPHA / 2) * np.sqrt(variance / effective_rows(weights))
+        margin = units.margin(units.standard_error(rises))
         lost = (unchanged.predicted == test.labels).astype(int) - (scored.predicted == test.labels)
         error_pct = 100 * np.average(lost, weights=weights)
         yield Importance(column, rise, rise - margin, rise + margin, error_pct, len(weights))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rrlearn.analysis.metrics import ERROR_PCT, metrics_by_column, shown_value
 from rrlearn.analysis.runs import Predictions, Run
-from rrlearn.analysis.statistics import effective_rows, wilson
+from rrlearn.analysis.statistics import wilson
 from rrlearn.analysis.tables import table_of
 from rrlearn.experiment.names import MethodId
 from rrlearn.metrics.base import Metric
@@ -60,7 +60,7 @@ def score_methods(predictions: Predictions, metric: Metric) -> pd.DataFrame:
     for method, runs in predictions.runs.items():
         means = pd.DataFrame([_measure(run, is_small) for run in runs]).mean()
         n_test = len(runs[0].truth)
-        trials = effective_rows(runs[0].weight)
+        trials = predictions.units.trials(runs[0].wrong)
         error_interval = wilson(means[ERROR_PCT] / 100 * trials, trials)
         result = Result(
             method=method,

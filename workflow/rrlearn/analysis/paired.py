@@ -8,10 +8,11 @@ import pandas as pd
 
 from rrlearn.analysis import statistics, verdicts
 from rrlearn.analysis.methods import Pair
-from rrlearn.analysis.runs import Run
+from rrlearn.analysis.runs import Predictions, Run
 from rrlearn.analysis.tables import table_of
 from rrlearn.analysis.unlike import unlike_columns
 from rrlearn.analysis.verdicts import Outcome
+from rrlearn.data.splitters import Unit
 from rrlearn.experiment.names import MethodId
 
 
@@ -29,21 +30,24 @@ class PairedTest(NamedTuple):
     agreement_pct: float
     mcnemar_p: float
     corrected_t_p: float
+    unit: str  # of the interval and of McNemar's p
     note: str
     unlike: str  # how the two methods' columns differed, if they did
 
 
-def paired_tests(runs: dict[MethodId, list[Run]], pairs: Iterable[Pair]) -> pd.DataFrame:
+def paired_tests(predictions: Predictions, pairs: Iterable[Pair]) -> pd.DataFrame:
     """A `PairedTest` for each of the pairs whose two methods ran."""
+    runs = predictions.runs
     rows = [
-        _paired_test(runs, first, second)
+        _paired_test(predictions, first, second)
         for first, second in dict.fromkeys(pairs)
         if first in runs and second in runs
     ]
     return table_of(rows, PairedTest)
 
 
-def _paired_test(runs: dict[MethodId, list[Run]], first: MethodId, second: MethodId) -> PairedTest:
+def _paired_test(predictions: Predictions, first: MethodId, second: MethodId) -> PairedTest:
+    runs = predictions.runs
     first_run = runs[first][0]
     second_run = runs[second][0]
     n_rows = len(first_run.truth)
@@ -52,6 +56,11 @@ def _paired_test(runs: dict[MethodId, list[Run]], first: MethodId, second: Metho
     interval = statistics.bootstrap_difference(only_first, only_second, n_rows)
     difference = (only_first - only_second) / n_rows
     mcnemar_p = statistics.mcnemar(only_first, only_second)
+    units = predictions.units.weighted(1.0)
+    if units.unit is not Unit.ROW:  # and never surer than independent rows would be
+        standard_error = units.standard_error(first_run.wrong.astype(int) - second_run.wrong)
+        interval = interval.joined(units.around(difference, standard_error, level=0.9))
+        mcnemar_p = max(mcnemar_p, units.p_value(difference, standard_error))
 
     n_folds = len(first_run.records)
     corrected_t_p = np.nan
@@ -75,6 +84,7 @@ def _paired_test(runs: dict[MethodId, list[Run]], first: MethodId, second: Metho
         agreement_pct=100 * np.mean(first_run.predicted == second_run.predicted),
         mcnemar_p=mcnemar_p,
         corrected_t_p=corrected_t_p,
+        unit=units.unit.value,
         note=note,
         unlike=unlike_columns(*treatments),
     )

@@ -1,24 +1,26 @@
 """The job that chooses a model for one table, and says what it can be expected to score."""
 
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from rrlearn.analysis.abstention import error_by_coverage
-from rrlearn.analysis.blending import Formula, HeldOut, applied, cross_fitted, fit_formulas
+from rrlearn.analysis.blending import Formula, applied, cross_fitted
 from rrlearn.analysis.bootstrap import Bootstrap, Contrast
 from rrlearn.analysis.calibration import calibration_counts
-from rrlearn.analysis.choice import Expectation, choose, corrected
+from rrlearn.analysis.choice import decide
 from rrlearn.analysis.classes import Confusion
 from rrlearn.analysis.coverage import folds_of
 from rrlearn.analysis.methods import as_trained, pair_of_each_learner
 from rrlearn.analysis.metrics import load_metric
-from rrlearn.analysis.recommendation import Recommendation
+from rrlearn.analysis.recommendation import Expected, Recommendation
 from rrlearn.analysis.rules import rules_for_pairs
 from rrlearn.analysis.runs import Predictions, Run, read_predictions
 from rrlearn.analysis.tables import table_of, with_dataset, write_table
+from rrlearn.ensembles.blend import Mixture
 from rrlearn.experiment.names import BLEND, MethodId
 from rrlearn.metrics.error import ERROR
 from rrlearn.metrics.log_loss import LOG_LOSS
@@ -32,9 +34,13 @@ def recommend(
     table: Path,
     predictions: list[Path],
     validation: list[Path],
+    case_tables: list[Path],
+    case_predictions: list[Path],
     candidates: Path,
     recommendation: Path,
+    expected: Path,
     members: Path,
+    known_members: Path,
     contrasts: Path,
     abstention: Path,
     confusion: Path,
@@ -42,6 +48,7 @@ def recommend(
     rules: Path,
     origins: list[Origin],
     validation_origins: list[Origin],
+    case_origins: list[list[Origin]],
     dataset: DatasetDescription,
     metric: str,
     seed: int,
@@ -56,10 +63,15 @@ def recommend(
     validation, validation_origins
         With a test file, a cross-validation of the training rows. All is then fitted and chosen
         on that, and the test rows only score.
+    case_tables, case_predictions, case_origins
+        The same for each further case of new rows. The files are listed case by case.
     candidates
         Where to write each candidate's loss, and how the chosen one compares with it.
     recommendation, members
         Where to write the `Recommendation`, as one row, and each `Member` of its formula.
+    expected, known_members
+        Where to write what is `Expected` in each case, and each `Member` of the model's part for
+        rows like the table's own, if it has one.
     contrasts
         Where to write each `Contrast` that bears on whether binarizing helps.
     abstention, confusion, calibration, rules
@@ -75,45 +87,62 @@ def recommend(
     validated = stored
     if validation:
         validated = read_predictions(table, validation, validation_origins, with_probabilities=True)
-    formulas = fit_formulas(HeldOut.of(validated.runs, study_metric))
-    out_of_fold = cross_fitted(validated, study_metric)
-    if len(formulas[BLEND].members) == 1:  # and so is no further candidate
-        (only_member,) = formulas.pop(BLEND).members
-        del out_of_fold.runs[BLEND]
-        asked_for = only_member if asked_for == BLEND else asked_for
-
-    scores = Bootstrap.of(out_of_fold, study_metric)
-    choice = choose(scores)
-    chosen = asked_for or choice.winner
+    decision = decide(validated, study_metric, asked_for)
+    formulas = decision.formulas
+    chosen = decision.chosen
+    scores = decision.scores
+    expectation = decision.expectation
     if validation:
         scores = Bootstrap.of(applied(formulas, stored), study_metric)
-    is_corrected = chosen == choice.winner and not validation
-    expected = Expectation(scores.measured[chosen], scores.interval(chosen))
-    if is_corrected:
-        expected = corrected(scores, choice)
+        expectation = scores.expectation(chosen)
+
+    expectations = [expectation]
+    known_formula = Formula([], Mixture([], []))
+    files = iter(case_predictions)
+    for case_table, own in zip(case_tables, case_origins, strict=True):
+        case = read_predictions(
+            case_table, list(islice(files, len(own))), own, with_probabilities=True
+        )
+        if case.data.tested_by:
+            as_saved = cross_fitted(case, study_metric, fitted_on=stored)
+            as_saved = as_saved._replace(runs={chosen: as_saved.runs[chosen]})
+            expectations.append(Bootstrap.of(as_saved, study_metric).expectation(chosen))
+        else:  # the model has a part of its own for this case
+            for_known = decide(case, study_metric, asked_for)
+            known_formula = for_known.formulas[for_known.chosen]
+            expectations.append(for_known.expectation)
 
     tested = scores.predictions
     run = tested.runs[chosen][0]
     summary = Recommendation(
         method=chosen,
-        advised=choice.winner,
+        advised=decision.advised,
         best=scores.measured.drop(BLEND, errors="ignore").idxmin(),
-        loss=expected.loss,
-        low=expected.interval.low,
-        high=expected.interval.high,
-        is_corrected=is_corrected,
+        loss=expectation.loss,
+        low=expectation.interval.low,
+        high=expectation.interval.high,
+        is_corrected=chosen == decision.advised and not validation,
         fold_rows=round(np.mean([len(fold.train) for fold in folds_of(tested.data, dataset, run)])),
         all_rows=len(tested.data.labels),
     )
+    assert dataset.user_table is not None
+    by_case = [
+        Expected(case["rows"], loss, *interval)
+        for case, (loss, interval) in zip(
+            dataset.user_table.notes["cases"], expectations, strict=True
+        )
+    ]
     mistakes = Confusion.of(tested, chosen)
     outputs = {
         candidates: _candidates(scores, formulas, chosen),
         recommendation: table_of([summary], Recommendation),
+        expected: table_of(by_case, Expected),
         members: formulas[chosen].to_table(),
+        known_members: known_formula.to_table(),
         contrasts: table_of(_on_binarizing(scores), Contrast),
-        abstention: error_by_coverage(run),
+        abstention: error_by_coverage(run, tested.units),
         confusion: mistakes.to_table(),
-        calibration: calibration_counts(tested, [chosen]),
+        calibration: calibration_counts(tested, [chosen], study_metric),
         rules: rules_for_pairs(tested.data, mistakes.confused_pairs(), seed),
     }
     for path, output in outputs.items():

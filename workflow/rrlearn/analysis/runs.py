@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rrlearn.analysis.methods import as_trained
+from rrlearn.analysis.units import Units
 from rrlearn.data.dataset import Dataset
 from rrlearn.experiment.names import MethodId
 from rrlearn.experiment.predictions import FoldRecord
@@ -116,6 +117,16 @@ class Predictions(NamedTuple):
     def any_run(self) -> Run:
         """One that stands for all in what they share: the test rows and their weights."""
         return next(iter(self.runs.values()))[0]
+
+    @property
+    def units(self) -> Units:
+        """Those of the first repeat's test rows."""
+        return self.units_of(self.any_run)
+
+    def units_of(self, run: Run) -> Units:
+        """The independent units of a run's test rows."""
+        splitter = self.data.outer_splitter
+        return Units(splitter.unit, splitter.units(run.row, run.fold), run.weight)
 
 
 def read_predictions(

@@ -10,7 +10,7 @@ from scipy.stats import entropy
 from rrlearn.analysis.calibration import calibration_counts
 from rrlearn.analysis.claims import pairs_to_test
 from rrlearn.analysis.classes import Confusion, recall_by_class
-from rrlearn.analysis.coverage import find_untrained, used_rows
+from rrlearn.analysis.coverage import find_untested, find_untrained, used_rows
 from rrlearn.analysis.measures import losses_by_repeat, score_methods
 from rrlearn.analysis.methods import Pair, one_vs_all_methods, round_robins_of
 from rrlearn.analysis.metrics import load_metric
@@ -40,6 +40,8 @@ class Sizes(NamedTuple):
     folds: int  # as many as the rows, groups or times allowed
     untrained_rows: int  # of the first repeat, those whose class their fold did not train on
     untrained_classes: list[str]
+    untested_classes: list[str]
+    unit: str  # what is independent: a row, a group or a period
 
 
 def score(
@@ -93,7 +95,7 @@ def score(
         sizes: table_of([_sizes(stored.data, stored.runs[best][0], dataset, folds)], Sizes),
         scores: results,
         losses: losses_by_repeat(stored, study_metric),
-        tests: paired_tests(stored.runs, pairs),
+        tests: paired_tests(stored, pairs),
         confusion: Confusion.of(stored, best).to_table(),
         recall: recall_by_class(stored),
         calibration: calibration_counts(stored, stored.runs),
@@ -136,4 +138,6 @@ def _sizes(data: Dataset, run: Run, dataset: DatasetDescription, folds: int) -> 
         folds=len(np.unique(run.fold)),
         untrained_rows=untrained.rows,
         untrained_classes=untrained.classes,
+        untested_classes=find_untested(data, run),
+        unit=data.splitter.unit.value,
     )

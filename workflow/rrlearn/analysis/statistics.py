@@ -20,6 +20,10 @@ class Interval(NamedTuple):
     low: float = np.nan
     high: float = np.nan
 
+    def joined(self, other: "Interval") -> "Interval":
+        """The shortest interval that holds both. It is unknown if either is."""
+        return Interval(np.minimum(self.low, other.low), np.maximum(self.high, other.high))
+
 
 class Tally(NamedTuple):
     """How often one method's loss is lower than another's, equal to it, and higher."""
@@ -39,6 +43,8 @@ class Correlation(NamedTuple):
 
 def wilson(count: float, total: float) -> Interval:
     """The 95 % interval of a share."""
+    if total == 0:
+        return Interval(0.0, 1.0)
     return Interval(*proportion.proportion_confint(count, total, ALPHA, "wilson"))
 
 

@@ -1,11 +1,12 @@
 """A labelled table, and its stored form."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 import numpy as np
 
+from rrlearn.data.splitters import SPLITTERS, Random, Splitter
 from rrlearn.data.table import Column, Table
 from rrlearn.support import storage
 
@@ -18,19 +19,20 @@ class Dataset:
     labels: np.ndarray  # indices into `classes`
     classes: tuple[str, ...]
     n_train: int | None = None  # with a given split, the rows before this one train
-    groups: np.ndarray | None = None  # rows of one group stay in one fold
-    times: np.ndarray | None = None  # ranks in time; a fold trains only on earlier rows
+    splitter: Splitter = field(default_factory=Random)
+    # To score on one kind of new rows a model that is tuned for another. Inner folds ignore it.
+    tested_by: Splitter | None = None
     notes: storage.Record = field(default_factory=dict)  # how it was read, for the report
 
+    @property
+    def outer_splitter(self) -> Splitter:
+        """The splitter of the folds that are scored."""
+        return self.tested_by or self.splitter
+
     def take(self, rows: np.ndarray) -> "Dataset":
-        """The data set of these rows, without the given split and the notes."""
-        return Dataset(
-            self.table.take(rows),
-            self.labels[rows],
-            self.classes,
-            groups=None if self.groups is None else self.groups[rows],
-            times=None if self.times is None else self.times[rows],
-        )
+        """These rows to learn from, without the outer split and the notes."""
+        splitter = self.splitter.take(rows)
+        return Dataset(self.table.take(rows), self.labels[rows], self.classes, splitter=splitter)
 
     def checksum(self) -> str:
         """A digest of all that a learner can see, which leaves out the notes."""
@@ -44,17 +46,17 @@ class Dataset:
 
     def _stored(self) -> storage.Contents:
         columns = {"values": self.table.values, "label": self.labels}
-        if self.groups is not None:
-            columns["group"] = self.groups
-        if self.times is not None:
-            columns["time"] = self.times
         if self.table.counts is not None:
             columns["weight"] = self.table.counts
-        record = {
+        record: storage.Record = {
             "columns": [column.as_stored() for column in self.table.columns],
             "classes": self.classes,
             "n_train": self.n_train,
         }
+        for role, splitter in (("splitter", self.splitter), ("tested_by", self.tested_by)):
+            if splitter:
+                record[role] = splitter.name
+                columns |= {f"{role}:{name}": values for name, values in vars(splitter).items()}
         return storage.Contents(columns, record)
 
     @classmethod
@@ -62,12 +64,17 @@ class Dataset:
         """Read what `save` stored."""
         stored, record = storage.read(path)
         columns = tuple(Column.from_stored(*column) for column in record["columns"])
+
+        def splitter(role: str) -> Splitter:
+            kind = SPLITTERS[record[role]]
+            return kind(*(stored[f"{role}:{array.name}"] for array in fields(kind)))
+
         return cls(
             table=Table(stored["values"], columns, counts=stored.get("weight")),
             labels=stored["label"],
             classes=tuple(record["classes"]),
             n_train=record["n_train"],
-            groups=stored.get("group"),
-            times=stored.get("time"),
+            splitter=splitter("splitter"),
+            tested_by=splitter("tested_by") if "tested_by" in record else None,
             notes=record["notes"],
         )

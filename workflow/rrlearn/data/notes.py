@@ -1,6 +1,34 @@
 """The record of how a user's table was read."""
 
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
+
+INDEPENDENT_CASES = ("similar", "like_test_file")  # whose folds take each row by itself
+
+
+class Dependence(NamedTuple):
+    """What a search found that makes a table's rows depend on each other."""
+
+    copies: bool = False
+    entity: str | None = None  # a column
+    stem: str | None = None  # the pattern of the part of its cells that names the entity
+    time: str | None = None  # a feature
+    batches: bool = False  # neighbouring rows are alike, and no column says why
+
+
+class Case(TypedDict):
+    """A kind of new rows, for which a table gets a figure."""
+
+    rows: str  # its name in expected.csv
+    meaning: str  # as in "on new rows …"
+    folds: str  # as in "the folds are …"
+    option: str  # the flag that asks for this case alone, if there is one
+
+
+class Telling(TypedDict):
+    """The features by which a model tells rows like the table's own from those of the headline."""
+
+    entity: str | None
+    time: str | None
 
 
 class ReadingNotes(TypedDict):
@@ -22,6 +50,12 @@ class ReadingNotes(TypedDict):
         The number of missing values of each feature.
     warnings
         Sentences about guesses and values that the user should check.
+    doubts
+        Those of the warnings that must stand beside the model's score.
+    cases
+        Each `Case`, with the headline first.
+    telling
+        If it is set, the model has a second part, which is chosen for the last of the cases.
     left_out
         The reason for each column that is neither a feature nor the target.
     format
@@ -36,6 +70,9 @@ class ReadingNotes(TypedDict):
     made: dict[str, str]
     missing: dict[str, int]
     warnings: list[str]
+    doubts: list[str]
+    cases: list[Case]
+    telling: Telling | None
     left_out: dict[str, str]
     format: str
     reading: dict[str, Any]

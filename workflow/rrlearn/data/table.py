@@ -95,6 +95,20 @@ class Table:
         texts = self.columns[index].categories or ()
         return [texts[int(code)] if code >= 0 else "" for code in self.values[:, index]]
 
+    def place_of(self, name: str) -> int:
+        """The index of the column of this name."""
+        return [column.name for column in self.columns].index(name)
+
+    def values_of(self, name: str) -> np.ndarray:
+        """The values of the column of this name."""
+        return self.values[:, self.place_of(name)]
+
+    def without(self, name: str) -> "Table":
+        """The table less the column of this name."""
+        columns = tuple(column for column in self.columns if column.name != name)
+        values = np.delete(self.values, self.place_of(name), axis=1)
+        return Table(np.ascontiguousarray(values), columns, counts=self.counts)
+
     def take(self, rows: np.ndarray | slice) -> "Table":
         """The table of these rows."""
         frame = None if self.frame is None else self.frame.iloc[rows]

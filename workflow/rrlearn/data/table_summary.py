@@ -4,14 +4,16 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from rrlearn.data.notes import ReadingNotes
+from rrlearn.data.notes import Dependence, ReadingNotes
 from rrlearn.support.files import write_text
 
 
 class TableSummary(NamedTuple):
     """A table as it was read, without its values."""
 
-    checksum: str  # of all that a learner can see
+    checksums: list[str]  # for each case of new rows, of all that a learner can see
+    are_repeatable: list[bool]  # for each case, whether another seed gives other folds
+    dependence: Dependence
     n_train: int | None  # with a test file, the rows of the training file
     notes: ReadingNotes
     n_numeric: int  # features
@@ -26,6 +28,7 @@ class TableSummary(NamedTuple):
     def load(cls, path: Path) -> "TableSummary | None":
         """Read a summary, or give None if it is absent or damaged."""
         try:
-            return cls(**json.loads(path.read_text(encoding="utf-8")))
+            summary = cls(**json.loads(path.read_text(encoding="utf-8")))
+            return summary._replace(dependence=Dependence(*summary.dependence))
         except (OSError, ValueError, TypeError):
             return None

@@ -14,7 +14,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.folds import Fold
+from rrlearn.data.splitters import Fold
 from rrlearn.experiment.provenance import Provenance
 from rrlearn.multiclass.base import Classifier, Description
 from rrlearn.support import storage

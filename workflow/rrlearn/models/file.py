@@ -11,15 +11,13 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from rrlearn import __version__
 from rrlearn.data.table import Column
 from rrlearn.data.user.reading import Reading
-from rrlearn.ensembles.blend import Blend
 from rrlearn.models import format_1, format_2, plugins
-from rrlearn.models.model import Model
+from rrlearn.models.model import Model, Predictor
 from rrlearn.models.registry import UnknownTypeError
-from rrlearn.multiclass.base import Classifier
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import atomic
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST = "manifest.json"
 LIBRARIES = ("numpy", "scipy", "sklearn", "skops", "xgboost")  # whose versions it lists
 
@@ -138,7 +136,7 @@ def _reading(manifest: dict[str, Any]) -> Reading:
     return Reading(missing=manifest["missing"], durations_in_seconds=False)
 
 
-def _read_classifier(archive: ZipFile, manifest: dict[str, Any], trust: bool) -> Classifier | Blend:
+def _read_classifier(archive: ZipFile, manifest: dict[str, Any], trust: bool) -> Predictor:
     # The readers check trust again, for a file whose manifest hides its plug-ins.
     plugin_names = manifest["plugins"] or manifest["sources"]
     if trust:
@@ -147,8 +145,8 @@ def _read_classifier(archive: ZipFile, manifest: dict[str, Any], trust: bool) ->
         raise plugins.UntrustedError(plugin_names)
     with warnings.catch_warnings():
         warnings.simplefilter("once")  # of other library versions, not once for each pair's model
-        layout = format_1 if manifest["format"] == 1 else format_2  # which format 3 keeps
+        layout = format_1 if manifest["format"] == 1 else format_2  # which later ones keep
         classifier = layout.read_classifier(archive, trust)
-    if not isinstance(classifier, Classifier | Blend):
+    if not isinstance(classifier, Predictor):
         raise TypeError("it holds no classifier")
     return classifier

@@ -22,16 +22,15 @@ from zipfile import ZipFile
 import numpy as np
 from scipy.sparse import csr_array
 
-from rrlearn.ensembles.blend import Blend
 from rrlearn.models import plugins, registry
 from rrlearn.models.arrays import ArrayReader, ArrayWriter, Location
-from rrlearn.multiclass.base import Classifier
+from rrlearn.models.model import Predictor
 
 CLASSIFIER = "classifier.json"
 PLUGIN_OBJECTS = "plugins.skops"
 
 
-def write_classifier(archive: ZipFile, classifier: Classifier | Blend) -> None:
+def write_classifier(archive: ZipFile, classifier: Predictor) -> None:
     """Add a classifier's members to an archive."""
     writer = _Writer()
     document = writer.encode(classifier)

@@ -15,10 +15,12 @@ from rrlearn.data.user.options import FileOptions
 from rrlearn.data.user.predict import NewRows, read_features
 from rrlearn.data.user.reading import Reading
 from rrlearn.ensembles.blend import Blend
+from rrlearn.ensembles.two_blends import TwoBlends
 from rrlearn.multiclass.base import Classifier
 from rrlearn.support.errors import InputError
 
 Rows: TypeAlias = pd.DataFrame | str | PathLike
+Predictor: TypeAlias = Classifier | Blend | TwoBlends
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Model:
     _columns: tuple[Column, ...]
     _classes: tuple[str, ...]
     _reading: Reading
-    _classifier: Classifier | Blend
+    _classifier: Predictor
 
     @property
     def classes_(self) -> np.ndarray:

@@ -12,6 +12,7 @@ OTHER_TYPES = (
     "rrlearn.multiclass.decoders.given:GivenDecoder",
     "rrlearn.ensembles.given:GivenEnsemble",
     "rrlearn.ensembles.blend:Blend",
+    "rrlearn.ensembles.two_blends:TwoBlends",
     "rrlearn.tuning.mixed_models:MixedModels",
 )
 

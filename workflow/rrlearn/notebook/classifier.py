@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from rrlearn.execution.in_process import run_to_the_model
 from rrlearn.models.file import load_model, save_model
-from rrlearn.notebook.frames import as_frame, store
+from rrlearn.notebook.frames import RowValues, as_frame, store
 from rrlearn.planning.plan import Plan, make_plan
 from rrlearn.planning.request import read_request
 from rrlearn.support.errors import InputError
@@ -38,21 +38,25 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
         self,
         *,
         metric: str = "error",
+        split: str = "auto",
         methods: str | Sequence[str] | None = None,
         budget: float | None = None,
         n_jobs: int | None = None,
         random_state: int | None = None,
     ) -> None:
         self.metric = metric
+        self.split = split
         self.methods = methods
         self.budget = budget
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, time: Any = None, sample_weight: Any = None
+    ) -> Self:
         """Compare the methods on these rows, and keep only the model."""
         with TemporaryDirectory(prefix="rrlearn-") as folder:
-            self._fit_in(Path(folder), X, y, groups)
+            self._fit_in(Path(folder), X, y, RowValues(groups, time, sample_weight))
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -78,13 +82,14 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.categorical = True
         return tags
 
-    def _fit_in(self, folder: Path, X: Any, y: Any, groups: Any) -> Plan:
+    def _fit_in(self, folder: Path, X: Any, y: Any, given: RowValues) -> Plan:
         """Run the study in an empty folder, where its results stay."""
         frame = as_frame(X)
         file = folder / "X.parquet"
-        stored = store(frame, y, groups, file)
+        stored = store(frame, y, given, file)
         config = stored.options | {
             "metric": self.metric,
+            "split": self.split,
             "methods": self.methods,
             "budget": self.budget,
             "seed": self.random_state,
@@ -93,8 +98,7 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
             plan = make_plan(read_request(config, folder))
         except InputError as error:
             raise InputError(str(error).replace(str(file.resolve()), "X")) from None
-        (table,) = plan.study.user_tables.values()
-        for warning in table.notes["warnings"]:
+        for warning in plan.study.table.notes["warnings"]:
             warnings.warn(warning, stacklevel=3)
         run_to_the_model(plan, self.n_jobs)
 

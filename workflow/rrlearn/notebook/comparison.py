@@ -11,12 +11,13 @@ from weakref import finalize
 
 from rrlearn.execution.in_process import run_jobs
 from rrlearn.notebook.classifier import ChosenClassifier
+from rrlearn.notebook.frames import RowValues
 from rrlearn.planning.plan import Plan
 from rrlearn.report.findings import Findings
 from rrlearn.report.folder import replace_report
 from rrlearn.report.page import PAGE, report_files
 from rrlearn.report.scale import Scale
-from rrlearn.report.sections import binarizing, recommendation
+from rrlearn.report.sections import binarizing, expected, recommendation
 from rrlearn.report.words import Words
 from rrlearn.support.files import write_text
 
@@ -26,7 +27,10 @@ def compare(
     y: Any,
     *,
     metric: str = "error",
+    split: str = "auto",
     groups: Any = None,
+    time: Any = None,
+    sample_weight: Any = None,
     methods: str | Sequence[str] | None = None,
     budget: float | None = None,
     n_jobs: int | None = None,
@@ -42,8 +46,15 @@ def compare(
         The classes.
     metric : {"error", "balanced_accuracy", "macro_f1", "log_loss"}, default="error"
         What to optimize.
+    split : {"auto", "random"}, default="auto"
+        Without `groups` and `time`, "auto" looks for copies, entities and dates among the columns,
+        and splits the rows by those that matter. "random" takes the rows as independent.
     groups : array-like of shape (rows,), optional
         Rows with the same value stay in one fold.
+    time : array-like of shape (rows,), optional
+        Numbers or dates. Each fold trains only on earlier rows.
+    sample_weight : array-like of shape (rows,), optional
+        How much each row counts, in training and in the scores.
     methods : str or list of str, optional
         Run only the methods that match, as in "svm.*".
     budget : float, optional
@@ -67,11 +78,18 @@ def compare(
     >>> labels = result.model.predict(X)
     """
     model = ChosenClassifier(
-        metric=metric, methods=methods, budget=budget, n_jobs=n_jobs, random_state=random_state
+        metric=metric,
+        split=split,
+        methods=methods,
+        budget=budget,
+        n_jobs=n_jobs,
+        random_state=random_state,
     )
     folder = Path(mkdtemp(prefix="rrlearn-"))
     try:
-        result = Comparison(model, model._fit_in(folder, X, y, groups))
+        result = Comparison(
+            model, model._fit_in(folder, X, y, RowValues(groups, time, sample_weight))
+        )
     except BaseException:
         rmtree(folder)
         raise
@@ -87,6 +105,8 @@ class Comparison:
     table : DataFrame
         A row for each candidate, the best first, as in a report's recommendation.csv. Its column
         `arm` is called `method` here.
+    expected : DataFrame
+        What to expect of the model on each case of new rows, as in a report's expected.csv.
     model : classifier
         The chosen candidate, fitted on all rows. `model.save(path)` writes it as a model.rrl.
     """
@@ -98,6 +118,7 @@ class Comparison:
         words = Words(plan.study)
         table = Scale(words.metric).table(findings.candidates)
         self.table = table.assign(method=table["method"].map(str)).reset_index(drop=True)
+        self.expected = expected.table(findings, words).frame
         self._answer = [
             recommendation.in_one_sentence(findings, words),
             " ".join(binarizing.headline(findings, words)),

@@ -34,19 +34,30 @@ def as_frame(X: Any) -> pd.DataFrame:
     return pd.DataFrame(X).infer_objects().add_prefix("x")
 
 
-def store(frame: pd.DataFrame, y: Any, groups: Any, path: Path) -> Stored:
-    """Write the rows as Parquet, with a column for the labels and one for any groups."""
+class RowValues(NamedTuple):
+    """The optional arguments of `compare` that have a value for each row."""
+
+    groups: Any = None
+    time: Any = None
+    sample_weight: Any = None
+
+
+def store(frame: pd.DataFrame, y: Any, given: RowValues, path: Path) -> Stored:
+    """Write the rows as Parquet, with a column for the labels and one for each of `given`."""
     names = list(map(str, frame.columns))
     columns = [_as_arrow(series) for _, series in frame.items()]
     options: dict[str, Any] = {"data": str(path)}
     labels = _one_for_each_row("y", y, len(frame))
     roles = {"target": labels}
-    if groups is not None:
-        roles["group"] = _one_for_each_row("groups", groups, len(frame))
+    for role, argument, values in zip(
+        ("group", "time", "weight"), given._fields, given, strict=True
+    ):
+        if values is not None:
+            roles[role] = _one_for_each_row(argument, values, len(frame))
     for role, values in roles.items():
         options[role] = _unused_name(role, names)
         names.append(options[role])
-        columns.append(_as_texts(values))
+        columns.append(_as_texts(values) if role in ("target", "group") else _as_arrow(values))
     pq.write_table(pa.table(columns, names), path)
 
     try:

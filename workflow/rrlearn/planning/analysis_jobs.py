@@ -59,7 +59,9 @@ class Recommend(PredictionsReader):
     shown = (
         "candidates",
         "recommendation",
+        "expected",
         "members",
+        "known_members",
         "contrasts",
         "abstention",
         "confusion",
@@ -69,6 +71,9 @@ class Recommend(PredictionsReader):
 
     validation: list[str]
     validation_origins: list[Origin]
+    case_tables: list[str]  # one for each case but the headline
+    case_predictions: list[str]  # on all of those, case by case
+    case_origins: list[list[Origin]]
     asked_for: MethodId | None
 
 
@@ -165,6 +170,8 @@ class FitModel(Job):
 
     table: str
     members: str
+    known_table: str  # that of the last case
+    known_members: str
     decoders: dict[str, Part]
     reading: dict[str, Any]
 

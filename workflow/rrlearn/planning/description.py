@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from rrlearn.data.folds import Sample
-from rrlearn.data.notes import ReadingNotes
+from rrlearn.data.notes import Case, ReadingNotes
 from rrlearn.experiment.names import DatasetId, MethodId
 from rrlearn.experiment.recipe import Recipe
 
@@ -48,10 +48,13 @@ class UserTable:
 
     notes: ReadingNotes
     sha256: dict[str, str]  # of the files "table" and, if there is one, "test"
-    group: str | None = None  # the column that groups the folds
-    time: str | None = None  # the column that orders them
     credit: str | None = None  # its makers, address and licence, as far as they are known
     weight: str | None = None  # the column that weighs the rows
+
+    @property
+    def headline(self) -> Case:
+        """The case of new rows that the table's folds stand for."""
+        return self.notes["cases"][0]
 
 
 @dataclass(frozen=True)
@@ -141,6 +144,12 @@ class StudyDescription:
     def main_datasets(self) -> list[DatasetId]:
         """The data sets across which methods are compared."""
         return [dataset.id for dataset in self.datasets if dataset.is_main]
+
+    @property
+    def table(self) -> UserTable:
+        """The one table of a study that recommends."""
+        (table,) = self.user_tables.values()
+        return table
 
     @property
     def user_tables(self) -> dict[DatasetId, UserTable]:

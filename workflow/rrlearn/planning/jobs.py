@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from rrlearn.data.folds import Sample
+from rrlearn.data.notes import Dependence
 from rrlearn.data.user.options import TableOptions
 from rrlearn.experiment.names import DatasetId, MethodId
 from rrlearn.experiment.provenance import Provenance
@@ -120,12 +121,14 @@ class Prepare(Job):
 
 @dataclass(frozen=True, kw_only=True)
 class ReadTable(Job):
-    """Read a user's own table."""
+    """Read a user's own table, for one case of new rows."""
 
     rule = "read_table"
     function = "rrlearn.data.user.prepare:read_table"
 
     options: TableOptions
+    case: int = 0
+    dependence: Dependence | None = None  # as planning found it
     checksum: str = ""  # of the data set that planning read from the file
 
     @property

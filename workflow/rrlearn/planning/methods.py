@@ -6,6 +6,7 @@ from functools import cached_property
 from inspect import signature
 from typing import Any
 
+from rrlearn.data.notes import INDEPENDENT_CASES
 from rrlearn.ensembles.method import NO_ENSEMBLE, Method
 from rrlearn.experiment.names import MethodId
 from rrlearn.experiment.recipe import Part, Recipe, Tuning
@@ -78,8 +79,12 @@ class PlannedMethod:
                     "The learner takes no weights. Leave it out, or the option 'weight'."
                 )
             leaves_one_out = self.recipe.tuning and self.recipe.tuning.folds == LEAVE_ONE_OUT
-            if leaves_one_out and source.table and (source.table.group or source.table.time):
-                raise InputError("Leaving out one row ignores groups and time. Tune with folds.")
+            table = source.user_table
+            if leaves_one_out and table and table.headline["rows"] not in INDEPENDENT_CASES:
+                raise InputError(
+                    f"The folds are {table.headline['folds']}, which leaving out one row would "
+                    "ignore. Tune with folds, or give the table 'split: random' and no other split."
+                )
 
 
 def plan_method(name: str, request: Request) -> PlannedMethod:

@@ -1,6 +1,6 @@
 """All the jobs of a study, from the downloads to the report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -9,7 +9,8 @@ from rrlearn.planning.analysis import Analysis, plan_analysis
 from rrlearn.planning.description import StudyDescription
 from rrlearn.planning.jobs import BuildFolds, Job, Prepare, Train
 from rrlearn.planning.request import Request
-from rrlearn.planning.selection import select
+from rrlearn.planning.schema import Study
+from rrlearn.planning.selection import Combination, Selection, select
 from rrlearn.planning.sources import Source, dataset_id, n_repeats
 from rrlearn.planning.timings import plan_timings
 from rrlearn.planning.training import (
@@ -98,22 +99,31 @@ def make_plan(request: Request) -> Plan:
     """
     selection = select(request)
     jobs: list[Job] = []
-    folds: dict[Source, list[BuildFolds]] = {}
+    folds: dict[tuple[Source, str], list[BuildFolds]] = {}  # by the content of each case
     for source in selection.sources:
-        repeats = range(n_repeats(source, request.study))
-        folds[source] = [plan_folds(source, repeat, request.study) for repeat in repeats]
-        if selection.recommends and source.id.protocol == HOLD_OUT:
-            folds[source].append(plan_folds(source, 0, request.study, validates=True))
         if isinstance(source.job, Prepare):
             jobs.append(source.job.download)
-        jobs += [source.job, *folds[source]]
+        for case in selection.cases_of(source):
+            folds[case, case.content] = _plan_all_folds(case, selection, request.study)
+            jobs += [case.job, *folds[case, case.content]]
 
     compilation = plan_compilation(list(selection.methods.values()))
     kernels = {learner: job.stamp for learner, job in compilation.items()}
-    cells = [
-        plan_cell(each, folds[each.source], kernels.get(each.method.base.learner), request)
-        for each in selection.combinations
-    ]
+
+    def plan_cases(combination: Combination) -> PlannedCell:
+        own_kernels = kernels.get(combination.method.base.learner)
+        headline, *others = (
+            plan_cell(
+                replace(combination, source=case),
+                folds[case, case.content],
+                own_kernels,
+                request,
+            )
+            for case in selection.cases_of(combination.source)
+        )
+        return headline._replace(other_cases=tuple(others))
+
+    cells = list(map(plan_cases, selection.combinations))
     timings = plan_timings(request, selection, kernels)
     analysis = plan_analysis(request, selection, cells, timings)
 
@@ -122,3 +132,10 @@ def make_plan(request: Request) -> Plan:
     jobs += [*timings, *analysis.jobs]
     distinct = {job.outputs[0]: job for job in jobs}  # two names in a study may mean one method
     return Plan(request.folder, request.source, cells, analysis, list(distinct.values()))
+
+
+def _plan_all_folds(source: Source, selection: Selection, study: Study) -> list[BuildFolds]:
+    folds = [plan_folds(source, repeat, study) for repeat in range(n_repeats(source, study))]
+    if selection.recommends and source.id.protocol == HOLD_OUT:
+        folds.append(plan_folds(source, 0, study, validates=True))
+    return folds

@@ -46,9 +46,11 @@ def plan_table_jobs(
         key=digest(recommend.key, reading, code_key([FitModel.function])),
         table=recommend.table,
         members=recommend.file("members"),
+        known_table=[recommend.table, *recommend.case_tables][-1],
+        known_members=recommend.file("known_members"),
         decoders=decoders,
         reading=reading,
-        seconds=seconds,
+        seconds=seconds * (2 if study.table.notes["telling"] else 1),
         mem_mb=mem_mb,
     )
     importance = MeasureImportance(
@@ -72,21 +74,31 @@ def _plan_recommend(
     if asked_for and asked_for != BLEND and asked_for.decoded_by(DEFAULT_DECODER) not in finished:
         raise InputError(f"The model {asked_for} has not finished. Leave out the option 'partial'.")
     validation = [(cell.method.id, job) for cell in cells for _, job in cell.validation]
-    keys = list(dict.fromkeys(job.key for _, job in validation))
+    cases = list(zip(*(cell.other_cases for cell in cells), strict=True))
+    keys = list(dict.fromkeys(job.key for cell in cells for job in cell.all_jobs))
     code = code_key([Recommend.function, METRICS[study.metric]])
     size = cells[0].source.size
     candidates = sum(1 + len(each.decoders) for each in selection.combinations)
-    probabilities = candidates * study.repeats * size.rows * size.classes
+    probabilities = (1 + len(cases)) * candidates * study.repeats * size.rows * size.classes
+    settings = [study.metric, study.seed, str(asked_for), study.table.notes["telling"]]
     return Recommend(
         subject=score.subject,
-        key=digest(score.predictions_key, keys, study.metric, study.seed, str(asked_for), code),
+        key=digest(score.predictions_key, keys, settings, code),
         table=score.table,
         predictions=score.predictions,
         origins=score.origins,
         validation=[job.predictions for _, job in validation],
         validation_origins=[Origin(method, repeat=0) for method, _ in validation],
+        case_tables=[case[0].source.job.table for case in cases],
+        case_predictions=[
+            job.predictions for case in cases for cell in case for _, job in cell.jobs
+        ],
+        case_origins=[
+            [Origin(cell.method.id, repeat) for cell in case for repeat, _ in cell.jobs]
+            for case in cases
+        ],
         dataset=score.dataset,
         asked_for=asked_for,
-        seconds=10 * score.seconds,
+        seconds=10 * (1 + len(cases)) * score.seconds,
         mem_mb=score.mem_mb + BYTES_A_PROBABILITY * probabilities / 2**20,
     )

@@ -49,6 +49,10 @@ class Selection:
         """Each method that runs."""
         return {each.method.id: each.method for each in self.combinations}
 
+    def cases_of(self, source: Source) -> list[Source]:
+        """A study of several data sets compares methods on each one's headline case alone."""
+        return [source, *source.other_cases] if self.recommends else [source]
+
 
 def select(request: Request) -> Selection:
     """Check the whole study, and keep what the config asks for."""
@@ -127,6 +131,8 @@ def _allot(
     folds = study.folds * n_repeats(source, study)
     if source.id.protocol == HOLD_OUT:
         folds += 1  # beside the cross-validation of the training rows
+    if budget:  # the default one is for each case, so that neither gets the poorer model
+        folds += study.folds * sum(n_repeats(case, study) for case in source.other_cases)
     estimator = Estimator(source.size, folds, list(_decoders(study, methods, request).values()))
     if budget:
         methods = [method for method in methods if method.id in wanted]

@@ -59,6 +59,10 @@ class Source:
         The rows that the study uses, if not all.
     table, user_table
         For a user's own table: the study's entry, and how it was read.
+    is_repeatable
+        Whether another seed gives other folds.
+    other_cases
+        The same table, for each further case of new rows.
     """
 
     id: DatasetId
@@ -68,12 +72,13 @@ class Source:
     sample: Sample | None = field(compare=False)
     table: StudyTable | None = field(default=None, compare=False)
     user_table: UserTable | None = field(default=None, compare=False)
+    is_repeatable: bool = field(default=True, compare=False)
+    other_cases: tuple["Source", ...] = field(default=(), compare=False)
 
 
 def n_repeats(source: Source, study: Study) -> int:
     """A hold-out split and folds in time are the same each time, and so run once."""
-    follows_time = source.table is not None and source.table.time is not None
-    return 1 if source.id.protocol == HOLD_OUT or follows_time else study.repeats
+    return study.repeats if source.is_repeatable and source.id.protocol != HOLD_OUT else 1
 
 
 def dataset_id(listed: str) -> DatasetId:
@@ -128,17 +133,23 @@ def user_source(table: StudyTable, request: Request) -> Source:
     train_rows = _train_rows(notes["rows"], summary.n_train, sample, request)
     width = estimate_width(summary, train_rows)
     size = Size(notes["rows"], train_rows, len(notes["columns"]), len(notes["classes"]), width)
-    return Source(
-        DatasetId(name, HOLD_OUT if summary.n_train else CROSS_VALIDATION),
-        size,
-        content=summary.checksum,
-        job=replace(
-            job, checksum=summary.checksum, seconds=size.seconds_to_read, mem_mb=2 * size.mem_mb
-        ),
-        sample=sample,
-        table=table,
-        user_table=UserTable(notes, files, table.group, table.time, _credit(table), table.weight),
+    job = replace(
+        job, dependence=summary.dependence, seconds=size.seconds_to_read, mem_mb=2 * size.mem_mb
     )
+    headline, *others = (
+        Source(
+            DatasetId(name, HOLD_OUT if summary.n_train else CROSS_VALIDATION),
+            size,
+            content=checksum,
+            job=replace(job, key=digest(key, case) if case else key, case=case, checksum=checksum),
+            sample=sample,
+            table=table,
+            user_table=UserTable(notes, files, _credit(table), table.weight),
+            is_repeatable=summary.are_repeatable[case],
+        )
+        for case, checksum in enumerate(summary.checksums)
+    )
+    return replace(headline, other_cases=tuple(others))
 
 
 def _credit(table: StudyTable) -> str | None:
@@ -152,10 +163,10 @@ def _is_file(path: str | None) -> TypeGuard[str]:
 
 
 def _summarize(options: TableOptions) -> TableSummary:
-    from rrlearn.data.user.dataset import read_dataset  # late, since it imports pandas
+    from rrlearn.data.user.dataset import read_cases  # late, since it imports pandas
     from rrlearn.data.user.prepare import summarize
 
-    return summarize(read_dataset(options))
+    return summarize(read_cases(options))
 
 
 def _sample(name: str, rows: int, request: Request) -> Sample | None:

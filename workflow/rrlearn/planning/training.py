@@ -40,11 +40,13 @@ class PlannedCell(NamedTuple):
     method: PlannedMethod
     jobs: list[RepeatJob]
     validation: list[RepeatJob]  # on the training rows alone, if a choice must not see a test file
+    other_cases: tuple["PlannedCell", ...] = ()  # one for each of the source's
 
     @property
     def all_jobs(self) -> list[Train | Decode]:
-        """Those of both kinds."""
-        return [each.job for each in (*self.jobs, *self.validation)]
+        """The jobs of the tests, of any validation and of the other cases."""
+        own = [each.job for each in (*self.jobs, *self.validation)]
+        return own + [job for case in self.other_cases for job in case.all_jobs]
 
 
 class _DecoderGroup(NamedTuple):

@@ -11,6 +11,7 @@ from rrlearn.analysis.ranking import Ranking
 from rrlearn.analysis.recommendation import Recommendation
 from rrlearn.analysis.results import Results
 from rrlearn.analysis.tables import datasets_of, in_order, on_datasets, read_tables, rows_of
+from rrlearn.data.splitters import Unit
 from rrlearn.experiment.names import DatasetId
 from rrlearn.planning.description import StudyDescription
 
@@ -53,7 +54,9 @@ class Findings:
     # From `recommend`.
     candidates: pd.DataFrame
     recommendation: pd.DataFrame
+    expected: pd.DataFrame
     members: pd.DataFrame
+    known_members: pd.DataFrame
     contrasts: pd.DataFrame
     abstention: pd.DataFrame
     # From `measure_importance`.
@@ -71,6 +74,11 @@ class Findings:
     def recommended(self) -> Recommendation:
         """Only a study that recommends has it."""
         return rows_of(self.recommendation, Recommendation)[0]
+
+    @property
+    def unit(self) -> Unit:
+        """What is independent in the one table of a study that recommends."""
+        return Unit(self.sizes["unit"].iloc[0])
 
     @cached_property
     def ranking(self) -> Ranking | None:

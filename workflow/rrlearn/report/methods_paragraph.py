@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rrlearn import __version__
 from rrlearn.analysis.bootstrap import SAMPLES
 from rrlearn.analysis.tables import datasets_of
+from rrlearn.data.splitters import Unit
 from rrlearn.experiment.names import HOLD_OUT
 from rrlearn.experiment.recipe import Tuning
 from rrlearn.parts import ENSEMBLES
@@ -63,10 +64,14 @@ def _samples(study: StudyDescription) -> Iterator[str]:
 
 def _splits(findings: Findings) -> Iterator[str]:
     study = findings.study
-    folds = dict(zip(datasets_of(findings.sizes), findings.sizes["folds"], strict=True))
+    sizes = findings.sizes
+    made = dict(
+        zip(datasets_of(sizes), zip(sizes["folds"], sizes["unit"], strict=True), strict=True)
+    )
     by_split = defaultdict(list)
     for dataset in study.datasets:
-        by_split[_split(study, dataset, folds.get(dataset.id, study.folds))].append(dataset.id.name)
+        folds, unit = made.get(dataset.id, (study.folds, Unit.ROW))
+        by_split[_split(study, dataset, folds, unit)].append(dataset.id.name)
     for split, names in by_split.items():
         if len(by_split) == 1:
             yield f"We used {split}."
@@ -74,15 +79,13 @@ def _splits(findings: Findings) -> Iterator[str]:
             yield f"We used {split} for {listed(names, 6)}."
 
 
-def _split(study: StudyDescription, dataset: DatasetDescription, folds: int) -> str:
+def _split(study: StudyDescription, dataset: DatasetDescription, folds: int, unit: str) -> str:
     table = dataset.user_table
     if dataset.id.protocol == HOLD_OUT:
         return "the given training and test rows"
-    if table and table.time:
-        return (
-            f"{counted(folds, 'fold')} in the order of “{table.time}”, each trained on earlier rows"
-        )
-    kind = f"grouped by “{table.group}”" if table and table.group else "stratified by class"
+    kind = table.headline["folds"] if table else "stratified by class"
+    if unit == Unit.PERIOD:
+        return f"{counted(folds, 'fold')} {kind}"
     split = f"{folds}-fold cross-validation, {kind}"
     if study.repeats > 1:
         split += f", repeated {study.repeats} times"

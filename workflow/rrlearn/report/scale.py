@@ -3,7 +3,6 @@
 import pandas as pd
 
 from rrlearn.analysis.metrics import shown_value, unit_factor
-from rrlearn.analysis.recommendation import Recommendation
 from rrlearn.metrics.base import Metric
 
 
@@ -23,16 +22,13 @@ class Scale:
         """A score with its unit."""
         return f"{score:.{self.digits}f}{self.unit}"
 
-    def expected(self, recommended: Recommendation) -> str:
-        """What to expect of the saved model, as part of a sentence."""
-        score = shown_value(self.metric, recommended.loss)
-        low, high = sorted(
-            shown_value(self.metric, loss) for loss in (recommended.low, recommended.high)
-        )
-        text = f"expect its {self.metric.label} to be about {self.text(score)}"
+    def about(self, score: float, low: float, high: float) -> str:
+        """A score with its interval, as the end of a sentence."""
         if pd.isna(low):
-            return f"{text} (the groups are too few for an interval)"
-        return f"{text} (95 % interval {self.text(low)} to {self.text(high)})"
+            return (
+                f"about {self.text(score)} (one tested group or period is too few for an interval)"
+            )
+        return f"about {self.text(score)} (95 % interval {self.text(low)} to {self.text(high)})"
 
     def gap(self, leads: pd.Series, rival: str) -> str:
         """One row of `leads` in words, as in "1.1 points behind it, and very likely …"."""

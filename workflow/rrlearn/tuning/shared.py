@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.folds import Fold, inner_folds, stratified_sample
+from rrlearn.data.folds import inner_folds, stratified_sample
+from rrlearn.data.splitters import Fold
 from rrlearn.ensembles.method import Method
 from rrlearn.metrics.base import Metric, Scored
 from rrlearn.multiclass.base import Task

@@ -10,6 +10,7 @@ from rrlearn.data.user.cells import UNREADABLE, Cells
 from rrlearn.data.user.dates import date_columns
 from rrlearn.data.user.numeric import NOT_A_NUMBER, OTHER_MARK, Numbers, read_numbers, to_number
 from rrlearn.data.user.reading import Reading
+from rrlearn.data.user.row_numbers import are_row_numbers
 from rrlearn.data.user.spelling import TRUTH_VALUES, is_missing, look_alikes, quote
 
 _ID_NAME = re.compile(
@@ -72,6 +73,8 @@ def guess_column(cells: Cells, name: str, role: str | None, reading: Reading) ->
         if may_leave_out and role != "numeric" and _are_many_integers(present):
             if _looks_like_id(name, present):
                 return "it looks like an id"
+            if are_row_numbers(name, list(cells.columns), present):
+                return "it looks like row numbers"
             _warn_of_possible_id_or_dates(cells, name, present)
         return [Column(name)]
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.folds import MIN_GROUPS
-from rrlearn.data.notes import ReadingNotes
+from rrlearn.data.notes import Dependence, ReadingNotes
+from rrlearn.data.splitters import Splitter
 from rrlearn.data.table import Column, Table
 from rrlearn.data.user.cells import Cells
 from rrlearn.data.user.decimal_mark import guess_decimal
@@ -21,9 +21,9 @@ from rrlearn.data.user.limits import LIMITS
 from rrlearn.data.user.options import TableOptions
 from rrlearn.data.user.reading import Expected, Reading
 from rrlearn.data.user.roles import Features, assign_roles, choose_features
-from rrlearn.data.user.spelling import is_missing
+from rrlearn.data.user.split.choice import ChosenSplit, choose_split
+from rrlearn.data.user.split.copies import number_copies
 from rrlearn.data.user.summary import describe_features
-from rrlearn.data.user.times import rank_times
 from rrlearn.data.user.weights import read_weights
 from rrlearn.support.errors import InputError
 
@@ -50,14 +50,28 @@ class _TestFile(NamedTuple):
     warnings: list[str]
 
 
+class TableCases(NamedTuple):
+    """A user's table as a data set for each case of new rows, with the headline first."""
+
+    datasets: list[Dataset]
+    dependence: Dependence
+
+
 def read_dataset(options: TableOptions) -> Dataset:
+    """Read a user's table for its headline case. See `read_cases`."""
+    return read_cases(options).datasets[0]
+
+
+def read_cases(options: TableOptions, dependence: Dependence | None = None) -> TableCases:
     """Read a user's table, guessing whatever `options` leaves open.
 
-    Returns
-    -------
-    Dataset
-        The training rows, followed by those of the test file if there is one. The columns and
-        their types rest on the training rows alone. Its `notes` are `ReadingNotes`.
+    Each data set has the training rows, followed by those of the test file if there is one. The
+    columns and their types rest on the training rows alone. Its `notes` are `ReadingNotes`.
+
+    Parameters
+    ----------
+    dependence
+        What an earlier call found, which spares the search for it.
 
     Raises
     ------
@@ -67,46 +81,24 @@ def read_dataset(options: TableOptions) -> Dataset:
     """
     _check_one_split(options)
     training = _read_training_file(options)
-    cells = training.cells
     table = training.table
     labels = training.target.labels
+    split = choose_split(
+        training.cells, table, labels.factorize(sort=True)[0], training.reading, options, dependence
+    )
 
     n_train = None
     if options.test:
         test = _read_test_file(Path(options.test), training, options)
-        cells.warnings += [f"Test file: {warning}" for warning in test.warnings]
+        training.cells.warnings += [f"Test file: {warning}" for warning in test.warnings]
         n_train = len(labels)
         table = _joined(table, test.table)
         labels = pd.concat([labels, test.labels])
 
-    groups = None
-    if options.group:
-        group_names = _read_split_column(cells, options.group, "group", options)
-        group_codes, distinct = group_names.factorize(sort=True)
-        groups = group_codes.astype(np.int64)
-        if len(distinct) < MIN_GROUPS:
-            cells.warnings.append(
-                f"Column '{group_names.name}' has only {len(distinct)} groups. There can be no "
-                "more folds than that, and the scores say little about a new group."
-            )
-
-    times = None
-    if options.time:
-        time_texts = _read_split_column(cells, options.time, "time", options)
-        times = rank_times(cells, time_texts, training.reading)
-
-    cells.warnings += _warn_of_flattery(training, groups)
     label_codes, classes = labels.factorize(sort=True)
-    notes = _reading_notes(training, table, label_codes, classes)
-    return Dataset(
-        table=table,
-        labels=label_codes.astype(np.int32),
-        classes=tuple(classes),
-        n_train=n_train,
-        groups=groups,
-        times=times,
-        notes=dict(notes),
-    )
+    notes = _reading_notes(training, table, label_codes, classes, split)
+    data = Dataset(table, label_codes.astype(np.int32), tuple(classes), n_train, notes=dict(notes))
+    return TableCases(split.datasets(data), split.dependence)
 
 
 def _joined(training: Table, test: Table) -> Table:
@@ -122,11 +114,10 @@ def _weighted(table: Table, cells: Cells, options: TableOptions, reading: Readin
 
 
 def _check_one_split(options: TableOptions) -> None:
-    given = [value for value in (options.test, options.group, options.time) if value]
-    if len(given) > 1:
+    if options.test and (options.group or options.time):
         raise InputError(
-            f"{options.file}: the options 'test', 'group' and 'time' each choose how the rows are "
-            "split. Set only one."
+            f"{options.file}: a test file is a split of its own. Set the option 'test', or else "
+            "'group' and 'time'."
         )
 
 
@@ -182,42 +173,27 @@ def _check_range(cells: Cells, table: Table) -> None:
         )
 
 
-def _warn_of_flattery(training: _TrainingFile, groups: np.ndarray | None) -> list[str]:
-    """Of duplicate rows and leaks."""
+def _flattery(training: _TrainingFile, splitter: Splitter) -> tuple[list[str], list[str]]:
+    """A warning of any duplicate rows that the folds would part, and one of each kind of leak."""
     labels, _ = training.target.labels.factorize()
-    rows = map(bytes, training.table.values)  # as bytes, rows are hashable and NaN equals NaN
-    is_duplicate = pd.Series(list(zip(rows, labels, strict=True))).duplicated().to_numpy()
-    warnings = []
-    if is_duplicate.any():
-        warnings.append(
-            f"Duplicate rows: {is_duplicate.sum():,}. A row that is both trained and tested on "
-            "makes the scores look better."
+    # What the folds keep together cannot flatter the scores.
+    together = splitter.together(len(labels))
+    rows = pd.DataFrame({"copy": number_copies(training.table.values), "label": labels})
+    is_duplicate = rows.duplicated().to_numpy()
+    n_parted = (is_duplicate & ~rows.assign(together=together).duplicated()).sum()
+    duplicates = []
+    if n_parted:
+        duplicates.append(
+            f"Duplicate rows: {n_parted:,}. A row that is both trained and tested on makes the "
+            "scores look better."
         )
-    return warnings + warn_of_leaks(training.table, labels, ~is_duplicate, groups)
+    return duplicates, warn_of_leaks(training.table, labels, ~is_duplicate, together)
 
 
 def _count_shared_rows(test_values: np.ndarray, training_values: np.ndarray) -> int:
     """Count the test rows that have a training row's values, whatever their labels."""
     training_rows = set(map(bytes, training_values))
     return sum(bytes(row) in training_rows for row in test_values)
-
-
-def _read_split_column(cells: Cells, name: str, option: str, options: TableOptions) -> pd.Series:
-    """The column that the option "group" or "time" names, checked to be usable for folds."""
-    texts = cells.texts(cells.find_column(name))
-    missing = texts[texts.isin([text for text in texts.unique() if is_missing(text, options)])]
-    if not missing.empty:
-        raise cells.error_at(
-            missing,
-            f"counts as missing, and each row needs a {option}. Fill it in, delete the row, or "
-            "set the option 'missing'.",
-        )
-    if texts.nunique() < 2:
-        raise cells.error_at(
-            texts,
-            f"is the only {option}, and folds need at least two. Change the option '{option}'.",
-        )
-    return texts
 
 
 def _type_of(column: Column) -> str:
@@ -229,7 +205,11 @@ def _type_of(column: Column) -> str:
 
 
 def _reading_notes(
-    training: _TrainingFile, table: Table, label_codes: np.ndarray, classes: pd.Index
+    training: _TrainingFile,
+    table: Table,
+    label_codes: np.ndarray,
+    classes: pd.Index,
+    split: ChosenSplit,
 ) -> ReadingNotes:
     """Collect the notes. `table` and `label_codes` include the rows of a test file."""
     class_sizes = np.bincount(label_codes).tolist()
@@ -238,13 +218,18 @@ def _reading_notes(
     file_format = training.cells.format
     if training.reading.decimal == ",":
         file_format += ", with decimal commas"
+    duplicates, leaks = _flattery(training, split.splits[0].splitter)
+    doubts = [*split.doubts, *leaks]
     return ReadingNotes(
         rows=len(label_codes),
         classes=dict(zip(classes, class_sizes, strict=True)),
         columns=dict(zip(sources, map(_type_of, table.columns), strict=True)),
         made=describe_features(table.columns),
         missing=dict(zip(sources, missing_counts, strict=True)),
-        warnings=training.cells.warnings,
+        warnings=[*training.cells.warnings, *duplicates, *doubts],
+        doubts=doubts,
+        cases=[each.case for each in split.splits],
+        telling=split.telling,
         left_out=training.features.left_out,
         format=f"{file_format}.",
         reading=training.reading.model_dump(mode="json"),

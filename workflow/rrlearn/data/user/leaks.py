@@ -5,6 +5,7 @@ import pandas as pd
 
 from rrlearn.data.table import Table
 from rrlearn.data.user.spelling import quote
+from rrlearn.data.user.split.copies import number_copies
 
 # A column gives the class away if it leaves at most this share of the majority class's errors.
 _MAX_ERRORS_LEFT = 0.02
@@ -15,9 +16,9 @@ _MIN_SHARE_OF_REPEATS = 1 / 3  # of the rows, that have an earlier row's value
 
 
 def warn_of_leaks(
-    table: Table, labels: np.ndarray, is_first: np.ndarray, groups: np.ndarray | None
+    table: Table, labels: np.ndarray, is_first: np.ndarray, groups: np.ndarray
 ) -> list[str]:
-    """Name the columns that restate the target, and those that fix it as a patient's id would.
+    """Name the columns that restate the target, alone or together, or fix it as an id would.
 
     Parameters
     ----------
@@ -26,15 +27,17 @@ def warn_of_leaks(
     is_first
         Whether a row is not the duplicate of an earlier one. Duplicates agree in any column.
     groups
-        Each row's group, if the folds keep groups together. What agrees only within a group
-        leaks nothing then.
+        The rows that the folds keep together. What agrees only among those leaks nothing.
     """
     needed = _MIN_ERRORS_AVOIDED + np.log(len(table.columns))
     if _majority_errors(labels[is_first]) < needed:
         return []
     copies = []
     ids = []
+    parts = {}  # the columns that the class fixes
     for column, values in zip(table.columns, table.values.T, strict=True):
+        if (part := _part_of_the_class(values[is_first], labels[is_first])) is not None:
+            parts[column.source] = part
         rows = np.flatnonzero(is_first & ~np.isnan(values))
         if _majority_errors(labels[rows]) < needed:
             continue
@@ -54,6 +57,13 @@ def warn_of_leaks(
             f"Columns that alone tell the class: {quote(dict.fromkeys(copies))}. If one restates "
             "the target, or is not known before it, name it in the option 'drop'."
         )
+    parts = {name: part for name, part in parts.items() if name not in copies}
+    if parts and _fixes_the_class(_combinations(parts), labels[is_first], needed):
+        warnings.append(
+            f"Columns that {'together' if len(parts) > 1 else 'alone'} tell the class: "
+            f"{quote(parts)}. If they restate the target, or are not known before it, name them "
+            "in the option 'drop'."
+        )
     if ids:
         warnings.append(
             "Columns whose repeated values always have the same class: "
@@ -64,15 +74,24 @@ def warn_of_leaks(
     return warnings
 
 
+def _part_of_the_class(values: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
+    """A column's codes if the class fixes them, as it does an indicator or a factor of its own."""
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)  # a blank may be a tick box's no
+    is_few = 1 < len(distinct) <= labels.max() + 1
+    return codes if is_few and _fixes_the_class(labels, codes, needed=0) else None
+
+
+def _combinations(parts: dict[str, np.ndarray]) -> np.ndarray:
+    return number_copies(np.column_stack(list(parts.values())))
+
+
 def _majority_errors(labels: np.ndarray) -> int:
     return len(labels) - np.bincount(labels, minlength=1).max()
 
 
 def _once_a_group(
-    codes: np.ndarray, labels: np.ndarray, groups: np.ndarray | None, rows: np.ndarray
+    codes: np.ndarray, labels: np.ndarray, groups: np.ndarray, rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    if groups is None:
-        return codes, labels
     is_first = ~pd.DataFrame({"code": codes, "label": labels, "group": groups[rows]}).duplicated()
     return codes[is_first], labels[is_first]
 

@@ -62,6 +62,11 @@ class TableOptions(FileOptions):
     time: str | None = Field(
         default=None, description="a column of numbers or dates that orders the folds"
     )
+    split: Literal["auto", "random"] = Field(
+        default="auto",
+        description="without test, group or time: 'auto' looks for copies, entities and dates, "
+        "and 'random' takes the rows as independent",
+    )
     weight: str | None = Field(
         default=None, description="a column that says how much each row counts"
     )

@@ -3,21 +3,23 @@
 from pathlib import Path
 from typing import cast
 
-from rrlearn.data.dataset import Dataset
-from rrlearn.data.notes import ReadingNotes
+from rrlearn.data.notes import Dependence, ReadingNotes
 from rrlearn.data.table_summary import TableSummary
-from rrlearn.data.user.dataset import read_dataset
+from rrlearn.data.user.dataset import TableCases, read_cases
 from rrlearn.data.user.options import TableOptions
 from rrlearn.support.errors import InputError
 
 
-def summarize(data: Dataset) -> TableSummary:
-    """The summary of a data set that `read_dataset` gave."""
+def summarize(cases: TableCases) -> TableSummary:
+    """The summary of what `read_cases` gave."""
+    data = cases.datasets[-1]  # which lacks no column
     table = data.table
     texts = [table.texts(place) for place, column in enumerate(table.columns) if column.is_text]
     categories = [column.categories for column in table.columns if not column.is_text]
     return TableSummary(
-        checksum=data.checksum(),
+        checksums=[each.checksum() for each in cases.datasets],
+        are_repeatable=[each.outer_splitter.is_repeatable for each in cases.datasets],
+        dependence=cases.dependence,
         n_train=data.n_train,
         notes=cast(ReadingNotes, data.notes),
         n_numeric=categories.count(None),
@@ -26,14 +28,22 @@ def summarize(data: Dataset) -> TableSummary:
     )
 
 
-def read_table(*, table: Path, summary: Path, options: TableOptions, checksum: str) -> None:
-    """The job that stores a user's table, with its summary.
+def read_table(
+    *,
+    table: Path,
+    summary: Path,
+    options: TableOptions,
+    dependence: Dependence | None,
+    case: int,
+    checksum: str,
+) -> None:
+    """The job that stores a user's table for one case of new rows, with its summary.
 
-    `checksum` is that of the data set which the plan was made for.
+    `dependence` and `checksum` are those of the data set which the plan was made for.
     """
-    data = read_dataset(options)
-    found = summarize(data)
-    if found.checksum != checksum:
+    cases = read_cases(options, dependence)
+    found = summarize(cases)
+    if found.checksums[case] != checksum:
         raise InputError(f"{options.file} changed during the run. Run the same command again.")
-    data.save(table)
+    cases.datasets[case].save(table)
     found.save(summary)

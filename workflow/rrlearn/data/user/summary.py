@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rrlearn.data.notes import ReadingNotes
+from rrlearn.data.notes import Case, ReadingNotes, Telling
 from rrlearn.data.table import Column
 
 _MAX_NAME_WIDTH = 40  # a longer name pushes only its own value to the right
@@ -40,6 +40,7 @@ def describe(notes: ReadingNotes | dict[str, Any]) -> str:
         "Classes": _align(class_sizes),
         "Columns": _align(columns),
         "Left out (the option 'keep' overrides a guess)": _align(notes["left_out"]),
+        "Split": _describe_split(notes["cases"], notes["telling"]),
         "Warnings": [f"- {_printable(warning)}" for warning in notes["warnings"]],
     }
     lines = [
@@ -51,6 +52,16 @@ def describe(notes: ReadingNotes | dict[str, Any]) -> str:
             lines += ["", title]
             lines += [f"  {entry}" for entry in entries]
     return "\n".join(lines)
+
+
+def _describe_split(cases: list[Case], telling: Telling | None) -> list[str]:
+    lines = []
+    for case in cases:
+        folds = f"folds {case['folds']}" if case["folds"] else "no folds"
+        lines.append(_printable(f"- For new rows {case['meaning']}: {folds}."))
+    if telling:
+        lines.append("- The model will tell the last case from the rest, and have a part for each.")
+    return lines
 
 
 def _align(entries: dict[str, str]) -> list[str]:

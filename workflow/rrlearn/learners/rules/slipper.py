@@ -7,6 +7,7 @@ import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import inner_folds
+from rrlearn.data.splitters import Unit
 from rrlearn.learners.base import ENTRY, NEGATIVE, POSITIVE, Cost, Problems, Width
 from rrlearn.learners.binning import BinnedLearner, BinnedTrainer, Bins
 from rrlearn.learners.rules.grow import (
@@ -45,7 +46,7 @@ class Slipper(BinnedLearner):
     def bin(self, data: Dataset, previous: Any = None) -> BinnedTrainer:
         """Bin the fold. If its rows have groups or times, the inner folds will respect them."""
         trainer = super().bin(data, previous)
-        if data.groups is None and data.times is None:
+        if data.splitter.unit is Unit.ROW:
             return trainer
         return _DependentRowsTrainer(self, trainer.bins, trainer.view, data)
 

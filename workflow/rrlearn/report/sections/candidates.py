@@ -8,6 +8,7 @@ from rrlearn.experiment.names import BLEND
 from rrlearn.report.blocks import METHOD_NAME, Block, Folded, ReportTable
 from rrlearn.report.findings import Findings
 from rrlearn.report.scale import Scale
+from rrlearn.report.sections import expected
 from rrlearn.report.sections.errors import all_metrics
 from rrlearn.report.words import Words, opening, whole_percents
 
@@ -32,10 +33,10 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     margin = unit_factor(metric) * POINT_MARGIN
     caption = (
         f"The lead is by how much the saved model's {metric.label} is better, with its 95 % paired "
-        "bootstrap interval. That covers the choice of test rows, not of training rows. Equivalent "
-        f"means that the 90 % interval lies within ± {margin:g}. “Best in” is the share of "
-        "bootstrap samples that a candidate leads. Log loss is that after calibration. Times are "
-        "CPU seconds over all folds, with tuning."
+        f"bootstrap interval. That covers the choice of tested {findings.unit}s, not of training "
+        f"rows. Equivalent means that the 90 % interval lies within ± {margin:g}. “Best in” is the "
+        "share of bootstrap samples that a candidate leads. Log loss is that after calibration. "
+        "Times are CPU seconds over all folds, with tuning."
     )
     own_metric = {opening(metric.label): f"{{score:.{scale.digits}f}}{scale.unit}"}
     columns = {
@@ -56,4 +57,5 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     is_saved = table["method"] == findings.recommended.method
     table.loc[is_saved, ["lead", "lead_low", "lead_high", "outcome"]] = None
     yield ReportTable("recommendation", caption, table, columns)
+    yield expected.table(findings, words)
     yield Folded("Other metrics, before calibration", [all_metrics(findings.results.table)])

@@ -11,6 +11,7 @@ from rrlearn.analysis.ranking import Ranking
 from rrlearn.analysis.statistics import ALPHA
 from rrlearn.analysis.traits import Subset
 from rrlearn.analysis.verdicts import Outcome
+from rrlearn.data.splitters import Unit
 from rrlearn.report.blocks import (
     DATASET_NAME,
     PAIR,
@@ -185,6 +186,11 @@ def _tests(name: str, tests: pd.DataFrame, words: Words) -> ReportTable:
         "McNemar's exact test covers the choice of test rows but not of training rows. The "
         "corrected t-test covers both, over all folds of all repeats."
     )
+    if (tests["unit"] != Unit.ROW).any():
+        caption += (
+            " Where the folds are by group or by time, the interval and McNemar's p give way to "
+            "Student's over the groups or periods, if those are less sure."
+        )
     columns = {
         "Data set": DATASET_NAME,
         "A is": "{outcome}",

@@ -8,6 +8,7 @@ import pandas as pd
 
 from rrlearn.analysis.tables import datasets_of, in_order
 from rrlearn.data.catalog import catalog
+from rrlearn.data.splitters import Unit
 from rrlearn.experiment.names import DatasetId
 from rrlearn.metrics.log_loss import MIN_PROBABILITY
 from rrlearn.planning.description import StudyDescription
@@ -41,6 +42,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
 
     if not study.recommends:  # there they stand beside the recommendation
         yield from map(Caution, untrained_classes(findings))
+    yield from _units(sizes)
     builtin = sizes[[dataset not in study.user_tables for dataset in datasets]]
     yield from _dependent_rows(builtin.drop_duplicates("dataset"))
     rare = [_rare(size) for size in builtin.itertuples() if size.rare]
@@ -65,8 +67,14 @@ def untrained_classes(findings: Findings) -> Iterator[str]:
             yield (
                 f"In {dataset.name}, the model was not trained on the class of "
                 f"{counted(size.untrained_rows, 'test row')} ({classes}). Every method gets those "
-                f"wrong, and each counts {-log(MIN_PROBABILITY):.1f} in the log loss."
+                f"wrong, and each counts {-log(MIN_PROBABILITY):.1f} in the log loss. How well a "
+                "model that has seen a class finds it cannot be estimated from those rows."
             )
+
+
+def _units(sizes: pd.DataFrame) -> Iterator[str]:
+    for unit, names in sizes[sizes["unit"] != Unit.ROW].groupby("unit")["dataset"]:
+        yield f"On {listed(names, 6)}, intervals and tests count {unit}s, and not rows."
 
 
 def _row(dataset: DatasetId, size: Any, study: StudyDescription) -> dict[str, Any]:

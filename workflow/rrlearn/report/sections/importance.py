@@ -29,7 +29,11 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         f"among {counted(table['rows'].iloc[0], 'held-out row')}. Columns that say the same can "
         "stand in for each other, and then each looks unimportant."
     )
-    if any(len(own.notes["columns"]) > len(table) for own in findings.study.user_tables.values()):
+    notes = findings.study.table.notes
+    hidden = notes["telling"] and notes["telling"]["entity"]
+    if hidden:
+        text += f" “{hidden}” is not among them, since the model ignores it where it is new."
+    if len(notes["columns"]) - bool(hidden) > len(table):
         text += (
             f" Only {len(table)} columns were tried: those of categories or text, and the numbers "
             "that differ most between the classes of the training rows."

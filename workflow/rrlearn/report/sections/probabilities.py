@@ -11,26 +11,47 @@ from rrlearn.report import charts
 from rrlearn.report.blocks import Block, Chart, ReportTable
 from rrlearn.report.drawing import Sheet
 from rrlearn.report.findings import Findings
-from rrlearn.report.words import Words
+from rrlearn.report.words import Words, listed
 
 SMALL_GAP = 0.05
 BEYOND_CHANCE = 2  # times the gap that exact probabilities would show
 
 
-def trust(findings: Findings) -> str:
+def trust(findings: Findings, words: Words) -> str:
     """In words, from the rows that the calibration had not seen."""
     gap, chance_gap, boldness = reliability(findings.calibration)
-    if gap <= SMALL_GAP:
-        verdict = "Its probabilities can be taken at face value."
+    rows = f"new rows {findings.study.table.headline['meaning']}"
+    counting = _counting(findings, words)
+    if gap <= SMALL_GAP and counting:
+        verdict = f"On {rows}, its probabilities hold only {counting}, and not for plain counts."
+    elif gap <= SMALL_GAP:
+        verdict = f"On {rows}, its probabilities can be taken at face value."
     elif gap <= BEYOND_CHANCE * chance_gap:
-        verdict = "The rows are too few to vouch for its probabilities."
+        verdict = (
+            f"The tested {findings.unit}s are too few to vouch for its probabilities on {rows}."
+        )
     else:
         fault = "bold" if boldness > 0 else "modest"
-        verdict = f"Take its probabilities as a rough guide: on the whole, they are too {fault}."
+        verdict = (
+            f"On {rows}, take its probabilities as a rough guide: on the whole, they are too "
+            f"{fault}."
+        )
+    if gap > SMALL_GAP and counting:
+        verdict += f" They are meant to hold {counting}, and not for plain counts."
     return (
         f"{verdict} The probability of the predicted class was on average {100 * gap:.1f} points "
         f"from the share that was right, where chance alone would give {100 * chance_gap:.1f}."
     )
+
+
+def _counting(findings: Findings, words: Words) -> str:
+    """How rows were counted in calibrating and in judging the probabilities, if not alike."""
+    conditions = []
+    if weight := findings.study.table.weight:
+        conditions.append(f"rows count by “{weight}”")
+    if words.metric.balanced:
+        conditions.append("all classes are made equally common")
+    return f"where {listed(conditions)}" if conditions else ""
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
@@ -39,8 +60,8 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         "Each method's probabilities are calibrated by a temperature, which is fitted on its "
         "predictions for held-out rows. The figures here come from yet other rows."
     )
-    if words.metric.balanced:
-        text += f" For {words.metric.label}, they are those for equally common classes."
+    if counting := _counting(findings, words):
+        text += f" The probabilities and the curve are those {counting}."
     yield text
     yield charts.calibration(findings.calibration, [findings.recommended.method], words)
 
@@ -52,6 +73,8 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         "the probability of the predicted class, which rrlearn predict --confidence writes."
     )
     caption = "The error on the rows that the model answers, with Wilson's 95 % interval."
+    if weight := findings.study.table.weight:
+        caption += f" Rows count by “{weight}”."
     yield Chart("abstention", caption, partial(_error_against_coverage, table))
     columns = {
         "Confidence from": "{confidence:.3f}",

@@ -20,7 +20,8 @@ def in_short(findings: Findings) -> Iterator[Caution]:
         notes = table.notes
         columns = [f"“{name}” ({why})" for name, why in notes["left_out"].items()]
         on_losses = [warning for warning in notes["warnings"] if "left out" in warning]
-        others = [warning for warning in notes["warnings"] if warning not in on_losses]
+        beside = notes["doubts"] if findings.study.recommends else []  # the model's score
+        others = [warning for warning in notes["warnings"] if warning not in on_losses + beside]
         sentences = [warning for warning in on_losses if not warning.startswith("Column")]
         if columns:
             sentences.insert(0, f"Columns that were left out: {listed(columns, MAX_NAMED)}.")

@@ -8,32 +8,32 @@ import pandas as pd
 from rrlearn import parts
 from rrlearn.analysis.methods import as_trained
 from rrlearn.analysis.verdicts import Outcome
-from rrlearn.experiment.names import BLEND, DEFAULT_DECODER, HOLD_OUT, MAJORITY
+from rrlearn.experiment.names import DEFAULT_DECODER, HOLD_OUT, MAJORITY
 from rrlearn.planning.description import StudyDescription
 from rrlearn.report import charts
 from rrlearn.report.blocks import Block, Caution, Chart, Lead, Link, Listing
 from rrlearn.report.findings import Findings
 from rrlearn.report.scale import Scale
-from rrlearn.report.sections import binarizing, probabilities, reading
+from rrlearn.report.sections import binarizing, expected, probabilities, reading
 from rrlearn.report.sections.data import untrained_classes
 from rrlearn.report.words import Words, counted, listed, whole_percents
 
 
 def in_one_sentence(findings: Findings, words: Words) -> str:
     """The saved model and its score, for a terminal."""
-    return " ".join([_advice(findings, words), *_expectation(findings, words), *_doubts(findings)])
+    return " ".join([_lead(findings, words), *_doubts(findings)])
 
 
 def answer(findings: Findings, words: Words) -> Iterator[Block]:
     """The model and its score, what it lacks, how to use it, and whether binarizing helps."""
     table = Scale(words.metric).table(findings.candidates)
-    yield Lead(" ".join([_advice(findings, words), *_expectation(findings, words)]))
-    yield " ".join(_grounds(findings, table, words))
+    yield Lead(_lead(findings, words))
     yield from map(Caution, _doubts(findings))
+    yield " ".join(_grounds(findings, table, words))
     yield from reading.in_short(findings)
     yield from _how_to_predict(findings)
     yield " ".join([*_best_single(findings, table, words), *binarizing.headline(findings, words)])
-    yield probabilities.trust(findings)
+    yield probabilities.trust(findings, words)
     yield _chart(table, words)
     yield from left_out(findings.study, words)
 
@@ -43,7 +43,7 @@ def _how_to_predict(findings: Findings) -> Iterator[Block]:
     has_plugins = any(
         any(part.is_plugin for part in recipes[as_trained(member)].parts)
         or member.decoder not in (DEFAULT_DECODER, *parts.DECODERS)
-        for member in findings.members["method"]
+        for member in (*findings.members["method"], *findings.known_members["method"])
     )
     flag, argument = (" --trust", ", trust=True") if has_plugins else ("", "")
     command = f"rrlearn predict model.rrl new.csv{flag} > predictions.csv"
@@ -83,42 +83,45 @@ def left_out(study: StudyDescription, words: Words) -> Iterator[str]:
         yield f"Not tried, for {budget} or for their memory: {names}. A larger budget tries more."
 
 
+def _lead(findings: Findings, words: Words) -> str:
+    return " ".join([_advice(findings, words), *expected.sentences(findings, words)])
+
+
 def _advice(findings: Findings, words: Words) -> str:
     saved = findings.recommended
-    name = words.method(saved.method)
-    if saved.method == BLEND:
-        members = findings.members
-        percents = whole_percents(members["share"])
-        shares = (
-            f"{percent} % {words.method(member)}"
-            for member, percent in zip(members["method"], percents, strict=True)
-        )
-        name = f"a blend of {listed(shares)}"
+    name = _name(findings.members, words)
     if saved.method == saved.advised:
         return f"Use {name}."
     return f"As asked, the model is {name}. The recommendation is {words.method(saved.advised)}."
 
 
-def _expectation(findings: Findings, words: Words) -> Iterator[str]:
-    saved = findings.recommended
-    if pd.isna(saved.loss):
-        return
-    yield f"On new rows, {Scale(words.metric).expected(saved)}."
-    if words.loss == "error":
-        yield f"That is an accuracy of about {100 * (1 - saved.loss):.1f} %."
-    else:
-        error_pct = 100 * findings.candidates.set_index("method")["error"][saved.method]
-        yield f"Its measured accuracy is {100 - error_pct:.1f} %, and its error {error_pct:.1f} %."
+def _name(members: pd.DataFrame, words: Words) -> str:
+    names = list(map(words.method, members["method"]))
+    if len(names) == 1:
+        return names[0]
+    percents = whole_percents(members["share"])
+    shares = (f"{percent} % {name}" for name, percent in zip(names, percents, strict=True))
+    return f"a blend of {listed(shares)}"
+
+
+def _second_part(findings: Findings, words: Words) -> Iterator[str]:
+    if findings.study.table.notes["telling"]:
+        yield (
+            "The model sees by itself which case a row is. For rows like the table's own it has a "
+            f"second part, which was chosen for them: {_name(findings.known_members, words)}."
+        )
 
 
 def _grounds(findings: Findings, table: pd.DataFrame, words: Words) -> Iterator[str]:
     saved = findings.recommended
     measured = Scale(words.metric).text(table.set_index("method")["score"][saved.method])
+    yield from _second_part(findings, words)
+    yield from expected.grounds(findings)
     if findings.study.datasets[0].id.protocol == HOLD_OUT:
         yield "It was scored on the test file, which had no part in choosing or calibrating it."
     elif saved.is_corrected and len(table) > 1:
         yield (
-            f"In cross-validation its {words.metric.label} was {measured}. The figure above is "
+            f"In cross-validation its {words.metric.label} was {measured}. Its expected score is "
             f"corrected for the luck of being picked from {counted(len(table), 'candidate')}."
         )
     yield (
@@ -143,6 +146,7 @@ def _best_single(findings: Findings, table: pd.DataFrame, words: Words) -> Itera
 
 def _doubts(findings: Findings) -> Iterator[str]:
     """What must stand beside the recommendation."""
+    yield from expected.doubts(findings)
     outcomes = findings.candidates.set_index("method")["outcome"]
     if not any(method.is_native and method != MAJORITY for method in outcomes.index):
         yield (
@@ -151,7 +155,7 @@ def _doubts(findings: Findings) -> Iterator[str]:
         )
     if outcomes.get(MAJORITY, Outcome.BETTER) != Outcome.BETTER:
         yield (
-            "The model does not clearly beat the majority class: the rows are too few, or say too "
-            "little."
+            f"The model does not clearly beat the majority class: the {findings.unit}s "
+            "are too few, or say too little."
         )
     yield from untrained_classes(findings)
