@@ -8,7 +8,7 @@ from helpers import recipe
 from rrlearn.analysis.choice import decide
 from rrlearn.analysis.runs import read_predictions
 from rrlearn.data.folds import build_folds
-from rrlearn.data.user.dataset import read_dataset
+from rrlearn.data.user.dataset import read_cases
 from rrlearn.data.user.options import FileOptions, TableOptions
 from rrlearn.data.user.predict import read_features
 from rrlearn.data.user.reading import Reading
@@ -21,9 +21,8 @@ from rrlearn.planning.description import Origin
 METHOD = "knn.native.none"  # which random folds flatter most
 
 
-def is_covered(rows, new_rows, folder):
-    rows.to_csv(folder / "rows.csv", index=False)
-    data = read_dataset(TableOptions(file=str(folder / "rows.csv"), target="y"))
+def promised(data, folder):
+    """The interval, from the jobs that a run has."""
     files = {name: folder / name for name in ("table", "folds")}
     data.save(files["table"])
     build_folds(**files, n_folds=5, seed=0)
@@ -31,17 +30,27 @@ def is_covered(rows, new_rows, folder):
     train(**files, **outputs, recipe=recipe(METHOD), seed=0, only_fold=None)
     origins = [Origin(MethodId.parse(METHOD), 0)]
     stored = read_predictions(files["table"], [outputs["predictions"]], origins, True)
-    low, high = decide(stored, ERROR, asked_for=None).expectation.interval
+    return decide(stored, ERROR, asked_for=None).expectation.interval
 
+
+def real_error(data, new_rows):
     reading = Reading(**data.notes["reading"])
     new = read_features(new_rows, data.table.columns, reading, FileOptions()).table
     predicted = np.array(data.classes)[fit(recipe(METHOD), data, 0).classifier.label(new)]
-    return low <= (predicted != new_rows["y"]).mean() <= high
+    return (predicted != new_rows["y"]).mean()
 
 
 @pytest.mark.parametrize("kind", ["independent", "groups", "copies", "drift"])
 def test_the_interval_covers_the_real_error_in_90_of_100_tables(kind, tmp_path):
-    tables = (getattr(simulated, kind)(np.random.default_rng(seed)) for seed in range(100))
-    covered = sum(is_covered(rows, new_rows, tmp_path) for rows, new_rows in tables)
+    covered = 0
+    for seed in range(100):
+        rows, new_rows = getattr(simulated, kind)(np.random.default_rng(seed))
+        rows.to_csv(tmp_path / "rows.csv", index=False)
+        datasets, _ = read_cases(TableOptions(file=str(tmp_path / "rows.csv"), target="y"))
+        # Later rows have their own figure, which is the headline only if they are harder.
+        cases = [case["rows"] for case in datasets[0].notes["cases"]]
+        data = datasets[cases.index("later") if kind == "drift" else 0]
+        low, high = promised(data, tmp_path)
+        covered += low <= real_error(data, new_rows) <= high
     print(kind, covered)
     assert covered >= 90

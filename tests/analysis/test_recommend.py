@@ -82,14 +82,16 @@ def test_an_interval_is_at_least_as_wide_as_wilsons(tmp_path, error):
     assert analysis.table("candidates")["high"].item() == pytest.approx(wilson.high)
 
 
-def test_two_groups_decide_nothing(tmp_path):
-    errors = {(*TABLE, A): 0.35, (*TABLE, B): 0.45}
-    analysis = invent(tmp_path, errors, groups=np.arange(1000) % 2)
+def test_two_groups_that_disagree_decide_nothing(tmp_path):
+    labels = np.arange(1000) % 3
+    groups = np.arange(1000) // 500
+    is_wrong = np.arange(1000) % 10 < np.where(groups == 0, 2, 5)
+    errors = {(*TABLE, A): np.where(is_wrong, (labels + 1) % 3, labels), (*TABLE, B): 0.45}
+    analysis = invent(tmp_path, errors, groups=groups)
     chosen = recommended(analysis)
     assert chosen.low < 0.1 and chosen.high > 0.8
-    assert set(analysis.table("candidates")["outcome"]) == {"undecided"}
-    by_log_loss = invent(tmp_path, errors, groups=np.arange(1000) % 2, metric="log_loss")
-    assert np.isnan(recommended(by_log_loss).low)
+    candidates = analysis.table("candidates").set_index("method")
+    assert candidates["outcome"][B] == "undecided"
 
 
 def test_the_model_is_fitted_with_the_recommended_decoder(tmp_path):

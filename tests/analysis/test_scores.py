@@ -6,7 +6,7 @@ import pytest
 from sklearn import calibration
 from sklearn.metrics import balanced_accuracy_score, f1_score, top_k_accuracy_score
 
-from helpers import recipe
+from helpers import dataset, recipe
 from invented import FOLDS, invent, wrong_on
 from rrlearn.analysis.calibration import calibration_counts, calibration_curve
 from rrlearn.analysis.classes import Confusion
@@ -55,7 +55,8 @@ def test_rankings_equal_scikit_learns_and_share_tied_places():
 def test_pooled_calibration_equals_scikit_learns():
     labels, probabilities = random_predictions()
     parts = [run_of(labels[rows], probabilities[rows]) for rows in (slice(100), slice(100, None))]
-    counts = [calibration_counts(Predictions(None, {A: [run]}, {}), [A]) for run in parts]
+    data = dataset(probabilities, labels)
+    counts = [calibration_counts(Predictions(data, {A: [run]}, {}), [A]) for run in parts]
     curve = calibration_curve(pd.concat(counts), A)
     whole = run_of(labels, probabilities)
     right, probability = calibration.calibration_curve(~whole.wrong, whole.confidence, n_bins=10)
@@ -64,7 +65,9 @@ def test_pooled_calibration_equals_scikit_learns():
 
 
 def test_a_confusion_table_keeps_the_order_of_the_classes_and_the_untested_ones():
-    confusion = Confusion(A, ["z", "y", "x"], np.array([[0, 0, 2], [0, 0, 0], [1, 0, 3]]))
+    confusion = Confusion(
+        A, ["z", "y", "x"], np.array([[0, 0, 2], [0, 0, 0], [1, 0, 3]]), np.array([2, 0, 4])
+    )
     again = Confusion.from_table(confusion.to_table())
     assert (again.classes, again.counts.tolist()) == (confusion.classes, confusion.counts.tolist())
 

@@ -11,6 +11,7 @@ from rrlearn.data.folds import (
     load_folds,
     stratified_sample,
 )
+from rrlearn.data.splitters import ByTime
 
 
 def test_a_sample_keeps_the_classes_in_proportion():
@@ -25,7 +26,7 @@ def test_inner_folds_keep_the_copies_of_a_row_together():
     assert not any(set(rows[fold.train]) & set(rows[fold.test]) for fold in folds)
 
 
-@pytest.mark.parametrize("changes", [{}, {"n_train": 750}, {"times": np.arange(1000)}])
+@pytest.mark.parametrize("changes", [{}, {"n_train": 750}, {"splitter": ByTime(np.arange(1000))}])
 def test_folds_of_a_sample_use_its_rows_alone(tmp_path, changes):
     labels = np.random.default_rng(0).permutation(np.repeat([0, 1, 2], [700, 200, 100]))
     data = replace(dataset(np.zeros((1000, 1)), labels), **changes)

@@ -48,10 +48,29 @@ def test_a_copy_of_the_target(leaks, copy):
 @pytest.mark.parametrize("ids", [PATIENT * 7, [f"P{number}" for number in PATIENT]])
 def test_a_repeating_id_leaks_unless_it_groups_the_folds(leaks, ids):
     frame = table(patient_id=ids, height=RNG.normal(size=60)[PATIENT])
-    (warning,) = leaks(frame)
+    (warning,) = leaks(frame, split="random")
     assert "same class: 'patient_id', 'height'." in warning
     assert "'group'" in warning
-    assert leaks(frame, group="patient_id") == []
+    assert leaks(frame, group="patient_id") == leaks(frame) == []
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"is_a": KIND == 0, "is_b": KIND == 1, "is_c": KIND == 2},
+        {"is_b": 1 * (KIND == 1), "is_c": 1 * (KIND == 2)},
+        {"is_b": np.where(KIND == 1, "x", ""), "is_c": np.where(KIND == 2, "x", "")},
+        {"strain": np.array(["wt", "wt", "ko"])[KIND], "drug": np.array(["on", "off", "on"])[KIND]},
+    ],
+    ids=["indicators", "without the first", "ticks", "factors"],
+)
+def test_columns_that_together_restate_the_target(leaks, columns):
+    (warning,) = leaks(table(**columns, sex=NOISE > 0))
+    assert f"together tell the class: {', '.join(map(repr, columns))}." in warning
+
+
+def test_a_column_that_tells_only_one_class_is_no_leak(leaks):
+    assert leaks(table(has_feathers=KIND == 0, is_tall=NOISE > 0)) == []
 
 
 @pytest.mark.parametrize("load", [load_iris, load_wine, load_digits])

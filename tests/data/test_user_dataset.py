@@ -167,13 +167,12 @@ def test_a_word_among_numbers_is_refused_or_declared_missing(read):
         ({"x": [1, 2]}, {"drop": "nose"}, "Did you mean 'noise'"),
         ({"x": [1, 2]}, {"drop": "x", "keep": "x"}, "both name"),
         ({"x": [1, 2]}, {"group": "y"}, "both name"),
-        ({"x": [1, 1]}, {"group": "x"}, "at least two"),
         ({"x": ["p", ""]}, {"group": "x"}, "line 3.*needs a group"),
         ({"x": ["2024-01-01", "soon"]}, {"time": "x"}, "line 3.*'soon'"),
         ({"x": ["01/02/2024", "02/01/2024"]}, {"time": "x"}, "the day or the month"),
         ({"x": ["2024-01-01", "02/01/2024"]}, {"time": "x"}, "line 3.*2024-01-31"),
         ({"x": ["2/1/24", "1/13/24"]}, {"time": "x"}, "line 2.*2024-01-31"),
-        ({"x": [1, 2]}, {"time": "x", "test": {"x": [1]}}, "only one"),
+        ({"x": [1, 2]}, {"time": "x", "test": {"x": [1]}}, "a split of its own"),
         ({"x": [1, 2]}, {"test": {"z": [1]}}, "test.csv.*'x'"),
         ({"x": [1, 2]}, {"test": {"x": ["one"]}}, "test.csv, line 2"),
         ({"y": ["a", "b"]}, {"test": {"y": ["c", "d"]}}, "no label is a class"),
@@ -185,8 +184,8 @@ def test_refusals(read, columns, options, message):
 
 
 def test_groups_are_codes_and_not_features(read):
-    data = read({"farm": ["q", "p", "q", "r"]}, group="farm")
-    assert (data.splitter.groups.tolist(), data.splitter.groups.dtype) == ([1, 0, 1, 2], np.int64)
+    data = read({"farm": ["q", "p", "r", "q"]}, group="farm")
+    assert (data.splitter.groups.tolist(), data.splitter.groups.dtype) == ([1, 0, 2, 1], np.int64)
     assert list(data.notes["columns"]) == ["noise"]
 
 

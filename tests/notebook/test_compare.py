@@ -92,7 +92,7 @@ def test_the_report_is_a_folder_or_one_page(result, tmp_path):
     assert 'href="tables/' in page.read_text()
     assert 'href="tables/' not in alone
     assert "<table" in result._repr_html_()
-    assert "On new rows, expect" in repr(result)
+    assert "On new rows like the table's own, expect" in repr(result)
 
 
 def test_it_leaves_no_file_behind(rows, tmp_path, monkeypatch):

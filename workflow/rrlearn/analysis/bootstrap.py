@@ -68,11 +68,11 @@ class Bootstrap(NamedTuple):
         if units.count < 2 or np.isnan(loss):
             return Interval()
         standard_error = self._standard_error(self.sampled[candidate])
-        if self.metric.is_share:
-            trials = units.trials_of_share(loss, standard_error)
-            return interval.joined(wilson(loss * trials, trials))
-        least = units.around(loss, standard_error * units.ahead)
-        return interval.joined(least._replace(low=max(least.low, 0)))
+        interval = interval.joined(units.around(loss, standard_error * units.ahead))
+        if not self.metric.is_share:
+            return Interval(*np.clip(interval, 0, None))
+        trials = units.trials_of_share(loss, standard_error)
+        return Interval(*np.clip(interval.joined(wilson(loss * trials, trials)), 0, 1))
 
     def contrast(self, first: MethodId, second: MethodId) -> Contrast:
         """Compare two candidates."""

@@ -12,6 +12,7 @@ class Dependence(NamedTuple):
     entity: str | None = None  # a column
     stem: str | None = None  # the pattern of the part of its cells that names the entity
     time: str | None = None  # a feature
+    drifts: bool = False  # whether later rows are clearly harder
     batches: bool = False  # neighbouring rows are alike, and no column says why
 
 

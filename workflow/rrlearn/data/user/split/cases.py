@@ -76,6 +76,8 @@ def found_splits(
     column = table.columns[table.place_of(found.time)].source
     time = Key(f"'{column}'", times_of(table, found.time))
     later = split_by(None, time, f"--time {quote(column)}")
+    if not found.drifts:
+        return [plain, later]
     return [split_by(group, time), later, plain] if group else [later, plain]
 
 

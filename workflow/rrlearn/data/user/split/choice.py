@@ -69,6 +69,8 @@ def _columns_to_search(cells: Cells, table: Table, options: TableOptions) -> lis
     """Also those that are left out, since an id mostly is."""
     taken = {cells.find_column(name) for name in (options.target, options.weight) if name}
     taken |= {column.source for column in table.columns if column.date}
+    if len(table.columns) == 1:  # nothing could be said of a new value, so none is expected
+        taken.add(table.columns[0].source)
     return [name for name, values in cells.columns.items() if values and name not in taken]
 
 
@@ -76,13 +78,10 @@ def _telling(found: Dependence, table: Table) -> Telling | None:
     """None unless the model can see all that was found."""
     if found.entity and (found.stem or not _is_id_feature(found.entity, table)):
         return None
-    return Telling(entity=found.entity, time=found.time) if found.entity or found.time else None
+    return Telling(entity=found.entity, time=found.time) if found.entity or found.drifts else None
 
 
 def _is_id_feature(name: str, table: Table) -> bool:
     """Not text, of which a model keeps none, nor fractions, which also describe a new entity."""
-    others = [column.name for column in table.columns if column.name != name]
-    if len(others) in (0, len(table.columns)):
-        return False
-    place = table.place_of(name)
-    return not table.columns[place].is_text and not has_fractions(table.values[:, place])
+    plain = [column.name for column in table.columns if not column.is_text]
+    return name in plain and not has_fractions(table.values_of(name))

@@ -28,12 +28,15 @@ def find_dependence(table: Table, labels: np.ndarray, entities: Iterable[Entity]
     """The copies, the entity and the time that random folds would be flattered by."""
     search = _Search(table, labels)
     copies = search.set_copies_aside()
-    found = Dependence(copies, time=search.time())
+    times = list(islice(possible_times(table), MAX_TRIED_TIMES))
+    drifting = next(filter(search.drifts, times), None)
     if entity := search.entity(entities):
-        found = found._replace(entity=entity.column, stem=entity.stem)
-    if found == Dependence():
-        return Dependence(batches=search.has_batches())
-    return found
+        return Dependence(copies, entity.column, entity.stem, drifting, drifts=bool(drifting))
+    if drifting:
+        return Dependence(copies, time=drifting, drifts=True)
+    # The trial misses a slight drift, and so later dates get a figure all the same.
+    date = next((name for name in times if table.columns[table.place_of(name)].date), None)
+    return Dependence(copies, time=date, batches=not (copies or date) and search.has_batches())
 
 
 def batches_of(labels: np.ndarray) -> np.ndarray:
@@ -85,15 +88,12 @@ class _Search:
                 rise_to_beat = rise + LEAD_TO_REPLACE
         return chosen
 
-    def time(self) -> str | None:
-        """The first feature in whose order the loss clearly rises."""
-        for name in islice(possible_times(self.table), MAX_TRIED_TIMES):
-            times = times_of(self.table, name)
-            place_in_time = np.argsort(np.argsort(times, stable=True))
-            trial = self._trial(place_in_time // STRETCH)
-            if clear_rise(self._losses_at_random(trial), trial.losses(ByTime(times))):
-                return name
-        return None
+    def drifts(self, feature: str) -> bool:
+        """Whether the loss clearly rises under folds in the order of a feature."""
+        times = times_of(self.table, feature)
+        place_in_time = np.argsort(np.argsort(times, stable=True))
+        trial = self._trial(place_in_time // STRETCH)
+        return clear_rise(self._losses_at_random(trial), trial.losses(ByTime(times))) > 0
 
     def has_batches(self) -> bool:
         """Whether the loss clearly rises if neighbouring rows stay in one fold."""
