@@ -55,6 +55,7 @@ def write_split(data: Dataset, folder: Path) -> pd.Series:
 def run_rrlearn(folder: Path) -> str:
     """From the table to the report, and then to the probabilities as CSV."""
     options = ["--target", "y", "--budget", BUDGET, "--cores", 1, "--out", folder]
+    options += ["--split", "random"]  # as the test rows are drawn
     measured([*RRLEARN, "run", folder / "train.csv", *options])
     model = folder / "reports" / "train" / "model.rrl"
     return measured([*RRLEARN, "predict", model, folder / "test.csv", "--proba"])[0]

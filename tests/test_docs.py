@@ -47,7 +47,7 @@ def without_fractions(text):
 
 
 @pytest.mark.parametrize(
-    "page", ["tutorial", "your-own-data", "reading-tables", "studies", "python"]
+    "page", ["tutorial", "your-own-data", "splits", "reading-tables", "studies", "python"]
 )
 def test_the_examples_run(page, tmp_path):
     run_examples(page, tmp_path)

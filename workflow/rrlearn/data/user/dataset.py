@@ -184,8 +184,8 @@ def _flattery(training: _TrainingFile, splitter: Splitter) -> tuple[list[str], l
     duplicates = []
     if n_parted:
         duplicates.append(
-            f"Duplicate rows: {n_parted:,}. A row that is both trained and tested on makes the "
-            "scores look better."
+            f"Duplicate rows: {n_parted:,}. A row that is both trained and tested on can make "
+            "the scores look better."
         )
     return duplicates, warn_of_leaks(training.table, labels, ~is_duplicate, together)
 

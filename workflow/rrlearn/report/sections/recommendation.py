@@ -107,7 +107,7 @@ def _name(members: pd.DataFrame, words: Words) -> str:
 def _second_part(findings: Findings, words: Words) -> Iterator[str]:
     if findings.study.table.notes["telling"]:
         yield (
-            "The model sees by itself which case a row is. For rows like the table's own it has a "
+            "The model can see which case a row belongs to. For rows like the table's own it has a "
             f"second part, which was chosen for them: {_name(findings.known_members, words)}."
         )
 

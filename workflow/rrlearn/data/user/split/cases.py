@@ -85,7 +85,7 @@ def _entity(name: str, stem: str | None, cells: Cells, table: Table, reading: Re
     if stem:
         texts = cells.values(name).distinct.texts
         example = next(match for text in texts if (match := re.match(stem, text)) and match[0])
-        words = f"stem of '{name}' (as '{example[0]}' is of '{example.string}')"
+        words = f"stem of '{name}' (such as '{example[0]}' in '{example.string}')"
         return Key(words, groups_of(cells, name, stem, reading))
     if name in (column.name for column in table.columns):
         return Key(f"'{name}'", number_groups(table.values_of(name)))
