@@ -150,7 +150,7 @@ def test_a_drift_makes_later_rows_the_headline_and_the_date_stays_a_feature(read
 
 def test_a_year_is_a_time_too(read, rng):
     rows = flipping(rng)
-    assert read(rows.assign(date=1990 + rows.index // 30)).dependence.drifts
+    assert cases(read(rows.assign(date=1990 + rows.index // 30))) == ["later", "similar"]
 
 
 def test_a_date_without_a_drift_gets_the_second_figure(read, rng):
@@ -194,7 +194,7 @@ def test_what_was_found_gives_the_same_data_sets_without_a_search(read, rng):
     ]
 
 
-@pytest.mark.parametrize(("option", "column"), product(["group", "time"], ["one", "of_class"]))
+@pytest.mark.parametrize(("option", "column"), [*product(["group", "time"], ["one", "of_class"])])
 def test_too_few_groups_or_periods_are_said_and_not_refused(read, rng, option, column):
     rows, _ = simulated.independent(rng)
     rows = rows.assign(one=1, of_class=pd.factorize(rows["y"])[0]).drop(

@@ -31,7 +31,13 @@ def test_numbers_that_never_repeat_are_left_out_unless_kept(tmp_path, name, numb
 
 
 @pytest.mark.parametrize(
-    ("name", "numbers"), [("X", STACKED), ("income", SAMPLED), ("q", RNG.integers(1500, size=400))]
+    ("name", "numbers"),
+    [
+        ("X", STACKED),
+        ("income", SAMPLED),
+        ("at", FILTERED + 10**9),
+        ("q", RNG.integers(1500, size=400)),
+    ],
 )
 def test_a_measurement_stays(tmp_path, name, numbers):
     assert is_learnt_from(tmp_path, name, numbers)

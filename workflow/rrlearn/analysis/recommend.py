@@ -126,11 +126,10 @@ def recommend(
         all_rows=len(tested.data.labels),
     )
     assert dataset.user_table is not None
+    names = [case["rows"] for case in dataset.user_table.notes["cases"]]
     by_case = [
-        Expected(case["rows"], loss, *interval)
-        for case, (loss, interval) in zip(
-            dataset.user_table.notes["cases"], expectations, strict=True
-        )
+        Expected(name, loss, *interval)
+        for name, (loss, interval) in zip(names, expectations, strict=True)
     ]
     mistakes = Confusion.of(tested, chosen)
     outputs = {

@@ -26,7 +26,8 @@ def are_row_numbers(name: str, names: list[str], integers: np.ndarray) -> bool:
     is_nameless = name == names[0] == "1" and "2" not in names
     if is_nameless or _PROGRAMS_NAME.fullmatch(name):
         return True
-    if len(np.unique(integers)) < len(integers):
+    is_far_from_0 = integers.min() > np.ptp(integers)  # as timestamps are
+    if is_far_from_0 or len(np.unique(integers)) < len(integers):
         return False
     repeats_by_chance = len(integers) ** 2 / (2 * np.ptp(integers))
     return bool(_USUAL_NAME.fullmatch(name)) or repeats_by_chance >= _MIN_REPEATS_BY_CHANCE

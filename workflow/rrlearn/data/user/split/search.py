@@ -30,7 +30,7 @@ def find_dependence(table: Table, labels: np.ndarray, entities: Iterable[Entity]
     copies = search.set_copies_aside()
     times = list(islice(possible_times(table), MAX_TRIED_TIMES))
     drifting = next(filter(search.drifts, times), None)
-    if entity := search.entity(entities):
+    if entity := search.entity(each for each in entities if each.column != drifting):
         return Dependence(copies, entity.column, entity.stem, drifting, drifts=bool(drifting))
     if drifting:
         return Dependence(copies, time=drifting, drifts=True)
