@@ -19,8 +19,8 @@ from rrlearn.analysis.score import score
 from rrlearn.analysis.tables import read_tables, table_of, write_table
 from rrlearn.analysis.timings import summarize_timings
 from rrlearn.data.dataset import Dataset
+from rrlearn.data.split.cases import split_by
 from rrlearn.data.splitters import splitter_for
-from rrlearn.data.user.split.cases import split_by
 from rrlearn.experiment.names import DatasetId, MethodId
 from rrlearn.planning.analysis_jobs import Recommend
 from rrlearn.planning.description import (

@@ -9,7 +9,8 @@ import pandas as pd
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.notes import Dependence, ReadingNotes
-from rrlearn.data.splitters import Splitter
+from rrlearn.data.split.choice import ChosenSplit, choose_split
+from rrlearn.data.split.copies import number_copies
 from rrlearn.data.table import Column, Table
 from rrlearn.data.user.cells import Cells
 from rrlearn.data.user.decimal_mark import guess_decimal
@@ -21,8 +22,6 @@ from rrlearn.data.user.limits import LIMITS
 from rrlearn.data.user.options import TableOptions
 from rrlearn.data.user.reading import Expected, Reading
 from rrlearn.data.user.roles import Features, assign_roles, choose_features
-from rrlearn.data.user.split.choice import ChosenSplit, choose_split
-from rrlearn.data.user.split.copies import number_copies
 from rrlearn.data.user.summary import describe_features
 from rrlearn.data.user.weights import read_weights
 from rrlearn.support.errors import InputError
@@ -173,11 +172,11 @@ def _check_range(cells: Cells, table: Table) -> None:
         )
 
 
-def _flattery(training: _TrainingFile, splitter: Splitter) -> tuple[list[str], list[str]]:
+def _flattery(training: _TrainingFile, split: ChosenSplit) -> tuple[list[str], list[str]]:
     """A warning of any duplicate rows that the folds would part, and one of each kind of leak."""
     labels, _ = training.target.labels.factorize()
     # What the folds keep together cannot flatter the scores.
-    together = splitter.together(len(labels))
+    together = split.splits[0].splitter.together(len(labels))
     rows = pd.DataFrame({"copy": number_copies(training.table.values), "label": labels})
     is_duplicate = rows.duplicated().to_numpy()
     n_parted = (is_duplicate & ~rows.assign(together=together).duplicated()).sum()
@@ -187,7 +186,7 @@ def _flattery(training: _TrainingFile, splitter: Splitter) -> tuple[list[str], l
             f"Duplicate rows: {n_parted:,}. A row that is both trained and tested on can make "
             "the scores look better."
         )
-    return duplicates, warn_of_leaks(training.table, labels, ~is_duplicate, together)
+    return duplicates, warn_of_leaks(split.seen(training.table), labels, ~is_duplicate, together)
 
 
 def _count_shared_rows(test_values: np.ndarray, training_values: np.ndarray) -> int:
@@ -218,7 +217,7 @@ def _reading_notes(
     file_format = training.cells.format
     if training.reading.decimal == ",":
         file_format += ", with decimal commas"
-    duplicates, leaks = _flattery(training, split.splits[0].splitter)
+    duplicates, leaks = _flattery(training, split)
     doubts = [*split.doubts, *leaks]
     return ReadingNotes(
         rows=len(label_codes),

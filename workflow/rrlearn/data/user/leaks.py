@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from rrlearn.data.split.copies import number_copies
 from rrlearn.data.table import Table
 from rrlearn.data.user.spelling import quote
-from rrlearn.data.user.split.copies import number_copies
 
 # A column gives the class away if it leaves at most this share of the majority class's errors.
 _MAX_ERRORS_LEFT = 0.02

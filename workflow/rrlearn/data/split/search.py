@@ -7,13 +7,13 @@ from itertools import islice
 import numpy as np
 
 from rrlearn.data.notes import Dependence
+from rrlearn.data.split.copies import has_copies, number_copies
+from rrlearn.data.split.entities import Entity
+from rrlearn.data.split.likeness import Likeness
+from rrlearn.data.split.periods import possible_times, times_of
+from rrlearn.data.split.trial import Trial, clear_rise, places_in_runs, sample_of_groups
 from rrlearn.data.splitters import ByGroup, ByTime, Random
 from rrlearn.data.table import Table
-from rrlearn.data.user.split.copies import has_copies, number_copies
-from rrlearn.data.user.split.entities import Entity
-from rrlearn.data.user.split.likeness import Likeness
-from rrlearn.data.user.split.periods import possible_times, times_of
-from rrlearn.data.user.split.trial import Trial, clear_rise, places_in_runs, sample_of_groups
 
 MAX_SCREENED = 200  # entities
 MAX_TRIED_ENTITIES = 3

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from rrlearn.data.split.cases import Key, Split, split_by
+from rrlearn.data.split.entities import classes_have_groups
 from rrlearn.data.user.cells import Cells
 from rrlearn.data.user.options import TableOptions
 from rrlearn.data.user.reading import Reading
 from rrlearn.data.user.spelling import is_missing
-from rrlearn.data.user.split.cases import Key, Split, split_by
-from rrlearn.data.user.split.entities import classes_have_groups
 from rrlearn.data.user.times import rank_times
 
 FEW_GROUPS = 10

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rrlearn.data.notes import Case, Dependence
+from rrlearn.data.split.copies import number_copies
+from rrlearn.data.split.entities import groups_of, number_groups
+from rrlearn.data.split.periods import times_of
+from rrlearn.data.split.search import batches_of
 from rrlearn.data.splitters import ByGroup, Random, Splitter, splitter_for
 from rrlearn.data.table import Table
 from rrlearn.data.user.cells import Cells
 from rrlearn.data.user.reading import Reading
-from rrlearn.data.user.split.copies import number_copies
-from rrlearn.data.user.split.entities import groups_of, number_groups
-from rrlearn.data.user.split.periods import times_of
-from rrlearn.data.user.split.search import batches_of
 
 LIKE_THE_TABLE = "like the table's own"
 

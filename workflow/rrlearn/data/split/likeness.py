@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from rrlearn.data.split.entities import Entity
+from rrlearn.data.split.trial import ROWS, SEED, places_in_runs, some_columns
 from rrlearn.data.table import Table
-from rrlearn.data.user.split.entities import Entity
-from rrlearn.data.user.split.trial import ROWS, SEED, places_in_runs, some_columns
 
 MAX_COLUMNS = 40
 MIN_STANDARD_ERRORS = 4  # strict, since each column of a table gets its chance

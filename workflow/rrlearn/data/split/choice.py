@@ -7,14 +7,14 @@ import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.notes import Dependence, Telling
+from rrlearn.data.split.cases import GIVEN, Split, found_splits
+from rrlearn.data.split.entities import has_fractions, possible_entities
+from rrlearn.data.split.named import named_split
+from rrlearn.data.split.search import find_dependence
 from rrlearn.data.table import Table
 from rrlearn.data.user.cells import Cells
 from rrlearn.data.user.options import TableOptions
 from rrlearn.data.user.reading import Reading
-from rrlearn.data.user.split.cases import GIVEN, Split, found_splits
-from rrlearn.data.user.split.entities import has_fractions, possible_entities
-from rrlearn.data.user.split.named import named_split
-from rrlearn.data.user.split.search import find_dependence
 
 
 class ChosenSplit(NamedTuple):
@@ -25,6 +25,11 @@ class ChosenSplit(NamedTuple):
     telling: Telling | None = None
     dependence: Dependence = Dependence()
 
+    def seen(self, table: Table) -> Table:
+        """The columns that the headline's model learns from."""
+        entity = self.telling and self.telling["entity"]
+        return table.without(entity) if entity else table
+
     def datasets(self, data: Dataset) -> list[Dataset]:
         """The table for each case.
 
@@ -33,9 +38,7 @@ class ChosenSplit(NamedTuple):
         that part sees the entity's column, which says nothing of a new entity.
         """
         headline, *others = (split.splitter for split in self.splits)
-        cautious = replace(data, splitter=headline)
-        if self.telling and self.telling["entity"]:
-            cautious = replace(cautious, table=data.table.without(self.telling["entity"]))
+        cautious = replace(data, table=self.seen(data.table), splitter=headline)
         datasets = [cautious, *(replace(cautious, tested_by=splitter) for splitter in others)]
         if self.telling:
             datasets[-1] = replace(data, splitter=others[-1])
