@@ -139,6 +139,13 @@ def test_measurements_categories_and_an_idle_id_are_left_alone(read, seed):
     assert cases(read(rows.drop(columns=["x0", "x2"]))) == ["similar"]
 
 
+def test_a_few_codes_that_only_tell_the_class_are_categories(read, rng):
+    code = rng.integers(12, size=400)
+    labels = np.where(rng.random(400) < 0.9, code % 3, rng.integers(3, size=400))
+    rows = pd.DataFrame({"x": rng.random(400), "kind": code, "y": simulated.CLASSES[labels]})
+    assert cases(read(rows.assign(kind="K" + rows["kind"].astype(str)))) == ["similar"]
+
+
 def test_a_drift_makes_later_rows_the_headline_and_the_date_stays_a_feature(read, rng):
     rows = flipping(rng)
     table = read(rows)

@@ -74,7 +74,7 @@ def test_the_report_says_what_the_folds_could_not_test(workdir):
     page = (workdir.path / "reports" / "t" / "index.html").read_text()
     for text in (said, page):
         assert "has only 2 groups" in text
-        assert "too few for an interval" in text
+        assert "cannot be estimated" in text
         assert "not trained on the class of 10 test rows (“late”)" in text
     assert "2-fold cross-validation" in page
 

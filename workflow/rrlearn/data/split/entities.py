@@ -21,7 +21,7 @@ MIN_SHARE_OF_REPEATS = 0.1  # of the rows, that have an earlier row's value
 MIN_SHARE_WITH_A_STEM = 0.9  # of a column's values
 MAX_ROWS_A_FRACTION = 10  # on average
 
-_ENTITY_NAME = re.compile(
+ENTITY_NAME = re.compile(
     r"(?i:(^|[\W_])id($|[\W_])"
     r"|(patient|subject|participant|person|customer|client|user|speaker|writer|author|household"
     r"|donor|animal|student|account|device|site|session|batch)[\W_]?(id|no|nr|number|code|name)?$)"
@@ -40,6 +40,7 @@ class Entity(NamedTuple):
     groups: np.ndarray  # numbered from 0, in the order of the values
     is_marked: bool  # as an id, by its name, its values or its place in the file
     may_be_measured: bool  # since it is a number, and not marked
+    may_be_category: bool  # since it has few values, and no entity's name
 
 
 class _Keys(NamedTuple):
@@ -64,12 +65,20 @@ def possible_entities(
         keys = [_Keys(numbers[name])] if is_number else _words_and_stems(cells, name, reading)
         for values, stem, are_codes in keys:
             groups = number_groups(values)
-            is_named = stem is None and _ENTITY_NAME.search(name) is not None
+            is_named = stem is None and ENTITY_NAME.search(name) is not None
             is_marked = is_named or are_codes or _come_in_blocks(groups)
             if not _repeats(groups, is_named, is_marked) or _are_levels(values, groups):
                 continue
             if classes_have_groups(groups, labels):
-                yield Entity(name, stem, groups, is_marked, is_number and not is_marked)
+                is_few = groups.max() + 1 < MIN_VALUES
+                yield Entity(
+                    name,
+                    stem,
+                    groups,
+                    is_marked,
+                    may_be_measured=is_number and not is_marked,
+                    may_be_category=is_few and not is_named,
+                )
 
 
 def groups_of(cells: Cells, name: str, stem: str | None, reading: Reading) -> np.ndarray:

@@ -43,6 +43,8 @@ class Likeness:
         rows = order[places]
         far = self._distances(rows, rng.choice(among, len(rows)), column)
         same = self._distances(rows, order[places + 1], column)
+        if entity.may_be_category:  # whose rows are always alike in their class, or it is useless
+            return _clear_share((far - same)[:1], far[:1])
         if not entity.may_be_measured:
             return _clear_share(far - same, far)
         next_group = np.searchsorted(groups[order], groups[rows], side="right")
