@@ -13,6 +13,7 @@ import pytest
 
 from rrlearn import C45Classifier, load_model
 from rrlearn.data.user.dataset import read_dataset
+from rrlearn.data.user.features import source_names
 from rrlearn.data.user.options import TableOptions
 from rrlearn.data.user.reading import Reading
 from rrlearn.ensembles.method import Method
@@ -121,7 +122,7 @@ def test_every_format_and_type_gives_the_same_predictions(tmp_path, trained_on, 
     frame = random_table(seed)
     path.write_bytes(FORMATS[trained_on](frame))
     model = train(path, categorical="code", keep="day")
-    assert [column.name for column in model._columns] == list(frame.columns[:-1])
+    assert source_names(model._columns) == list(frame.columns[:-1])
     expected = model.predict_proba(path)
     assert (
         model.predict(path) == frame["kind"]

@@ -108,6 +108,13 @@ def test_openml_names_the_target_and_the_columns_to_leave_out(openml, planned, i
     assert list(read.notes["columns"]) == ["weight", "class"]
 
 
+def test_openmls_own_slips_do_not_stop_a_study(openml, planned, capsys):
+    openml(ignore_attribute=["none", '"strain","other"'], md5_checksum="0", status="deactivated")
+    (read,) = planned({"openml": 7, "sha256": hashlib.sha256(ARFF).hexdigest()}).values()
+    assert list(read.notes["columns"]) == ["weight"]
+    assert "OpenML has deactivated 'openml-7'" in capsys.readouterr().err
+
+
 def test_a_colleagues_downloads_serve_as_a_mirror(server, openml, planned, tmp_path):
     openml()
     expected = planned({"openml": 7})

@@ -7,6 +7,7 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 import skops.io
+from scipy.special import expit
 from sklearn import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
@@ -16,6 +17,7 @@ from xgboost import XGBClassifier
 
 from helpers import blobs, dataset, noisy, recipe
 from rrlearn.experiment.fit import fit
+from rrlearn.learners.libraries.xgboost import XGBoost
 from rrlearn.models import format_1, format_2
 from rrlearn.support.errors import InputError
 
@@ -33,7 +35,6 @@ ESTIMATORS = [
     DummyClassifier(strategy="uniform"),
     DummyClassifier(strategy="constant", constant=1),
     XGBClassifier(n_estimators=3, n_jobs=1),
-    XGBClassifier(n_estimators=3, n_jobs=1, objective="binary:logitraw"),
     XGBClassifier(n_estimators=3, n_jobs=1, booster="dart"),
     XGBClassifier(n_estimators=3, n_jobs=1, booster="gblinear"),
     XGBClassifier(n_estimators=3, n_jobs=1, multi_strategy="multi_output_tree"),
@@ -87,6 +88,14 @@ def test_xgboost_keeps_the_parameters_of_its_predictions(params, reloaded):
     X[y == 1, :4] = 0
     estimator = XGBClassifier(n_estimators=3, n_jobs=1, **params).fit(X, y)
     assert (reloaded(estimator).predict_proba(X) == estimator.predict_proba(X)).all()
+
+
+def test_xgboosts_raw_logits_become_probabilities():
+    X, y = noisy(2)
+    estimator = XGBClassifier(n_estimators=3, n_jobs=1, objective="binary:logitraw").fit(X, y)
+    expected = expit(estimator.predict(X, output_margin=True))
+    assert through_format_2(estimator).predict_proba(X)[:, 1] == pytest.approx(expected, abs=1e-6)
+    assert XGBoost(objective="binary:logitraw").build().fit(X, y).predict_proba(X).max() < 1
 
 
 def test_a_model_that_xgboost_cannot_read_gives_a_message():

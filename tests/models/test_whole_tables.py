@@ -113,3 +113,25 @@ def test_predict_copies_columns_and_ranks_classes(tmp_path):
     assert (output["confidence"] == ranked[:, 0]).all()
     refused = rrlearn(*command, "--with", "confidence", cwd=tmp_path, ok=False)
     assert "a column 'confidence' of its own" in refused.stderr
+
+
+def test_every_learner_sees_a_blank():
+    rng = np.random.default_rng(0)
+    fever, is_measured = rng.random((2, 200)) < 0.5
+    X = pd.DataFrame(
+        {
+            "fever": np.where(fever, "Fever", None),
+            "pulse": np.where(is_measured, rng.normal(70, 9, 200), np.nan),
+        }
+    )
+    methods = [f"{learner}.none" for learner in LEARNERS]
+    result = compare(X, fever * (1 + is_measured), methods=methods)
+    assert len(result.table) > len(LEARNERS)
+    assert result.table["score"].max() < 1
+
+
+@pytest.mark.parametrize("names", [100 + np.arange(6), ["NA", "None", *"abcd"], list("012345")])
+def test_compare_takes_a_category_as_one_however_it_is_spelled(names):
+    codes = np.arange(120) % 6
+    X = pd.DataFrame({"shop": pd.Categorical(np.array(names)[codes])})
+    assert compare(X, codes % 3, methods="logistic.native.none").table["score"].item() == 0

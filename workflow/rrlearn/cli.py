@@ -89,7 +89,7 @@ def predict(arguments: argparse.Namespace) -> None:
 
     options = _given(arguments, FileOptions.model_fields)
     checked(FileOptions, options, "The options")
-    flags = _given(arguments, ("with", "confidence", "top", "proba"))
+    flags = _given(arguments, ("with", "confidence", "top", "proba", "raw"))
     wanted = checked(OutputOptions, flags, "The options")
     model = load_model(arguments.model, arguments.trust)
     frames = prediction_frames(model, Path(arguments.file), options, wanted)
@@ -160,6 +160,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument(
         "--proba", action="store_true", help="add a column p_LABEL with each class's probability"
+    )
+    parser.add_argument(
+        "--raw", action="store_true", help="put no apostrophe before text such as =1+1"
     )
     parser.add_argument(
         "--trust", action="store_true", help="allow a model that holds a plug-in, and so runs code"

@@ -1,12 +1,14 @@
-"""A data frame as a `Table`, for the estimators."""
+"""Any table in memory as a data frame, and that as a `Table` for the estimators."""
 
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
+from scipy import sparse
 
 from rrlearn.data.table import Column, Table
 from rrlearn.data.user.cells import Cells, frame_cells
@@ -24,6 +26,19 @@ _NUMERIC_KINDS = ("integer", "floating", "mixed-integer-float", "decimal", "empt
 _MIXED_KINDS = ("mixed-integer", "mixed")
 _CATEGORICAL_KINDS = ("string", "categorical", "boolean", "bytes")
 _MANY_NUMBERS = 10  # more different ones than this are seldom meant as categories
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """A data frame as it is, or else a matrix with columns called x0, x1 and so on."""
+    if isinstance(X, pd.DataFrame):
+        return X
+    if sparse.issparse(X):
+        raise InputError("X is sparse. Give a dense matrix, or the raw columns as a data frame.")
+    if hasattr(X, "to_pandas"):  # as the tables of Polars and Arrow have
+        return X.to_pandas()
+    if np.ndim(X) != 2:
+        raise InputError(f"X must have rows and columns, but has {np.ndim(X)} dimensions.")
+    return pd.DataFrame(X).infer_objects().add_prefix("x")
 
 
 def frame_table(
@@ -76,7 +91,7 @@ def _infer_column(series: pd.Series, name: str, cells: Cells) -> Column:
         raise InputError(f"Column '{name}' holds {kind} values. Give numbers or text.")
     values = cells.values(name)
     if kind != "categorical":
-        numbers, is_word = read_numbers(values, READING)
+        numbers, is_word, _ = read_numbers(cells, name, READING)
         if kind in _MIXED_KINDS and not is_word.any():  # numbers, and marks such as "?"
             return Column(name)
         present = numbers[~np.isnan(numbers)]

@@ -29,11 +29,12 @@ class Column:
     categories: tuple[str, ...] | None = None  # None for a numeric column
     is_text: bool = False
     date: DatePart | None = None
+    blank_of: str | None = None  # the user's column, if this one says where that is missing
 
     @property
     def source(self) -> str:
         """The name of the user's column that it comes from."""
-        return self.date.source if self.date else self.name
+        return self.date.source if self.date else self.blank_of or self.name
 
     @cached_property
     def codes(self) -> dict[str, float]:
@@ -46,17 +47,22 @@ class Column:
 
     def as_stored(self) -> list[Any]:
         """As JSON."""
-        if self.is_text or self.date:
-            return [self.name, self.categories, self.is_text, self.date]
+        if self.is_text or self.date or self.blank_of:
+            return [self.name, self.categories, self.is_text, self.date, self.blank_of]
         return [self.name, self.categories]
 
     @classmethod
     def from_stored(
-        cls, name: str, categories: list[str] | None, is_text: bool = False, date: Any = None
+        cls,
+        name: str,
+        categories: list[str] | None,
+        is_text: bool = False,
+        date: Any = None,
+        blank_of: str | None = None,
     ) -> "Column":
         """From the items of `as_stored`."""
         listed = None if categories is None else tuple(categories)
-        return cls(name, listed, is_text, DatePart(*date) if date else None)
+        return cls(name, listed, is_text, DatePart(*date) if date else None, blank_of)
 
 
 @dataclass(frozen=True)

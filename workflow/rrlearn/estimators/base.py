@@ -4,6 +4,7 @@ from abc import ABCMeta, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from copy import copy
 from dataclasses import replace
 from typing import Any, Self
 
@@ -176,7 +177,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
             self.__dict__.pop(name, None)
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> None:
-        method = self._method()
+        method = _with_plain_numbers(self)._method()
         validate_data(self, X, y, skip_check_array=True)
         table = self._table(X, columns=None)
         y = _checked_labels(y, table)
@@ -260,8 +261,17 @@ class Member(MethodClassifier):
 def method_of(estimator: Any) -> Method:
     """Any classifier as a method that a wrapper can build on."""
     if is_built_in(estimator):
-        return estimator._as_part()
+        return _with_plain_numbers(estimator)._as_part()
     return Method(SklearnLearner(estimator), NATIVE)
+
+
+def _with_plain_numbers(estimator: MethodClassifier) -> MethodClassifier:
+    """A grid search hands out NumPy's integers, which overflow where Python's do not."""
+    plain = copy(estimator)
+    for name, value in vars(estimator).items():
+        if isinstance(value, np.number):
+            setattr(plain, name, value.item())
+    return plain
 
 
 def is_built_in(estimator: Any) -> bool:

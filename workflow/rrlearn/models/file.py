@@ -1,18 +1,23 @@
 """model.rrl: a zip archive of a manifest and a classifier."""
 
+import hashlib
 import json
 import warnings
-from importlib.metadata import packages_distributions, version
+from importlib.metadata import distributions, packages_distributions, version
 from os import PathLike
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from packaging.version import Version
+
 from rrlearn import __version__
 from rrlearn.data.table import Column
 from rrlearn.data.user.reading import Reading
+from rrlearn.learners.libraries.xgboost import XGBoostModel
 from rrlearn.models import format_1, format_2, plugins
-from rrlearn.models.model import Model, Predictor
+from rrlearn.models.checks import check_model, find
+from rrlearn.models.model import Interface, Model, Predictor
 from rrlearn.models.registry import UnknownTypeError
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import atomic
@@ -20,6 +25,9 @@ from rrlearn.support.files import atomic
 FORMAT = 4
 MANIFEST = "manifest.json"
 LIBRARIES = ("numpy", "scipy", "sklearn", "skops", "xgboost")  # whose versions it lists
+# Against an archive that would fill the memory.
+ALWAYS_UNPACKED = 2**27  # bytes
+MAX_COMPRESSION = 150  # the fastest level packs even an array of zeros only 230 times
 
 
 def save_model(path: Path, model: Model, plugin_references: list[str]) -> None:
@@ -43,13 +51,15 @@ def save_model(path: Path, model: Model, plugin_references: list[str]) -> None:
         "columns": [column.as_stored() for column in model._columns],
         "classes": model._classes,
         "reading": model._reading.model_dump(mode="json"),
+        "interface": model._interface and model._interface.as_stored(),
         "plugins": [Path(reference).name for reference in plugin_references],
         "sources": plugins.read_sources(plugin_references),
     }
     # The fastest level, since a model's arrays can be large.
     with atomic(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
         format_2.write_classifier(archive, model._classifier)
+        manifest["sha256"] = _checksum(archive, manifest)
+        archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
 
 
 def load_model(path: str | PathLike, trust: bool = False) -> Model:
@@ -106,34 +116,72 @@ def load_model(path: str | PathLike, trust: bool = False) -> Model:
 
 def _versions() -> dict[str, str]:
     versions = {"rrlearn": __version__}
-    distributions = packages_distributions()
+    by_package = packages_distributions()
     for library in LIBRARIES:
-        for name in distributions.get(library, []):
+        for name in by_package.get(library, []):
             versions[name] = version(name)
     return versions
 
 
+def _checksum(archive: ZipFile, manifest: dict[str, Any]) -> str:
+    """Of the manifest and of each other member's CRC, which the archive tests as it reads that."""
+    content = {key: value for key, value in manifest.items() if key not in ("sha256", "versions")}
+    members = {each.filename: each.CRC for each in archive.infolist() if each.filename != MANIFEST}
+    # Through JSON, which makes the keys text, as a reader will find them.
+    text = json.dumps(json.loads(json.dumps([content, members])), sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _check_size(archive: ZipFile) -> None:
+    packed = sum(member.compress_size for member in archive.infolist())
+    unpacked = sum(member.file_size for member in archive.infolist())
+    if unpacked > max(ALWAYS_UNPACKED, MAX_COMPRESSION * packed):
+        raise ValueError(f"it would unpack to {unpacked / 2**20:,.0f} MB, far more than a model")
+
+
+def _check_xgboost(archive: ZipFile, classifier: Predictor, saved_with: dict[str, str]) -> None:
+    """An earlier xgboost may read a later one's model without a word, and predict otherwise."""
+    names = ("xgboost", "xgboost-cpu")
+    saved = next(filter(None, map(saved_with.get, names)), None)
+    if not (saved and any(find(XGBoostModel, classifier))):
+        return
+    own = next((each.version for name in names for each in distributions(name=name)), "0")
+    if Version(own).release[:2] < Version(saved).release[:2]:
+        raise InputError(
+            f"{archive.filename} was made with xgboost {saved}, and {own} is installed. "
+            f"Run pip install 'xgboost>={saved}'."
+        )
+
+
 def _read_model(archive: ZipFile, trust: bool) -> Model:
+    _check_size(archive)
     manifest = json.loads(archive.read(MANIFEST))
     if manifest["format"] > FORMAT:
         raise InputError(
             f"{archive.filename} has format {manifest['format']}, from a newer rrlearn. "
             "Upgrade to read it."
         )
+    if manifest["format"] >= 4 and manifest["sha256"] != _checksum(archive, manifest):
+        raise ValueError("it has changed since it was saved")
+    classifier = _read_classifier(archive, manifest, trust)
+    _check_xgboost(archive, classifier, manifest["versions"])
+    check_model(classifier, len(manifest["columns"]), len(manifest["classes"]))
+    interface = manifest.get("interface")
     return Model(
         manifest["method"],
         manifest["parameters"],
         tuple(Column.from_stored(*column) for column in manifest["columns"]),
         tuple(manifest["classes"]),
         _reading(manifest),
-        _read_classifier(archive, manifest, trust),
+        classifier,
+        interface and Interface.from_stored(interface),
     )
 
 
 def _reading(manifest: dict[str, Any]) -> Reading:
-    if manifest["format"] >= 3:
-        return Reading.model_validate(manifest["reading"])
-    return Reading(missing=manifest["missing"], durations_in_seconds=False)
+    if manifest["format"] < 3:
+        return Reading(missing=manifest["missing"], durations_in_seconds=False)
+    return Reading.model_validate(manifest["reading"] | {"posix_dates": manifest["format"] == 3})
 
 
 def _read_classifier(archive: ZipFile, manifest: dict[str, Any], trust: bool) -> Predictor:

@@ -13,6 +13,7 @@ from rrlearn.data.user.options import Names
 from rrlearn.models.model import Model
 from rrlearn.multiclass.base import MAX_SCORES
 from rrlearn.support.errors import InputError
+from rrlearn.support.spreadsheets import as_text
 
 
 class OutputOptions(BaseModel, frozen=True):
@@ -22,6 +23,11 @@ class OutputOptions(BaseModel, frozen=True):
     confidence: bool = False
     top: int = Field(0, ge=0)
     proba: bool = False
+    raw: bool = False
+
+    def spelled(self, text: str) -> object:
+        """A user's text, as it is written out."""
+        return text if self.raw else as_text(text)
 
     @property
     def needs_probabilities(self) -> bool:
@@ -34,6 +40,7 @@ def prediction_frames(
 ) -> Iterator[pd.DataFrame]:
     """The output in parts, whose size does not grow with the table."""
     table, _, copied = model._read(file, file_options, wanted.copied)
+    copied_cells = {name: texts.map(wanted.spelled).array for name, texts in copied.items()}
     step = len(table)
     if wanted.needs_probabilities:
         step = max(MAX_SCORES // len(model.classes_), 1)
@@ -45,12 +52,12 @@ def prediction_frames(
                 f"{file}: the output has a column '{taken[0]}' of its own. Rename the one in this "
                 "file, or leave it out of --with."
             )
-        before = {name: texts.array[rows] for name, texts in copied.items()}
+        before = {wanted.spelled(name): cells[rows] for name, cells in copied_cells.items()}
         yield pd.concat([pd.DataFrame(before, own.index), own], axis="columns")
 
 
 def _predicted(model: Model, table: Table, wanted: OutputOptions) -> pd.DataFrame:
-    classes = model.classes_
+    classes = np.array(list(map(wanted.spelled, model._classes)), object)
     if not wanted.needs_probabilities:
         return pd.DataFrame({"prediction": classes[model._classifier.label(table)]})
     labels, probabilities, _ = model._classifier.predict(table)
@@ -64,5 +71,7 @@ def _predicted(model: Model, table: Table, wanted: OutputOptions) -> pd.DataFram
             columns[f"top{place}_p"] = probabilities[np.arange(len(own)), own]
     frames = [pd.DataFrame(columns)]
     if wanted.proba:
-        frames.append(pd.DataFrame(probabilities, columns=[f"p_{label}" for label in classes]))
+        frames.append(
+            pd.DataFrame(probabilities, columns=[f"p_{label}" for label in model._classes])
+        )
     return pd.concat(frames, axis="columns")

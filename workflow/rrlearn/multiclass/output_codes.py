@@ -129,9 +129,17 @@ class FixedCode(Predefined):
         return Code.from_matrix(self.matrix, n_classes)
 
     def code_for(self, task: Task) -> Code:
-        """The matrix in the order of the ranked classes, without the columns that lost a side."""
-        matrix = self.matrix[task.originals]  # a bag may lack a class, and a column thus a side
-        return Code.from_matrix(matrix[:, has_both_sides(matrix)], task.n_classes)
+        """The matrix in the order of the ranked classes.
+
+        A bag may lack a class, and a column thus a side. Such columns go. A class that then has no
+        code word of its own gets a column against the rest.
+        """
+        matrix = self.matrix[task.originals]
+        matrix = matrix[:, has_both_sides(matrix)]
+        n_alike = (matrix[:, None] == matrix).all(axis=2).sum(axis=1)
+        is_lost = (n_alike > 1) | ~matrix.any(axis=1)
+        against_the_rest = 2 * np.eye(task.n_classes, dtype=int)[:, is_lost] - 1
+        return Code.from_matrix(np.hstack([matrix, against_the_rest]), task.n_classes)
 
 
 COMPLETE_CODE = CompleteCode(LOSS, label=Label("complete code"))

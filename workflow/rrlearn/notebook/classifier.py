@@ -2,20 +2,21 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from rrlearn.data.frames import as_frame
 from rrlearn.execution.in_process import run_to_the_model
 from rrlearn.models.file import load_model, save_model
-from rrlearn.notebook.frames import RowValues, as_frame, store
+from rrlearn.notebook.frames import RowValues, store
 from rrlearn.planning.plan import Plan, make_plan
 from rrlearn.planning.request import read_request
 from rrlearn.support.errors import InputError
@@ -59,19 +60,18 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
             self._fit_in(Path(folder), X, y, RowValues(groups, time, sample_weight))
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Any, **options: Any) -> np.ndarray:
         """Label each row. A data frame's columns are matched by name, and a matrix's by place."""
-        frame = self._frame(X)
-        return self.classes_[pd.Index(self._spellings).get_indexer(self._model.predict(frame))]
+        check_is_fitted(self)
+        return self._model.predict(X, **options)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Any, **options: Any) -> np.ndarray:
         """The probabilities, of shape (rows, classes), in the order of `classes_`."""
-        frame = self._frame(X)
-        places = pd.Index(self._model.classes_).get_indexer(self._spellings)
-        return self._model.predict_proba(frame)[:, places]
+        check_is_fitted(self)
+        return self._model.predict_proba(X, **options)
 
     def save(self, path: str | PathLike) -> None:
-        """Write a model.rrl, for `rrlearn predict` and `load_model`. Those give labels as text."""
+        """Write a model.rrl, for `rrlearn predict` and `load_model`."""
         check_is_fitted(self)
         save_model(Path(path), self._model, plugin_references=[])
 
@@ -102,21 +102,9 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
             warnings.warn(warning, stacklevel=3)
         run_to_the_model(plan, self.n_jobs)
 
-        self._model = load_model(folder / plan.analysis.model[0])
-        self._spellings = stored.spellings
-        self._names = list(frame.columns)
-        self.classes_ = stored.classes
+        model = load_model(folder / plan.analysis.model[0])
+        self._model = replace(model, _interface=stored.interface)
+        self.classes_ = self._model.classes_
         self.method_ = self._model.method
-        self.n_features_in_ = len(self._names)
+        self.n_features_in_ = frame.shape[1]
         return plan
-
-    def _frame(self, X: Any) -> pd.DataFrame:
-        check_is_fitted(self)
-        frame = as_frame(X)
-        if hasattr(X, "columns"):
-            return frame
-        if frame.shape[1] != self.n_features_in_:
-            raise InputError(
-                f"X has {frame.shape[1]} columns, but the model takes {self.n_features_in_}."
-            )
-        return frame.set_axis(self._names, axis="columns")

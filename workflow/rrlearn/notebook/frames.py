@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from scipy import sparse
 
 from rrlearn.data.user.values import from_series
+from rrlearn.models.model import Interface
 from rrlearn.support.errors import InputError
 
 
@@ -17,21 +17,7 @@ class Stored(NamedTuple):
     """What `store` wrote."""
 
     options: dict[str, Any]  # under which to read the file
-    classes: np.ndarray  # in order, and of the labels' own type
-    spellings: list[str]  # of the classes, in the file
-
-
-def as_frame(X: Any) -> pd.DataFrame:
-    """A data frame as it is, or else a matrix with columns called x0, x1 and so on."""
-    if isinstance(X, pd.DataFrame):
-        return X
-    if sparse.issparse(X):
-        raise InputError("X is sparse. Give a dense matrix, or the raw columns as a data frame.")
-    if hasattr(X, "to_pandas"):  # as the tables of Polars and Arrow have
-        return X.to_pandas()
-    if np.ndim(X) != 2:
-        raise InputError(f"X must have rows and columns, but has {np.ndim(X)} dimensions.")
-    return pd.DataFrame(X).infer_objects().add_prefix("x")
+    interface: Interface
 
 
 class RowValues(NamedTuple):
@@ -69,7 +55,7 @@ def store(frame: pd.DataFrame, y: Any, given: RowValues, path: Path) -> Stored:
         raise InputError(
             "y has an empty label, or labels that differ only in spaces. Correct them."
         )
-    return Stored(options, classes, spellings)
+    return Stored(options, Interface(list(map(str, frame.columns)), classes, spellings))
 
 
 def _one_for_each_row(name: str, given: Any, n_rows: int) -> pd.Series:
@@ -85,10 +71,12 @@ def _one_for_each_row(name: str, given: Any, n_rows: int) -> pd.Series:
 
 
 def _as_arrow(series: pd.Series) -> pa.Array:
-    values = from_series(series)
+    """In a type that declares to the reader what the column's own type does."""
+    values = from_series(series.infer_objects())
     if values is None:  # lists or bytes, which the reader leaves out
         return pa.nulls(len(series), pa.list_(pa.null()))
-    return values.array
+    is_category = isinstance(series.dtype, pd.CategoricalDtype)
+    return values.texts.dictionary_encode() if is_category else values.array
 
 
 def _as_texts(series: pd.Series) -> pa.Array:

@@ -2,8 +2,11 @@
 
 import hashlib
 import json
+import re
+import sys
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,6 +41,7 @@ class OpenMLDescription(BaseModel):
     ignore_attribute: OneOrMore = []
     creator: OneOrMore = []
     licence: str | None = None
+    status: str = "active"
 
     @classmethod
     def read(cls, path: Path) -> "OpenMLDescription":
@@ -75,15 +79,19 @@ def _from_openml(table: StudyTable, request: Request) -> StudyTable:
     path = f"openml/{table.openml}.json"
     addresses = [*below(mirrors, path), Address(f"{OPENML}/{table.openml}")]
     about = OpenMLDescription.read(_fetch(table, path, addresses, OpenMLDescription.read, request))
+    if about.status == "deactivated":
+        doubt = f"OpenML has deactivated '{table.name}', as it does with a faulty data set."
+        print(f"Warning: {doubt} Look for a later version.", file=sys.stderr)
     target = table.target or about.default_target_attribute
     if not target:
         raise InputError(f"OpenML names no target for '{table.name}'. Give the table a 'target'.")
 
     path = f"openml/{table.openml}.arff"
-    check = _has_checksums(md5=about.md5_checksum, sha256=table.sha256)
+    # OpenML's own checksum is wrong for some files, and a study's is the better one.
+    check = _has_checksums(md5=None if table.sha256 else about.md5_checksum, sha256=table.sha256)
     file = _fetch(table, path, [*below(mirrors, path), Address(about.url)], check, request)
     # OpenML marks the ids and the columns that give the target away.
-    marked = [*about.row_id_attribute, *about.ignore_attribute]
+    marked = _columns_among([*about.row_id_attribute, *about.ignore_attribute], file)
     used = [target, table.group, table.time, *table.keep, *table.categorical, *table.numeric]
     drop = dict.fromkeys([*table.drop, *(name for name in marked if name not in used)])
     changes = {
@@ -94,6 +102,15 @@ def _from_openml(table: StudyTable, request: Request) -> StudyTable:
         "licence": table.licence or about.licence,
     }
     return table.model_copy(update=changes)
+
+
+def _columns_among(marked: list[str], arff: Path) -> list[str]:
+    """OpenML may list several names as one, or a name that the file does not have."""
+    with arff.open(encoding="utf-8", errors="replace") as lines:
+        header = "".join(takewhile(lambda line: not line.lower().startswith("@data"), lines))
+    names = [*marked, *(part.strip(" '\"") for name in marked for part in name.split(","))]
+    declaration = r"(?im)^\s*@attribute\s+(['\"]?){}\1\s"
+    return [name for name in names if re.search(declaration.format(re.escape(name)), header)]
 
 
 def _fetch(

@@ -1,11 +1,10 @@
 """Tables as CSV, in which users' text stays text."""
 
-import re
-
 import pandas as pd
 
 from rrlearn.experiment.names import MethodId
 from rrlearn.report.blocks import Grid
+from rrlearn.support.spreadsheets import as_text
 
 # The files for programs are a released interface, and keep the first names of these columns.
 RELEASED_NAMES = {
@@ -18,8 +17,6 @@ RELEASED_NAMES = {
     "conditions_per_model": "conditions_each",
 }
 NOT_EXPORTED = ["each", "family", "footnote", "best_whole_pct"]
-
-_FORMULA = re.compile(r"(?![-+]?\d+(\.\d+)?$)\s*[=+\-@\t\r]")
 
 
 def to_csv(frame: pd.DataFrame) -> str:
@@ -40,9 +37,4 @@ def as_shown(grid: Grid) -> bytes:
 
 
 def _inert(value: object) -> object:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    if isinstance(value, MethodId):
-        value = str(value)
-    if isinstance(value, str) and _FORMULA.match(value):
-        return f"'{value}"
-    return value
+    return as_text(str(value) if isinstance(value, MethodId) else value)

@@ -13,6 +13,7 @@ from rrlearn.data.split.named import named_split
 from rrlearn.data.split.search import find_dependence
 from rrlearn.data.table import Table
 from rrlearn.data.user.cells import Cells
+from rrlearn.data.user.features import source_names
 from rrlearn.data.user.options import TableOptions
 from rrlearn.data.user.reading import Reading
 
@@ -72,7 +73,9 @@ def _columns_to_search(cells: Cells, table: Table, options: TableOptions) -> lis
     """Also those that are left out, since an id mostly is."""
     taken = {cells.find_column(name) for name in (options.target, options.weight) if name}
     taken |= {column.source for column in table.columns if column.date}
-    if len(table.columns) == 1:  # nothing could be said of a new value, so none is expected
+    if (
+        len(source_names(table.columns)) == 1
+    ):  # nothing could be said of a new value, so none is expected
         taken.add(table.columns[0].source)
     return [name for name, values in cells.columns.items() if values and name not in taken]
 

@@ -6,10 +6,10 @@ import pandas as pd
 from rrlearn.data.split.cases import Key, Split, split_by
 from rrlearn.data.split.entities import classes_have_groups
 from rrlearn.data.user.cells import Cells
+from rrlearn.data.user.dates import rank_times
 from rrlearn.data.user.options import TableOptions
 from rrlearn.data.user.reading import Reading
 from rrlearn.data.user.spelling import is_missing
-from rrlearn.data.user.times import rank_times
 
 FEW_GROUPS = 10
 USUAL_FOLDS = 5
@@ -39,7 +39,7 @@ def named_split(
     time = None
     if options.time:
         texts = _read_column(cells, options.time, "time", options)
-        time = Key(f"'{texts.name}'", rank_times(cells, texts, reading))
+        time = Key(f"'{texts.name}'", rank_times(cells, str(texts.name), reading))
         if not any(split_by(group, time).splitter.split(labels, USUAL_FOLDS, 0)):
             doubts.append(
                 f"The score for a later {time.name} cannot be estimated, since there are too few "

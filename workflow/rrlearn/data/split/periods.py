@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rrlearn.data.split.entities import ENTITY_NAME
 from rrlearn.data.table import Table
 
 MIN_SHARE_WITH_A_TIME = 0.9  # of the rows
@@ -31,6 +32,15 @@ def possible_times(table: Table) -> Iterator[str]:
         if _BIRTH_NAME.search(column.name) or len(known) < MIN_SHARE_WITH_A_TIME * len(values):
             continue
         if np.ptp(known) > 0 and (is_date or _look_like_times(known)):
+            yield column.name
+
+
+def possible_counters(table: Table) -> Iterator[str]:
+    """The names of the times and the ids, in which new rows may have ever higher values."""
+    yield from possible_times(table)
+    for column, values in zip(table.columns, table.values.T, strict=True):
+        is_rising = column.categories is None and (np.diff(values) > 0).all()
+        if is_rising or ENTITY_NAME.search(column.name):
             yield column.name
 
 

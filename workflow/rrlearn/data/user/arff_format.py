@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
+from functools import cache
 
 import arff
 
@@ -20,12 +22,16 @@ _COMMENT = r"(?:^|(?<=[\s}]))%.*"
 _QUOTED_OR_COMMENT = re.compile(rf"({_QUOTED})|{_COMMENT}")
 # Group 1 is the declaration without its type.
 _ATTRIBUTE = rf"^(@attribute\s+(?:{_QUOTED}|\S+))\s+"
-_DATE_ATTRIBUTE = re.compile(rf"{_ATTRIBUTE}date\b.*", re.IGNORECASE)
+_DATE_ATTRIBUTE = re.compile(rf"{_ATTRIBUTE}date\b\s*(.*)", re.IGNORECASE)
 _NUMERIC_ATTRIBUTE = re.compile(
     rf"{_ATTRIBUTE}(?:integer|real|numeric)\s*([\[(].*)?$", re.IGNORECASE
 )
 _VALUE = re.compile(rf"{_QUOTED}|\S+")
 _WEIGHT = re.compile(r"[\s,}]\{\s*[\d.eE+-]+\s*\}$")
+# The letters of Java's SimpleDateFormat, as strptime has them.
+_JAVA_FIELDS = {"yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "D": "%j"}
+_JAVA_FIELDS |= {"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "E": "%a"}
+_JAVA_FIELDS |= {"EEEE": "%A", "z": "%Z", "Z": "%z", "X": "%z"}
 
 
 def is_arff(lines: Iterator[str]) -> bool:
@@ -38,14 +44,9 @@ def is_arff(lines: Iterator[str]) -> bool:
 
 
 def read_arff(lines: Iterator[str], options: FileOptions) -> Cells:
-    """Read dense or sparse ARFF. Its nominal attributes are declared categorical.
-
-    Raises
-    ------
-    InputError
-        If a line is not valid ARFF or has a weight, or the table exceeds a limit in `options`.
-    """
+    """Read dense or sparse ARFF. Its nominal attributes are declared categorical."""
     line_number = 0  # of the line that the library is reading
+    date_formats: dict[int, str] = {}  # by the attribute's place
 
     def feed_lines() -> Iterator[str]:
         nonlocal line_number
@@ -53,6 +54,8 @@ def read_arff(lines: Iterator[str], options: FileOptions) -> Cells:
         for line in map(_without_comment, lines):
             line_number += 1
             if line.startswith("@"):
+                if date := _DATE_ATTRIBUTE.match(line):
+                    date_formats[n_attributes] = date[2]
                 n_attributes += line.lower().startswith("@attribute")
                 yield _simplify_declaration(line)
             elif _WEIGHT.search(line):
@@ -62,6 +65,9 @@ def read_arff(lines: Iterator[str], options: FileOptions) -> Cells:
 
     def number_rows(records: Iterator[list[object]]) -> Iterator[Row]:
         for values in records:
+            for place, declared in date_formats.items():
+                if declared and values[place] is not None:
+                    values[place] = datetime.strptime(str(values[place]), _date_format(declared))
             yield line_number, list(map(spell, values))
 
     try:
@@ -77,8 +83,21 @@ def read_arff(lines: Iterator[str], options: FileOptions) -> Cells:
             "Mend it."
         ) from None
     # The library gives a nominal attribute's type as the list of its values.
-    nominal = frozenset(tidy(name) for name, kind in attributes if isinstance(kind, list))
-    return replace(cells, declared_categorical=nominal)
+    declared = {
+        tidy(name): "category" if isinstance(kind, list) else "string"
+        for place, (name, kind) in enumerate(attributes)
+        if kind != "REAL" and place not in date_formats
+    }
+    return replace(cells, declared=declared, has_nulls=True)
+
+
+@cache
+def _date_format(declared: str) -> str:
+    def translate(field: re.Match) -> str:
+        return field[1] or _JAVA_FIELDS.get(field[0]) or _JAVA_FIELDS.get(field[2], field[0])
+
+    pattern = declared[1:-1].replace("\\'", "'") if declared[0] in "'\"" else declared
+    return re.sub(r"'([^']+)'|([a-zA-Z])\2*", translate, pattern)
 
 
 def _without_comment(line: str) -> str:

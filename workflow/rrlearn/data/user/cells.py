@@ -7,43 +7,30 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from rrlearn.data.user.options import Mark
 from rrlearn.data.user.reading import Reading
 from rrlearn.data.user.values import Values, from_series, tidy
 from rrlearn.support.errors import InputError, unknown
 
 MAX_QUOTED_LENGTH = 60  # a message cuts a cell's text after this many characters
+HANDFUL = 9  # so few rows may be odd by chance
 UNREADABLE = "holds lists, records or bytes"
 
 
 @dataclass
 class Cells:
-    """The content of a file or a data frame.
+    """The content of a file or a data frame. Each step of the reading adds its doubts."""
 
-    Attributes
-    ----------
-    columns
-        The values by name. None for a column that holds neither numbers nor text.
-    lines
-        The line or row on which the user finds each row.
-    format
-        The format, in words for the user.
-    layout
-        The encoding, sheet, separator and header row, as far as the format has them.
-    declared_categorical
-        The columns that the file itself declares categorical.
-    warnings
-        Doubts to show to the user. Each step of the reading appends its own.
-    path
-        The file, as messages name it.
-    """
-
-    columns: dict[str, Values | None]
-    lines: np.ndarray
-    format: str
-    layout: Reading = field(default_factory=Reading)
-    declared_categorical: frozenset[str] = frozenset()
+    columns: dict[str, Values | None]  # None for one that holds neither numbers nor text
+    lines: np.ndarray  # on which the user finds each row
+    format: str  # in words for the user
+    layout: Reading = field(default_factory=Reading)  # the encoding, sheet, separator and header
+    declared: dict[str, str] = field(default_factory=dict)  # by the source: "category" or "string"
+    has_nulls: bool = False  # the source has its own mark for a missing value, so "NA" is a word
+    marks: dict[str, Mark] = field(default_factory=dict)  # decimal marks, once they are chosen
     warnings: list[str] = field(default_factory=list)
-    path: Path = field(default_factory=Path)
+    objections: list[str] = field(default_factory=list)  # reasons to refuse new rows
+    path: Path = field(default_factory=Path)  # as messages name it
 
     def values(self, name: str) -> Values:
         """A column that is needed, and so must be readable."""
@@ -65,13 +52,7 @@ class Cells:
         return replace(self, columns=columns, lines=self.lines[rows])
 
     def find_column(self, name: str) -> str:
-        """Return the file's spelling of a column's name, which may differ in case.
-
-        Raises
-        ------
-        InputError
-            If no column has exactly this name, and none or several have it in another case.
-        """
+        """Return the file's spelling of a column's name, which may differ in case."""
         return name if name in self.columns else self.find_columns([name])[0]
 
     def find_columns(self, names: Sequence[str]) -> list[str]:
@@ -92,19 +73,18 @@ class Cells:
         return spellings
 
     def error_at(self, bad_cells: pd.Series, problem: str) -> InputError:
-        """Build an error that points at the first of some cells.
-
-        Parameters
-        ----------
-        bad_cells
-            A part of a column's `texts`.
-        problem
-            The rest of a sentence that starts with the cell's text.
-        """
+        """An error at the first of some cells, whose text starts the sentence `problem`."""
         unit = "line" if self.layout.encoding else "row"
         place = f"{self.path}, {unit} {bad_cells.index[0]}, column '{bad_cells.name}'"
         text = bad_cells.iloc[0][:MAX_QUOTED_LENGTH]
         return InputError(f"{place}: {text!r} {problem}")
+
+    def object_to(self, is_odd: np.ndarray, among: np.ndarray, problem: str) -> bool:
+        """Object if most of some cells are odd. Return whether they are, but too few to be sure."""
+        is_most = 2 * is_odd.sum() > among.sum()
+        if is_most and is_odd.sum() > HANDFUL:
+            self.objections.append(problem)
+        return bool(is_most and is_odd.sum() <= HANDFUL)
 
 
 def fold_case(text: str) -> str:
@@ -119,11 +99,6 @@ def name_columns(
 
     A column without a name is called by its position, from 1. If it is empty too, and other
     columns have names, it is dropped.
-
-    Raises
-    ------
-    InputError
-        If there are no rows, or two columns have the same name.
     """
     has_header = any(names)
     column_by_name = {}

@@ -11,23 +11,25 @@ from rrlearn.data.dataset import Dataset
 from rrlearn.data.notes import Dependence, ReadingNotes
 from rrlearn.data.split.choice import ChosenSplit, choose_split
 from rrlearn.data.split.copies import number_copies
+from rrlearn.data.split.leaks import find_flattery
+from rrlearn.data.split.periods import possible_counters
 from rrlearn.data.table import Column, Table
 from rrlearn.data.user.cells import Cells
-from rrlearn.data.user.decimal_mark import guess_decimal
-from rrlearn.data.user.features import encode_features, encode_new_rows, source_names
+from rrlearn.data.user.decimal_mark import choose_marks
+from rrlearn.data.user.features import encode_features, encode_new_rows, source_names, with_blanks
 from rrlearn.data.user.formats import read_cells
 from rrlearn.data.user.labels import TrainingLabels, held_out_labels, training_labels
-from rrlearn.data.user.leaks import warn_of_leaks
 from rrlearn.data.user.limits import LIMITS
+from rrlearn.data.user.numeric import read_numbers
 from rrlearn.data.user.options import TableOptions
+from rrlearn.data.user.ranges import note_ranges
 from rrlearn.data.user.reading import Expected, Reading
 from rrlearn.data.user.roles import Features, assign_roles, choose_features
 from rrlearn.data.user.summary import describe_features
-from rrlearn.data.user.weights import read_weights
 from rrlearn.support.errors import InputError
 
 # The columns with these roles have no say in the guess of the decimal mark.
-_ROLES_WITHOUT_NUMBERS = ("target", "group", "drop", "categorical", "text")
+_WITHOUT_NUMBERS = ("target", "group", "drop", "categorical", "text")
 LARGEST_NUMBER = float(np.finfo(np.float32).max)  # forests and xgboost compute in single precision
 
 
@@ -39,14 +41,6 @@ class _TrainingFile(NamedTuple):
     features: Features
     reading: Reading
     table: Table
-
-
-class _TestFile(NamedTuple):
-    """The test rows, encoded as the training rows are."""
-
-    table: Table
-    labels: pd.Series
-    warnings: list[str]
 
 
 class TableCases(NamedTuple):
@@ -66,19 +60,13 @@ def read_cases(options: TableOptions, dependence: Dependence | None = None) -> T
 
     Each data set has the training rows, followed by those of the test file if there is one. The
     columns and their types rest on the training rows alone. Its `notes` are `ReadingNotes`.
-
-    Parameters
-    ----------
-    dependence
-        What an earlier call found, which spares the search for it.
-
-    Raises
-    ------
-    InputError
-        If a file cannot be read, or does not fit the options. The message names the place and
-        the fix.
+    `dependence` is what an earlier call found, which spares the search for it.
     """
-    _check_one_split(options)
+    if options.test and (options.group or options.time):
+        raise InputError(
+            f"{options.file}: a test file is a split of its own. Set the option 'test', or else "
+            "'group' and 'time'."
+        )
     training = _read_training_file(options)
     table = training.table
     labels = training.target.labels
@@ -86,38 +74,19 @@ def read_cases(options: TableOptions, dependence: Dependence | None = None) -> T
         training.cells, table, labels.factorize(sort=True)[0], training.reading, options, dependence
     )
 
+    counters = {*possible_counters(table), *filter(None, [split.dependence.entity])}
+    note_ranges(training.reading.conventions, table, counters)
+
     n_train = None
     if options.test:
-        test = _read_test_file(Path(options.test), training, options)
-        training.cells.warnings += [f"Test file: {warning}" for warning in test.warnings]
         n_train = len(labels)
-        table = _joined(table, test.table)
-        labels = pd.concat([labels, test.labels])
+        table, labels = _with_test_rows(training, Path(options.test), options)
+        note_ranges(training.reading.conventions, table, counters)  # the model learns from all
 
     label_codes, classes = labels.factorize(sort=True)
     notes = _reading_notes(training, table, label_codes, classes, split)
     data = Dataset(table, label_codes.astype(np.int32), tuple(classes), n_train, notes=dict(notes))
     return TableCases(split.datasets(data), split.dependence)
-
-
-def _joined(training: Table, test: Table) -> Table:
-    """The test table's columns serve both, since they list training's texts first."""
-    counts = None if training.counts is None else np.append(training.weights, test.weights)
-    return Table(np.vstack([training.values, test.values]), test.columns, counts=counts)
-
-
-def _weighted(table: Table, cells: Cells, options: TableOptions, reading: Reading) -> Table:
-    if not options.weight:
-        return table
-    return replace(table, counts=read_weights(cells, options.weight, reading))
-
-
-def _check_one_split(options: TableOptions) -> None:
-    if options.test and (options.group or options.time):
-        raise InputError(
-            f"{options.file}: a test file is a split of its own. Set the option 'test', or else "
-            "'group' and 'time'."
-        )
 
 
 def _read_training_file(options: TableOptions) -> _TrainingFile:
@@ -127,40 +96,62 @@ def _read_training_file(options: TableOptions) -> _TrainingFile:
     # From here on, every guess rests on the training rows alone.
     cells = cells.on_lines(target.labels.index)
 
-    maybe_numeric = [
-        name for name in cells.columns if roles.get(name) not in _ROLES_WITHOUT_NUMBERS
-    ]
+    maybe_numeric = [name for name in cells.columns if roles.get(name) not in _WITHOUT_NUMBERS]
+    cells.marks = choose_marks(cells, dict.fromkeys(maybe_numeric), options)
     reading = Reading(
         **cells.layout.model_dump(include={"encoding", "sheet", "separator", "header_row"}),
         **options.model_dump(include={"missing", *LIMITS}),
-        decimal=options.decimal or guess_decimal(cells, maybe_numeric),
         lenient=tuple(name for name, role in roles.items() if role == "numeric"),
         width=len(cells.columns),
     )
     features = choose_features(cells, roles, reading)
-    table = encode_features(cells, features.columns, reading)
-    _check_range(cells, table)
-    return _TrainingFile(
-        cells, target, features, reading, _weighted(table, cells, options, reading)
-    )
+    table, conventions = encode_features(cells, features.columns, reading)
+    _check_size(cells, table)
+    reading = reading.model_copy(update={"conventions": conventions})
+    table = with_blanks(table)
+    if options.weight:
+        weights = _read_weights(cells, cells.find_column(options.weight), reading)
+        table = replace(table, counts=weights)
+    return _TrainingFile(cells, target, features, reading, table)
 
 
-def _read_test_file(path: Path, training: _TrainingFile, options: TableOptions) -> _TestFile:
-    columns = training.table.columns
-    names = [options.target, *source_names(columns)]
+def _with_test_rows(
+    training: _TrainingFile, path: Path, options: TableOptions
+) -> tuple[Table, pd.Series]:
+    """The rows and the labels of both files."""
+    own = training.table
+    names = [options.target, *source_names(own.columns)]
     cells = read_cells(path, options, Expected(names, training.reading))
     labels = held_out_labels(cells, training.target, options)
     cells = cells.on_lines(labels.index)
-    table = encode_new_rows(cells, columns, training.reading, options)
-    _check_range(cells, table)
+    test = encode_new_rows(cells, own.columns, training.reading, options)
+    _check_size(cells, test)
+    counts = None
+    if options.weight:
+        mark = training.cells.marks[training.cells.find_column(options.weight)]
+        weight = cells.find_column(options.weight)
+        cells.marks |= choose_marks(cells, {weight: mark}, options, training.reading.separator)
+        counts = np.append(own.weights, _read_weights(cells, weight, training.reading))
 
-    n_shared = _count_shared_rows(table.values, training.table.values)
-    if n_shared:
+    values = np.vstack([own.values, test.values])
+    copies = number_copies(values)
+    if n_shared := np.isin(copies[len(own) :], copies[: len(own)]).sum():
         cells.warnings.append(f"Rows that duplicate a training row: {n_shared:,}.")
-    return _TestFile(_weighted(table, cells, options, training.reading), labels, cells.warnings)
+    training.cells.warnings += [f"Test file: {warning}" for warning in cells.warnings]
+    # The test table's columns serve both, since they list training's texts first.
+    return Table(values, test.columns, counts=counts), pd.concat([training.target.labels, labels])
 
 
-def _check_range(cells: Cells, table: Table) -> None:
+def _read_weights(cells: Cells, name: str, reading: Reading) -> np.ndarray:
+    weights = read_numbers(cells, name, reading).values
+    is_usable = np.isfinite(weights) & (weights > 0)
+    if not is_usable.all():
+        problem = "is no weight: each row needs a number above 0. Correct it, or delete the row."
+        raise cells.error_at(cells.texts(name)[~is_usable], problem)
+    return weights
+
+
+def _check_size(cells: Cells, table: Table) -> None:
     is_too_large = (table.values > LARGEST_NUMBER) | (table.values < -LARGEST_NUMBER)
     if is_too_large.any():
         index = is_too_large.any(axis=0).argmax()
@@ -170,29 +161,6 @@ def _check_range(cells: Cells, table: Table) -> None:
             f"is too large: learners take numbers up to {LARGEST_NUMBER:.1e}. Rescale the column, "
             "or if this marks a missing value, name it in the option 'missing'.",
         )
-
-
-def _flattery(training: _TrainingFile, split: ChosenSplit) -> tuple[list[str], list[str]]:
-    """A warning of any duplicate rows that the folds would part, and one of each kind of leak."""
-    labels, _ = training.target.labels.factorize()
-    # What the folds keep together cannot flatter the scores.
-    together = split.splits[0].splitter.together(len(labels))
-    rows = pd.DataFrame({"copy": number_copies(training.table.values), "label": labels})
-    is_duplicate = rows.duplicated().to_numpy()
-    n_parted = (is_duplicate & ~rows.assign(together=together).duplicated()).sum()
-    duplicates = []
-    if n_parted:
-        duplicates.append(
-            f"Duplicate rows: {n_parted:,}. A row that is both trained and tested on can make "
-            "the scores look better."
-        )
-    return duplicates, warn_of_leaks(split.seen(training.table), labels, ~is_duplicate, together)
-
-
-def _count_shared_rows(test_values: np.ndarray, training_values: np.ndarray) -> int:
-    """Count the test rows that have a training row's values, whatever their labels."""
-    training_rows = set(map(bytes, training_values))
-    return sum(bytes(row) in training_rows for row in test_values)
 
 
 def _type_of(column: Column) -> str:
@@ -212,20 +180,22 @@ def _reading_notes(
 ) -> ReadingNotes:
     """Collect the notes. `table` and `label_codes` include the rows of a test file."""
     class_sizes = np.bincount(label_codes).tolist()
-    missing_counts = np.isnan(table.values).sum(axis=0).tolist()
-    sources = [column.source for column in table.columns]
+    columns = [column for column in table.columns if not column.blank_of]  # which come last
+    missing_counts = np.isnan(table.values[:, : len(columns)]).sum(axis=0).tolist()
+    sources = [column.source for column in columns]
     file_format = training.cells.format
-    if training.reading.decimal == ",":
+    if any(own.decimal == "," for own in training.reading.conventions.values()):
         file_format += ", with decimal commas"
-    duplicates, leaks = _flattery(training, split)
+    labels = label_codes[: len(training.table)]
+    duplicates, leaks = find_flattery(split.seen(training.table), labels, split.splits[0].splitter)
     doubts = [*split.doubts, *leaks]
     return ReadingNotes(
         rows=len(label_codes),
         classes=dict(zip(classes, class_sizes, strict=True)),
-        columns=dict(zip(sources, map(_type_of, table.columns), strict=True)),
-        made=describe_features(table.columns),
+        columns=dict(zip(sources, map(_type_of, columns), strict=True)),
+        made=describe_features(columns),
         missing=dict(zip(sources, missing_counts, strict=True)),
-        warnings=[*training.cells.warnings, *duplicates, *doubts],
+        warnings=[*dict.fromkeys(training.cells.warnings), *duplicates, *doubts],
         doubts=doubts,
         cases=[each.case for each in split.splits],
         telling=split.telling,

@@ -1,7 +1,8 @@
-"""A column of dates or times as features: its point in time, and its calendar parts."""
+"""Read a column of dates or times, and make features of it: its point in time, and its parts."""
 
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,163 +10,165 @@ import pandas as pd
 
 from rrlearn.data.table import Column, DatePart
 from rrlearn.data.user.cells import Cells
-from rrlearn.data.user.reading import Reading
+from rrlearn.data.user.date_spelling import MONTHS, YearLast, is_date, with_offset
+from rrlearn.data.user.numeric import read_numbers
+from rrlearn.data.user.reading import Convention, Reading, Zone
 from rrlearn.data.user.spelling import is_missing, quote, share_of_rows
-from rrlearn.data.user.times import DATE_OR_TIME, TIME_ALONE
 
-MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 # Each part, with its categories if it is no number. The time counts the days since 1970.
 PARTS = {"time": None, "month": MONTHS, "day": None, "weekday": WEEKDAYS, "hour": None}
 
-_DATE_OR_TIME = re.compile(DATE_OR_TIME)
-_TIME_ALONE = re.compile(TIME_ALONE)
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)[-/.](\d{4}|\d\d)(.*)")
-_FIRST_SHORT_YEAR = 1969  # as in POSIX, 69 is 1969 and 68 is 2068
+_POSIX_FIRST_YEAR = 1969
+_LAST_SHORT_YEAR = 2049  # fixed, so that no file changes its meaning as the years go by
 _WEEKDAY_OF_DAY_0 = WEEKDAYS.index("Thu")
 _NEARLY_ALL = 0.9  # of a column's values
+_OFFSET = re.compile(r":\d\d.*?(?:(Z|[+-]00:?0?0?)|[+-]\d\d?:?\d?\d?)$")
 _ADVICE = "Write the dates like 2024-01-31."
 
 
-class _YearLast(NamedTuple):
-    """A date that starts with its day and its month, in either order."""
+class Dates(NamedTuple):
+    """A column's instants, in UTC where a cell has a time zone and NaT where it is no date."""
 
-    first: int
-    second: int
-    has_dots: bool
-    year: int
-    time: str
-
-    @classmethod
-    def of(cls, text: str) -> "_YearLast | None":
-        match = _YEAR_LAST.fullmatch(text)
-        if match is None:
-            return None
-        first, mark, second, year, time = match.groups()
-        full_year = int(year)
-        if len(year) == 2:
-            full_year = _FIRST_SHORT_YEAR + (full_year - _FIRST_SHORT_YEAR) % 100
-        return cls(int(first), int(second), mark == ".", full_year, time)
-
-    @property
-    def day_first(self) -> bool | None:
-        """The order that this date alone proves, if any."""
-        if self.second > len(MONTHS):
-            return False
-        return True if self.first > len(MONTHS) or self.has_dots else None
-
-    @property
-    def is_ambiguous(self) -> bool:
-        return self.day_first is None and self.first != self.second
-
-    def iso(self, usually_day_first: bool) -> str:
-        day_first = usually_day_first if self.day_first is None else self.day_first
-        day, month = (self.first, self.second) if day_first else (self.second, self.first)
-        return f"{self.year}-{month:02}-{day:02}{self.time}"
+    instants: np.ndarray
+    convention: Convention
 
 
 def date_columns(cells: Cells, name: str, counts: dict[str, int]) -> list[Column] | str | None:
-    """Type a training column whose values have these `counts`.
-
-    Returns
-    -------
-    list of Column, str or None
-        The parts that vary, or the reason to leave the column out, or None if it holds no dates.
-    """
-    texts = [text for text in counts if _DATE_OR_TIME.fullmatch(text)]
+    """The parts that vary, or the reason to leave a column out, or None if it holds no dates."""
+    texts = list(filter(is_date, counts))
     sizes = np.array([counts[text] for text in texts])
     needed = _NEARLY_ALL * sum(counts.values())
     if sizes.sum() < needed:
         return None
-    year_last = list(filter(None, map(_YearLast.of, texts)))
-    proven = {date.day_first for date in year_last} - {None}
-    is_ambiguous = any(date.is_ambiguous for date in year_last)
-    if len(proven) == 2 and is_ambiguous:
+    if _orders(texts) == {True, False} and _ambiguous(texts):
         return "some of its dates start with the day, and some with the month"
-    day_first = proven.pop() if len(proven) == 1 else None
-    if day_first is None and is_ambiguous:
-        day_first = len({date.first for date in year_last}) == 1  # as on the first of each month
-        order = "day" if day_first else "month"
-        cells.warnings.append(
-            f"The dates in column '{name}' are read with the {order} first. If that is wrong, "
-            "write them like 2024-01-31."
-        )
-
-    instants = _parse(texts, bool(day_first))
-    is_date = ~np.isnat(instants)
-    if sizes[is_date].sum() < needed:
+    day_first = _guess_order(cells, name, texts)
+    instants = _parse(texts, bool(day_first), _guess_first_year(cells, name, texts)).instants
+    if sizes[~np.isnat(instants)].sum() < needed:
         return None
     columns = [
         Column(f"{name} ({part})", PARTS[part], date=DatePart(name, part, day_first))
-        for part, values in _parts(instants[is_date]).items()
-        if np.ptp(values) > 0
+        for part, values in parts_of(instants).items()
+        if np.nanmax(values) > np.nanmin(values)
     ]
     return columns or "it holds only one date"
 
 
 def read_dates(
-    cells: Cells, name: str, day_first: bool | None, reading: Reading
-) -> dict[str, np.ndarray]:
-    """Each row's value of each of the `PARTS`. `day_first` is training's order, if it had one.
-
-    Raises
-    ------
-    InputError
-        If a date can be read in two ways, and training and the other dates do not settle it.
-    """
+    cells: Cells, name: str, day_first: bool | None, reading: Reading, trained: Convention
+) -> Dates:
+    """Each row's instant. `day_first` is the order of day and month in training, if it had one."""
     texts, of_row = cells.values(name).distinct
-    instants = _parse(texts, _follow_order(cells, name, texts, day_first))
+    # No date is ever read in one way alone and in another among others.
+    orders = ({day_first} | _orders(texts)) - {None}
+    if len(orders) != 1 and (ambiguous := _ambiguous(texts)):
+        column = cells.texts(name)
+        problem = f"may start with the day or the month. {_ADVICE}"
+        raise cells.error_at(column[column.isin(ambiguous)], problem)
+    first_year = _POSIX_FIRST_YEAR if reading.posix_dates else trained.first_year
+    first_year = first_year or _guess_first_year(cells, name, texts)
+    instants, convention = _parse(texts, True in orders, first_year, reading.posix_dates)
+
     is_present = np.array([not is_missing(text, reading) for text in texts])
     instants[~is_present] = np.datetime64("NaT")
     is_unusable = is_present & np.isnat(instants)
     if is_unusable.any():
         examples = quote((texts[place] for place in np.flatnonzero(is_unusable)), limit=3)
-        cells.warnings.append(
-            f"In column '{name}', {examples} is no date, and counts as missing"
-            f"{share_of_rows(is_unusable[of_row])}. {_ADVICE}"
+        doubt = f"In column '{name}', {examples} is no date{share_of_rows(is_unusable[of_row])}."
+        if trained.zone:
+            cells.object_to(is_unusable[of_row], is_present[of_row], f"{doubt} {_ADVICE}")
+        cells.warnings.append(f"{doubt} It counts as missing.")
+    if {trained.zone, convention.zone} == {"none", "offset"}:
+        cells.objections.append(
+            f"The times in column '{name}' have a time zone only "
+            f"{'in training' if convention.zone == 'none' else 'here'}. Write them as in training."
         )
-    return {
-        part: np.where(np.isnat(instants), np.nan, values)[of_row]
-        for part, values in _parts(instants).items()
-    }
+    return Dates(instants[of_row], convention)
 
 
-def _follow_order(cells: Cells, name: str, texts: Sequence[str], trained: bool | None) -> bool:
-    """No date is ever read in one way alone and in another among others."""
-    year_last = {text: date for text in texts if (date := _YearLast.of(text))}
-    orders = {trained, *(date.day_first for date in year_last.values())} - {None}
-    ambiguous = [text for text, date in year_last.items() if date.is_ambiguous]
-    if ambiguous and len(orders) != 1:
-        column = cells.texts(name)
-        raise cells.error_at(
-            column[column.isin(ambiguous)], f"may start with the day or the month. {_ADVICE}"
-        )
-    return True in orders
+def rank_times(cells: Cells, name: str, reading: Reading) -> np.ndarray:
+    """Rank a column of numbers or dates, from 0 for the earliest. Equal times share a rank."""
+    times = read_numbers(cells, name, reading).values
+    is_unread = np.isnan(times)
+    if is_unread.any():
+        day_first = _guess_order(cells, name, cells.values(name).distinct.texts)
+        instants, _ = read_dates(cells, name, day_first, reading, Convention())
+        if np.isnat(instants).sum() < is_unread.sum():
+            times = instants
+            is_unread = np.isnat(instants)
+    if is_unread.any():
+        problem = "cannot be read as a time. Write the times as numbers, or dates like 2024-01-31."
+        raise cells.error_at(cells.texts(name)[is_unread], problem)
+    return np.unique(times, return_inverse=True)[1]
 
 
-def _parse(texts: Sequence[str], day_first: bool) -> np.ndarray:
-    """In UTC where a cell has a time zone, and NaT where it is no date."""
-    spelled = [_unambiguous(text, day_first) for text in texts]
-    instants = pd.to_datetime(spelled, format="mixed", errors="coerce", utc=True)
-    return instants.tz_localize(None).to_numpy().astype("datetime64[s]")
-
-
-def _unambiguous(text: str, day_first: bool) -> str | None:
-    if not _DATE_OR_TIME.fullmatch(text):
-        return None
-    if _TIME_ALONE.fullmatch(text):
-        return f"1970-01-01 {text}"  # or pandas would take today
-    date = _YearLast.of(text)
-    return date.iso(day_first) if date else text
-
-
-def _parts(instants: np.ndarray) -> dict[str, np.ndarray]:
+def parts_of(instants: np.ndarray) -> dict[str, np.ndarray]:
+    """Each of the `PARTS`, with NaN for NaT."""
     days = instants.astype("datetime64[D]")
     months = instants.astype("datetime64[M]")
-    return {
+    parts = {
         "time": days.astype(np.int64),
         "month": months.astype(np.int64) % len(MONTHS),
         "day": (days - months).astype(np.int64) + 1,
         "weekday": (days.astype(np.int64) % len(WEEKDAYS) + _WEEKDAY_OF_DAY_0) % len(WEEKDAYS),
         "hour": (instants - days) / np.timedelta64(1, "h"),
     }
+    return {part: np.where(np.isnat(instants), np.nan, values) for part, values in parts.items()}
+
+
+def _orders(texts: Collection[str]) -> set[bool | None]:
+    """Whether the day comes first, by each date that proves it."""
+    return {date.day_first for text in texts if (date := YearLast.of(text))} - {None}
+
+
+def _ambiguous(texts: Collection[str]) -> dict[str, YearLast]:
+    return {text: date for text in texts if (date := YearLast.of(text)) and date.is_ambiguous}
+
+
+def _guess_order(cells: Cells, name: str, texts: Collection[str]) -> bool | None:
+    proven = _orders(texts)
+    ambiguous = _ambiguous(texts).values()
+    if proven or not ambiguous:
+        return proven.pop() if len(proven) == 1 else None
+    day_first = len({date.first for date in ambiguous}) == 1  # as on the first of each month
+    cells.warnings.append(
+        f"The dates in column '{name}' are read with the {'day' if day_first else 'month'} first. "
+        "If that is wrong, write them like 2024-01-31."
+    )
+    return day_first
+
+
+def _guess_first_year(cells: Cells, name: str, texts: Collection[str]) -> int:
+    """Years of two digits are taken to lie as close together as they can, and before 2050."""
+    short = sorted({date.year for text in texts if (date := YearLast.of(text)) and date.year < 100})
+    if not short:
+        return _POSIX_FIRST_YEAR
+    before_the_gap = short[np.diff(short, append=short[0] + 100).argmax()]
+    last = _LAST_SHORT_YEAR - (_LAST_SHORT_YEAR - before_the_gap) % 100
+    earliest = min(last - (last - year) % 100 for year in short)
+    if earliest < 2000:
+        cells.warnings.append(
+            f"The years in column '{name}' are read as {earliest} to {last}. If that is wrong, "
+            "write them with four digits."
+        )
+    return last - 99
+
+
+def _parse(texts: Sequence[str], day_first: bool, first_year: int, posix: bool = False) -> Dates:
+    spelled = []
+    for text in texts:
+        if date := YearLast.of(text):
+            text = date.iso(day_first, first_year)
+        elif not is_date(text):
+            text = ""
+        spelled.append(with_offset(text, posix))
+    with warnings.catch_warnings(action="ignore"):  # of a time zone's name that nobody knows
+        parsed = pd.to_datetime(spelled, format="mixed", errors="coerce", utc=True)
+
+    offsets = list(filter(None, map(_OFFSET.search, spelled)))
+    zone: Zone = "none" if not offsets else "utc" if all(own[1] for own in offsets) else "offset"
+    years = parsed.year[(parsed.year > 1800) & (parsed.year < 2200)]  # not 9999, for "never"
+    middle = int(years.min() + years.max() + 1) // 2 if len(years) else first_year + 50
+    convention = Convention(zone=zone if parsed.notna().any() else None, first_year=middle - 50)
+    return Dates(parsed.tz_localize(None).to_numpy().astype("datetime64[s]"), convention)

@@ -1,115 +1,120 @@
-"""Choose a table's decimal mark. 1,5 proves a comma and 1.5 a point, but 1,234 proves nothing."""
+"""Choose each column's decimal mark. 1,5 proves a comma and 1.5 a point, but 1,234 is in doubt."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from rrlearn.data.user.cells import Cells
 from rrlearn.data.user.numeric import unsigned_number
-from rrlearn.data.user.options import Mark
-from rrlearn.data.user.reading import Reading
-from rrlearn.data.user.values import TEXT, Values
+from rrlearn.data.user.options import FileOptions, Mark
 
-_MARKS: tuple[Mark, Mark] = (",", ".")
-_DECORATION = "[-+−()%$€£¥ \u202f]*"
+_AROUND = r"[^\d\pL.,]*(?:\pL{1,3}\.?)?[^\d\pL.,]*"  # a number's signs and currency, as "-Fr. "
+_TICKS = re.compile(r"[1-9](,[1-9])+")
+_MIN_TICK_SETS = 6  # fewer numbers may well all have rising digits
 _TWO_READINGS = "may have a decimal mark or a thousands mark"
 _ADVICE = "Set the option 'decimal' to '.' or ','."
 
 
 class _Evidence(NamedTuple):
-    proven: Mark | None  # the mark that most numbers prove
-    doubtful: dict[Mark, pd.Series]  # by its mark, the first cell that can be read in two ways
+    proven: Mark | None = None  # the mark that more of the numbers fit
+    doubtful: pd.Series | None = None  # the first cell that can be read in two ways
 
 
-def guess_decimal(cells: Cells, names: Sequence[str]) -> Mark:
-    """The mark of a training table, from the columns that may hold numbers.
+def choose_marks(
+    cells: Cells,
+    trained: dict[str, Mark | None],
+    options: FileOptions,
+    separator: str | None = None,
+) -> dict[str, Mark]:
+    """The decimal mark of some columns, given each one's mark and the `separator` in training.
 
-    The cells get a warning if their commas are read as thousands marks without proof.
-
-    Raises
-    ------
-    InputError
-        If a number can be read in two ways, and the separator does not speak for a point.
+    A column's own numbers decide. Only if they all can be read in two ways do the others count.
     """
+    names = [name for name in trained if (values := cells.columns[name]) and values.holds_text]
+    has_commas = any(pc.match_substring(cells.values(name).array, ",").true_count for name in names)
+    may_have_commas = has_commas or cells.layout.separator == ";" or "," in trained.values()
+    if options.decimal or not may_have_commas:
+        return dict.fromkeys(trained, options.decimal or ".")
+
+    evidence = dict.fromkeys(trained, _Evidence()) | {name: _weigh(cells, name) for name in names}
+    proofs = {own.proven for name, own in evidence.items() if own.proven != trained[name]} - {None}
+    elsewhere = proofs.pop() if len(proofs) == 1 else None
+    marks = {}
+    for name, (proven, doubtful) in evidence.items():
+        known = trained[name]
+        if doubtful is None:
+            marks[name] = proven or known or elsewhere or "."
+        elif known:
+            marks[name] = _follow(cells, doubtful, proven or elsewhere, known, separator)
+        else:
+            marks[name] = proven or _guess(cells, doubtful, elsewhere)
+    return marks
+
+
+def are_ticks(texts: Collection[str]) -> bool:
+    """Whether a column lists the ticked options of a form, as in "1,3", whose digits all rise."""
+    listed = [text for text in texts if "," in text]
+    rise = (
+        _TICKS.fullmatch(text) and text[::2] == "".join(sorted({*text[::2]})) for text in listed
+    )
+    return len(listed) >= _MIN_TICK_SETS and all(rise) and len({text[-1] for text in listed}) > 2
+
+
+def _guess(cells: Cells, doubtful: pd.Series, elsewhere: Mark | None) -> Mark:
     separator = cells.layout.separator
-    doubtful_marks = ",." if separator == ";" else ","
-    evidence = _weigh(cells, names, doubtful_marks)
-    if evidence.proven:
-        return evidence.proven
-    for mark, cell in evidence.doubtful.items():
-        if mark not in doubtful_marks:
-            continue
-        if separator not in (",", None):  # decimal commas seldom come with these
-            raise cells.error_at(cell, f"{_TWO_READINGS}. {_ADVICE}")
-        cells.warnings.append(
-            f"In column '{cell.name}', the comma in '{cell.iloc[0]}' is read as a thousands mark. "
-            "If it is a decimal mark, set the option 'decimal'."
-        )
+    favours_points = separator in (",", None)  # decimal commas seldom come with these
+    if "." in doubtful.iloc[0] and separator != ";" and elsewhere != ",":
+        return "."
+    if elsewhere == "." or (elsewhere and not favours_points):
+        return elsewhere
+    if elsewhere or not favours_points:
+        raise cells.error_at(doubtful, f"{_TWO_READINGS}. {_ADVICE}")
+    cells.warnings.append(
+        f"In column '{doubtful.name}', the comma in '{doubtful.iloc[0]}' is read as a thousands "
+        "mark. If it is a decimal mark, set the option 'decimal'."
+    )
     return "."
 
 
-def follow_decimal(cells: Cells, names: Sequence[str], trained: Reading) -> Mark:
-    """The mark of new rows. No number is ever read in one way alone and in another among others.
-
-    Raises
-    ------
-    InputError
-        If a number can be read in two ways, and training and the other numbers do not settle it.
-    """
-    if trained.decimal is None:  # a model of format 1 or 2
-        return guess_decimal(cells, names)
-
-    def mark_alone(written: Mark) -> Mark | None:
-        """The decimal mark for a lone doubtful number, by the mark that is written in it."""
-        separator = cells.layout.separator
-        if separator == trained.separator:
-            return trained.decimal
-        if written == trained.decimal or (written == "." and separator == ","):
-            return written
-        return None
-
-    evidence = _weigh(cells, names, "," if mark_alone(".") == "." else ",.")
-    chosen = evidence.proven
-    for written, cell in evidence.doubtful.items():
-        own = mark_alone(written) or evidence.proven
-        if own is None or chosen not in (None, own):
-            problem = f"{_TWO_READINGS}, and the decimal mark in training was '{trained.decimal}'"
-            raise cells.error_at(cell, f"{problem}. {_ADVICE}")
-        chosen = own
-    return chosen or trained.decimal
+def _follow(
+    cells: Cells, doubtful: pd.Series, proven: Mark | None, trained: Mark, separator: str | None
+) -> Mark:
+    """No number is ever read in one way alone and in another among others."""
+    written: Mark = "," if "," in doubtful.iloc[0] else "."
+    alone = None
+    if cells.layout.separator == separator:
+        alone = trained
+    elif written == trained or (written == "." and cells.layout.separator == ","):
+        alone = written
+    mark = alone or proven
+    if mark is None or proven not in (None, mark):
+        problem = f"{_TWO_READINGS}, and the decimal mark in training was '{trained}'"
+        raise cells.error_at(doubtful, f"{problem}. {_ADVICE}")
+    return mark
 
 
-def _weigh(cells: Cells, names: Sequence[str], doubtful_marks: str) -> _Evidence:
-    """Without any of the `doubtful_marks` in the cells, a point counts as proven."""
-    names = [name for name in names if (values := cells.columns[name]) and values.holds_text]
-    texts = pa.chunked_array([_written(cells.values(name)) for name in names], TEXT)
-    has_mark = {mark: np.asarray(pc.match_substring(texts, mark), bool) for mark in _MARKS}
-    if not any(has_mark[mark].any() for mark in _MARKS if mark in doubtful_marks):
-        return _Evidence(".", {})
+def _weigh(cells: Cells, name: str) -> _Evidence:
+    values = cells.values(name)
+    texts = values.array
+    if values.is_stored_number is not None:
+        texts = pc.if_else(values.is_stored_number, "", texts)
 
-    def fits(decimal: str) -> np.ndarray:
-        pattern = f"^{_DECORATION}{unsigned_number(decimal)}{_DECORATION}$"
+    def match(pattern: str) -> np.ndarray:
         return np.asarray(pc.match_substring_regex(texts, pattern), bool)
 
-    fits_point = fits(".")
-    fits_comma = fits(",")
+    has_mark = match(r"\d[.,]\d")
+    point, comma = (match(f"^{_AROUND}{unsigned_number(mark)}{_AROUND}$") for mark in ".,")
+    is_mostly_words = 2 * (point | comma).sum() < match(r"\d").sum()
+    if is_mostly_words or (point.sum() < comma.sum() and are_ticks(values.distinct.texts)):
+        return _Evidence()
     proven: Mark | None = None
-    if fits_point.sum() != fits_comma.sum():
-        proven = "." if fits_point.sum() > fits_comma.sum() else ","
-    doubtful = {}
-    for mark in has_mark:
-        is_doubtful = has_mark[mark] & fits_point & fits_comma
-        if is_doubtful.any():
-            column, row = divmod(int(is_doubtful.argmax()), len(cells.lines))
-            doubtful[mark] = cells.texts(names[column]).iloc[[row]]
-    return _Evidence(proven, doubtful)
-
-
-def _written(values: Values) -> pa.Array:
-    if values.is_stored_number is None:
-        return values.array
-    return pc.if_else(values.is_stored_number, "", values.array)
+    if point.sum() != comma.sum():
+        proven = "." if point.sum() > comma.sum() else ","
+    elif cells.layout.separator == "," and match(r",\d\d0$").any() and match(r"^[1-9]\d*$").any():
+        proven = "."  # a program writes all decimals, or none that is a last 0: "950", "45,000"
+    is_doubtful = has_mark & point & comma
+    return _Evidence(proven, cells.texts(name)[is_doubtful][:1] if is_doubtful.any() else None)

@@ -36,14 +36,7 @@ class _SeparatorScore(NamedTuple):
 
 
 def read_delimited(lines: Iterator[str], options: FileOptions, expected: Expected) -> Cells:
-    """Split lines at the separator that `options` or a first line "sep=;" gives, or a guessed one.
-
-    Raises
-    ------
-    InputError
-        If the separator is not one usable character, a quote is unclosed, or the rows do not
-        form a table.
-    """
+    """Split lines at the separator of `options` or of a first line "sep=;", or else guess it."""
     separator = options.separator
     first_line = next(lines, "")
     if declaration := _SEPARATOR_LINE.fullmatch(first_line):
@@ -92,6 +85,7 @@ def _score_separator(
 def _parse_rows(lines: Iterator[str], separator: str, options: FileOptions) -> Iterator[Row]:
     """Yield each row with the number of its first line. Empty lines are skipped."""
     lines_of_row: list[str] = []
+    width = 0  # of the row before
 
     def feed_lines() -> Iterator[str]:
         for line in lines:
@@ -104,11 +98,20 @@ def _parse_rows(lines: Iterator[str], separator: str, options: FileOptions) -> I
     for fields in reader:
         line_number = reader.line_num - len(lines_of_row) + 1
         # Several lines are a line break in a cell, or an unclosed quote that swallows rows.
-        if len(lines_of_row) > 1:
+        if len(lines_of_row) > 1 and separator == "\t" and _are_whole_rows(lines_of_row, width):
+            # Many programs write TSV without quoting, so that a quote is just a character.
+            yield from enumerate((line.split("\t") for line in lines_of_row), line_number)
+            fields = []
+        elif len(lines_of_row) > 1:
             try:
                 next(csv.reader(lines_of_row, reader.dialect, strict=True))
             except csv.Error:
                 raise InputError(f"Line {line_number} has an unclosed quote. Close it.") from None
         lines_of_row.clear()
         if fields:
+            width = len(fields)
             yield line_number, fields
+
+
+def _are_whole_rows(lines: list[str], width: int) -> bool:
+    return width > 1 and all(line.count("\t") == width - 1 for line in lines if line.strip())

@@ -43,7 +43,8 @@ def read_excel(data: bytes, options: FileOptions, expected: Expected) -> Cells:
     if options.sheet is not None:
         name = _find_sheet(book, options.sheet)
     else:
-        visible = _visible_sheets(book)
+        sheets = book.sheets_metadata
+        visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         name = visible[0]
         if len(visible) > 1:
             name = _guess_sheet(book, visible, expected)
@@ -70,11 +71,6 @@ def _find_sheet(book: CalamineWorkbook, name_or_number: str) -> str:
     if not name:
         raise unknown("sheet", name_or_number, names)
     return name
-
-
-def _visible_sheets(book: CalamineWorkbook) -> list[str]:
-    sheets = book.sheets_metadata
-    return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
 
 def _guess_sheet(book: CalamineWorkbook, names: list[str], expected: Expected) -> str:
@@ -111,7 +107,11 @@ def _read_sheet(sheet: CalamineSheet) -> _Sheet:
 def _check_archive(data: bytes, options: FileOptions) -> None:
     """Measure an .xlsx file beforehand, since the library unpacks without a limit."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
+        names = archive.namelist()
+        for name, kind in (("content.xml", ".ods"), ("xl/workbook.bin", ".xlsb")):
+            if name in names:
+                raise InputError(f"It is an {kind} workbook. Save it as .xlsx or as CSV.")
+        if "xl/workbook.xml" not in names:
             raise InputError("It is an archive, not an .xlsx file. Unpack it, or save it as CSV.")
         members = archive.infolist()
         check_size(options, n_bytes=sum(member.file_size for member in members))
@@ -139,8 +139,4 @@ def _check_sheet_area(stream: IO[bytes], options: FileOptions) -> None:
 
 def _column_number(letters: bytes) -> int:
     """A is 1, Z is 26, and AA is 27."""
-    number = 0
-    for letter in letters:
-        digit = letter - ord("A") + 1
-        number = 26 * number + digit
-    return number
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from rrlearn.data.table import UNSEEN, Column, Table
-from rrlearn.data.user.cells import Cells
-from rrlearn.data.user.dates import read_dates
-from rrlearn.data.user.decimal_mark import follow_decimal
+from rrlearn.data.user.cells import HANDFUL, Cells
+from rrlearn.data.user.dates import parts_of, read_dates
+from rrlearn.data.user.decimal_mark import choose_marks
 from rrlearn.data.user.numeric import NOT_A_NUMBER, read_numbers
 from rrlearn.data.user.options import FileOptions
-from rrlearn.data.user.reading import Reading
+from rrlearn.data.user.ranges import check_range, is_far_from
+from rrlearn.data.user.reading import Convention, Reading
 from rrlearn.data.user.spelling import (
     TRUTH_VALUES,
     is_missing,
@@ -21,56 +23,85 @@ from rrlearn.data.user.spelling import (
     quote,
     share_of_rows,
 )
+from rrlearn.support.errors import InputError
 
-MAX_EXAMPLES = 3  # in a warning
+MAX_EXAMPLES = 3  # in a message
+MIN_BLANKS = 5  # of a column; nothing can be learnt from fewer
+
+
+class Encoded(NamedTuple):
+    """Some rows, and how each of their columns was written."""
+
+    table: Table
+    conventions: dict[str, Convention]
 
 
 def encode_new_rows(
     cells: Cells, columns: Sequence[Column], trained: Reading, options: FileOptions
 ) -> Table:
-    """As `encode_features`, for rows that were not trained on. `options` overrule training's."""
+    """As `encode_features`, for rows that must be like training's. `options` overrule its own."""
     names = _find_sources(cells, columns)
-    numeric = [names[each.name] for each in columns if each.categories is None and not each.date]
-    decimal = options.decimal or follow_decimal(cells, numeric, trained)
-    missing = options.missing if "missing" in options.model_fields_set else trained.missing
-    reading = trained.model_copy(update={"decimal": decimal, "missing": missing})
-    return encode_features(cells, columns, reading)
+    marks = {
+        names[each.name]: trained.conventions.get(each.name, trained).decimal
+        for each in columns
+        if each.categories is None and not each.date
+    }
+    cells.marks = choose_marks(cells, marks, options, trained.separator)
+    if "missing" in options.model_fields_set:
+        trained = trained.model_copy(update={"missing": options.missing})
+    table, _ = encode_features(cells, columns, trained)
+    if cells.objections and not options.allow_shift:
+        raise InputError(
+            f"{cells.path}: {' '.join(cells.objections[:MAX_EXAMPLES])} To go on regardless, add "
+            "--allow-shift, or allow_shift=True in Python."
+        )
+    cells.warnings += cells.objections
+    return table
 
 
-def encode_features(cells: Cells, columns: Sequence[Column], reading: Reading) -> Table:
-    """Encode cells as numbers and category codes, with NaN for missing values.
-
-    Parameters
-    ----------
-    cells
-        The rows to encode. They get a warning for each column with values that match nothing.
-    columns
-        The columns to encode, which are found in `cells` by name.
-
-    Raises
-    ------
-    InputError
-        If a column is absent, or a numeric one that is not lenient holds text.
-    """
+def encode_features(cells: Cells, columns: Sequence[Column], reading: Reading) -> Encoded:
+    """Encode the cells of these columns as numbers and category codes, with NaN for missing."""
     matrix = np.empty((len(cells.lines), len(columns)))
     names = _find_sources(cells, columns)
-    lenient = set(reading.lenient)
+    conventions: dict[str, Convention] = {}
     dates: dict[str, dict[str, np.ndarray]] = {}
+    places: dict[str, int] = {}  # of a feature of each of the user's columns
     encoded_columns = list(columns)
     for index, column in enumerate(columns):
-        name = names[column.source]
-        if column.date:
+        source = column.source
+        name = names[source]
+        trained = reading.conventions.get(source, Convention())
+        places.setdefault(source, index)
+        if column.blank_of:
+            values = np.isnan(matrix[:, places[source]])
+        elif column.date:
             if name not in dates:
-                dates[name] = read_dates(cells, name, column.date.day_first, reading)
-            matrix[:, index] = dates[name][column.date.part]
+                day_first = column.date.day_first
+                instants, conventions[source] = read_dates(cells, name, day_first, reading, trained)
+                dates[name] = parts_of(instants)
+            values = dates[name][column.date.part]
         elif column.is_text:
-            encoded_columns[index], matrix[:, index] = _encode_text(cells, name, column, reading)
+            encoded_columns[index], values = _encode_text(cells, name, column, reading)
         elif column.categories is None:
-            matrix[:, index] = _encode_numbers(cells, name, reading, column.name in lenient)
+            values, conventions[source] = _encode_numbers(cells, name, column, reading, trained)
         else:
-            matrix[:, index] = _encode_categories(cells, name, column, reading)
+            values = _encode_categories(cells, name, column, reading, trained)
+        check_range(cells, column, values, trained.span)
+        matrix[:, index] = values
     matrix += 0.0  # which turns −0 into 0
-    return Table(matrix, tuple(encoded_columns))
+    return Encoded(Table(matrix, tuple(encoded_columns)), conventions)
+
+
+def with_blanks(table: Table) -> Table:
+    """Add a feature for each column that is often blank, since most learners fill blanks in."""
+    is_blank = np.isnan(table.values)
+    places = np.flatnonzero(is_blank.sum(axis=0) >= MIN_BLANKS)
+    blank = {table.columns[place].source: place for place in places}
+    if not blank:
+        return table
+    added = (Column(f"{name} (missing)", ("no", "yes"), blank_of=name) for name in blank)
+    values = np.hstack([table.values, is_blank[:, list(blank.values())]])
+    return Table(values, (*table.columns, *added))
 
 
 def source_names(columns: Sequence[Column]) -> list[str]:
@@ -94,27 +125,58 @@ def _encode_text(
     return extended, np.array([extended.codes.get(text, np.nan) for text in texts])[of_row]
 
 
-def _encode_numbers(cells: Cells, name: str, reading: Reading, is_lenient: bool) -> np.ndarray:
-    values = cells.values(name)
-    numbers, is_word = read_numbers(values, reading)
+def _encode_numbers(
+    cells: Cells, name: str, column: Column, reading: Reading, trained: Convention
+) -> tuple[np.ndarray, Convention]:
+    numbers, is_word, signs = read_numbers(cells, name, reading)
     if is_word.any():
-        texts, of_row = values.distinct
+        texts, of_row = cells.values(name).distinct
         truth = np.array([TRUTH_VALUES.get(text.lower(), np.nan) for text in texts])[of_row]
         numbers = np.where(is_word, truth, numbers)
         is_word &= np.isnan(truth)
-    if is_word.any() and not is_lenient:
+    if is_word.any() and column.name not in reading.lenient:
         raise cells.error_at(cells.texts(name)[is_word], f"{NOT_A_NUMBER}.")
     is_unusable = is_word | np.isinf(numbers)
-    if not is_unusable.any():
+    if is_unusable.any():
+        examples = quote(cells.texts(name)[is_unusable].unique())
+        cells.warnings.append(
+            f"In column '{name}', {examples} counts as missing{share_of_rows(is_unusable)}."
+        )
+        numbers = np.where(is_unusable, np.nan, numbers)
+    if signs != trained.signs and trained.span:
+        numbers = _follow_signs(cells, name, numbers, signs, trained)
+    return numbers, Convention(cells.marks.get(name, "."), signs)
+
+
+def _follow_signs(
+    cells: Cells, name: str, numbers: np.ndarray, signs: tuple[str, ...], trained: Convention
+) -> np.ndarray:
+    """Without its sign, 12.5 % may be 12.5 or 0.125. The span of training tells which."""
+    assert trained.span is not None
+    telling = numbers[np.abs(numbers) > 0]
+    if signs and trained.signs:
+        if {*signs} & {*trained.signs}:
+            return numbers
+    elif "%" not in signs + trained.signs or not len(telling):
         return numbers
-    examples = quote(cells.texts(name)[is_unusable].unique())
-    cells.warnings.append(
-        f"In column '{name}', {examples} counts as missing{share_of_rows(is_unusable)}."
+    else:
+        factors = (1, 100 if signs else 0.01)
+        far = [is_far_from(telling * factor, trained.span).mean() for factor in factors]
+        if len(telling) > HANDFUL and max(far) < 0.5:  # both fit, but only one fills the span
+            top = max(-trained.span.low, trained.span.high)
+            far = [abs(np.log10(np.abs(telling).max() * factor / top)) / 2 for factor in factors]
+        if min(far) < 0.5 < max(far):
+            return numbers * factors[np.argmin(far)]
+    cells.objections.append(
+        f"The numbers in column '{name}' have {quote(signs) or 'no sign'} here, but had "
+        f"{quote(trained.signs) or 'none'} in training. Write them as in training."
     )
-    return np.where(is_unusable, np.nan, numbers)
+    return numbers
 
 
-def _encode_categories(cells: Cells, name: str, column: Column, reading: Reading) -> np.ndarray:
+def _encode_categories(
+    cells: Cells, name: str, column: Column, reading: Reading, trained: Convention
+) -> np.ndarray:
     """Each cell's place among the categories, or else NaN if it is missing and UNSEEN if not."""
     texts, of_row = cells.values(name).distinct
     categories = column.categories or ()
@@ -131,8 +193,12 @@ def _encode_categories(cells: Cells, name: str, column: Column, reading: Reading
         read = quote(alike.values(), MAX_EXAMPLES)
         cells.warnings.append(f"In column '{name}', {written} is read as training's {read}.")
     if unseen := [text for text in texts if text not in codes]:
-        cells.warnings.append(
+        doubt = (
             f"Column '{name}' has categories that training did not see"
             f"{share_of_rows(encoded == UNSEEN)}: {quote(unseen, MAX_EXAMPLES)}."
         )
+        cells.warnings.append(doubt)
+        if trained.is_closed:
+            problem = f"{doubt} Training had {quote(categories, MAX_EXAMPLES)}."
+            cells.object_to(encoded == UNSEEN, ~np.isnan(encoded), problem)
     return encoded

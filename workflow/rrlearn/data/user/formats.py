@@ -28,28 +28,14 @@ _XLSX = b"PK\x03\x04"
 _XLS = b"\xd0\xcf\x11\xe0"
 _PARQUET = b"PAR1"
 _SIGNATURE_LENGTH = 4  # the longest of them
+_MAX_LINE_MB = 32
 
 _LIBSVM_LINE = re.compile(r"[+-]?[\d.,]+(\s+(qid|\d+):[-+.\deE]+)+\s*(#.*\s*)?")  # 2 1:5.1 3:0.2
 _WORD_BEYOND_ASCII = re.compile(r"\w{0,20}[^\x00-\x7f]\w{0,20}")
 
 
 def read_cells(path: Path, options: FileOptions, expected: Expected) -> Cells:
-    """Read a table's cells.
-
-    Parameters
-    ----------
-    path
-        Delimited text (such as CSV), ARFF, Excel or Parquet. Any of them may be gzipped.
-    options
-        What the user says about the file. The rest is guessed.
-    expected
-        What helps with those guesses.
-
-    Raises
-    ------
-    InputError
-        If the file cannot be read, for whatever reason. The message starts with the path.
-    """
+    """Read delimited text, ARFF, Excel or Parquet, gzipped or not. Each error names the path."""
     if not path.is_file():
         problem = "is not a regular file" if path.exists() else "does not exist"
         raise InputError(f"{path} {problem}. Give the path of a table.")
@@ -80,10 +66,15 @@ def _read_unpacked(path: Path, options: FileOptions) -> bytes:
         stream.seek(0)
         n_bytes = 0
         n_lines = 0
+        line_mb = 0  # the chunks since the last line break
         while chunk := stream.read(MB):
             n_bytes += len(chunk)
             if is_text:
-                n_lines += chunk.count(b"\n") or chunk.count(b"\r")
+                breaks = chunk.count(b"\n") or chunk.count(b"\r")
+                n_lines += breaks
+                line_mb = 0 if breaks else line_mb + 1
+            if line_mb > _MAX_LINE_MB:
+                raise InputError(f"Line {n_lines + 1:,} has over {_MAX_LINE_MB} MB. Shorten it.")
             # Leave room for titles and the header. The exact count is checked after reading.
             check_size(options, rows=n_lines - HEAD_ROWS, n_bytes=n_bytes)
 

@@ -3,16 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from statistics import fmean
 from typing import NamedTuple
 
 from rrlearn.data.user.cells import fold_case
 from rrlearn.data.user.options import NO_HEADER, FileOptions
 from rrlearn.data.user.reading import Expected
 from rrlearn.data.user.rows import Row, filled_width
+from rrlearn.data.user.spelling import NO_NUMBER, quote
 from rrlearn.support.errors import InputError
 
 HEAD_ROWS = 100  # the rows in which to look for the header and the separator
 _NUMBER = re.compile(r"[+-]?[\d.,]*\d")  # with any decimal and thousands marks
+_DIGITS = re.compile(r"\W*\d[\d\WTZeE]*")  # a number or a date
+_MAX_FURTHER_ROWS = 3
+_MIN_DATA_ROWS = 5  # that can show what a column holds
 
 
 class HeaderAndRows(NamedTuple):
@@ -28,15 +33,10 @@ def split_header(rows: Iterator[Row], options: FileOptions, expected: Expected) 
     """Separate the header from the data, at the line that `options` gives or at a guessed one.
 
     Text above the header is skipped. In a file without a header, each name is "".
-
-    Raises
-    ------
-    InputError
-        If the file is empty, or the given line is.
     """
     if options.header_row:
         names = _skip_to_header(rows, options.header_row)
-        return HeaderAndRows(names, rows, options.header_row, warnings=[])
+        return _below(HeaderAndRows(names, rows, options.header_row, warnings=[]), expected)
 
     first_row = _skip_blank_rows(rows)
     _, fields = first_row
@@ -53,7 +53,8 @@ def split_header(rows: Iterator[Row], options: FileOptions, expected: Expected) 
     header_index = _guess_header_index(head, expected)
     line_number, names = head[header_index]
     warnings = _header_warnings(line_number, names, skips_text=header_index > 0)
-    return HeaderAndRows(names, chain(head[header_index + 1 :], rows), line_number, warnings)
+    rows = chain(head[header_index + 1 :], rows)
+    return _below(HeaderAndRows(names, rows, line_number, warnings), expected)
 
 
 def count_expected_names(fields: Iterable[str], expected_names: Sequence[str]) -> int:
@@ -61,6 +62,31 @@ def count_expected_names(fields: Iterable[str], expected_names: Sequence[str]) -
     found = set(map(fold_case, fields))
     expected = set(map(fold_case, expected_names))
     return len(found & expected)
+
+
+def _below(header: HeaderAndRows, expected: Expected) -> HeaderAndRows:
+    """Skip further rows of the header, such as a survey's questions or a row of units."""
+    head = list(islice(header.rows, HEAD_ROWS))
+    data = [fields for _, fields in head[_MAX_FURTHER_ROWS:] if len(fields) == len(header.names)]
+    least = 2 if expected.trained.width else 1  # a row to predict must not be lost to a typo
+    for _ in range(_MAX_FURTHER_ROWS if len(data) >= _MIN_DATA_ROWS else 0):
+        if _is_of_the_header(head[0][1], data, least):
+            line_number, fields = head.pop(0)
+            header.warnings.append(
+                f"Line {line_number} is left out as part of the header: {quote(fields, 2)}."
+            )
+    return header._replace(rows=chain(head, header.rows))
+
+
+def _is_of_the_header(fields: list[str], data: list[list[str]], least: int) -> bool:
+    """No cell is a value of its column. It has words above numbers, or one word throughout."""
+    columns = zip(map(str.strip, fields), zip(*data, strict=True), strict=False)
+    filled = [(text, below) for text, below in columns if text not in NO_NUMBER]
+    if any(text in below or _DIGITS.fullmatch(text) for text, below in filled):
+        return False
+    shares = [fmean(bool(_DIGITS.fullmatch(text)) for text in below) for _, below in filled]
+    is_one_word = len(filled) > 1 and len({text for text, _ in filled}) == 1
+    return is_one_word or sum(share > 0.5 for share in shares) >= least
 
 
 def _skip_to_header(rows: Iterator[Row], header_row: int) -> list[str]:
@@ -99,16 +125,12 @@ def _guess_header_index(head: list[Row], expected: Expected) -> int:
     # the header of training did.
     scores = {}
     for index, (line_number, fields) in enumerate(head):
-        may_be_header = line_number == expected.trained.header_row or not _has_numbers(fields)
+        may_be_header = line_number == expected.trained.header_row or not _count_numbers(fields)
         if index == first_wide_row or may_be_header:
             n_names = count_expected_names(fields, expected.names)
             if index == first_wide_row or n_names:
                 scores[index] = (n_names, widths[index])
     return max(scores, key=scores.__getitem__)
-
-
-def _has_numbers(fields: list[str]) -> bool:
-    return any(_NUMBER.fullmatch(text.strip()) for text in fields)
 
 
 def _header_warnings(line_number: int, names: list[str], *, skips_text: bool) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.data.user.cells import Cells
-from rrlearn.data.user.numeric import to_number
+from rrlearn.data.user.numeric import OTHER_MARK, to_number
 from rrlearn.data.user.options import TableOptions
 from rrlearn.data.user.spelling import (
     MISSING_SPELLINGS,
@@ -26,28 +26,14 @@ _TOTALS_CAPTION = r"(?i)(grand )?totals?:?|sum:?"  # "Total", "Grand totals:", "
 
 
 class TrainingLabels(NamedTuple):
-    """The target column of a training file.
+    """The target column of a training file."""
 
-    Attributes
-    ----------
-    labels
-        The label of each row to train on, indexed by line number.
-    dropped_classes
-        The classes that are left out for having fewer rows than the option `min_class_size`.
-    """
-
-    labels: pd.Series
-    dropped_classes: list[str]
+    labels: pd.Series  # of the rows to train on, by line number
+    dropped_classes: list[str]  # for having fewer rows than the option `min_class_size`
 
 
 def training_labels(cells: Cells, options: TableOptions) -> TrainingLabels:
-    """Read the labels of a training file, and append doubts about them to `cells.warnings`.
-
-    Raises
-    ------
-    InputError
-        If the target looks continuous, or has fewer than two classes or too many.
-    """
+    """Read the labels of a training file, and append doubts about them to `cells.warnings`."""
     labels = _read_labels(cells, options)
     place = f"{cells.path}, column '{labels.name}'"
     class_sizes = labels.value_counts().sort_index()
@@ -70,11 +56,6 @@ def held_out_labels(cells: Cells, training: TrainingLabels, options: TableOption
 
     Rows of the classes that training dropped are left out. Rows of new classes stay, with a
     warning in `cells.warnings`.
-
-    Raises
-    ------
-    InputError
-        If no label is a class of the training file.
     """
     trained_classes = sorted(training.labels.unique())
     written = _read_labels(cells, options)
@@ -113,7 +94,7 @@ def _read_labels(cells: Cells, options: TableOptions) -> pd.Series:
 
     first_column = cells.texts(next(iter(readable)))[~is_blank]
     is_total = first_column.str.fullmatch(_TOTALS_CAPTION)
-    if is_total.sum() == 1 and is_total.iloc[-1]:
+    if is_total.sum() == 1 and is_total.iloc[-1] and not cells.has_nulls:
         caption = first_column.iloc[-1]
         cells.warnings.append(f"The last row, '{caption}', is left out as a row of totals.")
         labels = labels.iloc[:-1]
@@ -137,7 +118,7 @@ def _looks_continuous(class_sizes: pd.Series, options: TableOptions) -> bool:
     if is_singleton.all():
         return True
     texts = [text for text in class_sizes.index if not is_missing(text, options)]
-    for decimal in (".", ","):
+    for decimal in OTHER_MARK:
         numbers = np.array([to_number(text, decimal) for text in texts])
         if not np.isnan(numbers).any():
             has_fractions = (numbers != np.floor(numbers)).any()

@@ -11,29 +11,30 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rrlearn.data.user.cells import Cells
+from rrlearn.data.user.options import Mark
 from rrlearn.data.user.reading import Reading
-from rrlearn.data.user.spelling import (
-    MISSING_NUMBER_SPELLINGS,
-    MISSING_SPELLINGS,
-    missing_numbers,
-)
+from rrlearn.data.user.spelling import NO_NUMBER, missing_numbers
 from rrlearn.data.user.values import TEXT, Values
 
 NOT_A_NUMBER = "is not a number. Correct it, or set the option 'missing' or 'decimal'"
-OTHER_MARK = {".": ",", ",": "."}
+OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 
 _GROUPING = " '’\u2009\u202f"  # thousands marks, beside the one that is not the decimal mark
 _INFINITY = "[+-]?(?i:inf|infinity)"
 _DURATION = re.compile(r"-?\d{1,5} days?,? \+?\d\d?:\d\d:\d\d(\.\d+)?")  # as pandas writes one
-# Each pattern with its replacement, applied in this order.
-_DECORATIONS = (
-    (re.compile(" ?[$€£¥] ?"), ""),  # $5 is 5
-    (re.compile(r"^\((.*)\)$"), r"-\1"),  # (5) is -5
-    (re.compile("^(.+)-$"), r"-\1"),  # 5- is -5
-    (re.compile(" ?%$"), "e-2"),  # 5% is 5e-2
+_NEGATIVE = re.compile(r"\((.*)\)|(.+)-")  # (5) and 5-, as accountants write −5
+_CURRENCIES = (
+    *("USD", "EUR", "GBP", "CHF", "JPY", "CNY", "CAD", "AUD", "NZD", "INR", "BRL", "MXN", "ZAR"),
+    *("SEK", "NOK", "DKK", "PLN", "CZK", "HUF", "RON", "RUB", "TRY", "KRW", "SGD", "HKD", "AED"),
+    *("kr", "zł", "Kč", "Ft", "Fr", "Rs", "Rp", "RM", "lei", "руб", "円", "元"),
 )
-_ANY_DECORATION = re.compile(r"[$€£¥%)]|-$")
+_PERCENT = r"%(?=\)?$)"
+_CURRENCY_SIGN = "[A-Z]{0,2}[$¢-¥฿\u20a0-\u20c0]"  # any of Unicode's, also as in "R$"
+_CURRENCY_NAME = rf"(?<![^\W\d])(?:{'|'.join(_CURRENCIES)})(?![^\W\d])\.?"
+_SIGN = re.compile(f" ?({_PERCENT}|{_CURRENCY_SIGN}|{_CURRENCY_NAME}) ?")
 _TRIAL_CELLS = 20  # the cells that are parsed before a whole column is
+_SIGNED_CELLS = 50  # the numbers whose signs are noted
 _NULL = pa.scalar(None, TEXT)
 
 
@@ -42,12 +43,14 @@ class Numbers(NamedTuple):
 
     values: np.ndarray  # NaN where a cell is missing or a word
     is_word: np.ndarray
+    signs: tuple[str, ...] = ()  # the currencies and the percent sign, if most have one
 
 
 def unsigned_number(decimal: str) -> str:
     """A regular expression for the numbers that have this decimal mark, or need none."""
-    thousands = f"[{OTHER_MARK[decimal]}{_GROUPING}]"
-    grouped_digits = rf"[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+"  # 1,234,567
+    thousands = f"[{'.' if decimal == ',' else ','}{_GROUPING}]"
+    lakhs = "(?:[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})|" if decimal == "." else ""  # 12,34,567
+    grouped_digits = rf"{lakhs}[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+"  # 1,234,567
     with_whole_part = rf"(?:[0-9]+|{grouped_digits})(?:[{decimal}][0-9]*)?"  # 12 or 12. or 12.5
     without_whole_part = rf"[{decimal}][0-9]+"  # .5
     exponent = "[eE][+-]?[0-9]+"
@@ -60,13 +63,16 @@ _TO_PLAIN = {
 }
 
 
-def to_number(text: str, decimal: str) -> float:
+def to_number(text: str, decimal: Mark) -> float:
     """Parse a cell with the decimal mark "." or ",". One that is not a number gives NaN."""
     if not text.isascii():  # full-width digits and the like
         text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
-    if _ANY_DECORATION.search(text):
-        for pattern, replacement in _DECORATIONS:
-            text = pattern.sub(replacement, text)
+    if sign := _SIGN.search(text):
+        text = text[: sign.start()] + "e-2" * (sign[1] == "%") + text[sign.end() :]
+        if text in ("-", "–"):  # an accountant's 0
+            return 0.0
+    if negative := _NEGATIVE.fullmatch(text):
+        text = f"-{negative[1] or negative[2]}"
     if _NUMBER[decimal].fullmatch(text):
         return float(text.translate(_TO_PLAIN[decimal]))
     if _DURATION.fullmatch(text):
@@ -74,23 +80,28 @@ def to_number(text: str, decimal: str) -> float:
     return np.nan
 
 
-def read_numbers(values: Values, reading: Reading) -> Numbers:
+def read_numbers(cells: Cells, name: str, reading: Reading) -> Numbers:
     """Read a column as numbers, with durations in seconds."""
+    values = cells.values(name)
+    signs: list[str] = []
     if values.holds_text:
         is_missing = pc.is_in(values.array, _missing_among_numbers(reading.missing))
-        numbers = _parse(values, is_missing, reading.decimal or ".")
+        numbers = _parse(values, is_missing, cells.marks.get(name, "."))
         is_word = np.isnan(numbers) & ~np.asarray(is_missing)
+        examples = values.array.take(np.flatnonzero(~np.isnan(numbers))[:_SIGNED_CELLS])
+        found = [sign[1] for text in examples.to_pylist() if (sign := _SIGN.search(text))]
+        signs = sorted(set(found)) if 2 * len(found) > len(examples) else []
     else:
         numbers = _stored_numbers(values.array, reading)
         is_word = np.zeros(len(numbers), bool)
     for code in missing_numbers(reading.missing):
         numbers = np.where(numbers == float(code), np.nan, numbers)
-    return Numbers(numbers, is_word)
+    return Numbers(numbers, is_word, tuple(signs))
 
 
 @cache
 def _missing_among_numbers(given: tuple[str, ...]) -> pa.Array:
-    return pa.array(["", *(given or MISSING_SPELLINGS + MISSING_NUMBER_SPELLINGS)], TEXT)
+    return pa.array(["", *(given or NO_NUMBER)], TEXT)
 
 
 def _stored_numbers(array: pa.Array, reading: Reading) -> np.ndarray:
@@ -101,7 +112,7 @@ def _stored_numbers(array: pa.Array, reading: Reading) -> np.ndarray:
     return array.to_numpy(zero_copy_only=False).astype(float, copy=False)
 
 
-def _parse(values: Values, is_missing: pa.Array, decimal: str) -> np.ndarray:
+def _parse(values: Values, is_missing: pa.Array, decimal: Mark) -> np.ndarray:
     texts = pc.if_else(is_missing, _NULL, values.array) if is_missing.true_count else values.array
     numbers = _parse_texts(texts, decimal)
     if decimal == "." or values.is_stored_number is None:
@@ -109,7 +120,7 @@ def _parse(values: Values, is_missing: pa.Array, decimal: str) -> np.ndarray:
     return np.where(values.is_stored_number, _parse_texts(texts, "."), numbers)
 
 
-def _parse_texts(texts: pa.Array, decimal: str) -> np.ndarray:
+def _parse_texts(texts: pa.Array, decimal: Mark) -> np.ndarray:
     """`to_number` for each cell, and NaN for a null."""
     # Plain numbers, the usual case, need no look at each cell.
     if decimal == "." or not pc.match_substring(texts, ".").true_count:

@@ -41,6 +41,9 @@ class FileOptions(BaseModel):
     missing: Names = Field(
         default=(), description="spellings of a missing value, replacing the usual ones"
     )
+    allow_shift: bool = Field(
+        default=False, description="go on although new rows lie far from those of training"
+    )
     max_rows: int = Field(default=2_000_000, ge=1, description="the most rows in a file")
     max_columns: int = Field(default=50_000, ge=1, description="the most columns in a file")
     max_unpacked_mb: int = Field(

@@ -8,26 +8,24 @@ import pyarrow.parquet as pq
 from rrlearn.data.user.cells import Cells, name_columns
 from rrlearn.data.user.limits import BYTES_PER_CELL, check_size
 from rrlearn.data.user.options import FileOptions
-from rrlearn.data.user.values import from_arrow
+from rrlearn.data.user.values import from_arrow, tidy
 
 _TEXTS = (pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary())
 
 
 def read_parquet(data: bytes, options: FileOptions) -> Cells:
-    """Read all columns but the row labels of a pandas frame.
-
-    Raises
-    ------
-    InputError
-        If the table exceeds a limit in `options`.
-    """
+    """Read all columns but the row labels of a pandas frame."""
     metadata = pq.read_metadata(pa.BufferReader(data))
     n_bytes = _estimate_bytes(metadata)
     check_size(options, rows=metadata.num_rows, columns=metadata.num_columns, n_bytes=n_bytes)
 
     # As dictionaries, texts that repeat can be measured before they are expanded.
-    plain = [field.name for field in metadata.schema.to_arrow_schema() if field.type in _TEXTS]
-    file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=plain)
+    schema = metadata.schema.to_arrow_schema()
+    plain = [field.name for field in schema if field.type in _TEXTS]
+    # In nanoseconds, the old type of timestamp would wrap around before 9999-12-31.
+    file = pq.ParquetFile(
+        pa.BufferReader(data), read_dictionary=plain, coerce_int96_timestamp_unit="us"
+    )
     table = file.read(use_threads=False)
     names = []
     columns = []
@@ -40,7 +38,27 @@ def read_parquet(data: bytes, options: FileOptions) -> Cells:
         names.append(name)
         columns.append(from_arrow(column.combine_chunks()))
 
-    return Cells(name_columns(names, columns), np.arange(1, len(table) + 1), "Parquet")
+    cells = Cells(name_columns(names, columns), np.arange(1, len(table) + 1), "Parquet")
+    cells.has_nulls = True
+    cells.declared = {name: "string" for name in map(tidy, plain) if _are_codes(cells, name)}
+    cells.declared |= {tidy(name): "category" for name in _categories(schema)}
+    return cells
+
+
+def _categories(schema: pa.Schema) -> list[str]:
+    """Parquet itself keeps only categories of text. Of the others, pandas leaves a note."""
+    noted = (schema.pandas_metadata or {}).get("columns", [])
+    names = [column["field_name"] for column in noted if column["pandas_type"] == "categorical"]
+    return names + [field.name for field in schema if pa.types.is_dictionary(field.type)]
+
+
+def _are_codes(cells: Cells, name: str) -> bool:
+    """Digits that were stored as text are meant so, unless they hardly repeat, as amounts do."""
+    values = cells.columns.get(name)
+    texts = list(filter(None, values.distinct.texts)) if values else []
+    if not texts or not all(map(str.isdecimal, texts)):
+        return False
+    return 2 * len(texts) <= len(cells.lines) or any(text[0] == "0" != text for text in texts)
 
 
 def _estimate_bytes(metadata: pq.FileMetaData) -> int:

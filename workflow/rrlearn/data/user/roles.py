@@ -39,13 +39,7 @@ class Features(NamedTuple):
 
 
 def assign_roles(cells: Cells, options: TableOptions) -> dict[str, str]:
-    """Map each column that an option names to that option, such as "target" or "drop".
-
-    Raises
-    ------
-    InputError
-        If an option names an unknown column, or two options that conflict name the same one.
-    """
+    """Map each column that an option names to that option, such as "target" or "drop"."""
     roles: dict[str, str] = {}
     for option in _ROLES:
         for name in map(cells.find_column, _names_in_option(options, option)):
@@ -59,13 +53,7 @@ def assign_roles(cells: Cells, options: TableOptions) -> dict[str, str]:
 
 
 def choose_features(cells: Cells, roles: dict[str, str], reading: Reading) -> Features:
-    """Type each column that can be a feature. One that a guess leaves out gets a warning.
-
-    Raises
-    ------
-    InputError
-        If no feature is left, or `guess_column` refuses a column.
-    """
+    """Type each column that can be a feature. One that a guess leaves out gets a warning."""
     columns = []
     left_out = {}
     for name in cells.columns:
@@ -93,8 +81,4 @@ def choose_features(cells: Cells, roles: dict[str, str], reading: Reading) -> Fe
 
 def _names_in_option(options: TableOptions, option: str) -> Sequence[str]:
     value = getattr(options, option)
-    if value is None:
-        return []
-    if isinstance(value, str):
-        return [value]
-    return value
+    return [value] if isinstance(value, str) else value or ()

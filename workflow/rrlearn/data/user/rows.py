@@ -33,13 +33,7 @@ def filled_width(fields: list[str]) -> int:
 def collect_rows(
     names: list[str], rows: Iterator[Row], options: FileOptions, format: str, *, is_typed: bool
 ) -> Cells:
-    """Collect the rows below a header. In a format that `is_typed`, `spell` made their fields.
-
-    Raises
-    ------
-    InputError
-        If a row does not fit the header, or the table exceeds a limit in `options`.
-    """
+    """Collect the rows below a header. In a format that `is_typed`, `spell` made their fields."""
     width = len(names)
     min_width = filled_width(names) or width  # a row may omit unnamed columns at its end
     check_size(options, columns=min_width)

@@ -24,6 +24,7 @@ MISSING_NUMBER_SPELLINGS = (
     *("nan", "NAN", "Nan", "none", "NONE", "None", "nil", "NIL", "Nil"),
     *("missing", "MISSING", "Missing", "unknown", "UNKNOWN", "Unknown"),
 )
+NO_NUMBER = frozenset(["", *MISSING_SPELLINGS, *MISSING_NUMBER_SPELLINGS])
 TRUTH_VALUES = {"false": 0, "true": 1}  # in lower case, since each program has a case of its own
 
 _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]+([.,][0-9]+)?(e[+-][0-9]{1,3})?", re.IGNORECASE)

@@ -73,8 +73,4 @@ def _align(entries: dict[str, str]) -> list[str]:
 
 def _printable(text: str) -> str:
     """Escape line breaks and control codes, so that a label cannot rearrange the terminal."""
-    return "".join(char if char.isprintable() else _escape(char) for char in text)
-
-
-def _escape(char: str) -> str:
-    return repr(char)[1:-1]  # without the quotes
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

@@ -29,18 +29,10 @@ class Distinct(NamedTuple):
 
 @dataclass(frozen=True)
 class Values:
-    """A column before it has a type.
+    """A column before it has a type."""
 
-    Attributes
-    ----------
-    array
-        Tidy text with "" in empty cells, or else numbers or durations with nulls.
-    is_stored_number
-        In a column of text, the cells that the source stores as numbers, if there are any.
-    """
-
-    array: pa.Array
-    is_stored_number: np.ndarray | None = None
+    array: pa.Array  # tidy text with "" in empty cells, or else numbers or durations with nulls
+    is_stored_number: np.ndarray | None = None  # the cells of text that the source has as numbers
 
     @property
     def holds_text(self) -> bool:
@@ -122,6 +114,11 @@ def from_series(series: pd.Series) -> Values | None:
     """As `from_arrow`, for a column of a data frame."""
     if isinstance(series.dtype, pd.SparseDtype):
         series = series.sparse.to_dense()
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf":  # the quick way
+        numbers = series.to_numpy()
+        return Values(
+            pa.array(widen(numbers) if numbers.dtype.kind == "f" else numbers, from_pandas=True)
+        )
     if series.dtype.kind != "O" or isinstance(series.dtype, pd.StringDtype):
         return from_arrow(pa.chunked_array(pa.array(series)).combine_chunks())
     try:

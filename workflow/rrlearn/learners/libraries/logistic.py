@@ -24,6 +24,15 @@ class Logistic(LibraryLearner):
 
         return LogisticRegression
 
+    def build(self) -> Any:
+        """From version 1.10 on, scikit-learn takes 1 / C as `alpha`. A study says C under all."""
+        estimator = super().build()
+        given = self.params.get("C")
+        # Any other value is left for scikit-learn to refuse by its own name.
+        if hasattr(estimator, "alpha") and isinstance(given, int | float) and given > 0:
+            estimator.set_params(C=self.estimator_class()().C, alpha=1 / given)
+        return estimator
+
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         seconds_a_class = rows * (2e-6 + 4e-8 * width.filled) + 2.2e-6 * width.features

@@ -19,6 +19,7 @@ from rrlearn.support.stored_types import converts, stored
 from rrlearn.support.unkeyed import Label, estimate
 
 STOPPING_FOLDS = 5  # early stopping holds one of so many inner folds out
+RAW_LOGITS = "binary:logitraw"
 
 # The parameters that `XGBClassifier.fit` acts on itself, and does not just hand to the booster.
 WRAPPER_PARAMETERS = {
@@ -47,6 +48,12 @@ class XGBoost(LibraryLearner):
         from xgboost import XGBClassifier
 
         return XGBClassifier
+
+    def build(self) -> Any:
+        estimator = super().build()
+        if estimator.objective == RAW_LOGITS:  # the same trees, which then give probabilities
+            estimator.set_params(objective="binary:logistic")
+        return estimator
 
     def fitter(self, view: Any, data: Dataset) -> Callable[[Examples], Any]:
         """Drive the booster directly. On a small problem, the wrapper takes half of the time."""
@@ -117,6 +124,8 @@ class XGBoostModel:
         The bytes of xgboost's own model format, UBJSON, which its later versions keep reading.
     booster, objective, missing, n_jobs
         The parameters of `XGBClassifier` that bear on its predictions.
+    gives_logits
+        Whether its output is yet to be made a probability. Formats 2 and 3 took it as one.
     """
 
     content: np.ndarray
@@ -124,12 +133,15 @@ class XGBoostModel:
     objective: str
     missing: float
     n_jobs: int | None
+    gives_logits: bool = False
 
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
         """The probabilities, of shape (rows, classes)."""
         if self.objective == "multi:softmax":  # whose own output is a label
             return softmax(self._predict(inputs, margins=True))
         probabilities = self._predict(inputs, margins=False)
+        if self.gives_logits:
+            return softmax(np.outer(probabilities, [0, 1]))
         if probabilities.ndim == 1:
             return np.column_stack([1 - probabilities, probabilities])
         return probabilities
@@ -174,4 +186,5 @@ def _stored_form(booster: Any, estimator: Any, objective: str) -> XGBoostModel:
         objective=objective,
         missing=estimator.missing,
         n_jobs=estimator.n_jobs,
+        gives_logits=objective == RAW_LOGITS,
     )

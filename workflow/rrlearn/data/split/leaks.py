@@ -1,9 +1,10 @@
-"""Find columns that give the class away, and so make every score look better than it is."""
+"""Find the rows and the columns that make every score under a split look better than it is."""
 
 import numpy as np
 import pandas as pd
 
 from rrlearn.data.split.copies import number_copies
+from rrlearn.data.splitters import Splitter
 from rrlearn.data.table import Table
 from rrlearn.data.user.spelling import quote
 
@@ -15,19 +16,30 @@ _MIN_ERRORS_AVOIDED = 8
 _MIN_SHARE_OF_REPEATS = 1 / 3  # of the rows, that have an earlier row's value
 
 
-def warn_of_leaks(
+def find_flattery(
+    table: Table, labels: np.ndarray, splitter: Splitter
+) -> tuple[list[str], list[str]]:
+    """A warning of any duplicate rows that the folds would part, and one of each kind of leak."""
+    together = splitter.together(len(labels))
+    rows = pd.DataFrame({"copy": number_copies(table.values), "label": labels})
+    is_duplicate = rows.duplicated().to_numpy()
+    n_parted = (is_duplicate & ~rows.assign(together=together).duplicated()).sum()
+    duplicates = []
+    if n_parted:
+        duplicates.append(
+            f"Duplicate rows: {n_parted:,}. A row that is both trained and tested on can make "
+            "the scores look better."
+        )
+    return duplicates, _warn_of_leaks(table, labels, ~is_duplicate, together)
+
+
+def _warn_of_leaks(
     table: Table, labels: np.ndarray, is_first: np.ndarray, groups: np.ndarray
 ) -> list[str]:
     """Name the columns that restate the target, alone or together, or fix it as an id would.
 
-    Parameters
-    ----------
-    table, labels
-        The training rows.
-    is_first
-        Whether a row is not the duplicate of an earlier one. Duplicates agree in any column.
-    groups
-        The rows that the folds keep together. What agrees only among those leaks nothing.
+    `is_first` marks the rows that duplicate no earlier one, since duplicates agree in any column.
+    `groups` are the rows that the folds keep together. What agrees only among those leaks nothing.
     """
     needed = _MIN_ERRORS_AVOIDED + np.log(len(table.columns))
     if _majority_errors(labels[is_first]) < needed:
@@ -58,7 +70,8 @@ def warn_of_leaks(
             "the target, or is not known before it, name it in the option 'drop'."
         )
     parts = {name: part for name, part in parts.items() if name not in copies}
-    if parts and _fixes_the_class(_combinations(parts), labels[is_first], needed):
+    combinations = number_copies(np.column_stack([*parts.values()])) if parts else None
+    if combinations is not None and _fixes_the_class(combinations, labels[is_first], needed):
         warnings.append(
             f"Columns that {'together' if len(parts) > 1 else 'alone'} tell the class: "
             f"{quote(parts)}. If they restate the target, or are not known before it, name them "
@@ -79,10 +92,6 @@ def _part_of_the_class(values: np.ndarray, labels: np.ndarray) -> np.ndarray | N
     codes, distinct = pd.factorize(values, use_na_sentinel=False)  # a blank may be a tick box's no
     is_few = 1 < len(distinct) <= labels.max() + 1
     return codes if is_few and _fixes_the_class(labels, codes, needed=0) else None
-
-
-def _combinations(parts: dict[str, np.ndarray]) -> np.ndarray:
-    return number_copies(np.column_stack(list(parts.values())))
 
 
 def _majority_errors(labels: np.ndarray) -> int:

@@ -1,0 +1,171 @@
+"""Check a loaded classifier's arrays, since the compiled kernels check no index."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from rrlearn.ensembles.bagging import Committee
+from rrlearn.ensembles.boosting import NO_MODEL, BoostedModels
+from rrlearn.ensembles.two_blends import TwoBlends
+from rrlearn.learners.adapter import EstimatorModels
+from rrlearn.learners.encoding import Encoder
+from rrlearn.learners.kernels.gram import KernelExpansions
+from rrlearn.learners.knn import Neighbours
+from rrlearn.learners.libraries.random_forest import LEAF, Forest
+from rrlearn.learners.rules.model import ALWAYS, RuleSets
+from rrlearn.learners.trees.model import Trees
+from rrlearn.learners.words import WordModels
+from rrlearn.multiclass.base import Classifier
+from rrlearn.multiclass.code import Code
+from rrlearn.multiclass.coded import BinaryModels
+from rrlearn.support.stored_types import BY_NAME
+
+# The fields in which NaN stands for something, such as a value that is not filled in.
+MAY_HOLD_NAN = {"category", "fill", "entities", "missing", "decoder_state"}
+
+
+def check_model(classifier: Any, n_columns: int, n_classes: int) -> None:
+    """Raise a ValueError unless the classifier is whole, and fits its columns and classes."""
+    _check(classifier, n_columns)
+    for own in find(Classifier, classifier):
+        _require(own.n_classes == n_classes, "its classes are not those of its classifier")
+
+
+def find(kind: type, value: Any) -> Iterator[Any]:
+    """The outermost instances of a stored type within a value."""
+    if isinstance(value, kind):
+        yield value
+    else:
+        for _, part in _parts(value):
+            yield from find(kind, part)
+
+
+def _parts(value: Any) -> list[tuple[str, Any]]:
+    """The fields of a stored type, or the items of a list. A plug-in's objects have none."""
+    if type(value) in (list, tuple):
+        return [("", item) for item in value]
+    if type(value) not in BY_NAME.values():
+        return []
+    is_record = dataclasses.is_dataclass(value)
+    names = [field.name for field in dataclasses.fields(value)] if is_record else value._fields
+    return [(name, getattr(value, name)) for name in names]
+
+
+def _check(value: Any, width: int, name: str = "") -> None:
+    """`width` is the number of columns that the value gets to see."""
+    if isinstance(value, csr_array):
+        value.check_format()
+        value = value.data
+    if isinstance(value, np.ndarray | float) and name not in MAY_HOLD_NAN:
+        _require(not _has_nan(np.asarray(value)), f"its '{name}' holds NaN")
+    _check_indices(value, width)
+    for field, part in _parts(value):
+        _check(part, _width_within(value, field, width), field or name)
+
+
+def _has_nan(array: np.ndarray) -> bool:
+    if array.dtype.names:
+        return any(_has_nan(array[name]) for name in array.dtype.names)
+    return array.dtype.kind == "f" and bool(np.isnan(array).any())
+
+
+def _width_within(value: Any, field: str, width: int) -> int:
+    match value, field:
+        case TwoBlends(), "for_new":
+            return width - bool(value.known.entity)
+        case WordModels(), "models":
+            return width + sum(len(each.terms) for each in value.words.vocabularies)
+        case EstimatorModels(encoder=Encoder() as encoder), "estimators":
+            return len(encoder.source) + sum(block.width for block in encoder.blocks)
+    return width
+
+
+def _check_indices(value: Any, width: int) -> None:
+    match value:
+        case Classifier():
+            _within(value.classes, value.n_classes)
+            _require(len(set(value.classes)) == len(value.classes), "a class comes twice")
+        case Committee():
+            _within([member.n_classes for member in value.members], value.n_classes + 1)
+        case BinaryModels():
+            n_models = len(value.flips) * value.code.n_columns
+            _require(len(value.models) == n_models, "its code does not fit its models")
+        case Code():
+            _are_offsets(value.start, len(value.classes))
+            _within(value.classes, value.n_classes)
+        case BoostedModels():
+            _within(value.members[value.members != NO_MODEL], len(value.models))
+        case EstimatorModels():
+            _within(np.concatenate(value.seen), value.n_classes)
+        case Encoder():
+            _within([*value.source, *(block.source for block in value.blocks)], width)
+        case KernelExpansions():
+            shape = (value.bias.size, value.kernel.n_points)
+            _require(value.weights.shape == shape, "its weights do not fit its rows")
+        case Neighbours():
+            _are_offsets(value.start, len(value.entries))
+            _within(value.entries["row"], len(value.points))
+            _within(value.entries["label"], value.n_classes)
+        case RuleSets():
+            _check_rules(value, width)
+        case Trees():
+            _check_trees(value, width)
+        case Forest():
+            _check_forest(value, width)
+
+
+def _check_rules(rules: RuleSets, width: int) -> None:
+    columns = rules.conditions["column"]
+    _within(columns[columns != ALWAYS], width)
+    size, place = _places(rules.start, len(columns))
+    _within(rules.conditions["remaining"] - 1, size - place)
+
+
+def _check_trees(trees: Trees, width: int) -> None:
+    nodes = trees.nodes
+    size, place = _places(trees.start, len(nodes))
+    _require(len(trees.scores) == len(nodes), "its scores do not fit its nodes")
+    splits = nodes["children"] != 0
+    _within(nodes["column"][splits], min(width, len(trees.categorical)))
+    first = nodes["first_child"].astype(np.int64)
+    # A child comes after its parent, so that no path goes round in a circle.
+    for child in (first, first + nodes["children"] - 1):
+        _within((child - place - 1)[splits], (size - place - 1)[splits])
+
+
+def _check_forest(forest: Forest, width: int) -> None:
+    nodes = forest.nodes
+    size, place = _places(np.append(forest.roots, len(nodes)), len(nodes))
+    _require(len(forest.start) == len(nodes) + 1, "its leaves do not fit its nodes")
+    _are_offsets(forest.start, min(len(forest.classes), len(forest.shares)))
+    _within(forest.classes, forest.n_classes)
+    splits = nodes["left"] != LEAF
+    _within(nodes["column"][splits], width)
+    for side in ("left", "right"):
+        _within((nodes[side] - place - 1)[splits], (size - place - 1)[splits])
+
+
+def _places(start: np.ndarray, total: int) -> tuple[np.ndarray, np.ndarray]:
+    """For items that lie in stretches: the size of each one's stretch, and its place in that."""
+    _are_offsets(start, total)
+    sizes = np.diff(start)
+    _require(bool((sizes > 0).all()), "one of its models is empty")
+    return sizes.repeat(sizes), np.arange(total) - start[:-1].repeat(sizes)
+
+
+def _are_offsets(start: np.ndarray, total: int) -> None:
+    is_whole = start[0] == 0 and start[-1] == total and (np.diff(start) >= 0).all()
+    _require(bool(is_whole), "its offsets do not fit its arrays")
+
+
+def _within(indices: Any, end: Any) -> None:
+    indices = np.asarray(indices)
+    _require(bool(((indices >= 0) & (indices < end)).all()), "an index is out of range")
+
+
+def _require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
