@@ -39,5 +39,6 @@ def test_a_fixed_code_is_bagged_although_a_bag_lacks_the_class_of_all_its_column
     X = y[:, None] + np.random.default_rng(0).random((41, 1))
     code = OutputCodeClassifier(C45Classifier(), code=[[1, 1], [-1, 0], [0, -1]])
     model = BaggedClassifier(code, n_bags=10, random_state=0).fit(X, y)
-    assert any(len(member.classes) == 2 for member in model.classifier_.combiner.members)
-    assert model.score(X[1:], y[1:]) > 0.9
+    members = zip(model.classifier_.combiner.members, model.estimators_, strict=True)
+    lacking = [estimator for member, estimator in members if len(member.classes) == 2]
+    assert min(estimator.score(X[1:], y[1:]) for estimator in lacking) > 0.9

@@ -86,7 +86,8 @@ def _is_of_the_header(fields: list[str], data: list[list[str]], least: int) -> b
         return False
     shares = [fmean(bool(_DIGITS.fullmatch(text)) for text in below) for _, below in filled]
     is_one_word = len(filled) > 1 and len({text for text, _ in filled}) == 1
-    return is_one_word or sum(share > 0.5 for share in shares) >= least
+    is_mostly_blank = 2 * len(filled) < len(fields)  # as a row of units is
+    return is_one_word or sum(share > 0.5 for share in shares) >= (1 if is_mostly_blank else least)
 
 
 def _skip_to_header(rows: Iterator[Row], header_row: int) -> list[str]:
