@@ -6,6 +6,7 @@ from html import unescape
 
 import pandas as pd
 import pytest
+import xgboost
 
 from workdir import ROOT, Workdir
 
@@ -129,4 +130,7 @@ def test_cells_of_the_suite_give_the_committed_errors_again(tmp_path):
     cell = ["dataset", "learner", "binarization", "ensemble", "decoder"]
     again = pd.read_csv(tmp_path / "reports" / "suite" / "tables" / "results.csv")
     before = read("suite", "results").query("dataset in @datasets")
+    if f"xgboost=={xgboost.__version__}" not in (ROOT / "envs" / "requirements.txt").read_text():
+        # Another version grows other trees.
+        again, before = (each.query("learner != 'xgboost'") for each in (again, before))
     assert again.set_index(cell)["errors"].to_dict() == before.set_index(cell)["errors"].to_dict()

@@ -59,7 +59,9 @@ def test_pooled_calibration_equals_scikit_learns():
     counts = [calibration_counts(Predictions(data, {A: [run]}, {}), [A]) for run in parts]
     curve = calibration_curve(pd.concat(counts), A)
     whole = run_of(labels, probabilities)
-    right, probability = calibration.calibration_curve(~whole.wrong, whole.confidence, n_bins=10)
+    right, probability = calibration.calibration_curve(
+        ~whole.wrong, whole.confidence, n_bins=10, strategy="uniform"
+    )
     assert curve["right"].tolist() == pytest.approx(right)
     assert curve["probability"].tolist() == pytest.approx(probability)
 

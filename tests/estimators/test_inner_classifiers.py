@@ -66,7 +66,9 @@ def test_routed_weights_arrive(n_jobs):
             model.fit(np.zeros((30, 1)), labels, sample_weight=1 + 9 * (labels == heavy))
             assert model.predict([[0]]) == heavy
         assert BoostedClassifier(pipeline, rounds=2).fit(X, y).score(X, y) > 0.9
-        unrequested = make_pipeline(StandardScaler(), LogisticRegression())
+        unrequested = make_pipeline(
+            scaler, LogisticRegression().set_fit_request(sample_weight=None)
+        )
         with pytest.raises(ValueError, match="sample_weight"):
             RoundRobinClassifier(unrequested).fit(X, y, sample_weight=1 + y)
 

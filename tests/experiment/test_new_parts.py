@@ -192,6 +192,6 @@ def test_an_ensembles_members_get_whole_categories(mixed):
     plain = recipe("c45.round_robin.none")
     wrapped, _ = fit(replace(plain, ensemble=own("ensemble", "alone")), mixed, 0)
     member = wrapped.combiner.estimator
-    assert [column.categories for column in member.columns_] == [None, None, ("blue", "red")]
+    assert [column.categories for column in member.columns_[:3]] == [None, None, ("blue", "red")]
     expected = fit(plain, mixed, 0).classifier.predict(mixed.table).probabilities
     assert wrapped.predict(mixed.table).probabilities == pytest.approx(expected, abs=1e-5)

@@ -26,7 +26,9 @@ def test_from_a_table_to_predictions(workdir):
     assert model == f"The model is {report / 'model.rrl'}"
     assert "wu_lin_weng" in set(pd.read_csv(report / "tables" / "results.csv")["decoder"])
     assert "expect its log loss" in (report / "index.html").read_text()
-    output = rrlearn("predict", report / "model.rrl", workdir.path / name, "--proba").stdout
+    output = rrlearn(
+        "predict", report / "model.rrl", workdir.path / name, "--proba", "--raw"
+    ).stdout
     predicted = pd.read_csv(io.StringIO(output), keep_default_na=False)
     assert (
         predicted["prediction"].tolist() == load_model(report / "model.rrl").predict(frame).tolist()
@@ -37,7 +39,17 @@ def test_from_a_table_to_predictions(workdir):
 
 def test_a_test_file_with_a_new_class_and_category(workdir):
     table(("a", "b", "c", "d"), 40, seed=1).replace("red", "green").to_csv(workdir.path / "new.csv")
-    run(workdir, table(), "--test", "new.csv", "--methods", "c45.*", "--metric", "macro_f1")
+    run(
+        workdir,
+        table(),
+        "--test",
+        "new.csv",
+        "--allow-shift",
+        "--methods",
+        "c45.*",
+        "--metric",
+        "macro_f1",
+    )
     results = pd.read_csv(workdir.path / "out/reports/t/tables/results.csv")
     (row,) = results.query("decoder == 'default'").to_dict("records")
     assert (row["protocol"], row["n_test"]) == ("holdout", 40)

@@ -74,9 +74,10 @@ def test_a_stopped_run_leaves_no_process_behind(workdir, victim):
     process = with_plugin(workdir).start(*TRAINING_ONLY, popen=INTERRUPTIBLE, methods="moody.*")
     try:
         wait_until((workdir.path / "threads").exists, process)
-        (server,) = psutil.Process(process.pid).children()
+        children = psutil.Process(process.pid).children()  # Python may add a helper of its own
+        (server,) = (child for child in children if child.children())
         wait_until(lambda: len(server.children()) == 2, process)
-        started = [server, *server.children()]
+        started = [*children, *server.children()]
         if victim == "all, by Ctrl-C":
             os.killpg(process.pid, signal.SIGINT)
         else:

@@ -8,6 +8,8 @@ from zipfile import ZipFile
 import numpy as np
 
 MEMBER = "arrays/{}.npy"
+ALWAYS_UNPACKED = 2**27  # bytes
+MAX_COMPRESSION = 250  # the level that models are saved at packs even zeros only 230 times
 
 
 class Location(NamedTuple):
@@ -70,6 +72,14 @@ class ArrayReader:
             self._members[member] = read_array(self._archive, MEMBER.format(member))
         items = self._members[member][start : start + prod(shape)]
         return items.reshape(shape, order=order)
+
+
+def check_size(archive: ZipFile) -> None:
+    """Refuse an archive that would fill the memory, since no model packs so well."""
+    packed = sum(member.compress_size for member in archive.infolist())
+    unpacked = sum(member.file_size for member in archive.infolist())
+    if unpacked > max(ALWAYS_UNPACKED, MAX_COMPRESSION * packed):
+        raise ValueError(f"it would unpack to {unpacked / 2**20:,.0f} MB, far more than a model")
 
 
 def read_array(archive: ZipFile, member: str) -> np.ndarray:

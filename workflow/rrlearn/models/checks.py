@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -47,11 +48,16 @@ def _parts(value: Any) -> list[tuple[str, Any]]:
     """The fields of a stored type, or the items of a list. A plug-in's objects have none."""
     if type(value) in (list, tuple):
         return [("", item) for item in value]
-    if type(value) not in BY_NAME.values():
+    return [(name, getattr(value, name)) for name in _field_names(type(value))]
+
+
+@cache
+def _field_names(kind: Any) -> list[str]:
+    if kind not in BY_NAME.values():
         return []
-    is_record = dataclasses.is_dataclass(value)
-    names = [field.name for field in dataclasses.fields(value)] if is_record else value._fields
-    return [(name, getattr(value, name)) for name in names]
+    if dataclasses.is_dataclass(kind):
+        return [field.name for field in dataclasses.fields(kind)]
+    return kind._fields
 
 
 def _check(value: Any, width: int, name: str = "") -> None:
@@ -61,8 +67,9 @@ def _check(value: Any, width: int, name: str = "") -> None:
         value = value.data
     if isinstance(value, np.ndarray | float) and name not in MAY_HOLD_NAN:
         _require(not _has_nan(np.asarray(value)), f"its '{name}' holds NaN")
-    _check_indices(value, width)
-    for field, part in _parts(value):
+    if parts := _parts(value):
+        _check_indices(value, width)
+    for field, part in parts:
         _check(part, _width_within(value, field, width), field or name)
 
 

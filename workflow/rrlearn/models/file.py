@@ -16,6 +16,7 @@ from rrlearn.data.table import Column
 from rrlearn.data.user.reading import Reading
 from rrlearn.learners.libraries.xgboost import XGBoostModel
 from rrlearn.models import format_1, format_2, plugins
+from rrlearn.models.arrays import check_size
 from rrlearn.models.checks import check_model, find
 from rrlearn.models.model import Interface, Model, Predictor
 from rrlearn.models.registry import UnknownTypeError
@@ -25,9 +26,6 @@ from rrlearn.support.files import atomic
 FORMAT = 4
 MANIFEST = "manifest.json"
 LIBRARIES = ("numpy", "scipy", "sklearn", "skops", "xgboost")  # whose versions it lists
-# Against an archive that would fill the memory.
-ALWAYS_UNPACKED = 2**27  # bytes
-MAX_COMPRESSION = 150  # the fastest level packs even an array of zeros only 230 times
 
 
 def save_model(path: Path, model: Model, plugin_references: list[str]) -> None:
@@ -132,13 +130,6 @@ def _checksum(archive: ZipFile, manifest: dict[str, Any]) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _check_size(archive: ZipFile) -> None:
-    packed = sum(member.compress_size for member in archive.infolist())
-    unpacked = sum(member.file_size for member in archive.infolist())
-    if unpacked > max(ALWAYS_UNPACKED, MAX_COMPRESSION * packed):
-        raise ValueError(f"it would unpack to {unpacked / 2**20:,.0f} MB, far more than a model")
-
-
 def _check_xgboost(archive: ZipFile, classifier: Predictor, saved_with: dict[str, str]) -> None:
     """An earlier xgboost may read a later one's model without a word, and predict otherwise."""
     names = ("xgboost", "xgboost-cpu")
@@ -154,7 +145,7 @@ def _check_xgboost(archive: ZipFile, classifier: Predictor, saved_with: dict[str
 
 
 def _read_model(archive: ZipFile, trust: bool) -> Model:
-    _check_size(archive)
+    check_size(archive)
     manifest = json.loads(archive.read(MANIFEST))
     if manifest["format"] > FORMAT:
         raise InputError(

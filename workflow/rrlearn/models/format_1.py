@@ -14,7 +14,7 @@ import numpy as np
 from scipy.sparse import load_npz
 
 from rrlearn.models import plugins, registry
-from rrlearn.models.arrays import read_array
+from rrlearn.models.arrays import check_size, read_array
 
 Node: TypeAlias = dict[str, Any]  # of the schema, which has one for each value
 
@@ -65,6 +65,7 @@ XGBOOST_MODEL_KEY = b"L" + len("Model").to_bytes(8, "big") + b"Model"
 def read_classifier(archive: ZipFile, trust: bool) -> Any:
     """Read an archive's classifier. Without `trust`, it may hold only built-in parts."""
     with ZipFile(BytesIO(archive.read(CLASSIFIER))) as skops_archive:
+        check_size(skops_archive)
         reader = _Reader(skops_archive, trust)
         return reader.read(reader.schema)
 

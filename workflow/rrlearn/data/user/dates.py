@@ -71,7 +71,7 @@ def read_dates(
     instants, convention = _parse(texts, True in orders, first_year, reading.posix_dates)
 
     is_present = np.array([not is_missing(text, reading) for text in texts])
-    instants[~is_present] = np.datetime64("NaT")
+    instants[~is_present] = np.datetime64("NaT", "s")
     is_unusable = is_present & np.isnat(instants)
     if is_unusable.any():
         examples = quote((texts[place] for place in np.flatnonzero(is_unusable)), limit=3)
