@@ -132,7 +132,8 @@ def test_a_column_without_evidence_follows_the_others_unless_the_separator_disag
         ["₹1,234.50", "₹0", "-₹20"],
         ["1 234,50 zł", "0,00 zł", "-20,00 zł"],
         ["1.234,50 EUR", "- EUR", "20,00- EUR"],
-        ["Fr. 1234.50", "Fr. 0", "Fr. -20"],
+        ["Fr. 1234.50", "Fr. 0.-", "Fr. -20.-"],
+        ["1.234,50 kr", "0,- kr", "-20,- kr"],
     ],
 )
 def test_money(read, cells):
@@ -170,6 +171,7 @@ def test_years_of_two_digits_stay_together(read, form, years):
         "Wed Jan 31 2024 09:30:00 GMT+0200 (Eastern European Standard Time)",
         "January 31st, 2024 at 7:30 am",
         "20240131T073000Z",
+        "2024-01-31 07:30 IST",
     ],
 )
 def test_other_programs_dates(read, cell):
@@ -181,7 +183,7 @@ def test_a_time_of_day(read):
     assert values(read({"x": ["07:30", "6:15 PM"]}), "x (hour)") == [7.5, 18.25]
 
 
-@pytest.mark.parametrize("form", ["2024-W{:02}", "{} kg", "{}'11", "{}:75"])
+@pytest.mark.parametrize("form", ["2024-W{:02}", "{} kg", "{}'11", "{}:75", "2024年{}月"])
 def test_digits_in_an_unknown_pattern_get_a_word(read, form):
     data = read({"x": [form.format(row % 30 + 10) for row in range(90)]})
     assert warned(data, "'x' is mostly digits")

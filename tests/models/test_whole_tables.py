@@ -1,5 +1,6 @@
 """Text, dates, many categories and weights, from a user's file to a saved model's output."""
 
+from decimal import Decimal
 from io import StringIO
 from zipfile import ZipFile
 
@@ -135,3 +136,10 @@ def test_compare_takes_a_category_as_one_however_it_is_spelled(names):
     codes = np.arange(120) % 6
     X = pd.DataFrame({"shop": pd.Categorical(np.array(names)[codes])})
     assert compare(X, codes % 3, methods="logistic.native.none").table["score"].item() == 0
+
+
+def test_compare_takes_numbers_in_a_column_of_objects_as_numbers():
+    numbers = np.arange(120) % 6
+    X = pd.DataFrame({"x": [None, *map(Decimal, numbers[1:].tolist())]}, dtype=object)
+    model = compare(X, numbers > 2, methods="logistic.native.none").model
+    assert model.predict(pd.DataFrame({"x": [0.5, 4.5]})).tolist() == [False, True]

@@ -48,7 +48,8 @@ def _parts(value: Any) -> list[tuple[str, Any]]:
     """The fields of a stored type, or the items of a list. A plug-in's objects have none."""
     if type(value) in (list, tuple):
         return [("", item) for item in value]
-    return [(name, getattr(value, name)) for name in _field_names(type(value))]
+    kind: Any = type(value)
+    return [(name, getattr(value, name)) for name in _field_names(kind)]
 
 
 @cache

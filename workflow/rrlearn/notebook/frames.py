@@ -72,11 +72,14 @@ def _one_for_each_row(name: str, given: Any, n_rows: int) -> pd.Series:
 
 def _as_arrow(series: pd.Series) -> pa.Array:
     """In a type that declares to the reader what the column's own type does."""
-    values = from_series(series.infer_objects())
+    values = from_series(series)
     if values is None:  # lists or bytes, which the reader leaves out
         return pa.nulls(len(series), pa.list_(pa.null()))
-    is_category = isinstance(series.dtype, pd.CategoricalDtype)
-    return values.texts.dictionary_encode() if is_category else values.array
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return values.texts.dictionary_encode()
+    if values.is_stored_number is not None and (values.is_stored_number == series.notna()).all():
+        return pa.array(series.map(float, na_action="ignore"), pa.float64(), from_pandas=True)
+    return values.array
 
 
 def _as_texts(series: pd.Series) -> pa.Array:

@@ -20,6 +20,7 @@ _MANY_CATEGORIES = 50  # more are read as text, if they have several words
 _NEARLY_ALL = 0.9  # as a share of a column's values
 _DIGIT_SHARE = 0.3  # of the characters
 _MIN_SPACES_IN_TEXT = 1  # on average, in a value
+_CODE = re.compile(r"\w+", re.ASCII)
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{3}")  # Thai to Chinese
 
 # The share of numbers at which a column that also holds words is refused, or gets a warning.
@@ -88,7 +89,7 @@ def _other_than_categorical(
     has_many_values = len(counts) > _MANY_CATEGORIES or _hardly_repeats(counts)
     if len(counts) >= _FEW_VALUES and name not in cells.declared and _are_digit_patterns(counts):
         cells.warnings.append(
-            f"Column '{name}' is mostly digits, as in {quote(counts, limit=1)}, but is not read as "
+            f"Column '{name}' is mostly digits, as in {quote(islice(counts, 1))}, but is not read as "
             "numbers or dates. If it holds those, write them like 1234.5 or 2024-01-31."
         )
     if has_many_values and _has_several_words(counts):
@@ -100,7 +101,7 @@ def _are_digit_patterns(texts: Collection[str]) -> bool:
     """Such as "12 kg", "2024-W05" or "5'11", but not a code such as "S12"."""
     sample = list(islice(texts, _MANY_CATEGORIES))
     n_digits = sum(char.isdigit() for text in sample for char in text)
-    has_marks = sum(not text.replace("_", "").isalnum() for text in sample) > len(sample) / 2
+    has_marks = sum(not _CODE.fullmatch(text) for text in sample) > len(sample) / 2
     return has_marks and n_digits > _DIGIT_SHARE * sum(map(len, sample))
 
 

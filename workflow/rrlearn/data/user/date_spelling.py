@@ -31,6 +31,7 @@ _TIME_ALONE = re.compile(f"(?i){_CLOCK}")
 _FRACTION_OR_REMARK = re.compile(r"(?<=:\d\d)[.,]\d+| ?\([^()]*\)$|\[[^\[\]]*\]$")
 _NAME_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)")
 _ZONE_NAME = re.compile(rf"\b({'|'.join(_ZONES)})\b(.*)")
+_OTHER_ZONE_NAME = re.compile(" [A-Z]{2,4}T$")  # such as IST, whose times stay local
 
 
 class YearLast(NamedTuple):
@@ -90,4 +91,5 @@ def with_offset(text: str, posix: bool) -> str:
     if posix:
         return text
     text = _NAME_BEFORE_OFFSET.sub("", text)
-    return _ZONE_NAME.sub(lambda zone: f"{zone[2]} {_ZONES[zone[1]]:+03}:00", text)
+    text = _ZONE_NAME.sub(lambda zone: f"{zone[2]} {_ZONES[zone[1]]:+03}:00", text)
+    return _OTHER_ZONE_NAME.sub("", text)

@@ -107,7 +107,9 @@ def _weigh(cells: Cells, name: str) -> _Evidence:
         return np.asarray(pc.match_substring_regex(texts, pattern), bool)
 
     has_mark = match(r"\d[.,]\d")
-    point, comma = (match(f"^{_AROUND}{unsigned_number(mark)}{_AROUND}$") for mark in ".,")
+    point, comma = (
+        match(f"^{_AROUND}{unsigned_number(mark)}(?:[.,]-)?{_AROUND}$") for mark in ".,"
+    )
     is_mostly_words = 2 * (point | comma).sum() < match(r"\d").sum()
     if is_mostly_words or (point.sum() < comma.sum() and are_ticks(values.distinct.texts)):
         return _Evidence()

@@ -23,10 +23,12 @@ OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 _GROUPING = " '’\u2009\u202f"  # thousands marks, beside the one that is not the decimal mark
 _INFINITY = "[+-]?(?i:inf|infinity)"
 _DURATION = re.compile(r"-?\d{1,5} days?,? \+?\d\d?:\d\d:\d\d(\.\d+)?")  # as pandas writes one
+_NO_CENTS = re.compile(r"(?<=\d)[.,][-–—]+$")  # 5.- is 5, and not −5
 _NEGATIVE = re.compile(r"\((.*)\)|(.+)-")  # (5) and 5-, as accountants write −5
 _CURRENCIES = (
     *("USD", "EUR", "GBP", "CHF", "JPY", "CNY", "CAD", "AUD", "NZD", "INR", "BRL", "MXN", "ZAR"),
     *("SEK", "NOK", "DKK", "PLN", "CZK", "HUF", "RON", "RUB", "TRY", "KRW", "SGD", "HKD", "AED"),
+    *("THB", "IDR", "MYR", "PHP", "VND", "TWD", "ILS", "SAR", "EGP", "NGN", "KES", "UAH", "ARS"),
     *("kr", "zł", "Kč", "Ft", "Fr", "Rs", "Rp", "RM", "lei", "руб", "円", "元"),
 )
 _PERCENT = r"%(?=\)?$)"
@@ -71,6 +73,7 @@ def to_number(text: str, decimal: Mark) -> float:
         text = text[: sign.start()] + "e-2" * (sign[1] == "%") + text[sign.end() :]
         if text in ("-", "–"):  # an accountant's 0
             return 0.0
+    text = _NO_CENTS.sub("", text)
     if negative := _NEGATIVE.fullmatch(text):
         text = f"-{negative[1] or negative[2]}"
     if _NUMBER[decimal].fullmatch(text):
