@@ -36,6 +36,13 @@ def test_the_interval_for_periods_is_the_prediction_interval_of_the_next_one():
     assert margin == pytest.approx(stats.t.ppf(0.975, 4) * means.std(ddof=1) * np.sqrt(1 + 1 / 5))
 
 
+def test_copies_of_a_row_are_worth_one():
+    values = RNG.normal(size=200)
+    copied = Units(Unit.GROUP, np.arange(200).repeat(4), np.ones(800))
+    assert copied.worth(values.repeat(4)) == pytest.approx(200, abs=1)
+    assert Units(Unit.ROW, np.arange(200), np.ones(200)).worth(values) == 200
+
+
 def test_a_study_counts_groups_in_its_intervals_and_tests(tmp_path):
     labels = np.arange(1000) % 3
     groups = np.arange(1000) // 50

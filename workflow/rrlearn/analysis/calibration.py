@@ -37,8 +37,8 @@ def calibration_counts(
         confidence = run.confidence.clip(0, 1)
         bins = np.searchsorted(inner_edges, confidence)
         weights = run.weight_under(metric)
-        trials = predictions.units.weighted(weights).trials(run.wrong)
-        weights = weights / weights.mean() * (max(trials, 1) / len(weights))
+        worth = predictions.units.weighted(weights).worth(confidence - ~run.wrong)
+        weights = weights / weights.mean() * (worth / len(weights))
         columns = {
             "method": method,
             "bin": np.arange(BINS),

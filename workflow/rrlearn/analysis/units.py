@@ -66,6 +66,13 @@ class Units:
         t = abs(mean) / standard_error if standard_error else np.inf
         return 2 * stats.t.sf(t, self.count - 1)
 
+    def worth(self, values: np.ndarray) -> float:
+        """How many independent rows would make the mean of these values as certain."""
+        rows = Units(Unit.ROW, np.arange(len(values)), self.weights)
+        by_unit = self.standard_error(values)
+        by_row = rows.standard_error(values)
+        return effective_rows(self.weights) * ((by_row / by_unit) ** 2 if by_unit > by_row else 1)
+
     def trials(self, is_counted: np.ndarray) -> float:
         """`trials_of_share`, for the share of the rows that are counted."""
         share = np.average(is_counted, weights=self.weights)

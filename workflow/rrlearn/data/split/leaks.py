@@ -17,9 +17,9 @@ _MIN_SHARE_OF_REPEATS = 1 / 3  # of the rows, that have an earlier row's value
 
 
 def find_flattery(
-    table: Table, labels: np.ndarray, splitter: Splitter
+    table: Table, labels: np.ndarray, splitter: Splitter, seen: Table
 ) -> tuple[list[str], list[str]]:
-    """A warning of any duplicate rows that the folds would part, and one of each kind of leak."""
+    """A warning of any duplicate rows that the folds would part, and of `seen` columns' leaks."""
     together = splitter.together(len(labels))
     rows = pd.DataFrame({"copy": number_copies(table.values), "label": labels})
     is_duplicate = rows.duplicated().to_numpy()
@@ -30,7 +30,7 @@ def find_flattery(
             f"Duplicate rows: {n_parted:,}. A row that is both trained and tested on can make "
             "the scores look better."
         )
-    return duplicates, _warn_of_leaks(table, labels, ~is_duplicate, together)
+    return duplicates, _warn_of_leaks(seen, labels, ~is_duplicate, together)
 
 
 def _warn_of_leaks(

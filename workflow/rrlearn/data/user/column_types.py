@@ -89,8 +89,8 @@ def _other_than_categorical(
     has_many_values = len(counts) > _MANY_CATEGORIES or _hardly_repeats(counts)
     if len(counts) >= _FEW_VALUES and name not in cells.declared and _are_digit_patterns(counts):
         cells.warnings.append(
-            f"Column '{name}' is mostly digits, as in {quote(islice(counts, 1))}, but is not read as "
-            "numbers or dates. If it holds those, write them like 1234.5 or 2024-01-31."
+            f"Column '{name}' is mostly digits, as in {quote(islice(counts, 1))}, but is not read "
+            "as numbers or dates. If it holds those, write them like 1234.5 or 2024-01-31."
         )
     if has_many_values and _has_several_words(counts):
         return [Column(name, (), is_text=True)]

@@ -187,7 +187,8 @@ def _reading_notes(
     if any(own.decimal == "," for own in training.reading.conventions.values()):
         file_format += ", with decimal commas"
     labels = label_codes[: len(training.table)]
-    duplicates, leaks = find_flattery(split.seen(training.table), labels, split.splits[0].splitter)
+    splitter = split.splits[0].splitter
+    duplicates, leaks = find_flattery(training.table, labels, splitter, split.seen(training.table))
     doubts = [*split.doubts, *leaks]
     return ReadingNotes(
         rows=len(label_codes),

@@ -9,7 +9,7 @@ from rrlearn.data.splitters import Unit
 from rrlearn.report.blocks import ReportTable
 from rrlearn.report.findings import Findings
 from rrlearn.report.scale import Scale
-from rrlearn.report.words import Words, counted, listed, opening
+from rrlearn.report.words import Words, listed, opening
 
 
 def sentences(findings: Findings, words: Words) -> Iterator[str]:
@@ -47,6 +47,8 @@ def grounds(findings: Findings) -> Iterator[str]:
     """How the folds stand for those rows."""
     table = findings.study.table
     (size,) = findings.sizes.itertuples()
+    if len(table.notes["cases"]) > 1:
+        yield "The rest of this page is about the first of these cases."
     if table.headline["folds"]:
         yield f"The folds were {table.headline['folds']}."
     if findings.unit is Unit.PERIOD and size.folds > 1:
@@ -54,8 +56,6 @@ def grounds(findings: Findings) -> Iterator[str]:
             f"The interval is for the next period, and holds the spread between the {size.folds} "
             "tested ones. Further ahead, the model may do worse."
         )
-    if len(table.notes["cases"]) > 1:
-        yield "All else on this page is about the first of these cases."
 
 
 def doubts(findings: Findings) -> Iterator[str]:
@@ -64,10 +64,7 @@ def doubts(findings: Findings) -> Iterator[str]:
     (size,) = findings.sizes.itertuples()
     if size.untested_classes:
         classes = listed((f"“{name}”" for name in size.untested_classes), 5)
-        yield (
-            f"The tested rows lack {counted(len(size.untested_classes), 'class')} ({classes}), so "
-            "how well the model finds those cannot be estimated."
-        )
+        yield f"How well the model finds {classes} cannot be estimated, since no fold tested that."
 
 
 def table(findings: Findings, words: Words) -> ReportTable:
