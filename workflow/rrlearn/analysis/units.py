@@ -68,6 +68,8 @@ class Units:
 
     def worth(self, values: np.ndarray) -> float:
         """How many independent rows would make the mean of these values as certain."""
+        if self.unit is Unit.ROW:
+            return effective_rows(self.weights)
         rows = Units(Unit.ROW, np.arange(len(values)), self.weights)
         by_unit = self.standard_error(values)
         by_row = rows.standard_error(values)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -29,13 +28,6 @@ MAX_EXAMPLES = 3  # in a message
 MIN_BLANKS = 5  # of a column; nothing can be learnt from fewer
 
 
-class Encoded(NamedTuple):
-    """Some rows, and how each of their columns was written."""
-
-    table: Table
-    conventions: dict[str, Convention]
-
-
 def encode_new_rows(
     cells: Cells, columns: Sequence[Column], trained: Reading, options: FileOptions
 ) -> Table:
@@ -59,8 +51,10 @@ def encode_new_rows(
     return table
 
 
-def encode_features(cells: Cells, columns: Sequence[Column], reading: Reading) -> Encoded:
-    """Encode the cells of these columns as numbers and category codes, with NaN for missing."""
+def encode_features(
+    cells: Cells, columns: Sequence[Column], reading: Reading
+) -> tuple[Table, dict[str, Convention]]:
+    """These columns as numbers and category codes, and how each of them was written."""
     matrix = np.empty((len(cells.lines), len(columns)))
     names = _find_sources(cells, columns)
     conventions: dict[str, Convention] = {}
@@ -89,7 +83,7 @@ def encode_features(cells: Cells, columns: Sequence[Column], reading: Reading) -
         check_range(cells, column, values, trained.span)
         matrix[:, index] = values
     matrix += 0.0  # which turns −0 into 0
-    return Encoded(Table(matrix, tuple(encoded_columns)), conventions)
+    return Table(matrix, tuple(encoded_columns)), conventions
 
 
 def with_blanks(table: Table) -> Table:

@@ -10,12 +10,10 @@ Mark = Literal[".", ","]
 
 def _split_at_commas(value: object) -> object:
     """Turn a single value, as a command line gives it, into a tuple. Pydantic checks the rest."""
-    if value is None:
+    if value is None or value == "":
         return ()
     if not isinstance(value, str | int | float):
         return value
-    if value == "":
-        return ()
     return tuple(part.strip() for part in str(value).split(","))
 
 

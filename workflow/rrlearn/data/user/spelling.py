@@ -19,12 +19,12 @@ MISSING_SPELLINGS = (
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),  # Excel's errors
 )
 # These mean a missing value only among numbers. Among words, they may well be categories.
-MISSING_NUMBER_SPELLINGS = (
+_AMONG_NUMBERS = (
     *("-", "--", "---", "–", "—", ".", ".."),
     *("nan", "NAN", "Nan", "none", "NONE", "None", "nil", "NIL", "Nil"),
     *("missing", "MISSING", "Missing", "unknown", "UNKNOWN", "Unknown"),
 )
-NO_NUMBER = frozenset(["", *MISSING_SPELLINGS, *MISSING_NUMBER_SPELLINGS])
+NO_NUMBER = frozenset(["", *MISSING_SPELLINGS, *_AMONG_NUMBERS])
 TRUTH_VALUES = {"false": 0, "true": 1}  # in lower case, since each program has a case of its own
 
 _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]+([.,][0-9]+)?(e[+-][0-9]{1,3})?", re.IGNORECASE)
@@ -49,8 +49,7 @@ def missing_numbers(spellings: tuple[str, ...]) -> list[Decimal]:
 
 def meaning(text: str) -> Hashable:
     """A key that is equal for all ways in which programs write one number, truth value or date."""
-    number = _number(text)
-    if number is not None:
+    if (number := _number(text)) is not None:
         return number
     if _ISO_DATE.match(text):
         with suppress(ValueError):
