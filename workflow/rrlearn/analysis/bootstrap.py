@@ -78,13 +78,12 @@ class Bootstrap(NamedTuple):
         """Compare two candidates."""
         difference = self.measured[first] - self.measured[second]
         differences = self.sampled[first] - self.sampled[second]
+        standard_error = self._standard_error(differences)
+        units = self.predictions.units
 
         def interval(level: float) -> Interval:
             quantiles = Interval(*differences.quantile([(1 - level) / 2, (1 + level) / 2]))
-            standard_error = self._standard_error(differences)
-            return quantiles.joined(
-                self.predictions.units.around(difference, standard_error, level)
-            )
+            return quantiles.joined(units.around(difference, standard_error, level))
 
         low, high = interval(0.95)
         # Equivalence comes first: a difference within the margin is too small to matter.

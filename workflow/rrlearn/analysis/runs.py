@@ -120,11 +120,8 @@ class Predictions(NamedTuple):
 
     @property
     def units(self) -> Units:
-        """Those of the first repeat's test rows."""
-        return self.units_of(self.any_run)
-
-    def units_of(self, run: Run) -> Units:
-        """The independent units of a run's test rows."""
+        """The independent units of the first repeat's test rows."""
+        run = self.any_run
         splitter = self.data.outer_splitter
         return Units(splitter.unit, splitter.units(run.row, run.fold), run.weight)
 

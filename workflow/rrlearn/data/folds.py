@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.splitters import NOT_SAMPLED, Fold, Given, shuffle_within_classes
+from rrlearn.data.splitters import NOT_SAMPLED, Fold, Given, places_in_runs, shuffle_within_classes
 from rrlearn.support import storage
 
 
@@ -41,7 +41,7 @@ def stratified_sample(labels: np.ndarray, size: int, seed: int, at_least: int = 
     size = min(size, len(labels))
     sample = order[np.arange(size) * len(labels) // size]
     is_short = np.bincount(labels[sample], minlength=labels.max() + 1) < at_least
-    place_in_class = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
+    place_in_class = places_in_runs(labels[order])
     refill = order[is_short[labels[order]] & (place_in_class < at_least)]
     return np.union1d(sample[~is_short[labels[sample]]], refill)
 

@@ -188,6 +188,11 @@ def splitter_for(groups: np.ndarray | None, times: np.ndarray | None) -> Splitte
     return ByTime(times) if groups is None else ByGroupAndTime(times, groups)
 
 
+def places_in_runs(values: np.ndarray) -> np.ndarray:
+    """For sorted values, how many equal ones come before each."""
+    return np.arange(len(values)) - np.searchsorted(values, values)
+
+
 def shuffle_within_classes(labels: np.ndarray, seed: int) -> np.ndarray:
     """The rows class by class, in random order within each."""
     return np.lexsort((np.random.default_rng(seed).random(len(labels)), labels))

@@ -73,9 +73,8 @@ def _columns_to_search(cells: Cells, table: Table, options: TableOptions) -> lis
     """Also those that are left out, since an id mostly is."""
     taken = {cells.find_column(name) for name in (options.target, options.weight) if name}
     taken |= {column.source for column in table.columns if column.date}
-    if (
-        len(source_names(table.columns)) == 1
-    ):  # nothing could be said of a new value, so none is expected
+    # Of a new value in the only feature nothing could be said, so none is expected.
+    if len(source_names(table.columns)) == 1:
         taken.add(table.columns[0].source)
     return [name for name, values in cells.columns.items() if values and name not in taken]
 

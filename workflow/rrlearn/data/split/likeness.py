@@ -3,7 +3,8 @@
 import numpy as np
 
 from rrlearn.data.split.entities import Entity
-from rrlearn.data.split.trial import ROWS, SEED, places_in_runs, some_columns
+from rrlearn.data.split.trial import ROWS, SEED, some_columns
+from rrlearn.data.splitters import places_in_runs
 from rrlearn.data.table import Table
 
 MAX_COLUMNS = 40

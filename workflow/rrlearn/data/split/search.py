@@ -11,8 +11,8 @@ from rrlearn.data.split.copies import has_copies, number_copies
 from rrlearn.data.split.entities import Entity
 from rrlearn.data.split.likeness import Likeness
 from rrlearn.data.split.periods import possible_times, times_of
-from rrlearn.data.split.trial import Trial, clear_rise, places_in_runs, sample_of_groups
-from rrlearn.data.splitters import ByGroup, ByTime, Random
+from rrlearn.data.split.trial import Trial, clear_rise, sample_of_groups
+from rrlearn.data.splitters import ByGroup, ByTime, Random, places_in_runs
 from rrlearn.data.table import Table
 
 MAX_SCREENED = 200  # entities

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrlearn.data.splitters import Fold, Splitter
+from rrlearn.data.splitters import Fold, Splitter, places_in_runs
 
 ROWS = 2000
 MAX_ROWS_A_GROUP = 100
@@ -98,11 +98,6 @@ def sample_of_groups(groups: np.ndarray, among: np.ndarray) -> np.ndarray:
     place_in_group = places_in_runs(turn[order])
     most = max(MAX_ROWS_A_GROUP, ROWS // np.count_nonzero(place_in_group == 0))
     return np.sort(among[order[place_in_group < most][:ROWS]])
-
-
-def places_in_runs(values: np.ndarray) -> np.ndarray:
-    """For sorted values, how many equal ones come before each."""
-    return np.arange(len(values)) - np.searchsorted(values, values)
 
 
 def some_columns(values: np.ndarray, most: int) -> np.ndarray:

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from rrlearn.data.user.cells import Cells
-from rrlearn.data.user.numeric import unsigned_number
+from rrlearn.data.user.numeric import OTHER_MARK, unsigned_number
 from rrlearn.data.user.options import FileOptions, Mark
 
 _AROUND = r"[^\d\pL.,]*(?:\pL{1,3}\.?)?[^\d\pL.,]*"  # a number's signs and currency, as "-Fr. "
@@ -108,7 +108,7 @@ def _weigh(cells: Cells, name: str) -> _Evidence:
 
     has_mark = match(r"\d[.,]\d")
     point, comma = (
-        match(f"^{_AROUND}{unsigned_number(mark)}(?:[.,]-)?{_AROUND}$") for mark in ".,"
+        match(f"^{_AROUND}{unsigned_number(mark)}(?:[.,]-)?{_AROUND}$") for mark in OTHER_MARK
     )
     is_mostly_words = 2 * (point | comma).sum() < match(r"\d").sum()
     if is_mostly_words or (point.sum() < comma.sum() and are_ticks(values.distinct.texts)):

@@ -48,9 +48,9 @@ class Numbers(NamedTuple):
     signs: tuple[str, ...] = ()  # the currencies and the percent sign, if most have one
 
 
-def unsigned_number(decimal: str) -> str:
+def unsigned_number(decimal: Mark) -> str:
     """A regular expression for the numbers that have this decimal mark, or need none."""
-    thousands = f"[{'.' if decimal == ',' else ','}{_GROUPING}]"
+    thousands = f"[{OTHER_MARK[decimal]}{_GROUPING}]"
     lakhs = "(?:[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})|" if decimal == "." else ""  # 12,34,567
     grouped_digits = rf"{lakhs}[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+"  # 1,234,567
     with_whole_part = rf"(?:[0-9]+|{grouped_digits})(?:[{decimal}][0-9]*)?"  # 12 or 12. or 12.5

@@ -69,11 +69,12 @@ def doubts(findings: Findings) -> Iterator[str]:
 
 def table(findings: Findings, words: Words) -> ReportTable:
     """A line for each case."""
-    digits = Scale(words.metric).digits
+    scale = Scale(words.metric)
+    digits = scale.digits
     score = f"{{estimate:.{digits}f}}| [{{low:.{digits}f}}, {{high:.{digits}f}}]"
     columns = {
         "New rows": "{meaning}",
-        opening(Scale(words.metric).axis): score,
+        opening(scale.axis): score,
     }
     caption = "What to expect of the saved model, with the 95 % interval."
     scores = _scores(findings, words).drop(columns="option")
