@@ -7,7 +7,7 @@ import pytest
 from sklearn.base import is_classifier
 from sklearn.inspection import permutation_importance
 from sklearn.metrics import get_scorer, log_loss
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from rrlearn import compare, load_model
 from workdir import rrlearn, table
@@ -43,8 +43,12 @@ def test_the_model_works_with_scikit_learns_tools(result, rows):
 
 
 def test_a_clone_runs_the_comparison_again(rows):
-    model = compare(*rows, methods=CHEAP).model
-    assert cross_val_score(model, *rows, cv=2).min() > 0.6
+    X, y = rows
+    scores = cross_val_score(compare(X, y, methods=CHEAP).model, X, y, cv=2)
+    assert scores.min() > 0.6
+    for score, (train, test) in zip(scores, StratifiedKFold(2).split(X, y), strict=True):
+        by_hand = compare(X.iloc[train], y.iloc[train], methods=CHEAP).model
+        assert score == by_hand.score(X.iloc[test], y.iloc[test])
 
 
 def test_it_gives_what_the_command_gives(result, rows, tmp_path):
