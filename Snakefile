@@ -1,40 +1,49 @@
-# How should a multi-class problem be split into binary ones? config/README.md lists the keys, and
-# docs/architecture.md walks through a run.
+# config/README.md lists the config's keys, and docs/architecture.md walks through a run.
 
 from snakemake.utils import min_version
 
 min_version("9.27")
 
-from rrlearn.execution.session import start
-from rrlearn.support.files import CONFIG
+from rrlearn.pipeline.directives import Directives
+from rrlearn.pipeline.session import Session
+from rrlearn.support.files import CONFIG, WORKFLOW
 
 
 configfile: str(CONFIG / "config.yaml")
 
 
-# The plan checks the study, and gives each job its parameters and its key.
-session = start(workflow)
-plan = session.plan
+# The plan checks the study, and gives each job its inputs, its settings and its key.
+session = Session(config)
+job = Directives(session)
+ENVIRONMENT = str(WORKFLOW / "envs" / "conda.yaml")
 
 
-include: "workflow/rules/common.smk"
+wildcard_constraints:
+    dataset=r"[\w.-]+",
+    fold=r"(-f\d+)?",
+    key=r"[0-9a-f]{16}",
+    repeat=r"\d+",
+
+
 include: "workflow/rules/data.smk"
 include: "workflow/rules/train.smk"
-include: "workflow/rules/timings.smk"
-include: "workflow/rules/analysis.smk"
 include: "workflow/rules/report.smk"
 
 
 rule all:
     default_target: True
     input:
-        report=rules.render.output,
-        predictions=plan.all_predictions,
+        rules.publish.output,
+        lambda wildcards: final_plan().all_predictions,
+
+
+onstart:
+    session.begin()
 
 
 onsuccess:
-    session.succeed()
+    session.end()
 
 
 onerror:
-    session.fail(log)
+    session.end()

@@ -5,13 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from rrlearn.data.catalog import catalog
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.download import fetch
-from rrlearn.data.prepare import parse
-from rrlearn.experiment.names import MethodId
-from rrlearn.experiment.recipe import Part, Recipe
+from rrlearn.datasets.catalog import catalog
+from rrlearn.datasets.prepare import parse
 from rrlearn.parts import BINARIZATIONS, ENSEMBLES, LEARNERS
+from rrlearn.study.names import MethodId
+from rrlearn.study.recipe import Part, Recipe
 
 HERE = Path(__file__).resolve().parent
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "NUMBA")}

@@ -17,8 +17,8 @@ MANY = 45
 STUDY = "{datasets: [glass], methods: [ripper.round_robin.none]}"
 FRESH_INTERPRETER = """
 from pathlib import Path
-from rrlearn.experiment.recipe import Part, Recipe
-from rrlearn.experiment.train import train
+from rrlearn.study.recipe import Part, Recipe
+from rrlearn.pipeline.steps.training import train
 from rrlearn.parts import BINARIZATIONS, ENSEMBLES, LEARNERS
 table = next(Path("data/prepared").iterdir())
 folds = next(Path("data/folds").glob("*/*"))

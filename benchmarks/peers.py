@@ -18,8 +18,8 @@ import yaml
 from scipy.stats import gmean
 
 from common import HERE, builtin, measured
-from rrlearn.analysis.effects import HALF_A_ROW
 from rrlearn.data.dataset import Dataset
+from rrlearn.stats.effects import HALF_A_ROW
 from rrlearn.support.files import CONFIG
 
 

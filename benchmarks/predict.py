@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from common import measured, recipe_of
-from rrlearn.data.user.dataset import read_dataset
-from rrlearn.data.user.options import TableOptions
-from rrlearn.data.user.reading import Reading
 from rrlearn.models.file import save_model
 from rrlearn.models.model import Model
 from rrlearn.multiclass.base import Task
+from rrlearn.tables.options import TableOptions
+from rrlearn.tables.read import read_dataset
+from rrlearn.tables.reading import Reading
 
 CLASSES = 1000
 COLUMNS = 20

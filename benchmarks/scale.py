@@ -12,10 +12,9 @@ from sklearn.datasets import make_classification
 from common import builtin, measured, recipe_of
 from rrlearn import C45Classifier, RipperClassifier, RoundRobinClassifier
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.folds import build_folds
 from rrlearn.data.table import numeric_table
-from rrlearn.experiment.train import train
 from rrlearn.learners import binning
+from rrlearn.pipeline.steps.training import build_folds, train
 
 USUAL = {"rows": 5000, "columns": 20, "classes": 10}
 FACTORS = (1, 3, 10)

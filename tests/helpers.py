@@ -6,9 +6,10 @@ from sklearn.datasets import make_classification
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import splitter_for
 from rrlearn.data.table import numeric_table
-from rrlearn.experiment.names import MethodId
-from rrlearn.experiment.recipe import Part, Recipe, Tuning
 from rrlearn.parts import BINARIZATIONS, ENSEMBLES, LEARNERS, METRICS
+from rrlearn.study.names import MethodId
+from rrlearn.study.recipe import Part, Recipe
+from rrlearn.tuning.settings import Tuning
 
 
 def blobs(*sizes):

@@ -7,30 +7,26 @@ from zlib import crc32
 import numpy as np
 
 from helpers import dataset, recipe
-from rrlearn.analysis.causes import explain_gains
+from rrlearn.analysis.claims.judge import judge_claims
 from rrlearn.analysis.comparisons import compare
 from rrlearn.analysis.correlations import correlate
-from rrlearn.analysis.importance import Importance
-from rrlearn.analysis.judge import judge_claims
-from rrlearn.analysis.methods import as_trained
-from rrlearn.analysis.recommend import recommend
-from rrlearn.analysis.results import gather_results
-from rrlearn.analysis.score import score
-from rrlearn.analysis.tables import read_tables, table_of, write_table
-from rrlearn.analysis.timings import summarize_timings
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.split.cases import split_by
 from rrlearn.data.splitters import splitter_for
-from rrlearn.experiment.names import DatasetId, MethodId
-from rrlearn.planning.analysis_jobs import Recommend
-from rrlearn.planning.description import (
+from rrlearn.recommend.importance import Importance
+from rrlearn.recommend.recommend import recommend
+from rrlearn.scoring.frames import table_of
+from rrlearn.scoring.score import score
+from rrlearn.study.description import (
     Cell,
     DatasetDescription,
     Origin,
     StudyDescription,
     UserTable,
 )
+from rrlearn.study.names import DatasetId, MethodId
 from rrlearn.support import storage
+from rrlearn.support.storage import write_table
+from rrlearn.tables.split.cases import split_by
 
 FOLDS = 5
 SHOWN_OF_ONE_METHOD = ("confusion", "calibration", "rules")
@@ -211,7 +207,7 @@ def invent(
         folds = {decoder: [usual | change for change in changes]}
         file = folder / f"{number}.parquet"
         storage.write(file, columns, {"data": checksum, "folds": folds})
-        cell = Cell(DatasetId(name, protocol), as_trained(method_id))
+        cell = Cell(DatasetId(name, protocol), method_id.as_trained)
         if cell not in cells:
             cells.append(cell)
         no_files = {"table": folder / "data.parquet", "predictions": [], "origins": []}

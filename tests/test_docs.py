@@ -11,7 +11,7 @@ import pytest
 
 from rrlearn.cli import RUN_FLAGS
 from rrlearn.parts import BINARIZATIONS, DECODERS, ENSEMBLES, LEARNERS
-from rrlearn.planning.schema import EnsembleSettings, Study, Tune
+from rrlearn.study.schema import EnsembleSettings, Study
 from rrlearn.support import storage
 from workdir import ROOT, Workdir, copy_checkout, finish, rrlearn, table
 

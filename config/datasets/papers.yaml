@@ -7,7 +7,7 @@ abalone:
   credit: Nash, Sellers, Talbot, Cawthorn and Ford
   licence: CC BY 4.0
   doi: 10.24432/C55C7W
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/abalone/
     - https://archive.ics.uci.edu/static/public/1/abalone.zip
   format: records
@@ -26,7 +26,7 @@ car:
   credit: Bohanec
   licence: CC BY 4.0
   doi: 10.24432/C5JP48
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/car/
     - https://archive.ics.uci.edu/static/public/19/car+evaluation.zip
   format: records
@@ -44,7 +44,7 @@ covertype:
   credit: © Jock A. Blackard and Colorado State University
   licence: CC BY 4.0
   doi: 10.24432/C50K5N
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/covtype/
     - https://archive.ics.uci.edu/static/public/31/covertype.zip
   format: records
@@ -62,7 +62,7 @@ glass:
   credit: German
   licence: CC BY 4.0
   doi: 10.24432/C5WW2P
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/glass/
     - https://archive.ics.uci.edu/static/public/42/glass+identification.zip
   format: records
@@ -78,7 +78,7 @@ image:
   credit: Vision Group, University of Massachusetts
   licence: CC BY 4.0
   doi: 10.24432/C5P01G
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/statlog/segment/
     - https://archive.ics.uci.edu/static/public/147/statlog+image+segmentation.zip
   format: records
@@ -101,7 +101,7 @@ letter:
   credit: Slate
   licence: CC BY 4.0
   doi: 10.24432/C5ZP40
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/letter-recognition/
     - https://archive.ics.uci.edu/static/public/59/letter+recognition.zip
   format: records
@@ -119,7 +119,7 @@ spectrometer:
   credit: IRAS project; donor Stutz
   licence: CC BY 4.0
   doi: 10.24432/C5B02R
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/spectrometer/
     - https://archive.ics.uci.edu/static/public/93/low+resolution+spectrometer.zip
   format: records
@@ -140,7 +140,7 @@ optical:
   credit: Alpaydin and Kaynak
   licence: CC BY 4.0
   doi: 10.24432/C50P49
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/optdigits/
     - https://archive.ics.uci.edu/static/public/80/optical+recognition+of+handwritten+digits.zip
   format: records
@@ -158,7 +158,7 @@ page-blocks:
   credit: Malerba
   licence: CC BY 4.0
   doi: 10.24432/C5J590
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/page-blocks/
     - https://archive.ics.uci.edu/static/public/78/page+blocks+classification.zip
   format: records
@@ -174,7 +174,7 @@ sat:
   credit: Srinivasan
   licence: CC BY 4.0
   doi: 10.24432/C55887
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/statlog/satimage/
     - https://archive.ics.uci.edu/static/public/146/statlog+landsat+satellite.zip
   format: records
@@ -194,7 +194,7 @@ shuttle:
   credit: Catlett, NASA
   licence: CC BY 4.0
   doi: 10.24432/C5WS31
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/statlog/shuttle/
     - https://archive.ics.uci.edu/static/public/148/statlog+shuttle.zip
   format: records
@@ -213,7 +213,7 @@ flare-c:
   credit: donor Bradshaw
   licence: CC BY 4.0
   doi: 10.24432/C5530G
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/solar-flare/
     - https://archive.ics.uci.edu/static/public/89/solar+flare.zip
   format: records
@@ -236,7 +236,7 @@ flare-m:
   credit: donor Bradshaw
   licence: CC BY 4.0
   doi: 10.24432/C5530G
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/solar-flare/
     - https://archive.ics.uci.edu/static/public/89/solar+flare.zip
   format: records
@@ -252,7 +252,7 @@ soybean:
   credit: Michalski and Chilausky
   licence: CC BY 4.0
   doi: 10.24432/C5JG6Z
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/soybean/
     - https://archive.ics.uci.edu/static/public/90/soybean+large.zip
   format: records
@@ -275,7 +275,7 @@ thyroid-hyper:
   credit: Quinlan, Garvan Institute
   licence: CC BY 4.0
   doi: 10.24432/C5D010
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/thyroid-disease/
     - https://archive.ics.uci.edu/static/public/102/thyroid+disease.zip
   format: records
@@ -299,7 +299,7 @@ thyroid-hypo:
   credit: Quinlan, Garvan Institute
   licence: CC BY 4.0
   doi: 10.24432/C5D010
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/thyroid-disease/
     - https://archive.ics.uci.edu/static/public/102/thyroid+disease.zip
   format: records
@@ -318,7 +318,7 @@ thyroid-repl:
   credit: Quinlan, Garvan Institute
   licence: CC BY 4.0
   doi: 10.24432/C5D010
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/thyroid-disease/
     - https://archive.ics.uci.edu/static/public/102/thyroid+disease.zip
   format: records
@@ -338,7 +338,7 @@ vehicle:
   credit: Mowforth and Shepherd, Turing Institute, Glasgow
   licence: CC BY 4.0
   doi: 10.24432/C5HG6N
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/statlog/vehicle/
     - https://archive.ics.uci.edu/static/public/149/statlog+vehicle+silhouettes.zip
   format: records
@@ -383,7 +383,7 @@ vowel:
   credit: Deterding, Niranjan and Robinson
   licence: CC BY 4.0
   doi: 10.24432/C58P4S
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/undocumented/connectionist-bench/vowel/
     - https://archive.ics.uci.edu/static/public/152/connectionist+bench+vowel+recognition+deterding+data.zip
   format: records
@@ -402,7 +402,7 @@ yeast:
   credit: Nakai
   licence: CC BY 4.0
   doi: 10.24432/C5KG68
-  addresses:
+  urls:
     - https://archive.ics.uci.edu/ml/machine-learning-databases/yeast/
     - https://archive.ics.uci.edu/static/public/110/yeast.zip
   format: records

@@ -13,7 +13,6 @@ latency-wait: 30 # seconds for a shared file system to show a new file
 # This many tiny jobs share one cluster job.
 group-components:
   tiny_prepare: 20
-  tiny_read_table: 20
   tiny_build_folds: 40
   tiny_train: 12
   tiny_decode: 12

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import gmean
 
 from invented import invent
-from rrlearn.experiment.names import MethodId
+from rrlearn.study.names import MethodId
 
 NATIVE, PAIRWISE, REST = (MethodId("c45", name) for name in ("native", "round_robin", "one_vs_all"))
 PAIR = (PAIRWISE, REST)

@@ -3,14 +3,16 @@ import pytest
 from scipy.special import softmax
 
 from helpers import dataset
-from rrlearn.analysis.blending import Formula, HeldOut, cross_fitted, fit_formulas
-from rrlearn.analysis.bootstrap import Bootstrap
-from rrlearn.analysis.choice import choose, corrected
-from rrlearn.analysis.runs import Predictions, Run
 from rrlearn.ensembles.blend import MAX_MEMBERS, select_shares
-from rrlearn.experiment.names import BLEND, MethodId
+from rrlearn.evaluation.predictions import Predictions
 from rrlearn.metrics.balanced_accuracy import BALANCED_ACCURACY
 from rrlearn.metrics.error import ERROR
+from rrlearn.multiclass.out_of_fold import HeldOut
+from rrlearn.recommend.blending import Formula, cross_fitted, fit_formulas
+from rrlearn.recommend.bootstrap import Bootstrap
+from rrlearn.recommend.choice import choose, corrected
+from rrlearn.scoring.runs import Run
+from rrlearn.study.names import BLEND, MethodId
 
 FOLDS = 4
 

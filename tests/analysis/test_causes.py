@@ -7,8 +7,8 @@ import pytest
 from rrlearn.analysis.causes import CAUSES, fit_causes, gains_with_causes
 from rrlearn.analysis.results import Results
 from rrlearn.analysis.traits import Traits
-from rrlearn.experiment.names import DatasetId, MethodId
-from rrlearn.planning.description import DatasetDescription, StudyDescription
+from rrlearn.study.description import DatasetDescription, StudyDescription
+from rrlearn.study.names import DatasetId, MethodId
 
 N_LEARNERS = 5
 

@@ -4,13 +4,12 @@ from scipy.stats import gmean, ttest_1samp
 
 from helpers import recipe
 from invented import invent
-from rrlearn.analysis.claims import Family, read_claims
-from rrlearn.analysis.effects import typical_ratio
-from rrlearn.analysis.methods import RIPPER_DOUBLE as DOUBLE
-from rrlearn.analysis.methods import RIPPER_ORDERED as ORDERED
-from rrlearn.analysis.published import published_errors, read_published
-from rrlearn.experiment.names import MethodId
-from rrlearn.planning.description import LearnerDescription
+from rrlearn.analysis.claims.definitions import Family, read_claims
+from rrlearn.analysis.claims.published import published_errors, read_published
+from rrlearn.scoring.pairs import RIPPER_DOUBLE as DOUBLE
+from rrlearn.scoring.pairs import RIPPER_ORDERED as ORDERED
+from rrlearn.stats.effects import typical_ratio
+from rrlearn.study.names import MethodId
 
 TUNED_SVM = {"svm": LearnerDescription("svm", "SVM", is_tuned=True)}
 DATASETS = ["car", "glass", "vowel", "yeast", "thyroid-hyper", "thyroid-hypo"]

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from helpers import dataset, recipe
-from rrlearn.analysis.blending import Formula
-from rrlearn.analysis.importance import MAX_COLUMNS, measure_importance
-from rrlearn.analysis.tables import read_table, write_table
-from rrlearn.data.folds import build_folds
 from rrlearn.data.table import Column, DatePart
 from rrlearn.ensembles.blend import Mixture
-from rrlearn.experiment.names import MethodId
 from rrlearn.multiclass.temperature import Scaling
+from rrlearn.pipeline.steps.training import build_folds
+from rrlearn.recommend.blending import Formula
+from rrlearn.recommend.importance import MAX_COLUMNS, measure_importance
+from rrlearn.study.names import MethodId
+from rrlearn.support.storage import read_table, write_table
 
 
 def importances(folder, data, name):

@@ -5,18 +5,16 @@ import pytest
 
 import simulated
 from helpers import recipe
-from rrlearn.analysis.choice import decide
-from rrlearn.analysis.runs import read_predictions
-from rrlearn.data.folds import build_folds
-from rrlearn.data.user.dataset import read_cases
-from rrlearn.data.user.options import FileOptions, TableOptions
-from rrlearn.data.user.predict import read_features
-from rrlearn.data.user.reading import Reading
-from rrlearn.experiment.fit import fit
-from rrlearn.experiment.names import MethodId
-from rrlearn.experiment.train import train
+from rrlearn.evaluation.fit import fit
 from rrlearn.metrics.error import ERROR
-from rrlearn.planning.description import Origin
+from rrlearn.pipeline.steps.training import build_folds, train
+from rrlearn.recommend.choice import decide
+from rrlearn.study.description import Origin
+from rrlearn.study.names import MethodId
+from rrlearn.tables.new_rows import read_features
+from rrlearn.tables.options import FileOptions, TableOptions
+from rrlearn.tables.read import read_cases
+from rrlearn.tables.reading import Reading
 
 METHOD = "knn.native.none"  # which random folds flatter most
 

@@ -5,15 +5,16 @@ from scipy.stats import binomtest
 from helpers import recipe
 from invented import FOLDS, invent
 from rrlearn import load_model
-from rrlearn.analysis.blending import Formula
-from rrlearn.analysis.fit_model import fit_model
-from rrlearn.analysis.recommendation import Recommendation
-from rrlearn.analysis.tables import rows_of, write_table
 from rrlearn.ensembles.blend import Mixture
-from rrlearn.experiment.names import DatasetId, MethodId
-from rrlearn.experiment.recipe import Part
 from rrlearn.multiclass.temperature import Scaling
 from rrlearn.parts import DECODERS
+from rrlearn.recommend.blending import Formula
+from rrlearn.recommend.recommend import Recommendation
+from rrlearn.recommend.refit import fit_model
+from rrlearn.scoring.frames import rows_of
+from rrlearn.study.names import DatasetId, MethodId
+from rrlearn.study.recipe import Part
+from rrlearn.support.storage import write_table
 
 A, B = MethodId("c45", "native"), MethodId("c45", "round_robin")
 TABLE = DatasetId("t", "cv")

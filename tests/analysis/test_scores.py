@@ -8,11 +8,12 @@ from sklearn.metrics import balanced_accuracy_score, f1_score, top_k_accuracy_sc
 
 from helpers import dataset, recipe
 from invented import FOLDS, invent, wrong_on
-from rrlearn.analysis.calibration import calibration_counts, calibration_curve
-from rrlearn.analysis.classes import Confusion
-from rrlearn.analysis.runs import Predictions, Run
-from rrlearn.experiment.names import DatasetId, MethodId
-from rrlearn.planning.description import Cell, Origin, Status
+from rrlearn.evaluation.predictions import Predictions
+from rrlearn.scoring.calibration import calibration_counts, calibration_curve
+from rrlearn.scoring.classes import Confusion
+from rrlearn.scoring.runs import Run
+from rrlearn.study.description import Cell, Origin, Status
+from rrlearn.study.names import DatasetId, MethodId
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 

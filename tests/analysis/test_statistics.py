@@ -4,9 +4,10 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from rrlearn.analysis import statistics, verdicts
-from rrlearn.analysis.ranking import friedman
-from rrlearn.analysis.statistics import Interval
+from rrlearn.stats import intervals as statistics
+from rrlearn.stats import verdicts
+from rrlearn.stats.intervals import Interval
+from rrlearn.stats.ranking import friedman
 
 
 @pytest.mark.parametrize(("counts", "p"), [((0, 0), 1), ((3, 3), 1), ((6, 0), 0.03125)])

@@ -3,10 +3,10 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from rrlearn.analysis import tables
-from rrlearn.analysis.tables import read_table, read_tables, write_table
-from rrlearn.experiment.names import MethodId
+from rrlearn.scoring import frames as tables
+from rrlearn.study.names import MethodId
 from rrlearn.support.errors import InputError
+from rrlearn.support.storage import read_table, write_table
 
 METHODS = ["c45.native.none", "c45.round_robin.bagging/dag"]
 TABLE = pd.DataFrame(

@@ -2,10 +2,9 @@ import pandas as pd
 import pytest
 
 from invented import NO_TIMINGS
-from rrlearn.analysis.tables import read_table
-from rrlearn.analysis.timings import summarize_timings
-from rrlearn.experiment.names import DatasetId, MethodId
+from rrlearn.study.names import DatasetId, MethodId
 from rrlearn.support.errors import InputError
+from rrlearn.support.storage import read_table
 
 METHOD = MethodId("c45", "round_robin")
 CAR = DatasetId("car", "cv")

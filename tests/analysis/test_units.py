@@ -4,10 +4,10 @@ import statsmodels.api as sm
 from scipy import stats
 
 from invented import invent
-from rrlearn.analysis.classes import Confusion
-from rrlearn.analysis.units import Units
 from rrlearn.data.splitters import Unit
-from rrlearn.experiment.names import MethodId
+from rrlearn.scoring.classes import Confusion
+from rrlearn.stats.units import Units
+from rrlearn.study.names import MethodId
 
 RNG = np.random.default_rng(0)
 A = MethodId.parse("c45.native.none")

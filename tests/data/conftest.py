@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from rrlearn.data import addresses
+from rrlearn.datasets import urls as addresses
 
 
 class Handler(BaseHTTPRequestHandler):

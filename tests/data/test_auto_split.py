@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import simulated
-from rrlearn.data.user.dataset import read_cases
-from rrlearn.data.user.options import TableOptions
-from rrlearn.data.user.summary import describe
+from rrlearn.tables.describe import describe
+from rrlearn.tables.options import TableOptions
+from rrlearn.tables.read import read_cases
 
 
 @pytest.fixture

@@ -4,9 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rrlearn.data.catalog import catalog
-from rrlearn.data.download import fetch
-from rrlearn.data.prepare import parse
+from rrlearn.datasets.catalog import catalog
+from rrlearn.datasets.prepare import parse
 
 # Rows, categorical and numeric columns, and the majority's error, from Fürnkranz's Table 1.
 BUNDLED = {

@@ -6,9 +6,8 @@ import zipfile
 import numpy as np
 import pytest
 
-from rrlearn.data.catalog import SourceFile, catalog
-from rrlearn.data.download import fetch
-from rrlearn.data.prepare import parse
+from rrlearn.datasets.catalog import SourceFile, catalog
+from rrlearn.datasets.prepare import parse
 from rrlearn.support.errors import InputError
 
 CONTENT = b"1,2,a\n" * 100

@@ -4,14 +4,9 @@ import numpy as np
 import pytest
 
 from helpers import blobs, dataset
-from rrlearn.data.folds import (
-    Sample,
-    build_folds,
-    inner_folds,
-    load_folds,
-    stratified_sample,
-)
+from rrlearn.data.folds import Sample, inner_folds, stratified_sample
 from rrlearn.data.splitters import ByTime
+from rrlearn.pipeline.steps.training import build_folds, load_folds
 
 
 def test_a_sample_keeps_the_classes_in_proportion():

@@ -12,10 +12,6 @@ import pandas as pd
 import pytest
 
 from rrlearn import C45Classifier, load_model
-from rrlearn.data.user.dataset import read_dataset
-from rrlearn.data.user.features import source_names
-from rrlearn.data.user.options import TableOptions
-from rrlearn.data.user.reading import Reading
 from rrlearn.ensembles.method import Method
 from rrlearn.learners.trees.c45 import C45
 from rrlearn.models.file import save_model
@@ -23,6 +19,10 @@ from rrlearn.models.model import Model
 from rrlearn.multiclass.base import Task
 from rrlearn.multiclass.native import NATIVE
 from rrlearn.support.errors import InputError
+from rrlearn.tables.columns.features import source_names
+from rrlearn.tables.options import TableOptions
+from rrlearn.tables.read import read_dataset
+from rrlearn.tables.reading import Reading
 from workdir import rrlearn
 
 

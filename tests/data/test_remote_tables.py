@@ -6,10 +6,9 @@ import json
 import pytest
 import yaml
 
-from rrlearn.planning import remote_tables
-from rrlearn.planning.plan import make_plan
-from rrlearn.planning.remote_tables import with_fetched_tables
-from rrlearn.planning.request import read_request
+from rrlearn.pipeline.plan import make_plan
+from rrlearn.study import remote_tables
+from rrlearn.study.request import read_request
 from rrlearn.support.errors import InputError
 from workdir import table
 

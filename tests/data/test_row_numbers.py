@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rrlearn.data.user.dataset import read_dataset
-from rrlearn.data.user.options import TableOptions
+from rrlearn.tables.options import TableOptions
+from rrlearn.tables.read import read_dataset
 
 RNG = np.random.default_rng(0)
 SAMPLED = RNG.choice(100_000, 400, replace=False)

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rrlearn.data.user.dataset import read_dataset
-from rrlearn.data.user.options import TableOptions
 from rrlearn.support.errors import InputError
+from rrlearn.tables.options import TableOptions
+from rrlearn.tables.read import read_dataset
 
 
 @pytest.fixture

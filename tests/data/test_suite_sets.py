@@ -8,9 +8,8 @@ import pandas as pd
 import pytest
 from scipy.io import savemat
 
-from rrlearn.data.catalog import Counts, catalog, collection
-from rrlearn.data.download import fetch
-from rrlearn.data.prepare import parse
+from rrlearn.datasets.catalog import Counts, catalog, collection
+from rrlearn.datasets.prepare import parse
 
 MIRRORS = [Path(path).resolve().as_uri() for path in os.environ.get("RRLEARN_SUITE", "").split()]
 AT_HAND = [name for name, entry in collection("suite").items() if MIRRORS or not entry.addresses]

@@ -18,9 +18,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rrlearn.data.user.dataset import read_dataset
-from rrlearn.data.user.options import TableOptions
 from rrlearn.support.errors import InputError
+from rrlearn.tables.options import TableOptions
+from rrlearn.tables.read import read_dataset
 
 HEADER = ["size", "town", "ripe", "kind"]
 ROWS = [

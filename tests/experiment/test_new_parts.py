@@ -9,20 +9,19 @@ from sklearn.preprocessing import scale
 
 from helpers import dataset, noisy, recipe
 from rrlearn import C45Classifier, RoundRobinClassifier, SVMClassifier, load_model
-from rrlearn.data.folds import build_folds
-from rrlearn.data.user.dataset import read_dataset
-from rrlearn.data.user.options import TableOptions
-from rrlearn.data.user.reading import Reading
-from rrlearn.experiment.fit import fit, with_decoder
-from rrlearn.experiment.recipe import Part
-from rrlearn.experiment.train import train
+from rrlearn.evaluation.fit import fit, with_decoder
 from rrlearn.models.file import save_model
 from rrlearn.models.model import Model
 from rrlearn.parts import DECODERS, ENSEMBLES, LEARNERS
-from rrlearn.planning.plugins import ADAPTERS
+from rrlearn.pipeline.steps.training import build_folds, train
+from rrlearn.study.plugins import ADAPTERS
+from rrlearn.study.recipe import Part
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 from rrlearn.support.references import resolve
+from rrlearn.tables.options import TableOptions
+from rrlearn.tables.read import read_dataset
+from rrlearn.tables.reading import Reading
 from workdir import table
 
 FILE = Path(__file__).parents[1] / "files" / "seeing_plugins.py"

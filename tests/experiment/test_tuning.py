@@ -5,17 +5,17 @@ import pytest
 from sklearn import metrics
 
 from helpers import blobs, dataset, noisy, recipe
-from rrlearn.data.folds import build_folds, load_folds
 from rrlearn.ensembles.method import Method
-from rrlearn.experiment.decode import decode
-from rrlearn.experiment.fit import fit
-from rrlearn.experiment.recipe import Part
-from rrlearn.experiment.train import error_covariance, train
+from rrlearn.evaluation.decode import decode
+from rrlearn.evaluation.evaluate import error_covariance
+from rrlearn.evaluation.fit import fit
 from rrlearn.metrics.balanced_accuracy import BALANCED_ACCURACY
 from rrlearn.metrics.base import Scored
 from rrlearn.metrics.error import ERROR
 from rrlearn.multiclass.base import Classifier
 from rrlearn.parts import DECODERS, METRICS
+from rrlearn.pipeline.steps.training import build_folds, load_folds, train
+from rrlearn.study.recipe import Part
 from rrlearn.support import storage
 from rrlearn.support.references import resolve
 from rrlearn.tuning.shared import Tuner

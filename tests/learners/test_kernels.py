@@ -9,7 +9,7 @@ from sklearn.svm import SVC, LinearSVC
 
 from helpers import dataset, noisy, recipe
 from rrlearn import RLSClassifier
-from rrlearn.experiment.fit import fit
+from rrlearn.evaluation.fit import fit
 from rrlearn.learners.base import Problems, make_entries, offsets
 from rrlearn.learners.kernels.crammer_singer import crammer_singer
 from rrlearn.learners.kernels.rlsc import RLSC

@@ -6,7 +6,7 @@ from sklearn.preprocessing import StandardScaler
 
 from helpers import dataset, noisy, recipe
 from rrlearn.data.table import numeric_table
-from rrlearn.experiment.fit import fit
+from rrlearn.evaluation.fit import fit
 from rrlearn.learners import knn
 
 X, y = noisy(rows=300)

@@ -10,7 +10,7 @@ from scipy.special import xlogy
 from helpers import blobs, dataset, noisy, recipe
 from rrlearn import RipperClassifier, SlipperClassifier
 from rrlearn.data.table import numeric_table
-from rrlearn.experiment.fit import fit
+from rrlearn.evaluation.fit import fit
 from rrlearn.learners import binning
 from rrlearn.learners.base import Problems, make_entries
 from rrlearn.learners.rules.description_length import exception_bits, rule_bits

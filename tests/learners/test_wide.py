@@ -3,7 +3,7 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from rrlearn.data.table import Column, Table
-from rrlearn.learners.wide import WORD, fit_text
+from rrlearn.encoding.sparse import WORD, fit_text
 
 TEXTS = ("red red apple", "Red oak", "an oak, an apple", "", "unheard of", "Größe 猫", "猫 größe")
 

@@ -15,18 +15,18 @@ from scipy.sparse import csr_array
 
 from helpers import recipe
 from rrlearn import load_model
-from rrlearn.data.user.dataset import read_dataset
-from rrlearn.data.user.options import TableOptions
-from rrlearn.data.user.reading import Reading
-from rrlearn.experiment.fit import fit, with_decoder
-from rrlearn.experiment.recipe import Part
+from rrlearn.evaluation.fit import fit, with_decoder
 from rrlearn.models.file import save_model
 from rrlearn.models.model import Model
 from rrlearn.parts import BINARIZATIONS, DECODERS, LEARNERS
-from rrlearn.planning.schema import read_study
+from rrlearn.study.recipe import Part
+from rrlearn.study.schema import read_study
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 from rrlearn.support.references import module_of, resolve
+from rrlearn.tables.options import TableOptions
+from rrlearn.tables.read import read_dataset
+from rrlearn.tables.reading import Reading
 from workdir import table
 
 FRAME = table(("01", "1", "NA"))

@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 from xgboost import XGBClassifier
 
 from helpers import blobs, dataset, noisy, recipe
-from rrlearn.experiment.fit import fit
+from rrlearn.evaluation.fit import fit
 from rrlearn.learners.libraries.xgboost import XGBoost
 from rrlearn.models import format_1, format_2
 from rrlearn.support.errors import InputError

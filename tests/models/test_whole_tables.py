@@ -9,10 +9,9 @@ import pandas as pd
 import pytest
 
 from rrlearn import compare, load_model
-from rrlearn.analysis.tables import read_table
-from rrlearn.execution.in_process import run_to_the_model
-from rrlearn.planning.plan import make_plan
-from rrlearn.planning.request import read_request
+from rrlearn.pipeline.plan import make_plan
+from rrlearn.study.request import read_request
+from rrlearn.support.storage import read_table
 from workdir import rrlearn, table
 
 TOPICS = {"a": ["apple", "pear"], "b": ["oak", "elm"], "c": ["cod", "eel"]}

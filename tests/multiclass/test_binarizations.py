@@ -16,7 +16,7 @@ from rrlearn import (
     OutputCodeClassifier,
     RoundRobinClassifier,
 )
-from rrlearn.experiment.fit import fit
+from rrlearn.evaluation.fit import fit
 from rrlearn.multiclass.decoders.distance import LOSS
 from rrlearn.multiclass.output_codes import COMPLETE_CODE, RandomCode
 from rrlearn.parts import BINARIZATIONS, ENSEMBLES

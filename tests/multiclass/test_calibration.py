@@ -7,11 +7,12 @@ from sklearn.svm import SVC
 
 from helpers import blobs, dataset, noisy, recipe
 from rrlearn import RoundRobinClassifier, SVMClassifier
-from rrlearn.experiment.fit import fit, with_decoder
+from rrlearn.evaluation.fit import fit, with_decoder
 from rrlearn.learners.base import make_entries
 from rrlearn.learners.kernels.svm import _Trainer
-from rrlearn.multiclass.calibration import HeldOut, fit_sigmoids
+from rrlearn.multiclass.calibration import fit_sigmoids
 from rrlearn.multiclass.decoders.calibrated import CALIBRATED, bradley_terry
+from rrlearn.multiclass.out_of_fold import HeldOut
 from rrlearn.parts import BINARIZATIONS
 from rrlearn.support.references import resolve
 

@@ -4,7 +4,7 @@ from sklearn.linear_model import LogisticRegression
 
 from helpers import blobs, dataset, noisy, recipe
 from rrlearn import C45Classifier, NestedDichotomyClassifier
-from rrlearn.experiment.fit import fit
+from rrlearn.evaluation.fit import fit
 from rrlearn.learners.trees.c45 import C45
 
 

@@ -1,8 +1,6 @@
 import pytest
 
-from rrlearn.execution.messages import outlook
-from rrlearn.planning.budget import FIXED_SECONDS
-from rrlearn.planning.jobs import Decode, Train
+from rrlearn.study.budget import FIXED_SECONDS
 from rrlearn.support.errors import InputError
 from workdir import table
 

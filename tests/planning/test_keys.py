@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from rrlearn.planning import keys
+from rrlearn.evaluation import keys
 from rrlearn.support import source
 from rrlearn.support.references import resolve
 from workdir import ROOT, copy_checkout, finish, table
@@ -19,8 +19,8 @@ from workdir import ROOT, copy_checkout, finish, table
 FITTING = ("train", "decode")
 PRINT_KEYS = """
 import json, pathlib
-from rrlearn.planning.plan import make_plan
-from rrlearn.planning.request import read_request
+from rrlearn.pipeline.plan import make_plan
+from rrlearn.study.request import read_request
 plan = make_plan(read_request({"study": "questions", "datasets": "glass"}, pathlib.Path.cwd()))
 print(json.dumps([job.name for job in plan.jobs if job.rule in ("train", "decode")]))
 """

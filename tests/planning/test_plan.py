@@ -1,9 +1,7 @@
 import pytest
 
-from rrlearn.execution import rule_helpers
-from rrlearn.planning import training
-from rrlearn.planning.last_run import LastRun
-from rrlearn.planning.request import bundled_studies
+from rrlearn.report.record import LastRun
+from rrlearn.study.request import bundled_studies
 from rrlearn.support.errors import InputError
 from workdir import table
 

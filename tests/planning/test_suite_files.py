@@ -4,10 +4,9 @@ import hashlib
 
 import pytest
 
-from rrlearn.data.catalog import SourceFile, catalog, collection
-from rrlearn.planning.plan import make_plan
-from rrlearn.planning.request import read_request
-from rrlearn.planning.suite_files import fetch_suite, without_unfetched
+from rrlearn.datasets.catalog import SourceFile, catalog, collection
+from rrlearn.pipeline.plan import make_plan
+from rrlearn.study.request import read_request
 from rrlearn.support.errors import InputError
 
 

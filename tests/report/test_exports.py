@@ -6,13 +6,12 @@ import pytest
 
 from invented import invent
 from rrlearn import parts
-from rrlearn.experiment.names import MethodId
-from rrlearn.planning.description import LearnerDescription
 from rrlearn.report.blocks import ReportTable
 from rrlearn.report.exports import to_csv
 from rrlearn.report.latex import escape_latex
 from rrlearn.report.plain import change, likely_range
 from rrlearn.report.words import Words, counted, listed, whole_percents
+from rrlearn.study.names import MethodId
 
 
 def test_a_spreadsheet_gets_no_formula():

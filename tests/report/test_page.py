@@ -12,14 +12,13 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from playwright.sync_api import sync_playwright
 
 from invented import invent, invented_table
-from rrlearn.experiment.names import MAJORITY, MethodId
+from rrlearn.analysis.findings import Findings
 from rrlearn.parts import BINARIZATIONS
 from rrlearn.report import drawing
 from rrlearn.report.blocks import Chart, Folded
-from rrlearn.report.findings import Findings
-from rrlearn.report.page import sections_of
-from rrlearn.report.render import render
+from rrlearn.report.page import render, sections_of
 from rrlearn.report.words import Words
+from rrlearn.study.names import MAJORITY, MethodId
 
 HOSTILE = [
     "<script>alert(1)</script>",

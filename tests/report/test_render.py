@@ -9,14 +9,13 @@ import pytest
 
 from invented import invent, invented_table
 from rrlearn import parts
-from rrlearn.data.catalog import collection
-from rrlearn.experiment.names import MAJORITY, DatasetId, MethodId
+from rrlearn.datasets.catalog import collection
 from rrlearn.metrics.base import Metric
 from rrlearn.metrics.error import error
-from rrlearn.planning.description import Cell, DatasetDescription, Status
-from rrlearn.planning.report_record import ReportRecord
-from rrlearn.report.page import CLOSING_SECTIONS
-from rrlearn.report.render import render
+from rrlearn.report.page import CLOSING_SECTIONS, render
+from rrlearn.report.record import ReportRecord
+from rrlearn.study.description import Cell, DatasetDescription, Status
+from rrlearn.study.names import MAJORITY, DatasetId, MethodId
 from rrlearn.support.errors import InputError
 
 NATIVE, PAIRWISE = MethodId("c45", "native"), MethodId("c45", "round_robin")

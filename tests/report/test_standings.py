@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from rrlearn.report.sections.claims import sentences
+from rrlearn.report.sections.research.claims import sentences
 
 
 @pytest.mark.parametrize(

@@ -12,11 +12,11 @@ from sklearn.svm import SVC
 from helpers import dataset, noisy, recipe
 from rrlearn import OneVsAllClassifier, RoundRobinClassifier, SVMClassifier, TunedClassifier
 from rrlearn.data.folds import stratified_sample
-from rrlearn.data.user.reading import Reading
-from rrlearn.experiment.fit import fit
+from rrlearn.evaluation.fit import fit
 from rrlearn.learners.kernels.svm import SVM
 from rrlearn.models.file import load_model, save_model
 from rrlearn.models.model import Model
+from rrlearn.tables.reading import Reading
 
 X, Y = noisy()
 DATA = dataset(X, Y)

@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from rrlearn.execution.lock import claim
+from rrlearn.pipeline.lock import claim
 from workdir import TRAINING_ONLY, Workdir
 
 METHODS = [f"ripper.{name}.none" for name in ("ordered", "one_vs_all", "round_robin")]

@@ -9,7 +9,7 @@ import pytest
 import sklearn
 
 from rrlearn import load_predictions
-from rrlearn.planning.last_run import LastRun
+from rrlearn.report.record import LastRun
 from rrlearn.support.errors import InputError
 from workdir import Workdir, table
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 
 # Imported on first use, since a job of the workflow needs none of them and starts sooner without.
 _HOMES = {
@@ -22,7 +22,7 @@ _HOMES = {
     "TunedClassifier": "estimators.tuned",
     "compare": "notebook.comparison",
     "load_model": "models.file",
-    "load_predictions": "analysis.load_predictions",
+    "load_predictions": "report.load_predictions",
 }
 __all__ = list(_HOMES)
 

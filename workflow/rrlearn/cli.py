@@ -12,12 +12,13 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from rrlearn import __version__
-from rrlearn.data.user.options import FileOptions, TableOptions
-from rrlearn.planning.request import bundled_studies
-from rrlearn.planning.schema import Config, checked
+from rrlearn.study.request import bundled_studies
+from rrlearn.study.schema import Config
 from rrlearn.support.errors import InputError, unknown
-from rrlearn.support.files import WORKFLOW, write_text
+from rrlearn.support.files import WORKFLOW, write_bytes
 from rrlearn.support.fingerprint import digest
+from rrlearn.support.validation import checked
+from rrlearn.tables.options import FileOptions, TableOptions
 
 TABLE_FLAGS = {key: field for key, field in TableOptions.model_fields.items() if key != "file"}
 PROFILES = WORKFLOW / "profiles"
@@ -55,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
     # In a file, since --config would read the column 007 as the number 7.
     config = _with_absolute_paths(config)
     config_file = out / ".snakemake" / f"{digest(config)}.json"
-    write_text(config_file, json.dumps(config))
+    write_bytes(config_file, json.dumps(config).encode())
 
     command = [sys.executable, "-P", "-m", "snakemake", "--configfile", str(config_file)]
     command += ["--snakefile", str(WORKFLOW / "Snakefile"), "--directory", str(out)]
@@ -72,8 +73,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 def inspect(arguments: argparse.Namespace) -> None:
     """Show how a table is read."""
-    from rrlearn.data.user.dataset import read_dataset
-    from rrlearn.data.user.summary import describe
+    from rrlearn.tables.describe import describe
+    from rrlearn.tables.read import read_dataset
 
     if arguments.target is None:
         raise InputError("Name the column with the classes: --target COLUMN.")
@@ -101,8 +102,8 @@ def predict(arguments: argparse.Namespace) -> None:
 
 def clean(arguments: argparse.Namespace) -> None:
     """Delete the cached results that no report in the folder uses."""
-    from rrlearn.execution.clean import unused_files
-    from rrlearn.execution.lock import claim
+    from rrlearn.pipeline.clean import unused_files
+    from rrlearn.pipeline.lock import claim
 
     if not (arguments.out / "data" / "folds").is_dir():
         raise InputError(f"No run has used {arguments.out.resolve()}. Name the folder with --out.")

@@ -1,129 +1,88 @@
-rule download:
-    """Fetch a built-in data set's files. A cluster's nodes may have no network."""
+FIRST = 10**9  # a priority above that of any training job
+
+
+checkpoint fetch:
+    """Get the tables that planning reads, and the data sets that a study can do without."""
     output:
-        manifest="data/raw/{dataset}-{key}.json",
+        touch("data/raw/{study}-{key}.fetched"),
+    log:
+        "logs/fetch/{study}-{key}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        run=job.command,
+        settings=job.settings,
+    shell:
+        "{params.run} fetch <<< {params.settings:q} &> {log:q}"
+
+
+def final_plan():
+    if session.must_fetch:
+        checkpoints.fetch.get(study=session.fetch.subject, key=session.fetch.key)
+        session.replan()
+    return session.plan
+
+
+rule download:
+    """Get a built-in data set's files. A cluster's nodes may have no network."""
+    output:
+        temp(touch("data/raw/{dataset}-{key}.downloaded")),
     log:
         "logs/download/{dataset}-{key}.log",
     priority: FIRST
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=estimated_memory,
-        runtime=estimated_minutes,
     params:
-        name="{dataset}",
-        mirrors=lambda wildcards: job_of(wildcards).mirrors,
-    run:
-        call(
-            "rrlearn.data.download:download",
-            input,
-            output,
-            params,
-            log,
-            threads,
-            conda_env,
-        )
+        run=job.command,
+        settings=job.settings,
+    shell:
+        "{params.run} download <<< {params.settings:q} &> {log:q}"
 
 
 rule prepare:
-    """Parse a built-in data set's files into a typed table."""
+    """Parse a data set's files, or a user's own, into a typed table."""
     input:
-        manifest=fetched_files,
+        job.input("downloaded"),
     output:
-        table="data/prepared/{dataset}-{key}.parquet",
+        "data/prepared/{dataset}-{key}.parquet",
     log:
         "logs/prepare/{dataset}-{key}.log",
     priority: FIRST
     group:
-        group_if_tiny
+        job.group
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        mem_mb=estimated_memory,
-        runtime=estimated_minutes,
+        mem_mb=job.memory,
+        runtime=job.minutes,
     params:
-        name="{dataset}",
-    run:
-        call(
-            "rrlearn.data.prepare:prepare",
-            input,
-            output,
-            params,
-            log,
-            threads,
-            conda_env,
-        )
-
-
-rule read_table:
-    """Read a user's own file into a typed table.
-
-    The file is among the options, not an input: the key holds its content, and Snakemake would
-    take braces in its name for wildcards.
-    """
-    output:
-        table="data/tables/{dataset}-{key}.parquet",
-        summary="data/tables/{dataset}-{key}.json",
-    log:
-        "logs/read_table/{dataset}-{key}.log",
-    priority: FIRST
-    group:
-        group_if_tiny
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=estimated_memory,
-        runtime=estimated_minutes,
-    params:
-        options=lambda wildcards: job_of(wildcards).options,
-        case=lambda wildcards: job_of(wildcards).case,
-        dependence=lambda wildcards: job_of(wildcards).dependence,
-        checksum=lambda wildcards: job_of(wildcards).checksum,
-    run:
-        call(
-            "rrlearn.data.user.prepare:read_table",
-            input,
-            output,
-            params,
-            log,
-            threads,
-            conda_env,
-        )
+        run=job.command,
+        settings=job.settings,
+    shell:
+        "{params.run} prepare --dataset {output} <<< {params.settings:q} &> {log:q}"
 
 
 rule build_folds:
     """Write one repeat's folds, which all methods share."""
     input:
-        table=prepared_table,
+        dataset=ancient(job.input("dataset")),
     output:
-        folds="data/folds/{dataset}/r{repeat}-{key}.parquet",
+        "data/folds/{dataset}/r{repeat}-{key}.parquet",
     log:
         "logs/build_folds/{dataset}/r{repeat}-{key}.log",
     priority: FIRST
     group:
-        group_if_tiny
+        job.group
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        mem_mb=estimated_memory,
-        runtime=estimated_minutes,
+        mem_mb=job.memory,
+        runtime=job.minutes,
     params:
-        n_folds=lambda wildcards: job_of(wildcards).n_folds,
-        seed=lambda wildcards: job_of(wildcards).seed,
-        sample=lambda wildcards: job_of(wildcards).sample,
-        validates=lambda wildcards: job_of(wildcards).validates,
-    run:
-        call(
-            "rrlearn.data.folds:build_folds",
-            input,
-            output,
-            params,
-            log,
-            threads,
-            conda_env,
-        )
+        run=job.command,
+        settings=job.settings,
+    shell:
+        "{params.run} build_folds --dataset {input} --folds {output} "
+        "<<< {params.settings:q} &> {log:q}"

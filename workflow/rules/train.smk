@@ -1,99 +1,80 @@
-rule compile:
-    """Compile a learner's kernels into the user's cache, before its jobs would each do so."""
-    output:
-        stamp="data/compiled/{learner}-{key}.done",
-    log:
-        "logs/compile/{learner}-{key}.log",
-    priority: FIRST
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=estimated_memory,
-        runtime=estimated_minutes,
-    params:
-        recipes=lambda wildcards: job_of(wildcards).recipes,
-    run:
-        call(
-            "rrlearn.experiment.warm_up:compile_kernels",
-            input,
-            output,
-            params,
-            log,
-            threads,
-            conda_env,
-        )
-
-
 rule train:
     """Fit and test one method on the folds of one data set. A long job takes just one fold."""
     input:
-        compiled_kernels,
-        table=prepared_table,
-        folds=shared_folds,
+        dataset=ancient(job.input("dataset")),
+        folds=ancient(job.input("folds")),
     output:
         predictions="data/predictions/{dataset}/{method}/r{repeat}{fold}-{key}.parquet",
         models="data/predictions/{dataset}/{method}/r{repeat}{fold}-{key}.models",
     log:
         "logs/train/{dataset}/{method}/r{repeat}{fold}-{key}.log",
-    priority: estimated_seconds  # the longest first, so that no core ends up waiting for one
+    priority: job.seconds  # the longest first, so that no core ends up waiting for one
     group:
-        group_if_tiny
+        job.group
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        mem_mb=estimated_memory,
-        runtime=estimated_minutes,
+        mem_mb=job.memory,
+        runtime=job.minutes,
     params:
-        recipe=lambda wildcards: job_of(wildcards).recipe,
-        seed=lambda wildcards: job_of(wildcards).seed,
-        only_fold=lambda wildcards: job_of(wildcards).only_fold,
-        provenance=lambda wildcards: job_of(wildcards).provenance,
-    run:
-        call(
-            "rrlearn.experiment.train:train",
-            input,
-            output,
-            params,
-            log,
-            threads,
-            conda_env,
-        )
+        run=job.command,
+        settings=job.settings,
+    shell:
+        "{params.run} train --dataset {input.dataset} --folds {input.folds} "
+        "--predictions {output.predictions} --models {output.models} "
+        "<<< {params.settings:q} &> {log:q}"
 
 
 rule decode:
     """Apply other decoders to a training job's binary models."""
     input:
-        table=prepared_table,
-        folds=shared_folds,
-        trained=lambda wildcards: job_of(wildcards).training.predictions,
-        models=lambda wildcards: job_of(wildcards).training.models,
+        dataset=ancient(job.input("dataset")),
+        folds=ancient(job.input("folds")),
+        trained=job.input("trained"),
+        models=job.input("models"),
     output:
-        predictions="data/decoded/{dataset}/{method}/r{repeat}{fold}-{key}.parquet",
+        "data/decoded/{dataset}/{method}/r{repeat}{fold}-{key}.parquet",
     log:
         "logs/decode/{dataset}/{method}/r{repeat}{fold}-{key}.log",
     group:
-        group_if_tiny
+        job.group
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        mem_mb=estimated_memory,
-        runtime=estimated_minutes,
+        mem_mb=job.memory,
+        runtime=job.minutes,
     params:
-        decoders=lambda wildcards: job_of(wildcards).decoders,
-        recipe=lambda wildcards: job_of(wildcards).training.recipe,
-        seed=lambda wildcards: job_of(wildcards).training.seed,
-        only_fold=lambda wildcards: job_of(wildcards).training.only_fold,
-        provenance=lambda wildcards: job_of(wildcards).provenance,
-    run:
-        call(
-            "rrlearn.experiment.decode:decode",
-            input,
-            output,
-            params,
-            log,
-            threads,
-            conda_env,
-        )
+        run=job.command,
+        settings=job.settings,
+    shell:
+        "{params.run} decode --dataset {input.dataset} --folds {input.folds} "
+        "--trained {input.trained} --models {input.models} --predictions {output} "
+        "<<< {params.settings:q} &> {log:q}"
+
+
+rule time_methods:
+    """Time several methods in one job, since two jobs may run on different machines."""
+    input:
+        dataset=ancient(job.input("dataset")),
+        folds=ancient(job.input("folds")),
+    output:
+        "data/timings/{probe}/{dataset}-{key}.parquet",
+    log:
+        "logs/time_methods/{probe}/{dataset}-{key}.log",
+    conda:
+        ENVIRONMENT
+    threads: job.threads
+    resources:
+        mem_mb=job.memory,
+        runtime=job.minutes,
+    params:
+        run=job.command,
+        settings=job.settings,
+    shell:
+        "{params.run} time_methods --dataset {input.dataset} --folds {input.folds} "
+        "--timings {output} <<< {params.settings:q} &> {log:q}"
+
+
+def predictions_of(dataset, method):
+    """For your own rules: the files with a method's predictions on a data set."""
+    return final_plan().predictions_of(dataset, method)

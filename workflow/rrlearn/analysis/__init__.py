@@ -1,1 +1,1 @@
-"""From stored predictions to tables: metrics, tests, verdicts and a recommendation."""
+"""From all data sets' scores to a study's findings."""

@@ -7,8 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rrlearn.analysis import sensitivity, statistics, verdicts
-from rrlearn.analysis.effects import (
+from rrlearn.analysis import sensitivity
+from rrlearn.analysis.results import Results
+from rrlearn.analysis.traits import Datasets, Subset
+from rrlearn.metrics.display import load_metric, unit_factor
+from rrlearn.scoring.pairs import Pair
+from rrlearn.stats import verdicts
+from rrlearn.stats.effects import (
     MIN_DATASETS,
     Estimate,
     geometric_mean,
@@ -16,41 +21,32 @@ from rrlearn.analysis.effects import (
     typical_p,
     typical_ratio,
 )
-from rrlearn.analysis.methods import Pair
-from rrlearn.analysis.metrics import load_metric
-from rrlearn.analysis.results import Results
-from rrlearn.analysis.traits import Datasets, Subset
-from rrlearn.analysis.verdicts import Outcome
-from rrlearn.experiment.names import MethodId
+from rrlearn.stats.tests import holm, wins_ties_losses
+from rrlearn.stats.verdicts import Outcome
+from rrlearn.study.names import MethodId
 
 
-class Comparison(NamedTuple):
+class Effect(NamedTuple):
     """The first method's loss over the second's. docs/reports.md explains the fields."""
 
     first: MethodId
     second: MethodId
     n_datasets: int
-    ratio: float  # the geometric mean, with its intervals
-    low: float
-    high: float
-    low90: float
-    high90: float
-    wins: int
-    ties: int
-    losses: int
-    outcome: Outcome
-    left_out: str  # a released column, which is always empty
-    wilcoxon_p: float  # of the differences
-    holm_p: float
+    verdict: Outcome
     typical: float
     typical_low: float
     typical_high: float
     typical_low90: float
     typical_high90: float
-    typical_p: float
-    typical_holm_p: float
+    p: float
+    holm_p: float
+    wins: int
+    ties: int
+    losses: int
     difference: float
-    verdict: Outcome
+    geometric_mean: float
+    geometric_low: float
+    geometric_high: float
     geometric_verdict: Outcome
     sensitivity: str
     n_constant: int
@@ -91,45 +87,34 @@ class PairFamily:
         self._ratios = {pair: each for pair, each in ratios.items() if len(each)}
         self._typical_on = cache(lambda kept: self._judge(kept, typical_ratio, typical_p))
 
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[Effect]:
         """One for each pair that ran."""
         everything = frozenset(self._results.datasets)
         typical = self._typical_on(everything)
         geometric = self._judge(everything, geometric_mean, geometric_p)
-        differences = {pair: self._differences(pair) for pair in self._ratios}
-        p_values = {pair: statistics.wilcoxon(own) for pair, own in differences.items()}
-        corrected = self._holm(p_values)
-        in_points = 100 if load_metric(self._results.study.metric).is_share else 1
+        in_points = unit_factor(load_metric(self._results.study.metric))
 
         rows = []
         for pair, each in self._ratios.items():
-            tally = statistics.wins_ties_losses(differences[pair])
+            differences = self._differences(pair)
             mean = geometric[pair].estimate
             own = typical[pair]
-            row = Comparison(
+            row = Effect(
                 *pair,
                 n_datasets=len(each),
-                ratio=mean.ratio,
-                low=mean.interval.low,
-                high=mean.interval.high,
-                low90=mean.interval90.low,
-                high90=mean.interval90.high,
-                wins=tally.wins,
-                ties=tally.ties,
-                losses=tally.losses,
-                outcome=own.verdict.size_first(),
-                left_out="",
-                wilcoxon_p=p_values[pair],
-                holm_p=corrected[pair],
+                verdict=own.verdict,
                 typical=own.estimate.ratio,
                 typical_low=own.estimate.interval.low,
                 typical_high=own.estimate.interval.high,
                 typical_low90=own.estimate.interval90.low,
                 typical_high90=own.estimate.interval90.high,
-                typical_p=own.p,
-                typical_holm_p=own.holm_p,
-                difference=in_points * differences[pair].mean(),
-                verdict=own.verdict,
+                p=own.p,
+                holm_p=own.holm_p,
+                **wins_ties_losses(differences)._asdict(),
+                difference=in_points * differences.mean(),
+                geometric_mean=mean.ratio,
+                geometric_low=mean.interval.low,
+                geometric_high=mean.interval.high,
                 geometric_verdict=geometric[pair].verdict,
                 sensitivity=self._changes(pair),
                 n_constant=self._results.n_constant(pair, each.index),
@@ -179,7 +164,7 @@ class PairFamily:
         if not p_values:
             return {}
         not_run = [1.0] * (self._n_pairs - len(p_values))
-        corrected = statistics.holm([*p_values.values(), *not_run])
+        corrected = holm([*p_values.values(), *not_run])
         return dict(zip(p_values, corrected, strict=False))
 
     def _differences(self, pair: Pair) -> pd.Series:

@@ -1,6 +1,5 @@
-"""The job that asks what round robin's gain over one against all depends on."""
+"""What round robin's gain over one against all depends on."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +7,13 @@ import pandas as pd
 from scipy import stats
 from statsmodels.robust.robust_linear_model import RLM
 
-from rrlearn.analysis.methods import pair_of_each_learner
 from rrlearn.analysis.results import Results
-from rrlearn.analysis.statistics import ALPHA, holm
-from rrlearn.analysis.tables import DATASET, datasets_of, read_tables, table_of, write_table
-from rrlearn.analysis.traits import Traits, traits_of
-from rrlearn.experiment.names import DatasetId
-from rrlearn.planning.description import StudyDescription
+from rrlearn.analysis.traits import Traits
+from rrlearn.scoring.frames import DATASET, datasets_of
+from rrlearn.scoring.pairs import pair_of_each_learner
+from rrlearn.stats.intervals import ALPHA
+from rrlearn.stats.tests import holm
+from rrlearn.study.names import DatasetId
 
 MIN_DATASETS = 20  # five for each cause
 MIN_VARYING = 3  # data sets that a cause must set apart from the rest
@@ -33,27 +32,6 @@ class Cause(NamedTuple):
     high: float
     p: float
     holm_p: float
-
-
-def explain_gains(
-    *, results: Path, sizes: list[Path], learner_gains: Path, causes: Path, study: StudyDescription
-) -> None:
-    """Relate each learner's gain on each data set to the four causes.
-
-    Parameters
-    ----------
-    results, sizes
-        The gathered results, and each data set's sizes.
-    learner_gains
-        Where to write, for each learner and data set, the ratio and the value of each cause.
-    causes
-        Where to write each `Cause`.
-    study
-        The study's description.
-    """
-    gains = gains_with_causes(Results.read(results, study), traits_of(read_tables(sizes), study))
-    write_table(learner_gains, gains)
-    write_table(causes, table_of(fit_causes(gains), Cause))
 
 
 def gains_with_causes(results: Results, traits: dict[DatasetId, Traits]) -> pd.DataFrame:

@@ -1,27 +1,28 @@
-"""The job that compares methods across the data sets, in the study's metric."""
+"""The pairs of methods that a report compares across the data sets, and the ranking of all."""
 
-from pathlib import Path
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
 
-from rrlearn.analysis.across import Comparison, OnSubset, PairFamily
-from rrlearn.analysis.effects import geometric_mean, ratios, typical_ratio
-from rrlearn.analysis.methods import (
+from rrlearn.analysis.across import Effect, OnSubset, PairFamily
+from rrlearn.analysis.results import Results, ratios_on_repeat
+from rrlearn.analysis.traits import Datasets, Subset
+from rrlearn.scoring.confounds import differences
+from rrlearn.scoring.frames import datasets_of, in_order, no_table, table_of
+from rrlearn.scoring.paired import tests_of
+from rrlearn.scoring.pairs import (
     RIPPER_DOUBLE,
     RIPPER_ORDERED,
     RIPPER_STRICT,
     Pair,
-    as_trained,
     pair_of_each_learner,
 )
-from rrlearn.analysis.ranking import friedman
-from rrlearn.analysis.results import Results, ratios_on_repeat
-from rrlearn.analysis.tables import datasets_of, in_order, read_tables, table_of, write_table
-from rrlearn.analysis.traits import subsets, traits_of
-from rrlearn.analysis.unlike import differences
-from rrlearn.experiment.names import MethodId
-from rrlearn.planning.description import StudyDescription
+from rrlearn.scoring.score import Scores
+from rrlearn.stats.effects import geometric_mean, ratios, typical_ratio
+from rrlearn.stats.ranking import Ranking, friedman
+from rrlearn.study.description import StudyDescription
+from rrlearn.study.names import MethodId
 
 ORDERED_PAIRS = [
     (RIPPER_STRICT, RIPPER_ORDERED),
@@ -36,73 +37,51 @@ class RepeatRatio(NamedTuple):
     first: MethodId
     second: MethodId
     repeat: int  # from 1
-    ratio: float  # the geometric mean
     typical: float
     typical_low: float
     typical_high: float
 
 
-def compare(
-    *,
-    results: Path,
-    sizes: list[Path],
-    losses: list[Path],
-    tests: list[Path],
-    comparisons: Path,
-    by_dataset: Path,
-    by_repeat: Path,
-    by_subset: Path,
-    by_learner: Path,
-    ordered: Path,
-    ranks: Path,
-    study: StudyDescription,
-) -> None:
-    """Test the named pairs, the papers' pairs and all methods at once.
+@dataclass(frozen=True, kw_only=True)
+class Comparisons:
+    """The tables that compare methods."""
 
-    Parameters
-    ----------
-    results, sizes, losses, tests
-        The gathered results, and three tables of each scoring job.
-    comparisons, by_repeat
-        Where to write each named pair's `Comparison` with what made it unlike, and its
-        `RepeatRatio`s.
-    by_dataset, by_subset
-        Where to write the `PairedTest`s of the pairs in `comparisons` and `by_learner`, and each
-        `OnSubset`.
-    by_learner
-        Where to write each learner's `Comparison` of round robin with one against all.
-    ordered
-        Where to write the `Comparison`s of the two readings of ordered binarization.
-    ranks
-        Where to write the `Ranking` of all methods.
-    study
-        The study's description.
-    """
-    gathered = Results.read(results, study)
+    comparisons: pd.DataFrame = no_table()  # the `Effect` of each pair that the study names
+    by_repeat: pd.DataFrame = no_table()  # their `RepeatRatio`s
+    by_learner: pd.DataFrame = no_table()  # the `Effect` of round robin against one against all
+    ordered: pd.DataFrame = no_table()  # that of the two readings of ordered binarization
+    by_dataset: pd.DataFrame = no_table()  # the `PairedTest`s of the named pairs and the learners'
+    by_subset: pd.DataFrame = no_table()  # of `OnSubset`
+    ranking: Ranking | None = None  # if there are enough methods and data sets
+
+
+def compare(results: Results, scores: Scores, datasets: dict[Subset, Datasets]) -> Comparisons:
+    """Test the named pairs, the papers' pairs and all methods at once."""
+    study = results.study
     named = study.named_pairs
-    learner_pairs = pair_of_each_learner(gathered.methods)
-    ordered_pairs = ORDERED_PAIRS if RIPPER_STRICT in gathered.methods else []
+    learner_pairs = pair_of_each_learner(results.methods)
+    ordered_pairs = ORDERED_PAIRS if RIPPER_STRICT in results.methods else []
 
     # Each pair is judged once, so that it has the same verdict wherever it is shown.
     exploratory = [pair for pair in learner_pairs + ordered_pairs if pair not in named]
     groups = [study.comparisons, study.secondary, *([pair] for pair in exploratory)]
-    datasets = subsets(traits_of(read_tables(sizes), study))
-    families = [PairFamily(gathered, pairs, datasets) for pairs in groups]
+    families = [PairFamily(results, pairs, datasets) for pairs in groups]
     judged = {(row.first, row.second): row for each in families for row in each.comparisons()}
 
     def table_for(pairs: list[Pair]) -> pd.DataFrame:
-        return table_of([judged[pair] for pair in pairs if pair in judged], Comparison)
+        return table_of([judged[pair] for pair in pairs if pair in judged], Effect)
 
-    paired_tests = read_tables(tests)
     shown = named if study.recommends else named + learner_pairs
     on_subsets = [row for family in families for row in family.on_subsets()]
-    write_table(comparisons, _with_roles(table_for(named), paired_tests, study))
-    write_table(by_dataset, _tests_of(shown, paired_tests, gathered))
-    write_table(by_repeat, _by_repeat(gathered, read_tables(losses)))
-    write_table(by_subset, table_of(on_subsets, OnSubset))
-    write_table(by_learner, _weakest_first(table_for(learner_pairs), gathered))
-    write_table(ordered, table_for(ordered_pairs))
-    write_table(ranks, _ranks(gathered))
+    return Comparisons(
+        comparisons=_with_roles(table_for(named), scores.tests, study),
+        by_repeat=_by_repeat(results, scores.losses),
+        by_learner=_weakest_first(table_for(learner_pairs), results),
+        ordered=table_for(ordered_pairs),
+        by_dataset=_tests_in_order(shown, scores.tests, results),
+        by_subset=table_of(on_subsets, OnSubset),
+        ranking=_ranking(results),
+    )
 
 
 def _with_roles(table: pd.DataFrame, tests: pd.DataFrame, study: StudyDescription) -> pd.DataFrame:
@@ -114,12 +93,12 @@ def _with_roles(table: pd.DataFrame, tests: pd.DataFrame, study: StudyDescriptio
 
 
 def _unlike(first: MethodId, second: MethodId, tests: pd.DataFrame, study: StudyDescription) -> str:
-    own = tests[(tests["first"] == first) & (tests["second"] == second)]
-    recipes = [study.recipes[as_trained(method)] for method in (first, second)]
+    own = tests_of(tests, first, second)
+    recipes = [study.recipes[method.as_trained] for method in (first, second)]
     return differences(list(own["unlike"]), *recipes)
 
 
-def _tests_of(pairs: list[Pair], tests: pd.DataFrame, results: Results) -> pd.DataFrame:
+def _tests_in_order(pairs: list[Pair], tests: pd.DataFrame, results: Results) -> pd.DataFrame:
     tests = in_order(tests, datasets_of(tests), results.datasets)
     return in_order(tests, zip(tests["first"], tests["second"], strict=True), pairs)
 
@@ -139,9 +118,8 @@ def _by_repeat(results: Results, losses: pd.DataFrame) -> pd.DataFrame:
             continue
         for number, on_repeat in enumerate(on_each_repeat, 1):
             each = results.on_main(on_repeat[repeated]).to_numpy()
-            mean = geometric_mean(each)
             typical = typical_ratio(each)
-            rows.append(RepeatRatio(*pair, number, mean.ratio, typical.ratio, *typical.interval))
+            rows.append(RepeatRatio(*pair, number, typical.ratio, *typical.interval))
     return table_of(rows, RepeatRatio)
 
 
@@ -165,15 +143,15 @@ def _weakest_first(table: pd.DataFrame, results: Results) -> pd.DataFrame:
         typical = typical_ratio(each.to_numpy())
         times.append((typical.ratio, *typical.interval))
     table[["time_ratio", "time_low", "time_high"]] = times
-    return table.sort_values("weakness", ascending=False, kind="stable")
+    return table.sort_values("weakness", ascending=False, kind="stable", ignore_index=True)
 
 
-def _ranks(results: Results) -> pd.DataFrame:
-    """Of the methods that ran on all the main data sets. Empty if there are too few of either."""
+def _ranking(results: Results) -> Ranking | None:
+    """Of the methods that ran on all the main data sets."""
     methods = [method for method in results.methods if method.has_default_decoder]
     losses = pd.DataFrame({method: results.column(method, "loss") for method in methods})
     losses = losses[losses.index.isin(results.study.main_datasets)].dropna(axis="columns")
     n_datasets, n_methods = losses.shape
     if n_datasets < 2 or n_methods < 3:
-        return pd.DataFrame()
-    return friedman(losses).to_table()
+        return None
+    return friedman(losses)

@@ -1,19 +1,17 @@
-"""The job that asks whether round robin, boosting and bagging help on the same data sets."""
+"""Whether round robin, boosting and bagging help on the same data sets."""
 
 from dataclasses import replace
 from itertools import combinations
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rrlearn.analysis.methods import round_robins_of
 from rrlearn.analysis.results import Results
-from rrlearn.analysis.statistics import correlation, squared
-from rrlearn.analysis.tables import DATASET, read_tables, table_of, write_table
-from rrlearn.experiment.names import MethodId
-from rrlearn.planning.description import StudyDescription
+from rrlearn.scoring.frames import DATASET, stacked, table_of
+from rrlearn.scoring.pairs import round_robins_of
+from rrlearn.stats.correlation import correlation, squared
+from rrlearn.study.names import MethodId
 
 BASELINES = ("native", "ordered")
 REMEDIES = ("round_robin", "boosting", "bagging")
@@ -35,32 +33,22 @@ class GainCorrelation(NamedTuple):
     r2_high: float
 
 
-def correlate(
-    *, results: Path, sizes: list[Path], gains: Path, correlations: Path, study: StudyDescription
-) -> None:
-    """Correlate the gains across the data sets.
+def remedy_gains(results: Results, sizes: pd.DataFrame) -> pd.DataFrame:
+    """For each baseline and data set, each remedy's loss over the baseline's."""
+    n_classes = sizes.set_index(DATASET)["classes"]
+    tables = [
+        _gains(results, baseline).join(n_classes).reset_index().assign(baseline=baseline)
+        for baseline in _baselines(results.methods)
+    ]
+    return stacked(tables)
 
-    Parameters
-    ----------
-    results, sizes
-        The gathered results, and each data set's sizes.
-    gains
-        Where to write, for each baseline and data set, each remedy's loss over the baseline's.
-    correlations
-        Where to write each `GainCorrelation`.
-    study
-        The study's description.
-    """
-    gathered = Results.read(results, study)
-    n_classes = read_tables(sizes).set_index(DATASET)["classes"]
-    tables = []
+
+def correlate(gains: pd.DataFrame) -> pd.DataFrame:
+    """Each `GainCorrelation` of `remedy_gains`, across the data sets."""
     rows = []
-    for baseline in _baselines(gathered.methods):
-        table = _gains(gathered, baseline).join(n_classes)
-        tables.append(table.reset_index().assign(baseline=baseline))
-        rows += _correlations(table, baseline)
-    write_table(gains, pd.concat(tables) if tables else pd.DataFrame())
-    write_table(correlations, table_of(rows, GainCorrelation))
+    for baseline, own in gains.groupby("baseline", sort=False) if len(gains) else ():
+        rows += _correlations(own, baseline)
+    return table_of(rows, GainCorrelation)
 
 
 def _baselines(methods: list[MethodId]) -> list[MethodId]:

@@ -1,26 +1,17 @@
-"""A study's results: the job that gathers them, and how the later jobs look them up."""
+"""A study's results, and how the analysis looks them up."""
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from rrlearn.analysis.effects import HALF_A_ROW, ratios
-from rrlearn.analysis.methods import Pair, as_trained
-from rrlearn.analysis.metrics import ERROR_PCT
-from rrlearn.analysis.tables import (
-    DATASET,
-    datasets_of,
-    in_order,
-    read_table,
-    read_tables,
-    write_table,
-)
-from rrlearn.experiment.names import DatasetId, MethodId
-from rrlearn.planning.description import Status, StudyDescription
-from rrlearn.support.errors import InputError
+from rrlearn.metrics.display import ERROR_PCT
+from rrlearn.scoring.frames import DATASET, datasets_of, in_order
+from rrlearn.scoring.pairs import Pair
+from rrlearn.stats.effects import HALF_A_ROW, ratios
+from rrlearn.study.description import Status, StudyDescription
+from rrlearn.study.names import DatasetId, MethodId
 
 # For each quantity that is a mean over rows: the column that counts those, and the quantity's unit.
 PER_ROW = {
@@ -31,25 +22,10 @@ PER_ROW = {
 }
 
 
-def gather_results(*, scores: list[Path], results: Path, study: StudyDescription) -> None:
-    """Join the data sets' `scores` in the study's order, followed by the unfinished cells."""
-    if not scores:
-        raise InputError("No training job has finished, so there is nothing to report on.")
-    finished = in_study_order(read_tables(scores), study).assign(status=Status.DONE)
-    rows = finished.to_dict("records")
-    for cell in study.cells:
-        if cell.status != Status.DONE:
-            dataset = dict(zip(DATASET, cell.dataset, strict=True))
-            rows.append({**dataset, "method": cell.method, "status": cell.status})
-    table = pd.DataFrame(rows)
-    parts = pd.DataFrame([asdict(method) for method in table["method"]])
-    columns = [table[DATASET], parts, table.drop(columns=DATASET)]
-    write_table(results, pd.concat(columns, axis="columns"))
-
-
 def in_study_order(table: pd.DataFrame, study: StudyDescription) -> pd.DataFrame:
     """The rows of the finished cells, as the study lists them. A decoder follows its method."""
-    cells = zip(datasets_of(table), map(as_trained, table["method"]), strict=True)
+    trained = (method.as_trained for method in table["method"])
+    cells = zip(datasets_of(table), trained, strict=True)
     finished = [(cell.dataset, cell.method) for cell in study.cells if cell.status == Status.DONE]
     return in_order(table, cells, finished)
 
@@ -63,15 +39,22 @@ def ratios_on_repeat(losses: pd.DataFrame, pair: Pair, repeat: int, column: str)
 
 @dataclass(frozen=True)
 class Results:
-    """The table that `gather_results` wrote, with its study."""
+    """A row for each method on each data set, with the study."""
 
     table: pd.DataFrame
     study: StudyDescription
 
     @classmethod
-    def read(cls, path: Path, study: StudyDescription) -> "Results":
-        """Read the table."""
-        return cls(read_table(path), study)
+    def of(cls, measures: pd.DataFrame, study: StudyDescription) -> "Results":
+        """The data sets' measures in the study's order, followed by the unfinished cells."""
+        rows = in_study_order(measures, study).assign(status=Status.DONE).to_dict("records")
+        for cell in study.cells:
+            if cell.status != Status.DONE:
+                dataset = dict(zip(DATASET, cell.dataset, strict=True))
+                rows.append({**dataset, "method": cell.method, "status": cell.status})
+        table = pd.DataFrame(rows)
+        parts = pd.DataFrame([asdict(method) for method in table["method"]])
+        return cls(pd.concat([table[DATASET], parts, table.drop(columns=DATASET)], axis=1), study)
 
     @cached_property
     def finished(self) -> pd.DataFrame:

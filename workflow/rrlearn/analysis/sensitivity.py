@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from rrlearn.analysis.effects import MIN_DATASETS
 from rrlearn.analysis.traits import Datasets, Subset
-from rrlearn.experiment.names import DatasetId
+from rrlearn.stats.effects import MIN_DATASETS
+from rrlearn.study.names import DatasetId
 
 CHECKED = (Subset.INDEPENDENT_ROWS, Subset.FEATURES, Subset.ONE_PER_FAMILY)
 MAX_NAMED = 2  # of the data sets that each change a verdict by their absence

@@ -1,65 +1,25 @@
-"""The job that sums up the timing jobs' files. Times are compared only within one file."""
+"""Sum up the timings. Times are compared only within one job's measurements."""
 
-from collections import defaultdict
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from rrlearn.analysis.tables import DATASET, write_table
-from rrlearn.experiment.names import DatasetId, MethodId
-from rrlearn.support import storage
+from rrlearn.scoring.frames import DATASET, stacked
+from rrlearn.study.names import MethodId
 
 
-def summarize_timings(
-    *,
-    training: list[Path],
-    threads: list[Path],
-    class_penalty: list[Path],
-    timings: Path,
-    penalties: Path,
-    training_datasets: list[DatasetId],
-    threads_datasets: list[DatasetId],
-) -> None:
-    """Turn the timing jobs' lines into two tables.
-
-    Parameters
-    ----------
-    training, threads, class_penalty
-        The files of `time_training`, `time_threads` and `time_class_penalty`.
-    timings
-        Where to write, for each data set and method, the training time of a fold and the time and
-        memory of threads. It has columns only for the kinds of job that ran.
-    penalties
-        Where to write each method's class penalty, by the number of classes.
-    training_datasets, threads_datasets
-        The data set of each file in `training` and in `threads`.
-    """
-    measures: dict[tuple[DatasetId, MethodId], dict[str, float]] = defaultdict(dict)
-    for dataset, path in zip(training_datasets, training, strict=True):
-        means = _read(path).drop(columns="fold").groupby("method", sort=False).mean()
-        for method, values in means.to_dict("index").items():
-            measures[dataset, method].update(values)
-    for dataset, path in zip(threads_datasets, threads, strict=True):
-        for method, values in _read(path).set_index("method").to_dict("index").items():
-            measures[dataset, method].update(values)
-    names = [(*dataset, method) for dataset, method in measures]
-    columns = [pd.DataFrame(names, columns=[*DATASET, "method"]), pd.DataFrame(measures.values())]
-    write_table(timings, pd.concat(columns, axis="columns"))
-
-    by_learner = [_class_penalties(_read(path)) for path in class_penalty]
-    write_table(penalties, pd.concat(by_learner) if by_learner else pd.DataFrame())
+def mean_timings(measured: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """For each data set and method, the mean of whatever was measured there."""
+    lines = stacked([lines for lines in measured if "dataset" in lines])
+    if lines.empty:
+        return lines
+    return lines.groupby([*DATASET, "method"], sort=False).mean().reset_index()
 
 
-def _read(path: Path) -> pd.DataFrame:
-    try:
-        lines = pd.read_csv(path)
-        lines["method"] = lines["method"].map(MethodId.parse, na_action="ignore")
-    except (KeyError, ValueError) as error:
-        raise storage.damaged(path) from error
-    if lines.empty or lines.drop(columns="method").isna().any(axis=None):
-        raise storage.damaged(path)
-    return lines
+def class_penalties(measured: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Each method's class penalty, by the number of classes."""
+    return stacked([_class_penalties(lines) for lines in measured if "classes" in lines])
 
 
 def _class_penalties(lines: pd.DataFrame) -> pd.DataFrame:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from rrlearn.analysis.tables import datasets_of
-from rrlearn.data.catalog import catalog
-from rrlearn.experiment.names import DatasetId
-from rrlearn.planning.description import StudyDescription
+from rrlearn.datasets.catalog import catalog
+from rrlearn.scoring.frames import datasets_of
+from rrlearn.study.description import StudyDescription
+from rrlearn.study.names import DatasetId
 
 MANY_CLASSES = 10
 MOSTLY_REPEATED = 0.5  # the share of rows that have an earlier row's features
@@ -38,7 +38,7 @@ class Subset(StrEnum):
 
 
 def traits_of(sizes: pd.DataFrame, study: StudyDescription) -> dict[DatasetId, Traits]:
-    """From the scoring jobs' `Sizes` and the catalog."""
+    """From each one's `Sizes` and the catalog."""
     traits = {}
     for dataset, size in zip(datasets_of(sizes), sizes.itertuples(), strict=True):
         own = Traits(size.classes, size.imbalance, size.repeated_share > MOSTLY_REPEATED)

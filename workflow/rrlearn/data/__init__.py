@@ -1,1 +1,1 @@
-"""Data sets: where they come from, how they are read, and how they are split."""
+"""A table of numbers, a labelled data set, and the ways to split it into folds."""

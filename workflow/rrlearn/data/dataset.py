@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rrlearn.data.splitters import SPLITTERS, Random, Splitter
+from rrlearn.data.splitters import SPLITTERS, Fold, Random, Splitter
 from rrlearn.data.table import Column, Table
 from rrlearn.support import storage
 
@@ -28,6 +28,10 @@ class Dataset:
     def outer_splitter(self) -> Splitter:
         """The splitter of the folds that are scored."""
         return self.tested_by or self.splitter
+
+    def folds(self, fold_of_row: np.ndarray) -> list[Fold]:
+        """The folds that are scored, given the one in which each row is tested."""
+        return list(self.outer_splitter.folds(fold_of_row))
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """These rows to learn from, without the outer split and the notes."""

@@ -1,14 +1,12 @@
-"""A data set's folds and samples, and the job that stores the folds."""
+"""A data set's folds and samples."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import NOT_SAMPLED, Fold, Given, places_in_runs, shuffle_within_classes
-from rrlearn.support import storage
 
 
 class Sample(NamedTuple):
@@ -20,6 +18,15 @@ class Sample(NamedTuple):
     def rows_of(self, data: Dataset) -> np.ndarray:
         """The classes stay in proportion, and so do the two parts of a given split."""
         return stratified_sample(2 * data.labels + _is_test(data), self.size, self.seed)
+
+
+class Folding(NamedTuple):
+    """How to make one repeat's folds."""
+
+    n_folds: int | None = None  # None for the data set's own hold-out split
+    seed: int = 0
+    sample: Sample | None = None  # the rows to use, if not all
+    validates: bool = False  # whether to use only the training rows of the data set's own split
 
 
 def inner_folds(data: Dataset, rows: np.ndarray, n_folds: int, seed: int) -> Iterator[Fold]:
@@ -46,45 +53,15 @@ def stratified_sample(labels: np.ndarray, size: int, seed: int, at_least: int = 
     return np.union1d(sample[~is_short[labels[sample]]], refill)
 
 
-def build_folds(
-    *,
-    table: Path,
-    folds: Path,
-    n_folds: int | None,
-    seed: int | None,
-    sample: Sample | None = None,
-    validates: bool = False,
-) -> None:
-    """The job that writes one repeat's folds, which all methods then share.
-
-    Parameters
-    ----------
-    table
-        The prepared data set.
-    folds
-        Where to write the fold of each row.
-    n_folds, seed
-        Of the cross-validation. Both are None for the data set's own hold-out split.
-    sample
-        The rows to use, if not all.
-    validates
-        Whether to use only the training rows of the data set's own split.
-    """
-    data = Dataset.load(table)
-    rows = sample.rows_of(data) if sample else np.arange(len(data.labels))
-    if validates:
+def split(data: Dataset, folding: Folding) -> np.ndarray:
+    """The fold in which each row is tested."""
+    rows = folding.sample.rows_of(data) if folding.sample else np.arange(len(data.labels))
+    if folding.validates:
         rows = rows[~_is_test(data)[rows]]
-    splitter = data.outer_splitter if n_folds else Given(_is_test(data))
+    splitter = (data.outer_splitter if folding.n_folds else Given(_is_test(data))).take(rows)
     fold_of_row = np.full(len(data.labels), NOT_SAMPLED, np.int32)
-    fold_of_row[rows] = splitter.take(rows).assign(data.labels[rows], n_folds or 1, seed or 0)
-    storage.write(folds, {"fold": fold_of_row}, {})
-
-
-def load_folds(path: Path, data: Dataset, only: int | None = None) -> list[Fold]:
-    """The folds that `build_folds` wrote, or only the one of that number."""
-    columns, _ = storage.read(path)
-    folds = data.outer_splitter.folds(columns["fold"])
-    return [fold for fold in folds if only in (None, fold.number)]
+    fold_of_row[rows] = splitter.assign(data.labels[rows], folding.n_folds or 1, folding.seed)
+    return fold_of_row
 
 
 def _is_test(data: Dataset) -> np.ndarray:

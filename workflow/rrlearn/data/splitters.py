@@ -178,7 +178,7 @@ class Given(Splitter):
         return np.where(self.is_test, 0, NEVER_TESTED).astype(np.int32)
 
 
-SPLITTERS = {kind.name: kind for kind in (Random, ByGroup, ByTime, ByGroupAndTime, Given)}
+SPLITTERS = {kind.name: kind for kind in (Random, ByGroup, ByTime, ByGroupAndTime)}
 
 
 def splitter_for(groups: np.ndarray | None, times: np.ndarray | None) -> Splitter:

@@ -17,9 +17,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.frames import frame_table
 from rrlearn.data.table import Column, Table, numeric_table
-from rrlearn.data.user.values import widen
 from rrlearn.ensembles.method import Method
 from rrlearn.learners.adapter import SklearnLearner
 from rrlearn.learners.binning import BinnedLearner
@@ -29,6 +27,8 @@ from rrlearn.multiclass.native import NATIVE
 from rrlearn.multiclass.ordered import Ordered
 from rrlearn.multiclass.round_robin import ROUND_ROBIN
 from rrlearn.support.errors import InputError
+from rrlearn.tables.frames import frame_table
+from rrlearn.tables.values import widen
 
 MAX_SEED = 2**31 - 1
 WORKING_METHODS = ("fit", "predict", "predict_proba", "decision_function")

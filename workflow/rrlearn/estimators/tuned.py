@@ -14,6 +14,7 @@ from rrlearn.metrics.error import ERROR
 from rrlearn.multiclass.native import NATIVE
 from rrlearn.support.errors import InputError, require, unknown
 from rrlearn.tuning.per_model import TunedPerModel
+from rrlearn.tuning.settings import Tuning
 from rrlearn.tuning.shared import Tuner
 
 
@@ -83,7 +84,7 @@ class TunedClassifier(MethodClassifier):
         return Method(SklearnLearner(self), NATIVE)
 
     def _settings(self) -> list[tuple[str, Any]]:
-        search = self._tuner().search
+        search = self._tuner().tuning.search
         tried = [(name, value) for name, values in search.items() for value in values]
         return super()._settings() + tried
 
@@ -108,4 +109,5 @@ class TunedClassifier(MethodClassifier):
             search[name] = values.tolist() if isinstance(values, np.ndarray) else values
             if not isinstance(search[name], list | tuple | range) or not search[name]:
                 raise InputError(f"search must give '{name}' a list of at least one value.")
-        return Tuner(self._build, search, ERROR, folds=int(self.folds))
+        tuning = Tuning.model_construct(search=search, folds=int(self.folds))  # checked above
+        return Tuner(self._build, tuning, ERROR)

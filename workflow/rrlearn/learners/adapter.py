@@ -10,8 +10,8 @@ from scipy import sparse
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
+from rrlearn.encoding.encoder import Encoder, Treatment
 from rrlearn.learners.base import Learner, Models, Problems, Trainer, by_model, score_width
-from rrlearn.learners.encoding import Encoder, Treatment
 from rrlearn.learners.suitability import check_settings
 from rrlearn.support.errors import InputError
 from rrlearn.support.stored_types import stored

@@ -14,7 +14,7 @@ import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Column, Table
-from rrlearn.learners.encoding import Treatment
+from rrlearn.encoding.encoder import Treatment
 from rrlearn.support.unkeyed import Label, estimate
 
 # A training example: a row of the training fold, with its label and weight in one problem.

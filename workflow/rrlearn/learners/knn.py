@@ -8,8 +8,8 @@ import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
+from rrlearn.encoding.encoder import Encoder, Treatment
 from rrlearn.learners.base import Cost, Learner, Models, Problems, Trainer, Width, by_model, offsets
-from rrlearn.learners.encoding import Encoder, Treatment
 from rrlearn.support.errors import require, unknown
 from rrlearn.support.jit import compiled
 from rrlearn.support.stored_types import stored

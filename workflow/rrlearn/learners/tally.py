@@ -20,7 +20,7 @@ N_SENTINELS = 2
 WORD_BITS = 64
 
 
-class Cells(NamedTuple):
+class Histogram(NamedTuple):
     """A sparse histogram: the cells that hold any weight, in order.
 
     A cell's id is `bin << shift | class`. Two sentinels follow the last cell, so that a search may
@@ -34,7 +34,7 @@ class Cells(NamedTuple):
     touched: np.ndarray  # scratch: one bit a counter
 
 
-def make_cells(bins: Bins, problems: Problems) -> Cells:
+def make_cells(bins: Bins, problems: Problems) -> Histogram:
     """An empty histogram, with room for any of the problems."""
     shift = (problems.n_classes - 1).bit_length()
     n_columns = len(bins.categorical)
@@ -43,7 +43,7 @@ def make_cells(bins: Bins, problems: Problems) -> Cells:
     capacity = min(most_values, possible_cells) + N_SENTINELS
     widest_column = int(np.diff(bins.start).max()) << shift
     n_counters = max(BLOCK_CELLS, widest_column)
-    return Cells(
+    return Histogram(
         ids=np.zeros(capacity, np.int64),
         weights=np.zeros(capacity),
         start=np.zeros(n_columns + 1, np.int64),
@@ -53,7 +53,7 @@ def make_cells(bins: Bins, problems: Problems) -> Cells:
 
 
 @compiled
-def tally(bins: Bins, entries: np.ndarray, slots: np.ndarray, shift: int, cells: Cells) -> None:
+def tally(bins: Bins, entries: np.ndarray, slots: np.ndarray, shift: int, cells: Histogram) -> None:
     """Build the histogram of some entries, a block of columns at a time.
 
     Parameters

@@ -8,8 +8,8 @@ import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Column, Table
+from rrlearn.encoding.sparse import TfIdf
 from rrlearn.learners.base import Models, Problems, Trainer
-from rrlearn.learners.wide import TfIdf
 from rrlearn.support.stored_types import stored
 
 MAX_WORDS = 200  # of one column

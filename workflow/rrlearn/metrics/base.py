@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,18 +10,18 @@ import numpy as np
 from rrlearn.support.unkeyed import Label
 
 
-class Scored(NamedTuple):
-    """What a metric sees of some predictions, with an entry for each row."""
+@dataclass(frozen=True)
+class Scored:
+    """What a metric sees of some predictions."""
 
     truth: np.ndarray
     predicted: np.ndarray
-    true_probability: np.ndarray  # the probability that the true class was given
+    probabilities: np.ndarray  # of shape (rows, classes)
 
-    @classmethod
-    def of(cls, truth: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray) -> "Scored":
-        """From probabilities of shape (rows, classes)."""
-        true_probability = probabilities[np.arange(len(truth)), truth]
-        return cls(truth, predicted, true_probability.astype(float))
+    @cached_property
+    def true_probability(self) -> np.ndarray:
+        """For each row, the probability that the true class was given."""
+        return self.probabilities[np.arange(len(self.truth)), self.truth].astype(float)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from rrlearn.encoding.encoder import Encoder
 from rrlearn.ensembles.bagging import Committee
 from rrlearn.ensembles.boosting import NO_MODEL, BoostedModels
 from rrlearn.ensembles.two_blends import TwoBlends
 from rrlearn.learners.adapter import EstimatorModels
-from rrlearn.learners.encoding import Encoder
 from rrlearn.learners.kernels.gram import KernelExpansions
 from rrlearn.learners.knn import Neighbours
 from rrlearn.learners.libraries.random_forest import LEAF, Forest

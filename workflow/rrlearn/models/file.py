@@ -13,7 +13,6 @@ from packaging.version import Version
 
 from rrlearn import __version__
 from rrlearn.data.table import Column
-from rrlearn.data.user.reading import Reading
 from rrlearn.learners.libraries.xgboost import XGBoostModel
 from rrlearn.models import format_1, format_2, plugins
 from rrlearn.models.arrays import check_size
@@ -22,6 +21,7 @@ from rrlearn.models.model import Interface, Model, Predictor
 from rrlearn.models.registry import UnknownTypeError
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import atomic
+from rrlearn.tables.reading import Reading
 
 FORMAT = 4
 MANIFEST = "manifest.json"

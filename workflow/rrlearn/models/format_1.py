@@ -15,11 +15,11 @@ from scipy.sparse import load_npz
 
 from rrlearn.models import plugins, registry
 from rrlearn.models.arrays import check_size, read_array
+from rrlearn.models.plugins import SCHEMA
 
 Node: TypeAlias = dict[str, Any]  # of the schema, which has one for each value
 
 CLASSIFIER = "classifier.skops"
-SCHEMA = "schema.json"
 
 # The names in release 1.0.0. They are history: no later move or rename changes them.
 STABLE_NAMES = {

@@ -11,15 +11,15 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rrlearn.data.frames import as_frame
 from rrlearn.data.table import Column
-from rrlearn.data.user.options import FileOptions
-from rrlearn.data.user.predict import NewRows, read_features
-from rrlearn.data.user.reading import Reading
 from rrlearn.ensembles.blend import Blend
 from rrlearn.ensembles.two_blends import TwoBlends
 from rrlearn.multiclass.base import Classifier
 from rrlearn.support.errors import InputError
+from rrlearn.tables.frames import as_frame
+from rrlearn.tables.new_rows import NewRows, read_features
+from rrlearn.tables.options import FileOptions
+from rrlearn.tables.reading import Reading
 
 Predictor: TypeAlias = Classifier | Blend | TwoBlends
 

@@ -9,11 +9,11 @@ import pandas as pd
 from pydantic import BaseModel, Field
 
 from rrlearn.data.table import Table
-from rrlearn.data.user.options import Names
 from rrlearn.models.model import Model
 from rrlearn.multiclass.base import MAX_SCORES
 from rrlearn.support.errors import InputError
 from rrlearn.support.spreadsheets import as_text
+from rrlearn.tables.options import Names
 
 
 class OutputOptions(BaseModel, frozen=True):

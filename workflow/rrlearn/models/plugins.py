@@ -3,11 +3,20 @@
 import sys
 from collections.abc import Iterable
 from importlib.util import decode_source
+from io import BytesIO
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from zipfile import ZipFile
 
 from rrlearn.support.references import module_of
+
+# A user's ensemble holds our fitted objects, which skops names by their modules before 2.0.0.
+MOVED = {
+    "rrlearn.learners.encoding": "rrlearn.encoding.encoder",
+    "rrlearn.learners.wide": "rrlearn.encoding.sparse",
+}
+SCHEMA = "schema.json"  # of a skops archive
 
 
 class UntrustedError(Exception):
@@ -47,5 +56,17 @@ def load_objects(content: bytes) -> Any:
     """Build whatever a skops archive names. This is only for a file that the user trusts."""
     import skops.io
 
+    content = _with_current_modules(content)
     types = skops.io.get_untrusted_types(data=content)
     return skops.io.loads(content, trusted=types)
+
+
+def _with_current_modules(content: bytes) -> bytes:
+    migrated = BytesIO()
+    with ZipFile(BytesIO(content)) as old, ZipFile(migrated, "w") as new:
+        schema = old.read(SCHEMA).decode()
+        for before, now in MOVED.items():
+            schema = schema.replace(f'"__module__": "{before}"', f'"__module__": "{now}"')
+        for member in old.namelist():
+            new.writestr(member, schema if member == SCHEMA else old.read(member))
+    return migrated.getvalue()

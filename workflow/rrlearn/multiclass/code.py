@@ -95,7 +95,7 @@ def has_both_sides(matrix: np.ndarray) -> np.ndarray:
     return np.logical_and((matrix > 0).any(axis=0), (matrix < 0).any(axis=0))
 
 
-class Splitter:
+class ProblemCutter:
     """Cuts a task's entries into the binary problems of a code, keeping the order of the rows."""
 
     def __init__(self, code: Code, entries: np.ndarray) -> None:

@@ -13,7 +13,7 @@ from rrlearn.data.table import Table
 from rrlearn.learners.base import Learner, Models, Problems, pair_numbers, problem_seeds, runs
 from rrlearn.multiclass.base import Binarization, Combiner, Decision, Task, Workload
 from rrlearn.multiclass.calibration import Sigmoids, calibrate, fit_sigmoids
-from rrlearn.multiclass.code import Code, Splitter
+from rrlearn.multiclass.code import Code, ProblemCutter
 from rrlearn.multiclass.out_of_fold import out_of_fold
 from rrlearn.support.errors import InputError
 from rrlearn.support.stored_types import stored
@@ -91,7 +91,7 @@ class Predefined(Coded):
 
 def batches(task: Task, code: Code, flips: Sequence[bool]) -> Iterator[Callable[[], Problems]]:
     """The problems, copy after copy, in batches. Each is a function, so that it is cut late."""
-    splitter = Splitter(code, task.entries)
+    splitter = ProblemCutter(code, task.entries)
     columns = np.tile(np.arange(code.n_columns), len(flips))
     flipped = np.repeat(flips, code.n_columns)
     seeds = problem_seeds(task.seed, len(columns))

@@ -12,7 +12,7 @@ import numpy as np
 
 from rrlearn.learners.base import offsets
 from rrlearn.multiclass.base import Binarization, Task, Workload
-from rrlearn.multiclass.code import Code, Splitter
+from rrlearn.multiclass.code import Code, ProblemCutter
 from rrlearn.multiclass.coded import BinaryOutputs, Coded, Decoder, fit_code
 from rrlearn.multiclass.decoders.coupling import DECIMALS, clipped_probabilities
 from rrlearn.support.stored_types import stored
@@ -74,7 +74,7 @@ def _split(task: Task, nodes: list[_Node], rng: np.random.Generator) -> list[np.
 
     code = Code.of_pairs(pairs[larger], task.n_classes)
     models = fit_code(task._replace(seed=int(rng.integers(2**63))), code)
-    splitter = Splitter(code, task.entries)
+    splitter = ProblemCutter(code, task.entries)
     members = [splitter.of_classes(nodes[index].classes) for index in larger]
     sizes = [len(entries) for entries in members]
     rows = np.concatenate(members)["row"].astype(np.int64)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rrlearn.learners.encoding import Encoder
+from rrlearn.encoding.encoder import Encoder
 from rrlearn.multiclass.base import Binarization, Task, Workload
 from rrlearn.multiclass.code import Code
 from rrlearn.multiclass.coded import Coded, Predefined

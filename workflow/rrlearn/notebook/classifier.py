@@ -13,13 +13,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from rrlearn.data.frames import as_frame
-from rrlearn.execution.in_process import run_to_the_model
-from rrlearn.models.file import load_model, save_model
+from rrlearn.models.file import save_model
 from rrlearn.notebook.frames import RowValues, store
-from rrlearn.planning.plan import Plan, make_plan
-from rrlearn.planning.request import read_request
+from rrlearn.notebook.run import TableRun, run_table
+from rrlearn.study.request import read_request
+from rrlearn.study.selection import select
 from rrlearn.support.errors import InputError
+from rrlearn.tables.frames import as_frame
+from rrlearn.tables.read import read_cases
+from rrlearn.tables.summary import TableSummary
 
 
 class ChosenClassifier(ClassifierMixin, BaseEstimator):
@@ -56,8 +58,7 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
         self, X: Any, y: Any, groups: Any = None, time: Any = None, sample_weight: Any = None
     ) -> Self:
         """Compare the methods on these rows, and keep only the model."""
-        with TemporaryDirectory(prefix="rrlearn-") as folder:
-            self._fit_in(Path(folder), X, y, RowValues(groups, time, sample_weight))
+        self._fit(X, y, RowValues(groups, time, sample_weight))
         return self
 
     def predict(self, X: Any, **options: Any) -> np.ndarray:
@@ -82,29 +83,30 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.categorical = True
         return tags
 
-    def _fit_in(self, folder: Path, X: Any, y: Any, given: RowValues) -> Plan:
-        """Run the study in an empty folder, where its results stay."""
+    def _fit(self, X: Any, y: Any, given: RowValues) -> TableRun:
         frame = as_frame(X)
-        file = folder / "X.parquet"
-        stored = store(frame, y, given, file)
-        config = stored.options | {
+        config = {
             "metric": self.metric,
             "split": self.split,
             "methods": self.methods,
             "budget": self.budget,
             "seed": self.random_state,
         }
-        try:
-            plan = make_plan(read_request(config, folder))
-        except InputError as error:
-            raise InputError(str(error).replace(str(file.resolve()), "X")) from None
-        for warning in plan.study.table.notes["warnings"]:
+        with TemporaryDirectory(prefix="rrlearn-") as folder:
+            file = Path(folder, "X.parquet")
+            stored = store(frame, y, given, file)
+            try:
+                request = read_request(stored.options | config, file.parent)
+                cases = read_cases(request.study.tables[0].options)
+                selection = select(request, lambda _: TableSummary.of(*cases))
+            except InputError as error:
+                raise InputError(str(error).replace(str(file.resolve()), "X")) from None
+        for warning in selection.study.table.notes["warnings"]:
             warnings.warn(warning, stacklevel=3)
-        run_to_the_model(plan, self.n_jobs)
+        run = run_table(cases.datasets, selection, self.n_jobs)
 
-        model = load_model(folder / plan.analysis.model[0])
-        self._model = replace(model, _interface=stored.interface)
+        self._model = replace(run.model, _interface=stored.interface)
         self.classes_ = self._model.classes_
         self.method_ = self._model.method
         self.n_features_in_ = frame.shape[1]
-        return plan
+        return run

@@ -1,25 +1,24 @@
 """`compare`, and the result that it gives."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from html import escape
 from os import PathLike
 from pathlib import Path
-from shutil import rmtree
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory
 from typing import Any
-from weakref import finalize
 
-from rrlearn.execution.in_process import run_jobs
+from rrlearn.analysis.findings import Findings
 from rrlearn.notebook.classifier import ChosenClassifier
 from rrlearn.notebook.frames import RowValues
-from rrlearn.planning.plan import Plan
-from rrlearn.report.findings import Findings
-from rrlearn.report.folder import replace_report
-from rrlearn.report.page import PAGE, report_files
+from rrlearn.notebook.run import TableRun
+from rrlearn.report.folder import replace_report, with_record
+from rrlearn.report.page import PAGE, render
+from rrlearn.report.record import ReportRecord
 from rrlearn.report.scale import Scale
-from rrlearn.report.sections import binarizing, expected, recommendation
+from rrlearn.report.sections.table import binarizing, expected, recommendation
 from rrlearn.report.words import Words
-from rrlearn.support.files import write_text
+from rrlearn.support.files import write_bytes
 
 
 def compare(
@@ -85,16 +84,7 @@ def compare(
         n_jobs=n_jobs,
         random_state=random_state,
     )
-    folder = Path(mkdtemp(prefix="rrlearn-"))
-    try:
-        result = Comparison(
-            model, model._fit_in(folder, X, y, RowValues(groups, time, sample_weight))
-        )
-    except BaseException:
-        rmtree(folder)
-        raise
-    finalize(result, rmtree, folder, ignore_errors=True)
-    return result
+    return Comparison(model, model._fit(X, y, RowValues(groups, time, sample_weight)))
 
 
 class Comparison:
@@ -103,26 +93,25 @@ class Comparison:
     Attributes
     ----------
     table : DataFrame
-        A row for each candidate, the best first, as in a report's recommendation.csv. Its column
-        `arm` is called `method` here.
+        A row for each candidate, the best first, as in a report's recommendation.csv.
     expected : DataFrame
         What to expect of the model on each case of new rows, as in a report's expected.csv.
     model : classifier
         The chosen candidate, fitted on all rows. `model.save(path)` writes it as a model.rrl.
     """
 
-    def __init__(self, model: ChosenClassifier, plan: Plan) -> None:
+    def __init__(self, model: ChosenClassifier, run: TableRun) -> None:
         self.model = model
-        self._plan = plan
-        findings = self._findings()
-        words = Words(plan.study)
+        self._run = run
+        findings = run.findings
+        words = Words(findings.study)
         table = Scale(words.metric).table(findings.candidates)
         self.table = table.assign(method=table["method"].map(str)).reset_index(drop=True)
         self.expected = expected.table(findings, words).frame
         self._answer = [
             recommendation.in_one_sentence(findings, words),
             " ".join(binarizing.headline(findings, words)),
-            *recommendation.left_out(plan.study, words),
+            *recommendation.left_out(findings.study, words),
         ]
 
     def report(self, path: str | PathLike) -> Path:
@@ -134,14 +123,14 @@ class Comparison:
             A file that ends in .html, for the page alone. Or a folder, which also gets the model,
             the tables and the figures.
         """
-        plan = self._plan
-        run_jobs(plan, list(plan.analysis.for_table or ()))
         path = Path(path)
         if path.suffix.lower() in (".html", ".htm"):
-            write_text(path, str(report_files(self._findings(), only=())[PAGE]))
+            write_bytes(path, render(self._findings, alone=True)[PAGE])
             return path
-        model = (plan.folder / plan.analysis.model[0]).read_bytes()
-        replace_report(path, report_files(self._findings(), model))
+        with TemporaryDirectory(prefix="rrlearn-") as folder:
+            self.model.save(Path(folder, "model.rrl"))
+            files = render(self._findings, Path(folder, "model.rrl").read_bytes())
+        replace_report(path, with_record(files, ReportRecord()))
         return path / PAGE
 
     def __repr__(self) -> str:
@@ -153,13 +142,10 @@ class Comparison:
 
     def _summary(self) -> Any:
         shown = self.table[["method", "score", "low", "high", "log_loss", "fit_cpu_s"]]
-        return shown.rename(columns={"score": Scale(Words(self._plan.study).metric).axis}).round(3)
+        return shown.rename(
+            columns={"score": Scale(Words(self._run.findings.study).metric).axis}
+        ).round(3)
 
+    @cached_property
     def _findings(self) -> Findings:
-        """Of the jobs that have run."""
-        folder = self._plan.folder
-        files = {
-            name: [folder / path for path in paths if (folder / path).exists()]
-            for name, paths in self._plan.analysis.shown.items()
-        }
-        return Findings.read(self._plan.study, files)
+        return self._run.with_importance()

@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rrlearn.data.user.values import from_series
 from rrlearn.models.model import Interface
 from rrlearn.support.errors import InputError
+from rrlearn.tables.values import from_series
 
 
 class Stored(NamedTuple):

@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rrlearn.analysis.calibration import calibration_curve
-from rrlearn.analysis.verdicts import RATIO_MARGIN
-from rrlearn.experiment.names import MethodId
 from rrlearn.report.blocks import Chart
 from rrlearn.report.drawing import GREY, MARKERS, ROW, Sheet, colour, plain_log_ticks
 from rrlearn.report.words import Words
+from rrlearn.scoring.calibration import calibration_curve
+from rrlearn.stats.verdicts import RATIO_MARGIN
+from rrlearn.study.names import MethodId
 
 HOW_TO_READ = (
     "A small dot is one data set, and an arrowhead is one beyond the edge. The large dot is the "

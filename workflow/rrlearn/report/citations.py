@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rrlearn.data.catalog import catalog
+from rrlearn.datasets.catalog import catalog
 
 JOURNAL = "Journal of Machine Learning Research"
 UCI = "UCI Machine Learning Repository"
@@ -59,7 +59,7 @@ def bibtex(datasets: list[str]) -> str:
                 _entry("misc", f"uci-{name}", **fields, howpublished=UCI, doi=source.doi)
             )
         else:
-            place = {"url": source.addresses[0]} if source.addresses else {"howpublished": PACKAGE}
+            place = {"url": source.urls[0]} if source.urls else {"howpublished": PACKAGE}
             entries.append(_entry("misc", f"data-{name}", **fields, **place))
     return "\n".join(entries)
 

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, Locator, LogLocator, MaxNLocator, NullLocator
 from matplotlib.transforms import offset_copy
 
-from rrlearn.experiment.names import MethodId
+from rrlearn.study.names import MethodId
 
 LINE = 0.165  # the height of a line of text, in inches
 ROW = 0.235  # and that of a labelled row

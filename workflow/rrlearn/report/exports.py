@@ -2,26 +2,16 @@
 
 import pandas as pd
 
-from rrlearn.experiment.names import MethodId
 from rrlearn.report.blocks import Grid
+from rrlearn.study.names import MethodId
 from rrlearn.support.spreadsheets import as_text
 
-# The files for programs are a released interface, and keep the first names of these columns.
-RELEASED_NAMES = {
-    "method": "arm",
-    "n_datasets": "sets",
-    "n_published": "published_sets",
-    "is_main": "main",
-    "is_user_table": "own",
-    "rules_per_model": "rules_each",
-    "conditions_per_model": "conditions_each",
-}
-NOT_EXPORTED = ["each", "family", "footnote", "best_whole_pct"]
+NOT_EXPORTED = ["each", "family", "footnote", "best_whole_pct", "star", "other_sets"]
 
 
 def to_csv(frame: pd.DataFrame) -> str:
-    """For programs: unrounded, and with the released names of the columns."""
-    table = frame.drop(columns=NOT_EXPORTED, errors="ignore").rename(columns=RELEASED_NAMES)
+    """For programs: unrounded."""
+    table = frame.drop(columns=NOT_EXPORTED, errors="ignore")
     for name in table:
         if not pd.api.types.is_numeric_dtype(table[name]):
             table[name] = table[name].map(_inert)

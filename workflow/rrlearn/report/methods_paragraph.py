@@ -4,16 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rrlearn import __version__
-from rrlearn.analysis.bootstrap import SAMPLES
-from rrlearn.analysis.tables import datasets_of
+from rrlearn.analysis.findings import Findings
 from rrlearn.data.splitters import Unit
-from rrlearn.experiment.names import HOLD_OUT
-from rrlearn.experiment.recipe import Tuning
 from rrlearn.parts import ENSEMBLES
-from rrlearn.planning.description import DatasetDescription, StudyDescription
-from rrlearn.report.findings import Findings
+from rrlearn.recommend.bootstrap import SAMPLES
 from rrlearn.report.words import Words, counted, listed, opening
-from rrlearn.tuning.shared import LEAVE_ONE_OUT
+from rrlearn.scoring.frames import datasets_of
+from rrlearn.study.description import DatasetDescription, StudyDescription
+from rrlearn.study.names import HOLD_OUT
+from rrlearn.tuning.settings import LEAVE_ONE_OUT, Tuning
 
 SEARCHES = {"grid": "grid search", "growing": "search on a growing grid", "line": "line search"}
 
@@ -114,7 +113,7 @@ def _ensembles(study: StudyDescription, words: Words) -> Iterator[str]:
     """A sentence for each ensemble of each method, and for each size that the study set."""
     for method, recipe in study.recipes.items():
         if recipe.size:
-            label = study.ensembles[method.binarization]
+            label = study.ensemble_labels[method.binarization]
             yield f"The size of “{label}” was {recipe.size}."
         if recipe.ensemble.is_plugin:
             settings = ", ".join(f"{key}={value}" for key, value in recipe.ensemble_params.items())

@@ -2,42 +2,31 @@
 
 import base64
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rrlearn.analysis.judge import Judgement
-from rrlearn.analysis.tables import table_of
-from rrlearn.planning.description import StudyDescription
+from rrlearn.analysis.findings import Findings
 from rrlearn.report import drawing, exports, latex
 from rrlearn.report.blocks import Block, Chart, File, Folded, PairPicker, ReportTable
-from rrlearn.report.findings import Findings
 from rrlearn.report.folder import Files
-from rrlearn.report.sections import (
-    answer,
-    binarizing,
-    candidates,
+from rrlearn.report.sections import answer, details, idea, overview, picker, provenance, reading
+from rrlearn.report.sections.research import (
     claims,
     comparisons,
     cost,
-    details,
     dispute,
     errors,
     gains,
     guide,
-    idea,
-    importance,
-    overview,
-    picker,
-    probabilities,
-    provenance,
     questions,
-    reading,
 )
+from rrlearn.report.sections.table import binarizing, candidates, importance, probabilities
 from rrlearn.report.words import Words
+from rrlearn.study.description import StudyDescription
 
 Section = Callable[[Findings, Words], Iterable[Block]]
 
@@ -72,19 +61,16 @@ CLOSING_SECTIONS: dict[str, Section] = {
 MAX_PAGE_ROWS = 1000  # of one table; its files hold all
 
 
-def report_files(
-    findings: Findings, model: bytes | None = None, only: Collection[str] | None = None
-) -> Files:
-    """The page with its files, or with `only` some of them. It links to no file that it lacks."""
+def render(findings: Findings, model: bytes | None = None, alone: bool = False) -> Files:
+    """The page with its files, or the page alone, which then links to none."""
     study = findings.study
     drawing.use_style()
-    results = findings.results.table.drop(columns=["method", "loss", "small_class_rows"])
-    # A table's report has no claims. Programs may count on the file, so its heading stays.
-    judged = findings.claims if study.is_research else table_of([], Judgement)
+    results = findings.results.table.drop(columns=["loss", "small_class_rows"])
     export = _Export(Words(study))
     files = export.files
     files["tables/results.csv"] = exports.to_csv(results)
-    files["tables/claims.csv"] = exports.to_csv(judged)
+    if study.is_research:
+        files["tables/claims.csv"] = exports.to_csv(findings.claims)
     sections = []
     for title, section in sections_of(study).items():
         blocks = list(map(export.block, section(findings, export.words)))
@@ -95,9 +81,10 @@ def report_files(
     files["tables/all.tex"] = latex.latex_document(latex_tables)
     if model:
         files["model.rrl"] = model
-    if only is not None:
-        files = {name: files[name] for name in only if name in files}
-    return files | {PAGE: _page(study, sections, linked=set(files))}
+    if alone:
+        files.clear()
+    files[PAGE] = _page(study, sections, linked=set(files))
+    return {name: own.encode() if isinstance(own, str) else own for name, own in files.items()}
 
 
 def sections_of(study: StudyDescription) -> dict[str, Section]:
@@ -115,7 +102,7 @@ class _Export:
     """Gathers the blocks' files, and gives what the template needs of each block."""
 
     words: Words
-    files: Files = field(default_factory=dict)
+    files: dict[str, str | bytes] = field(default_factory=dict)
 
     def block(self, block: Block) -> dict[str, Any]:
         shown: dict[str, Any] = {"kind": type(block).__name__}

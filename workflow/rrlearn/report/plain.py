@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from rrlearn.analysis.effects import MIN_DATASETS
-from rrlearn.analysis.statistics import ALPHA
 from rrlearn.report.reservations import reservations
 from rrlearn.report.words import Words, counted
+from rrlearn.stats.effects import MIN_DATASETS
+from rrlearn.stats.intervals import ALPHA
 
-Row = Mapping[Any, Any]  # of a table of `Comparison`s or `Judgement`s
+Row = Mapping[Any, Any]  # of a table of `Effect`s or `Judgement`s
 
 # The words for a ratio below 1, by those for one above.
 ABOVE = {"fewer": "more", "less": "more", "lower": "higher"}
@@ -43,7 +43,7 @@ def _percent(ratio: float) -> str:
 
 
 def evidence(subject: str, row: Row, words: Words) -> str:
-    """Sentences on how far a `Comparison`'s first method, the subject, is ahead or behind."""
+    """Sentences on how far an `Effect`'s first method, the subject, is ahead or behind."""
     if words.loss == "error":
         size = f"makes {change(row['typical'], 'fewer')} errors{likely_range(row, 'fewer')}"
     else:
@@ -52,7 +52,7 @@ def evidence(subject: str, row: Row, words: Words) -> str:
     sentences = [f"{subject} {size}, and wins on {wins}."]
     if row["n_datasets"] < MIN_DATASETS:
         sentences.append(f"A verdict takes {MIN_DATASETS} data sets.")
-    elif not row["typical_low"] <= 1 <= row["typical_high"] and row["typical_holm_p"] >= ALPHA:
+    elif not row["typical_low"] <= 1 <= row["typical_high"] and row["holm_p"] >= ALPHA:
         sentences.append("Among all the comparisons that were made, this lead may be chance.")
     # The geometric mean's verdict is left to the tables, which say what that measure is.
     return " ".join(filter(None, [*sentences, reservations({**row, "geometric_verdict": None})]))

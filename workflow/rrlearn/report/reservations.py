@@ -18,7 +18,7 @@ def is_clouded(n_constant: Any, n_datasets: Any) -> Any:
 
 
 def reservations(row: Mapping[Any, Any]) -> str:
-    """Sentences on a `Comparison` or a `Judgement`. Empty if its verdict needs none."""
+    """Sentences on an `Effect` or a `Judgement`. Empty if its verdict needs none."""
     sentences = []
     if row["sensitivity"]:
         sentences.append(f"The verdict becomes {row['sensitivity']}.")

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from rrlearn.analysis.metrics import shown_value, unit_factor
 from rrlearn.metrics.base import Metric
+from rrlearn.metrics.display import shown_value, unit_factor
 
 
 class Scale:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from rrlearn import parts
-from rrlearn.analysis.metrics import load_metric
-from rrlearn.experiment.names import BLEND, HOLD_OUT, MAJORITY, DatasetId, MethodId
-from rrlearn.planning.description import StudyDescription
+from rrlearn.metrics.display import load_metric
+from rrlearn.study.description import StudyDescription
+from rrlearn.study.names import BLEND, HOLD_OUT, MAJORITY, DatasetId, MethodId
 from rrlearn.support.references import resolve
 
 UNKNOWN = "–"
@@ -29,8 +29,8 @@ class Words(Formatter):
     """
 
     def __init__(self, study: StudyDescription) -> None:
-        self._learners = study.learners
-        self._ensembles = study.ensembles
+        self._learners = study.learner_labels
+        self._ensembles = study.ensemble_labels
         self.metric = load_metric(study.metric)
         self.loss = self.metric.loss_label or self.metric.label
         self.formats: dict[str, Callable[[Any], str]] = {
@@ -78,9 +78,7 @@ class Words(Formatter):
 
     def learner(self, name: str) -> str:
         """The study's label. A built-in learner that only a timing job ran has its record's."""
-        if name in self._learners:
-            return self._learners[name].label
-        return _label(name, parts.LEARNERS)
+        return self._learners.get(name) or _label(name, parts.LEARNERS)
 
     def binarization(self, method: MethodId) -> str:
         """The study's label, if it gave one."""

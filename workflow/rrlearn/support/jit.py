@@ -15,6 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import numba
@@ -79,6 +80,7 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     with suppress(RuntimeError):  # no folder for the cache: compile in each process
         kernel.enable_caching()
         cache = kernel._cache
+        cache.load_overload = partial(_load, cache.load_overload, cache.flush)
         cache.save_overload = partial(_save, cache.save_overload, Path(cache.cache_path))
     settings.CACHE_LOCATOR_CLASSES = usual_locators
     return kernel
@@ -89,11 +91,24 @@ def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     return numba.njit(inline="always")(function)
 
 
+def _load(load: Callable[..., Any], forget: Callable[[], None], *signature: Any) -> Any:
+    """Machine code that a crash left damaged is compiled again."""
+    try:
+        return load(*signature)
+    except (EOFError, UnpicklingError):
+        with suppress(OSError):
+            forget()
+        return None
+
+
 def _save(save: Callable[..., None], folder: Path, *machine_code: Any) -> None:
     """Two processes that save at once could mix up numba's index, so take turns or do without."""
     from filelock import FileLock
 
-    with suppress(OSError, NotImplementedError), FileLock(folder / "lock", timeout=LOCK_TIMEOUT_S):
+    with (
+        suppress(OSError, NotImplementedError, EOFError),
+        FileLock(folder / "lock", timeout=LOCK_TIMEOUT_S),
+    ):
         save(*machine_code)
 
 

@@ -2,7 +2,6 @@
 
 import pickle
 import zlib
-from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -15,8 +14,13 @@ FASTEST_COMPRESSION = 1
 
 
 def pack(thing: Any) -> bytes:
-    """An object as compressed bytes, for `write`."""
+    """An object as compressed bytes."""
     return zlib.compress(pickle.dumps(thing), FASTEST_COMPRESSION)
+
+
+def unpack(packed: bytes) -> Any:
+    """The reverse of `pack`."""
+    return pickle.loads(zlib.decompress(packed))
 
 
 def write(path: Path, packed: list[bytes]) -> None:
@@ -26,9 +30,7 @@ def write(path: Path, packed: list[bytes]) -> None:
     storage.write(path, {"bytes": np.frombuffer(joined, np.uint8)}, {"bounds": bounds})
 
 
-def read(path: Path) -> Iterator[Any]:
-    """The objects in a file, unpacked one at a time."""
+def read(path: Path) -> list[bytes]:
+    """The packed objects in a file."""
     columns, record = storage.read(path)
-    for begin, end in pairwise(record["bounds"]):
-        packed = columns["bytes"][begin:end].data
-        yield pickle.loads(zlib.decompress(packed))
+    return [columns["bytes"][begin:end].tobytes() for begin, end in pairwise(record["bounds"])]

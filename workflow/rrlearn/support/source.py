@@ -10,14 +10,14 @@ from rrlearn.support.fingerprint import digest
 from rrlearn.support.unkeyed import Label, estimate
 
 
-class Source(NamedTuple):
+class ModuleCode(NamedTuple):
     """A module's code in short."""
 
     digest: str
     imports: frozenset[str]  # dotted names, also those that a function imports late
 
 
-def read_source(path: Path, package: str = "") -> Source:
+def read_source(path: Path, package: str = "") -> ModuleCode:
     """Parse a file. `package` is where its relative imports start."""
     tree = _Essentials().visit(ast.parse(path.read_bytes(), path))
     imports: set[str] = set()
@@ -29,16 +29,16 @@ def read_source(path: Path, package: str = "") -> Source:
             # In `from a import b`, either `a` or `a.b` is the module.
             imports.add(parent)
             imports.update(f"{parent}.{alias.name}" for alias in node.names)
-    return Source(digest(ast.unparse(tree)), frozenset(imports))
+    return ModuleCode(digest(ast.unparse(tree)), frozenset(imports))
 
 
 @cache
-def own_sources(*modules: str) -> dict[str, Source]:
+def own_sources(*modules: str) -> dict[str, ModuleCode]:
     """These modules of the package, with all of its modules that importing them runs.
 
     Two are left out, since they only hold names: `parts`, and the package's own `__init__`.
     """
-    found: dict[str, Source] = {}
+    found: dict[str, ModuleCode] = {}
     waiting = list(modules)
     while waiting:
         module = waiting.pop()
@@ -55,7 +55,7 @@ def code_digest(*modules: str) -> str:
 
 
 @cache
-def _own_source(module: str) -> Source | None:
+def _own_source(module: str) -> ModuleCode | None:
     if not module.startswith("rrlearn.") or module == "rrlearn.parts":
         return None
     path = PACKAGE.parent.joinpath(*module.split("."))

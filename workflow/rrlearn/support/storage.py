@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +13,7 @@ import pyarrow.parquet as pq
 
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import atomic
+from rrlearn.support.fingerprint import digest
 
 FORMAT = 1
 
@@ -28,33 +31,59 @@ class Contents(NamedTuple):
 def write(path: Path, columns: Columns, record: Record) -> None:
     """Store numeric arrays of equal length; a matrix becomes a column of lists."""
     text = json.dumps(record).encode()
-    metadata = {"format": str(FORMAT), "record": text, "sha256": checksum(columns, text)}
     arrays = [_to_arrow(column) for column in columns.values()]
-    table = pa.Table.from_arrays(arrays, names=list(columns), metadata=metadata)
-    with atomic(path) as scratch:
-        pq.write_table(table, scratch, compression="zstd")
+    _write(path, pa.Table.from_arrays(arrays, names=list(columns)), text, checksum(columns, text))
 
 
 def read(path: Path) -> Contents:
-    """Read what `write` stored. Refuse a file that is damaged, or of a newer format."""
+    """Read what `write` stored."""
+    with _opened(path) as (table, stored_checksum):
+        columns = {name: _to_numpy(table[name]) for name in table.column_names}
+        text = table.schema.metadata[b"record"]
+        if checksum(columns, text) != stored_checksum:
+            raise damaged(path)
+        return Contents(columns, json.loads(text))
+
+
+def write_table(path: Path, table: pa.Table) -> None:
+    """Store a small table, whose columns may be of any type."""
+    _write(path, table, b"{}", digest(table.to_pydict()))
+
+
+def read_table(path: Path) -> pa.Table:
+    """Read what `write_table` stored."""
+    with _opened(path) as (table, stored_checksum):
+        if digest(table.to_pydict()) != stored_checksum:
+            raise damaged(path)
+        return table
+
+
+def _write(path: Path, table: pa.Table, record: bytes, sha256: str) -> None:
+    metadata = {"format": str(FORMAT), "record": record, "sha256": sha256}
+    with atomic(path) as scratch:
+        pq.write_table(table.replace_schema_metadata(metadata), scratch, compression="zstd")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[pa.Table, str]]:
+    """A file's table and its checksum. Refuse a file that is damaged, or of a newer format."""
     try:
         with pq.ParquetFile(path) as file:
             table = file.read(use_threads=False)
-        metadata = table.schema.metadata
-        version = int(metadata[b"format"])
-        columns = {name: _to_numpy(table[name]) for name in table.column_names}
-        intact = metadata[b"sha256"].decode() == checksum(columns, metadata[b"record"])
+        version = int(table.schema.metadata[b"format"])
+        if version > FORMAT:
+            raise InputError(
+                f"{path} has format {version}, from a newer rrlearn. Upgrade to read it."
+            )
+        yield table, table.schema.metadata[b"sha256"].decode()
+    except InputError:
+        raise
     except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
         raise damaged(path) from error
-    if version > FORMAT:
-        raise InputError(f"{path} has format {version}, from a newer rrlearn. Upgrade to read it.")
-    if not intact:
-        raise damaged(path)
-    return Contents(columns, json.loads(metadata[b"record"]))
 
 
 def is_ours(path: Path) -> bool:
-    """Whether `write` stored this file. Only then may a user be told to delete it."""
+    """Whether rrlearn stored this file. Only then may it be deleted."""
     try:
         return b"record" in (pq.read_schema(path).metadata or {})
     except (pa.ArrowException, OSError):
@@ -68,11 +97,11 @@ def damaged(path: Path) -> InputError:
 
 def checksum(columns: Columns, record: bytes) -> str:
     """The SHA-256 of an encoded record, and of the columns with their names."""
-    digest = hashlib.sha256(record)
+    running = hashlib.sha256(record)
     for name, column in columns.items():
-        digest.update(name.encode())
-        digest.update(np.ascontiguousarray(column).data)
-    return digest.hexdigest()
+        running.update(name.encode())
+        running.update(np.ascontiguousarray(column).data)
+    return running.hexdigest()
 
 
 # Both conversions go through buffers: pyarrow's own import pandas, which takes longer than most

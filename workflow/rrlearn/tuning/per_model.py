@@ -88,7 +88,7 @@ class _Trainer(Trainer):
                     known.update(dict.fromkeys(new, failed) | candidates.evaluate(new, measure))
                 return [known[point][problem] for point in points]
 
-            choices.append(STRATEGIES[self.tuner.strategy](candidates.axes, losses))
+            choices.append(STRATEGIES[self.tuner.tuning.strategy](candidates.axes, losses))
         candidates.fail_if_all_did(tried=len(known))
         self.searched.choices.extend(choice for choice in choices if choice is not UNTUNED)
         skipped = self.searched.skipped
@@ -123,11 +123,10 @@ class _Trainer(Trainer):
         scores = models.score(candidate.trainer.view, inner_problem, rows)
         probabilities = models.class_probabilities(scores)
         truth = entries["label"].astype(np.int64)
-        scored = Scored.of(truth, probabilities.argmax(axis=1), probabilities)
         losses = np.full(n_problems, np.inf)
         for problem, own in by_model(inner.owners[inner_problem]):
-            own_scored = Scored(*(column[own] for column in scored))
-            losses[problem] = self.tuner.metric.loss(own_scored, entries["weight"][own])
+            scored = Scored(truth[own], probabilities[own].argmax(axis=1), probabilities[own])
+            losses[problem] = self.tuner.metric.loss(scored, entries["weight"][own])
         return losses
 
 

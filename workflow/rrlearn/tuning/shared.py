@@ -14,73 +14,46 @@ from rrlearn.metrics.base import Metric, Scored
 from rrlearn.multiclass.base import Task
 from rrlearn.tuning.candidates import Build, Candidate, Candidates, make_axes
 from rrlearn.tuning.search import STRATEGIES, Choice, Point
+from rrlearn.tuning.settings import LEAVE_ONE_OUT, Tuning
 
-LEAVE_ONE_OUT = "leave_one_out"
 ROWS_A_CLASS_AND_FOLD = 2  # that a sample keeps at least
 
 
 @dataclass(frozen=True)
 class Searched:
-    """What tuning did on one training fold.
+    """What tuning did on one training fold."""
 
-    Attributes
-    ----------
-    shared
-        The chosen parameters, if all binary models share them.
-    choices
-        The outcome of each search. There is none if no rows could be held out.
-    skipped
-        A sentence for each candidate that could not be fitted.
-    """
-
-    shared: dict[str, Any] = field(default_factory=dict)
-    choices: list[Choice] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
+    shared: dict[str, Any] = field(default_factory=dict)  # the parameters that all models share
+    choices: list[Choice] = field(default_factory=list)  # of each search that could hold rows out
+    skipped: list[str] = field(default_factory=list)  # a sentence for each candidate that failed
 
 
 @dataclass(frozen=True)
 class Tuner:
-    """A search for the parameters with the lowest loss in an inner cross-validation.
-
-    Attributes
-    ----------
-    build
-        Makes the method for some values of the parameters.
-    search
-        The candidate values of each parameter.
-    metric, strategy
-        The loss, and a name in `search.STRATEGIES`.
-    folds
-        The number of inner folds, or LEAVE_ONE_OUT.
-    rows
-        If given, tune on a sample of about this many rows.
-    balanced
-        Whether all classes weigh the same in training.
-    """
+    """A search for the parameters with the lowest loss in an inner cross-validation."""
 
     build: Build
-    search: dict[str, list[Any]]
+    tuning: Tuning
     metric: Metric
-    strategy: str = "grid"
-    folds: int | str = 3
-    rows: int | None = None
-    balanced: bool = False
+    balanced: bool = False  # whether all classes weigh the same in training
 
     def candidates(self, data: Dataset) -> Candidates:
         """The search's candidates on some training rows."""
-        axes = make_axes(self.search, self.build({}).learner)
-        return Candidates(self.build, axes, data, leaves_one_out=self.folds == LEAVE_ONE_OUT)
+        axes = make_axes(self.tuning.search, self.build({}).learner)
+        return Candidates(self.build, axes, data, leaves_one_out=self.tuning.folds == LEAVE_ONE_OUT)
 
     def sample(self, labels: np.ndarray, seed: int) -> np.ndarray:
         """The places of the rows to tune on."""
-        if self.rows is None:
+        if self.tuning.rows is None:
             return np.arange(len(labels))
-        n_folds = 2 if self.folds == LEAVE_ONE_OUT else int(self.folds)
-        return stratified_sample(labels, self.rows, seed, at_least=ROWS_A_CLASS_AND_FOLD * n_folds)
+        n_folds = 2 if self.tuning.folds == LEAVE_ONE_OUT else int(self.tuning.folds)
+        return stratified_sample(
+            labels, self.tuning.rows, seed, at_least=ROWS_A_CLASS_AND_FOLD * n_folds
+        )
 
     def tune(self, data: Dataset, seed: int) -> Searched:
         """Search once, for the method as a whole."""
-        if self.rows:
+        if self.tuning.rows:
             data = data.take(self.sample(data.labels, seed))
         folds = self.splits(data, np.arange(len(data.labels)), seed)
         if not folds:  # one group or one instant cannot be split
@@ -96,17 +69,17 @@ class Tuner:
                 known.update(dict.fromkeys(new, np.inf) | candidates.evaluate(new, loss))
             return [known[point] for point in points]
 
-        choice = STRATEGIES[self.strategy](candidates.axes, losses)
+        choice = STRATEGIES[self.tuning.strategy](candidates.axes, losses)
         candidates.fail_if_all_did(tried=len(known))
         return Searched(choice.parameters, [choice], candidates.notes())
 
     def splits(self, data: Dataset, rows: np.ndarray, seed: int) -> list[Fold]:
         """The inner folds of some rows, as places among them."""
-        if self.folds == LEAVE_ONE_OUT:
+        if self.tuning.folds == LEAVE_ONE_OUT:
             # One fit serves, since its models score each row as if they had not seen it.
             everything = np.arange(len(rows))
             return [Fold(0, everything, everything)]
-        return list(inner_folds(data, rows, int(self.folds), seed))
+        return list(inner_folds(data, rows, int(self.tuning.folds), seed))
 
     def _loss(self, method: Method, task: Task, folds: list[Fold]) -> float:
         by_fold = []
@@ -115,7 +88,7 @@ class Tuner:
             classifier = method.fit(inner.balanced() if self.balanced else inner)
             prediction = classifier.predict_view(task.data.table, task.trainer.view, fold.test)
             truth = task.data.labels[fold.test]
-            by_fold.append(Scored.of(truth, prediction.labels, prediction.probabilities))
+            by_fold.append((truth, prediction.labels, prediction.probabilities))
         scored = Scored(*map(np.concatenate, zip(*by_fold, strict=True)))
         weights = np.concatenate([task.entries["weight"][fold.test] for fold in folds])
         return self.metric.loss(scored, weights)

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
+from rrlearn.encoding.encoder import Encoder, Treatment
 from rrlearn.learners.base import Learner, Models, Width, by_model, offsets
-from rrlearn.learners.encoding import Encoder, Treatment
 from rrlearn.support.errors import InputError, require
 from rrlearn.support.jit import compiled
 from rrlearn.support.stored_types import stored

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
+from rrlearn.encoding.encoder import Encoder
 from rrlearn.learners.base import Cost, Models, Problems, Trainer, Width, by_model, score_width
-from rrlearn.learners.encoding import Encoder
 from rrlearn.learners.libraries.base import LibraryLearner
 from rrlearn.learners.libraries.squared_hinge import solve_paths
 from rrlearn.support.errors import require

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from rrlearn.encoding.encoder import Treatment
 from rrlearn.learners.base import Cost, Width
-from rrlearn.learners.encoding import Treatment
 from rrlearn.learners.libraries.base import LibraryLearner
 from rrlearn.support.stored_types import converts, stored
 from rrlearn.support.unkeyed import Label, estimate

@@ -1,5 +1,6 @@
 """Gradient-boosted trees, from xgboost."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,7 +41,8 @@ class XGBoost(LibraryLearner):
     """
 
     label = Label("xgboost")
-    defaults: ClassVar = {"n_jobs": 1}
+    # A job of the workflow has the threads that its rule gives it.
+    defaults: ClassVar = {"n_jobs": int(os.environ.get("OMP_THREAD_LIMIT", 1))}
     boosts = True
     scale = None
 

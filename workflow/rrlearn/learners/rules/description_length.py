@@ -4,7 +4,7 @@ import numpy as np
 
 from rrlearn.learners.base import NEGATIVE, POSITIVE
 from rrlearn.learners.binning import Bins
-from rrlearn.learners.tally import BINARY_SHIFT, Cells
+from rrlearn.learners.tally import BINARY_SHIFT, Histogram
 from rrlearn.support.jit import compiled
 
 EMPTY = 1e-9  # a smaller weight is what rounding has left of 0
@@ -12,7 +12,7 @@ MIN_SHARE = 1e-12  # keeps the logarithms finite
 
 
 @compiled
-def count_conditions(bins: Bins, cells: Cells) -> int:
+def count_conditions(bins: Bins, cells: Histogram) -> int:
     """The possible conditions in tallied rows: one for a category, two for a numeric value."""
     total = 0
     for column in range(len(bins.categorical)):

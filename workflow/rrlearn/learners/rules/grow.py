@@ -11,7 +11,7 @@ import numpy as np
 from rrlearn.learners.base import ENTRY, NEGATIVE, Problems
 from rrlearn.learners.binning import Bins
 from rrlearn.learners.rules.model import COLUMN, HIGH, LOW
-from rrlearn.learners.tally import BINARY_MASK, BINARY_SHIFT, Cells, make_cells, tally
+from rrlearn.learners.tally import BINARY_MASK, BINARY_SHIFT, Histogram, make_cells, tally
 from rrlearn.support.jit import compiled, random_below
 
 MAX_CONDITIONS = 128
@@ -24,7 +24,7 @@ class Workspace(NamedTuple):
     """Buffers that all problems of a batch reuse."""
 
     bins: Bins
-    cells: Cells
+    cells: Histogram
     slots: np.ndarray  # for `tally`: each label stands for itself
     grow: np.ndarray  # for `split_grow_prune`
     prune: np.ndarray
@@ -173,7 +173,12 @@ def grow_rule(work: Workspace, entries: np.ndarray, initial: np.ndarray, foil: b
 
 @compiled
 def _best_condition(
-    bins: Bins, cells: Cells, negative: float, positive: float, foil: bool, condition: np.ndarray
+    bins: Bins,
+    cells: Histogram,
+    negative: float,
+    positive: float,
+    foil: bool,
+    condition: np.ndarray,
 ) -> bool:
     """Write the best `condition`, if any improves the rule. Only a bin with positives bounds it."""
     ids = cells.ids

@@ -10,7 +10,7 @@ import numpy as np
 
 from rrlearn.learners.base import Problems
 from rrlearn.learners.binning import Bins
-from rrlearn.learners.tally import Cells, make_cells
+from rrlearn.learners.tally import Histogram, make_cells
 from rrlearn.support.jit import compiled, inlined
 
 TINY = 1e-9  # a smaller difference is put down to rounding
@@ -25,7 +25,7 @@ class Search(NamedTuple):
     """The settings and buffers of the search."""
 
     bins: Bins
-    cells: Cells
+    cells: Histogram
     min_rows: float
     slots: np.ndarray  # numbers the classes that a node holds
     known: np.ndarray  # by slot: the weight on which a column is known

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrlearn.learners.encoding import Encoder
+from rrlearn.encoding.encoder import Encoder
 from rrlearn.learners.knn import block_rows, distances
 from rrlearn.multiclass.base import Task
 from rrlearn.multiclass.coded import BinaryModels, BinaryOutputs, Decoder

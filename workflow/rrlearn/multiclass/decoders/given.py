@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rrlearn.learners.encoding import Encoder
+from rrlearn.encoding.encoder import Encoder
 from rrlearn.multiclass.base import Task
 from rrlearn.multiclass.coded import BinaryModels, BinaryOutputs, Decoder
 from rrlearn.support.errors import InputError

@@ -8,16 +8,17 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from rrlearn.analysis.claims import Family
-from rrlearn.analysis.tables import on_datasets
-from rrlearn.analysis.verdicts import Outcome
-from rrlearn.planning.description import Status
+from rrlearn.analysis.claims.definitions import Family
+from rrlearn.analysis.findings import Findings
 from rrlearn.report import charts, plain
 from rrlearn.report.blocks import PAIR, Block, Caution, Chart, Lead, Points
 from rrlearn.report.drawing import Sheet, colour
-from rrlearn.report.findings import Findings
-from rrlearn.report.sections import claims, comparisons, dispute, questions, recommendation
+from rrlearn.report.sections.research import claims, comparisons, dispute, questions
+from rrlearn.report.sections.table import recommendation
 from rrlearn.report.words import Words, counted, listed, opening
+from rrlearn.scoring.frames import on_datasets
+from rrlearn.stats.verdicts import Outcome
+from rrlearn.study.description import Status
 
 MAX_COMPARISONS = 8
 FIGURE_HEIGHT = 2.2  # inches, for all rows together
@@ -73,7 +74,7 @@ def _unfinished(findings: Findings, words: Words) -> Iterator[Caution]:
     unfetched = findings.study.unfetched
     if unfetched:
         yield Caution(
-            f"Not run, since no address gave the files: {listed(unfetched, len(unfetched))}. The "
+            f"Not run, since no URL gave the files: {listed(unfetched, len(unfetched))}. The "
             "results are those of the other data sets."
         )
     results = findings.results.table

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from rrlearn.analysis.classes import Confusion
 from rrlearn.report.blocks import Chart
 from rrlearn.report.drawing import GREY, Sheet, printable
 from rrlearn.report.words import Words
+from rrlearn.scoring.classes import Confusion
 
 MAX_CLASSES = 14  # whose counts can be read on a phone
 LABEL_CHARS = 14

@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from rrlearn.analysis.tables import datasets_of, in_order
-from rrlearn.data.catalog import catalog
+from rrlearn.analysis.findings import Findings
 from rrlearn.data.splitters import Unit
-from rrlearn.experiment.names import DatasetId
+from rrlearn.datasets.catalog import catalog
 from rrlearn.metrics.log_loss import MIN_PROBABILITY
-from rrlearn.planning.description import StudyDescription
 from rrlearn.report.blocks import DATASET_NAME, Block, Caution, Folded, ReportTable
-from rrlearn.report.findings import Findings
 from rrlearn.report.words import counted, listed
+from rrlearn.scoring.frames import datasets_of, in_order
+from rrlearn.study.description import StudyDescription
+from rrlearn.study.names import DatasetId
 
 NOTABLY_REPEATED = 0.05  # of the rows
 
@@ -79,6 +79,7 @@ def _units(sizes: pd.DataFrame) -> Iterator[str]:
 
 def _row(dataset: DatasetId, size: Any, study: StudyDescription) -> dict[str, Any]:
     user_table = study.user_tables.get(dataset)
+    checksums = user_table.sha256.values() if user_table else size.sha256
     return {
         "dataset": dataset.name,
         "protocol": dataset.protocol,
@@ -89,8 +90,8 @@ def _row(dataset: DatasetId, size: Any, study: StudyDescription) -> dict[str, An
         "classes": size.classes,
         "majority_error_pct": size.majority_error_pct,
         "rare": len(size.rare),
-        "sha256": " ".join(size.sha256),
-        "short": " ".join(checksum[:8] for checksum in size.sha256),
+        "sha256": " ".join(checksums),
+        "short": " ".join(checksum[:8] for checksum in checksums),
         "credit": user_table.credit if user_table else _credit(dataset.name),
         "sampled_from": size.all_rows if size.all_rows > size.rows else None,
     }

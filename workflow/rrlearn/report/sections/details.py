@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from rrlearn.analysis.rules import PairRules
-from rrlearn.analysis.tables import on_datasets, rows_of
-from rrlearn.experiment.names import DatasetId
+from rrlearn.analysis.findings import Findings
 from rrlearn.report.blocks import Block, File, Folded, Listing, ReportTable
 from rrlearn.report.exports import to_csv
-from rrlearn.report.findings import Findings
 from rrlearn.report.sections.confusion import confusion_chart
 from rrlearn.report.words import Words, counted, dataset_label
+from rrlearn.scoring.frames import on_datasets, rows_of
+from rrlearn.scoring.rules import PairRules
+from rrlearn.study.names import DatasetId
 
 HARDEST = "The class that it most clearly misses is “{class}”, with {recall_pct:.0f} % recall."
 

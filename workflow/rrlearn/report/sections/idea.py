@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from rrlearn.analysis.methods import NO_ENSEMBLE
-from rrlearn.experiment.names import MethodId
-from rrlearn.planning.description import StudyDescription
+from rrlearn.analysis.findings import Findings
 from rrlearn.report.blocks import Block, Idea, Points
-from rrlearn.report.findings import Findings
 from rrlearn.report.words import Words
+from rrlearn.scoring.pairs import NO_ENSEMBLE
+from rrlearn.study.description import StudyDescription
+from rrlearn.study.names import MethodId
 
 # What a built-in learner is, where its name does not say.
 KINDS = {
@@ -67,6 +67,5 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
 
 def kind_of(method: MethodId, study: StudyDescription) -> str:
     """As in " (a rule learner)". Empty for an ensemble, or if the name says enough."""
-    learner = study.learners.get(method.learner)
-    kind = KINDS.get(learner.base if learner else method.learner)
+    kind = KINDS.get(study.recipes[method.as_trained].learner.name)
     return f" ({kind})" if kind and method.ensemble == NO_ENSEMBLE else ""

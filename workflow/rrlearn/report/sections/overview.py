@@ -11,14 +11,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from rrlearn import parts
-from rrlearn.analysis.metrics import shown_value
-from rrlearn.analysis.tables import DATASET, on_datasets
-from rrlearn.experiment.names import BLEND, MAJORITY, MethodId
+from rrlearn.analysis.findings import Findings
+from rrlearn.metrics.display import shown_value
 from rrlearn.report.blocks import Block, Chart
 from rrlearn.report.drawing import GREY, LINE, MARKERS, Sheet, colour, plain_log_ticks, wrap
-from rrlearn.report.findings import Findings
 from rrlearn.report.scale import Scale
 from rrlearn.report.words import Words, listed
+from rrlearn.scoring.frames import DATASET, on_datasets
+from rrlearn.study.names import BLEND, MAJORITY, MethodId
 
 SHORTEST_SECONDS = 1e-3  # a logarithmic axis has no 0
 LEGEND_CHARS = 24

@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from rrlearn.analysis.metrics import shown_value
-from rrlearn.analysis.statistics import DECIMALS
-from rrlearn.analysis.tables import datasets_of
+from rrlearn.analysis.findings import Findings
+from rrlearn.metrics.display import shown_value
 from rrlearn.report.blocks import Block, PairPicker
-from rrlearn.report.findings import Findings
 from rrlearn.report.scale import Scale
 from rrlearn.report.words import Words, dataset_label
+from rrlearn.scoring.frames import datasets_of
+from rrlearn.stats.intervals import DECIMALS
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:

@@ -9,9 +9,8 @@ from importlib.metadata import PackageNotFoundError, version
 import pandas as pd
 
 from rrlearn import __version__
+from rrlearn.analysis.findings import Findings
 from rrlearn.analysis.results import in_study_order
-from rrlearn.analysis.tables import DATASET
-from rrlearn.planning.description import StudyDescription
 from rrlearn.report import citations
 from rrlearn.report.blocks import (
     DATASET_NAME,
@@ -23,10 +22,11 @@ from rrlearn.report.blocks import (
     Heading,
     ReportTable,
 )
-from rrlearn.report.findings import Findings
 from rrlearn.report.methods_paragraph import methods_paragraph
 from rrlearn.report.sections import data
 from rrlearn.report.words import Words, listed
+from rrlearn.scoring.frames import DATASET
+from rrlearn.study.description import StudyDescription
 
 LIBRARIES = (
     "numba",

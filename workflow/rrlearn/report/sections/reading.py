@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from rrlearn.data.notes import ReadingNotes
+from rrlearn.analysis.findings import Findings
 from rrlearn.report.blocks import Block, Caution, Folded, Heading, ReportTable
-from rrlearn.report.findings import Findings
 from rrlearn.report.words import Words, counted, listed
+from rrlearn.tables.notes import ReadingNotes
 
 MAX_COLUMNS = 2000  # listed
 MAX_NAMED = 6

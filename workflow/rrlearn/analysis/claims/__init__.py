@@ -1,0 +1,1 @@
+"""The papers' claims, and how a study's results bear on them."""

@@ -1,0 +1,144 @@
+"""Give each comparison under each of the papers' claims its verdict."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from rrlearn.analysis import sensitivity
+from rrlearn.analysis.claims.definitions import Check, Claim, Family, read_claims
+from rrlearn.analysis.claims.evidence import Evidence
+from rrlearn.analysis.claims.measure import measure
+from rrlearn.analysis.claims.published import (
+    builtin_datasets,
+    read_published,
+)
+from rrlearn.analysis.results import Results
+from rrlearn.analysis.traits import Datasets, Subset
+from rrlearn.datasets.catalog import collection
+from rrlearn.scoring.frames import table_of
+from rrlearn.scoring.score import Scores
+from rrlearn.stats.verdicts import Verdict
+from rrlearn.study.names import CROSS_VALIDATION, HOLD_OUT, DatasetId
+
+
+class Judgement(NamedTuple):
+    """One comparison of one claim. docs/reports.md explains the fields."""
+
+    claim: str
+    family: Family
+    text: str
+    comparison: str
+    verdict: Verdict
+    measured: float
+    low: float
+    high: float
+    level: float
+    n_datasets: int
+    published: float
+    n_published: float
+    published_in_interval: bool | None
+    geometric_mean: float
+    geometric_low: float
+    geometric_high: float
+    geometric_verdict: Verdict | None
+    published_mean: float
+    sensitivity: str
+    n_constant: int
+    left_out: str
+    measure: str | None
+    learner: str | None
+    n_tests: int
+    each: list[float]
+
+
+def judge_claims(
+    results: Results,
+    scores: Scores,
+    timings: pd.DataFrame,
+    penalties: pd.DataFrame,
+    checked: dict[Subset, Datasets],
+) -> pd.DataFrame:
+    """A `Judgement` for each comparison of every claim, whether or not the report shows it."""
+    rows = []
+    for claim in read_claims().values():
+        datasets = _datasets_for(claim, results)
+        evidence = Evidence(
+            results, scores, timings, penalties, claim.family, datasets, _papers_datasets(claim)
+        )
+        rows += [_judge(claim, check, evidence, checked) for check in claim.checks]
+    return table_of(rows, Judgement)
+
+
+def _judge(
+    claim: Claim, check: Check, evidence: Evidence, checked: dict[Subset, Datasets]
+) -> Judgement:
+    found = measure(check, evidence)
+
+    def worded(verdict: Verdict) -> Verdict:
+        return verdict.as_answer() if claim.family == Family.QUESTIONS else verdict
+
+    def verdict_on(kept: Datasets) -> Verdict:
+        return worded(found.verdict_on(kept))
+
+    n_constant = 0
+    if check.ratio.is_of_errors:
+        n_constant = evidence.results.n_constant(check.ratio.methods, found.datasets)
+    return Judgement(
+        claim=claim.name,
+        family=claim.family,
+        text=claim.text,
+        comparison=check.what,
+        verdict=verdict_on(frozenset(evidence.datasets)),
+        measured=found.figure.measured,
+        low=found.figure.interval.low,
+        high=found.figure.interval.high,
+        level=found.level,
+        n_datasets=len(found.datasets) or len(found.each),  # F9 counts numbers of classes
+        published=found.figure.published,
+        n_published=found.n_published,
+        published_in_interval=found.figure.covers_published,
+        geometric_mean=found.geometric.measured,
+        geometric_low=found.geometric.interval.low,
+        geometric_high=found.geometric.interval.high,
+        published_mean=found.geometric.published,
+        left_out=found.left_out,
+        measure=claim.measure,
+        each=list(found.each),
+        learner=check.learner,
+        n_tests=check.n_tests,
+        geometric_verdict=found.geometric_verdict and worded(found.geometric_verdict),
+        sensitivity=sensitivity.changes(verdict_on, found.datasets, checked),
+        n_constant=n_constant,
+    )
+
+
+def _datasets_for(claim: Claim, results: Results) -> list[DatasetId]:
+    """A paper's claim is judged on its own data sets, unless the study tests it on the suite's."""
+    main = results.study.main_datasets
+    if claim.family == Family.QUESTIONS:
+        return main
+    builtin = builtin_datasets(results)
+    if any(dataset.name in collection("suite") for dataset in builtin if dataset in main):
+        return [dataset for dataset in builtin if dataset in main]
+    in_paper = set(read_published(claim.family).index)
+    return _with_protocol_of(claim, [dataset for dataset in builtin if dataset in in_paper])
+
+
+def _papers_datasets(claim: Claim) -> list[DatasetId]:
+    if claim.family == Family.QUESTIONS:
+        return []
+    in_paper = map(DatasetId._make, read_published(claim.family).index.unique())
+    return _with_protocol_of(claim, list(in_paper))
+
+
+def _with_protocol_of(claim: Claim, datasets: list[DatasetId]) -> list[DatasetId]:
+    """Those that the paper would count for this claim."""
+    if claim.prefers_holdout:
+        return [
+            dataset
+            for dataset in datasets
+            if dataset.protocol == HOLD_OUT or DatasetId(dataset.name, HOLD_OUT) not in datasets
+        ]
+    if claim.family == Family.FUERNKRANZ:
+        return [dataset for dataset in datasets if dataset.protocol == CROSS_VALIDATION]
+    return datasets

@@ -1,0 +1,120 @@
+"""The papers' results, and ours beside them."""
+
+from functools import cache
+from inspect import signature
+from typing import NamedTuple
+
+import pandas as pd
+
+from rrlearn.analysis.claims.definitions import PUBLISHED, Family
+from rrlearn.analysis.results import Results
+from rrlearn.datasets.catalog import catalog
+from rrlearn.scoring.frames import DATASET, on_datasets, table_of
+from rrlearn.stats.effects import HALF_A_ROW, geometric_mean
+from rrlearn.stats.tests import rates_differ
+from rrlearn.study.description import StudyDescription
+from rrlearn.study.names import HOLD_OUT, DatasetId, MethodId
+from rrlearn.study.recipe import Recipe
+from rrlearn.support.references import resolve
+
+PAPERS = {Family.FUERNKRANZ: "fuernkranz2002", Family.RIFKIN: "rifkin2004"}
+TUNED = ("svm", "rlsc")  # the papers' results for these are of tuned learners
+EITHER_WAY = ("linear_svm",)  # of which the papers have no results
+OWN_PARAMS = {"svm_stiff": {"C": 0.01}}  # the claims' other learners have the defaults
+WITHOUT_EFFECT = {"gram_mb"}  # on the predictions
+
+
+class Fidelity(NamedTuple):
+    """The geometric mean of one method's measured over its published error."""
+
+    method: MethodId
+    n_datasets: int
+    ratio: float
+    low: float
+    high: float
+    beyond_noise: int  # the data sets on which the two differ by more than sampling would
+
+
+@cache
+def read_published(family: Family, what: str = "errors") -> pd.DataFrame:
+    """A paper's "errors", or Fürnkranz's "mcnemar" or "runtime", indexed by data set."""
+    path = PUBLISHED / f"{PAPERS[family]}-{what}.csv"
+    return pd.read_csv(path, converters={"method": MethodId.parse}).set_index(DATASET)
+
+
+def published_errors(family: Family, method: MethodId) -> pd.Series:
+    """A method's error in %, with half a row added, on each data set where the paper has it."""
+    errors = read_published(family)
+    own = errors.loc[errors["method"] == method, "error_pct"]
+    return own + [100 * HALF_A_ROW / _test_rows(*dataset) for dataset in own.index]
+
+
+def _test_rows(name: str, protocol: str) -> int:
+    entry = catalog()[name]
+    return entry.rows - entry.n_train if entry.n_train and protocol == HOLD_OUT else entry.rows
+
+
+def is_the_papers(method: MethodId, study: StudyDescription) -> bool:
+    """Whether a method's name means in this study what it means in the claims."""
+    recipe = study.recipes.get(method.as_trained)
+    if (
+        recipe is None
+        or recipe.learner.is_plugin
+        or not method.learner.startswith(recipe.learner.name)
+    ):
+        return False
+    if bool(recipe.tuning) != (method.learner in TUNED) and method.learner not in EITHER_WAY:
+        return False
+    return _has_the_papers_settings(method.learner, recipe)
+
+
+def _has_the_papers_settings(learner: str, recipe: Recipe) -> bool:
+    if recipe.size or recipe.ensemble_params or recipe.balanced:
+        return False
+    if recipe.metric and recipe.metric.name != "error":
+        return False
+    parameters = signature(resolve(recipe.learner.reference)).parameters
+    defaults = {name: parameter.default for name, parameter in parameters.items()}
+    ours = defaults | recipe.params
+    theirs = defaults | OWN_PARAMS.get(learner, {})
+    return all(ours[name] == theirs.get(name) for name in ours.keys() - WITHOUT_EFFECT)
+
+
+def builtin_datasets(results: Results) -> list[DatasetId]:
+    """Those that a paper may share. A user's table is none, even under the same name."""
+    return [dataset for dataset in results.datasets if dataset not in results.study.user_tables]
+
+
+def beside_published(results: Results) -> pd.DataFrame:
+    """Each cell that a paper also has. The later paper's rerun of RIPPER comes second."""
+    methods = [method for method in results.methods if is_the_papers(method, results.study)]
+    ours = on_datasets(results.finished, builtin_datasets(results))
+    ours = ours.loc[ours["method"].isin(methods), [*DATASET, "method", "n_test", "error_pct"]]
+    papers = [read_published(family).assign(paper=name) for family, name in PAPERS.items()]
+    theirs = pd.concat(papers).reset_index().drop_duplicates([*DATASET, "method"])
+    cells = ours.merge(theirs.rename(columns={"error_pct": "published_pct"}))
+    cells["beyond_noise"] = [
+        rates_differ(cell.error_pct / 100, cell.published_pct / 100, cell.n_test)
+        for cell in cells.itertuples()
+    ]
+    return cells
+
+
+def fidelity_by_method(cells: pd.DataFrame, results: Results) -> pd.DataFrame:
+    """The `Fidelity` of each method in `beside_published`."""
+    rows = []
+    for method, errors in cells.set_index(DATASET).groupby("method", sort=False):
+        half_a_row = 100 * HALF_A_ROW / errors["n_test"]
+        each = (errors["error_pct"] + half_a_row) / (errors["published_pct"] + half_a_row)
+        each = results.on_main(each)
+        mean = geometric_mean(each.to_numpy())
+        row = Fidelity(
+            method=method,
+            n_datasets=len(each),
+            ratio=mean.ratio,
+            low=mean.interval.low,
+            high=mean.interval.high,
+            beyond_noise=errors.loc[each.index, "beyond_noise"].sum(),
+        )
+        rows.append(row)
+    return table_of(rows, Fidelity)

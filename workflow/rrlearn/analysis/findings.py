@@ -1,0 +1,109 @@
+"""From the scores of all data sets to all that a report shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from rrlearn.analysis.causes import Cause, fit_causes, gains_with_causes
+from rrlearn.analysis.claims.judge import judge_claims
+from rrlearn.analysis.claims.published import beside_published, fidelity_by_method
+from rrlearn.analysis.comparisons import Comparisons, compare
+from rrlearn.analysis.correlations import correlate, remedy_gains
+from rrlearn.analysis.results import Results
+from rrlearn.analysis.timings import class_penalties, mean_timings
+from rrlearn.analysis.traits import subsets, traits_of
+from rrlearn.data.splitters import Unit
+from rrlearn.recommend.recommend import Advice, Recommendation
+from rrlearn.scoring.classes import Confusion
+from rrlearn.scoring.frames import (
+    datasets_of,
+    in_order,
+    no_table,
+    on_datasets,
+    rows_of,
+    stacked,
+    table_of,
+)
+from rrlearn.scoring.score import Scores
+from rrlearn.study.description import StudyDescription
+from rrlearn.study.names import DatasetId
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings(Advice, Comparisons, Scores):
+    """A table is empty if the study lacks it. Where `Advice` has one of the scores', it wins."""
+
+    study: StudyDescription
+    results: Results
+    timings: pd.DataFrame = no_table()
+    penalties: pd.DataFrame = no_table()
+    gains: pd.DataFrame = no_table()  # of round robin, boosting and bagging
+    correlations: pd.DataFrame = no_table()  # of `GainCorrelation`
+    learner_gains: pd.DataFrame = no_table()  # of round robin over one against all
+    causes: pd.DataFrame = no_table()  # of `Cause`
+    claims: pd.DataFrame = no_table()  # of `Judgement`
+    published: pd.DataFrame = no_table()  # our errors beside the papers'
+    fidelity: pd.DataFrame = no_table()  # of `Fidelity`
+
+    @cached_property
+    def recommended(self) -> Recommendation:
+        """Only a study that recommends has it."""
+        return rows_of(self.recommendation, Recommendation)[0]
+
+    @property
+    def unit(self) -> Unit:
+        """What is independent in the one table of a study that recommends."""
+        return Unit(self.sizes["unit"].iloc[0])
+
+    @cached_property
+    def confusions(self) -> dict[DatasetId, Confusion]:
+        """On each data set, that of the best method or the recommended one."""
+        datasets = dict.fromkeys(datasets_of(self.results.finished))
+        return {
+            dataset: Confusion.from_table(on_datasets(self.confusion, [dataset]))
+            for dataset in datasets
+        }
+
+    def on_main(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table's rows on the main data sets, in the study's order of those."""
+        return in_order(table, datasets_of(table), self.study.main_datasets)
+
+
+def analyze(
+    study: StudyDescription,
+    scored: list[Scores],
+    timed: Sequence[pd.DataFrame] = (),
+    advice: Advice | None = None,
+) -> Findings:
+    """Compare the methods across the data sets, and judge the papers' claims."""
+    names = vars(scored[0])
+    scores = Scores(**{name: stacked([vars(each)[name] for each in scored]) for name in names})
+    results = Results.of(scores.measures, study)
+    tables = vars(scores) | (vars(advice) if advice else {})
+    if not study.is_research:
+        return Findings(study=study, results=results, **tables)
+
+    traits = traits_of(scores.sizes, study)
+    datasets = subsets(traits)
+    timings = mean_timings(timed)
+    penalties = class_penalties(timed)
+    gains = remedy_gains(results, scores.sizes)
+    learner_gains = gains_with_causes(results, traits)
+    published = beside_published(results)
+    return Findings(
+        study=study,
+        results=results,
+        **tables,
+        **vars(compare(results, scores, datasets)),
+        timings=timings,
+        penalties=penalties,
+        gains=gains,
+        correlations=correlate(gains),
+        learner_gains=learner_gains,
+        causes=table_of(fit_causes(learner_gains), Cause),
+        claims=judge_claims(results, scores, timings, penalties, datasets),
+        published=published,
+        fidelity=fidelity_by_method(published, results),
+    )

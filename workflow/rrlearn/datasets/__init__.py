@@ -1,0 +1,1 @@
+"""The built-in data sets: their catalog, their downloads and their parsers."""

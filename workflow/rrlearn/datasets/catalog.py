@@ -1,0 +1,125 @@
+"""The built-in data sets. config/datasets/README.md explains the keys of an entry."""
+
+import re
+from functools import cache
+from typing import Annotated, Any, Literal, NamedTuple
+
+import pydantic
+import yaml
+from pydantic import BaseModel, TypeAdapter
+
+from rrlearn.support.files import CONFIG
+
+CATALOG = CONFIG / "datasets"
+LABEL = "CLASS"
+IGNORED = "_"
+
+# `name`, then `*count` for several numbered fields, then a colon if they are categorical.
+_FIELDS = re.compile(r"(\w+)(?:\*(\d+))?(:?)")
+
+
+class RecordField(NamedTuple):
+    """One field of a record in a raw file."""
+
+    name: str
+    is_categorical: bool
+
+
+class SourceFile(BaseModel, frozen=True, extra="forbid"):
+    """One of a data set's raw files."""
+
+    path: str
+    sha256: tuple[str, ...]
+    bundled: str | None = None
+    mirrored: str | None = None
+    rows_if_unverified: int | None = None
+
+
+class Counts(BaseModel, frozen=True, extra="forbid"):
+    """What a reader must find in a data set, beside its rows and classes."""
+
+    columns: int
+    categorical: int
+    smallest_class: int
+    missing: int
+    repeated: int
+
+
+class About(BaseModel, frozen=True, extra="forbid"):
+    """What an entry says of a data set, without a bearing on how its files are read."""
+
+    credit: str
+    licence: str | None = None
+    collection_licence: str | None = None
+    doi: str | None = None
+    caveat: str | None = None
+    family: str | None = None
+    groups: str | None = None
+    kind: Literal["features", "pixels", "words", "signal", "game"] = "features"
+    ordinal: bool = False
+    urls: tuple[str, ...] = ()
+    files: tuple[SourceFile, ...]
+
+
+class Records(About, frozen=True):
+    """A data set whose files hold bare records, as UCI keeps them."""
+
+    format: Literal["records"]
+    rows: int
+    classes: int
+    columns: str
+    n_train: int | None = None
+    strip: str | None = None
+    sort: bool = False
+
+    @property
+    def n_columns(self) -> int:
+        """The number of features."""
+        return sum(field.name not in (IGNORED, LABEL) for field in self.fields())
+
+    def fields(self) -> list[RecordField]:
+        """The fields of a record, in their order."""
+        fields = []
+        for name, count, colon in _FIELDS.findall(self.columns):
+            names = [f"{name}{index + 1}" for index in range(int(count))] if count else [name]
+            fields += [RecordField(each, is_categorical=bool(colon)) for each in names]
+        return fields
+
+
+class NamedColumns(About, frozen=True):
+    """A data set whose files say for themselves which columns they have."""
+
+    format: Literal["arff", "keel", "csv", "mat"]
+    rows: int
+    classes: int
+    counts: Counts
+    target: tuple[str, ...]
+    label_pattern: str | None = None
+    relabel: dict[str, str] = {}
+    drop: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    read_csv: dict[str, Any] = {}
+    n_train: None = None
+
+    @property
+    def n_columns(self) -> int:
+        """The number of features."""
+        return self.counts.columns
+
+
+CatalogEntry = Records | NamedColumns
+
+_ENTRIES = TypeAdapter(dict[str, Annotated[CatalogEntry, pydantic.Field(discriminator="format")]])
+
+
+@cache
+def collection(name: Literal["papers", "suite"]) -> dict[str, CatalogEntry]:
+    """The entries of one of the catalog's two files, by name."""
+    content = (CATALOG / f"{name}.yaml").read_bytes()
+    return _ENTRIES.validate_python(yaml.load(content, yaml.CSafeLoader))
+
+
+@cache
+def catalog() -> dict[str, CatalogEntry]:
+    """Each built-in data set, by name."""
+    return collection("papers") | collection("suite")

@@ -1,0 +1,1 @@
+"""Numbers for the learners, from categories and text."""

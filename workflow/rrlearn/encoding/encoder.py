@@ -1,0 +1,162 @@
+"""Turn a table into a matrix, with all that this needs learnt from the training rows."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from rrlearn.data.table import Column, Table
+from rrlearn.encoding.sparse import Indicators, TfIdf, fit_text
+from rrlearn.support.stored_types import stored
+
+MAX_DENSE = 256  # categories or terms of one column; a dense matrix leaves the rarer ones out
+MAX_TERMS = 10_000  # of one kind and column, in a sparse matrix
+
+
+def is_wide(column: Column) -> bool:
+    """Whether only a sparse matrix can hold all that is made of a column."""
+    return column.is_text or len(column.categories or ()) > MAX_DENSE
+
+
+class Treatment(NamedTuple):
+    """The form in which a learner gets a table's columns. None means that it cannot matter."""
+
+    indicators: bool | None  # in place of categories
+    imputed: bool | None
+    scaled: bool | None
+
+    def on(self, table: Table) -> "Treatment":
+        """With None for the kinds of values that the table lacks."""
+        return Treatment(
+            indicators=self.indicators if table.categorical.any() else None,
+            imputed=self.imputed if np.isnan(table.values).any() else None,
+            scaled=None if table.categorical.all() else self.scaled,
+        )
+
+
+class _Output(NamedTuple):
+    """One column of the matrix. See `Encoder` for the fields."""
+
+    source: int
+    category: float = np.nan
+    centre: float = 0.0
+    spread: float = 1.0
+
+
+@stored("encoder")
+@dataclass(frozen=True)
+class Encoder:
+    """Imputes missing values, one-hot encodes categories, standardizes numbers and weighs terms."""
+
+    source: np.ndarray  # for each output column, the table's column
+    category: np.ndarray  # and the code that it indicates, or NaN for a number
+    fill: np.ndarray  # for each of the table's columns, what replaces a missing value
+    centre: np.ndarray  # for each output column, what is subtracted
+    spread: np.ndarray  # and what it is then divided by
+    blocks: tuple[Indicators | TfIdf, ...] = ()  # of wide columns; their features come last
+    is_sparse: bool = False
+
+    @classmethod
+    def fit(
+        cls, table: Table, *, impute: bool, scale: bool, allow_sparse: bool = False
+    ) -> "Encoder":
+        """Learn the encoding of a table.
+
+        Parameters
+        ----------
+        table
+            The training rows.
+        impute
+            Whether to replace a missing value by its column's mean or mode.
+        scale
+            Whether to bring numbers, but not indicators, to mean 0 and variance 1.
+        allow_sparse
+            Whether a table with wide columns may become a sparse matrix. That is always imputed
+            and scaled: forests take no NaN there, and xgboost takes a 0, the mean, as missing.
+        """
+        is_sparse = allow_sparse and any(map(is_wide, table.columns))
+        blocks: list[Indicators | TfIdf] = []
+        outputs: list[_Output] = []
+        fill = np.full(len(table.columns), np.nan)
+        all_counts = table.weights
+        for index, categorical in enumerate(table.categorical):
+            if table.columns[index].is_text:
+                blocks += fit_text(table, index, MAX_TERMS if is_sparse else MAX_DENSE)
+                continue
+            if is_sparse and is_wide(table.columns[index]):
+                blocks.append(Indicators.fit(table, index))
+                continue
+            column = table.values[:, index]
+            known = ~np.isnan(column)
+            values = column[known]
+            counts = all_counts[known]
+            if len(values) == 0:  # a column without any value counts as a constant 0
+                values = np.zeros(1)
+                counts = np.ones(1)
+            if categorical:
+                common = _commonest_first(values, counts)[:MAX_DENSE]
+                typical = common[0]
+                outputs += [_Output(index, category=code) for code in np.sort(common)]
+            else:
+                typical = np.average(values, weights=counts)
+                if scale or is_sparse:
+                    spread = _spread(values, counts, mean=typical, n_rows=all_counts.sum())
+                    outputs.append(_Output(index, centre=typical, spread=spread))
+                else:
+                    outputs.append(_Output(index))
+            if impute or is_sparse:
+                fill[index] = typical
+        if not outputs:  # a constant, since the blocks may be empty too
+            outputs.append(_Output(0, category=np.inf))
+        return cls(
+            source=np.array([output.source for output in outputs], np.int64),
+            category=np.array([output.category for output in outputs], float),
+            fill=fill,
+            centre=np.array([output.centre for output in outputs], float),
+            spread=np.array([output.spread for output in outputs], float),
+            blocks=tuple(blocks),
+            is_sparse=is_sparse,
+        )
+
+    @classmethod
+    def scaling(cls, table: Table, *, allow_sparse: bool = False) -> "Encoder":
+        """The encoding in which distances make sense: nothing missing, and numbers scaled."""
+        return cls.fit(table, impute=True, scale=True, allow_sparse=allow_sparse)
+
+    @property
+    def dimensions(self) -> int:
+        """The number of output columns, with one for each block, whose rows have unit length."""
+        return len(self.source) + len(self.blocks)
+
+    def transform(self, table: Table) -> Any:
+        """The table as a matrix of shape (rows, output columns): sparse, if the encoder is."""
+        matrix = np.where(np.isnan(table.values), self.fill, table.values).take(self.source, axis=1)
+        is_indicator = ~np.isnan(self.category)
+        np.equal(matrix, self.category, out=matrix, where=is_indicator)
+        matrix -= self.centre
+        matrix /= self.spread
+        blocks = [block.transform(table) for block in self.blocks]
+        if self.is_sparse:
+            return _with_small_indices(sparse.hstack([sparse.csr_array(matrix), *blocks], "csr"))
+        return np.hstack([matrix, *(block.toarray() for block in blocks)]) if blocks else matrix
+
+
+def _with_small_indices(matrix: sparse.csr_array) -> sparse.csr_array:
+    """scikit-learn's trees and liblinear take no others."""
+    matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix)
+    return matrix
+
+
+def _commonest_first(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    codes, ranks = np.unique(values, return_inverse=True)
+    frequencies = np.bincount(ranks, counts)
+    return codes[np.argsort(-frequencies, stable=True)]
+
+
+def _spread(values: np.ndarray, counts: np.ndarray, mean: float, n_rows: float) -> float:
+    """The standard deviation with missing values at the mean, or 1 for a constant column."""
+    variance = (counts * (values - mean) ** 2).sum() / n_rows
+    # Rounding gives a constant column a variance just above 0.
+    varies = np.ptp(values) > 0 and variance > 0
+    return np.sqrt(variance) if varies else 1.0

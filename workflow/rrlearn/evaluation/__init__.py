@@ -1,0 +1,1 @@
+"""Fit a method on each fold, and keep what it predicts."""

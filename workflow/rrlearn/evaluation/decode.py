@@ -1,0 +1,73 @@
+"""Other decoders on the binary models that an evaluation has fitted."""
+
+from dataclasses import replace
+from time import process_time
+
+from rrlearn.data.dataset import Dataset
+from rrlearn.data.splitters import Fold
+from rrlearn.evaluation.evaluate import Evaluation
+from rrlearn.evaluation.fit import with_decoder
+from rrlearn.evaluation.predictions import FoldRecord, Predictions, PredictionWriter
+from rrlearn.evaluation.warm_up import warm_up
+from rrlearn.study.names import DEFAULT_DECODER
+from rrlearn.study.recipe import Part, Recipe
+from rrlearn.support import pickles
+from rrlearn.support.fingerprint import derive_seed
+
+
+def decoder_groups(decoders: dict[str, Part]) -> list[dict[str, Part]]:
+    """Plain decoders run together, so that their timings compare. The others go alone."""
+    groups = []
+    plain = {}
+    for name, part in decoders.items():
+        decoder = part.load()
+        if decoder.train or decoder.calibrates == "all" or decoder.learn or part.is_plugin:
+            groups.append({name: part})
+        else:
+            plain[name] = part
+    return [*groups, plain] if plain else groups
+
+
+def decode(
+    data: Dataset,
+    folds: list[Fold],
+    recipe: Recipe,
+    seed: int,
+    trained: Evaluation,
+    decoders: dict[str, Part],
+) -> Predictions:
+    """Predict again with each of the decoders. The first four arguments are those of `evaluate`."""
+    loaded = {name: part.load() for name, part in decoders.items()}
+    if folds:
+        training_rows = data.table.take(folds[0].train)
+        for decoder in loaded.values():
+            warm_up(recipe.build().decoded_by(decoder), training_rows)
+    records: list[FoldRecord] = trained.predictions.record["folds"].get(DEFAULT_DECODER, [])
+    writer = PredictionWriter(data)
+    for fold, packed, record in zip(folds, trained.models, records, strict=True):
+        fitted = pickles.unpack(packed)
+        writer.start_fold(fold)
+        training = (recipe, data.take(fold.train), derive_seed(seed, fold.number))
+        parts = fitted.classifier.parts()
+        calibrating = [
+            decoder
+            for decoder in loaded.values()
+            if any(map(decoder.needs_sigmoids, parts)) and not decoder.train
+        ]
+        # The decoders share their sigmoids, and each is charged for them.
+        started = process_time()
+        if calibrating:
+            only_sigmoids = replace(calibrating[0], learn=None)
+            fitted = fitted._replace(classifier=with_decoder(fitted, only_sigmoids, *training))
+        calibration_s = process_time() - started
+
+        for name, decoder in loaded.items():
+            started = process_time()
+            classifier = with_decoder(fitted, decoder, *training)
+            fit_cpu_s = record["fit_cpu_s"]
+            if decoder.learn or decoder.train:
+                fit_cpu_s += process_time() - started
+            if decoder in calibrating:
+                fit_cpu_s += calibration_s
+            writer.predict(name, classifier, record | FoldRecord(fit_cpu_s=fit_cpu_s))
+    return writer.finish()

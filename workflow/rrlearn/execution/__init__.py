@@ -1,1 +1,0 @@
-"""Running a plan: the jobs' processes, and all that talks to Snakemake."""

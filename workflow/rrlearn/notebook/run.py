@@ -1,0 +1,84 @@
+"""A table's study in memory: the steps that the workflow's rules run, in a loop."""
+
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+from rrlearn.analysis.findings import Findings, analyze
+from rrlearn.data.dataset import Dataset
+from rrlearn.data.folds import split
+from rrlearn.data.splitters import Fold
+from rrlearn.evaluation.decode import decode, decoder_groups
+from rrlearn.evaluation.evaluate import evaluate
+from rrlearn.evaluation.predictions import Predictions
+from rrlearn.metrics.display import load_metric
+from rrlearn.models.model import Model
+from rrlearn.recommend.importance import measure_importance
+from rrlearn.recommend.recommend import recommend
+from rrlearn.recommend.refit import fit_model
+from rrlearn.scoring.runs import Runs
+from rrlearn.scoring.score import score
+from rrlearn.study.description import Origin
+from rrlearn.study.names import MethodId
+from rrlearn.study.recipe import Part, Recipe
+from rrlearn.study.selection import Selection
+from rrlearn.study.sources import Repeat
+
+
+class TableRun(NamedTuple):
+    """What a table's study gives, and what the importance of its columns needs."""
+
+    findings: Findings
+    model: Model
+    data: Dataset
+    last_fold: Fold
+
+    def with_importance(self) -> Findings:
+        """Only the report shows it, and it takes a further fit."""
+        findings = self.findings
+        with threadpool_limits(1):
+            table = measure_importance(self.data, self.last_fold, findings.members, findings.study)
+        return replace(findings, importance=table)
+
+
+def run_table(cases: list[Dataset], selection: Selection, n_jobs: int | None) -> TableRun:
+    """The methods train in `n_jobs` processes. Each has one thread, and so rounds as a job does."""
+    study = selection.study
+    (source,) = selection.sources
+    folds = {
+        repeat: cases[repeat.case].folds(split(cases[repeat.case], repeat.folding))
+        for repeat in selection.repeats(source)
+    }
+    by_job = Parallel(n_jobs)(
+        delayed(_predict)(cases[repeat.case], own, repeat, each.method, each.recipe, each.decoders)
+        for each in selection.combinations
+        for repeat, own in folds.items()
+    )
+    predicted = list(chain.from_iterable(by_job))
+    with threadpool_limits(1):
+        runs = Runs.of(cases[0], [each for each in predicted if each[0].is_headline])
+        scores = score(runs, study.datasets[0], load_metric(study.metric), study.folds, pairs=[])
+        advice = recommend(cases, predicted, study)
+        model, _ = fit_model(cases, advice, study)
+    first_repeat = next(iter(folds.values()))
+    return TableRun(analyze(study, [scores], advice=advice), model, cases[0], first_repeat[-1])
+
+
+def _predict(
+    data: Dataset,
+    folds: list[Fold],
+    repeat: Repeat,
+    method: MethodId,
+    recipe: Recipe,
+    decoders: dict[str, Part],
+) -> list[tuple[Origin, Predictions]]:
+    with threadpool_limits(1):
+        trained = evaluate(data, folds, recipe, repeat.seed)
+        decoded = [
+            decode(data, folds, recipe, repeat.seed, trained, group)
+            for group in decoder_groups(decoders)
+        ]
+    return [(repeat.origin(method), each) for each in (trained.predictions, *decoded)]

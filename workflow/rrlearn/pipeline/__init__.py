@@ -1,0 +1,1 @@
+"""A study as cached jobs, for Snakemake to run."""

@@ -1,0 +1,195 @@
+"""All the jobs of a study. Planning reads the working folder, but writes and downloads nothing."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from rrlearn.pipeline.data_jobs import (
+    plan_download,
+    plan_folds,
+    plan_preparation,
+    summarize,
+    summary_path,
+)
+from rrlearn.pipeline.jobs import Job
+from rrlearn.pipeline.report_jobs import Predicting, plan_recommendation, plan_report, plan_score
+from rrlearn.pipeline.training_jobs import plan_timings, plan_training
+from rrlearn.report.record import LastRun, ReportRecord, StoredPredictions
+from rrlearn.study.budget import FIXED_SECONDS
+from rrlearn.study.description import Cell, Status, StudyDescription
+from rrlearn.study.names import DatasetId, MethodId
+from rrlearn.study.request import Request, bundled_studies
+from rrlearn.study.schema import StudyTable
+from rrlearn.study.selection import select
+from rrlearn.study.sources import Repeat, Source, dataset_id
+from rrlearn.support.errors import InputError, unknown
+from rrlearn.tables.summary import TableSummary
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A study's jobs, which the rules look up."""
+
+    study: StudyDescription
+    jobs: list[Job]  # each after those whose outputs it reads
+    trained: dict[tuple[DatasetId, MethodId], Predicting]  # the jobs of each cell
+    summaries: dict[str, TableSummary]  # of the user's tables, by the paths to keep them at
+
+    @property
+    def report(self) -> Job:
+        """The job that renders the report."""
+        return self.jobs[-1]
+
+    @property
+    def all_predictions(self) -> list[str]:
+        """The files of predictions that the report stands on."""
+        return [each.file for each in self.report.settings["record"].predictions]
+
+    @cached_property
+    def by_wildcards(self) -> dict[tuple[str, str], Job]:
+        """Each job by its key and its fold."""
+        return {(job.key, job.fold): job for job in self.jobs}
+
+    def doubts(self) -> list[str]:
+        """What the user should know about their tables and their budget."""
+        study = self.study
+        lines = [
+            f"Warning: {dataset.name}: {warning}"
+            for dataset, table in study.user_tables.items()
+            for warning in table.notes["warnings"]
+        ]
+        if study.too_costly:
+            left_out = ", ".join(map(str, study.too_costly))
+            lines.append(f"Left out for the budget, or for their memory: {left_out}.")
+        needed = FIXED_SECONDS + sum(job.seconds for job in self.jobs if job.rule == "train")
+        if study.budget and needed > study.budget:
+            lines.append(
+                f"Warning: the least that can run takes about {needed:,.0f} CPU seconds, which is "
+                "more than the budget."
+            )
+        return lines
+
+    def predictions_of(self, dataset: str, method: str) -> list[str]:
+        """The files of a method on a data set, both spelled as in the study file."""
+        cells = {
+            str(name): jobs
+            for (own, name), jobs in self.trained.items()
+            if own == dataset_id(dataset)
+        }
+        if not cells:
+            raise unknown("data set", dataset, dict.fromkeys(own.listed for own, _ in self.trained))
+        if method not in cells:
+            raise unknown(f"method on {dataset}", method, cells)
+        return [
+            job.output
+            for origin, job in cells[method]
+            if origin.is_headline and job.rule == "train"
+        ]
+
+
+def make_plan(request: Request) -> Plan:
+    """Check a study, and work out its jobs."""
+    _check_owner(request)
+    summaries = {}
+
+    def summary_of(table: StudyTable) -> TableSummary:
+        path = summary_path(table)
+        summaries[path] = summarize(table, request.folder / path)
+        return summaries[path]
+
+    selection = select(request, summary_of)
+    jobs = []
+    folds: dict[Source, list[tuple[Repeat, Job]]] = defaultdict(list)
+    for source in selection.sources:
+        if not source.summary:
+            jobs += plan_download(source.id.name, request.config.mirror)
+        for repeat in selection.repeats(source):
+            prepared = plan_preparation(source, repeat.case, request.config.mirror)
+            shared = plan_folds(source, repeat, prepared)
+            folds[source].append((repeat, shared))
+            jobs += [prepared, shared]
+
+    trained = {}
+    for each in selection.combinations:
+        trained[each.source.id, each.method] = [
+            (repeat.origin(each.method), job)
+            for repeat, shared in folds[each.source]
+            for job in plan_training(each, repeat, shared, request)
+        ]
+    jobs += [job for own in trained.values() for _, job in own]
+    first_folds = {
+        source: folds[source][0]
+        for source, dataset in zip(selection.sources, selection.study.datasets, strict=True)
+        if dataset.is_main and source.id.name not in request.unfetched
+    }
+    jobs += plan_timings(request, selection, first_folds)
+
+    cells = [Cell(*names, _status(names[0], own, request)) for names, own in trained.items()]
+    study = replace(selection.study, cells=tuple(cells), unfetched=request.unfetched)
+    predicting: dict[DatasetId, Predicting] = defaultdict(list)
+    for cell in cells:
+        if cell.status is Status.DONE:
+            predicting[cell.dataset] += trained[cell.dataset, cell.method]
+    if not predicting:
+        raise InputError("No training job has finished, so there is nothing to report on.")
+    jobs += _plan_analysis(request, selection.sources, study, predicting, jobs)
+    distinct = {job.output: job for job in jobs}  # two names in a study may mean one method
+    return Plan(study, list(distinct.values()), trained, summaries)
+
+
+def _plan_analysis(
+    request: Request,
+    sources: list[Source],
+    study: StudyDescription,
+    predicting: dict[DatasetId, Predicting],
+    earlier: list[Job],
+) -> list[Job]:
+    """With `partial`, the analysis takes only what has finished, and so nothing is trained."""
+    scores = [
+        plan_score(source, dataset, predicting[dataset.id], study)
+        for source, dataset in zip(sources, study.datasets, strict=True)
+        if dataset.id in predicting
+    ]
+    advice = []
+    if study.recommends:
+        advice.append(plan_recommendation(sources[0], predicting[sources[0].id], study))
+    timings = [job for job in earlier if job.rule == "time_methods"]
+    if request.config.partial:
+        timings = [job for job in timings if (request.folder / job.output).exists()]
+    record = ReportRecord(
+        predictions=[
+            StoredPredictions(job.output, dataset.listed, str(origin.method), origin.repeat)
+            for dataset, own in predicting.items()
+            for origin, job in own
+            if origin.is_headline
+        ],
+        keys=sorted({job.key for job in (*earlier, *scores, *advice)}),
+    )
+    inputs = {"scores": scores, "timings": timings, "advice": advice}
+    return [*scores, *advice, plan_report(study, inputs, record)]
+
+
+def _status(dataset: DatasetId, jobs: Predicting, request: Request) -> Status:
+    """How a cell will stand when the analysis starts. It counts only with all of its repeats."""
+    if dataset.name in request.unfetched:
+        return Status.NOT_RUN
+    if not request.config.partial:
+        return Status.DONE
+    missing = [job for _, job in jobs if not (request.folder / job.output).exists()]
+    if not missing:
+        return Status.DONE
+    has_started = any((request.folder / job.log).exists() for job in missing)
+    return Status.FAILED if has_started else Status.NOT_RUN
+
+
+def _check_owner(request: Request) -> None:
+    """Two tables or study files of one name must not take each other's report."""
+    last_run = LastRun.load(request.folder / request.report)
+    if last_run and request.report.name not in bundled_studies():
+        owner = Path(last_run.source)
+        if owner != request.source and owner.exists():
+            raise InputError(
+                f"{request.report} holds the report on {owner}. Set the option 'name' to give "
+                f"{request.source} a folder of its own, or delete that one."
+            )

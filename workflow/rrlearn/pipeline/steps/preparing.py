@@ -1,0 +1,33 @@
+"""The step that turns a data set's files into a typed table."""
+
+from dataclasses import replace
+
+from pydantic import validate_call
+
+from rrlearn.datasets.download import RAW, download
+from rrlearn.datasets.prepare import prepare
+from rrlearn.pipeline.commands import OneFile
+from rrlearn.support.errors import InputError
+from rrlearn.tables.notes import Dependence
+from rrlearn.tables.options import TableOptions
+from rrlearn.tables.read import read_cases
+
+
+@validate_call
+def prepare_dataset(
+    dataset: OneFile,
+    name: str,
+    mirrors: tuple[str, ...] = (),
+    options: TableOptions | None = None,
+    dependence: Dependence | None = None,
+    case: int = 0,
+    checksum: str = "",
+) -> None:
+    """Store a built-in data set, or with `options` one case of a table as the plan found it."""
+    if options is None:
+        prepare(name, download(name, RAW, mirrors, offline=True)).save(dataset)
+        return
+    data = read_cases(options, dependence).datasets[case]
+    if data.checksum() != checksum:
+        raise InputError(f"{options.file} changed during the run. Run the same command again.")
+    replace(data, notes={}).save(dataset)  # other files with the same values share it

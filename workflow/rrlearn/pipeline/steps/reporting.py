@@ -1,0 +1,163 @@
+"""The steps from the predictions to the report."""
+
+import re
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+import pandas as pd
+from pydantic import validate_call
+
+from rrlearn.analysis.claims.definitions import pairs_of_claims
+from rrlearn.analysis.findings import analyze
+from rrlearn.data.dataset import Dataset
+from rrlearn.evaluation import timings as timing
+from rrlearn.evaluation.predictions import Predictions
+from rrlearn.metrics.display import load_metric
+from rrlearn.models.file import save_model
+from rrlearn.pipeline.commands import OneFile
+from rrlearn.pipeline.steps.training import load_folds
+from rrlearn.recommend.importance import measure_importance
+from rrlearn.recommend.recommend import Advice, recommend
+from rrlearn.recommend.refit import fit_model
+from rrlearn.report.folder import Files, replace_report, with_record
+from rrlearn.report.page import render
+from rrlearn.report.record import ReportRecord
+from rrlearn.report.sections import answer
+from rrlearn.report.words import Words
+from rrlearn.scoring.frames import load_frame, load_tables, save_frame, save_tables, with_dataset
+from rrlearn.scoring.pairs import Pair
+from rrlearn.scoring.runs import Runs
+from rrlearn.scoring.score import Scores, score
+from rrlearn.study.description import DatasetDescription, Origin, StudyDescription
+from rrlearn.study.names import DatasetId
+from rrlearn.study.recipe import Recipes
+from rrlearn.support import storage
+from rrlearn.support.files import atomic, write_bytes
+
+MODEL = "model.rrl"
+FILE_LINK = re.compile(r'<a href="(?!#|https?:)([^"]*)">[^<]*</a> ?')
+REFERENCE_TABLES = ("tables/results.csv", "tables/comparisons.csv", "tables/claims.csv")
+
+
+@validate_call
+def time_methods(
+    dataset: list[Path],
+    folds: list[Path],
+    timings: OneFile,
+    probe: str,
+    recipes: Recipes,
+    seed: int,
+    name: DatasetId | None = None,
+) -> None:
+    """Store one of a study's `probes`. That of the class penalty makes its own data."""
+    if name is None:
+        save_frame(timings, pd.DataFrame(timing.time_class_penalty(recipes, seed)))
+        return
+    data = Dataset.load(dataset[0])
+    measure = timing.time_training if probe == "training_cost" else timing.time_threads
+    lines = measure(data, load_folds(folds[0], data), recipes, seed)
+    save_frame(timings, with_dataset(pd.DataFrame(lines), name))
+
+
+@validate_call
+def score_dataset(
+    dataset: OneFile,
+    predictions: list[Path],
+    scores: OneFile,
+    origins: list[Origin],
+    described: DatasetDescription,
+    metric: str,
+    folds: int,
+    pairs: list[Pair],
+) -> None:
+    """Store one data set's `Scores`."""
+    data = Dataset.load(dataset)
+    runs = Runs.of(data, _load_predictions(predictions, origins, [data]))
+    tables = score(runs, described, load_metric(metric), folds, [*pairs, *pairs_of_claims()])
+    save_tables(scores, tables)
+
+
+@validate_call
+def recommend_model(
+    datasets: list[Path],
+    folds: OneFile,
+    predictions: list[Path],
+    advice: OneFile,
+    origins: list[Origin],
+    study: StudyDescription,
+) -> None:
+    """Store the `Advice` on a user's table, with the model."""
+    cases = list(map(Dataset.load, datasets))
+    tables = recommend(cases, _load_predictions(predictions, origins, cases), study)
+    save_model(advice / MODEL, *fit_model(cases, tables, study))
+    importance = measure_importance(
+        cases[0], load_folds(folds, cases[0])[-1], tables.members, study
+    )
+    save_tables(advice, replace(tables, importance=importance))
+
+
+@validate_call
+def render_report(
+    scores: list[Path],
+    timings: list[Path],
+    advice: list[Path],
+    archive: OneFile,
+    study: StudyDescription,
+    record: ReportRecord,
+    key: str,
+) -> None:
+    """Analyze the scores, and store the whole report as one archive."""
+    findings = analyze(
+        study,
+        [load_tables(folder, Scores) for folder in scores],
+        list(map(load_frame, timings)),
+        load_tables(advice[0], Advice) if advice else None,
+    )
+    model = None
+    for folder in advice:
+        _unpack(folder / MODEL, made_with=folder)
+        model = (folder / MODEL).read_bytes()
+    record.answer = answer.in_one_sentence(findings, Words(study))
+    with atomic(archive) as scratch, ZipFile(scratch, "w") as zipped:
+        for name, content in with_record(render(findings, model), record, key).items():
+            zipped.writestr(name, content)
+
+
+@validate_call
+def publish(archive: OneFile, page: OneFile) -> None:
+    """Put an archive's report in the place of the earlier one."""
+    replace_report(page.parent, _unpack(archive, made_with=archive))
+
+
+@validate_call
+def renew_reference(page: OneFile, reference: OneFile) -> None:
+    """Copy a report's page and its main tables. The copy links to no other file."""
+    kept = [name for name in REFERENCE_TABLES if (page.parent / name).exists()]
+    for name in kept:
+        write_bytes(reference.parent / name, (page.parent / name).read_bytes())
+    text = FILE_LINK.sub(lambda link: link[0] if link[1] in kept else "", page.read_text("utf-8"))
+    write_bytes(reference, text.encode())
+
+
+def _load_predictions(
+    paths: list[Path], origins: list[Origin], cases: list[Dataset]
+) -> list[tuple[Origin, Predictions]]:
+    checksums = [data.checksum() for data in cases]
+    predicted = []
+    for path, origin in zip(paths, origins, strict=True):
+        predictions = Predictions.load(path)
+        if predictions.record["data"] != checksums[origin.case]:
+            raise storage.damaged(path)
+        predicted.append((origin, predictions))
+    return predicted
+
+
+def _unpack(archive: Path, made_with: Path) -> Files:
+    """Reading a member tests its checksum. `made_with` is the output to delete if that fails."""
+    try:
+        with ZipFile(archive) as zipped:
+            return {name: zipped.read(name) for name in zipped.namelist()}
+    except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+        raise storage.damaged(made_with) from error

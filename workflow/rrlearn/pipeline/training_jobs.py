@@ -1,0 +1,143 @@
+"""The jobs that fit, decode and time a study's methods."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from rrlearn.evaluation.decode import decoder_groups
+from rrlearn.evaluation.keys import code_key, covered_libraries, part_key, recipe_key
+from rrlearn.evaluation.provenance import Provenance
+from rrlearn.evaluation.timings import THREADS
+from rrlearn.multiclass.out_of_fold import FOLDS
+from rrlearn.pipeline.jobs import Job, folder_name, path_safe
+from rrlearn.study.cost import fold_cost
+from rrlearn.study.methods import recipe_of
+from rrlearn.study.names import MethodId
+from rrlearn.study.recipe import Part
+from rrlearn.study.request import Request
+from rrlearn.study.selection import Combination, Selection
+from rrlearn.study.sources import Repeat, Source
+from rrlearn.support.fingerprint import digest
+
+SPLIT_SECONDS = 90  # a longer training job becomes one job a fold
+START_SECONDS = 0.2  # what any job takes
+EVALUATE = ["rrlearn.evaluation.evaluate"]
+DECODE = ["rrlearn.evaluation.decode"]
+
+# The learner and the binarizations that each of a study's `probes` times.
+TRAINING_COST = ("ripper", ["one_vs_all", "ordered", "double_round_robin"])
+PARALLEL_FITS = ("ripper", ["one_vs_all", "double_round_robin"])
+CLASS_PENALTY = ["one_vs_all", "ordered_strict", "round_robin", "double_round_robin"]
+
+
+def plan_training(
+    combination: Combination, repeat: Repeat, folds: Job, request: Request
+) -> list[Job]:
+    """The jobs of one method on one repeat: each training, followed by its further decoders."""
+    source, method, recipe, decoders = combination
+    cost = fold_cost(recipe, source.size)
+    n_folds = repeat.folding.n_folds or 1
+    # Without the study's own names, so that studies share their results.
+    names = ".".join(part.name for part in (recipe.learner, recipe.binarization, recipe.ensemble))
+    libraries = covered_libraries(EVALUATE, recipe.parts)
+    provenance = Provenance(
+        source.id.listed, str(method), repeat.number, request.study.seed, libraries
+    )
+    whole = Job(
+        rule="train",
+        subject=f"{folder_name(source.id)}/{path_safe(names)}/r{repeat.number}",
+        key=digest(folds.key, recipe_key(recipe), repeat.seed, code_key(EVALUATE, recipe.parts)),
+        inputs=folds.inputs | {"folds": folds.output},
+        settings={"recipe": recipe, "seed": repeat.seed, "provenance": provenance},
+        seconds=START_SECONDS + n_folds * cost.seconds,
+        mem_mb=cost.mem_mb,
+        n_models=n_folds * cost.models,
+    )
+    one_fold = replace(whole, seconds=START_SECONDS + cost.seconds, n_models=cost.models)
+    by_fold = [
+        replace(one_fold, fold=f"-f{fold}", settings=whole.settings | {"only_fold": fold})
+        for fold in range(n_folds)
+    ]
+    jobs = []
+    for training in by_fold if _is_split(whole, by_fold, request.folder) else [whole]:
+        jobs += [training, *(_plan_decoding(training, group) for group in decoder_groups(decoders))]
+    return jobs
+
+
+def _is_split(whole: Job, by_fold: list[Job], folder: Path) -> bool:
+    """Both ways give the same predictions. So whichever has results goes on."""
+    if len(by_fold) == 1 or (folder / whole.output).exists():
+        return False
+    return whole.seconds > SPLIT_SECONDS or any((folder / job.output).exists() for job in by_fold)
+
+
+def _plan_decoding(training: Job, decoders: dict[str, Part]) -> Job:
+    identities = [(name, part_key(part)) for name, part in decoders.items()]
+    parts = [*training.settings["recipe"].parts, *decoders.values()]
+    provenance = training.settings["provenance"]._replace(
+        libraries=covered_libraries(DECODE, parts)
+    )
+    loaded = [part.load() for part in decoders.values()]
+    refits = any(decoder.train or decoder.calibrates == "all" for decoder in loaded)
+    models = training.output.removesuffix(".parquet") + ".models"
+    return replace(
+        training,
+        rule="decode",
+        key=digest(training.key, identities, code_key(DECODE, parts)),
+        inputs=training.inputs | {"trained": training.output, "models": models},
+        settings=training.settings | {"decoders": decoders, "provenance": provenance},
+        seconds=training.seconds * (FOLDS if refits else 1),
+        n_models=0,
+    )
+
+
+def plan_timings(
+    request: Request, selection: Selection, first_folds: dict[Source, tuple[Repeat, Job]]
+) -> list[Job]:
+    """A probe runs on each of these data sets on which the study runs the methods that it times."""
+    running = {(each.source, each.method) for each in selection.combinations}
+
+    def sources_with(learner: str, binarizations: list[str]) -> list[Source]:
+        methods = [MethodId(learner, binarization) for binarization in binarizations]
+        return [each for each in first_folds if {(each, method) for method in methods} <= running]
+
+    jobs = []
+    for probe, methods in (("training_cost", TRAINING_COST), ("parallel_fits", PARALLEL_FITS)):
+        for source in sources_with(*methods) if probe in request.study.probes else ():
+            repeat, folds = first_folds[source]
+            job = _plan_timing(probe, *methods, repeat.seed, request)
+            on_dataset = replace(
+                job,
+                subject=f"{probe}/{folder_name(source.id)}",
+                key=digest(job.key, folds.key),
+                inputs=folds.inputs | {"folds": folds.output},
+                settings=job.settings | {"name": source.id},
+                threads=THREADS if probe == "parallel_fits" else 1,
+                seconds=10,
+                mem_mb=source.size.mem_mb,
+            )
+            jobs.append(on_dataset)
+    if "class_penalty" in request.study.probes and sources_with(*TRAINING_COST):
+        for learner in ("ripper", "svm"):
+            jobs.append(
+                _plan_timing("class_penalty", learner, CLASS_PENALTY, request.study.seed, request)
+            )
+    return jobs
+
+
+def _plan_timing(
+    probe: str, learner: str, binarizations: list[str], seed: int, request: Request
+) -> Job:
+    """On synthetic data."""
+    methods = [MethodId(learner, binarization) for binarization in binarizations]
+    recipes = {method: recipe_of(str(method), request) for method in methods}
+    parts = [part for recipe in recipes.values() for part in recipe.parts]
+    code = code_key(["rrlearn.evaluation.timings"], parts)
+    return Job(
+        rule="time_methods",
+        subject=f"{probe}/{learner}",
+        key=digest(probe, seed, list(map(recipe_key, recipes.values())), code),
+        inputs={"dataset": [], "folds": []},
+        settings={"probe": probe, "recipes": recipes, "seed": seed},
+        seconds=60,
+        mem_mb=900,
+    )

@@ -1,0 +1,189 @@
+"""Calibrate each method, and blend them, from their stored out-of-fold probabilities."""
+
+from dataclasses import replace
+from itertools import cycle
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rrlearn.ensembles.blend import Mixture, select_shares
+from rrlearn.metrics.base import Metric
+from rrlearn.multiclass.temperature import Scaling, fit_scaling
+from rrlearn.scoring.frames import rows_of, table_of
+from rrlearn.scoring.runs import Run, Runs
+from rrlearn.study.names import BLEND, MethodId
+
+# A few parameters need no more rows than a sample of this many probabilities has.
+MAX_PROBABILITIES = 200_000
+MIN_SAMPLE_ROWS = 2000
+
+
+class Ingredient(NamedTuple):
+    """One member of a `Formula`, as a row of a table."""
+
+    method: MethodId
+    share: float
+    temperature: float
+    smoothing: float
+    overall_temperature: float  # the same for all members, like the next
+    overall_smoothing: float
+
+
+class Formula(NamedTuple):
+    """How a candidate's probabilities follow from those of one method, or of several."""
+
+    members: list[MethodId]
+    mixture: Mixture
+
+    def apply(self, probabilities: dict[MethodId, np.ndarray]) -> np.ndarray:
+        """The candidate's probabilities, given each method's."""
+        return self.mixture.apply(probabilities[member] for member in self.members)
+
+    def to_table(self) -> pd.DataFrame:
+        """A `Ingredient` for each."""
+        scalings, shares, overall = self.mixture
+        rows = [
+            Ingredient(method, share, *scaling, *overall)
+            for method, share, scaling in zip(self.members, shares, scalings, strict=True)
+        ]
+        return table_of(rows, Ingredient)
+
+    @classmethod
+    def from_table(cls, table: pd.DataFrame) -> "Formula":
+        """The reverse of `to_table`."""
+        rows = rows_of(table, Ingredient)
+        mixture = Mixture(
+            scalings=[Scaling(row.temperature, row.smoothing) for row in rows],
+            shares=[row.share for row in rows],
+            overall=Scaling(rows[0].overall_temperature, rows[0].overall_smoothing),
+        )
+        return cls([row.method for row in rows], mixture)
+
+
+class OutOfFold(NamedTuple):
+    """Each method's probabilities for the same rows, on which none of them was trained."""
+
+    probabilities: dict[MethodId, np.ndarray]
+    truth: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, runs: dict[MethodId, list[Run]], metric: Metric) -> "OutOfFold":
+        """The rows of all repeats together."""
+        shared = next(iter(runs.values()))
+        return cls(
+            {method: np.vstack([run.probabilities for run in own]) for method, own in runs.items()},
+            np.concatenate([run.truth for run in shared]),
+            np.concatenate([run.weight_under(metric) for run in shared]),
+        )
+
+    def take(self, rows: np.ndarray) -> "OutOfFold":
+        """These rows."""
+        probabilities = {method: own[rows] for method, own in self.probabilities.items()}
+        return OutOfFold(probabilities, self.truth[rows], self.weights[rows])
+
+    def sample(self) -> "OutOfFold":
+        """As many rows as fitting needs. They never vary."""
+        n_rows, n_classes = next(iter(self.probabilities.values())).shape
+        size = max(MAX_PROBABILITIES // n_classes, MIN_SAMPLE_ROWS)
+        if n_rows <= size:
+            return self
+        return self.take(np.random.default_rng(0).choice(n_rows, size, replace=False))
+
+
+def fit_formulas(held_out: OutOfFold) -> dict[MethodId, Formula]:
+    """Each method alone and calibrated, and then the blend."""
+    held_out = held_out.sample()
+    probabilities, truth, weights = held_out
+    scalings = {method: fit_scaling(own, truth, weights) for method, own in probabilities.items()}
+    formulas = {
+        method: Formula([method], Mixture([scaling], shares=[1.0]))
+        for method, scaling in scalings.items()
+    }
+    return formulas | {BLEND: _fit_blend(held_out, scalings)}
+
+
+def _fit_blend(held_out: OutOfFold, scalings: dict[MethodId, Scaling]) -> Formula:
+    probabilities, truth, weights = held_out
+    methods = list(scalings)
+    shares = np.full(len(methods), 1 / len(methods))  # as long as no row says otherwise
+    if len(truth):
+        of_truth = (np.arange(len(truth)), truth)
+        calibrated = [scalings[method].apply(probabilities[method])[of_truth] for method in methods]
+        shares = select_shares(np.array(calibrated), weights)
+    places = np.argsort(-shares, stable=True)[: np.count_nonzero(shares)]
+    members = [methods[place] for place in places]
+    mixture = Mixture([scalings[member] for member in members], shares[places].tolist())
+    overall = fit_scaling(Formula(members, mixture).apply(probabilities), truth, weights)
+    return Formula(members, mixture._replace(overall=overall))
+
+
+def applied(formulas: dict[MethodId, Formula], predictions: Runs) -> Runs:
+    """The candidates' predictions for test rows that the formulas have not seen."""
+    repeats = [
+        _as_runs(_apply(formulas, _probabilities(runs)), runs) for runs in _repeats(predictions)
+    ]
+    return _joined(repeats, predictions)
+
+
+def cross_fitted(predictions: Runs, metric: Metric, fitted_on: Runs | None = None) -> Runs:
+    """The candidates' predictions for each fold, by formulas fitted on rows that may train it.
+
+    So no candidate is scored on the rows that calibrated it, or that chose its members. The
+    formulas are fitted on these same predictions, or on those of another case in `fitted_on`.
+    """
+    data = predictions.data
+    repeats = []
+    for runs, source in zip(_repeats(predictions), cycle(_repeats(fitted_on or predictions))):
+        held_out = OutOfFold.of({method: [run] for method, run in source.items()}, metric)
+        source_rows = next(iter(source.values())).row
+        any_run = next(iter(runs.values()))
+        folds = any_run.fold
+        by_fold = []
+        for fold in np.unique(folds):
+            is_test = np.isin(np.arange(len(data.labels)), any_run.row[folds == fold])
+            may_train = data.outer_splitter.may_train(is_test)
+            formulas = fit_formulas(held_out.take(may_train[source_rows]))
+            tested = {method: run.probabilities[folds == fold] for method, run in runs.items()}
+            by_fold.append(_apply(formulas, tested))
+        place_of_row = np.argsort(np.argsort(folds, stable=True))
+        joined = {
+            name: np.vstack([part[name] for part in by_fold])[place_of_row] for name in by_fold[0]
+        }
+        repeats.append(_as_runs(joined, runs))
+    return _joined(repeats, predictions)
+
+
+def _repeats(predictions: Runs) -> list[dict[MethodId, Run]]:
+    by_repeat = zip(*predictions.by_method.values(), strict=True)
+    return [dict(zip(predictions.by_method, runs, strict=True)) for runs in by_repeat]
+
+
+def _joined(repeats: list[dict[MethodId, Run]], like: Runs) -> Runs:
+    return like._replace(by_method={name: [runs[name] for runs in repeats] for name in repeats[0]})
+
+
+def _probabilities(runs: dict[MethodId, Run]) -> dict[MethodId, np.ndarray]:
+    return {method: run.probabilities for method, run in runs.items()}
+
+
+def _apply(
+    formulas: dict[MethodId, Formula], probabilities: dict[MethodId, np.ndarray]
+) -> dict[MethodId, np.ndarray]:
+    return {name: formula.apply(probabilities) for name, formula in formulas.items()}
+
+
+def _as_runs(
+    candidates: dict[MethodId, np.ndarray], methods: dict[MethodId, Run]
+) -> dict[MethodId, Run]:
+    """Calibration changes no label, so only the blend has labels of its own."""
+    runs = {}
+    for name, probabilities in candidates.items():
+        if name == BLEND:
+            any_run = next(iter(methods.values()))
+            run = replace(any_run, predicted=probabilities.argmax(axis=1), records=[])
+        else:
+            run = methods[name]
+        runs[name] = replace(run, probabilities=probabilities.astype(np.float32))
+    return runs

@@ -1,0 +1,1 @@
+"""The sections of a report that compares methods across data sets."""

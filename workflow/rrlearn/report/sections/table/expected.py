@@ -1,0 +1,98 @@
+"""For one table: what to expect of the saved model, and on which new rows."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from rrlearn.analysis.findings import Findings
+from rrlearn.data.splitters import Unit
+from rrlearn.metrics.display import shown_value
+from rrlearn.report.blocks import ReportTable
+from rrlearn.report.scale import Scale
+from rrlearn.report.words import Words, listed, opening
+
+
+def sentences(findings: Findings, words: Words) -> Iterator[str]:
+    """The headline's figure, and then that of each other case with its flag."""
+    saved = findings.recommended
+    if pd.isna(saved.loss):
+        return
+    scale = Scale(words.metric)
+    headline, *others = _scores(findings, words).itertuples()
+    weight = findings.study.table.weight
+    weighted = f", weighted by “{weight}”," if weight else ""
+    yield (
+        f"On new rows {headline.meaning}, expect its {words.metric.label}{weighted} to be "
+        f"{scale.about(headline.estimate, headline.low, headline.high)}."
+    )
+    accuracy = "weighted accuracy" if weight else "accuracy"
+    if words.loss == "error":
+        article = "a" if weight else "an"
+        yield f"That is {article} {accuracy} of about {100 * (1 - saved.loss):.1f} %."
+    else:
+        error_pct = 100 * findings.candidates.set_index("method")["error"][saved.method]
+        yield (
+            f"Its measured {accuracy} is {100 - error_pct:.1f} %, and its error {error_pct:.1f} %."
+        )
+    for case in others:
+        yield (
+            f"On new rows {case.meaning}, expect its {words.metric.label} to be "
+            f"{scale.about(case.estimate, case.low, case.high)}."
+        )
+        if case.option:
+            yield f"If that is your case, add {case.option}."
+
+
+def grounds(findings: Findings) -> Iterator[str]:
+    """How the folds stand for those rows."""
+    table = findings.study.table
+    (size,) = findings.sizes.itertuples()
+    if len(table.notes["cases"]) > 1:
+        yield "The rest of this page is about the first of these cases."
+    if table.headline["folds"]:
+        yield f"The folds were {table.headline['folds']}."
+    if findings.unit is Unit.PERIOD and size.folds > 1:
+        yield (
+            f"The interval is for the next period, and holds the spread between the {size.folds} "
+            "tested ones. Further ahead, the model may do worse."
+        )
+
+
+def doubts(findings: Findings) -> Iterator[str]:
+    """What flatters the figure, and what the rows could not estimate."""
+    yield from findings.study.table.notes["doubts"]
+    (size,) = findings.sizes.itertuples()
+    if size.untested_classes:
+        classes = listed((f"“{name}”" for name in size.untested_classes), 5)
+        yield f"How well the model finds {classes} cannot be estimated, since no fold tested that."
+
+
+def table(findings: Findings, words: Words) -> ReportTable:
+    """A line for each case."""
+    scale = Scale(words.metric)
+    digits = scale.digits
+    score = f"{{estimate:.{digits}f}}| [{{low:.{digits}f}}, {{high:.{digits}f}}]"
+    columns = {
+        "New rows": "{meaning}",
+        opening(scale.axis): score,
+    }
+    caption = "What to expect of the saved model, with the 95 % interval."
+    scores = _scores(findings, words).drop(columns="option")
+    return ReportTable("expected", caption, scores, columns)
+
+
+def _scores(findings: Findings, words: Words) -> pd.DataFrame:
+    """In the metric's own units and direction."""
+    expected = findings.expected
+    cases = pd.DataFrame(findings.study.table.notes["cases"])
+    low, high = (shown_value(words.metric, expected[end]) for end in ("low", "high"))
+    if words.metric.higher_is_better:
+        low, high = high, low
+    columns = {
+        "rows": expected["rows"],
+        "metric": findings.study.metric,
+        "estimate": shown_value(words.metric, expected["loss"]),
+        "low": low,
+        "high": high,
+    }
+    return pd.DataFrame(columns).join(cases[["meaning", "option"]])

@@ -1,0 +1,58 @@
+"""For one table: which columns matter to the saved model."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from rrlearn.analysis.findings import Findings
+from rrlearn.report.blocks import Block, Chart, Folded, ReportTable
+from rrlearn.report.drawing import GREY, Sheet
+from rrlearn.report.words import Words, counted, listed
+
+MAX_DRAWN = 15
+MAX_NAMED = 3
+
+
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """The rise in log loss when each column is shuffled."""
+    table = findings.importance
+    clear = table.loc[table["low"] > 0, "column"]
+    if len(clear):
+        names = listed(f"“{name}”" for name in clear[:MAX_NAMED])
+        yield f"The model relies most on {names}."
+    else:
+        yield "No single column clearly matters to the model."
+    text = (
+        f"The model was fitted on one fold's training rows, and each column in turn was shuffled "
+        f"among {counted(table['rows'].iloc[0], 'held-out row')}. Columns that say the same can "
+        "stand in for each other, and then each looks unimportant."
+    )
+    notes = findings.study.table.notes
+    hidden = notes["telling"] and notes["telling"]["entity"]
+    if hidden:
+        text += f" “{hidden}” is not among them, since the model ignores it where it is new."
+    if len(notes["columns"]) - bool(hidden) > len(table):
+        text += (
+            f" Only {len(table)} columns were tried: those of categories or text, and the numbers "
+            "that differ most between the classes of the training rows."
+        )
+    yield text
+    caption = "The rise in log loss when a column is shuffled, with its 95 % interval."
+    yield Chart("importance", caption, partial(_figure, table[:MAX_DRAWN]))
+    columns = {
+        "Column": "{column}",
+        "Rise in log loss": "{log_loss:.3f} [{low:.3f}, {high:.3f}]",
+        "Rise in error, points": "{error_pct:.1f}",
+    }
+    yield Folded("All columns", [ReportTable("importance", caption, table, columns)])
+
+
+def _figure(table: pd.DataFrame, sheet: Sheet) -> Figure:
+    figure, (panel,) = sheet.labelled_rows(list(table["column"]))
+    panel.axvline(0, color=GREY, linewidth=0.8)
+    margins = table["high"] - table["log_loss"]
+    panel.errorbar(table["log_loss"], range(len(table)), xerr=margins, fmt="o")
+    panel.set_xlabel("rise in log loss")
+    return figure

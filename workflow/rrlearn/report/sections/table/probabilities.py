@@ -1,0 +1,94 @@
+"""For one table: how far the saved model's probabilities can be trusted, and when to abstain."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from rrlearn.analysis.findings import Findings
+from rrlearn.report import charts
+from rrlearn.report.blocks import Block, Chart, ReportTable
+from rrlearn.report.drawing import Sheet
+from rrlearn.report.words import Words, listed
+from rrlearn.scoring.calibration import reliability
+
+SMALL_GAP = 0.05
+BEYOND_CHANCE = 2  # times the gap that exact probabilities would show
+
+
+def trust(findings: Findings, words: Words) -> str:
+    """In words, from the rows that the calibration had not seen."""
+    gap, chance_gap, boldness = reliability(findings.calibration)
+    rows = f"new rows {findings.study.table.headline['meaning']}"
+    counting = _counting(findings, words)
+    if gap <= SMALL_GAP and counting:
+        verdict = f"On {rows}, its probabilities hold only {counting}, and not for plain counts."
+    elif gap <= SMALL_GAP:
+        verdict = f"On {rows}, its probabilities can be taken at face value."
+    elif gap <= BEYOND_CHANCE * chance_gap:
+        verdict = (
+            f"The tested {findings.unit}s are too few to vouch for its probabilities on {rows}."
+        )
+    else:
+        fault = "bold" if boldness > 0 else "modest"
+        verdict = (
+            f"On {rows}, take its probabilities as a rough guide: on the whole, they are too "
+            f"{fault}."
+        )
+    if gap > SMALL_GAP and counting:
+        verdict += f" They are meant to hold {counting}, and not for plain counts."
+    return (
+        f"{verdict} The probability of the predicted class was on average {100 * gap:.1f} points "
+        f"from the share that was right, where chance alone would give {100 * chance_gap:.1f}."
+    )
+
+
+def _counting(findings: Findings, words: Words) -> str:
+    """How rows were counted in calibrating and in judging the probabilities, if not alike."""
+    conditions = []
+    if weight := findings.study.table.weight:
+        conditions.append(f"rows count by “{weight}”")
+    if words.metric.balanced:
+        conditions.append("all classes are made equally common")
+    return f"where {listed(conditions)}" if conditions else ""
+
+
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """The calibration curve, and the error against the coverage."""
+    text = (
+        "Each method's probabilities are calibrated by a temperature, which is fitted on its "
+        "predictions for held-out rows. The figures here come from yet other rows."
+    )
+    if counting := _counting(findings, words):
+        text += f" The probabilities and the curve are those {counting}."
+    yield text
+    yield charts.calibration(findings.calibration, [findings.recommended.method], words)
+
+    table = findings.abstention
+    if len(table) < 2:
+        return
+    yield (
+        "To make fewer errors, leave the rows with a low confidence to a person. The confidence is "
+        "the probability of the predicted class, which rrlearn predict --confidence writes."
+    )
+    caption = "The error on the rows that the model answers, with Wilson's 95 % interval."
+    if weight := findings.study.table.weight:
+        caption += f" Rows count by “{weight}”."
+    yield Chart("abstention", caption, partial(_error_against_coverage, table))
+    columns = {
+        "Confidence from": "{confidence:.3f}",
+        "Rows answered": "{coverage_pct:.0f} %",
+        "Error on those, %": "{error_pct:.1f} [{low_pct:.1f}, {high_pct:.1f}]",
+    }
+    yield ReportTable("abstention", caption, table, columns)
+
+
+def _error_against_coverage(table: pd.DataFrame, sheet: Sheet) -> Figure:
+    figure, (panel,) = sheet.canvas(3.0)
+    coverage = table["coverage_pct"]
+    panel.fill_between(coverage, table["low_pct"], table["high_pct"], alpha=0.2, linewidth=0)
+    panel.plot(coverage, table["error_pct"], marker="o")
+    panel.set(xlabel="rows answered, the most confident first, %", ylabel="error on those, %")
+    panel.set(xlim=(0, 102), ylim=(0, None))
+    return figure

@@ -1,0 +1,1 @@
+"""From the predictions on one data set to its metrics and paired tests."""

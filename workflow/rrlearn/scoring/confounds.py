@@ -1,0 +1,54 @@
+"""What two methods got differently beside the methods themselves: columns, or tuning."""
+
+from collections.abc import Iterator, Mapping
+from math import prod
+
+from rrlearn.study.recipe import Recipe
+from rrlearn.tuning.settings import LEAVE_ONE_OUT
+
+SEPARATOR = "; "
+# For each field of a learner's `Treatment`, what False and True mean.
+TREATMENTS = {
+    "indicators": ("whole categories", "categories as indicator columns"),
+    "imputed": ("missing values as they are", "missing values filled in"),
+    "scaled": ("unscaled numbers", "scaled numbers"),
+}
+SEARCHES = {"grid": "a grid", "growing": "a growing grid", "line": "a line search"}
+
+
+def unlike_columns(first: Mapping[str, bool | None], second: Mapping[str, bool | None]) -> str:
+    """A clause for each way in which two methods' columns differed on one data set."""
+    clauses = []
+    for aspect, meanings in TREATMENTS.items():
+        own = first.get(aspect)
+        other = second.get(aspect)
+        if own is not None and other is not None and own != other:
+            clauses.append(_clause(meanings[own], meanings[other]))
+    return SEPARATOR.join(clauses)
+
+
+def differences(columns: list[str], first: Recipe, second: Recipe) -> str:
+    """All clauses of `unlike_columns` on some data sets, and one for unlike tuning."""
+    clauses = [clause for text in columns if text for clause in text.split(SEPARATOR)]
+    budgets = [" ".join(_budget(recipe)) for recipe in (first, second)]
+    if budgets[0] != budgets[1]:
+        clauses.append(_clause(*budgets))
+    return SEPARATOR.join(dict.fromkeys(clauses))
+
+
+def _clause(first: str, second: str) -> str:
+    return f"the first had {first}, and the second {second}"
+
+
+def _budget(recipe: Recipe) -> Iterator[str]:
+    tuning = recipe.tuning
+    if tuning is None:
+        yield "no tuning"
+        return
+    candidates = prod(map(len, tuning.search.values()))
+    yield f"{SEARCHES[tuning.strategy]} of {candidates} settings"
+    yield "by leave-one-out" if tuning.folds == LEAVE_ONE_OUT else f"by {tuning.folds} folds"
+    if tuning.rows:
+        yield f"on up to {tuning.rows:,} rows"
+    if tuning.scope == "each":
+        yield "for each model"

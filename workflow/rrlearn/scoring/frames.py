@@ -1,0 +1,109 @@
+"""The data frames of the analysis, and their stored form.
+
+A table names a data set by the two columns `DATASET`, and methods by a `MethodId`.
+"""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import field, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+import pyarrow as pa
+
+from rrlearn.study.names import DatasetId, MethodId
+from rrlearn.support import storage
+from rrlearn.support.errors import InputError
+
+DATASET = ["dataset", "protocol"]
+METHOD_COLUMNS = ("method", "first", "second", "baseline", "best", "advised")
+
+Row = TypeVar("Row", bound=Any)  # a NamedTuple
+Tables = TypeVar("Tables")  # a dataclass of data frames
+
+
+def save_frame(path: Path, table: pd.DataFrame) -> None:
+    """Store a data frame, without its index."""
+    methods = table.columns.intersection(METHOD_COLUMNS)
+    texts = {name: table[name].map(str, na_action="ignore") for name in methods}
+    stored = pa.Table.from_pandas(table.assign(**texts), preserve_index=False, nthreads=1)
+    storage.write_table(path, stored)
+
+
+def load_frame(path: Path) -> pd.DataFrame:
+    """The data frame that `save_frame` stored."""
+    stored = storage.read_table(path)
+    table = stored.to_pandas(use_threads=False)
+    for column in stored.schema:
+        values = stored[column.name].to_pylist()
+        if column.name in METHOD_COLUMNS:
+            methods = [text and MethodId.parse(text) for text in values]
+            table[column.name] = pd.Series(methods, dtype=object)
+        elif pa.types.is_list(column.type):
+            table[column.name] = pd.Series(values, dtype=object)
+    return table
+
+
+def save_tables(folder: Path, tables: Any) -> None:
+    """Store each field of a dataclass of data frames as a file."""
+    for name, table in vars(tables).items():
+        save_frame(folder / f"{name}.parquet", table)
+
+
+def load_tables(folder: Path, kind: type[Tables]) -> Tables:
+    """What `save_tables` stored. The folder is one job's output, which is made as a whole."""
+    names = [each.name for each in fields(kind)]  # type: ignore[arg-type]
+    try:
+        return kind(**{name: load_frame(folder / f"{name}.parquet") for name in names})
+    except InputError as error:
+        raise storage.damaged(folder) from error
+
+
+def stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Several tables as one."""
+    # An empty table's columns have no types, and would spoil those of the others.
+    if filled := [table for table in tables if len(table)]:
+        return pd.concat(filled, ignore_index=True)
+    return tables[0] if tables else pd.DataFrame()
+
+
+def no_table() -> Any:
+    """The default of a dataclass's field for a table that a study may lack."""
+    return field(default_factory=pd.DataFrame)
+
+
+def table_of(rows: Iterable[Row], kind: type[Row]) -> pd.DataFrame:
+    """A table with a column for each field of a named tuple, even if there is no row."""
+    return pd.DataFrame(list(rows), columns=kind._fields)
+
+
+def rows_of(table: pd.DataFrame, kind: type[Row]) -> list[Row]:
+    """A table's rows as named tuples. Other columns than their fields are left out."""
+    fields = table[list(kind._fields)]
+    return [kind(*values) for values in fields.itertuples(index=False)]
+
+
+def datasets_of(table: pd.DataFrame) -> list[DatasetId]:
+    """The data set of each row."""
+    return list(map(DatasetId, table["dataset"], table["protocol"]))
+
+
+def with_dataset(table: pd.DataFrame, dataset: DatasetId) -> pd.DataFrame:
+    """The table with two more columns in front, which name its data set."""
+    named = table.assign(dataset=dataset.name, protocol=dataset.protocol)
+    return named[[*DATASET, *table.columns]]
+
+
+def on_datasets(table: pd.DataFrame, datasets: Iterable[DatasetId]) -> pd.DataFrame:
+    """The rows of some data sets."""
+    wanted = set(datasets)
+    return table.loc[[dataset in wanted for dataset in datasets_of(table)]]
+
+
+def in_order(
+    table: pd.DataFrame, keys: Iterable[Hashable], order: Iterable[Hashable]
+) -> pd.DataFrame:
+    """Sort a table by the places of its rows' keys in `order`, and leave out the other rows."""
+    places = {key: place for place, key in enumerate(dict.fromkeys(order))}
+    placed = sorted((places[key], row) for row, key in enumerate(keys) if key in places)
+    return table.iloc[[row for _, row in placed]].reset_index(drop=True)

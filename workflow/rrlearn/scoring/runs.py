@@ -1,0 +1,127 @@
+"""The predictions on one data set, by method and repeat."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rrlearn.data.dataset import Dataset
+from rrlearn.evaluation.predictions import FoldRecord, Predictions
+from rrlearn.metrics.base import Metric, Scored
+from rrlearn.multiclass.base import Description
+from rrlearn.stats.units import Units
+from rrlearn.study.description import Origin
+from rrlearn.study.names import MethodId
+
+TIE = 1e-5  # probabilities that differ by a smaller share are tied
+
+
+@dataclass(frozen=True)
+class Run(Scored):
+    """One method on one repeat. Each array has an entry for each test row."""
+
+    row: np.ndarray
+    fold: np.ndarray
+    weight: np.ndarray
+    records: list[FoldRecord]  # one a fold
+
+    @classmethod
+    def of(cls, parts: list[Predictions], decoder: str, weights: np.ndarray) -> "Run":
+        """Join the parts by their folds, so that all methods list the rows alike."""
+        parts = sorted(parts, key=lambda part: part.columns["fold"][0])
+
+        def joined(name: str) -> np.ndarray:
+            columns = [part.columns[name] for part in parts]
+            return np.concatenate(columns) if len(columns) > 1 else columns[0]
+
+        return cls(
+            truth=joined("label"),
+            predicted=joined(f"prediction:{decoder}"),
+            probabilities=joined(f"probabilities:{decoder}"),
+            row=joined("row"),
+            fold=joined("fold"),
+            weight=weights[joined("row")],
+            records=[record for part in parts for record in part.record["folds"][decoder]],
+        )
+
+    @cached_property
+    def confidence(self) -> np.ndarray:
+        """The probability of the predicted class."""
+        return self.probabilities.max(axis=1)
+
+    @cached_property
+    def rivals(self) -> tuple[np.ndarray, np.ndarray]:
+        """How many classes rank above the true one, and how many are level with it."""
+        own = self.true_probability[:, None]
+        above = (self.probabilities > own * (1 + TIE)).sum(axis=1, dtype=np.int32)
+        not_below = (self.probabilities >= own * (1 - TIE)).sum(axis=1, dtype=np.int32)
+        tied = not_below - above - 1
+        # A tie for the first place has been broken, by the decoder's own rule.
+        lost_tie = above == 0
+        return np.where(self.wrong, above + lost_tie, 0), np.where(self.wrong, tied - lost_tie, 0)
+
+    @property
+    def mean_rank(self) -> float:
+        """Of the true class, from 1."""
+        above, tied = self.rivals
+        return 1 + np.mean(above + tied / 2)
+
+    @property
+    def wrong(self) -> np.ndarray:
+        """Whether each row is predicted wrongly."""
+        return self.truth != self.predicted
+
+    def loss(self, metric: Metric) -> float:
+        """Over all of its rows."""
+        return metric.loss(self, self.weight)
+
+    def weight_under(self, metric: Metric) -> np.ndarray:
+        """The rows' weights as in training: under a balanced metric, all classes weigh the same."""
+        if not metric.balanced:
+            return self.weight
+        return self.weight / np.bincount(self.truth, self.weight)[self.truth]
+
+    def top(self, k: int) -> float:
+        """The share of rows whose true class is among the first k, with ties broken by chance."""
+        above, tied = self.rivals
+        chances = (k - above) / (tied + 1)
+        return float(np.average(chances.clip(0, 1), weights=self.weight))
+
+
+class Runs(NamedTuple):
+    """All that the methods predicted on one data set."""
+
+    data: Dataset
+    by_method: dict[MethodId, list[Run]]  # one a repeat
+    rules: dict[MethodId, list[Description]]  # of the first fold, for the methods that have any
+
+    @classmethod
+    def of(cls, data: Dataset, predicted: list[tuple[Origin, Predictions]]) -> "Runs":
+        """The methods come in the order given, each followed by its other decoders."""
+        parts: dict[MethodId, dict[int, list[Predictions]]] = defaultdict(lambda: defaultdict(list))
+        rules = {}
+        for origin, predictions in predicted:
+            if origin.repeat == 0 and predictions.record.get("rules"):
+                rules[origin.method] = [Description(*each) for each in predictions.record["rules"]]
+            for decoder in predictions.record["folds"]:
+                parts[origin.method.decoded_by(decoder)][origin.repeat].append(predictions)
+        trained = [origin.method for origin, _ in predicted]
+        by_method = {}
+        for method in sorted(parts, key=lambda method: trained.index(method.as_trained)):
+            repeats = [own for _, own in sorted(parts[method].items())]
+            by_method[method] = [Run.of(own, method.decoder, data.table.weights) for own in repeats]
+        return cls(data, by_method, rules)
+
+    @property
+    def any_run(self) -> Run:
+        """One that stands for all in what they share: the test rows and their weights."""
+        return next(iter(self.by_method.values()))[0]
+
+    @property
+    def units(self) -> Units:
+        """The independent units of the first repeat's test rows."""
+        run = self.any_run
+        splitter = self.data.outer_splitter
+        return Units(splitter.unit, splitter.units(run.row, run.fold), run.weight)

@@ -1,0 +1,1 @@
+"""Intervals, tests and effect sizes, and the verdicts that follow from them."""

@@ -1,0 +1,44 @@
+"""Refuse the names in a config or a study file that stand for nothing."""
+
+from fnmatch import fnmatchcase
+
+from rrlearn.datasets.catalog import catalog
+from rrlearn.study.request import Request
+from rrlearn.support.errors import InputError, unknown
+
+
+def check_dataset_names(request: Request, builtin: list[str]) -> None:
+    """Refuse two data sets of one name, and one in the config that the study lacks."""
+    own = [str(table.name) for table in request.study.tables]
+    for name in own:
+        if own.count(name) > 1 or name in builtin:
+            raise InputError(
+                f"{request.source}: two data sets are called '{name}'. Give one a name."
+            )
+    names = dict.fromkeys([*builtin, *own])
+    for name in request.config.datasets:
+        if name not in names:
+            raise unknown("data set in this study", name, names)
+    caps = request.study.sample_rows
+    for name in caps if isinstance(caps, dict) else ():
+        if name not in names:
+            raise unknown(f"data set in the sample_rows of {request.source}:", name, names)
+    for name in request.config.exclude:
+        if name not in names and name not in catalog():
+            raise unknown("data set", name, dict.fromkeys([*names, *catalog()]))
+
+
+def check_method_names(request: Request, names: list[str]) -> None:
+    """Refuse a pattern in the config, or a side of a comparison, that names nothing."""
+    for pattern in request.config.methods:
+        if not any(fnmatchcase(name, pattern) for name in names):
+            raise unknown("method in this study", pattern, names)
+    decoders = [name for block in request.study.blocks for name in block.decoders]
+    place = f"in the comparisons of {request.source}:"
+    for pair in (*request.study.comparisons, *request.study.secondary):
+        for side in pair:
+            method, slash, decoder = side.partition("/")
+            if method not in names:
+                raise unknown(f"method {place}", method, names)
+            if slash and decoder not in decoders:
+                raise unknown(f"decoder {place}", decoder, decoders)

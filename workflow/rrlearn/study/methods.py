@@ -1,0 +1,104 @@
+"""From a method's name to its recipe, refusing what makes no sense."""
+
+from dataclasses import replace
+from inspect import signature
+from typing import Any
+
+from rrlearn.ensembles.method import NO_ENSEMBLE, Method
+from rrlearn.multiclass.coded import Predefined
+from rrlearn.parts import METRICS
+from rrlearn.study.names import MethodId
+from rrlearn.study.part_names import (
+    binarization_fields,
+    ensemble_fields,
+    learner_part,
+    learner_settings,
+)
+from rrlearn.study.plugins import (
+    errors_of,
+    try_binarization,
+    try_ensemble,
+    try_learner,
+)
+from rrlearn.study.recipe import Part, Recipe
+from rrlearn.study.request import Request
+from rrlearn.study.sources import Source
+from rrlearn.support.errors import InputError, unknown
+from rrlearn.support.references import resolve
+from rrlearn.tables.notes import INDEPENDENT_CASES
+from rrlearn.tuning.settings import LEAVE_ONE_OUT
+
+
+def recipe_of(name: str, request: Request) -> Recipe:
+    """Check the method `learner.binarization.ensemble`, with the study's settings for it."""
+    study = request.study
+    with errors_of(f"{request.source}, method {name}"):
+        if name.count(".") != 2 or "/" in name:
+            raise InputError("A method is learner.binarization.ensemble, as in c45.native.none.")
+        method_id = MethodId.parse(name)
+        settings = learner_settings(method_id.learner, study)
+        recipe = Recipe(
+            learner=learner_part(settings.base or method_id.learner, request),
+            params=settings.params,
+            tuning=settings.tune,
+            metric=Part(METRICS[study.metric]) if settings.tune else None,
+            **binarization_fields(method_id.binarization, request),
+            **ensemble_fields(method_id.ensemble, request),
+        )
+        _check_parameters(recipe)
+        method = recipe.build()
+        method.binarization.check(method.learner, 3)
+        _check_tuning(recipe, method)
+        if recipe.learner.is_plugin:
+            try_learner(method.learner)
+        balanced = resolve(METRICS[study.metric]).balanced and method.learner.weighted
+        if recipe.ensemble.is_plugin:
+            try_ensemble(method, balanced)
+    return replace(recipe, balanced=balanced)
+
+
+def check_on(source: Source, method_id: MethodId, recipe: Recipe) -> None:
+    """Refuse a data set that the method cannot run on."""
+    method = recipe.untuned
+    table = source.user_table
+    with errors_of(f"{method_id} on {source.id.name}"):
+        method.binarization.check(method.learner, source.size.classes)
+        try_binarization(recipe, source.size)
+        method.binarization.workload(source.size.classes)  # builds a fixed code
+        method.learner.check(source.size.train_rows)
+        if table and table.weight and not method.learner.weighted:
+            raise InputError("The learner takes no weights. Leave it out, or the option 'weight'.")
+        leaves_one_out = recipe.tuning and recipe.tuning.folds == LEAVE_ONE_OUT
+        if leaves_one_out and table and table.headline["rows"] not in INDEPENDENT_CASES:
+            raise InputError(
+                f"The folds are {table.headline['folds']}, which leaving out one row would "
+                "ignore. Tune with folds, or give the table 'split: random' and no other split."
+            )
+
+
+def _check_parameters(recipe: Recipe) -> None:
+    """Refuse an unknown parameter, and each candidate value that the learner refuses."""
+    search: dict[str, list[Any]] = recipe.tuning.search if recipe.tuning else {}
+    valid = signature(resolve(recipe.learner.reference)).parameters
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in valid.values())
+    for name in [*recipe.params, *search]:
+        if name not in valid and not takes_any:
+            raise unknown("parameter", name, valid)
+    for name, values in search.items():
+        for value in values:
+            recipe.build({name: value})
+
+
+def _check_tuning(recipe: Recipe, method: Method) -> None:
+    if recipe.tuning is None:
+        return
+    if recipe.tuning.scope == "each" and recipe.ensemble.is_plugin:
+        raise InputError("An ensemble of your own is tuned as a whole. Leave out 'scope: each'.")
+    if recipe.tuning.folds != LEAVE_ONE_OUT:
+        return
+    has_formula = hasattr(method.learner, "leaving_one_out")
+    is_alone = recipe.ensemble.load() is NO_ENSEMBLE
+    # A code or a decoder that learns from the rows would have seen the one that is left out.
+    is_blind = isinstance(method.binarization, Predefined) and recipe.decoder is None
+    if not (has_formula and is_alone and is_blind):
+        raise InputError("Only rlsc, under a fixed code and with no ensemble, can leave one out.")

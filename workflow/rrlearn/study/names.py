@@ -1,0 +1,73 @@
+"""The names of a study's data sets and methods."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from pydantic_core import core_schema
+
+CROSS_VALIDATION = "cv"
+HOLD_OUT = "holdout"
+DEFAULT_DECODER = "default"  # the one that belongs to the binarization
+
+
+class DatasetId(NamedTuple):
+    """A data set under one protocol."""
+
+    name: str
+    protocol: str  # CROSS_VALIDATION or HOLD_OUT
+
+    @property
+    def listed(self) -> str:
+        """As a study lists it."""
+        return self.name if self.protocol == CROSS_VALIDATION else f"{self.name}:{self.protocol}"
+
+
+@dataclass(frozen=True, order=True)
+class MethodId:
+    """A method with its decoder, by the names that the study gives its parts."""
+
+    learner: str
+    binarization: str
+    ensemble: str = "none"
+    decoder: str = DEFAULT_DECODER
+
+    @classmethod
+    def parse(cls, text: str) -> "MethodId":
+        """From `learner.binarization.ensemble`, which may end in `/decoder`, or from `blend`."""
+        if text == BLEND.learner:
+            return BLEND
+        method, _, decoder = text.partition("/")
+        learner, binarization, ensemble = method.split(".")
+        return cls(learner, binarization, ensemble, decoder or DEFAULT_DECODER)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
+        """A job's settings hold a method as its text."""
+        return core_schema.no_info_plain_validator_function(lambda given: cls.parse(str(given)))
+
+    def __str__(self) -> str:
+        method = ".".join(filter(None, (self.learner, self.binarization, self.ensemble)))
+        return method if self.has_default_decoder else f"{method}/{self.decoder}"
+
+    @property
+    def has_default_decoder(self) -> bool:
+        """Whether this is the method as it was trained."""
+        return self.decoder == DEFAULT_DECODER
+
+    @property
+    def is_native(self) -> bool:
+        """Whether one model takes all classes."""
+        return self.binarization == "native"
+
+    @property
+    def as_trained(self) -> "MethodId":
+        """The same binary models under their default decoder."""
+        return self.decoded_by(DEFAULT_DECODER)
+
+    def decoded_by(self, decoder: str) -> "MethodId":
+        """The same binary models under another decoder."""
+        return replace(self, decoder=decoder)
+
+
+MAJORITY = MethodId("majority", "native")
+BLEND = MethodId("blend", "", "")  # of a table's methods, which is one more candidate there

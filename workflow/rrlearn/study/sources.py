@@ -1,0 +1,148 @@
+"""A study's data sets: their sizes, and the repeats that run on them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rrlearn.data.folds import Folding, Sample
+from rrlearn.datasets.catalog import catalog
+from rrlearn.learners.base import Width
+from rrlearn.study.description import Origin, UserTable
+from rrlearn.study.names import CROSS_VALIDATION, HOLD_OUT, DatasetId, MethodId
+from rrlearn.study.request import Request
+from rrlearn.study.schema import StudyTable
+from rrlearn.study.width import estimate_width
+from rrlearn.support.errors import unknown
+from rrlearn.support.fingerprint import derive_seed
+from rrlearn.tables.options import TableOptions
+from rrlearn.tables.summary import TableSummary
+
+PROCESS_MB = 500  # Python, with the libraries
+
+
+class Size(NamedTuple):
+    """The size of a data set. A job loads all `rows`, also if it trains on a sample."""
+
+    rows: int
+    train_rows: int  # of one fold
+    columns: int
+    classes: int
+    width: Width
+
+    @property
+    def mem_mb(self) -> float:
+        """A process with a few copies of the table, and the probabilities of all rows."""
+        return PROCESS_MB + self.rows * (40 * self.columns + 24 * self.classes) / 2**20
+
+    @property
+    def seconds_to_read(self) -> float:
+        """An estimate of the time to parse it."""
+        return 1 + 2e-6 * self.rows * self.columns
+
+
+class Repeat(NamedTuple):
+    """One division of a data set into folds, which all methods share."""
+
+    case: int
+    number: int
+    folding: Folding
+    seed: int  # of the learners
+
+    def origin(self, method: MethodId) -> Origin:
+        """Of a method's predictions on these folds."""
+        return Origin(method, self.number, self.case, self.folding.validates)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A data set under one protocol, before it is prepared."""
+
+    id: DatasetId
+    size: Size
+    sample: Sample | None  # the rows that the study uses, if not all
+    # Of a user's own table.
+    options: TableOptions | None = None
+    summary: TableSummary | None = None
+    user_table: UserTable | None = None
+
+    def repeats(self, seed: int, n_folds: int, n_repeats: int, recommends: bool) -> list[Repeat]:
+        """A recommendation needs each case, and folds that leave a test file out."""
+
+        def repeat(case: int, number: int, folding: Folding) -> Repeat:
+            return Repeat(
+                case, number, folding, derive_seed(seed, "learners", self.id.name, number)
+            )
+
+        def folding(number: int) -> Folding:
+            return Folding(n_folds, derive_seed(seed, "folds", self.id.name, number), self.sample)
+
+        if self.id.protocol == HOLD_OUT:
+            given = repeat(0, 0, Folding(sample=self.sample))
+            validation = repeat(0, 0, folding(0)._replace(validates=True))
+            return [given, validation] if recommends else [given]
+        are_repeatable = self.summary.are_repeatable if self.summary else [True]
+        return [
+            repeat(case, number, folding(number))
+            for case, is_repeatable in enumerate(
+                are_repeatable if recommends else are_repeatable[:1]
+            )
+            for number in range(n_repeats if is_repeatable else 1)
+        ]
+
+
+def dataset_id(listed: str) -> DatasetId:
+    """From a study's `name`, or from `name:holdout` for the given split."""
+    name, _, protocol = listed.partition(":")
+    return DatasetId(name, protocol or CROSS_VALIDATION)
+
+
+def builtin_source(dataset: DatasetId, request: Request) -> Source:
+    """A data set of the catalog."""
+    name = dataset.name
+    if name not in catalog():
+        raise unknown("data set", name, catalog())
+    entry = catalog()[name]
+    protocols = [CROSS_VALIDATION, HOLD_OUT] if entry.n_train else [CROSS_VALIDATION]
+    if dataset.protocol not in protocols:
+        raise unknown(f"protocol for {name}", dataset.protocol, protocols)
+    n_train = entry.n_train if dataset.protocol == HOLD_OUT else None
+    sample = _sample(name, entry.rows, request)
+    train_rows = _train_rows(entry.rows, n_train, sample, request)
+    width = Width.of_numbers(entry.n_columns)
+    size = Size(entry.rows, train_rows, entry.n_columns, entry.classes, width)
+    return Source(dataset, size, sample)
+
+
+def user_source(table: StudyTable, summary: TableSummary, request: Request) -> Source:
+    """A user's own table."""
+    name = str(table.name)
+    notes = summary.notes
+    sample = _sample(name, notes["rows"], request)
+    train_rows = _train_rows(notes["rows"], summary.n_train, sample, request)
+    width = estimate_width(summary, train_rows)
+    return Source(
+        DatasetId(name, HOLD_OUT if summary.n_train else CROSS_VALIDATION),
+        Size(notes["rows"], train_rows, len(notes["columns"]), len(notes["classes"]), width),
+        sample,
+        table.options,
+        summary,
+        UserTable(notes, table.checksums(), _credit(table), table.weight),
+    )
+
+
+def _credit(table: StudyTable) -> str | None:
+    origin = f"OpenML {table.openml}" if table.openml else table.url
+    licence = table.licence and f"licence: {table.licence}"
+    return "; ".join(filter(None, (table.credit, origin, licence))) or None
+
+
+def _sample(name: str, rows: int, request: Request) -> Sample | None:
+    caps = request.study.sample_rows
+    cap = caps.get(name, 0) if isinstance(caps, dict) else caps
+    if not 0 < cap < rows:
+        return None
+    return Sample(cap, derive_seed(request.study.seed, "sample", name))
+
+
+def _train_rows(rows: int, n_train: int | None, sample: Sample | None, request: Request) -> int:
+    train_rows = n_train or rows - rows // request.study.folds
+    return train_rows * sample.size // rows if sample else train_rows

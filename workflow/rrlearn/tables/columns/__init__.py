@@ -1,0 +1,1 @@
+"""From a column's cells to its type, its role and its features."""

@@ -1,0 +1,198 @@
+"""From cells to the matrix that learners read. Training and all predictions take this one way."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rrlearn.data.table import UNSEEN, Column, Table
+from rrlearn.support.errors import InputError
+from rrlearn.tables.cells import HANDFUL, Cells
+from rrlearn.tables.checks.ranges import check_range, is_far_from
+from rrlearn.tables.columns.dates import parts_of, read_dates
+from rrlearn.tables.columns.decimal_mark import choose_marks
+from rrlearn.tables.columns.numeric import NOT_A_NUMBER, read_numbers
+from rrlearn.tables.options import FileOptions
+from rrlearn.tables.reading import Convention, Reading
+from rrlearn.tables.spelling import (
+    TRUTH_VALUES,
+    is_missing,
+    likeness,
+    match,
+    meaning,
+    quote,
+    share_of_rows,
+)
+
+MAX_EXAMPLES = 3  # in a message
+MIN_BLANKS = 5  # of a column; nothing can be learnt from fewer
+
+
+def encode_new_rows(
+    cells: Cells, columns: Sequence[Column], trained: Reading, options: FileOptions
+) -> Table:
+    """As `encode_features`, for rows that must be like training's. `options` overrule its own."""
+    names = _find_sources(cells, columns)
+    marks = {
+        names[each.name]: trained.conventions.get(each.name, trained).decimal
+        for each in columns
+        if each.categories is None and not each.date
+    }
+    cells.marks = choose_marks(cells, marks, options, trained.separator)
+    if "missing" in options.model_fields_set:
+        trained = trained.model_copy(update={"missing": options.missing})
+    table, _ = encode_features(cells, columns, trained)
+    if cells.objections and not options.allow_shift:
+        raise InputError(
+            f"{cells.path}: {' '.join(cells.objections[:MAX_EXAMPLES])} To go on regardless, add "
+            "--allow-shift, or allow_shift=True in Python."
+        )
+    cells.warnings += cells.objections
+    return table
+
+
+def encode_features(
+    cells: Cells, columns: Sequence[Column], reading: Reading
+) -> tuple[Table, dict[str, Convention]]:
+    """These columns as numbers and category codes, and how each of them was written."""
+    matrix = np.empty((len(cells.lines), len(columns)))
+    names = _find_sources(cells, columns)
+    conventions: dict[str, Convention] = {}
+    dates: dict[str, dict[str, np.ndarray]] = {}
+    places: dict[str, int] = {}  # of a feature of each of the user's columns
+    encoded_columns = list(columns)
+    for index, column in enumerate(columns):
+        source = column.source
+        name = names[source]
+        trained = reading.conventions.get(source, Convention())
+        places.setdefault(source, index)
+        if column.blank_of:
+            values = np.isnan(matrix[:, places[source]])
+        elif column.date:
+            if name not in dates:
+                day_first = column.date.day_first
+                instants, conventions[source] = read_dates(cells, name, day_first, reading, trained)
+                dates[name] = parts_of(instants)
+            values = dates[name][column.date.part]
+        elif column.is_text:
+            encoded_columns[index], values = _encode_text(cells, name, column, reading)
+        elif column.categories is None:
+            values, conventions[source] = _encode_numbers(cells, name, column, reading, trained)
+        else:
+            values = _encode_categories(cells, name, column, reading, trained)
+        check_range(cells, column, values, trained.span)
+        matrix[:, index] = values
+    matrix += 0.0  # which turns −0 into 0
+    return Table(matrix, tuple(encoded_columns)), conventions
+
+
+def with_blanks(table: Table) -> Table:
+    """Add a feature for each column that is often blank, since most learners fill blanks in."""
+    is_blank = np.isnan(table.values)
+    places = np.flatnonzero(is_blank.sum(axis=0) >= MIN_BLANKS)
+    blank = {table.columns[place].source: place for place in places}
+    if not blank:
+        return table
+    added = (Column(f"{name} (missing)", ("no", "yes"), blank_of=name) for name in blank)
+    values = np.hstack([table.values, is_blank[:, list(blank.values())]])
+    return Table(values, (*table.columns, *added))
+
+
+def source_names(columns: Sequence[Column]) -> list[str]:
+    """The names of the user's columns that these features come from."""
+    return list(dict.fromkeys(column.source for column in columns))
+
+
+def _find_sources(cells: Cells, columns: Sequence[Column]) -> dict[str, str]:
+    """The cells' spelling of each of the `source_names`."""
+    names = source_names(columns)
+    return dict(zip(names, cells.find_columns(names), strict=True))
+
+
+def _encode_text(
+    cells: Cells, name: str, column: Column, reading: Reading
+) -> tuple[Column, np.ndarray]:
+    """The column with any new texts after those that it lists, and each cell's place there."""
+    texts, of_row = cells.values(name).distinct
+    new = [text for text in texts if text not in column.codes and not is_missing(text, reading)]
+    extended = replace(column, categories=(*column.codes, *sorted(new)))
+    return extended, np.array([extended.codes.get(text, np.nan) for text in texts])[of_row]
+
+
+def _encode_numbers(
+    cells: Cells, name: str, column: Column, reading: Reading, trained: Convention
+) -> tuple[np.ndarray, Convention]:
+    numbers, is_word, signs = read_numbers(cells, name, reading)
+    if is_word.any():
+        texts, of_row = cells.values(name).distinct
+        truth = np.array([TRUTH_VALUES.get(text.lower(), np.nan) for text in texts])[of_row]
+        numbers = np.where(is_word, truth, numbers)
+        is_word &= np.isnan(truth)
+    if is_word.any() and column.name not in reading.lenient:
+        raise cells.error_at(cells.texts(name)[is_word], f"{NOT_A_NUMBER}.")
+    is_unusable = is_word | np.isinf(numbers)
+    if is_unusable.any():
+        examples = quote(cells.texts(name)[is_unusable].unique())
+        cells.warnings.append(
+            f"In column '{name}', {examples} counts as missing{share_of_rows(is_unusable)}."
+        )
+        numbers = np.where(is_unusable, np.nan, numbers)
+    if signs != trained.signs and trained.span:
+        numbers = _follow_signs(cells, name, numbers, signs, trained)
+    return numbers, Convention(cells.marks.get(name, "."), signs)
+
+
+def _follow_signs(
+    cells: Cells, name: str, numbers: np.ndarray, signs: tuple[str, ...], trained: Convention
+) -> np.ndarray:
+    """Without its sign, 12.5 % may be 12.5 or 0.125. The span of training tells which."""
+    assert trained.span is not None
+    telling = numbers[np.abs(numbers) > 0]
+    if signs and trained.signs:
+        if {*signs} & {*trained.signs}:
+            return numbers
+    elif "%" not in signs + trained.signs or not len(telling):
+        return numbers
+    else:
+        factors = (1, 100 if signs else 0.01)
+        far = [is_far_from(telling * factor, trained.span).mean() for factor in factors]
+        if len(telling) > HANDFUL and max(far) < 0.5:  # both fit, but only one fills the span
+            top = max(-trained.span.low, trained.span.high)
+            far = [abs(np.log10(np.abs(telling).max() * factor / top)) / 2 for factor in factors]
+        if min(far) < 0.5 < max(far):
+            return numbers * factors[np.argmin(far)]
+    cells.objections.append(
+        f"The numbers in column '{name}' have {quote(signs) or 'no sign'} here, but had "
+        f"{quote(trained.signs) or 'none'} in training. Write them as in training."
+    )
+    return numbers
+
+
+def _encode_categories(
+    cells: Cells, name: str, column: Column, reading: Reading, trained: Convention
+) -> np.ndarray:
+    """Each cell's place among the categories, or else NaN if it is missing and UNSEEN if not."""
+    texts, of_row = cells.values(name).distinct
+    categories = column.categories or ()
+    codes = dict(column.codes)
+    # A category of training stays one, even if it is spelled NA.
+    codes |= {text: np.nan for text in texts if text not in codes and is_missing(text, reading)}
+    same = match(set(texts) - codes.keys(), categories, meaning)
+    alike = match(set(texts) - codes.keys() - same.keys(), categories, likeness)
+    codes |= {text: codes[category] for text, category in (same | alike).items()}
+    encoded = np.array([codes.get(text, UNSEEN) for text in texts], float)[of_row]
+
+    if alike:
+        written = quote(alike, MAX_EXAMPLES)
+        read = quote(alike.values(), MAX_EXAMPLES)
+        cells.warnings.append(f"In column '{name}', {written} is read as training's {read}.")
+    if unseen := [text for text in texts if text not in codes]:
+        doubt = (
+            f"Column '{name}' has categories that training did not see"
+            f"{share_of_rows(encoded == UNSEEN)}: {quote(unseen, MAX_EXAMPLES)}."
+        )
+        cells.warnings.append(doubt)
+        if trained.is_closed:
+            problem = f"{doubt} Training had {quote(categories, MAX_EXAMPLES)}."
+            cells.object_to(encoded == UNSEEN, ~np.isnan(encoded), problem)
+    return encoded

@@ -1,0 +1,136 @@
+"""Read numbers as people write them: with decimal commas, thousands marks or currency signs."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rrlearn.tables.cells import Cells
+from rrlearn.tables.options import Mark
+from rrlearn.tables.reading import Reading
+from rrlearn.tables.spelling import NO_NUMBER, missing_numbers
+from rrlearn.tables.values import TEXT, Values
+
+NOT_A_NUMBER = "is not a number. Correct it, or set the option 'missing' or 'decimal'"
+OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
+
+_GROUPING = " '’\u2009\u202f"  # thousands marks, beside the one that is not the decimal mark
+_INFINITY = "[+-]?(?i:inf|infinity)"
+_DURATION = re.compile(r"-?\d{1,5} days?,? \+?\d\d?:\d\d:\d\d(\.\d+)?")  # as pandas writes one
+_NO_CENTS = re.compile(r"(?<=\d)[.,][-–—]+$")  # 5.- is 5, and not −5
+_NEGATIVE = re.compile(r"\((.*)\)|(.+)-")  # (5) and 5-, as accountants write −5
+_CURRENCIES = (
+    *("USD", "EUR", "GBP", "CHF", "JPY", "CNY", "CAD", "AUD", "NZD", "INR", "BRL", "MXN", "ZAR"),
+    *("SEK", "NOK", "DKK", "PLN", "CZK", "HUF", "RON", "RUB", "TRY", "KRW", "SGD", "HKD", "AED"),
+    *("THB", "IDR", "MYR", "PHP", "VND", "TWD", "ILS", "SAR", "EGP", "NGN", "KES", "UAH", "ARS"),
+    *("kr", "zł", "Kč", "Ft", "Fr", "Rs", "Rp", "RM", "lei", "руб", "円", "元"),
+)
+_PERCENT = r"%(?=\)?$)"
+_CURRENCY_SIGN = "[A-Z]{0,2}[$¢-¥฿\u20a0-\u20c0]"  # any of Unicode's, also as in "R$"
+_CURRENCY_NAME = rf"(?<![^\W\d])(?:{'|'.join(_CURRENCIES)})(?![^\W\d])\.?"
+_SIGN = re.compile(f" ?({_PERCENT}|{_CURRENCY_SIGN}|{_CURRENCY_NAME}) ?")
+_TRIAL_CELLS = 20  # the cells that are parsed before a whole column is
+_SIGNED_CELLS = 50  # the numbers whose signs are noted
+_NULL = pa.scalar(None, TEXT)
+
+
+class Numbers(NamedTuple):
+    """A column, as far as it holds numbers."""
+
+    values: np.ndarray  # NaN where a cell is missing or a word
+    is_word: np.ndarray
+    signs: tuple[str, ...] = ()  # the currencies and the percent sign, if most have one
+
+
+def unsigned_number(decimal: Mark) -> str:
+    """A regular expression for the numbers that have this decimal mark, or need none."""
+    thousands = f"[{OTHER_MARK[decimal]}{_GROUPING}]"
+    lakhs = "(?:[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})|" if decimal == "." else ""  # 12,34,567
+    grouped_digits = rf"{lakhs}[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+"  # 1,234,567
+    with_whole_part = rf"(?:[0-9]+|{grouped_digits})(?:[{decimal}][0-9]*)?"  # 12 or 12. or 12.5
+    without_whole_part = rf"[{decimal}][0-9]+"  # .5
+    exponent = "[eE][+-]?[0-9]+"
+    return rf"(?:{with_whole_part}|{without_whole_part})(?:{exponent})?"
+
+
+_NUMBER = {mark: re.compile(f"[+-]?{unsigned_number(mark)}|{_INFINITY}") for mark in OTHER_MARK}
+_TO_PLAIN = {
+    mark: str.maketrans(mark, ".", other + _GROUPING) for mark, other in OTHER_MARK.items()
+}
+
+
+def to_number(text: str, decimal: Mark) -> float:
+    """Parse a cell with the decimal mark "." or ",". One that is not a number gives NaN."""
+    if not text.isascii():  # full-width digits and the like
+        text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
+    if sign := _SIGN.search(text):
+        text = text[: sign.start()] + "e-2" * (sign[1] == "%") + text[sign.end() :]
+        if text in ("-", "–"):  # an accountant's 0
+            return 0.0
+    text = _NO_CENTS.sub("", text)
+    if negative := _NEGATIVE.fullmatch(text):
+        text = f"-{negative[1] or negative[2]}"
+    if _NUMBER[decimal].fullmatch(text):
+        return float(text.translate(_TO_PLAIN[decimal]))
+    if _DURATION.fullmatch(text):
+        return pd.Timedelta(text).total_seconds()
+    return np.nan
+
+
+def read_numbers(cells: Cells, name: str, reading: Reading) -> Numbers:
+    """Read a column as numbers, with durations in seconds."""
+    values = cells.values(name)
+    signs: list[str] = []
+    if values.holds_text:
+        is_missing = pc.is_in(values.array, _missing_among_numbers(reading.missing))
+        numbers = _parse(values, is_missing, cells.marks.get(name, "."))
+        is_word = np.isnan(numbers) & ~np.asarray(is_missing)
+        examples = values.array.take(np.flatnonzero(~np.isnan(numbers))[:_SIGNED_CELLS])
+        found = [sign[1] for text in examples.to_pylist() if (sign := _SIGN.search(text))]
+        signs = sorted(set(found)) if 2 * len(found) > len(examples) else []
+    else:
+        numbers = _stored_numbers(values.array, reading)
+        is_word = np.zeros(len(numbers), bool)
+    for code in missing_numbers(reading.missing):
+        numbers = np.where(numbers == float(code), np.nan, numbers)
+    return Numbers(numbers, is_word, tuple(signs))
+
+
+@cache
+def _missing_among_numbers(given: tuple[str, ...]) -> pa.Array:
+    return pa.array(["", *(given or NO_NUMBER)], TEXT)
+
+
+def _stored_numbers(array: pa.Array, reading: Reading) -> np.ndarray:
+    if pa.types.is_duration(array.type):
+        if reading.durations_in_seconds:
+            return array.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s")
+        array = array.cast(pa.int64())
+    return array.to_numpy(zero_copy_only=False).astype(float, copy=False)
+
+
+def _parse(values: Values, is_missing: pa.Array, decimal: Mark) -> np.ndarray:
+    texts = pc.if_else(is_missing, _NULL, values.array) if is_missing.true_count else values.array
+    numbers = _parse_texts(texts, decimal)
+    if decimal == "." or values.is_stored_number is None:
+        return numbers
+    return np.where(values.is_stored_number, _parse_texts(texts, "."), numbers)
+
+
+def _parse_texts(texts: pa.Array, decimal: Mark) -> np.ndarray:
+    """`to_number` for each cell, and NaN for a null."""
+    # Plain numbers, the usual case, need no look at each cell.
+    if decimal == "." or not pc.match_substring(texts, ".").true_count:
+        plain = texts if decimal == "." else pc.replace_substring(texts, ",", ".")
+        with suppress(pa.ArrowInvalid):
+            plain[:_TRIAL_CELLS].cast(pa.float64())  # failing on a whole column of words is slow
+            return plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    encoded = texts.dictionary_encode(null_encoding="encode")
+    distinct = [to_number(text or "", decimal) for text in encoded.dictionary.to_pylist()]
+    return np.array(distinct)[encoded.indices.to_numpy()]

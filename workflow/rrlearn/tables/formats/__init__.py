@@ -1,0 +1,1 @@
+"""The file formats, each of which is read into cells."""

@@ -1,0 +1,117 @@
+"""Read delimited text: CSV, TSV and the like."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from statistics import mode
+from typing import NamedTuple
+
+from rrlearn.support.errors import InputError
+from rrlearn.tables.cells import Cells
+from rrlearn.tables.checks.limits import MB, check_size
+from rrlearn.tables.formats.header import HEAD_ROWS, count_expected_names, split_header
+from rrlearn.tables.formats.rows import Row, collect_rows
+from rrlearn.tables.options import FileOptions
+from rrlearn.tables.reading import Expected, Reading
+
+# The separators to guess among. Ties go to the earlier: commas and spaces also occur in values.
+_SEPARATOR_NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_SEPARATOR_ALIASES = {"tab": "\t", "\\t": "\t", "space": " "}  # easier to type in an option
+_SEPARATOR_LINE = re.compile(r'"?sep=(?P<separator>.)"?\n')  # Excel's convention for a first line
+
+csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
+
+
+class _SeparatorScore(NamedTuple):
+    """The right separator reveals the expected names, and gives rows of one width.
+
+    Scores are compared field by field, in order.
+    """
+
+    n_expected_names: int
+    finds_columns: bool
+    n_rows_of_table_width: int
+
+
+def read_delimited(lines: Iterator[str], options: FileOptions, expected: Expected) -> Cells:
+    """Split lines at the separator of `options` or of a first line "sep=;", or else guess it."""
+    separator = options.separator
+    first_line = next(lines, "")
+    if declaration := _SEPARATOR_LINE.fullmatch(first_line):
+        separator = separator or declaration["separator"]
+        first_line = "\n"  # blanked and not removed, so that the lines keep their numbers
+    head = [first_line, *islice(lines, HEAD_ROWS)]
+    if not separator:
+        separator = _guess_separator(head, expected)
+    separator = _SEPARATOR_ALIASES.get(separator, separator)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError("Set the option 'separator' to one character, 'tab' or 'space'.")
+
+    table = split_header(_parse_rows(chain(head, lines), separator, options), options, expected)
+    format = f"Text separated by {_SEPARATOR_NAMES.get(separator, repr(separator))}"
+    cells = collect_rows(table.names, table.rows, options, format, is_typed=False)
+    layout = Reading(separator=separator, header_row=table.header_row)
+    return replace(cells, layout=layout, warnings=table.warnings)
+
+
+def _guess_separator(head: list[str], expected: Expected) -> str:
+    filled_lines = [line[:MB] for line in head if line.strip()]
+    candidates = filter(None, [expected.trained.separator, *_SEPARATOR_NAMES])
+    return max(candidates, key=lambda each: _score_separator(filled_lines, each, expected.names))
+
+
+def _score_separator(
+    head: list[str], separator: str, expected_names: Sequence[str]
+) -> _SeparatorScore:
+    rows = list(csv.reader(head, delimiter=separator, skipinitialspace=True))
+    if not rows:
+        rows = [[]]  # `max` and `mode` need a row
+    widths = [len(fields) for fields in rows]
+    name_counts = [count_expected_names(fields, expected_names) for fields in rows]
+
+    # The row with the most expected names sets the table's width. Without one, the majority does.
+    n_names, table_width = max(zip(name_counts, widths, strict=True))
+    if n_names == 0:
+        table_width = mode(widths)
+    return _SeparatorScore(
+        n_expected_names=n_names,
+        finds_columns=n_names > 0 or table_width > 1,
+        n_rows_of_table_width=widths.count(table_width),
+    )
+
+
+def _parse_rows(lines: Iterator[str], separator: str, options: FileOptions) -> Iterator[Row]:
+    """Yield each row with the number of its first line. Empty lines are skipped."""
+    lines_of_row: list[str] = []
+    width = 0  # of the row before
+
+    def feed_lines() -> Iterator[str]:
+        for line in lines:
+            if len(line) > MB:  # splitting it could fill the memory
+                check_size(options, columns=line.count(separator))
+            lines_of_row.append(line)
+            yield line
+
+    reader = csv.reader(feed_lines(), delimiter=separator, skipinitialspace=True)
+    for fields in reader:
+        line_number = reader.line_num - len(lines_of_row) + 1
+        # Several lines are a line break in a cell, or an unclosed quote that swallows rows.
+        if len(lines_of_row) > 1 and separator == "\t" and _are_whole_rows(lines_of_row, width):
+            # Many programs write TSV without quoting, so that a quote is just a character.
+            yield from enumerate((line.split("\t") for line in lines_of_row), line_number)
+            fields = []
+        elif len(lines_of_row) > 1:
+            try:
+                next(csv.reader(lines_of_row, reader.dialect, strict=True))
+            except csv.Error:
+                raise InputError(f"Line {line_number} has an unclosed quote. Close it.") from None
+        lines_of_row.clear()
+        if fields:
+            width = len(fields)
+            yield line_number, fields
+
+
+def _are_whole_rows(lines: list[str], width: int) -> bool:
+    return width > 1 and all(line.count("\t") == width - 1 for line in lines if line.strip())
