@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from rrlearn.data.dataset import Dataset
-from rrlearn.datasets.catalog import catalog
-from rrlearn.datasets.prepare import parse
+from rrlearn.datasets.download import RAW, download
+from rrlearn.datasets.prepare import prepare
 from rrlearn.parts import BINARIZATIONS, ENSEMBLES, LEARNERS
 from rrlearn.study.names import MethodId
 from rrlearn.study.recipe import Part, Recipe
@@ -24,11 +24,10 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 
 def builtin(name: str, mirror: str | None) -> Dataset:
     """Fetch and parse a data set of the catalog."""
-    entry = catalog()[name]
     mirrors = []
     if mirror:
         mirrors.append(mirror if "://" in mirror else Path(mirror).resolve().as_uri())
-    return parse(entry, fetch(name, entry, Path("data/raw"), mirrors))
+    return prepare(name, download(name, RAW, mirrors))
 
 
 def recipe_of(name: str) -> Recipe:

@@ -39,8 +39,8 @@ def ours(name: str, search: dict, train: Dataset, test: Dataset) -> Outcome:
     recipe = recipe_of(name)
     if search:
         grid = {"relative_gamma": RELATIVE_GAMMAS} | search
-        tuning = Tuning(grid, Part(METRICS["error"]), folds=INNER_FOLDS)
-        recipe = replace(recipe, tuning=tuning)
+        tuning = Tuning(search=grid, folds=INNER_FOLDS)
+        recipe = replace(recipe, tuning=tuning, metric=Part(METRICS["error"]))
     started = process_time()
     classifier = fit(recipe, train, 0).classifier
     return process_time() - started, classifier.predict(test.table).labels

@@ -1,9 +1,10 @@
 """What a further tiny job costs: the CPU time of a run with many, less that of a run with few.
 
-Each job is a round robin of RIPPER on the ten folds of glass. The peer is the same job's function
-in a fresh interpreter, which is what a `shell` or `script` rule would start.
+Each job is a round robin of RIPPER on the ten folds of glass. The peer is the same job's command
+without the fork server, as a person would run it.
 """
 
+import re
 import resource
 import subprocess
 import sys
@@ -15,18 +16,6 @@ from common import HERE
 FEW = 5
 MANY = 45
 STUDY = "{datasets: [glass], methods: [ripper.round_robin.none]}"
-FRESH_INTERPRETER = """
-from pathlib import Path
-from rrlearn.study.recipe import Part, Recipe
-from rrlearn.pipeline.steps.training import train
-from rrlearn.parts import BINARIZATIONS, ENSEMBLES, LEARNERS
-table = next(Path("data/prepared").iterdir())
-folds = next(Path("data/folds").glob("*/*"))
-parts = LEARNERS["ripper"], BINARIZATIONS["round_robin"], ENSEMBLES["none"]
-recipe = Recipe(*map(Part, parts))
-outputs = {"predictions": Path("predictions"), "models": Path("models")}
-train(table=table, folds=folds, recipe=recipe, seed=0, only_fold=None, **outputs)
-"""
 
 
 def cpu_seconds(command: list, folder: Path) -> float:
@@ -42,7 +31,7 @@ def run_workflow(folder: Path, repeats: int) -> float:
     folder.mkdir()
     (folder / "study.yaml").write_text(STUDY)
     command = [sys.executable, "-m", "snakemake", "--snakefile", HERE.parent / "Snakefile"]
-    command += ["--cores", "1", "--omit-from", "score"]
+    command += ["--cores", "1", "--printshellcmds", "--until", "train"]
     return cpu_seconds([*command, "--config", "study=study.yaml", f"repeats={repeats}"], folder)
 
 
@@ -52,7 +41,9 @@ def main() -> None:
         run_workflow(Path(scratch, "compile"), repeats=1)
         few = run_workflow(Path(scratch, "few"), FEW)
         many = run_workflow(Path(scratch, "many"), MANY)
-        fresh = cpu_seconds([sys.executable, "-c", FRESH_INTERPRETER], Path(scratch, "few"))
+        log = next(Path(scratch, "few", ".snakemake", "log").iterdir()).read_text()
+        command = re.findall(r"Shell command: (.* train .*)", log)[0]
+        fresh = cpu_seconds(["bash", "-c", command], Path(scratch, "few"))
     print(f"{FEW} training jobs: {few:.1f} CPU s; {MANY}: {many:.1f} CPU s")
     print(f"A further one, with the job for its folds: {(many - few) / (MANY - FEW):.2f} CPU s")
     print(f"The same training in a fresh interpreter: {fresh:.2f} CPU s")

@@ -12,9 +12,10 @@ from sklearn.datasets import make_classification
 from common import builtin, measured, recipe_of
 from rrlearn import C45Classifier, RipperClassifier, RoundRobinClassifier
 from rrlearn.data.dataset import Dataset
+from rrlearn.data.folds import Folding, split
 from rrlearn.data.table import numeric_table
+from rrlearn.evaluation.evaluate import evaluate
 from rrlearn.learners import binning
-from rrlearn.pipeline.steps.training import build_folds, train
 
 USUAL = {"rows": 5000, "columns": 20, "classes": 10}
 FACTORS = (1, 3, 10)
@@ -44,7 +45,6 @@ def covertype() -> None:
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder, "table")
         Dataset(numeric_table(X), y.astype(np.int32), tuple("1234567"), 15_120).save(table)
-        build_folds(table=table, folds=Path(folder, "folds"), n_folds=None, seed=None)
         started = perf_counter()
         mb = measured([sys.executable, __file__, "--case", "job", folder])[1]
     print(
@@ -54,8 +54,10 @@ def covertype() -> None:
 
 
 def job(folder: str) -> None:
-    files = {name: Path(folder, name) for name in ("table", "folds", "predictions", "models")}
-    train(recipe=recipe_of("ripper.double_round_robin.none"), seed=0, only_fold=None, **files)
+    data = Dataset.load(Path(folder, "table"))
+    method = recipe_of("ripper.double_round_robin.none")
+    evaluation = evaluate(data, data.folds(split(data, Folding())), method, seed=0)
+    evaluation.predictions.save(Path(folder, "predictions"), provenance={})
 
 
 def binned() -> None:

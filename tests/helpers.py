@@ -4,8 +4,10 @@ import numpy as np
 from sklearn.datasets import make_classification
 
 from rrlearn.data.dataset import Dataset
+from rrlearn.data.folds import Folding, split
 from rrlearn.data.splitters import splitter_for
 from rrlearn.data.table import numeric_table
+from rrlearn.evaluation.evaluate import evaluate
 from rrlearn.parts import BINARIZATIONS, ENSEMBLES, LEARNERS, METRICS
 from rrlearn.study.names import MethodId
 from rrlearn.study.recipe import Part, Recipe
@@ -38,6 +40,13 @@ def recipe(name, params=None, search=None, balanced=False, metric="error", **tun
         binarization=Part(BINARIZATIONS[method.binarization]),
         ensemble=Part(ENSEMBLES[method.ensemble]),
         params=params or {},
-        tuning=search and Tuning(search, Part(METRICS[metric]), **tuning),
+        tuning=search and Tuning(search=search, **tuning),
+        metric=search and Part(METRICS[metric]),
         balanced=balanced,
     )
+
+
+def evaluated(data, method, n_folds=None, seed=1):
+    """The folds, and a method's evaluation on them. Without `n_folds`, on the given split."""
+    folds = data.folds(split(data, Folding(n_folds, seed)))
+    return folds, evaluate(data, folds, method, seed)

@@ -1,20 +1,23 @@
-"""Studies of invented predictions, which the analysis jobs take as they do in the workflow."""
+"""Studies of invented predictions, which the analysis takes as it does in the workflow."""
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from functools import cached_property
 from zlib import crc32
 
 import numpy as np
 
 from helpers import dataset, recipe
-from rrlearn.analysis.claims.judge import judge_claims
-from rrlearn.analysis.comparisons import compare
-from rrlearn.analysis.correlations import correlate
+from rrlearn.analysis.claims.definitions import pairs_of_claims
+from rrlearn.analysis.findings import analyze
+from rrlearn.analysis.results import Results
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import splitter_for
+from rrlearn.evaluation.predictions import Predictions
+from rrlearn.metrics.display import load_metric
 from rrlearn.recommend.importance import Importance
 from rrlearn.recommend.recommend import recommend
-from rrlearn.scoring.frames import table_of
+from rrlearn.scoring.frames import stacked, table_of
+from rrlearn.scoring.runs import Runs
 from rrlearn.scoring.score import score
 from rrlearn.study.description import (
     Cell,
@@ -24,21 +27,9 @@ from rrlearn.study.description import (
     UserTable,
 )
 from rrlearn.study.names import DatasetId, MethodId
-from rrlearn.support import storage
-from rrlearn.support.storage import write_table
 from rrlearn.tables.split.cases import split_by
 
 FOLDS = 5
-SHOWN_OF_ONE_METHOD = ("confusion", "calibration", "rules")
-SCORED = ("sizes", "scores", "losses", "tests", "recall", "tuning", "skipped", *SHOWN_OF_ONE_METHOD)
-COMPARED = ("comparisons", "by_dataset", "by_repeat", "by_subset", "by_learner", "ordered", "ranks")
-NO_TIMINGS = {
-    "training": [],
-    "threads": [],
-    "class_penalty": [],
-    "training_datasets": [],
-    "threads_datasets": [],
-}
 
 
 def invented_table(weight=None, **changes):
@@ -51,6 +42,7 @@ def invented_table(weight=None, **changes):
         "doubts": [],
         "cases": [split_by(None, None).case],
         "telling": None,
+        "reading": {},
         "left_out": {},
         "made": {},
         "missing": {"x0": 0},
@@ -70,100 +62,48 @@ def wrong_on(labels, n_classes, error, name):
 
 @dataclass
 class Analysis:
-    """A study's stored predictions, and the tables that the jobs have made of them."""
+    """A study's invented predictions, and what the library makes of them."""
 
-    folder: Path
     study: StudyDescription
-    inputs: dict[DatasetId, dict]  # the `table`, `predictions` and `origins` of each data set
-    timings: dict = field(default_factory=NO_TIMINGS.copy)
-    files: dict[str, list[Path]] = field(default_factory=dict)
+    data: Dataset
+    predicted: dict[DatasetId, list[tuple[Origin, Predictions]]]
+    timed: list = field(default_factory=list)
 
-    def table(self, name):
-        return read_tables(self.files[name])
-
-    def outputs(self, job, *names):
-        paths = {name: self.folder / job / f"{name}.parquet" for name in names}
-        for name, path in paths.items():
-            self.files.setdefault(name, []).append(path)
-        return paths
-
-    def score(self):
+    @cached_property
+    def scores(self):
         study = self.study
-        for number, described in enumerate(study.datasets):
-            if described.id in self.inputs:
-                score(
-                    **self.inputs[described.id],
-                    **self.outputs(f"score-{number}", *SCORED),
-                    dataset=described,
-                    metric=study.metric,
-                    folds=study.folds,
-                    recipes=study.recipes,
-                    comparisons=study.named_pairs,
-                )
-        scores = self.files.get("scores", [])
-        gather_results(scores=scores, **self.outputs("gather", "results"), study=study)
-        return self
+        pairs = [*study.named_pairs, *pairs_of_claims()]
+        return [
+            score(Runs.of(self.data, own), dataset, load_metric(study.metric), study.folds, pairs)
+            for dataset in study.datasets
+            if (own := self.predicted.get(dataset.id))
+        ]
 
-    def compare(self):
-        compare(**self._scored(), **self.outputs("compare", *COMPARED))
-        return self
+    @cached_property
+    def results(self):
+        return Results.of(stacked([each.measures for each in self.scores]), self.study).table
 
-    def judge(self):
-        timed = self.outputs("timings", "timings", "penalties")
-        summarize_timings(**self.timings, **timed)
-        outputs = self.outputs("judge", "claims", "published", "fidelity")
-        judge_claims(**self._scored(), **timed, **outputs)
-        return self
+    @cached_property
+    def advice(self):
+        (dataset,) = self.study.datasets
+        dataset = replace(dataset, user_table=dataset.user_table or invented_table())
+        study = replace(self.study, datasets=(dataset,))
+        advice = recommend([self.data], self.predicted[dataset.id], study)
+        importance = table_of([Importance("x0", 0.5, 0.4, 0.6, 20.0, 200)], Importance)
+        return replace(advice, importance=importance)
 
-    def correlate(self):
-        (results,) = self.files["results"]
-        outputs = self.outputs("correlate", "gains", "correlations")
-        correlate(results=results, sizes=self.files["sizes"], **outputs, study=self.study)
-        return self
+    @cached_property
+    def findings(self):
+        advice = self.advice if self.study.recommends else None
+        return analyze(self.study, self.scores, self.timed, advice)
 
-    def explain(self):
-        (results,) = self.files["results"]
-        outputs = self.outputs("explain", "learner_gains", "causes")
-        explain_gains(results=results, sizes=self.files["sizes"], **outputs, study=self.study)
-        return self
 
-    def recommend(self, asked_for=None):
-        (described,) = self.study.datasets
-        for name in SHOWN_OF_ONE_METHOD:
-            self.files[name] = []
-        recommend(
-            **self.inputs[described.id],
-            **self.outputs("recommend", *Recommend.shown),
-            validation=[],
-            validation_origins=[],
-            case_tables=[],
-            case_predictions=[],
-            case_origins=[],
-            asked_for=asked_for,
-            dataset=replace(described, user_table=described.user_table or invented_table()),
-            metric=self.study.metric,
-            seed=self.study.seed,
-        )
-        return self
-
-    def for_report(self):
-        """Run all the jobs, and give the files of the tables that a report reads."""
-        self.score().compare().correlate().explain().judge()
-        if self.study.recommends:
-            self.recommend()
-            (path,) = self.outputs("importance", "importance").values()
-            write_table(path, table_of([Importance("x0", 0.5, 0.4, 0.6, 20.0, 200)], Importance))
-        files = self.files
-        return {name: files[name] for name in files.keys() - {"scores", "losses", "tests"}}
-
-    def _scored(self):
-        (results,) = self.files["results"]
-        lists = {name: self.files[name] for name in ("sizes", "losses", "tests")}
-        return {"results": results, "study": self.study, **lists}
+def describe(**settings):
+    usual = {"name": "invented", "metric": "error", "seed": 1, "repeats": 1, "folds": FOLDS}
+    return StudyDescription(**usual | {"datasets": (), "cells": (), "recipes": {}} | settings)
 
 
 def invent(
-    folder,
     errors,
     rows=1000,
     classes=("a", "b", "c"),
@@ -172,7 +112,7 @@ def invent(
     user_table=None,
     **settings,
 ):
-    """Store predictions, and describe their study.
+    """Make up predictions, and describe their study.
 
     `errors` maps (data set, protocol, method) to an error rate, or to the predictions. `records`
     maps a method to what differs from the usual in each fold's record. The `settings` are fields
@@ -184,13 +124,12 @@ def invent(
     data = Dataset(table, labels, tuple(classes), splitter=splitter_for(groups, None), notes=notes)
     if settings.get("recommends"):
         user_table = user_table or invented_table()
-    data.save(folder / "data.parquet")
     checksum = data.checksum()
     usual = {"fit_cpu_s": 1.0, "predict_cpu_s": 0.1, "evaluations": rows, "models": 3}
     usual |= {"chosen": {}, "searches": [], "skipped": []}
-    inputs = {}
+    by_dataset = {}
     cells = []
-    for number, ((name, protocol, method), given) in enumerate(errors.items()):
+    for (name, protocol, method), given in errors.items():
         predicted = given
         if np.isscalar(given):
             predicted = wrong_on(labels, len(classes), given, f"{name}{method}")
@@ -205,23 +144,14 @@ def invent(
         }
         changes = (records or {}).get(method, [{}] * FOLDS)
         folds = {decoder: [usual | change for change in changes]}
-        file = folder / f"{number}.parquet"
-        storage.write(file, columns, {"data": checksum, "folds": folds})
+        predictions = Predictions(columns, {"data": checksum, "folds": folds})
         cell = Cell(DatasetId(name, protocol), method_id.as_trained)
         if cell not in cells:
             cells.append(cell)
-        no_files = {"table": folder / "data.parquet", "predictions": [], "origins": []}
-        files = inputs.setdefault(cell.dataset, no_files)
-        files["predictions"].append(file)
-        files["origins"].append(Origin(cell.method, 0))
+        by_dataset.setdefault(cell.dataset, []).append((Origin(cell.method), predictions))
     described = {
-        "name": "invented",
-        "metric": "error",
-        "seed": 1,
-        "repeats": 1,
-        "folds": FOLDS,
-        "datasets": tuple(DatasetDescription(name, user_table=user_table) for name in inputs),
+        "datasets": tuple(DatasetDescription(name, user_table=user_table) for name in by_dataset),
         "cells": tuple(cells),
-        "recipes": {cell.method: recipe("c45.native.none") for cell in cells},
+        "recipes": {cell.method: recipe(f"{cell.method.learner}.native.none") for cell in cells},
     }
-    return Analysis(folder, StudyDescription(**described | settings), inputs)
+    return Analysis(describe(**described | settings), data, by_dataset)

@@ -13,6 +13,7 @@ from rrlearn.cli import RUN_FLAGS
 from rrlearn.parts import BINARIZATIONS, DECODERS, ENSEMBLES, LEARNERS
 from rrlearn.study.schema import EnsembleSettings, Study
 from rrlearn.support import storage
+from rrlearn.tuning.settings import Tuning
 from workdir import ROOT, Workdir, copy_checkout, finish, rrlearn, table
 
 # A block below a line such as `mine.py`: is that file.
@@ -111,7 +112,10 @@ def test_links_lead_to_files_and_headings():
     ("page", "names"),
     [
         ("config/README.md", RUN_FLAGS),
-        ("docs/studies.md", Study.model_fields | Tune.model_fields | EnsembleSettings.model_fields),
+        (
+            "docs/studies.md",
+            Study.model_fields | Tuning.model_fields | EnsembleSettings.model_fields,
+        ),
         ("docs/methods.md", LEARNERS | BINARIZATIONS | ENSEMBLES | DECODERS),
     ],
 )

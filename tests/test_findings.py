@@ -18,7 +18,7 @@ RECORD = re.compile(r"(?P<wins>\d+)/(?P<ties>\d+)/(?P<losses>\d+)")
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 ESTIMATES = [
     ("typical", "typical_low", "typical_high"),
-    ("ratio", "low", "high"),
+    ("geometric_mean", "geometric_low", "geometric_high"),
     ("measured", "low", "high"),
 ]
 TABLES = ["comparisons", "claims"]
@@ -126,7 +126,7 @@ def test_the_readmes_first_finding_is_the_suites_answer():
 
 def test_cells_of_the_suite_give_the_committed_errors_again(tmp_path):
     datasets = ["automobile", "new-thyroid"]  # installed, and one has categories
-    Workdir(tmp_path).run(study="suite", datasets=",".join(datasets))
+    Workdir(tmp_path).steps(study="suite", datasets=",".join(datasets))
     cell = ["dataset", "learner", "binarization", "ensemble", "decoder"]
     again = pd.read_csv(tmp_path / "reports" / "suite" / "tables" / "results.csv")
     before = read("suite", "results").query("dataset in @datasets")

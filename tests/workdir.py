@@ -4,16 +4,44 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import yaml
 
+from rrlearn.pipeline import commands
+from rrlearn.pipeline.plan import make_plan
+from rrlearn.study.request import read_request
 from rrlearn.support import storage
 
 ROOT = Path(__file__).parents[1]
-TRAINING_ONLY = ("--omit-from", "score")
+TRAINING_ONLY = ("--until", "train", "decode")
+OUTPUT_OPTIONS = {
+    "download": None,
+    "prepare": "dataset",
+    "build_folds": "folds",
+    "train": "predictions",
+    "decode": "predictions",
+    "time_methods": "timings",
+    "score": "scores",
+    "recommend": "advice",
+    "render": "archive",
+    "publish": None,
+}
+
+
+def arguments_of(job):
+    files = dict(job.inputs)
+    files.pop("downloaded", None)
+    if option := OUTPUT_OPTIONS[job.rule]:
+        files[option] = job.output
+    if job.rule == "train":
+        files["models"] = job.output.replace(".parquet", ".models")
+    options = ([f"--{name}", *np.atleast_1d(paths).tolist()] for name, paths in files.items())
+    return [job.rule, *chain.from_iterable(options)]
 
 
 def table(classes=("a", "b", "c"), rows=90, seed=0):
@@ -88,6 +116,21 @@ class Workdir:
             process.kill()
         assert (process.returncode == 0) == ok, output
         return output
+
+    def steps(self, until="publish", **config):
+        """Run the jobs that are not done in this process, as their rules would. Gives the plan."""
+        request = read_request({"study": "study.yaml"} | config, self.path)
+        plan = make_plan(request)
+        rules = list(OUTPUT_OPTIONS)
+        with chdir(self.path):
+            for job in plan.jobs:
+                if rules.index(job.rule) <= rules.index(until) and not Path(job.output).exists():
+                    commands.run(arguments_of(job), commands.write_settings(job.settings))
+            if until == "publish":
+                page = str(request.report / "index.html")
+                commands.run(["publish", "--archive", plan.report.output, "--page", page], "")
+                Path(plan.report.output).unlink()
+        return plan
 
     def train(self, *options, **config):
         """Run the training jobs, and give those that had to run, as table/method."""

@@ -4,14 +4,13 @@ from scipy.special import softmax
 
 from helpers import dataset
 from rrlearn.ensembles.blend import MAX_MEMBERS, select_shares
-from rrlearn.evaluation.predictions import Predictions
 from rrlearn.metrics.balanced_accuracy import BALANCED_ACCURACY
 from rrlearn.metrics.error import ERROR
-from rrlearn.multiclass.out_of_fold import HeldOut
+from rrlearn.multiclass.out_of_fold import OutOfFold
 from rrlearn.recommend.blending import Formula, cross_fitted, fit_formulas
 from rrlearn.recommend.bootstrap import Bootstrap
 from rrlearn.recommend.choice import choose, corrected
-from rrlearn.scoring.runs import Run
+from rrlearn.scoring.runs import Run, Runs
 from rrlearn.study.names import BLEND, MethodId
 
 FOLDS = 4
@@ -26,10 +25,12 @@ def predictions(truth, all_probabilities, **more):
     runs = {}
     for number, probabilities in enumerate(all_probabilities):
         fold = rows * FOLDS // len(rows)
-        run = Run(truth, probabilities.argmax(axis=1), rows, fold, np.ones(len(rows)), [])
+        run = Run(
+            truth, probabilities.argmax(axis=1), probabilities, rows, fold, np.ones(len(rows)), []
+        )
         run = run.with_probabilities(probabilities)._replace(probabilities=probabilities)
         runs[method(number)] = [run]
-    return Predictions(dataset(np.zeros((len(rows), 1)), truth, **more), runs, {})
+    return Runs(dataset(np.zeros((len(rows), 1)), truth, **more), runs, {})
 
 
 def witnesses(strengths, rows=1200, classes=3, seed=0):
@@ -50,7 +51,7 @@ def test_selection_finds_the_shares_of_a_mixture():
 
 def test_a_blend_beats_its_members_and_leaves_out_a_useless_method():
     stored = predictions(*witnesses([1, 1, 0, 1, 1, 1]))
-    blend = fit_formulas(HeldOut.of(stored.runs, ERROR))[BLEND]
+    blend = fit_formulas(OutOfFold.of(stored.by_method, ERROR))[BLEND]
     assert len(blend.members) == MAX_MEMBERS
     assert method(2) not in blend.members
     assert Formula.from_table(blend.to_table()) == blend
@@ -61,7 +62,7 @@ def test_a_blend_beats_its_members_and_leaves_out_a_useless_method():
 
 def test_methods_that_get_all_rows_right_share_the_blend_and_it_is_chosen():
     stored = predictions(*witnesses([8, 9, 10, 0], rows=120))
-    blend = fit_formulas(HeldOut.of(stored.runs, ERROR))[BLEND]
+    blend = fit_formulas(OutOfFold.of(stored.by_method, ERROR))[BLEND]
     assert set(blend.members) == {method(0), method(1), method(2)}
     assert choose(Bootstrap.of(cross_fitted(stored, ERROR), ERROR)).winner == BLEND
 
@@ -72,8 +73,8 @@ def test_a_folds_probabilities_do_not_depend_on_its_labels_or_on_later_ones(in_t
     more = {"times": np.arange(400)} if in_time else {}
     changed = truth.copy()
     changed[100 : 400 if in_time else 200] = 0
-    before = cross_fitted(predictions(truth, probabilities, **more), ERROR).runs
-    after = cross_fitted(predictions(changed, probabilities, **more), ERROR).runs
+    before = cross_fitted(predictions(truth, probabilities, **more), ERROR).by_method
+    after = cross_fitted(predictions(changed, probabilities, **more), ERROR).by_method
     for name in before:
         is_same = before[name][0].confidence == after[name][0].confidence
         assert is_same[100:200].all()
@@ -85,7 +86,7 @@ def test_under_a_balanced_metric_a_blend_does_not_side_with_the_large_class():
     truth = (np.arange(2000) % 20 == 0).astype(int)
     evidence = softmax(np.eye(2)[truth] + rng.normal(size=(2000, 2)), axis=1)
     stored = predictions(truth, [evidence, np.tile([0.95, 0.05], (2000, 1))])
-    (blend,) = cross_fitted(stored, BALANCED_ACCURACY).runs[BLEND]
+    (blend,) = cross_fitted(stored, BALANCED_ACCURACY).by_method[BLEND]
     assert blend.loss(BALANCED_ACCURACY) < 0.3
 
 

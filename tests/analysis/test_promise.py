@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import simulated
-from helpers import recipe
+from helpers import evaluated, recipe
 from rrlearn.evaluation.fit import fit
 from rrlearn.metrics.error import ERROR
-from rrlearn.pipeline.steps.training import build_folds, train
 from rrlearn.recommend.choice import decide
+from rrlearn.scoring.runs import Runs
 from rrlearn.study.description import Origin
 from rrlearn.study.names import MethodId
 from rrlearn.tables.new_rows import read_features
@@ -19,15 +19,10 @@ from rrlearn.tables.reading import Reading
 METHOD = "knn.native.none"  # which random folds flatter most
 
 
-def promised(data, folder):
-    """The interval, from the jobs that a run has."""
-    files = {name: folder / name for name in ("table", "folds")}
-    data.save(files["table"])
-    build_folds(**files, n_folds=5, seed=0)
-    outputs = {name: folder / name for name in ("predictions", "models")}
-    train(**files, **outputs, recipe=recipe(METHOD), seed=0, only_fold=None)
-    origins = [Origin(MethodId.parse(METHOD), 0)]
-    stored = read_predictions(files["table"], [outputs["predictions"]], origins, True)
+def promised(data):
+    """The interval, from the steps that a run has."""
+    _, (predictions, _) = evaluated(data, recipe(METHOD), n_folds=5, seed=0)
+    stored = Runs.of(data, [(Origin(MethodId.parse(METHOD)), predictions)])
     return decide(stored, ERROR, asked_for=None).expectation.interval
 
 
@@ -48,7 +43,7 @@ def test_the_interval_covers_the_real_error_in_90_of_100_tables(kind, tmp_path):
         # Later rows have their own figure, which is the headline only if they are harder.
         cases = [case["rows"] for case in datasets[0].notes["cases"]]
         data = datasets[cases.index("later") if kind == "drift" else 0]
-        low, high = promised(data, tmp_path)
+        low, high = promised(data)
         covered += low <= real_error(data, new_rows) <= high
     print(kind, covered)
     assert covered >= 90

@@ -6,25 +6,23 @@ import pytest
 from sklearn import calibration
 from sklearn.metrics import balanced_accuracy_score, f1_score, top_k_accuracy_score
 
-from helpers import dataset, recipe
+from helpers import dataset
 from invented import FOLDS, invent, wrong_on
 from rrlearn.evaluation.predictions import Predictions
 from rrlearn.scoring.calibration import calibration_counts, calibration_curve
 from rrlearn.scoring.classes import Confusion
-from rrlearn.scoring.runs import Run
+from rrlearn.scoring.runs import Run, Runs
 from rrlearn.study.description import Cell, Origin, Status
 from rrlearn.study.names import DatasetId, MethodId
-from rrlearn.support import storage
-from rrlearn.support.errors import InputError
 
 A, B, C = (MethodId("c45", name) for name in ("native", "round_robin", "one_vs_all"))
 TABLE = DatasetId("t", "cv")
 
 
-def test_metrics_equal_scikit_learns(tmp_path):
+def test_metrics_equal_scikit_learns():
     labels = np.arange(1000) % 3
     predicted = wrong_on(labels, 3, 0.3, "x")
-    row = invent(tmp_path, {(*TABLE, A): predicted}).score().table("results").iloc[0]
+    row = invent({(*TABLE, A): predicted}).results.iloc[0]
     assert (row["errors"], row["n_test"], row["fit_cpu_s"]) == (300, 1000, 5)
     assert row["balanced_accuracy_pct"] == pytest.approx(
         100 * balanced_accuracy_score(labels, predicted)
@@ -34,9 +32,15 @@ def test_metrics_equal_scikit_learns(tmp_path):
 
 
 def run_of(labels, probabilities):
-    columns = {"label": labels, "row": labels, "fold": labels}
-    columns |= {"prediction:x": probabilities.argmax(axis=1), "probabilities:x": probabilities}
-    return Run.from_stored(columns, "x", [], np.ones(labels.max() + 1))
+    return Run(
+        labels,
+        probabilities.argmax(axis=1),
+        probabilities,
+        labels,
+        labels,
+        np.ones(len(labels)),
+        [],
+    )
 
 
 def random_predictions():
@@ -57,7 +61,7 @@ def test_pooled_calibration_equals_scikit_learns():
     labels, probabilities = random_predictions()
     parts = [run_of(labels[rows], probabilities[rows]) for rows in (slice(100), slice(100, None))]
     data = dataset(probabilities, labels)
-    counts = [calibration_counts(Predictions(data, {A: [run]}, {}), [A]) for run in parts]
+    counts = [calibration_counts(Runs(data, {A: [run]}, {}), [A]) for run in parts]
     curve = calibration_curve(pd.concat(counts), A)
     whole = run_of(labels, probabilities)
     right, probability = calibration.calibration_curve(
@@ -75,86 +79,64 @@ def test_a_confusion_table_keeps_the_order_of_the_classes_and_the_untested_ones(
     assert (again.classes, again.counts.tolist()) == (confusion.classes, confusion.counts.tolist())
 
 
-def test_folds_in_several_files_give_the_same_tables(tmp_path):
+def test_folds_in_several_files_give_the_same_tables():
     labels = np.arange(1000) % 3
     errors = {(*TABLE, A): labels, (*TABLE, B): 0.2}
-    whole = invent(tmp_path / "whole", errors, comparisons=((B, A),))
-    split = invent(tmp_path / "split", errors, comparisons=((B, A),))
-    inputs = split.inputs[TABLE]
-    files = []
-    origins = []
-    for file, origin in zip(inputs["predictions"], inputs["origins"], strict=True):
-        columns, record = storage.read(file)
+    whole = invent(errors, comparisons=((B, A),))
+    split = invent(errors, comparisons=((B, A),))
+    parts = []
+    for origin, (columns, record) in split.predicted[TABLE]:
         one_fold = record | {"folds": {"default": record["folds"]["default"][:1]}}
-        # Each method lists its files in another order, and one of them holds no fold.
-        for fold in np.roll(np.arange(FOLDS + 1), len(files) // 2):
-            files.append(file.with_suffix(f".{fold}"))
-            origins.append(origin)
-            if fold == FOLDS:
-                storage.write(files[-1], {}, record | {"folds": {}})
-            else:
-                rows = columns["fold"] == fold
-                storage.write(files[-1], {name: x[rows] for name, x in columns.items()}, one_fold)
-    inputs.update(predictions=files, origins=origins)
-    whole.score()
-    split.score()
-    for name in ("results", "tests", "recall", "confusion"):
-        pd.testing.assert_frame_equal(split.table(name), whole.table(name))
+        # Each method lists its parts in another order, and one of them holds no fold.
+        for fold in np.roll(np.arange(FOLDS + 1), len(parts) // 2):
+            own = {name: column[columns["fold"] == fold] for name, column in columns.items()}
+            part = Predictions(own, one_fold) if fold < FOLDS else Predictions({}, {"folds": {}})
+            parts.append((origin, part))
+    split.predicted[TABLE] = parts
+    for name, table in vars(whole.scores[0]).items():
+        pd.testing.assert_frame_equal(getattr(split.scores[0], name), table)
 
 
-def test_repeats_are_averaged(tmp_path):
-    analysis = invent(tmp_path, {(*TABLE, A): 0.3, (*TABLE, B): 0.1}, repeats=2)
-    analysis.inputs[TABLE]["origins"] = [Origin(A, 1), Origin(A, 0)]
-    (row,) = analysis.score().table("results").itertuples()
+def test_repeats_are_averaged():
+    analysis = invent({(*TABLE, A): 0.3, (*TABLE, B): 0.1}, repeats=2)
+    (_, first), (_, second) = analysis.predicted[TABLE]
+    analysis.predicted[TABLE] = [(Origin(A, 1), first), (Origin(A, 0), second)]
+    (row,) = analysis.results.itertuples()
     assert (row.repeats, row.error_pct) == (2, pytest.approx(20))
-    assert analysis.table("losses")["loss"].tolist() == pytest.approx([0.1, 0.3])
+    assert analysis.scores[0].losses["loss"].tolist() == pytest.approx([0.1, 0.3])
 
 
-def test_predictions_on_other_data_are_refused(tmp_path):
-    analysis = invent(tmp_path, {(*TABLE, A): 0.1})
-    analysis.inputs[TABLE]["table"] = tmp_path / "other" / "data.parquet"
-    invent(tmp_path / "other", {}, rows=30)
-    with pytest.raises(InputError, match="damaged"):
-        analysis.score()
-
-
-def test_results_follow_the_study_and_end_in_the_unfinished_cells(tmp_path):
+def test_results_follow_the_study_and_end_in_the_unfinished_cells():
     errors = {(name, "cv", method): 0.1 for method in (B, A) for name in "ut"}
-    analysis = invent(tmp_path, errors)
+    analysis = invent(errors)
     cells = (Cell(TABLE, C, Status.FAILED), *analysis.study.cells)
     analysis.study = replace(analysis.study, cells=cells)
-    results = analysis.score().table("results")
+    results = analysis.results
     assert results["dataset"].tolist() == list("ututt")
     assert results["method"].tolist() == [B, B, A, A, C]
     assert results["status"].tolist() == ["done"] * 4 + ["failed"]
 
 
-def test_a_study_without_results_is_refused(tmp_path):
-    with pytest.raises(InputError, match="nothing to report"):
-        invent(tmp_path, {}).score()
-
-
-def test_folds_that_never_vary_give_a_tie_or_a_note(tmp_path):
+def test_folds_that_never_vary_give_a_tie_or_a_note():
     labels = np.arange(1000) % 3
     worse = np.where(np.arange(1000) < 10, (labels + 1) % 3, labels)
     errors = {(*TABLE, A): labels, (*TABLE, B): labels, (*TABLE, C): worse}
-    tests = invent(tmp_path, errors, comparisons=((B, A), (C, A))).score().table("tests")
+    tests = invent(errors, comparisons=((B, A), (C, A))).scores[0].tests
     tie, gap = tests[tests["second"] == A].to_dict("records")
     assert (tie["outcome"], tie["corrected_t_p"], tie["agreement_pct"]) == ("equivalent", 1, 100)
     assert (gap["difference_pct"], gap["note"]) == (1, "the same on all folds")
 
 
-def test_skipped_candidates_are_counted(tmp_path):
+def test_skipped_candidates_are_counted():
     records = {A: [{"skipped": ["k = 9: too many"] * (fold < 2)} for fold in range(5)]}
-    skipped = invent(tmp_path, {(*TABLE, A): 0.1}, records=records).score().table("skipped")
+    skipped = invent({(*TABLE, A): 0.1}, records=records).scores[0].skipped
     assert skipped[["note", "folds"]].to_numpy().tolist() == [["k = 9: too many", 2]]
 
 
-def test_a_value_on_the_edge_of_its_range_is_flagged(tmp_path):
+def test_a_value_on_the_edge_of_its_range_is_flagged():
     inside = {"parameters": {"C": 2}, "edges": []}
     on_edge = {"parameters": {"C": 4}, "edges": ["C"]}
     records = {A: [{"searches": [search]} for search in [inside] * 3 + [on_edge] * 2]}
-    recipes = {A: recipe(str(A), search={"C": [1, 4, 2]})}
-    analysis = invent(tmp_path, {(*TABLE, A): 0.1}, records=records, recipes=recipes)
-    chosen = analysis.score().table("tuning")[["value", "folds", "on_edge"]]
+    analysis = invent({(*TABLE, A): 0.1}, records=records)
+    chosen = analysis.scores[0].tuning[["value", "folds", "on_edge"]]
     assert chosen.to_numpy().tolist() == [["2", 3, False], ["4", 2, True]]

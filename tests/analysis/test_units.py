@@ -43,7 +43,7 @@ def test_copies_of_a_row_are_worth_one():
     assert Units(Unit.ROW, np.arange(200), np.ones(200)).worth(values) == 200
 
 
-def test_a_study_counts_groups_in_its_intervals_and_tests(tmp_path):
+def test_a_study_counts_groups_in_its_intervals_and_tests():
     labels = np.arange(1000) % 3
     groups = np.arange(1000) // 50
 
@@ -51,16 +51,16 @@ def test_a_study_counts_groups_in_its_intervals_and_tests(tmp_path):
         return np.where(np.isin(groups, wrong_groups), (labels + 1) % 3, labels)
 
     errors = {("t", "cv", A): wrong_in([0, 1, 2, 3]), ("t", "cv", B): wrong_in([4, 5])}
-    by_row = invent(tmp_path / "rows", errors, comparisons=((B, A),)).score()
-    by_group = invent(tmp_path / "groups", errors, groups=groups, comparisons=((B, A),)).score()
-    assert by_row.table("tests")["outcome"].item() == "better"
-    assert by_group.table("tests")["outcome"].item() == "undecided"
+    by_row = invent(errors, comparisons=((B, A),))
+    by_group = invent(errors, groups=groups, comparisons=((B, A),))
+    assert by_row.scores[0].tests["outcome"].item() == "better"
+    assert by_group.scores[0].tests["outcome"].item() == "undecided"
     differences = [-1] * 4 + [1] * 2 + [0] * 14
-    p = by_group.table("tests")["mcnemar_p"].item()
+    p = by_group.scores[0].tests["mcnemar_p"].item()
     assert p == pytest.approx(stats.ttest_1samp(differences, 0).pvalue)
 
     of_20_groups = stats.binomtest(4, 20).proportion_ci(method="wilson")
-    high = by_group.table("scores").set_index("method")["error_high_pct"][A]
+    high = by_group.scores[0].measures.set_index("method")["error_high_pct"][A]
     assert of_20_groups.high < high / 100 < of_20_groups.high + 0.04
-    recall = Confusion.from_table(by_group.table("confusion")).recall()
+    recall = Confusion.from_table(by_group.scores[0].confusion).recall()
     assert (recall["high_pct"] - recall["low_pct"]).min() > 25

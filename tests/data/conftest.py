@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from rrlearn.datasets import urls as addresses
+from rrlearn.datasets import urls
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -27,7 +27,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     """A loopback server. A test sets its `files`, their `headers` and their first `failures`."""
-    monkeypatch.setattr(addresses, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr(urls, "PAUSES", (0, 0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
         http.url = f"http://127.0.0.1:{http.server_port}"

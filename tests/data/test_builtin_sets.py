@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from rrlearn.datasets.catalog import catalog
+from rrlearn.datasets.download import download
 from rrlearn.datasets.prepare import parse
 
 # Rows, categorical and numeric columns, and the majority's error, from Fürnkranz's Table 1.
@@ -22,8 +23,8 @@ BUNDLED = {
 
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_bundled_set_has_the_papers_size(name, tmp_path):
-    entry = catalog()[name].model_copy(update={"addresses": ()})
-    data = parse(entry, fetch(name, entry, tmp_path, mirrors=()))
+    entry = catalog()[name]
+    data = parse(entry, download(name, tmp_path, mirrors=(), offline=True))
     kinds, sizes = data.table.categorical, np.bincount(data.labels)
     default_error = round(100 - 100 * sizes.max() / sizes.sum(), 1)
     assert (len(data.labels), kinds.sum(), (~kinds).sum(), default_error) == BUNDLED[name]

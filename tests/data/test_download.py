@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from rrlearn.datasets.catalog import SourceFile, catalog
+from rrlearn.datasets.download import download
 from rrlearn.datasets.prepare import parse
 from rrlearn.support.errors import InputError
 
@@ -15,15 +16,16 @@ PATH = "set/set.data"
 
 
 @pytest.fixture
-def get(server, tmp_path):
+def get(server, tmp_path, monkeypatch):
     """Fetches a small data set from addresses on the server, and gives its rows."""
 
     def fetch_rows(*addresses, mirrors=(), folder=tmp_path, path=PATH, **more):
         file = SourceFile(path=path, sha256=(hashlib.sha256(CONTENT).hexdigest(),), **more)
         urls = tuple(f"{server.url}/{address}" for address in addresses)
-        changes = {"addresses": urls, "files": (file,), "columns": "a b CLASS"}
+        changes = {"urls": urls, "files": (file,), "columns": "a b CLASS"}
         entry = catalog()["glass"].model_copy(update=changes)
-        return len(parse(entry, fetch("set", entry, folder, mirrors)).labels)
+        monkeypatch.setitem(catalog(), "set", entry)
+        return len(parse(entry, download("set", folder, mirrors)).labels)
 
     return fetch_rows
 

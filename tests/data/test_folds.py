@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from helpers import blobs, dataset
-from rrlearn.data.folds import Sample, inner_folds, stratified_sample
+from rrlearn.data.folds import Folding, Sample, inner_folds, split, stratified_sample
 from rrlearn.data.splitters import ByTime
-from rrlearn.pipeline.steps.training import build_folds, load_folds
 
 
 def test_a_sample_keeps_the_classes_in_proportion():
@@ -22,10 +21,9 @@ def test_inner_folds_keep_the_copies_of_a_row_together():
 
 
 @pytest.mark.parametrize("changes", [{}, {"n_train": 750}, {"splitter": ByTime(np.arange(1000))}])
-def test_folds_of_a_sample_use_its_rows_alone(tmp_path, changes):
+def test_folds_of_a_sample_use_its_rows_alone(changes):
     labels = np.random.default_rng(0).permutation(np.repeat([0, 1, 2], [700, 200, 100]))
     data = replace(dataset(np.zeros((1000, 1)), labels), **changes)
-    data.save(tmp_path / "table")
     sample = Sample(size=100, seed=1)
     rows = sample.rows_of(data)
     assert len(rows) == 100
@@ -33,8 +31,6 @@ def test_folds_of_a_sample_use_its_rows_alone(tmp_path, changes):
     assert set(rows) != set(Sample(size=100, seed=2).rows_of(data))
     for seed in range(2):
         n_folds = None if data.n_train else 5
-        paths = {"table": tmp_path / "table", "folds": tmp_path / "folds"}
-        build_folds(**paths, n_folds=n_folds, seed=seed, sample=sample)
-        folds = load_folds(paths["folds"], data)
+        folds = data.folds(split(data, Folding(n_folds, seed, sample)))
         assert {row for fold in folds for row in (*fold.train, *fold.test)} == set(rows)
         assert not data.n_train or len(folds[0].test) == pytest.approx(25, abs=2)

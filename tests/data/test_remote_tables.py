@@ -2,11 +2,14 @@
 
 import hashlib
 import json
+from contextlib import chdir
 
 import pytest
 import yaml
 
+from rrlearn.pipeline.fetching import plan_fetch, with_files
 from rrlearn.pipeline.plan import make_plan
+from rrlearn.pipeline.steps.downloading import fetch_ahead
 from rrlearn.study import remote_tables
 from rrlearn.study.request import read_request
 from rrlearn.support.errors import InputError
@@ -35,7 +38,10 @@ def planned(tmp_path):
         study = {"tables": [entry], "datasets": ["glass"], "methods": ["c45.native.none"]}
         (tmp_path / "study.yaml").write_text(yaml.safe_dump(study))
         request = read_request(config | {"study": str(tmp_path / "study.yaml")}, folder)
-        return make_plan(with_fetched_tables(request)).study.user_tables
+        folder.mkdir(exist_ok=True)
+        with chdir(folder):
+            fetch_ahead(**plan_fetch(request).settings)
+        return make_plan(with_files(request)).study.user_tables
 
     return plan
 
@@ -68,7 +74,9 @@ def test_a_study_runs_from_its_file_alone_and_then_without_the_server(server, wo
     server.files["/my%20plants.csv?raw=1"] = CSV
     url = f"{server.url}/my%20plants.csv?raw=1"
     entry = {"url": url, "sha256": SHA256.upper(), "target": "species", "credit": "A <garden>"}
-    workdir.study("c45.native.none", tables=[entry]).run()
+    workdir.study("c45.native.none", tables=[entry]).run("--dry-run")
+    assert not server.requests
+    workdir.run()
     assert workdir.table()["dataset"].tolist() == ["my_plants"]
     assert workdir.table("datasets")["credit"].tolist() == [f"A <garden>; {url}"]
     assert "Nothing to be done" in workdir.run()

@@ -9,16 +9,17 @@ import pytest
 from scipy.io import savemat
 
 from rrlearn.datasets.catalog import Counts, catalog, collection
+from rrlearn.datasets.download import download
 from rrlearn.datasets.prepare import parse
 
 MIRRORS = [Path(path).resolve().as_uri() for path in os.environ.get("RRLEARN_SUITE", "").split()]
-AT_HAND = [name for name, entry in collection("suite").items() if MIRRORS or not entry.addresses]
+AT_HAND = [name for name, entry in collection("suite").items() if MIRRORS or not entry.urls]
 
 
 @pytest.mark.parametrize("name", AT_HAND)
 def test_a_data_set_has_the_catalogs_counts(name, tmp_path):
-    entry = catalog()[name].model_copy(update={"addresses": ()})
-    data = parse(entry, fetch(name, entry, tmp_path, MIRRORS))
+    entry = catalog()[name]
+    data = parse(entry, download(name, tmp_path, MIRRORS, offline=True))
     values = data.table.values
     assert (len(values), len(data.classes)) == (entry.rows, entry.classes)
     assert entry.counts == Counts(
@@ -35,7 +36,7 @@ def test_the_suite_is_whole_and_shares_no_name_with_the_papers():
     assert len(catalog()) == 72 + 20
     assert sum(entry.classes >= 10 for entry in suite) == 29
     assert sum(entry.groups is not None for entry in suite) == 24
-    assert sum(not entry.addresses for entry in suite) == 9
+    assert sum(not entry.urls for entry in suite) == 9
 
 
 def parsed(folder, name, *contents, **changes):

@@ -9,10 +9,8 @@ import pandas as pd
 import pytest
 
 from rrlearn import compare, load_model
-from rrlearn.pipeline.plan import make_plan
-from rrlearn.study.request import read_request
-from rrlearn.support.storage import read_table
-from workdir import rrlearn, table
+from rrlearn.scoring.frames import load_frame
+from workdir import Workdir, rrlearn, table
 
 TOPICS = {"a": ["apple", "pear"], "b": ["oak", "elm"], "c": ["cod", "eel"]}
 LEARNERS = ["logistic.native", "xgboost.native", "extra_trees.native", "svm.round_robin"]
@@ -28,18 +26,18 @@ def sentences(labels, rng):
 
 def run(folder, frame, **config):
     frame.to_csv(folder / "t.csv", index=False)
-    plan = make_plan(read_request({"data": "t.csv", "target": "species"} | config, folder))
-    run_to_the_model(plan, n_jobs=1)
-    return plan
+    return Workdir(folder).steps(
+        study=None, data="t.csv", target="species", until="recommend", **config
+    )
 
 
-def found(plan, name):
-    (path,) = plan.analysis.shown[name]
-    return read_table(plan.folder / path)
+def found(folder, plan, name):
+    (advice,) = plan.report.inputs["advice"]
+    return load_frame(folder / advice / f"{name}.parquet")
 
 
-def model_of(plan):
-    return load_model(plan.folder / plan.analysis.model[0])
+def model_of(folder, plan):
+    return folder / plan.report.inputs["advice"][0] / "model.rrl"
 
 
 @pytest.mark.parametrize("method", LEARNERS)
@@ -49,10 +47,10 @@ def test_each_kind_of_learner_learns_from_text_and_saves_no_text(method, tmp_pat
     frame = pd.DataFrame({"note": sentences(labels, rng), "species": labels})
     plan = run(tmp_path, frame, methods=f"{method}.none", folds=2)
     new = pd.DataFrame({"note": sentences(labels, rng)})
-    model = model_of(plan)
+    model = load_model(model_of(tmp_path, plan))
     assert (model.predict(new) == labels).mean() > 0.9
     assert model.predict_proba(new[7:8]) == pytest.approx(model.predict_proba(new)[7:8])
-    with ZipFile(tmp_path / plan.analysis.model[0]) as archive:
+    with ZipFile(model_of(tmp_path, plan)) as archive:
         assert not any(
             frame["note"][0].encode() in archive.read(name) for name in archive.namelist()
         )
@@ -78,8 +76,10 @@ def test_weights_count_in_training_and_in_the_scores(tmp_path):
     frame = table(("a", "a", "a", "b"), rows=200)
     frame["w"] = np.where(frame["species"] == "b", 900, 100)
     plan = run(tmp_path, frame, weight="w", methods="majority.*")
-    assert set(model_of(plan).predict(frame.drop(columns="w"))) == {"b"}
-    (result,) = found(plan, "results").itertuples()
+    assert set(load_model(model_of(tmp_path, plan)).predict(frame.drop(columns="w"))) == {"b"}
+    (result,) = load_frame(
+        tmp_path / plan.report.inputs["scores"][0] / "measures.parquet"
+    ).itertuples()
     assert (result.errors, result.error_pct) == (150, pytest.approx(25))
     # Kish's 86 rows give this width, where 200 would give 12 points.
     assert result.error_high_pct - result.error_low_pct == pytest.approx(18, abs=0.5)
@@ -92,8 +92,8 @@ def test_a_test_file_has_no_part_in_the_choice_or_the_calibration(tmp_path):
         test = table(seed=1)
         test.assign(species=np.roll(test["species"], shift)).to_csv(tmp_path / "u.csv", index=False)
         plan = run(tmp_path, table(), test="u.csv", methods="majority.*,logistic.*")
-        members.append(found(plan, "members"))
-        losses.append(found(plan, "recommendation")["loss"].item())
+        members.append(found(tmp_path, plan, "members"))
+        losses.append(found(tmp_path, plan, "recommendation")["loss"].item())
     pd.testing.assert_frame_equal(*members)
     assert losses[0] < 0.4 < 0.7 < losses[1]
 
@@ -102,7 +102,7 @@ def test_predict_copies_columns_and_ranks_classes(tmp_path):
     plan = run(tmp_path, table(), methods="logistic.native.none")
     ids = [f"{number:03}" for number in range(90)]
     table(seed=1).assign(id=ids, confidence=1).to_csv(tmp_path / "new.csv", index=False)
-    command = ["predict", plan.analysis.model[0], "new.csv", "--confidence"]
+    command = ["predict", model_of(tmp_path, plan), "new.csv", "--confidence"]
     written = rrlearn(*command, "--with", "ID", "--top", 5, "--proba", cwd=tmp_path).stdout
     output = pd.read_csv(StringIO(written), dtype={"ID": str})
     assert list(output)[:5] == ["ID", "prediction", "confidence", "top1", "top1_p"]

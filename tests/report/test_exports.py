@@ -27,11 +27,11 @@ def test_a_csv_file_has_the_released_names():
     assert to_csv(table) == "arm,sets\nc45.native.none,3\n"
 
 
-def test_the_column_without_a_heading_is_spread_in_its_place(tmp_path):
+def test_the_column_without_a_heading_is_spread_in_its_place():
     frame = pd.DataFrame({"name": ["a", "a", "b"], "part": [*"xyy"], "n": [1, 2, 3], "end": "z"})
     columns = {"Name": "{name}", "": "{n}", "End": "{end}"}
     table = ReportTable("spread", "", frame, columns, across="{part}")
-    grid = table.grid(Words(invent(tmp_path, {}).study))
+    grid = table.grid(Words(invent({}).study))
     assert grid.headings == ["Name", "x", "y", "End"]
     assert [[cell.text for cell in row] for row in grid.rows] == [[*"a12z"], [*"b–3z"]]
 
@@ -50,16 +50,15 @@ def test_latex_gets_no_command():
         ("{method:method}", "C4.5 (round robin, bagged, decision DAG)"),
     ],
 )
-def test_templates(tmp_path, template, expected):
+def test_templates(template, expected):
     values = {"x": -1.5, "nan": np.nan, "text": "{x}|", "tiny": -1e-9}
     values["method"] = MethodId.parse("c45.round_robin.bagging/dag")
-    assert Words(invent(tmp_path, {}).study)(template, values) == expected
+    assert Words(invent({}).study)(template, values) == expected
 
 
-def test_labels_come_from_the_study_the_records_or_the_names(tmp_path, monkeypatch):
+def test_labels_come_from_the_study_the_records_or_the_names(monkeypatch):
     monkeypatch.setitem(parts.BINARIZATIONS, "added", parts.BINARIZATIONS["dense_code"])
-    learners = {"svm": LearnerDescription("svm", "tuned SVM")}
-    words = Words(invent(tmp_path, {}, learners=learners).study)
+    words = Words(invent({}, learner_labels={"svm": "tuned SVM"}).study)
     assert words.method(MethodId("svm", "added")) == "tuned SVM (dense code)"
     plugins = MethodId("ripper", "my_code", decoder="my_vote")
     assert words.method(plugins) == "RIPPER (my code, my vote)"

@@ -12,10 +12,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from playwright.sync_api import sync_playwright
 
 from invented import invent, invented_table
-from rrlearn.analysis.findings import Findings
 from rrlearn.parts import BINARIZATIONS
 from rrlearn.report import drawing
 from rrlearn.report.blocks import Chart, Folded
+from rrlearn.report.folder import replace_report
 from rrlearn.report.page import render, sections_of
 from rrlearn.report.words import Words
 from rrlearn.study.names import MAJORITY, MethodId
@@ -56,14 +56,13 @@ def hostile_table(classes):
 
 
 @pytest.fixture(scope="module", params=SHAPES)
-def analysis(request, tmp_path_factory):
+def analysis(request):
     datasets, methods, classes = SHAPES[request.param]
     errors = {
         (name, "cv", method): 0.8 if method == MAJORITY else 0.1 + (m + 3 * (m * s % 4)) / 200
         for (s, name), (m, method) in product(enumerate(datasets), enumerate(methods))
     }
     return invent(
-        tmp_path_factory.mktemp("report"),
         errors,
         rows=900,
         classes=classes,
@@ -76,15 +75,9 @@ def analysis(request, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def tables(analysis):
-    return analysis.for_report()
-
-
-@pytest.fixture(scope="module")
-def report(analysis, tables):
-    folder = analysis.folder / "out"
-    outputs = {"page": folder / "index.html", "record": folder / ".report-0"}
-    render(**tables, model=[], **outputs, study=analysis.study)
+def report(analysis, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    replace_report(folder, render(analysis.findings))
     return folder
 
 
@@ -113,8 +106,8 @@ def charts(blocks):
             yield from charts(block.blocks)
 
 
-def test_no_label_overlaps_or_is_cut_off(analysis, tables):
-    findings = Findings.read(analysis.study, tables)
+def test_no_label_overlaps_or_is_cut_off(analysis):
+    findings = analysis.findings
     words = Words(analysis.study)
     drawing.use_style()
     sections = sections_of(analysis.study).values()

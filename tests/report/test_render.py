@@ -1,8 +1,10 @@
 """What rendering leaves in the report's folder."""
 
+import json
 import re
-import zipfile
 from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -12,8 +14,11 @@ from rrlearn import parts
 from rrlearn.datasets.catalog import collection
 from rrlearn.metrics.base import Metric
 from rrlearn.metrics.error import error
+from rrlearn.report.folder import replace_report, with_record
 from rrlearn.report.page import CLOSING_SECTIONS, render
 from rrlearn.report.record import ReportRecord
+from rrlearn.report.sections import answer
+from rrlearn.report.words import Words
 from rrlearn.study.description import Cell, DatasetDescription, Status
 from rrlearn.study.names import MAJORITY, DatasetId, MethodId
 from rrlearn.support.errors import InputError
@@ -25,56 +30,89 @@ ACCURACY = Metric(label="accuracy", loss=error, loss_label="error")
 COST = Metric(label="cost", loss=lambda *given: 50 * error(*given), is_share=False)
 
 
-def rendered(analysis, folder, key=16 * "0", model=()):
-    record = folder / f".report-{key}"
-    outputs = {"page": folder / "index.html", "record": record}
-    render(**analysis.for_report(), model=model, **outputs, study=analysis.study)
-    return ReportRecord.load(record)
+MODEL = b"a model"
+
+
+def rendered(analysis, folder, key=16 * "0", model=None):
+    findings = analysis.findings
+    record = ReportRecord(answer=answer.in_one_sentence(findings, Words(findings.study)))
+    replace_report(folder, with_record(render(findings, model), record, key))
+    return ReportRecord.load(folder / f".report-{key}")
+
+
+def record_of_format_1(folder, files):
+    folder.mkdir()
+    content = json.dumps({"format": 1, "answer": "", "files": files}) if files else ""
+    (folder / f".report-{16 * 'a'}").write_text(content)
 
 
 def files_in(folder):
     return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.fixture
-def model(tmp_path):
-    with zipfile.ZipFile(tmp_path / "fitted.rrl", "w") as archive:
-        archive.writestr("manifest.json", "a model")
-    return tmp_path / "fitted.rrl"
-
-
-def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path, model):
+def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path):
     folder = tmp_path / "report"
-    first = rendered(invent(tmp_path / "first", ERRORS, recommends=True), folder, 16 * "1", model)
+    first = rendered(invent(ERRORS, recommends=True), folder, 16 * "1", MODEL)
     assert re.match(r"Use a blend of \d+ % C4\.5 \(round robin\) .* expect its error", first.answer)
-    assert files_in(folder) == {*first.files, ".files.json", ".report-" + 16 * "1"}
-    assert (folder / "model.rrl").read_bytes() == model.read_bytes()
-    assert "figures/calibration.svg" in first.files
+    assert files_in(folder) == {*first.sha256, ".report-" + 16 * "1"}
+    assert (folder / "model.rrl").read_bytes() == MODEL
+    assert "figures/calibration.svg" in first.sha256
 
     users = {"notes.txt", "tables/mine.csv", "figures/mine.svg"}
     for name in users:
         (folder / name).write_text("mine")
-    study = invent(tmp_path / "second", ERRORS, comparisons=((PAIRWISE, NATIVE),))
+    study = invent(ERRORS, comparisons=((PAIRWISE, NATIVE),))
     second = rendered(study, folder, 16 * "2")
     assert second.answer == (
         "C4.5 (round robin) has less error than C4.5 (native) on 1 of 1 data set. "
         "The typical ratio is 0.50, but a verdict takes 6 data sets."
     )
-    assert files_in(folder) == {*second.files, *users, ".files.json", ".report-" + 16 * "2"}
+    assert files_in(folder) == {*second.sha256, *users, ".report-" + 16 * "2"}
     assert not {"figures/calibration.svg", "model.rrl"} & files_in(folder)
 
 
 @pytest.mark.parametrize("listed", [(), ("index.html", "figures/old.svg")])
 def test_the_report_of_an_earlier_release_is_replaced(tmp_path, listed):
-    """Version 1.0.0 listed no files, and later records hold no checksums."""
+    """The first listed no files, and later records hold no checksums."""
     folder = tmp_path / "report"
-    ReportRecord(files=listed).save(folder / f".report-{16 * 'a'}")
+    record_of_format_1(folder, listed)
     (folder / "figures").mkdir()
     for name in ("index.html", "figures/old.svg"):
         (folder / name).write_text("old")
-    rendered(invent(tmp_path, ERRORS), folder)
+    rendered(invent(ERRORS), folder)
     assert (folder / "index.html").read_text() != "old"
     assert (folder / "figures" / "old.svg").exists() == (not listed)
+
+
+def test_a_changed_file_of_an_earlier_release_is_kept(tmp_path):
+    folder = tmp_path / "report"
+    record_of_format_1(folder, ["index.html"])
+    (folder / ".files.json").write_text(
+        json.dumps({"sha256": {"index.html": sha256(b"old").hexdigest()}})
+    )
+    (folder / "index.html").write_text("mine")
+    with pytest.raises(InputError, match="changed since"):
+        replace_report(folder, {"index.html": b"new"})
+    (folder / "index.html").write_text("old")
+    replace_report(folder, {"index.html": b"new"})
+    assert files_in(folder) == {"index.html"}
+
+
+def test_a_report_that_cannot_be_written_whole_leaves_the_earlier_one(tmp_path, monkeypatch):
+    earlier = with_record({"index.html": b"old", "model.rrl": b"old", "gone": b""}, ReportRecord())
+    replace_report(tmp_path, earlier)
+    write = Path.write_bytes
+
+    def fill_the_disk(path, content):
+        write(path, content[:1])
+        if content == b"too large":
+            raise OSError("No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    new = with_record({"index.html": b"new", "model.rrl": b"too large"}, ReportRecord(), 16 * "1")
+    with pytest.raises(OSError, match="No space"):
+        replace_report(tmp_path, new)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == earlier
 
 
 def test_a_record_deletes_nothing_outside_its_folder(tmp_path):
@@ -82,25 +120,15 @@ def test_a_record_deletes_nothing_outside_its_folder(tmp_path):
     outside = tmp_path / "outside.txt"
     outside.write_text("mine")
     listed = ("../outside.txt", str(outside), "link/outside.txt", "..")
-    ReportRecord(files=listed).save(folder / f".report-{16 * 'a'}")
+    record_of_format_1(folder, listed)
     (folder / "link").symlink_to(tmp_path)
-    rendered(invent(tmp_path, ERRORS), folder)
+    rendered(invent(ERRORS), folder)
     assert outside.exists()
     assert not (folder / f".report-{16 * 'a'}").exists()
 
 
-@pytest.mark.parametrize(
-    "damage", [lambda whole: whole[:-30], lambda whole: whole.replace(b"a model", b"a modem")]
-)
-def test_a_damaged_model_is_not_published(tmp_path, model, damage):
-    model.write_bytes(damage(model.read_bytes()))
-    with pytest.raises(InputError, match=r"fitted\.rrl is damaged"):
-        rendered(invent(tmp_path, ERRORS, recommends=True), tmp_path / "report", model=model)
-    assert not (tmp_path / "report").exists()
-
-
-def test_a_data_set_that_no_address_gave_is_named_once(tmp_path):
-    analysis = invent(tmp_path, ERRORS)
+def test_a_data_set_that_no_url_gave_is_named_once(tmp_path):
+    analysis = invent(ERRORS)
     iris = DatasetId("iris", "cv")
     analysis.study = replace(
         analysis.study,
@@ -110,7 +138,7 @@ def test_a_data_set_that_no_address_gave_is_named_once(tmp_path):
     )
     rendered(analysis, tmp_path / "report")
     page = (tmp_path / "report" / "index.html").read_text()
-    assert "Not run, since no address gave the files: iris." in page
+    assert "Not run, since no URL gave the files: iris." in page
     assert "partial" not in page
 
 
@@ -126,7 +154,7 @@ def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path, monke
             binarization = "double_round_robin" if learner == "c45" else "round_robin"
             errors[name, "cv", f"{learner}.{binarization}.none"] = pairwise + wobble
             errors[name, "cv", f"{learner}.one_vs_all.none"] = rest
-    record = rendered(invent(tmp_path, errors, claim_families=("R",)), tmp_path / "report")
+    record = rendered(invent(errors, claim_families=("R",)), tmp_path / "report")
     assert record.answer == (
         "Round robin or one against all, on 20 data sets? Round robin is better for C4.5; the two "
         "are equivalent for xgboost."
@@ -140,11 +168,11 @@ def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path, monke
     assert "For C4.5, it is a double round robin." in first_screen
     assert "SVM says little on the dispute. On 20 of 20 data sets" in page
     assert "Rows belong to groups in anuran (recording)," in page
-    assert "figures/gain-by-classes.svg" in record.files
+    assert "figures/gain-by-classes.svg" in record.sha256
 
 
 def test_a_partial_report_names_a_data_set_without_results(tmp_path):
-    analysis = invent(tmp_path, ERRORS, claim_families=("F", "R", "Q"))
+    analysis = invent(ERRORS, claim_families=("F", "R", "Q"))
     glass = DatasetId("glass", "cv")
     analysis.study = replace(
         analysis.study,
@@ -167,7 +195,7 @@ def test_a_partial_report_names_a_data_set_without_results(tmp_path):
 def test_a_new_metric_needs_only_its_line(tmp_path, monkeypatch, name, column, values, expected):
     monkeypatch.setitem(parts.METRICS, name, f"{__name__}:{name.upper()}")
     folder = tmp_path / "report"
-    record = rendered(invent(tmp_path, ERRORS, metric=name, recommends=True), folder)
+    record = rendered(invent(ERRORS, metric=name, recommends=True), folder)
     assert expected in record.answer
     for table in ("results", "metrics"):
         found = pd.read_csv(folder / "tables" / f"{table}.csv")[column]
@@ -175,15 +203,15 @@ def test_a_new_metric_needs_only_its_line(tmp_path, monkeypatch, name, column, v
     assert f">{name.title()}</th>" in (folder / "index.html").read_text()
 
 
-def test_a_tables_first_screen_says_how_to_predict_and_what_was_left_out(tmp_path, model):
+def test_a_tables_first_screen_says_how_to_predict_and_what_was_left_out(tmp_path):
     table = invented_table(
         warnings=[*(f"Doubt {n}." for n in range(5)), "2 rows are unlabelled and left out."],
         left_out={"ticket": "it looks like an id"},
     )
     errors = ERRORS | {("car", "cv", MAJORITY): 0.667}
-    analysis = invent(tmp_path, errors, user_table=table, recommends=True)
+    analysis = invent(errors, user_table=table, recommends=True)
     folder = tmp_path / "report"
-    rendered(analysis, folder, model=model)
+    rendered(analysis, folder, model=MODEL)
     first_screen = (folder / "index.html").read_text().partition("<nav")[0]
     for text in (
         "That is an accuracy of about 90.0 %.",
@@ -195,14 +223,14 @@ def test_a_tables_first_screen_says_how_to_predict_and_what_was_left_out(tmp_pat
     ):
         assert text in first_screen
     assert "majority" not in (folder / "figures" / "answer.svg").read_text()
-    assert pd.read_csv(folder / "tables" / "claims.csv").empty
+    assert not (folder / "tables" / "claims.csv").exists()
     candidates = pd.read_csv(folder / "tables" / "shown" / "recommendation.csv", index_col=0)
     assert list(candidates.loc["C4.5 (native)", ["Error", "Accuracy"]]) == ["20.0 %", "80.0 %"]
 
 
-def test_candidates_that_tie_share_the_samples_that_they_lead(tmp_path):
+def test_candidates_that_tie_share_the_samples_that_they_lead():
     errors = {("car", "cv", method): 0.0 for method in (NATIVE, PAIRWISE)}
-    candidates = invent(tmp_path, errors, recommends=True).recommend().table("candidates")
+    candidates = invent(errors, recommends=True).advice.candidates
     assert candidates["best_share"].sum() == pytest.approx(1)
 
 
@@ -210,7 +238,7 @@ def test_the_heat_map_has_each_methods_mean_and_names_those_that_lack_a_data_set
     ordered = MethodId("c45", "ordered")
     errors = ERRORS | {("car", "cv", ordered): 0.5}
     errors |= {("glass", "cv", NATIVE): 0.412, ("glass", "cv", PAIRWISE): 0.332}
-    rendered(invent(tmp_path, errors), tmp_path / "report")
+    rendered(invent(errors), tmp_path / "report")
     heat_map = (tmp_path / "report" / "figures" / "heat-map.svg").read_text()
     assert sorted(re.findall(r">([\d.]+)</text>", heat_map)) == ["21.6", "30.6"]
     assert (

@@ -1,11 +1,13 @@
-"""Run one job of the workflow: `python -m rrlearn.job STEP --NAME FILE ... <<< SETTINGS`.
+"""Run one job of the workflow: `python -PS job.py STEP --NAME FILE ... <<< SETTINGS`.
 
 Importing the libraries takes longer than most jobs. So under Snakemake, this is only a client that
-hands its command to the fork server, and waits. It must import next to nothing itself.
+hands its command to the fork server, and waits. It imports next to nothing, and -S
+spares it the search for installed packages.
 """
 
 import marshal
 import os
+import site
 import socket
 import sys
 
@@ -27,6 +29,7 @@ def main() -> None:
     os.environ.update(dict.fromkeys(THREAD_LIMITS, threads))
     if SERVER in os.environ:
         sys.exit(_hand_over(arguments, settings, threads))
+    site.main()
     from rrlearn.pipeline.commands import run
 
     run(arguments, settings)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # Where the user gave the command. With --directory, Snakemake leaves it before it reads the rules.
 STARTED_IN = Path.cwd()
 
-COMMAND = "-m rrlearn.job"  # in the shell line of each of our jobs
+COMMAND = "rrlearn/job.py"  # in the shell line of each of our jobs
 MAX_FAILURES = 10  # that are listed
 STOPPING = ("Terminating processes", "Will exit after")  # Snakemake's words for Ctrl-C and SIGTERM
 
@@ -48,7 +48,8 @@ class LogHandler(LogHandlerBase):
         """Show one of Snakemake's messages, or what follows from it."""
         details = vars(record)
         event = details.get("event")
-        if self._is_detailed or self._matters(record):
+        is_empty = event == LogEvent.SHELLCMD and not details.get("shellcmd")
+        if (self._is_detailed and not is_empty) or self._matters(record):
             say(self.format(record))
         if "session" in details:
             self._session = details["session"]

@@ -23,7 +23,6 @@ from rrlearn.scoring.frames import (
     no_table,
     on_datasets,
     rows_of,
-    stacked,
     table_of,
 )
 from rrlearn.scoring.score import Scores
@@ -78,8 +77,7 @@ def analyze(
     advice: Advice | None = None,
 ) -> Findings:
     """Compare the methods across the data sets, and judge the papers' claims."""
-    names = vars(scored[0])
-    scores = Scores(**{name: stacked([vars(each)[name] for each in scored]) for name in names})
+    scores = Scores.stack(scored)
     results = Results.of(scores.measures, study)
     tables = vars(scores) | (vars(advice) if advice else {})
     if not study.is_research:

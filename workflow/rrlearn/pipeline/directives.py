@@ -8,6 +8,7 @@ from typing import Any
 
 from rrlearn.pipeline.commands import write_settings
 from rrlearn.pipeline.session import Session
+from rrlearn.support.files import PACKAGE
 
 TINY_SECONDS = 20  # shorter jobs share a cluster job
 SNAKEMAKE_MB = 600  # for the two that run within a cluster job, and for the fork server
@@ -31,7 +32,7 @@ class Directives:
 
     def command(self, wildcards: Any, output: Any) -> str:
         """The program that runs a step."""
-        return f"{shlex.quote(sys.executable)} -P -m rrlearn.job"
+        return shlex.join([sys.executable, "-PS", str(PACKAGE / "job.py")])
 
     def settings(self, wildcards: Any, output: Any) -> str:
         """The step's arguments that are no files."""

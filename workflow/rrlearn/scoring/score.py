@@ -12,7 +12,7 @@ from rrlearn.metrics.base import Metric
 from rrlearn.scoring.calibration import calibration_counts
 from rrlearn.scoring.classes import Confusion, recall_by_class
 from rrlearn.scoring.coverage import find_untested, find_untrained, used_rows
-from rrlearn.scoring.frames import table_of, with_dataset
+from rrlearn.scoring.frames import stacked, table_of, with_dataset
 from rrlearn.scoring.measures import losses_by_repeat, score_methods
 from rrlearn.scoring.paired import paired_tests
 from rrlearn.scoring.pairs import Pair, one_vs_all_methods, round_robins_of
@@ -56,6 +56,12 @@ class Scores:
     tuning: pd.DataFrame  # of `ChosenValue`
     skipped: pd.DataFrame  # of `SkippedCandidate`
     rules: pd.DataFrame  # of `PairRules`
+
+    @classmethod
+    def stack(cls, scored: list["Scores"]) -> "Scores":
+        """Those of several data sets as one."""
+        names = vars(scored[0])
+        return cls(**{name: stacked([vars(each)[name] for each in scored]) for name in names})
 
 
 def score(

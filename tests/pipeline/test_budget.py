@@ -16,14 +16,14 @@ def names(plan):
 
 
 def training_keys(plan):
-    return {job.key for job in plan.jobs if isinstance(job, Train | Decode)}
+    return {job.key for job in plan.jobs if job.rule in ("train", "decode")}
 
 
 @pytest.mark.parametrize("budget", [40, 80, 300])
 @pytest.mark.parametrize("split", [{}, {"folds": 10}, {"repeats": 3}])
 def test_the_estimated_training_fits_the_budget(planned, budget, split):
     plan = planned(budget=budget, **split)
-    seconds = sum(job.seconds for job in plan.jobs if isinstance(job, Train))
+    seconds = sum(job.seconds for job in plan.jobs if job.rule == "train")
     assert 0 < seconds <= budget - FIXED_SECONDS
 
 
@@ -58,7 +58,7 @@ def test_time_to_spare_goes_to_tuning(planned):
 
 def test_even_a_tiny_budget_runs_a_method_that_learns_and_says_so(planned):
     def warns(plan):
-        return any("more than the budget" in line for line in outlook(plan, plan.jobs))
+        return any("more than the budget" in line for line in plan.doubts())
 
     tiny = planned(budget=1)
     assert len(names(tiny)) >= 2

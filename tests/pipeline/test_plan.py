@@ -1,8 +1,19 @@
-import pytest
+from dataclasses import replace
+from types import SimpleNamespace
 
-from rrlearn.report.record import LastRun
+import pytest
+from pydantic import TypeAdapter
+
+from rrlearn.pipeline import training_jobs
+from rrlearn.pipeline.commands import read_settings, write_settings
+from rrlearn.pipeline.directives import Directives
+from rrlearn.report.record import LAST_RUN, LastRun
+from rrlearn.study.description import StudyDescription
+from rrlearn.study.names import MethodId
+from rrlearn.study.recipe import Recipe
 from rrlearn.study.request import bundled_studies
 from rrlearn.support.errors import InputError
+from rrlearn.support.files import write_bytes
 from workdir import table
 
 
@@ -11,7 +22,7 @@ def trainings(plan):
 
 
 def outputs(plan):
-    return {job.predictions for job in trainings(plan)}
+    return {job.output for job in trainings(plan)}
 
 
 def own_code(entry):
@@ -129,8 +140,8 @@ def test_a_plugin_that_needs_the_real_columns_is_not_refused(plan):
 
 def test_a_mirror_may_have_a_comma_in_its_name(plan, tmp_path):
     (tmp_path / "a,b").mkdir()
-    (download,) = [job for job in plan({}, mirror="a,b").jobs if job.rule == "download"]
-    assert download.mirrors == ((tmp_path / "a,b").as_uri(),)
+    (prepare,) = [job for job in plan({}, mirror="a,b").jobs if job.rule == "prepare"]
+    assert prepare.settings["mirrors"] == ((tmp_path / "a,b").as_uri(),)
 
 
 def test_planning_writes_nothing_and_reads_no_current_directory(plan, tmp_path, monkeypatch):
@@ -147,16 +158,17 @@ def test_planning_writes_nothing_and_reads_no_current_directory(plan, tmp_path, 
 def test_a_long_job_is_split_by_fold_and_a_retry_gets_more(plan):
     study = {"datasets": ["letter", "glass"], "methods": ["random_forest.round_robin.none"]}
     jobs = trainings(plan(study))
-    assert [job.only_fold for job in jobs] == [*range(10), None]
-    for resource in (rule_helpers.memory, rule_helpers.minutes):
-        assert resource(jobs[0], attempt=3) == 4 * resource(jobs[0], attempt=1)
+    assert [job.fold for job in jobs] == [*(f"-f{fold}" for fold in range(10)), ""]
+    directives = Directives(SimpleNamespace(job=lambda wildcards: jobs[0]))
+    for resource in (directives.memory, directives.minutes):
+        assert resource(None, attempt=3) == 4 * resource(None, attempt=1)
 
 
 @pytest.mark.parametrize(("first", "second"), [(0, 90), (90, 0)])
 def test_a_job_stays_split_as_its_results_are(plan, tmp_path, monkeypatch, first, second):
-    monkeypatch.setattr(training, "SPLIT_SECONDS", first)
+    monkeypatch.setattr(training_jobs, "SPLIT_SECONDS", first)
     before = outputs(plan({}))
-    monkeypatch.setattr(training, "SPLIT_SECONDS", second)
+    monkeypatch.setattr(training_jobs, "SPLIT_SECONDS", second)
     assert outputs(plan({})) != before
     (result := tmp_path / max(before)).parent.mkdir(parents=True)
     result.touch()
@@ -183,7 +195,7 @@ def test_a_rule_of_ones_own_finds_predictions_by_the_studys_names(plan):
 def test_a_damaged_record_of_the_last_run_does_not_stop_the_next(plan, tmp_path):
     (tmp_path / "reports" / "study").mkdir(parents=True)
     (tmp_path / "reports" / "study" / ".plan.json").touch()
-    assert plan({}).analysis.render.report == "reports/study"
+    assert plan({}).study.name == "study"
 
 
 def test_names_do_not_collide(plan, tmp_path):
@@ -194,10 +206,11 @@ def test_names_do_not_collide(plan, tmp_path):
         plan({"tables": [{"file": f"{x}/train.csv", "target": "species"} for x in "xy"]})
     for name in ("quick", "reference"):
         assert plan(data=f"{name}.csv", target="species").study.name == f"my-{name}"
-    LastRun(str(tmp_path / "x/train.csv"), []).save(tmp_path / "reports" / "train")
+    last_run = LastRun(source=str(tmp_path / "x/train.csv"), jobs=[])
+    write_bytes(tmp_path / "reports" / "train" / LAST_RUN, last_run.model_dump_json().encode())
     with pytest.raises(InputError, match="holds the report on"):
         plan(data="y/train.csv", target="species")
-    assert plan(data="y/train.csv", target="species", name="../y").study.name == "_._y"
+    assert plan(data="y/train.csv", target="species", name="../<y>").study.name == "_.__y_"
 
 
 def test_the_config_lowers_or_lifts_a_studys_cap_on_rows(plan):
@@ -218,3 +231,24 @@ def test_the_config_lowers_or_lifts_a_studys_cap_on_rows(plan):
 def test_a_cap_that_no_data_set_reaches_changes_no_key(plan):
     keys = [plan({}, sample_rows=cap).all_predictions for cap in (0, 214, 213)]
     assert keys[0] == keys[1] != keys[2]
+
+
+def test_a_study_file_that_is_nested_without_end_is_refused(plan, tmp_path):
+    (tmp_path / "deep.yaml").write_text("title: " + "[" * 2000 + "]" * 2000)
+    with pytest.raises(InputError, match="nested"):
+        plan("deep.yaml")
+
+
+def test_a_jobs_settings_come_back_with_their_types(plan):
+    params = {"class_weight": {0: 2.0, 1: 1e-7}, "tol": float("inf"), "solver": "no"}
+    recipe = replace(plan({}).study.recipes[MethodId("c45", "round_robin")], params=params)
+    text = write_settings({"recipe": recipe})
+    assert "\n" not in text
+    assert TypeAdapter(Recipe).validate_python(read_settings(text)["recipe"]) == recipe
+
+
+@pytest.mark.parametrize("study", bundled_studies())
+def test_a_studys_description_reaches_its_report_unchanged(plan, study):
+    described = plan(study, datasets="glass" if study != "suite" else "ecoli").study
+    given = read_settings(write_settings({"study": described}))["study"]
+    assert TypeAdapter(StudyDescription).validate_python(given) == described

@@ -6,17 +6,20 @@ import pickle
 import re
 import subprocess
 import sys
-from inspect import signature
-from pathlib import Path
+from dataclasses import replace
+from functools import partial
 
 import pytest
 
+from rrlearn.data.folds import Folding, split
+from rrlearn.datasets.download import download
+from rrlearn.datasets.prepare import prepare
 from rrlearn.evaluation import keys
+from rrlearn.evaluation.decode import decode
+from rrlearn.evaluation.evaluate import evaluate
 from rrlearn.support import source
-from rrlearn.support.references import resolve
 from workdir import ROOT, copy_checkout, finish, table
 
-FITTING = ("train", "decode")
 PRINT_KEYS = """
 import json, pathlib
 from rrlearn.pipeline.plan import make_plan
@@ -26,8 +29,7 @@ print(json.dumps([job.name for job in plan.jobs if job.rule in ("train", "decode
 """
 RUN_AND_PRINT_MODULES = """
 import pickle, sys
-function, arguments = pickle.load(sys.stdin.buffer)
-function(**arguments)
+pickle.load(sys.stdin.buffer)()
 print(*(name for name in sys.modules if name.startswith("rrlearn.")))
 """
 
@@ -63,9 +65,9 @@ def test_what_changes_no_result_changes_no_key(package, tmp_path, unedited):
         edit(file, r'\A"""', '# A comment.\n\n"""Another docstring. ')
     edit(package / "learners/rules/ripper.py", r"seconds=3e-5", "seconds=4e-5")
     edit(package / "learners/rules/ripper.py", r'Label\("RIPPER"\)', 'Label("Ripper")')
-    edit(package / "planning/cost.py", r"LINE_SEARCH_TRIES = 8", "LINE_SEARCH_TRIES = 7")
+    edit(package / "study/cost.py", r"LINE_SEARCH_TRIES = 8", "LINE_SEARCH_TRIES = 7")
     edit(package / "__init__.py", r'__version__ = ".*"', '__version__ = "99"')
-    edit(package / "analysis/statistics.py", r"ALPHA = 0\.05", "ALPHA = 0.01")
+    edit(package / "stats/intervals.py", r"ALPHA = 0\.05", "ALPHA = 0.01")
     (package / "metrics/copy.py").write_text((package / "metrics/error.py").read_text())
     edit(package / "parts.py", r"METRICS = \{", 'METRICS = {"copy": "rrlearn.metrics.copy:ERROR",')
     edit(
@@ -168,24 +170,8 @@ def test_each_kind_of_import_is_seen(statement, tmp_path):
     assert "rrlearn.metrics.error" in source.read_source(file, "rrlearn.learners").imports
 
 
-def arguments_of(job, folder):
-    """What its rule passes to a job's function."""
-    known = {name: getattr(job, name) for name in dir(job)} | {"name": job.subject}
-    if job.rule == "prepare":
-        known["manifest"] = job.download.manifest
-    if job.rule == "decode":
-        known |= {name: getattr(job.training, name) for name in ("models", "recipe", "seed")}
-        known["trained"] = job.training.predictions
-    return {
-        name: folder / known[name] if parameter.annotation is Path else known[name]
-        for name, parameter in signature(resolve(job.function)).parameters.items()
-    }
-
-
-def test_a_key_covers_every_module_of_ours_that_its_job_imports(plan, tmp_path, forgetful):
-    table().to_csv(tmp_path / "t.csv", index=False)
+def test_a_key_covers_every_module_of_ours_that_its_step_imports(plan, tmp_path, forgetful):
     study = {
-        "tables": [{"file": "t.csv", "target": "species"}],
         "folds": 2,
         "metric": "macro_f1",
         "learners": {
@@ -196,17 +182,26 @@ def test_a_key_covers_every_module_of_ours_that_its_job_imports(plan, tmp_path, 
         "decoders": ["wu_lin_weng"],
     }
     jobs = plan(study).jobs
+    files = download("glass", tmp_path, mirrors=())
+    data = prepare("glass", files)
+    folds = data.folds(split(data, Folding(2)))
     imported = {}
     for place, job in enumerate(jobs):
-        if job.rule in ("download", "prepare", "read_table", "build_folds", *FITTING):
-            call = pickle.dumps((resolve(job.function), arguments_of(job, tmp_path)))
-            modules = python(RUN_AND_PRINT_MODULES, input=call).split()
-            if job.rule != "download":  # its checksums say all about its result
-                imported[place] = set(modules)
-    assert len(imported) == 10
+        if job.rule == "prepare":
+            call = partial(prepare, "glass", files)
+        elif job.rule == "build_folds":
+            call = partial(split, data, Folding(2))
+        elif job.rule == "train":
+            call = training = partial(evaluate, data, folds, replace(job.settings["recipe"]), 0)
+        elif job.rule == "decode":
+            call = partial(decode, *training.args, training(), job.settings["decoders"])
+        else:
+            continue
+        imported[place] = python(RUN_AND_PRINT_MODULES, input=pickle.dumps(call)).split()
+    assert len(imported) == 5
 
     read = source._own_source
-    for module in set().union(*imported.values()):
+    for module in set().union(*imported.values()) - {"rrlearn.parts"}:
 
         def as_if_edited(name, edited=module):
             return read(name)._replace(digest="edited") if name == edited else read(name)

@@ -7,16 +7,14 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import scale
 
-from helpers import dataset, noisy, recipe
+from helpers import dataset, evaluated, noisy, recipe
 from rrlearn import C45Classifier, RoundRobinClassifier, SVMClassifier, load_model
 from rrlearn.evaluation.fit import fit, with_decoder
 from rrlearn.models.file import save_model
 from rrlearn.models.model import Model
 from rrlearn.parts import DECODERS, ENSEMBLES, LEARNERS
-from rrlearn.pipeline.steps.training import build_folds, train
 from rrlearn.study.plugins import ADAPTERS
 from rrlearn.study.recipe import Part
-from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 from rrlearn.support.references import resolve
 from rrlearn.tables.options import TableOptions
@@ -104,14 +102,9 @@ def test_each_new_part_fits_and_saves(learner, ensemble, mixed, tmp_path):
         recipe("extra_trees.one_vs_all.none", SMALL["extra_trees"]),
     ],
 )
-def test_no_prediction_depends_on_other_test_rows_or_their_labels(method, tmp_path):
+def test_no_prediction_depends_on_other_test_rows_or_their_labels(method):
     def probabilities(data):
-        data.save(tmp_path / "data")
-        shared = {"table": tmp_path / "data", "folds": tmp_path / "folds", "seed": 1}
-        build_folds(n_folds=None, **shared)
-        outputs = {"predictions": tmp_path / "out", "models": tmp_path / "models"}
-        train(recipe=method, only_fold=None, **shared, **outputs)
-        return storage.read(tmp_path / "out")[0]["probabilities:default"]
+        return evaluated(data, method)[1].predictions.columns["probabilities:default"]
 
     labels = y.copy()
     np.random.default_rng(0).shuffle(labels[160:])

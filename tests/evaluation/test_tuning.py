@@ -4,34 +4,27 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from helpers import blobs, dataset, noisy, recipe
+from helpers import blobs, dataset, evaluated, noisy, recipe
 from rrlearn.ensembles.method import Method
 from rrlearn.evaluation.decode import decode
-from rrlearn.evaluation.evaluate import error_covariance
+from rrlearn.evaluation.evaluate import error_covariance, evaluate
 from rrlearn.evaluation.fit import fit
 from rrlearn.metrics.balanced_accuracy import BALANCED_ACCURACY
 from rrlearn.metrics.base import Scored
 from rrlearn.metrics.error import ERROR
 from rrlearn.multiclass.base import Classifier
 from rrlearn.parts import DECODERS, METRICS
-from rrlearn.pipeline.steps.training import build_folds, load_folds, train
 from rrlearn.study.recipe import Part
-from rrlearn.support import storage
 from rrlearn.support.references import resolve
+from rrlearn.tuning.settings import Tuning
 from rrlearn.tuning.shared import Tuner
 
 SEARCH = {"gamma": [1e-6, 0.1, 100], "C": [1e-4, 4]}
-TUNER = Tuner(recipe("c45.native.none").build, {"min_rows": [2]}, ERROR)
+TUNER = Tuner(recipe("c45.native.none").build, Tuning(search={"min_rows": [2]}), ERROR)
 
 
-def run(folder, data, method, protocol="holdout", only=None):
-    folder.mkdir(exist_ok=True)
-    data.save(folder / "data")
-    shared = {"table": folder / "data", "folds": folder / "folds", "seed": 1}
-    build_folds(n_folds=None if protocol == "holdout" else 5, **shared)
-    outputs = {"predictions": folder / "out", "models": folder / "models"}
-    train(recipe=method, only_fold=only, **shared, **outputs)
-    return storage.read(folder / "out")
+def run(data, method, n_folds=None):
+    return evaluated(data, method, n_folds)[1].predictions
 
 
 @pytest.mark.parametrize(
@@ -43,13 +36,13 @@ def run(folder, data, method, protocol="holdout", only=None):
         recipe("logistic.native.none", search={"C": [1e-6, 1]}, metric="log_loss", balanced=True),
     ],
 )
-def test_tuning_cannot_see_test_rows(tmp_path, method):
+def test_tuning_cannot_see_test_rows(method):
     data = dataset(*noisy(), n_train=160)
     labels, values = data.labels.copy(), data.table.values.copy()
     np.random.default_rng(0).shuffle(labels[160:])
     values[200:] *= 1000
     spoilt = replace(data, labels=labels, table=replace(data.table, values=values))
-    (clean, first), (scrambled, second) = run(tmp_path, data, method), run(tmp_path, spoilt, method)
+    (clean, first), (scrambled, second) = run(data, method), run(spoilt, method)
     assert (
         first["folds"]["default"][0]["searches"] == second["folds"]["default"][0]["searches"] != []
     )
@@ -57,23 +50,13 @@ def test_tuning_cannot_see_test_rows(tmp_path, method):
     assert (clean["prediction:default"] == clean["label"]).mean() > 0.6
 
 
-def test_calibration_cannot_see_test_rows(tmp_path):
+def test_calibration_cannot_see_test_rows():
     method = recipe("svm.round_robin.none", search=SEARCH, scope="each")
 
     def probabilities(data):
-        run(tmp_path, data, method)
-        decode(
-            table=tmp_path / "data",
-            folds=tmp_path / "folds",
-            trained=tmp_path / "out",
-            models=tmp_path / "models",
-            predictions=tmp_path / "decoded",
-            decoders={"calibrated": Part(DECODERS["calibrated"])},
-            recipe=method,
-            seed=1,
-            only_fold=None,
-        )
-        return storage.read(tmp_path / "decoded")[0]["probabilities:calibrated"]
+        folds, trained = evaluated(data, method)
+        decoders = {"calibrated": Part(DECODERS["calibrated"])}
+        return decode(data, folds, method, 1, trained, decoders).columns["probabilities:calibrated"]
 
     data = dataset(*noisy(), n_train=160)
     labels = data.labels.copy()
@@ -126,10 +109,10 @@ def test_one_group_leaves_nothing_to_tune_on():
     assert TUNER.tune(data, 0).choices == []
 
 
-def test_a_class_of_one_row_is_tested_like_the_others(tmp_path):
+def test_a_class_of_one_row_is_tested_like_the_others():
     method = recipe("svm.round_robin.none", search={"C": [1, 10]})
-    columns, _ = run(tmp_path, dataset(*blobs(20, 1, 20)), method, "cv")
-    scored = Scored.of(
+    columns, _ = run(dataset(*blobs(20, 1, 20)), method, n_folds=5)
+    scored = Scored(
         columns["label"], columns["prediction:default"], columns["probabilities:default"]
     )
     assert sorted(columns["row"]) == list(range(41))
@@ -137,10 +120,11 @@ def test_a_class_of_one_row_is_tested_like_the_others(tmp_path):
     assert BALANCED_ACCURACY.loss(scored, np.ones(len(scored.truth))) == pytest.approx(1 / 3)
 
 
-def test_a_job_for_one_fold_predicts_as_the_whole_job(tmp_path):
+def test_a_job_for_one_fold_predicts_as_the_whole_job():
     data, method = dataset(*noisy()), recipe("ripper.double_round_robin.bagging")
-    whole, part = (run(tmp_path, data, method, "cv", only)[0] for only in (None, 3))
-    assert (part["row"] == load_folds(tmp_path / "folds", data)[3].test).all()
+    folds, ((whole, _), _) = evaluated(data, method, n_folds=5)
+    part = evaluate(data, [folds[3]], method, seed=1).predictions.columns
+    assert (part["row"] == folds[3].test).all()
     assert (
         part["probabilities:default"] == whole["probabilities:default"][whole["fold"] == 3]
     ).all()
@@ -175,6 +159,6 @@ def test_metrics_equal_scikit_learns():
         "macro_f1": 1 - metrics.f1_score(truth, predicted, average="macro", **given),
         "log_loss": metrics.log_loss(truth, chances, labels=range(5), **given),
     }
-    scored = Scored.of(truth, predicted, chances)
+    scored = Scored(truth, predicted, chances)
     measured = {name: resolve(METRICS[name]).loss(scored, weights) for name in expected}
     assert measured == pytest.approx(expected)
