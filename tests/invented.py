@@ -14,6 +14,7 @@ from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import splitter_for
 from rrlearn.evaluation.predictions import Predictions
 from rrlearn.metrics.display import load_metric
+from rrlearn.parts import LEARNERS
 from rrlearn.recommend.importance import Importance
 from rrlearn.recommend.recommend import recommend
 from rrlearn.scoring.frames import stacked, table_of
@@ -98,6 +99,10 @@ class Analysis:
         return analyze(self.study, self.scores, self.timed, advice)
 
 
+def _usual_recipe(method):
+    return recipe(f"{method.learner if method.learner in LEARNERS else 'c45'}.native.none")
+
+
 def describe(**settings):
     usual = {"name": "invented", "metric": "error", "seed": 1, "repeats": 1, "folds": FOLDS}
     return StudyDescription(**usual | {"datasets": (), "cells": (), "recipes": {}} | settings)
@@ -152,6 +157,6 @@ def invent(
     described = {
         "datasets": tuple(DatasetDescription(name, user_table=user_table) for name in by_dataset),
         "cells": tuple(cells),
-        "recipes": {cell.method: recipe(f"{cell.method.learner}.native.none") for cell in cells},
+        "recipes": {cell.method: _usual_recipe(cell.method) for cell in cells},
     }
     return Analysis(describe(**described | settings), data, by_dataset)

@@ -14,6 +14,7 @@ import yaml
 
 from rrlearn.pipeline import commands
 from rrlearn.pipeline.plan import make_plan
+from rrlearn.report.record import records_in
 from rrlearn.study.request import read_request
 from rrlearn.support import storage
 
@@ -111,7 +112,7 @@ class Workdir:
     def run(self, *options, ok=True, **config):
         process = self.start(*options, **config)
         try:
-            output = process.communicate(timeout=600)[0]
+            output = process.communicate(timeout=300)[0]
         finally:
             process.kill()
         assert (process.returncode == 0) == ok, output
@@ -132,12 +133,24 @@ class Workdir:
                 Path(plan.report.output).unlink()
         return plan
 
-    def train(self, *options, **config):
-        """Run the training jobs, and give those that had to run, as table/method."""
+    def trained_by(self, work, *arguments, **config):
+        """The training jobs that had to run, as table/method."""
         before = self.stamps()
-        self.run(*options, *TRAINING_ONLY, **config)
+        work(*arguments, **config)
         changed = self.stamps().items() - before.items()
         return {f"{path.parts[-3].removesuffix('-cv')}/{path.parts[-2]}" for path, _ in changed}
+
+    def train(self, *options, **config):
+        """Through Snakemake."""
+        return self.trained_by(self.run, *options, *TRAINING_ONLY, **config)
+
+    def train_here(self, **config):
+        """In this process."""
+        return self.trained_by(self.steps, "decode", **config)
+
+    def answer(self, report="study"):
+        (record,) = records_in(self.path / "reports" / report)
+        return record.answer
 
     def stamps(self):
         files = self.path.glob("data/predictions/*/*/*.parquet")

@@ -28,7 +28,6 @@ def predictions(truth, all_probabilities, **more):
         run = Run(
             truth, probabilities.argmax(axis=1), probabilities, rows, fold, np.ones(len(rows)), []
         )
-        run = run.with_probabilities(probabilities)._replace(probabilities=probabilities)
         runs[method(number)] = [run]
     return Runs(dataset(np.zeros((len(rows), 1)), truth, **more), runs, {})
 

@@ -30,7 +30,7 @@ def test_the_papers_own_errors_give_its_printed_figures():
     claims = judged(given, rows=10_000)
     checks = [check for claim in read_claims().values() for check in claim.checks]
     is_printed = [not np.isnan(check.printed) for check in checks]
-    claims = claims[is_printed].drop("F8").query("published_mean != 0.618")
+    claims = claims[is_printed].drop("F8").query("published != 0.618")
     assert len(claims) == 20
     ours = claims["geometric_mean"].fillna(claims["measured"])  # or a count, or an r²
     theirs = claims["published_mean"].fillna(claims["published"])

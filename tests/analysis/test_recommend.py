@@ -29,11 +29,11 @@ def test_the_winners_score_is_corrected_for_being_picked():
     assert analysis.advice.candidates["loss"].min() < 0.44
 
 
-def test_the_choice_does_not_depend_on_times(tmp_path):
+def test_the_choice_does_not_depend_on_times():
     def chosen(slow):
         records = {slow: [{"fit_cpu_s": 99}] * FOLDS}
         errors = {(*TABLE, A): 0.099, (*TABLE, B): 0.1}
-        return recommended(invent(tmp_path / str(slow), errors, records=records))
+        return recommended(invent(errors, records=records))
 
     assert chosen(slow=A) == chosen(slow=B)
 

@@ -4,26 +4,27 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from rrlearn.stats import intervals as statistics
 from rrlearn.stats import verdicts
-from rrlearn.stats.intervals import Interval
+from rrlearn.stats.correlation import squared
+from rrlearn.stats.intervals import Interval, bootstrap_difference
 from rrlearn.stats.ranking import friedman
+from rrlearn.stats.tests import corrected_t, holm, mcnemar, wilcoxon
 
 
 @pytest.mark.parametrize(("counts", "p"), [((0, 0), 1), ((3, 3), 1), ((6, 0), 0.03125)])
 def test_mcnemar_is_exact(counts, p):
-    assert statistics.mcnemar(*counts) == pytest.approx(p)
+    assert mcnemar(*counts) == pytest.approx(p)
 
 
 def test_rounding_breaks_no_tie_in_wilcoxons_test():
     differences = np.subtract([0.3, 0.2, 0.8, 0.4, 0.9, 0.6], [0.2, 0.1, 0.7, 0.3, 0.8, 0.7])
-    assert statistics.wilcoxon(differences) == pytest.approx(0.21875)
-    assert statistics.wilcoxon(np.zeros(6)) == 1
+    assert wilcoxon(differences) == pytest.approx(0.21875)
+    assert wilcoxon(np.zeros(6)) == 1
 
 
 @pytest.mark.parametrize("p_values", [[0.04, 0.01, 0.6, 0.011, 0.04], [0.5], [0.9, 0.8]])
 def test_holms_correction_equals_that_of_statsmodels(p_values):
-    assert statistics.holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+    assert holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
 
 
 def test_the_diagram_agrees_with_friedmans_test():
@@ -42,20 +43,20 @@ def test_equal_methods_share_one_bar():
 def test_the_corrected_t_test():
     differences = np.array([0.01, 0.03, -0.01, 0.02, 0.04])
     t = stats.ttest_1samp(differences, 0).statistic / np.sqrt(1 + 5 / 4)
-    assert statistics.corrected_t(differences, 1 / 4) == pytest.approx(2 * stats.t.sf(t, 4))
-    assert statistics.corrected_t(np.zeros(5), 1 / 4) == 1
-    assert np.isnan(statistics.corrected_t(np.arange(1, 6) / 100 - np.arange(5) / 100, 1 / 4))
+    assert corrected_t(differences, 1 / 4) == pytest.approx(2 * stats.t.sf(t, 4))
+    assert corrected_t(np.zeros(5), 1 / 4) == 1
+    assert np.isnan(corrected_t(np.arange(1, 6) / 100 - np.arange(5) / 100, 1 / 4))
 
 
 def test_the_bootstrap_interval_is_near_the_normal_one():
     half = 1.645 * np.sqrt((0.06 + 0.04 - 0.02**2) / 5000)
     expected = (0.02 - half, 0.02 + half)
-    assert statistics.bootstrap_difference(300, 200, 5000) == pytest.approx(expected, abs=4e-4)
+    assert bootstrap_difference(300, 200, 5000) == pytest.approx(expected, abs=4e-4)
 
 
 def test_the_interval_of_r_squared_may_start_at_zero():
-    assert statistics.squared(Interval(-0.2, 0.5)) == (0, 0.25)
-    assert statistics.squared(Interval(-0.5, -0.25)) == (0.0625, 0.25)
+    assert squared(Interval(-0.2, 0.5)) == (0, 0.25)
+    assert squared(Interval(-0.5, -0.25)) == (0.0625, 0.25)
 
 
 @pytest.mark.parametrize(

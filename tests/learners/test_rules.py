@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -143,3 +146,13 @@ def test_binning_many_values_keeps_the_accuracy(monkeypatch):
     monkeypatch.setattr(binning, "MAX_EXACT_VALUES", 10**9)
     exact = RipperClassifier(random_state=0).fit(X[:8000], y[:8000]).score(X[8000:], y[8000:])
     assert binned > exact - 0.015
+
+
+def test_a_damaged_cache_of_machine_code_is_compiled_again(tmp_path):
+    script = "import numpy; from rrlearn.support.jit import with_room; with_room(numpy.ones(1), 2)"
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", script], env=env, check=True)
+    (index,) = tmp_path.rglob("*.nbi")
+    index.write_bytes(b"")
+    subprocess.run([sys.executable, "-c", script], env=env, check=True)
+    assert index.stat().st_size

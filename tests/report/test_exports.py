@@ -22,9 +22,9 @@ def test_a_spreadsheet_gets_no_formula():
     assert (table["change"] == -1.5).all()
 
 
-def test_a_csv_file_has_the_released_names():
+def test_a_csv_file_has_the_tables_own_names():
     table = pd.DataFrame({"method": [MethodId("c45", "native")], "n_datasets": 3, "each": [[1]]})
-    assert to_csv(table) == "arm,sets\nc45.native.none,3\n"
+    assert to_csv(table) == "method,n_datasets\nc45.native.none,3\n"
 
 
 def test_the_column_without_a_heading_is_spread_in_its_place():

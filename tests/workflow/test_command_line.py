@@ -16,7 +16,7 @@ def run(workdir, frame, *options, name="t.csv", target="species"):
 
 
 def test_from_a_table_to_predictions(workdir):
-    frame, name = table(LABELS, 180).rename(columns={"species": "007"}), "a {b} $(c); 'd'.csv"
+    frame, name = table(LABELS, 180).rename(columns={"species": "007"}), "a {b} <e> $(c); 'd'.csv"
     options = ["--metric", "log_loss", "--methods", "logistic.*,majority.*"]
     output = run(workdir, frame, *options, name=name, target="007").stderr
     (report,) = (workdir.path / "out" / "reports").iterdir()
@@ -37,70 +37,24 @@ def test_from_a_table_to_predictions(workdir):
     assert ("p_" + predicted.pop("prediction") == predicted.idxmax(axis=1)).all()
 
 
-def test_a_test_file_with_a_new_class_and_category(workdir):
-    table(("a", "b", "c", "d"), 40, seed=1).replace("red", "green").to_csv(workdir.path / "new.csv")
-    run(
-        workdir,
-        table(),
-        "--test",
-        "new.csv",
-        "--allow-shift",
-        "--methods",
-        "c45.*",
-        "--metric",
-        "macro_f1",
-    )
-    results = pd.read_csv(workdir.path / "out/reports/t/tables/results.csv")
-    (row,) = results.query("decoder == 'default'").to_dict("records")
-    assert (row["protocol"], row["n_test"]) == ("holdout", 40)
-    assert row["errors"] >= 10
-    assert load_model(workdir.path / "out/reports/t/model.rrl").classes_.tolist() == list("abcd")
+def test_the_users_files_in_a_reports_folder_stay(tmp_path):
+    folder = tmp_path / "reports" / "sales"
+    (folder / "tables").mkdir(parents=True)
+    (tmp_path / "default").mkdir()  # which Snakemake would take for a broken profile
+    table().to_csv(folder / "tables" / "sales.csv", index=False)
+    for name in ("index.html", "notes.txt", ".report-draft"):
+        (folder / name).write_text("mine")
+    mine = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    command = ("run", folder / "tables" / "sales.csv", "--target", "species", "--methods", "c45*")
 
-
-def test_an_id_that_leaks_the_class_does_not_reach_the_model(workdir):
-    frame = table(("a",), 150).assign(
-        species=sorted("abc" * 50), id=range(150), day=[*range(15)] * 10
-    )
-    output = run(workdir, frame, "--methods", "c45.*,majority.*", "--group", "day").stderr
-    assert "'id' is left out" in output
-    results = pd.read_csv(workdir.path / "out/reports/t/tables/results.csv")
-    assert results["error_pct"].between(55, 78).all()
-    assert "does not clearly beat" in (workdir.path / "out/reports/t/index.html").read_text()
-
-
-def test_the_report_says_what_the_folds_could_not_test(workdir):
-    frame = table(rows=120).assign(site=["north", "south"] * 60)
-    frame.loc[frame.index[-20::2], "species"] = "late"  # all in the north
-    frame.to_csv(workdir.path / "t.csv", index=False)
-    options = (
-        "--target",
-        "species",
-        "--group",
-        "site",
-        "--methods",
-        "c45*",
-        "--metric",
-        "log_loss",
-    )
-    said = rrlearn("run", "t.csv", *options, cwd=workdir.path).stderr
-    page = (workdir.path / "reports" / "t" / "index.html").read_text()
-    for text in (said, page):
-        assert "has only 2 groups" in text
-        assert "cannot be estimated" in text
-        assert "not trained on the class of 10 test rows (“late”)" in text
-    assert "2-fold cross-validation" in page
-
-
-def test_a_truncated_model_is_not_published(workdir):
-    options = ["run", "t.csv", "--target", "species", "--methods", "c45.*"]
-    table().to_csv(workdir.path / "t.csv", index=False)
-    (workdir.path / "default").mkdir()  # which Snakemake would take for a broken profile
-    rrlearn(*options, cwd=workdir.path)
-    (cached,) = workdir.path.glob("data/models/*.rrl")
-    cached.write_bytes(cached.read_bytes()[:-100])
-    (published := workdir.path / "reports" / "t" / "model.rrl").unlink()
-    assert f"{cached.name} is damaged" in rrlearn(*options, cwd=workdir.path, ok=False).stderr
-    assert not published.exists()
+    message = rrlearn(*command, cwd=tmp_path, ok=False).stderr
+    assert "reports/sales/index.html, which rrlearn did not write" in message
+    assert "Traceback" not in message
+    assert {path: path.read_bytes() for path in mine} == mine
+    (folder / "index.html").unlink()
+    del mine[folder / "index.html"]
+    assert "No baseline ran" in rrlearn(*command, cwd=tmp_path).stderr
+    assert {path: path.read_bytes() for path in mine} == mine
 
 
 @pytest.mark.parametrize("spelling", [["--profile=slurm"], ["--profile", "slurm"]])

@@ -25,7 +25,7 @@ def call(*command, **more):
 @pytest.fixture
 def local(tmp_path):
     workdir = Workdir(tmp_path / "local").study(*METHODS)
-    workdir.train()
+    workdir.train_here()
     assert len(workdir.predictions()) == 4
     return workdir.predictions()
 
@@ -47,12 +47,14 @@ def slurm():
 @pytest.mark.needs("slurmd")
 def test_slurm(slurm, local, tmp_path):
     workdir = Workdir(tmp_path / "cluster").study(*METHODS)
-    workdir.run("--profile", ROOT / "profiles" / "slurm", env=slurm)
+    workdir.steps("build_folds")
+    options = ["--profile", ROOT / "profiles" / "slurm", "--group-components", "tiny_train=2"]
+    workdir.run(*options, env=slurm)
     assert workdir.predictions() == local
     assert len(workdir.table()) == 4
     jobs = call("scontrol", "show", "jobs", "--oneliner", env=os.environ | slurm).splitlines()
     assert all("JobState=COMPLETED" in job for job in jobs)
-    assert len([job for job in jobs if re.search("Comment=rule_tiny_train", job)]) == 1
+    assert len([job for job in jobs if re.search("Comment=rule_tiny_train", job)]) == 2
     assert {re.search(r" NodeList=(\w+)", job)[1] for job in jobs} == {"node1", "node2"}
 
 
@@ -76,42 +78,41 @@ class Counted(GaussianNB):
 
 
 @pytest.mark.needs("slurmd")
-def test_on_slurm_a_failing_job_costs_the_others_of_its_group_nothing(slurm, tmp_path):
+def test_on_slurm_a_failing_job_is_tried_again_and_costs_the_others_nothing(slurm, tmp_path):
     here, there = Workdir(tmp_path / "here"), Workdir(tmp_path / "there")
     (here.path / "own.py").write_text(FAILING)
     learners = {
         "good": {"base": "own.py:Counted"},
         "bad": {"base": "own.py:Counted", "params": {"fails": True}},
     }
-    # The failing jobs look the longest, and so start first.
-    here.study("bad.dense_code.none", "good.native.none", learners=learners)
-    here.run("--directory", there.path, "--until", "build_folds")
+    table().to_csv(here.path / "t.csv", index=False)
+    tables = [{"file": "t.csv", "target": "species"}]
+    here.study("bad.dense_code.none", "good.native.none", learners=learners, tables=tables)
+    there.steps("build_folds", study=str(here.path / "study.yaml"))
     options = ["--profile", ROOT / "profiles" / "slurm", "--retries", "1", *TRAINING_ONLY]
     output = here.run(*options, "--directory", there.path, env=slurm, ok=False)
 
-    assert output.count("Failed: train") == output.count("RuntimeError: out of luck") == 2
+    assert output.count("Failed: train") == output.count("RuntimeError: out of luck") == 1
     assert {path.parent.name for path in there.stamps()} == {"Counted.native.none"}
-    assert len(there.stamps()) == 2
-    attempts = sorted(set((there.path / "failures").read_text().split()), key=int)
-    assert len(attempts) == 2
-    # Two tables, each with a warm-up and three folds, and all within the first attempt.
-    assert (there.path / "fits").read_text().split() == attempts[:1] * 8
+    assert len(set((there.path / "failures").read_text().split())) == 2
+    assert len((there.path / "fits").read_text().split()) == 4  # a warm-up and three folds
 
 
-@pytest.mark.needs("conda")
-def test_conda_runs_each_checkouts_own_code(local, tmp_path):
-    options = ["--sdm", "conda", "--conda-prefix", tmp_path / "environments"]
-    workdir = Workdir(tmp_path / "conda").study(*METHODS)
-    workdir.run(*options)
+@pytest.mark.needs("micromamba")
+def test_conda_runs_the_checkouts_own_code_with_the_environments_python(local, tmp_path):
+    checkout = copy_checkout(tmp_path / "checkout")
+    with (checkout / "workflow" / "rrlearn" / "pipeline" / "steps" / "training.py").open(
+        "a"
+    ) as file:
+        file.write("print('the second checkout', file=open('loaded', 'w'))")
+    programs = Path(__file__).with_name("conda")
+    env = {"PATH": f"{programs}:{os.environ['PATH']}", "HOST_PYTHON": sys.executable}
+    workdir = Workdir(tmp_path / "conda", checkout).study(*METHODS)
+    workdir.train("--sdm", "conda", "--conda-prefix", tmp_path / "environments", env=env)
     assert workdir.predictions() == local
     log = next(workdir.path.glob("logs/train/*/*/*.log"))
     assert f"with {tmp_path / 'environments'}" in log.read_text()
-
-    second = copy_checkout(tmp_path / "second")
-    with (second / "workflow" / "rrlearn" / "data" / "folds.py").open("a") as file:
-        file.write("def build_folds(**_): raise RuntimeError('the second checkout')")
-    output = Workdir(tmp_path / "run", second).study(*METHODS).run(*options, ok=False)
-    assert "the second checkout" in output
+    assert (workdir.path / "loaded").exists()
 
 
 @pytest.mark.needs("git")

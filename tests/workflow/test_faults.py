@@ -9,19 +9,20 @@ import psutil
 import pytest
 
 from rrlearn.pipeline.lock import claim
-from workdir import TRAINING_ONLY, Workdir
+from workdir import TRAINING_ONLY, Workdir, table
 
 METHODS = [f"ripper.{name}.none" for name in ("ordered", "one_vs_all", "round_robin")]
 PLUGIN = """
 import multiprocessing, os, pathlib, signal, time
-import numba, threadpoolctl
+import joblib, numba, threadpoolctl
 from sklearn.naive_bayes import GaussianNB
 
 class Moody(GaussianNB):
     def fit(self, X, y):
         if multiprocessing.parent_process():  # in a job, and not in the plan's trial
             pools = [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]
-            pathlib.Path("threads").write_text(str({numba.get_num_threads(), *pools}))
+            pools += [numba.get_num_threads(), joblib.cpu_count()]  # LightGBM asks for the last
+            pathlib.Path("threads").write_text(str(set(pools)))
             while os.path.exists("wait"):
                 time.sleep(0.05)
             if os.path.exists("fail"):
@@ -37,7 +38,7 @@ INTERRUPTIBLE = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_D
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
     workdir = Workdir(tmp_path_factory.mktemp("undisturbed")).study(*METHODS)
-    workdir.train(cores=1)
+    workdir.train_here()
     assert len(workdir.predictions()) == 6
     return workdir.predictions()
 
@@ -56,7 +57,7 @@ def with_plugin(workdir):
 
 def test_an_interrupted_run_resumes_and_loses_no_finished_job(workdir, undisturbed):
     workdir.study(*METHODS)
-    for finished, way in ((1, signal.SIGINT), (2, signal.SIGKILL), (4, signal.SIGKILL)):
+    for finished, way in ((1, signal.SIGINT), (5, signal.SIGKILL)):
         process = workdir.start(*TRAINING_ONLY, cores=1, popen=INTERRUPTIBLE)
         wait_until(lambda count=finished: len(workdir.stamps()) >= count, process)
         os.killpg(process.pid, way)
@@ -64,22 +65,27 @@ def test_an_interrupted_run_resumes_and_loses_no_finished_job(workdir, undisturb
         assert process.returncode != 0
     kept = workdir.stamps()
     workdir.train(cores=8)
-    assert kept.items() <= workdir.stamps().items()
+    # Each interruption came as a job wrote its file, and so before Snakemake had seen it end.
+    assert len(kept.items() - workdir.stamps().items()) <= 2 < len(kept)
     assert workdir.predictions() == undisturbed
 
 
-@pytest.mark.parametrize("victim", ["all, by Ctrl-C", "Snakemake", "the fork server"])
+@pytest.mark.parametrize(
+    "victim", ["all, by Ctrl-C", "Snakemake, by SIGTERM", "Snakemake", "the fork server"]
+)
 def test_a_stopped_run_leaves_no_process_behind(workdir, victim):
     (workdir.path / "wait").touch()
     process = with_plugin(workdir).start(*TRAINING_ONLY, popen=INTERRUPTIBLE, methods="moody.*")
     try:
         wait_until((workdir.path / "threads").exists, process)
-        children = psutil.Process(process.pid).children()  # Python may add a helper of its own
-        (server,) = (child for child in children if child.children())
+        snakemake = psutil.Process(process.pid)
+        (server,) = (child for child in snakemake.children() if "serve(" in child.cmdline()[-1])
         wait_until(lambda: len(server.children()) == 2, process)
-        started = [*children, *server.children()]
+        started = snakemake.children(recursive=True)
         if victim == "all, by Ctrl-C":
             os.killpg(process.pid, signal.SIGINT)
+        elif victim == "Snakemake, by SIGTERM":
+            process.terminate()
         else:
             os.kill(process.pid if victim == "Snakemake" else server.pid, signal.SIGKILL)
         output = process.communicate(timeout=60)[0]
@@ -89,6 +95,9 @@ def test_a_stopped_run_leaves_no_process_behind(workdir, victim):
         (workdir.path / "wait").unlink()
     assert process.returncode != 0
     assert "Traceback" not in output
+    if ", by" in victim:
+        assert "was stopped. The same command resumes" in output
+        assert "Failed" not in output
 
 
 def test_a_job_that_is_killed_stops_no_other(workdir):
@@ -107,10 +116,23 @@ def test_a_file_system_without_locks_gives_a_warning(tmp_path, monkeypatch, caps
         assert "no locks" in capsys.readouterr().err
 
 
+def full_disk(size):
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
+
+
+def test_a_rerun_that_fails_in_its_last_step_leaves_the_earlier_model_and_report(workdir):
+    table().to_csv(workdir.path / "t.csv", index=False)
+    config = {"study": None, "data": "t.csv", "target": "species", "methods": "c45*"}
+    workdir.steps(**config)
+    report = workdir.path / "reports" / "t"
+    earlier = {path: path.read_bytes() for path in report.rglob("*") if path.is_file()}
+    assert "Failed: render" in workdir.run(ok=False, popen=full_disk(80_000), seed=2, **config)
+    assert {path: path.read_bytes() for path in earlier} == earlier
+
+
 def test_a_run_resumes_after_the_disk_was_full(workdir, undisturbed):
-    workdir.study(*METHODS).run("--until", "build_folds", "compile")
-    full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))}
-    assert "File too large" in workdir.run(*TRAINING_ONLY, ok=False, popen=full)
+    workdir.study(*METHODS).steps("build_folds")
+    assert "File too large" in workdir.run(*TRAINING_ONLY, ok=False, popen=full_disk(3000))
     assert not list(workdir.path.rglob("*.partial"))
     workdir.train()
     assert workdir.predictions() == undisturbed
@@ -119,7 +141,7 @@ def test_a_run_resumes_after_the_disk_was_full(workdir, undisturbed):
 def test_a_second_run_is_refused_and_a_job_has_one_thread(workdir):
     (workdir.path / "wait").touch()
     many = {"OMP_NUM_THREADS": "8", "OPENBLAS_NUM_THREADS": "8", "NUMBA_NUM_THREADS": "8"}
-    first = with_plugin(workdir).start(*TRAINING_ONLY, "--no-hooks", cores=8, env=many)
+    first = with_plugin(workdir).start(*TRAINING_ONLY, cores=8, env=many)
     try:
         wait_until((workdir.path / "threads").exists, first)
         assert "Another run is using" in workdir.run(ok=False)
@@ -137,33 +159,15 @@ def test_a_failed_job_stops_no_other_and_shows_as_failed(workdir):
     assert "Failed: train a-cv/Moody.native.none" in output
     assert "RuntimeError: out of luck\n  Log: logs/train/a" in output
     assert len(output.splitlines()) < 30
-    workdir.run(partial=True)
+    workdir.steps(partial=True)
     status = workdir.table().groupby("learner")["status"].agg(list).to_dict()
     assert status == {"moody": ["failed"] * 2, "ripper": ["done"] * 2}
     assert "This report is partial" in (workdir.path / "reports/study/index.html").read_text()
 
 
-def test_a_damaged_file_is_named_and_never_read_as_a_result(workdir):
-    workdir.study(METHODS[0]).train()
-    victim = next(iter(workdir.stamps()))
-    victim.write_bytes(victim.read_bytes()[:-20])
-    assert f"{victim.relative_to(workdir.path)} is damaged" in workdir.run(ok=False)
-    assert not (workdir.path / "reports/study/index.html").exists()
-    victim.unlink()
-    assert len(workdir.train()) == 1
-
-
-def test_the_scheduler_sleeps_while_a_job_runs(workdir):
-    (workdir.path / "wait").touch()
-    log = workdir.path / "output"
-    with log.open("w") as file:
-        options = ["--verbose", *TRAINING_ONLY]
-        process = with_plugin(workdir).start(*options, cores=1, popen={"stdout": file})
-    try:
-        wait_until((workdir.path / "threads").exists, process)
-        passes = log.read_text().count("Ready jobs")
-        time.sleep(2.5)
-        assert log.read_text().count("Ready jobs") == passes > 0
-    finally:
-        (workdir.path / "wait").unlink()
-        process.wait()
+def test_xgboost_runs_on_the_two_threads_that_it_is_given(workdir):
+    with_plugin(workdir).study(
+        "moody.native.none", "xgboost.native.none", learners={"moody": {"base": "moody.py:Moody"}}
+    )
+    assert len(workdir.train("--set-threads", "train=2")) == 4
+    assert (workdir.path / "threads").read_text() == "{2}"

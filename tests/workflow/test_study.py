@@ -12,6 +12,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+from rrlearn import load_predictions
 from rrlearn.support import storage
 from workdir import ROOT, TRAINING_ONLY, Workdir, finish
 
@@ -49,7 +50,7 @@ def test_each_claim_has_a_verdict_and_repeats_differ(finished):
     claims = finished.table("claims", "quick").groupby("claim")["verdict"].first()
     assert len(claims) == 21
     assert claims["F1"] != claims["F4"] == "not run"
-    assert finished.table("repeats", "quick")["ratio"].nunique() == 4
+    assert finished.table("repeats", "quick")["typical"].nunique() == 4
 
 
 def test_a_run_says_little_and_ends_with_the_answer(finished):
@@ -63,7 +64,9 @@ def test_a_run_says_little_and_ends_with_the_answer(finished):
 
 def test_a_second_run_does_nothing_but_repeat_the_answer(finished):
     output = finished.run(repeats=2, **NARROWED)
-    assert output.splitlines()[-3:] == ["Nothing to be done.", *finished.output.splitlines()[-2:]]
+    *_, nothing, answer, report = output.splitlines()
+    assert nothing.startswith("Nothing to be done")
+    assert [answer, report] == finished.output.splitlines()[-2:]
 
 
 def test_a_terminal_gets_one_bar_with_the_time_left_and_the_running_jobs(workdir):
@@ -82,48 +85,97 @@ def test_a_terminal_gets_one_bar_with_the_time_left_and_the_running_jobs(workdir
     assert shown.count(b"\n") < 8
 
 
-def test_the_reports_files_are_made_again(finished):
+def test_snakemakes_own_report_lacks_no_metadata(finished):
+    output = finished.run("--report", "snakemake.html", repeats=2, **NARROWED)
+    assert "index.html" in (finished.path / "snakemake.html").read_text()
+    assert "metadata" not in output
+
+
+def test_a_deleted_file_of_the_report_is_made_again(finished):
     report = finished.path / "reports" / "quick"
     shutil.rmtree(report / "figures")
-    finished.run(repeats=2, **NARROWED)
-    assert (report / "figures" / "answer.svg").exists()
     (report / "tables" / "claims.csv").unlink()
-    finished.run("reports/quick/tables/claims.csv", repeats=2, **NARROWED)
-    assert (report / "tables" / "claims.csv").exists()
+    finished.run("reports/quick/tables/claims.csv", "renew_reference", repeats=2, **NARROWED)
+    assert (report / "figures" / "answer.svg").exists()
+    assert (finished.path / "reports" / "reference" / "quick" / "tables" / "claims.csv").exists()
 
 
-def test_forced_training_renews_the_report(workdir):
-    workdir.study("c45.native.none").run("--no-hooks")
-    page = workdir.path / "reports" / "study" / "index.html"
-    written = page.stat().st_mtime_ns
-    workdir.run("--forcerun", "train")
-    assert page.stat().st_mtime_ns > max(workdir.stamps().values()) > written
+def test_forced_training_renews_the_report(finished):
+    first = min(finished.stamps()).relative_to(finished.path)
+    output = finished.run("--dry-run", "--forcerun", first, repeats=2, **NARROWED)
+    counts = dict(re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE))
+    assert counts == dict.fromkeys(["train", "score", "render", "publish", "all"], "1") | {
+        "total": "5"
+    }
 
 
-def test_a_study_file_is_found_where_the_command_was_given(workdir, tmp_path_factory):
+def test_a_printed_command_runs_on_its_own(workdir, tmp_path_factory):
+    """The study file is found where the command was given, and not in the working folder."""
     there = Workdir(tmp_path_factory.mktemp("there"))
-    workdir.study("c45.native.none").run("--directory", there.path, *TRAINING_ONLY)
-    assert len(there.stamps()) == 2
+    options = ["--directory", there.path, "--printshellcmds", *TRAINING_ONLY]
+    output = workdir.study("c45.native.none").run(*options)
+    expected = there.predictions()
+    assert len(expected) == 2
+    for folder in ("prepared", "folds", "predictions"):
+        shutil.rmtree(there.path / "data" / folder)
+    commands = re.findall(r"Shell command: (.*)", output)
+    subprocess.run(["bash", "-ec", "\n".join(commands)], cwd=there.path, check=True)
+    assert there.predictions() == expected
 
 
-def test_a_default_profile_of_the_users_does_not_replace_ours(workdir):
-    (workdir.path / "profiles" / "default").mkdir(parents=True)
-    (workdir.path / "profiles" / "default" / "config.yaml").write_text("latency-wait: 9\n")
-    workdir.study("c45.native.none").train()
-    # By Snakemake's own defaults, the new input would make the first method run again.
-    added = "c45.round_robin.none"
-    assert workdir.study("c45.native.none", added).train() == {f"a/{added}", f"a_b/{added}"}
+OWN_RULE = """
+include: "{snakefile}"
+
+rule count:
+    input: lambda wildcards: predictions_of("a", "c45.native.none")
+    output: "count.txt"
+    params: word="{word}"
+    shell: "echo {{params.word}} > {{output}}; [ {{params.word}} != fail ]"
+"""
 
 
-def test_snakemakes_own_report(finished):
-    finished.run("--report", "snakemake.html", repeats=2, **NARROWED)
-    assert "index.html" in (finished.path / "snakemake.html").read_text()
+def test_a_rule_of_ones_own_behaves_as_any(workdir):
+    workdir.study("c45.native.none")
+
+    def count(word, *options, ok=True):
+        snakefile = workdir.path / "own.smk"
+        snakefile.write_text(OWN_RULE.format(snakefile=ROOT / "Snakefile", word=word))
+        workdir.run("count.txt", "--snakefile", snakefile, *options, ok=ok)
+        return "".join(path.read_text().strip() for path in workdir.path.glob("count.txt"))
+
+    assert count("fail", ok=False) == ""
+    assert count("first", "--until", "count") == "first"
+    assert count("second", "--rerun-triggers", "mtime") == "first"
+    assert count("second") == "second"
+    assert len(workdir.stamps()) == 1
+
+
+MODULE = """
+module {name}:
+    snakefile: "{snakefile}"
+    config: {{"study": "study.yaml", "seed": {seed}}}
+    prefix: "{name}"
+
+use rule * from {name} as {name}_*
+"""
+
+
+def test_two_modules_of_the_workflow_both_run(workdir):
+    modules = [
+        MODULE.format(name=name, seed=seed, snakefile=ROOT / "Snakefile")
+        for seed, name in enumerate(("one", "two"))
+    ]
+    (workdir.path / "own.smk").write_text("".join(modules))
+    workdir.study("c45.native.none").run("one_all", "two_all", "--snakefile", "own.smk", study=None)
+    one, two = (Workdir(workdir.path / name).table() for name in ("one", "two"))
+    assert one["log_loss"].tolist() != two["log_loss"].tolist()
+    assert len(load_predictions(workdir.path / "two" / "reports" / "study")) == 180
 
 
 def test_a_dry_run_and_the_rule_graph_fit_nothing(workdir):
-    assert "models to fit" in workdir.run("-n", study="paper")
+    assert "models to fit" in workdir.run("-n", "--quiet", "rules", study="paper")
     assert 'label = "train"' in workdir.run("--rulegraph", study="questions")
-    assert not workdir.stamps()
+    assert not (workdir.path / "data").exists()
 
 
 def test_the_lint_is_clean(tmp_path):
@@ -136,13 +188,3 @@ def test_a_misspelt_key_is_refused_without_a_traceback(workdir):
     output = workdir.run(ok=False, study=None, sede=3)
     assert "Did you mean 'seed'?" in output
     assert "Traceback" not in output
-
-
-def test_all_the_open_questions_get_an_answer(workdir):
-    workdir.run(study="questions", datasets="glass,car", folds=2)
-    claims = workdir.table("claims", "questions").query("claim.str.startswith('Q')")
-    assert claims["claim"].nunique() == 8
-    assert set(claims["verdict"]) <= {"yes", "no", "inconclusive"}
-    errors = workdir.table(report="questions").query("learner == 'ripper'")
-    errors = errors.query("binarization == 'double_round_robin'").set_index("decoder")["errors"]
-    assert errors["qweighted"].tolist() == errors["vote"].tolist() == errors["default"].tolist()

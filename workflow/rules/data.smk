@@ -17,13 +17,6 @@ checkpoint fetch:
         "{params.run} fetch <<< {params.settings:q} &> {log:q}"
 
 
-def final_plan():
-    if session.must_fetch:
-        checkpoints.fetch.get(study=session.fetch.subject, key=session.fetch.key)
-        session.replan()
-    return session.plan
-
-
 rule download:
     """Get a built-in data set's files. A cluster's nodes may have no network."""
     output:

@@ -75,6 +75,3 @@ rule time_methods:
         "--timings {output} <<< {params.settings:q} &> {log:q}"
 
 
-def predictions_of(dataset, method):
-    """For your own rules: the files with a method's predictions on a data set."""
-    return final_plan().predictions_of(dataset, method)

@@ -83,7 +83,7 @@ class LogHandler(LogHandlerBase):
     def _matters(self, record: LogRecord) -> bool:
         details = vars(record)
         event = details.get("event")
-        if COMMAND in f"{record.getMessage()} {details.get('shellcmd')}":
+        if "session" in details or COMMAND in f"{record.getMessage()} {details.get('shellcmd')}":
             return False
         if event in (LogEvent.WORKFLOW_STARTED, LogEvent.RESOURCES_INFO, LogEvent.RUN_INFO):
             return False

@@ -1,5 +1,6 @@
 """A researcher's study: settings, unlike comparisons, and the stored predictions."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -9,8 +10,9 @@ import pytest
 import sklearn
 
 from rrlearn import load_predictions
-from rrlearn.report.record import LastRun
+from rrlearn.pipeline.steps.reporting import renew_reference
 from rrlearn.support.errors import InputError
+from rrlearn.support.files import write_bytes
 from workdir import Workdir, table
 
 FORMAT_1 = Path(__file__).parents[1] / "files" / "format-1"
@@ -48,7 +50,7 @@ def study(tmp_path_factory):
         comparisons=[[other, PAIRS] for other in others],
         repeats=2,
     )
-    workdir.output = workdir.run()
+    workdir.steps()
     workdir.report = workdir.path / "reports" / "study"
     return workdir
 
@@ -68,7 +70,7 @@ def test_unlike_comparisons_are_marked_wherever_they_stand(study):
     assert encoded.startswith("the first had categories as indicator columns")
     assert tuned == "the first had a grid of 2 settings by 3 folds, and the second no tuning"
     assert pd.isna(alike)
-    assert encoded in study.output
+    assert encoded in study.answer()
     assert (study.report / "index.html").read_text().count(encoded) == 2
     assert "Alike" in (study.report / "tables" / "comparisons.tex").read_text()
 
@@ -111,7 +113,8 @@ def test_the_first_releases_files_load_alone_and_from_their_report(tmp_path):
     shutil.copy(FORMAT_1 / "predictions.parquet", file)
     shutil.copy(file, file.with_stem(f"{file.stem}0"))
     jobs = [("prepare", "x"), ("train", name), ("train", f"{name}0")]
-    LastRun("study.yaml", jobs).save(tmp_path / "reports" / "old")
+    record = {"format": 1, "source": "study.yaml", "jobs": jobs}
+    write_bytes(tmp_path / "reports" / "old" / ".plan.json", json.dumps(record).encode())
     rows = load_predictions(tmp_path / "reports" / "old")
     assert rows.loc[0, ["dataset", "method", "repeat"]].tolist() == ["my-table:holdout", PAIRS, 2]
     assert rows["method"].value_counts().to_dict() == {PAIRS: 90, f"{PAIRS}#2": 90}
@@ -130,10 +133,20 @@ def test_other_paths_are_refused_and_never_called_fit_to_delete(study):
 
 
 def test_a_reference_report_has_the_reports_tables_and_no_dead_link(study):
-    study.run("renew_reference")
     reference = study.path / "reports" / "reference" / "study"
+    renew_reference(page=[study.report / "index.html"], reference=[reference / "index.html"])
     links = set(re.findall(r'href="(?!#|data:)([^"]*)"', (reference / "index.html").read_text()))
     assert links == {f"tables/{path.name}" for path in (reference / "tables").iterdir()}
     assert len(links) == 3
     for link in links:
         assert (reference / link).read_text() == (study.report / link).read_text()
+
+
+def test_all_the_open_questions_get_an_answer(workdir):
+    workdir.steps(study="questions", datasets="glass,car", folds=2)
+    claims = workdir.table("claims", "questions").query("claim.str.startswith('Q')")
+    assert claims["claim"].nunique() == 8
+    assert set(claims["verdict"]) <= {"yes", "no", "inconclusive"}
+    errors = workdir.table(report="questions").query("learner == 'ripper'")
+    errors = errors.query("binarization == 'double_round_robin'").set_index("decoder")["errors"]
+    assert errors["qweighted"].tolist() == errors["vote"].tolist() == errors["default"].tolist()

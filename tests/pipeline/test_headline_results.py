@@ -20,7 +20,7 @@ CELLS = [(method, dataset) for method, errors in ERRORS.items() for dataset in e
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     workdir = Workdir(tmp_path_factory.mktemp("headline"))
-    workdir.run(study="quick", datasets="car,glass,vehicle", methods=",".join(ERRORS))
+    workdir.steps(study="quick", datasets="car,glass,vehicle", methods=",".join(ERRORS))
     table = workdir.table(report="quick")
     table["method"] = table["learner"] + "." + table["binarization"] + "." + table["ensemble"]
     return table.set_index(["method", "dataset"])
