@@ -19,7 +19,7 @@ from rrlearn.study.request import read_request
 from rrlearn.support import storage
 
 ROOT = Path(__file__).parents[1]
-TRAINING_ONLY = ("--until", "train", "decode")
+TRAINING_ONLY = ("--omit-from", "score")
 OUTPUT_OPTIONS = {
     "download": None,
     "prepare": "dataset",

@@ -73,5 +73,3 @@ rule time_methods:
     shell:
         "{params.run} time_methods --dataset {input.dataset} --folds {input.folds} "
         "--timings {output} <<< {params.settings:q} &> {log:q}"
-
-
