@@ -43,7 +43,7 @@ onstart:
 
 
 onsuccess:
-    session.end()
+    session.succeed()
 
 
 onerror:

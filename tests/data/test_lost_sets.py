@@ -12,6 +12,7 @@ from rrlearn.pipeline.plan import make_plan
 from rrlearn.pipeline.steps.downloading import fetch_ahead
 from rrlearn.study.request import read_request
 from rrlearn.support.errors import InputError
+from workdir import TRAINING_ONLY, Workdir, copy_checkout
 
 
 @pytest.fixture
@@ -55,3 +56,24 @@ def test_a_lost_data_set_is_not_run_until_it_is_back(repository, tmp_path, capsy
 def test_a_study_with_no_data_left_stops(repository, tmp_path):
     with pytest.raises(InputError, match="Could not get wine"):
         fetch("wine", tmp_path)
+
+
+def test_a_run_goes_on_without_a_lost_data_set_and_the_next_tries_again(server, tmp_path):
+    checkout = copy_checkout(tmp_path / "checkout")
+    for file in (checkout / "config" / "datasets").glob("*.yaml"):
+        file.write_text(file.read_text().replace("https://", f"{server.url}/"))
+    workdir = Workdir(tmp_path / "run", checkout).study(
+        "c45.native.none", datasets=["glass", "olive"]
+    )
+    output = workdir.run(mirror=server.url)
+    assert "goes on without it" in output
+    assert workdir.table().set_index("dataset")["status"].to_dict() == {
+        "glass": "done",
+        "olive": "not run",
+    }
+    assert any("glass" in path for path in server.requests)
+
+    server.requests.clear()
+    workdir.run(*TRAINING_ONLY, mirror=server.url)
+    assert server.requests
+    assert not any("glass" in path for path in server.requests)

@@ -18,11 +18,8 @@ def changes(
 ) -> str:
     """Judge again on each checked subset, and without each data set in turn.
 
-    A check is skipped if it leaves too few data sets for any verdict.
-
-    Returns
-    -------
-    The other verdicts with their causes, as in "undecided without the data set car", or "".
+    It gives any other verdicts with their causes, as in "undecided without the data set car". A
+    check is skipped if it leaves too few data sets for any verdict.
     """
     everything = frozenset(map(DatasetId._make, datasets))
     original = verdict_on(everything)

@@ -29,21 +29,11 @@ class Unit(StrEnum):
 
 @dataclass(frozen=True)
 class Splitter:
-    """The base of all splitters. Each field of a subclass is an array with an entry for each row.
+    """The base of all splitters. Each field of a subclass has an entry for each row."""
 
-    Attributes
-    ----------
-    name
-        Its name in a stored data set.
-    unit
-        What is independent under it.
-    is_repeatable
-        Whether another seed gives other folds.
-    """
-
-    name: ClassVar[str]
-    unit: ClassVar[Unit] = Unit.ROW
-    is_repeatable: ClassVar[bool] = True
+    name: ClassVar[str]  # in a stored data set
+    unit: ClassVar[Unit] = Unit.ROW  # what is independent under it
+    is_repeatable: ClassVar[bool] = True  # whether another seed gives other folds
 
     def assign(self, labels: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
         """The fold in which each row is tested, or NEVER_TESTED."""

@@ -19,16 +19,16 @@ def is_wide(column: Column) -> bool:
     return column.is_text or len(column.categories or ()) > MAX_DENSE
 
 
-class Treatment(NamedTuple):
+class Preprocessing(NamedTuple):
     """The form in which a learner gets a table's columns. None means that it cannot matter."""
 
     indicators: bool | None  # in place of categories
     imputed: bool | None
     scaled: bool | None
 
-    def on(self, table: Table) -> "Treatment":
+    def on(self, table: Table) -> "Preprocessing":
         """With None for the kinds of values that the table lacks."""
-        return Treatment(
+        return Preprocessing(
             indicators=self.indicators if table.categorical.any() else None,
             imputed=self.imputed if np.isnan(table.values).any() else None,
             scaled=None if table.categorical.all() else self.scaled,
@@ -63,17 +63,9 @@ class Encoder:
     ) -> "Encoder":
         """Learn the encoding of a table.
 
-        Parameters
-        ----------
-        table
-            The training rows.
-        impute
-            Whether to replace a missing value by its column's mean or mode.
-        scale
-            Whether to bring numbers, but not indicators, to mean 0 and variance 1.
-        allow_sparse
-            Whether a table with wide columns may become a sparse matrix. That is always imputed
-            and scaled: forests take no NaN there, and xgboost takes a 0, the mean, as missing.
+        `impute` fills in a column's mean or mode, and `scale` standardizes numbers but not
+        indicators. A sparse matrix always gets both: forests take no NaN there, and xgboost takes a
+        0, the mean, as missing.
         """
         is_sparse = allow_sparse and any(map(is_wide, table.columns))
         blocks: list[Indicators | TfIdf] = []

@@ -50,22 +50,12 @@ class Indicators:
 @stored("tf_idf")
 @dataclass(frozen=True)
 class TfIdf:
-    """The TF-IDF of a text's terms, with logarithmic counts and unit length.
+    """The TF-IDF of a text's terms, with logarithmic counts and unit length."""
 
-    Attributes
-    ----------
-    source
-        The table's column.
-    analyzer, ngram_range
-        What a term is, in the words of scikit-learn's `TfidfVectorizer`.
-    terms, idf
-        The terms that training kept, and their weights.
-    """
-
-    source: int
-    analyzer: str
+    source: int  # the table's column
+    analyzer: str  # as in scikit-learn's `TfidfVectorizer`, like the next
     ngram_range: tuple[int, int]
-    terms: list[str]
+    terms: list[str]  # those that training kept
     idf: np.ndarray
 
     @classmethod

@@ -36,16 +36,8 @@ class Mixture(NamedTuple):
 def select_shares(true_probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Greedy ensemble selection (Caruana and others 2004), by log loss and with replacement.
 
-    Parameters
-    ----------
-    true_probabilities
-        What each method gave the true class of each held-out row, with shape (methods, rows).
-    weights
-        How much each row counts.
-
-    Returns
-    -------
-    Each method's share of the blend. Most are 0.
+    From what each method gave each row's true class, of shape (methods, rows), it gives each
+    method's share of the blend. Most are 0.
     """
     weights = weights / weights.mean()
     counts = np.zeros(len(true_probabilities))

@@ -113,14 +113,8 @@ def _reweight(
 ) -> None:
     """Count a round's votes, update the factors, and unmark the models that are too poor.
 
-    Parameters
-    ----------
-    entries, factors, votes
-        For all entries, whether they are still in or not.
-    live, shares
-        For each entry of this round, its index among all, and its class probabilities.
-    start, kept
-        For each problem of this round, where it starts in `live`, and whether its model stays.
+    `entries`, `factors` and `votes` cover all entries. `live` indexes those of this round, and
+    `shares` has their class probabilities. Each problem of the round begins at its `start`.
     """
     missed = np.empty(len(live), np.bool_)
     for problem in range(len(kept)):

@@ -9,9 +9,6 @@ import numpy as np
 from rrlearn.data.table import Table
 from rrlearn.ensembles.method import Method
 from rrlearn.estimators.base import MethodClassifier, is_one_model, method_of
-
-# Users' pickles, and saved models of plug-ins, name these two classes by this module.
-from rrlearn.estimators.ensembles import BaggedClassifier, BoostedClassifier  # noqa: F401
 from rrlearn.estimators.wrapper_base import CodeWrapper, Wrapper
 from rrlearn.learners.adapter import SklearnLearner
 from rrlearn.learners.base import pair_numbers

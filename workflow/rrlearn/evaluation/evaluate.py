@@ -39,7 +39,7 @@ def evaluate(data: Dataset, folds: list[Fold], recipe: Recipe, seed: int) -> Eva
     method = recipe.build()
     if folds:
         warm_up(method, data.table.take(folds[0].train))
-    treatment = method.learner.treatment().on(data.table)
+    preprocessing = method.learner.preprocessing().on(data.table)
     writer = PredictionWriter(data)
     packed_models = []
     rules = []
@@ -52,7 +52,7 @@ def evaluate(data: Dataset, folds: list[Fold], recipe: Recipe, seed: int) -> Eva
             chosen=fitted.searched.shared,
             searches=[choice._asdict() for choice in fitted.searched.choices],
             skipped=fitted.searched.skipped,
-            treatment=treatment._asdict(),
+            treatment=preprocessing._asdict(),
         )
         record |= _size(fitted.classifier)
         if isinstance(method.binarization, Coded):

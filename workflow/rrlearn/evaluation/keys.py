@@ -32,6 +32,7 @@ PLUMBING = {
     "unlzw3",
     "yaml",
 }
+ESTIMATORS = ("ensembles", "learners", "tuned", "wrappers")  # the modules of the public ones
 # Libraries that compute through another one.
 COMPUTES_WITH = {"sklearn": "scipy"}
 
@@ -87,7 +88,7 @@ def _entry_modules(modules: Iterable[str], parts: Sequence[Part]) -> tuple[str, 
     references += plugin_imports
     if "rrlearn" in _top_level(plugin_imports):
         # The plug-in may wrap any of our estimators, and those can use any decoder.
-        references += ["rrlearn.estimators.learners", "rrlearn.estimators.wrappers"]
+        references += [f"rrlearn.estimators.{name}" for name in ESTIMATORS]
         references += DECODERS.values()
     return tuple(sorted({reference.partition(":")[0] for reference in references}))
 

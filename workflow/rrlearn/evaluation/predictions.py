@@ -27,7 +27,7 @@ class FoldRecord(TypedDict, total=False):
     chosen: dict[str, Any]  # the tuned parameters that all models share
     searches: list[dict[str, Any]]  # the fields of each search's `Choice`
     skipped: list[str]  # the candidates that could not be fitted, and why
-    treatment: dict[str, bool | None]  # the fields of the learner's `Treatment` of the table
+    treatment: dict[str, bool | None]  # the fields of the learner's `Preprocessing` of the table
     models: int
     evaluations: int  # how often a model scored a row
     rules: int  # only of rules and trees, like the next

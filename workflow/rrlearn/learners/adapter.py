@@ -10,7 +10,7 @@ from scipy import sparse
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
-from rrlearn.encoding.encoder import Encoder, Treatment
+from rrlearn.encoding.encoder import Encoder, Preprocessing
 from rrlearn.learners.base import Learner, Models, Problems, Trainer, by_model, score_width
 from rrlearn.learners.suitability import check_settings
 from rrlearn.support.errors import InputError
@@ -54,8 +54,8 @@ class EstimatorLearner(Learner):
         """Whether the estimator deals with missing values itself."""
         return self.build().__sklearn_tags__().input_tags.allow_nan
 
-    def treatment(self) -> Treatment:
-        return Treatment(indicators=True, imputed=not self.takes_missing(), scaled=self.scale)
+    def preprocessing(self) -> Preprocessing:
+        return Preprocessing(indicators=True, imputed=not self.takes_missing(), scaled=self.scale)
 
     def for_classes(self, estimator: Any, n_classes: int) -> Any:
         """Adjust a fresh clone to the number of classes in its problem."""
@@ -107,13 +107,7 @@ def adapt(learner: Any) -> Learner:
 
 
 class SklearnLearner(EstimatorLearner):
-    """A user's scikit-learn classifier.
-
-    Parameters
-    ----------
-    estimator
-        The classifier, which may be a pipeline. Only its clones are fitted.
-    """
+    """A user's scikit-learn classifier or pipeline. Only its clones are fitted."""
 
     def __init__(self, estimator: Any) -> None:
         from sklearn import get_config
@@ -150,8 +144,8 @@ class SklearnLearner(EstimatorLearner):
         # A pipeline's tags do not say whether its imputer takes missing values.
         return self._has_step("Imputer") or super().takes_missing()
 
-    def treatment(self) -> Treatment:
-        return super().treatment()._replace(scaled=self._has_step("Scaler"))
+    def preprocessing(self) -> Preprocessing:
+        return super().preprocessing()._replace(scaled=self._has_step("Scaler"))
 
     def _has_step(self, kind: str) -> bool:
         return any(kind in type(part).__name__ for part in self._parts())
@@ -242,27 +236,13 @@ class _EstimatorTrainer(Trainer):
 @stored("estimator_models")
 @dataclass(frozen=True)
 class EstimatorModels(Models):
-    """One fitted estimator for each problem.
+    """One fitted estimator for each problem."""
 
-    Attributes
-    ----------
-    estimators
-        None where a problem had one class. A loaded model holds their stored forms.
-    seen
-        The classes in each problem, which its estimator knows as 0, 1 and so on.
-    n_classes
-        The number of classes that a problem could have held.
-    encoder
-        None if the estimators read the user's own data frame.
-    output
-        "hinge" if the estimators give only margins, or else "probability".
-    """
-
-    estimators: list[Any]
-    seen: list[np.ndarray]
-    n_classes: int
-    encoder: Encoder | None
-    output: str
+    estimators: list[Any]  # None where a problem had one class
+    seen: list[np.ndarray]  # each problem's classes, which its estimator knows as 0, 1 and so on
+    n_classes: int  # that a problem could have held
+    encoder: Encoder | None  # None if the estimators read the user's own data frame
+    output: str  # "hinge" if the estimators give only margins, or else "probability"
 
     def __len__(self) -> int:
         return len(self.estimators)

@@ -14,7 +14,7 @@ import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Column, Table
-from rrlearn.encoding.encoder import Treatment
+from rrlearn.encoding.encoder import Preprocessing
 from rrlearn.support.unkeyed import Label, estimate
 
 # A training example: a row of the training fold, with its label and weight in one problem.
@@ -97,16 +97,7 @@ class Models(ABC):
     def score(self, view: Any, models: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Score `rows[i]` by `models[i]`. Each such pair is a query.
 
-        Parameters
-        ----------
-        view
-            A table, as the method `view` gives it.
-        models, rows
-            Indices, both int64 of shape (queries,).
-
-        Returns
-        -------
-        The scores, of shape (queries, width). See `score_width`.
+        Both are int64. The scores have the shape (queries, `score_width`).
         """
 
     @abstractmethod
@@ -225,9 +216,9 @@ class Learner(ABC):
     def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
         """Prepare a training fold, reusing a trainer that other settings made of the same fold."""
 
-    def treatment(self) -> Treatment:
+    def preprocessing(self) -> Preprocessing:
         """The form in which it gets the columns. Rules and trees take them as they are."""
-        return Treatment(indicators=False, imputed=False, scaled=None)
+        return Preprocessing(indicators=False, imputed=False, scaled=None)
 
     def check(self, n_rows: int) -> None:
         """Refuse a number of training rows that does not suit."""

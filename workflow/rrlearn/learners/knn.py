@@ -8,7 +8,7 @@ import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
-from rrlearn.encoding.encoder import Encoder, Treatment
+from rrlearn.encoding.encoder import Encoder, Preprocessing
 from rrlearn.learners.base import Cost, Learner, Models, Problems, Trainer, Width, by_model, offsets
 from rrlearn.support.errors import require, unknown
 from rrlearn.support.jit import compiled
@@ -35,8 +35,8 @@ class KNN(Learner):
         if self.weights not in WEIGHTS:
             raise unknown("weights", self.weights, WEIGHTS)
 
-    def treatment(self) -> Treatment:
-        return Treatment(indicators=True, imputed=True, scaled=True)
+    def preprocessing(self) -> Preprocessing:
+        return Preprocessing(indicators=True, imputed=True, scaled=True)
 
     def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
         encoder = Encoder.scaling(data.table)

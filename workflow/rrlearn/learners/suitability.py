@@ -24,13 +24,8 @@ _SIDES = {0, 1}
 def check_settings(settings: Iterable[tuple[str, Any]], *, has_fixed_sides: bool) -> None:
     """Refuse a parameter that refers to the user's classes, or a precomputed kernel.
 
-    Parameters
-    ----------
-    settings
-        Names and values, as `get_params` gives them.
-    has_fixed_sides
-        Whether the label 1 is always the positive side and 0 the rest, as in one against all.
-        Then a parameter may refer to those two.
+    With fixed sides, the label 1 is always the positive one, as in one against all, and a parameter
+    may refer to 0 and 1.
     """
     for path, value in settings:
         name = path.rpartition("__")[2]

@@ -56,16 +56,7 @@ def make_cells(bins: Bins, problems: Problems) -> Histogram:
 def tally(bins: Bins, entries: np.ndarray, slots: np.ndarray, shift: int, cells: Histogram) -> None:
     """Build the histogram of some entries, a block of columns at a time.
 
-    Parameters
-    ----------
-    bins, entries
-        The binned table, and the rows of it to count.
-    slots
-        For each label, the class that stands for it in a cell's id.
-    shift
-        The bits that such a class needs.
-    cells
-        The histogram to overwrite.
+    `slots` has the class that stands for each label in a cell's id, where it takes `shift` bits.
     """
     codes = bins.by_row
     start = bins.start

@@ -26,30 +26,14 @@ class Scored:
 
 @dataclass(frozen=True, kw_only=True)
 class Metric:
-    """A metric's record.
+    """A metric's record."""
 
-    Attributes
-    ----------
-    label
-        Its name in reports.
-    loss
-        A function of the predictions and a weight for each row.
-    loss_label
-        For a metric where higher is better: the name of its loss, which is 1 − the metric.
-    is_share
-        Whether it lies between 0 and 1, and is shown in percent.
-    balanced
-        Whether all classes count alike in it. Training then weighs them alike too.
-    needs_probabilities
-        Whether it scores the probabilities, and not just the predicted classes.
-    """
-
-    label: Label
-    loss: Callable[[Scored, np.ndarray], float]
-    loss_label: Label | None = None
-    is_share: bool = True
-    balanced: bool = False
-    needs_probabilities: bool = False
+    label: Label  # its name in reports
+    loss: Callable[[Scored, np.ndarray], float]  # of the predictions and each row's weight
+    loss_label: Label | None = None  # if higher is better, the name of 1 − the metric
+    is_share: bool = True  # whether it lies between 0 and 1, and is shown in percent
+    balanced: bool = False  # whether all classes count alike in it, and so in training
+    needs_probabilities: bool = False  # and not just the predicted classes
 
     @property
     def higher_is_better(self) -> bool:

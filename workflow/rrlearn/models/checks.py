@@ -174,6 +174,6 @@ def _within(indices: Any, end: Any) -> None:
     _require(bool(((indices >= 0) & (indices < end)).all()), "an index is out of range")
 
 
-def _require(holds: bool, fault: str) -> None:
+def _require(holds: bool, problem: str) -> None:
     if not holds:
-        raise ValueError(fault)
+        raise ValueError(problem)

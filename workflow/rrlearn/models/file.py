@@ -31,15 +31,7 @@ LIBRARIES = ("numpy", "scipy", "sklearn", "skops", "xgboost")  # whose versions 
 def save_model(path: Path, model: Model, plugin_references: list[str]) -> None:
     """Write a model.rrl.
 
-    Parameters
-    ----------
-    path
-        The file, which appears only once it is complete.
-    model
-        The model to save.
-    plugin_references
-        The plug-ins in its method, as `path/file.py:name` or `package.module:name`. The source of
-        those that lie in files goes into the archive.
+    The source of those of its plug-ins that lie in files goes into the archive.
     """
     manifest = {
         "format": FORMAT,

@@ -1,5 +1,6 @@
 """A saved model's plug-ins: the only part of a file that runs code, and so needs trust."""
 
+import json
 import sys
 from collections.abc import Iterable
 from importlib.util import decode_source
@@ -11,10 +12,13 @@ from zipfile import ZipFile
 
 from rrlearn.support.references import module_of
 
-# A user's ensemble holds our fitted objects, which skops names by their modules before 2.0.0.
+# A plug-in may hold our own objects, which skops names by their modules. These have moved since.
 MOVED = {
-    "rrlearn.learners.encoding": "rrlearn.encoding.encoder",
-    "rrlearn.learners.wide": "rrlearn.encoding.sparse",
+    "rrlearn.learners.encoding.Encoder": "rrlearn.encoding.encoder",
+    "rrlearn.learners.wide.Indicators": "rrlearn.encoding.sparse",
+    "rrlearn.learners.wide.TfIdf": "rrlearn.encoding.sparse",
+    "rrlearn.estimators.wrappers.BaggedClassifier": "rrlearn.estimators.ensembles",
+    "rrlearn.estimators.wrappers.BoostedClassifier": "rrlearn.estimators.ensembles",
 }
 SCHEMA = "schema.json"  # of a skops archive
 
@@ -62,11 +66,14 @@ def load_objects(content: bytes) -> Any:
 
 
 def _with_current_modules(content: bytes) -> bytes:
+    def migrate(node: dict[str, Any]) -> dict[str, Any]:
+        if module := MOVED.get(f"{node.get('__module__')}.{node.get('__class__')}"):
+            node["__module__"] = module
+        return node
+
     migrated = BytesIO()
     with ZipFile(BytesIO(content)) as old, ZipFile(migrated, "w") as new:
-        schema = old.read(SCHEMA).decode()
-        for before, now in MOVED.items():
-            schema = schema.replace(f'"__module__": "{before}"', f'"__module__": "{now}"')
+        schema = json.dumps(json.loads(old.read(SCHEMA), object_hook=migrate))
         for member in old.namelist():
             new.writestr(member, schema if member == SCHEMA else old.read(member))
     return migrated.getvalue()

@@ -44,15 +44,7 @@ def stable_names() -> dict[Any, str]:
 
 
 def convert(estimator: Any, module: str, class_name: str) -> Any:
-    """The stored form of a library's estimator, or None if it has none.
-
-    Parameters
-    ----------
-    estimator
-        The estimator, or anything that has its attributes.
-    module, class_name
-        Those of its class.
-    """
+    """The stored form of a library's estimator, or None if it has none."""
     _import_parts()
     package = module.partition(".")[0]
     converter = CONVERTERS.get((package, class_name))

@@ -26,31 +26,15 @@ SHARE_DECIMALS = 12  # classes whose shares agree this far are of equal size
 
 
 class Task(NamedTuple):
-    """Rows to learn from, and a trainer that is prepared for them.
+    """Rows to learn from, and a trainer that is prepared for them."""
 
-    Attributes
-    ----------
-    trainer
-        What a learner prepared of `data`.
-    data
-        The training fold, with its features, groups and times. It holds no test row.
-    entries
-        The rows of `data` to learn from, with their labels and weights.
-    n_classes, seed
-        The number of labels that the entries may hold, and the seed of all random choices.
-    n_jobs
-        The threads to fit with.
-    originals
-        Once the classes are renumbered by size, each one's number in `data`.
-    """
-
-    trainer: Trainer
-    data: Dataset
-    entries: np.ndarray
-    n_classes: int
+    trainer: Trainer  # what a learner prepared of `data`
+    data: Dataset  # the training fold, which holds no test row
+    entries: np.ndarray  # the rows of `data` to learn from, with their labels and weights
+    n_classes: int  # that the entries may hold
     seed: int
-    n_jobs: int = 1
-    originals: np.ndarray | None = None
+    n_jobs: int = 1  # the threads to fit with
+    originals: np.ndarray | None = None  # each class's number in `data`, once they are ranked
 
     @classmethod
     def of(cls, trainer: Trainer, data: Dataset, seed: int, n_jobs: int = 1) -> "Task":

@@ -76,14 +76,7 @@ class Code(NamedTuple):
     def credit(self, for_positive: np.ndarray, for_negative: np.ndarray) -> np.ndarray:
         """Sum for each class what the columns give to its side.
 
-        Parameters
-        ----------
-        for_positive, for_negative
-            What each column gives to the classes on that side, with shape (columns, rows).
-
-        Returns
-        -------
-        The sums, with shape (rows, classes).
+        The arguments have the shape (columns, rows), and the sums (rows, classes).
         """
         for_positive = np.ascontiguousarray(for_positive, float)
         for_negative = np.ascontiguousarray(for_negative, float)

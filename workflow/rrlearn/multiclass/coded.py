@@ -241,16 +241,8 @@ class BinaryOutputs:
     def play(self, first: np.ndarray, second: np.ndarray, places: np.ndarray) -> np.ndarray:
         """Ask only the models of some matches of a round robin.
 
-        Parameters
-        ----------
-        first, second
-            The two classes of each match.
-        places
-            The row of each match, as an index into `rows`.
-
-        Returns
-        -------
-        The votes for `first` in each match, from 0 to `copies`.
+        A match has two classes, and its row's place in `rows`. It gives the votes for `first`, from
+        0 to `copies`.
         """
         columns = self._pair_columns[first, second]
         rows = self.rows[places]

@@ -100,12 +100,16 @@ class Session:
 
         signal.signal(signal.SIGTERM, stop)
 
-    def end(self) -> None:
-        """Let the next run try again for what could not be fetched, and give the answer."""
+    def succeed(self) -> None:
+        """End with the answer."""
+        self.end()
         for line in self.conclusion():
             logger.info(line, extra={"is_answer": True})
+
+    def end(self) -> None:
+        """Let the next run try again for what could not be fetched."""
         Path(self.fetch.output).unlink(missing_ok=True)
-        with suppress(OSError):  # a full disk has been reported already
+        with suppress(OSError):  # again, since the plan may be new; a full disk is known by now
             self._keep_records()
 
     def conclusion(self) -> list[str]:

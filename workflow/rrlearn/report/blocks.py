@@ -102,33 +102,17 @@ class Idea:
 
 @dataclass(frozen=True)
 class PairPicker:
-    """Lets the reader set any two methods side by side.
+    """Lets the reader set any two methods side by side."""
 
-    Attributes
-    ----------
-    unit, units
-        What a row is, such as "data set", and its plural.
-    rows
-        The rows' names.
-    n_main
-        So many of the first rows are shown. The others serve a pair that shares none of those.
-    measure, digits, higher_is_better
-        What the values are, and how they are shown.
-    methods
-        For each method its `name`, its `label` and its `values`, with None where it has none.
-    start
-        The names of the two methods that are picked at first.
-    """
-
-    unit: str
+    unit: str  # what a row is, such as "data set"
     units: str
     rows: list[str]
-    n_main: int
+    n_main: int  # the rows that are shown; the others serve a pair that shares none of them
     measure: str
     digits: int
     higher_is_better: bool
-    methods: list[dict[str, Any]]
-    start: list[str]
+    methods: list[dict[str, Any]]  # each one's `name`, `label` and `values`
+    start: list[str]  # the two that are picked at first
 
 
 @dataclass(frozen=True)

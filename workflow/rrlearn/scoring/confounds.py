@@ -7,8 +7,8 @@ from rrlearn.study.recipe import Recipe
 from rrlearn.tuning.settings import LEAVE_ONE_OUT
 
 SEPARATOR = "; "
-# For each field of a learner's `Treatment`, what False and True mean.
-TREATMENTS = {
+# For each field of a learner's `Preprocessing`, what False and True mean.
+PREPROCESSING = {
     "indicators": ("whole categories", "categories as indicator columns"),
     "imputed": ("missing values as they are", "missing values filled in"),
     "scaled": ("unscaled numbers", "scaled numbers"),
@@ -19,7 +19,7 @@ SEARCHES = {"grid": "a grid", "growing": "a growing grid", "line": "a line searc
 def unlike_columns(first: Mapping[str, bool | None], second: Mapping[str, bool | None]) -> str:
     """A clause for each way in which two methods' columns differed on one data set."""
     clauses = []
-    for aspect, meanings in TREATMENTS.items():
+    for aspect, meanings in PREPROCESSING.items():
         own = first.get(aspect)
         other = second.get(aspect)
         if own is not None and other is not None and own != other:

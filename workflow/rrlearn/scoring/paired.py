@@ -73,7 +73,7 @@ def _paired_test(predictions: Runs, first: MethodId, second: MethodId) -> Paired
         if np.isnan(corrected_t_p):
             note = "the same on all folds"
 
-    treatments = [run.records[0].get("treatment", {}) for run in (first_run, second_run)]
+    preprocessing = [run.records[0].get("treatment", {}) for run in (first_run, second_run)]
     return PairedTest(
         first=first,
         second=second,
@@ -88,7 +88,7 @@ def _paired_test(predictions: Runs, first: MethodId, second: MethodId) -> Paired
         corrected_t_p=corrected_t_p,
         unit=units.unit.value,
         note=note,
-        unlike=unlike_columns(*treatments),
+        unlike=unlike_columns(*preprocessing),
     )
 
 

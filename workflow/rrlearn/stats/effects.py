@@ -31,12 +31,8 @@ def ratios(first: pd.Series, second: pd.Series) -> pd.Series:
 def typical_ratio(each: np.ndarray, n_tests: int = 1) -> Estimate:
     """The Hodges–Lehmann estimate of the logarithms, with Wilcoxon's signed-rank intervals.
 
-    Parameters
-    ----------
-    each
-        A ratio above 0 for each data set.
-    n_tests
-        The number of such estimates whose intervals must hold all at once.
+    `each` has a ratio above 0 for each data set. The intervals of `n_tests` such estimates hold all
+    at once.
     """
     logs = np.log(each)
     if len(logs) == 0:

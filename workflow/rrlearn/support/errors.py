@@ -35,17 +35,7 @@ def require(
     below: float = inf,
     whole: bool = False,
 ) -> None:
-    """Refuse a numeric setting outside its range.
-
-    Parameters
-    ----------
-    name, value
-        The setting, as the user gave it.
-    at_least, above, below
-        The bounds. Only `at_least` includes its own value.
-    whole
-        Whether the value must be an integer.
-    """
+    """Refuse a numeric setting outside its range."""
     is_number = isinstance(value, Integral if whole else Real)
     if is_number and value >= at_least and above < value < below:
         return

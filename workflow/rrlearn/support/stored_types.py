@@ -13,14 +13,9 @@ CONVERTERS: dict[tuple[str, str], Callable[[Any], Any]] = {}  # by package and c
 def stored(name: str) -> Callable[[Stored], Stored]:
     """Let a saved model hold a dataclass, a named tuple or a function.
 
-    The fields may hold None, numbers, text, NumPy arrays, SciPy's `csr_array`, other stored
-    types, and lists, tuples and dictionaries of these.
-
-    Parameters
-    ----------
-    name
-        Users' files hold it and the names of the fields, so neither may change once released.
-        The class or function itself may be renamed or moved.
+    The fields may hold None, numbers, text, NumPy arrays, SciPy's `csr_array`, other stored types,
+    and lists, tuples and dictionaries of these. Users' files hold the name and the names of the
+    fields, so neither may change once released.
     """
 
     def register(definition: Stored) -> Stored:
@@ -35,13 +30,8 @@ def converts(package: str, class_name: str) -> Callable[[Converter], Converter]:
     """Let a function turn a library's fitted estimator into a stored type, when it is saved.
 
     The result needs the estimator's `predict_proba`, or else its `decision_function`. If the
-    function returns None, the estimator is saved like a plug-in's.
-
-    Parameters
-    ----------
-    package, class_name
-        The estimator's top-level package and its class. A subclass is not converted, since it
-        may predict otherwise.
+    function returns None, the estimator is saved like a plug-in's. So is a subclass, since it may
+    predict otherwise.
     """
 
     def register(converter: Converter) -> Converter:

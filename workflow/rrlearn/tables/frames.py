@@ -46,19 +46,8 @@ def frame_table(
 ) -> Table:
     """Encode a data frame as a user's file is encoded.
 
-    Parameters
-    ----------
-    columns
-        The columns that a model was fitted on, matched with the frame's by position. Without
-        them, each column gets its type from that of its values.
-    is_quiet
-        Whether to give no warning of doubtful columns and of values that match nothing.
-
-    Raises
-    ------
-    InputError
-        If the frame is empty, a column holds neither numbers nor text, or a numeric column holds
-        words.
+    A model's `columns` are matched with the frame's by position. Without them, each column gets its
+    type from that of its values.
     """
     n_rows, n_columns = frame.shape
     if n_rows == 0 or n_columns == 0:

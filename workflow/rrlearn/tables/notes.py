@@ -35,47 +35,17 @@ class Telling(TypedDict):
 
 
 class ReadingNotes(TypedDict):
-    """What the reader found and guessed, as `rrlearn inspect --json` prints it.
+    """What the reader found and guessed, as `rrlearn inspect --json` prints it."""
 
-    The counts include the rows of a test file.
-
-    Attributes
-    ----------
-    rows
-        The number of rows that are used.
-    classes
-        The number of rows of each class.
-    columns
-        The type of each column that is used: "numeric", "categorical", "date" or "text".
-    made
-        What learners get of each of those that is not numeric, in words.
-    missing
-        The number of missing values of each feature.
-    warnings
-        Sentences about guesses and values that the user should check.
-    doubts
-        Those of the warnings that must stand beside the model's score.
-    cases
-        Each `Case`, with the headline first.
-    telling
-        If it is set, the model has a second part, which is chosen for the last of the cases.
-    left_out
-        The reason for each column that is neither a feature nor the target.
-    format
-        A sentence that names the training file's format.
-    reading
-        The `Reading`, which a model keeps.
-    """
-
-    rows: int
-    classes: dict[str, int]
-    columns: dict[str, str]
-    made: dict[str, str]
-    missing: dict[str, int]
-    warnings: list[str]
-    doubts: list[str]
-    cases: list[Case]
-    telling: Telling | None
-    left_out: dict[str, str]
-    format: str
-    reading: dict[str, Any]
+    rows: int  # that are used, with those of a test file, as in all counts here
+    classes: dict[str, int]  # the rows of each
+    columns: dict[str, str]  # each is "numeric", "categorical", "date" or "text"
+    made: dict[str, str]  # what learners get of each column that is not numeric, in words
+    missing: dict[str, int]  # the missing values of each feature
+    warnings: list[str]  # sentences about guesses and values that the user should check
+    doubts: list[str]  # those of the warnings that must stand beside the model's score
+    cases: list[Case]  # with the headline first
+    telling: Telling | None  # if set, the model has a second part, chosen for the last case
+    left_out: dict[str, str]  # the reason for each column that is neither a feature nor the target
+    format: str  # a sentence that names the training file's format
+    reading: dict[str, Any]  # the `Reading`, which a model keeps

@@ -38,22 +38,13 @@ class Candidate(NamedTuple):
 
 @dataclass
 class Candidates:
-    """Builds and tries the candidates of one search on one data set.
-
-    Attributes
-    ----------
-    build, axes, data
-        What makes a method of some parameters, the search, and the training rows.
-    leaves_one_out
-        Whether the trainers' models score each training row as if they had not seen it.
-    failures
-        The error of each candidate that could not be fitted.
-    """
+    """Builds and tries the candidates of one search on one data set."""
 
     build: Build
     axes: list[Axis]
-    data: Dataset
-    leaves_one_out: bool = False
+    data: Dataset  # the training rows
+    leaves_one_out: bool = False  # whether models score each training row as if it were unseen
+    # Of the candidates that could not be fitted.
     failures: dict[Point, Exception] = field(default_factory=dict)
     _previous: Trainer | None = None
     _previous_kind: type | None = None

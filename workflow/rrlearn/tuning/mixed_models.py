@@ -14,18 +14,10 @@ from rrlearn.support.stored_types import stored
 @stored("mixed_models")
 @dataclass(frozen=True)
 class MixedModels(Models):
-    """Models of one learner under several settings. Each part views a table in its own way.
+    """Models of one learner under several settings. Each part views a table in its own way."""
 
-    Attributes
-    ----------
-    parts
-        The models of each setting.
-    places
-        For each model, its place among those of all parts, laid end to end.
-    """
-
-    parts: list[Models]
-    places: np.ndarray
+    parts: list[Models]  # the models of each setting
+    places: np.ndarray  # each model's place among those of all parts, laid end to end
 
     @property
     def output(self) -> str:  # type: ignore[override]

@@ -22,22 +22,8 @@ def crammer_singer(
 ) -> np.ndarray:
     """Solve the dual problem one row at a time, in random order.
 
-    A large C makes this slow, so it also stops after a fixed amount of work.
-
-    Parameters
-    ----------
-    cache
-        The kernel between the problem's rows.
-    labels, costs
-        For each row, its class and its C.
-    n_classes
-        The number of classes.
-    random
-        The state of `random_below`.
-
-    Returns
-    -------
-    The weight of each row in each class's function, with shape (classes, rows).
+    A large C makes this slow, so it also stops after a fixed amount of work. `costs` has each row's
+    C. It gives each row's weight in each class's function, with shape (classes, rows).
     """
     n_rows = len(labels)
     weights = np.zeros((n_classes, n_rows))

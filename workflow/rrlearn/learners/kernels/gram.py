@@ -9,7 +9,7 @@ from scipy import sparse
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
-from rrlearn.encoding.encoder import Encoder, Treatment
+from rrlearn.encoding.encoder import Encoder, Preprocessing
 from rrlearn.learners.base import Learner, Models, Width, by_model, offsets
 from rrlearn.support.errors import InputError, require
 from rrlearn.support.jit import compiled
@@ -211,8 +211,8 @@ class KernelLearner(Learner):
         require("relative_gamma", self.relative_gamma, above=0)
         require("gram_mb", self.gram_mb, above=0)
 
-    def treatment(self) -> Treatment:
-        return Treatment(indicators=True, imputed=True, scaled=True)
+    def preprocessing(self) -> Preprocessing:
+        return Preprocessing(indicators=True, imputed=True, scaled=True)
 
     def takes_sparse(self, n_rows: float) -> bool:
         """Sparse rows need the whole Gram matrix, which is computed in double precision."""

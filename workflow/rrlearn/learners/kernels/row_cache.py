@@ -11,32 +11,16 @@ EMPTY = -1
 
 
 class RowCache(NamedTuple):
-    """Kernel rows among some training rows. When it is full, the oldest row makes way.
+    """Kernel rows among some training rows. When it is full, the oldest row makes way."""
 
-    Attributes
-    ----------
-    members
-        The training rows, as uint32. Kernel rows and their items are numbered by place in this.
-    gram
-        The kernel between all training rows. If it is empty, kernel rows are computed.
-    features, gamma
-        What they are then computed from: the members' encoded values, as (columns, members).
-    rows
-        The cached kernel rows, as float32 (slots, members).
-    slot_of, owner
-        The slot of each member's row, and the member whose row is in each slot, or EMPTY.
-    next_slot
-        An array of one item.
-    """
-
-    members: np.ndarray
-    gram: np.ndarray
-    features: np.ndarray
+    members: np.ndarray  # the training rows, as uint32; kernel rows are numbered by place in this
+    gram: np.ndarray  # between all training rows; if it is empty, kernel rows are computed
+    features: np.ndarray  # what they are then computed from, as (columns, members)
     gamma: float
-    rows: np.ndarray
-    slot_of: np.ndarray
-    owner: np.ndarray
-    next_slot: np.ndarray
+    rows: np.ndarray  # the cached kernel rows, as float32 (slots, members)
+    slot_of: np.ndarray  # the slot of each member's row, or EMPTY
+    owner: np.ndarray  # the member whose row is in each slot, or EMPTY
+    next_slot: np.ndarray  # an array of one item
 
 
 class KernelSource(NamedTuple):

@@ -23,22 +23,12 @@ BISECTIONS = 12
 
 
 class Dual(NamedTuple):
-    """A problem and its current solution. The margin of x is Σ weightᵢ k(xᵢ, x) + bias.
+    """A problem and its current solution. The margin of x is Σ weightᵢ k(xᵢ, x) + bias."""
 
-    Attributes
-    ----------
-    weights
-        The dual variables, with their label's sign. They sum to 0.
-    low, high
-        Their bounds. One is 0, and the other ± C times the row's own weight.
-    residuals
-        Each row's label, as ±1, less its margin without the bias.
-    """
-
-    weights: np.ndarray
-    low: np.ndarray
+    weights: np.ndarray  # the dual variables, with their label's sign; they sum to 0
+    low: np.ndarray  # one of their two bounds is 0, and the other ± C times the row's weight
     high: np.ndarray
-    residuals: np.ndarray
+    residuals: np.ndarray  # each row's label, as ±1, less its margin without the bias
 
 
 class _Standing(NamedTuple):
@@ -57,9 +47,7 @@ def solve_paths(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Solve each of a batch of binary problems for each of some rising values of C.
 
-    Returns
-    -------
-    The weights, of shape (costs, entries), and the biases, of shape (costs, problems).
+    It gives the weights, of shape (costs, entries), and the biases, of shape (costs, problems).
     """
     weights = np.empty((len(costs), len(entries)))
     biases = np.empty((len(costs), len(start) - 1))

@@ -119,18 +119,10 @@ class Hyperplanes(Models):
 @stored("linear_model")
 @dataclass(frozen=True)
 class LinearModel:
-    """A fitted `LinearSVC`, as it is saved.
+    """A fitted `LinearSVC`, as it is saved."""
 
-    Attributes
-    ----------
-    coefficients
-        Shape (classes, columns). Two classes share one row, which speaks for the second.
-    intercepts
-        One for each row of `coefficients`, or 0 if none were fitted.
-    """
-
-    coefficients: np.ndarray
-    intercepts: np.ndarray | float
+    coefficients: np.ndarray  # (classes, columns); two classes share one row, for the second
+    intercepts: np.ndarray | float  # 0 if none were fitted
 
     def decision_function(self, inputs: np.ndarray) -> np.ndarray:
         """The margins, of shape (rows, classes), or (rows,) for two classes."""

@@ -43,17 +43,9 @@ class Logistic(LibraryLearner):
 @stored("logistic_model")
 @dataclass(frozen=True)
 class LogisticModel:
-    """A logistic regression, as it is saved.
+    """A logistic regression, as it is saved."""
 
-    Attributes
-    ----------
-    coefficients
-        Shape (classes, columns). Two classes share one row, which speaks for the second.
-    intercepts
-        One for each row of `coefficients`.
-    """
-
-    coefficients: np.ndarray
+    coefficients: np.ndarray  # (classes, columns); two classes share one row, for the second
     intercepts: np.ndarray
 
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:

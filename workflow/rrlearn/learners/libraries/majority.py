@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rrlearn.encoding.encoder import Treatment
+from rrlearn.encoding.encoder import Preprocessing
 from rrlearn.learners.base import Cost, Width
 from rrlearn.learners.libraries.base import LibraryLearner
 from rrlearn.support.stored_types import converts, stored
@@ -22,8 +22,8 @@ class Majority(LibraryLearner):
 
         return DummyClassifier
 
-    def treatment(self) -> Treatment:
-        return Treatment(None, None, None)
+    def preprocessing(self) -> Preprocessing:
+        return Preprocessing(None, None, None)
 
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
@@ -33,18 +33,10 @@ class Majority(LibraryLearner):
 @stored("baseline_model")
 @dataclass(frozen=True)
 class BaselineModel:
-    """A model that ignores the features, as it is saved.
+    """A model that ignores the features, as it is saved."""
 
-    Attributes
-    ----------
-    probabilities
-        One for each class.
-    seed
-        If not None, each row gets one class, drawn with those probabilities.
-    """
-
-    probabilities: np.ndarray
-    seed: int | None = None
+    probabilities: np.ndarray  # one for each class
+    seed: int | None = None  # if not None, each row gets one class, drawn with those probabilities
 
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
         """The probabilities, of shape (rows, classes)."""

@@ -51,28 +51,14 @@ class RandomForest(LibraryLearner):
 @stored("forest")
 @dataclass(frozen=True)
 class Forest:
-    """A forest, as it is saved. Most leaves hold one class, so their zeros are left out.
+    """A forest, as it is saved. Most leaves hold one class, so their zeros are left out."""
 
-    Attributes
-    ----------
-    nodes
-        The trees, end to end, with the fields of `NODE`.
-    roots
-        Where each tree starts in `nodes`.
-    start
-        Node i owns `start[i]:start[i + 1]` of `classes` and `shares`: nothing, unless it is a leaf.
-    classes, shares
-        The classes in each leaf, and their shares of it.
-    n_classes
-        The number of classes in the forest's training rows.
-    """
-
-    nodes: np.ndarray
-    roots: np.ndarray
-    start: np.ndarray
-    classes: np.ndarray
-    shares: np.ndarray
-    n_classes: int
+    nodes: np.ndarray  # the trees, end to end, with the fields of `NODE`
+    roots: np.ndarray  # where each tree starts in `nodes`
+    start: np.ndarray  # leaf i owns `start[i]:start[i + 1]` of the next two
+    classes: np.ndarray  # those in each leaf
+    shares: np.ndarray  # of each leaf
+    n_classes: int  # in the forest's training rows
 
     def predict_proba(self, inputs: Any) -> np.ndarray:
         """The probabilities, of shape (rows, classes). They equal scikit-learn's to the bit."""

@@ -19,9 +19,7 @@ def solve_paths(
 ) -> np.ndarray:
     """Solve each of a batch of binary problems for each of some rising values of C.
 
-    Returns
-    -------
-    The weights, of shape (costs, problems, columns + 1). The last of each is the intercept.
+    It gives the weights, of shape (costs, problems, columns + 1), each ending in its intercept.
     """
     n_columns = points.shape[1]
     solutions = np.zeros((len(costs), len(start) - 1, n_columns + 1))

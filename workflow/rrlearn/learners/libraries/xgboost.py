@@ -118,24 +118,14 @@ class XGBoost(LibraryLearner):
 @stored("xgboost_model")
 @dataclass(frozen=True)
 class XGBoostModel:
-    """An xgboost model, as it is saved.
+    """An xgboost model, as it is saved."""
 
-    Attributes
-    ----------
-    content
-        The bytes of xgboost's own model format, UBJSON, which its later versions keep reading.
-    booster, objective, missing, n_jobs
-        The parameters of `XGBClassifier` that bear on its predictions.
-    gives_logits
-        Whether its output is yet to be made a probability. Formats 2 and 3 took it as one.
-    """
-
-    content: np.ndarray
-    booster: str | None
+    content: np.ndarray  # in xgboost's own format, UBJSON, which its later versions keep reading
+    booster: str | None  # as in `XGBClassifier`, like the next three
     objective: str
     missing: float
     n_jobs: int | None
-    gives_logits: bool = False
+    gives_logits: bool = False  # formats 2 and 3 took any output as a probability
 
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
         """The probabilities, of shape (rows, classes)."""

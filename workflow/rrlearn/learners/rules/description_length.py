@@ -42,12 +42,7 @@ def rule_bits(length: int, n_conditions: int) -> float:
 def exception_bits(totals: np.ndarray, covered: np.ndarray) -> float:
     """The bits that name the rows which a rule set gets wrong.
 
-    Parameters
-    ----------
-    totals
-        The negative and the positive weight of all rows.
-    covered
-        The same, of the rows that some rule covers.
+    `totals` has the negative and the positive weight of all rows, and `covered` of the covered.
     """
     total = totals[NEGATIVE] + totals[POSITIVE]
     inside = covered[NEGATIVE] + covered[POSITIVE]

@@ -80,12 +80,8 @@ def split_grow_prune(
 ) -> GrowPrune:
     """Split each class 2:1 at random, into buffers that the next call overwrites.
 
-    Parameters
-    ----------
-    left_out
-        Not 0 for each entry that takes no part.
-    left_out_of_prune
-        Not 0 for each entry that is dropped if it is drawn for the prune set.
+    An entry takes no part if `left_out` is not 0 for it, and with `left_out_of_prune` is dropped
+    only if it is drawn for the prune set.
     """
     grow = work.grow
     prune = work.prune

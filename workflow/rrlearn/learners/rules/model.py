@@ -103,19 +103,8 @@ def append_rule(
 ) -> tuple[np.ndarray, int]:
     """Store a rule on bins as one on values, without the conditions that a later one implies.
 
-    Parameters
-    ----------
-    stored, used
-        A buffer of CONDITION records, and how many it holds.
-    bins, rule
-        The binned table, and the rule that was learnt on it.
-    score, covered
-        The rule's margin or confidence, and the negative and the positive weight that it covers.
-
-    Returns
-    -------
-    stored, used
-        The buffer, which may have moved, and its new count.
+    `stored` is a buffer of which `used` CONDITION records are filled. It gives both anew, since the
+    buffer may move. `covered` has the rule's negative and positive weight.
     """
     stored = with_room(stored, used + len(rule) + 1)
     first = used

@@ -74,12 +74,7 @@ def x_log_x(x: float) -> float:
 def rate_columns(search: Search, totals: np.ndarray, weight: float, shift: int) -> None:
     """Fill in each column's gain, gain ratio and best cut from the histogram `search.cells`.
 
-    Parameters
-    ----------
-    totals, weight
-        The node's weight by slot, and in all.
-    shift
-        As `tally` got it.
+    `totals` is the node's weight by slot, and `weight` their sum.
     """
     ids = search.cells.ids
     weights = search.cells.weights

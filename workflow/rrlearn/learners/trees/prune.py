@@ -61,19 +61,8 @@ def prune_node(
 ) -> tuple[np.ndarray, bool]:
     """Keep a subtree, make it a leaf, or raise its heaviest branch, by their estimated errors.
 
-    Parameters
-    ----------
-    drafts, visit
-        The tree, and the node to prune. Its children are pruned already.
-    totals
-        Scratch, with room for each class.
-
-    Returns
-    -------
-    arena
-        The arena, which may have moved.
-    raised
-        Whether the branch took the node's place. It must then be recounted and pruned again.
+    The node's children are pruned already, and `totals` is scratch. It gives the arena, which may
+    have moved, and whether a branch was raised, which must then be recounted and pruned again.
     """
     node = drafts[visit.node]
     as_leaf = leaf_estimate(node.weight, node.errors, confidence.level, confidence.z)

@@ -27,12 +27,7 @@ def choose_test(
 ) -> NodeTest:
     """The test with the highest gain ratio, among those whose gain is high enough.
 
-    Parameters
-    ----------
-    entries, totals
-        The node's rows, and the weight of each class among them.
-    rows_a_class
-        The weight of an average class at the root.
+    `totals` has each class's weight in the node, and `rows_a_class` an average class's at the root.
     """
     # Numbering only the classes that are present keeps the histogram small.
     slot_totals = np.empty(len(totals))

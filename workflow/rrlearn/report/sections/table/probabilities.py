@@ -31,10 +31,10 @@ def trust(findings: Findings, words: Words) -> str:
             f"The tested {findings.unit}s are too few to vouch for its probabilities on {rows}."
         )
     else:
-        fault = "bold" if boldness > 0 else "modest"
+        direction = "bold" if boldness > 0 else "modest"
         verdict = (
             f"On {rows}, take its probabilities as a rough guide: on the whole, they are too "
-            f"{fault}."
+            f"{direction}."
         )
     if gap > SMALL_GAP and counting:
         verdict += f" They are meant to hold {counting}, and not for plain counts."
