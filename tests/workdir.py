@@ -7,6 +7,7 @@ import sys
 from contextlib import chdir
 from itertools import chain
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,11 @@ OUTPUT_OPTIONS = {
     "render": "archive",
     "publish": None,
 }
+
+
+def blank_figures():
+    """Most of a report's time goes to saving its figures, which the report's own tests do."""
+    return patch("rrlearn.report.drawing.save", return_value=b"")
 
 
 def arguments_of(job):
@@ -123,7 +129,7 @@ class Workdir:
         request = read_request({"study": "study.yaml"} | config, self.path)
         plan = make_plan(request)
         rules = list(OUTPUT_OPTIONS)
-        with chdir(self.path):
+        with chdir(self.path), blank_figures():
             for job in plan.jobs:
                 if rules.index(job.rule) <= rules.index(until) and not Path(job.output).exists():
                     commands.run(arguments_of(job), commands.write_settings(job.settings))

@@ -6,8 +6,7 @@ from helpers import dataset
 from rrlearn.ensembles.blend import MAX_MEMBERS, select_shares
 from rrlearn.metrics.balanced_accuracy import BALANCED_ACCURACY
 from rrlearn.metrics.error import ERROR
-from rrlearn.multiclass.out_of_fold import OutOfFold
-from rrlearn.recommend.blending import Formula, cross_fitted, fit_formulas
+from rrlearn.recommend.blending import Formula, Unseen, cross_fitted, fit_formulas
 from rrlearn.recommend.bootstrap import Bootstrap
 from rrlearn.recommend.choice import choose, corrected
 from rrlearn.scoring.runs import Run, Runs
@@ -50,7 +49,7 @@ def test_selection_finds_the_shares_of_a_mixture():
 
 def test_a_blend_beats_its_members_and_leaves_out_a_useless_method():
     stored = predictions(*witnesses([1, 1, 0, 1, 1, 1]))
-    blend = fit_formulas(OutOfFold.of(stored.by_method, ERROR))[BLEND]
+    blend = fit_formulas(Unseen.of(stored.by_method, ERROR))[BLEND]
     assert len(blend.members) == MAX_MEMBERS
     assert method(2) not in blend.members
     assert Formula.from_table(blend.to_table()) == blend
@@ -61,7 +60,7 @@ def test_a_blend_beats_its_members_and_leaves_out_a_useless_method():
 
 def test_methods_that_get_all_rows_right_share_the_blend_and_it_is_chosen():
     stored = predictions(*witnesses([8, 9, 10, 0], rows=120))
-    blend = fit_formulas(OutOfFold.of(stored.by_method, ERROR))[BLEND]
+    blend = fit_formulas(Unseen.of(stored.by_method, ERROR))[BLEND]
     assert set(blend.members) == {method(0), method(1), method(2)}
     assert choose(Bootstrap.of(cross_fitted(stored, ERROR), ERROR)).winner == BLEND
 

@@ -6,7 +6,7 @@ import pytest
 
 import simulated
 from rrlearn import compare, load_model
-from workdir import rrlearn
+from workdir import blank_figures, rrlearn
 
 METHODS = ["logistic.native.none", "extra_trees.native.none"]
 CHEAP = METHODS[0]
@@ -19,7 +19,8 @@ def compared(rows, methods=CHEAP, **options):
 
 
 def page(result, folder):
-    return result.report(folder / "page.html").read_text()
+    with blank_figures():
+        return result.report(folder / "page.html").read_text()
 
 
 @pytest.fixture

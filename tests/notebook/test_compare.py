@@ -10,7 +10,7 @@ from sklearn.metrics import get_scorer, log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from rrlearn import compare, load_model
-from workdir import rrlearn, table
+from workdir import Workdir, table
 
 METHODS = ["majority.*", "logistic.*", "c45.*"]
 CHEAP = "logistic.native.none"
@@ -51,18 +51,18 @@ def test_a_clone_runs_the_comparison_again(rows):
         assert score == by_hand.score(X.iloc[test], y.iloc[test])
 
 
-def test_it_gives_what_the_command_gives(result, rows, tmp_path):
+def test_it_gives_what_the_workflows_steps_give(result, rows, tmp_path):
     X, y = rows
     X.assign(target=y).to_parquet(tmp_path / "X.parquet")
     methods = ",".join(METHODS)
-    rrlearn("run", "X.parquet", "--target", "target", "--methods", methods, cwd=tmp_path)
+    Workdir(tmp_path).steps(study=None, data="X.parquet", target="target", methods=methods)
     result.model.save(tmp_path / "saved.rrl")
     commands = load_model(tmp_path / "reports" / "X" / "model.rrl")
     in_order = commands.predict_proba(X)[:, commands.classes_.astype(int).argsort()]
     assert (load_model(tmp_path / "saved.rrl").predict_proba(X) == in_order).all()
     written = pd.read_csv(tmp_path / "reports" / "X" / "tables" / "recommendation.csv")
-    assert list(written)[1:] == list(result.table)[1:]
-    assert list(written["arm"]) == list(result.table["method"])
+    assert list(written) == list(result.table)
+    assert list(written["method"]) == list(result.table["method"])
 
 
 def test_processes_change_no_result(result, rows):

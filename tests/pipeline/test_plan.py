@@ -252,3 +252,15 @@ def test_a_studys_description_reaches_its_report_unchanged(plan, study):
     described = plan(study, datasets="glass" if study != "suite" else "ecoli").study
     given = read_settings(write_settings({"study": described}))["study"]
     assert TypeAdapter(StudyDescription).validate_python(given) == described
+
+
+def test_on_a_cluster_tiny_jobs_share_a_group_unless_they_run_a_plugin(plan):
+    study = {
+        "learners": {"x": {"base": "own.py:Binary"}},
+        "methods": ["c45.round_robin.none", "x.round_robin.none"],
+    }
+    groups = [
+        Directives(SimpleNamespace(job=lambda _, job=job: job)).group(None)
+        for job in trainings(plan(study))
+    ]
+    assert groups == ["tiny_train", None]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import nullcontext
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -15,13 +16,14 @@ from rrlearn.datasets.catalog import collection
 from rrlearn.metrics.base import Metric
 from rrlearn.metrics.error import error
 from rrlearn.report.folder import replace_report, with_record
-from rrlearn.report.page import CLOSING_SECTIONS, render
+from rrlearn.report.page import render
 from rrlearn.report.record import ReportRecord
 from rrlearn.report.sections import answer
 from rrlearn.report.words import Words
 from rrlearn.study.description import Cell, DatasetDescription, Status
 from rrlearn.study.names import MAJORITY, DatasetId, MethodId
 from rrlearn.support.errors import InputError
+from workdir import blank_figures
 
 NATIVE, PAIRWISE = MethodId("c45", "native"), MethodId("c45", "round_robin")
 ERRORS = {("car", "cv", NATIVE): 0.2, ("car", "cv", PAIRWISE): 0.1}
@@ -33,10 +35,11 @@ COST = Metric(label="cost", loss=lambda *given: 50 * error(*given), is_share=Fal
 MODEL = b"a model"
 
 
-def rendered(analysis, folder, key=16 * "0", model=None):
+def rendered(analysis, folder, key=16 * "0", model=None, figures=False):
     findings = analysis.findings
     record = ReportRecord(answer=answer.in_one_sentence(findings, Words(findings.study)))
-    replace_report(folder, with_record(render(findings, model), record, key))
+    with nullcontext() if figures else blank_figures():
+        replace_report(folder, with_record(render(findings, model), record, key))
     return ReportRecord.load(folder / f".report-{key}")
 
 
@@ -142,10 +145,7 @@ def test_a_data_set_that_no_url_gave_is_named_once(tmp_path):
     assert "partial" not in page
 
 
-def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path, monkeypatch):
-    monkeypatch.delitem(
-        CLOSING_SECTIONS, "Errors by class"
-    )  # a figure for each data set takes long
+def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path):
     errors = {}
     for number, name in enumerate(list(collection("suite"))[:20]):
         wobble = number / 5000
@@ -211,7 +211,7 @@ def test_a_tables_first_screen_says_how_to_predict_and_what_was_left_out(tmp_pat
     errors = ERRORS | {("car", "cv", MAJORITY): 0.667}
     analysis = invent(errors, user_table=table, recommends=True)
     folder = tmp_path / "report"
-    rendered(analysis, folder, model=MODEL)
+    rendered(analysis, folder, model=MODEL, figures=True)
     first_screen = (folder / "index.html").read_text().partition("<nav")[0]
     for text in (
         "That is an accuracy of about 90.0 %.",
@@ -238,7 +238,7 @@ def test_the_heat_map_has_each_methods_mean_and_names_those_that_lack_a_data_set
     ordered = MethodId("c45", "ordered")
     errors = ERRORS | {("car", "cv", ordered): 0.5}
     errors |= {("glass", "cv", NATIVE): 0.412, ("glass", "cv", PAIRWISE): 0.332}
-    rendered(invent(errors), tmp_path / "report")
+    rendered(invent(errors), tmp_path / "report", figures=True)
     heat_map = (tmp_path / "report" / "figures" / "heat-map.svg").read_text()
     assert sorted(re.findall(r">([\d.]+)</text>", heat_map)) == ["21.6", "30.6"]
     assert (

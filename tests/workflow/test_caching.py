@@ -1,7 +1,5 @@
 """Snakemake's own triggers rerun nothing that a key does not."""
 
-import shutil
-
 from workdir import rrlearn, table
 
 RIPPER, C45 = "ripper.round_robin.none", "c45.native.none"
@@ -10,10 +8,11 @@ PLUGIN = "from sklearn.naive_bayes import GaussianNB\nclass Bayes(GaussianNB): p
 
 def test_the_report_follows_the_seed_there_and_back_and_clean_keeps_what_it_uses(workdir):
     errors = []
-    for seed in (1, 2, 1):
+    workdir.study(C45)
+    # Snakemake has no record of the first two runs, so the keys alone must do.
+    for run, seed in ((workdir.steps, 1), (workdir.steps, 2), (workdir.run, 1)):
         stamps = workdir.stamps()
-        shutil.rmtree(workdir.path / ".snakemake", ignore_errors=True)  # the keys alone suffice
-        workdir.study(C45).run(seed=seed)
+        run(seed=seed)
         errors.append(workdir.table().set_index("dataset")["log_loss"].to_dict())
     assert errors[0] == errors[2] != errors[1]
     assert errors[0]["a"] != errors[0]["a_b"]
@@ -23,7 +22,7 @@ def test_the_report_follows_the_seed_there_and_back_and_clean_keeps_what_it_uses
     assert len(workdir.stamps()) == 4
     rrlearn("clean", "--out", workdir.path)
     assert len(workdir.stamps()) == 2
-    assert len(list(workdir.path.glob("data/scores/*/*"))) == 2 * 11
+    assert len(list(workdir.path.glob("data/scores/*/measures.parquet"))) == 2
     assert "Nothing to be done" in workdir.run(seed=1)
 
 

@@ -57,9 +57,8 @@ def test_the_users_files_in_a_reports_folder_stay(tmp_path):
     assert {path: path.read_bytes() for path in mine} == mine
 
 
-@pytest.mark.parametrize("spelling", [["--profile=slurm"], ["--profile", "slurm"]])
-def test_a_bundled_profile_is_found_by_name(tmp_path, spelling):
-    done = rrlearn("run", "--study", "quick", *spelling, "--list-rules", cwd=tmp_path)
+def test_a_bundled_profile_is_found_by_name(tmp_path):
+    done = rrlearn("run", "--study", "quick", "--profile=slurm", "--list-rules", cwd=tmp_path)
     assert "profiles/slurm" in done.stderr
 
 

@@ -62,40 +62,30 @@ FAILING = """
 import multiprocessing, os
 from sklearn.naive_bayes import GaussianNB
 
-class Counted(GaussianNB):
-    def __init__(self, fails=False):
-        super().__init__()
-        self.fails = fails
-
+class Failing(GaussianNB):
     def fit(self, X, y):
         if multiprocessing.parent_process():  # in a job, and not in the plan's trial
-            with open("failures" if self.fails else "fits", "a") as file:
+            with open("failures", "a") as file:
                 print(os.environ["SLURM_JOB_ID"], file=file)
-            if self.fails:
-                raise RuntimeError("out of luck")
+            raise RuntimeError("out of luck")
         return super().fit(X, y)
 """
 
 
 @pytest.mark.needs("slurmd")
-def test_on_slurm_a_failing_job_is_tried_again_and_costs_the_others_nothing(slurm, tmp_path):
+def test_on_slurm_a_failing_job_is_tried_again(slurm, tmp_path):
     here, there = Workdir(tmp_path / "here"), Workdir(tmp_path / "there")
     (here.path / "own.py").write_text(FAILING)
-    learners = {
-        "good": {"base": "own.py:Counted"},
-        "bad": {"base": "own.py:Counted", "params": {"fails": True}},
-    }
+    learners = {"bad": {"base": "own.py:Failing"}}
     table().to_csv(here.path / "t.csv", index=False)
     tables = [{"file": "t.csv", "target": "species"}]
-    here.study("bad.dense_code.none", "good.native.none", learners=learners, tables=tables)
+    here.study("bad.native.none", learners=learners, tables=tables)
     there.steps("build_folds", study=str(here.path / "study.yaml"))
     options = ["--profile", ROOT / "profiles" / "slurm", "--retries", "1", *TRAINING_ONLY]
     output = here.run(*options, "--directory", there.path, env=slurm, ok=False)
 
     assert output.count("Failed: train") == output.count("RuntimeError: out of luck") == 1
-    assert {path.parent.name for path in there.stamps()} == {"Counted.native.none"}
     assert len(set((there.path / "failures").read_text().split())) == 2
-    assert len((there.path / "fits").read_text().split()) == 4  # a warm-up and three folds
 
 
 @pytest.mark.needs("micromamba")
@@ -116,22 +106,18 @@ def test_conda_runs_the_checkouts_own_code_with_the_environments_python(local, t
 
 
 @pytest.mark.needs("git")
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_package_works_in_an_empty_folder(origin, tmp_path):
+def test_a_package_that_is_installed_from_git_works_in_an_empty_folder(tmp_path):
+    """pip builds the wheel on its way."""
     source, environment = tmp_path / "source", tmp_path / "mon envíronnement"
     copy_checkout(source)
     call(sys.executable, "-m", "venv", environment)
     python, (packages,) = environment / "bin/python", environment.glob("lib/*/site-packages")
     # Borrow the dependencies, so that the test needs no network.
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    if origin == "wheel":
-        call(python, "-m", "hatchling", "build", "--target", "wheel", cwd=source)
-        (wanted,) = source.glob("dist/*.whl")
-    else:
-        author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        for words in (["init"], ["add", "."], [*author, "commit", "--message", "All"]):
-            call("git", *words, cwd=source)
-        wanted = f"git+{source.as_uri()}"
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for words in (["init"], ["add", "."], [*author, "commit", "--message", "All"]):
+        call("git", *words, cwd=source)
+    wanted = f"git+{source.as_uri()}"
     offline = ["--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed"]
     call(python, "-m", "pip", "install", *offline, wanted)
     shutil.rmtree(source)

@@ -61,7 +61,7 @@ class Formula(NamedTuple):
         return cls([row.method for row in rows], mixture)
 
 
-class OutOfFold(NamedTuple):
+class Unseen(NamedTuple):
     """Each method's probabilities for the same rows, on which none of them was trained."""
 
     probabilities: dict[MethodId, np.ndarray]
@@ -69,7 +69,7 @@ class OutOfFold(NamedTuple):
     weights: np.ndarray
 
     @classmethod
-    def of(cls, runs: dict[MethodId, list[Run]], metric: Metric) -> "OutOfFold":
+    def of(cls, runs: dict[MethodId, list[Run]], metric: Metric) -> "Unseen":
         """The rows of all repeats together."""
         shared = next(iter(runs.values()))
         return cls(
@@ -78,12 +78,12 @@ class OutOfFold(NamedTuple):
             np.concatenate([run.weight_under(metric) for run in shared]),
         )
 
-    def take(self, rows: np.ndarray) -> "OutOfFold":
+    def take(self, rows: np.ndarray) -> "Unseen":
         """These rows."""
         probabilities = {method: own[rows] for method, own in self.probabilities.items()}
-        return OutOfFold(probabilities, self.truth[rows], self.weights[rows])
+        return Unseen(probabilities, self.truth[rows], self.weights[rows])
 
-    def sample(self) -> "OutOfFold":
+    def sample(self) -> "Unseen":
         """As many rows as fitting needs. They never vary."""
         n_rows, n_classes = next(iter(self.probabilities.values())).shape
         size = max(MAX_PROBABILITIES // n_classes, MIN_SAMPLE_ROWS)
@@ -92,7 +92,7 @@ class OutOfFold(NamedTuple):
         return self.take(np.random.default_rng(0).choice(n_rows, size, replace=False))
 
 
-def fit_formulas(held_out: OutOfFold) -> dict[MethodId, Formula]:
+def fit_formulas(held_out: Unseen) -> dict[MethodId, Formula]:
     """Each method alone and calibrated, and then the blend."""
     held_out = held_out.sample()
     probabilities, truth, weights = held_out
@@ -104,7 +104,7 @@ def fit_formulas(held_out: OutOfFold) -> dict[MethodId, Formula]:
     return formulas | {BLEND: _fit_blend(held_out, scalings)}
 
 
-def _fit_blend(held_out: OutOfFold, scalings: dict[MethodId, Scaling]) -> Formula:
+def _fit_blend(held_out: Unseen, scalings: dict[MethodId, Scaling]) -> Formula:
     probabilities, truth, weights = held_out
     methods = list(scalings)
     shares = np.full(len(methods), 1 / len(methods))  # as long as no row says otherwise
@@ -136,7 +136,7 @@ def cross_fitted(predictions: Runs, metric: Metric, fitted_on: Runs | None = Non
     data = predictions.data
     repeats = []
     for runs, source in zip(_repeats(predictions), cycle(_repeats(fitted_on or predictions))):
-        held_out = OutOfFold.of({method: [run] for method, run in source.items()}, metric)
+        held_out = Unseen.of({method: [run] for method, run in source.items()}, metric)
         source_rows = next(iter(source.values())).row
         any_run = next(iter(runs.values()))
         folds = any_run.fold

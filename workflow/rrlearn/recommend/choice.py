@@ -9,7 +9,7 @@ import pandas as pd
 from rrlearn.ensembles.blend import NEGLIGIBLE_LEAD
 from rrlearn.metrics.base import Metric
 from rrlearn.metrics.log_loss import LOG_LOSS
-from rrlearn.recommend.blending import Formula, OutOfFold, cross_fitted, fit_formulas
+from rrlearn.recommend.blending import Formula, Unseen, cross_fitted, fit_formulas
 from rrlearn.recommend.bootstrap import Bootstrap, Expectation, sampled_losses
 from rrlearn.scoring.runs import Runs
 from rrlearn.stats.intervals import Interval
@@ -37,7 +37,7 @@ class Selected(NamedTuple):
 
 def decide(predictions: Runs, metric: Metric, asked_for: MethodId | None) -> Selected:
     """Calibrate the methods, blend them, and choose among all of these candidates."""
-    formulas = fit_formulas(OutOfFold.of(predictions.by_method, metric))
+    formulas = fit_formulas(Unseen.of(predictions.by_method, metric))
     out_of_fold = cross_fitted(predictions, metric)
     if len(formulas[BLEND].members) == 1:  # and so is no further candidate
         (only_member,) = formulas.pop(BLEND).members

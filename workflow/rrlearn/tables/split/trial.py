@@ -56,10 +56,12 @@ class Trial(NamedTuple):
         return losses
 
     def _predict(self, fold: Fold) -> np.ndarray:
-        from sklearn.ensemble import ExtraTreesClassifier  # late, since most tables need no trial
+        from sklearn import config_context  # late, since most tables need no trial
+        from sklearn.ensemble import ExtraTreesClassifier
 
         forest = ExtraTreesClassifier(TREES, random_state=SEED)
-        forest.fit(self.values[fold.train], self.labels[fold.train])
+        with config_context(skip_parameter_validation=True):  # which each tree would repeat
+            forest.fit(self.values[fold.train], self.labels[fold.train])
         probabilities = np.zeros((len(fold.test), self.labels.max() + 1))
         probabilities[:, forest.classes_] = forest.predict_proba(self.values[fold.test])
         return probabilities
