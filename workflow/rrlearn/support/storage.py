@@ -118,5 +118,5 @@ def _to_arrow(column: np.ndarray) -> pa.Array:
 def _to_numpy(column: pa.ChunkedArray) -> np.ndarray:
     array = column.combine_chunks()
     if pa.types.is_fixed_size_list(array.type):
-        return np.from_dlpack(array.flatten()).reshape(len(array), -1).copy()
+        return np.from_dlpack(array.values).reshape(len(array), -1).copy()
     return np.from_dlpack(array).copy()
