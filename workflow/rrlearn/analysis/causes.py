@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import stats
-from statsmodels.robust.robust_linear_model import RLM
 
 from rrlearn.analysis.results import Results
 from rrlearn.analysis.traits import Traits
@@ -67,6 +66,8 @@ def fit_causes(gains: pd.DataFrame) -> list[Cause]:
     causes = [cause for cause in CAUSES if _varies(gains, cause)]
     if not causes:
         return []
+    from statsmodels.robust.robust_linear_model import RLM  # late, since a table needs none
+
     design = np.column_stack([gains[causes], np.ones(len(gains))])
     log_ratios = np.log(gains["ratio"].to_numpy())
     dataset_of_row = gains.groupby(DATASET).ngroup().to_numpy()

@@ -9,6 +9,8 @@ import numpy as np
 
 from rrlearn.support.unkeyed import Label
 
+MIN_PROBABILITY = 1e-15
+
 
 @dataclass(frozen=True)
 class Scored:
@@ -17,6 +19,16 @@ class Scored:
     truth: np.ndarray
     predicted: np.ndarray
     probabilities: np.ndarray  # of shape (rows, classes)
+
+    @cached_property
+    def wrong(self) -> np.ndarray:
+        """Whether each row is predicted wrongly."""
+        return self.truth != self.predicted
+
+    @cached_property
+    def log_losses(self) -> np.ndarray:
+        """For each row, the negative logarithm of the probability of the true class."""
+        return -np.log(self.true_probability.clip(MIN_PROBABILITY))
 
     @cached_property
     def true_probability(self) -> np.ndarray:
@@ -52,9 +64,8 @@ class ClassTotals(NamedTuple):
 def class_totals(scored: Scored, weights: np.ndarray) -> ClassTotals:
     """The diagonal and the margins of the confusion matrix."""
     n_classes = max(scored.truth.max(), scored.predicted.max()) + 1
-    is_right = scored.truth == scored.predicted
     return ClassTotals(
-        right=np.bincount(scored.truth, weights * is_right, n_classes),
+        right=np.bincount(scored.truth, weights * ~scored.wrong, n_classes),
         actual=np.bincount(scored.truth, weights, n_classes),
         predicted=np.bincount(scored.predicted, weights, n_classes),
     )

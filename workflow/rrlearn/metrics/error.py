@@ -8,7 +8,7 @@ from rrlearn.support.unkeyed import Label
 
 def error(scored: Scored, weights: np.ndarray) -> float:
     """The share of the rows that are predicted wrongly."""
-    return float(np.average(scored.truth != scored.predicted, weights=weights))
+    return float((scored.wrong * weights).sum() / weights.sum())
 
 
 ERROR = Metric(label=Label("error"), loss=error)

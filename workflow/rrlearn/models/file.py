@@ -3,7 +3,7 @@
 import hashlib
 import json
 import warnings
-from importlib.metadata import distributions, packages_distributions, version
+from importlib.metadata import distributions
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,8 @@ from rrlearn.tables.reading import Reading
 
 FORMAT = 4
 MANIFEST = "manifest.json"
-LIBRARIES = ("numpy", "scipy", "sklearn", "skops", "xgboost")  # whose versions it lists
+XGBOOST = ("xgboost", "xgboost-cpu")
+LIBRARIES = ("numpy", "scipy", "scikit-learn", "skops", *XGBOOST)  # whose versions it lists
 
 
 def save_model(path: Path, model: Model, plugin_references: list[str]) -> None:
@@ -106,10 +107,9 @@ def load_model(path: str | PathLike, trust: bool = False) -> Model:
 
 def _versions() -> dict[str, str]:
     versions = {"rrlearn": __version__}
-    by_package = packages_distributions()
-    for library in LIBRARIES:
-        for name in by_package.get(library, []):
-            versions[name] = version(name)
+    for name in LIBRARIES:
+        if installed := next(iter(distributions(name=name)), None):
+            versions[name] = installed.version
     return versions
 
 
@@ -124,11 +124,10 @@ def _checksum(archive: ZipFile, manifest: dict[str, Any]) -> str:
 
 def _check_xgboost(archive: ZipFile, classifier: Predictor, saved_with: dict[str, str]) -> None:
     """An earlier xgboost may read a later one's model without a word, and predict otherwise."""
-    names = ("xgboost", "xgboost-cpu")
-    saved = next(filter(None, map(saved_with.get, names)), None)
+    saved = next(filter(None, map(saved_with.get, XGBOOST)), None)
     if not (saved and any(find(XGBoostModel, classifier))):
         return
-    own = next((each.version for name in names for each in distributions(name=name)), "0")
+    own = next(filter(None, map(_versions().get, XGBOOST)), "0")
     if Version(own).release[:2] < Version(saved).release[:2]:
         raise InputError(
             f"{archive.filename} was made with xgboost {saved}, and {own} is installed. "

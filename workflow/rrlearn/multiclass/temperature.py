@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rrlearn.learners.base import softmax
-from rrlearn.metrics.log_loss import MIN_PROBABILITY
+from rrlearn.metrics.base import MIN_PROBABILITY
 from rrlearn.support.stored_types import stored
 
 # A faint pull towards a temperature of 1 decides where the rows cannot, as when all are right.

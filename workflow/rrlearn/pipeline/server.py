@@ -82,6 +82,7 @@ def _preload(step: str, settings: str) -> None:
     """Import a step, and load the kernels of its recipe, for this job and later ones."""
     if step in FRESH_STEPS:
         return
+    gc.disable()  # imports make many objects, and no garbage
     with suppress(Exception), warnings.catch_warnings(action="ignore"):  # the job will report it
         resolve(STEPS[step])
         # A pool of several OpenMP threads would not survive the fork.
@@ -92,6 +93,7 @@ def _preload(step: str, settings: str) -> None:
             decoders = [Part(**decoder) for decoder in given.get("decoders", {}).values()]
             _load_kernels(*parts, *decoders)
     gc.freeze()  # or each job's garbage collector would touch, and so copy, the shared memory
+    gc.enable()
 
 
 @cache

@@ -105,15 +105,15 @@ def sampled_losses(predictions: Runs, metric: Metric, out_of_bag: bool = False) 
     units = np.zeros(len(predictions.data.labels), int)  # whose rows are drawn together
     units[tested] = predictions.units.of_row
     drawable = np.unique(units[tested])
+    repeats = next(iter(predictions.by_method.values()))
     rng = np.random.default_rng(0)
     losses = np.full((SAMPLES, len(predictions.by_method)), np.nan)
     for sample in losses:
         drawn = rng.choice(drawable, len(drawable))
         times_drawn = np.bincount(drawn, minlength=units.max() + 1)[units]
         times = times_drawn == 0 if out_of_bag else times_drawn
-        if not times[tested].any():
-            continue
-        for place, runs in enumerate(predictions.by_method.values()):
-            total = sum(metric.loss(run, run.weight * times[run.row]) for run in runs)
-            sample[place] = total / len(runs)
+        weights = [run.weight * times[run.row] for run in repeats]  # which all candidates share
+        if all(own.any() for own in weights):
+            for place, runs in enumerate(predictions.by_method.values()):
+                sample[place] = sum(map(metric.loss, runs, weights)) / len(runs)
     return pd.DataFrame(losses, columns=list(predictions.by_method))

@@ -13,7 +13,6 @@ from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import Fold, Unit
 from rrlearn.ensembles.blend import Blend
 from rrlearn.metrics.base import Scored
-from rrlearn.metrics.log_loss import row_losses
 from rrlearn.recommend.blending import Formula
 from rrlearn.recommend.refit import refit
 from rrlearn.scoring.frames import table_of
@@ -59,10 +58,10 @@ def permutation_importances(
     units = Units(unit, test.splitter.together(len(weights)), weights)
     unchanged, *permuted = _predict_permuted(blend, test, [[], *features.values()])
     for column, scored in zip(features, permuted, strict=True):
-        rises = row_losses(scored) - row_losses(unchanged)
+        rises = scored.log_losses - unchanged.log_losses
         rise = np.average(rises, weights=weights)
         margin = units.margin(units.standard_error(rises))
-        lost = (unchanged.predicted == test.labels).astype(int) - (scored.predicted == test.labels)
+        lost = scored.wrong.astype(int) - unchanged.wrong
         error_pct = 100 * np.average(lost, weights=weights)
         yield Importance(column, rise, rise - margin, rise + margin, error_pct, len(weights))
 

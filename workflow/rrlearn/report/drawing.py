@@ -41,13 +41,15 @@ MARKERS = "osD^vP*X<>phd"
 DATE_FIELDS = {"svg": "Date", "pdf": "CreationDate"}
 
 
-def use_style() -> None:
+def use_style(for_a_paper: bool = True) -> None:
     """Set the look of all later figures."""
     settings = {
         "text.parse_math": False,  # a $ in a label is a $
         "svg.fonttype": "none",
         "svg.hashsalt": "rrlearn",
-        "pdf.fonttype": 42,
+        "pdf.fonttype": 42
+        if for_a_paper
+        else 3,  # publishers want TrueType, which is slow to embed
         "font.sans-serif": ["DejaVu Sans", "Verdana"],
         "grid.color": GRID,
     }

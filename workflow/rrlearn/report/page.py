@@ -34,7 +34,6 @@ PAGE = "index.html"
 OPENING_SECTIONS: dict[str, Section] = {
     "The answer": answer.section,
     "The idea": idea.section,
-    "The whole experiment": overview.section,
 }
 TABLE_SECTIONS: dict[str, Section] = {
     "The candidates": candidates.section,
@@ -43,6 +42,7 @@ TABLE_SECTIONS: dict[str, Section] = {
     "Which columns matter": importance.section,
 }
 RESEARCH_SECTIONS: dict[str, Section] = {
+    "The whole experiment": overview.section,
     "The open questions": questions.section,
     "When a round robin is worth it": guide.section,
     "Where each paper holds": dispute.section,
@@ -64,7 +64,7 @@ MAX_PAGE_ROWS = 1000  # of one table; its files hold all
 def render(findings: Findings, model: bytes | None = None, alone: bool = False) -> Files:
     """The page with its files, or the page alone, which then links to none."""
     study = findings.study
-    drawing.use_style()
+    drawing.use_style(for_a_paper=study.is_research)
     results = findings.results.table.drop(columns=["loss", "small_class_rows"])
     export = _Export(Words(study))
     files = export.files

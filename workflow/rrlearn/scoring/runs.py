@@ -68,11 +68,6 @@ class Run(Scored):
         above, tied = self.rivals
         return 1 + np.mean(above + tied / 2)
 
-    @property
-    def wrong(self) -> np.ndarray:
-        """Whether each row is predicted wrongly."""
-        return self.truth != self.predicted
-
     def loss(self, metric: Metric) -> float:
         """Over all of its rows."""
         return metric.loss(self, self.weight)

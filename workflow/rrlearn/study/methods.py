@@ -5,6 +5,7 @@ from inspect import signature
 from typing import Any
 
 from rrlearn.ensembles.method import NO_ENSEMBLE, Method
+from rrlearn.learners.libraries.base import LibraryLearner
 from rrlearn.multiclass.coded import Predefined
 from rrlearn.parts import METRICS
 from rrlearn.study.names import MethodId
@@ -45,7 +46,8 @@ def recipe_of(name: str, request: Request) -> Recipe:
             **binarization_fields(method_id.binarization, request),
             **ensemble_fields(method_id.ensemble, request),
         )
-        _check_parameters(recipe)
+        if not request.config.data:  # a table's are our own, and this may import scikit-learn
+            _check_parameters(recipe)
         method = recipe.build()
         method.binarization.check(method.learner, 3)
         _check_tuning(recipe, method)
@@ -79,8 +81,13 @@ def check_on(source: Source, method_id: MethodId, recipe: Recipe) -> None:
 def _check_parameters(recipe: Recipe) -> None:
     """Refuse an unknown parameter, and each candidate value that the learner refuses."""
     search: dict[str, list[Any]] = recipe.tuning.search if recipe.tuning else {}
-    valid = signature(resolve(recipe.learner.reference)).parameters
-    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in valid.values())
+    definition = resolve(recipe.learner.reference)
+    if isinstance(definition, type) and issubclass(definition, LibraryLearner):
+        valid = dict.fromkeys(definition().estimator_class()().get_params())
+        takes_any = False
+    else:
+        valid = signature(definition).parameters
+        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in valid.values())
     for name in [*recipe.params, *search]:
         if name not in valid and not takes_any:
             raise unknown("parameter", name, valid)

@@ -1,6 +1,7 @@
 """Where the workflow's own files lie, and how any file is written."""
 
 import hashlib
+import os
 import re
 import uuid
 from collections.abc import Iterator
@@ -8,12 +9,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from platformdirs import user_cache_dir
+
 PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the workflow inside the package; a checkout has it two levels up.
 WORKFLOW = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
 CONFIG = WORKFLOW / "config"
 MAX_NAME_LENGTH = 70
 SCRATCH_PATTERN = "." + 32 * "[0-9a-f]" + ".partial"  # the names that `atomic` gives
+
+
+def user_cache() -> Path:
+    """The folder for what follows from the package's code alone, such as its compiled kernels."""
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("rrlearn"))
 
 
 @contextmanager

@@ -10,7 +10,6 @@ The kernels look odd in four ways, each for the sake of speed:
 - A plain loop stands where NumPy has a function or a slice assignment, which compile slowly.
 """
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -21,8 +20,8 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite.binding import get_host_cpu_name
-from platformdirs import user_cache_dir
 
+from rrlearn.support.files import user_cache
 from rrlearn.support.fingerprint import digest
 from rrlearn.support.source import code_digest
 
@@ -43,10 +42,9 @@ class CacheLocator:
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("rrlearn"))
         # A cluster may have several kinds of processor.
         self.version = digest(code_digest(function.__module__), get_host_cpu_name())
-        self.folder = root / self.version
+        self.folder = user_cache() / self.version
 
     @classmethod
     def from_function(cls, function: Callable[..., Any], file: str) -> "CacheLocator | None":

@@ -1,11 +1,14 @@
 """What source code does and imports, apart from its comments, docstrings and layout."""
 
 import ast
+import json
+import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from rrlearn.support.files import PACKAGE
+from rrlearn.support.files import PACKAGE, sha256, user_cache, write_bytes
 from rrlearn.support.fingerprint import digest
 from rrlearn.support.unkeyed import Label, estimate
 
@@ -60,10 +63,23 @@ def _own_source(module: str) -> ModuleCode | None:
         return None
     path = PACKAGE.parent.joinpath(*module.split("."))
     if (path / "__init__.py").is_file():
-        return read_source(path / "__init__.py", package=module)
+        return _remembered(path / "__init__.py", package=module)
     if path.with_suffix(".py").is_file():
-        return read_source(path.with_suffix(".py"), package=module.rpartition(".")[0])
+        return _remembered(path.with_suffix(".py"), package=module.rpartition(".")[0])
     return None
+
+
+def _remembered(path: Path, package: str) -> ModuleCode:
+    """`read_source`, kept on disk, since parsing the package would cost each process a second."""
+    key = digest(sha256(path), package, sha256(Path(__file__)), sys.version)
+    kept = user_cache() / "sources" / key
+    with suppress(OSError, ValueError):
+        code, imports = json.loads(kept.read_bytes())
+        return ModuleCode(code, frozenset(imports))
+    source = read_source(path, package)
+    with suppress(OSError):
+        write_bytes(kept, json.dumps([source.digest, sorted(source.imports)]).encode())
+    return source
 
 
 def _absolute(node: ast.ImportFrom, package: str) -> str:

@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 from rrlearn.data.dataset import Dataset
 from rrlearn.learners.adapter import EstimatorLearner
 from rrlearn.learners.base import Trainer
-from rrlearn.support.errors import unknown
 
 
 class LibraryLearner(EstimatorLearner):
@@ -17,10 +16,6 @@ class LibraryLearner(EstimatorLearner):
     takes_sparse = True
 
     def __init__(self, **params: Any) -> None:
-        for name in params:
-            valid = self.estimator_class()().get_params()
-            if name not in valid:
-                raise unknown("parameter", name, valid)
         self.params = params
 
     @abstractmethod

@@ -9,7 +9,7 @@ import pandas as pd
 from rrlearn.analysis.findings import Findings
 from rrlearn.data.splitters import Unit
 from rrlearn.datasets.catalog import catalog
-from rrlearn.metrics.log_loss import MIN_PROBABILITY
+from rrlearn.metrics.base import MIN_PROBABILITY
 from rrlearn.report.blocks import DATASET_NAME, Block, Caution, Folded, ReportTable
 from rrlearn.report.words import counted, listed
 from rrlearn.scoring.frames import datasets_of, in_order

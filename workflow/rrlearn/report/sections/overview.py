@@ -18,7 +18,7 @@ from rrlearn.report.drawing import GREY, LINE, MARKERS, Sheet, colour, plain_log
 from rrlearn.report.scale import Scale
 from rrlearn.report.words import Words, listed
 from rrlearn.scoring.frames import DATASET, on_datasets
-from rrlearn.study.names import BLEND, MAJORITY, MethodId
+from rrlearn.study.names import MAJORITY, MethodId
 
 SHORTEST_SECONDS = 1e-3  # a logarithmic axis has no 0
 LEGEND_CHARS = 24
@@ -65,15 +65,14 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
 
 
 def _results(findings: Findings) -> pd.DataFrame:
-    """A table's candidates are taken as calibrated, since the rest of its page shows them so."""
-    results = findings.candidates if findings.study.recommends else findings.results.finished
+    results = findings.results.finished
     on_main = on_datasets(results, findings.study.main_datasets)
     results = on_main if len(on_main) else results
     return results[results["method"].map(_is_shown).astype(bool)]
 
 
 def _is_shown(method: MethodId) -> bool:
-    return method.has_default_decoder and method != BLEND and method.learner != MAJORITY.learner
+    return method.has_default_decoder and method.learner != MAJORITY.learner
 
 
 def _frontier(table: pd.DataFrame) -> pd.DataFrame:
