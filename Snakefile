@@ -20,7 +20,7 @@ ENVIRONMENT = str(WORKFLOW / "envs" / "conda.yaml")
 
 wildcard_constraints:
     dataset=r"[\w.-]+",
-    fold=r"(-f\d+)?",
+    fold=r"(-f\d+(-\d+)?)?",
     key=r"[0-9a-f]{16}",
     repeat=r"\d+",
 

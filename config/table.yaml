@@ -1,4 +1,4 @@
-# The study of a user's table. Its methods run in this order, as far as the budget reaches.
+# The study of a user's table. Its methods enter in this order, as far as the budget reaches.
 format: 1
 folds: 5
 
@@ -20,10 +20,11 @@ learners:
 methods:
   - majority.native.none
   - logistic.native.none
+  - extra_trees.native.none
+  - xgboost.native.none  # the last of those that always run, on a sample if need be
   - svm.one_vs_all.none
   - svm.round_robin.none
-  - xgboost.native.none
-  - extra_trees.native.none
+  - xgboost.one_vs_all.none
   - random_forest.native.none
   - logistic.one_vs_all.none
   - logistic.round_robin.none
@@ -31,7 +32,6 @@ methods:
   - ripper.double_round_robin.none
   - c45.round_robin.boosting
   - ripper.double_round_robin.bagging
-  - xgboost.one_vs_all.none
 
 # A round robin's votes say little of how sure it is, so each is also decoded by coupling.
 decoders: [wu_lin_weng]

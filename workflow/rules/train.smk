@@ -52,6 +52,28 @@ rule decode:
         "<<< {params.settings:q} &> {log:q}"
 
 
+checkpoint race:
+    """Pick the methods that go on after a table's first fold, if not all of them can."""
+    input:
+        datasets=ancient(job.input("datasets")),
+        predictions=job.input("predictions"),
+    output:
+        "data/races/{dataset}-{key}.parquet",
+    log:
+        "logs/race/{dataset}-{key}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=job.memory,
+        runtime=job.minutes,
+    params:
+        run=job.command,
+        settings=job.settings,
+    shell:
+        "{params.run} race --datasets {input.datasets} --predictions {input.predictions} "
+        "--standings {output} <<< {params.settings:q} &> {log:q}"
+
+
 rule time_methods:
     """Time several methods in one job, since two jobs may run on different machines."""
     input:

@@ -102,13 +102,15 @@ class LogHandler(LogHandlerBase):
         if not jobs:
             return
         models = sum(job.n_models for job in jobs)
-        minutes = ceil(sum(job.seconds for job in jobs) / 60)
+        seconds = sum(job.seconds for job in jobs)
         if self._progress:
             self._progress.close()
-        say(
-            f"{len(jobs):,} jobs to run, with up to {models:,} models to fit, in roughly "
-            f"{minutes:,} CPU minutes."
+        else:
+            seconds += self._session.start_seconds
+        wait = (
+            f"{ceil(seconds)} CPU seconds" if seconds < 100 else f"{seconds / 60:,.0f} CPU minutes"
         )
+        say(f"{len(jobs):,} jobs to run, with up to {models:,} models to fit, in roughly {wait}.")
         if not self.common_settings.dryrun:
             self._progress = Progress(self._session.plan.jobs, jobs)
 

@@ -4,7 +4,7 @@ Imports are late, to keep planning quick.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from rrlearn.support.stored_types import stored
 # text they would take many times as long as the words, and add little.
 MAX_SHORT_TEXT = 100  # characters, on average
 WORD = r"\w+"
+REMEMBERED = 16  # vocabularies; a column of text has up to three
 
 
 @stored("indicators")
@@ -63,15 +64,8 @@ class TfIdf:
         cls, table: Table, source: int, analyzer: str, ngram_range: tuple[int, int], most: int
     ) -> "TfIdf | None":
         """Learn the `most` commonest terms, or give None if none is in two rows."""
-        from sklearn.feature_extraction.text import TfidfVectorizer
-
-        vectorizer = TfidfVectorizer(min_df=2, max_features=most, **_terms(analyzer, ngram_range))
-        try:
-            vectorizer.fit(table.texts(source))
-        except ValueError:
-            return None
-        terms = vectorizer.get_feature_names_out().tolist()
-        return cls(source, analyzer, ngram_range, terms, vectorizer.idf_)
+        found = _vocabulary(tuple(table.texts(source)), analyzer, ngram_range, most)
+        return cls(source, analyzer, ngram_range, *found) if found else None
 
     @property
     def width(self) -> int:
@@ -80,7 +74,7 @@ class TfIdf:
 
     def transform(self, table: Table) -> sparse.csr_array:
         """The features, of shape (rows, width)."""
-        features = sparse.csr_array(self._counter.transform(table.texts(self.source)))
+        features = _counts(self._counter, tuple(table.texts(self.source))).copy()
         # As `TfidfVectorizer` weighs them, whose checks of its input take a millisecond a call.
         weights = (1 + np.log(features.data)) * self.idf[features.indices]
         rows = np.repeat(np.arange(len(table)), np.diff(features.indptr))
@@ -89,9 +83,7 @@ class TfIdf:
 
     @cached_property
     def _counter(self) -> Any:
-        from sklearn.feature_extraction.text import CountVectorizer
-
-        return CountVectorizer(vocabulary=self.terms, **_terms(self.analyzer, self.ngram_range))
+        return _counter(tuple(self.terms), self.analyzer, tuple(self.ngram_range))
 
 
 def fit_text(table: Table, source: int, most: int) -> list[TfIdf]:
@@ -100,6 +92,34 @@ def fit_text(table: Table, source: int, most: int) -> list[TfIdf]:
     if np.mean(list(map(len, table.texts(source)))) <= MAX_SHORT_TEXT:
         blocks.append(TfIdf.fit(table, source, "char_wb", (3, 4), most))
     return [block for block in blocks if block]
+
+
+# Splitting text into terms is nearly all of the time of encoding a table. These three remember
+# their last results, since a blend's members ask for the same ones, one after another.
+@lru_cache(REMEMBERED)
+def _vocabulary(
+    texts: tuple[str, ...], analyzer: str, ngram_range: tuple[int, int], most: int
+) -> tuple[list[str], np.ndarray] | None:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    vectorizer = TfidfVectorizer(min_df=2, max_features=most, **_terms(analyzer, ngram_range))
+    try:
+        vectorizer.fit(texts)
+    except ValueError:
+        return None
+    return vectorizer.get_feature_names_out().tolist(), vectorizer.idf_
+
+
+@lru_cache(REMEMBERED)
+def _counter(terms: tuple[str, ...], analyzer: str, ngram_range: tuple[int, int]) -> Any:
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    return CountVectorizer(vocabulary=terms, **_terms(analyzer, ngram_range))
+
+
+@lru_cache(REMEMBERED)
+def _counts(counter: Any, texts: tuple[str, ...]) -> sparse.csr_array:
+    return sparse.csr_array(counter.transform(texts))
 
 
 def _terms(analyzer: str, ngram_range: tuple[int, int]) -> dict[str, Any]:

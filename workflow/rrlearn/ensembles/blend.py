@@ -78,7 +78,9 @@ class Blend:
         return np.concatenate([chunk.labels for chunk in self._predict_in_chunks(table)])
 
     def _predict_in_chunks(self, table: Table) -> Iterator[Prediction]:
-        step = max(MAX_SCORES // self.members[0].n_classes, 1)
+        # No member cuts a chunk further, so that they can share the terms of its text.
+        limits = [part.chunk_rows for member in self.members for part in member.parts()[:1]]
+        step = min([max(MAX_SCORES // self.members[0].n_classes, 1), *limits])
         for begin in range(0, len(table), step):
             chunk = table.take(slice(begin, begin + step))
             members = [member.predict(chunk) for member in self.members]

@@ -20,11 +20,11 @@ class Fitted(NamedTuple):
     searched: Searched
 
 
-def fit(recipe: Recipe, train: Dataset, seed: int) -> Fitted:
-    """Tune and fit a method."""
+def fit(recipe: Recipe, train: Dataset, seed: int, chosen: dict[str, Any] | None = None) -> Fitted:
+    """Fit a method. It is tuned first, unless its parameters have been `chosen` already."""
     train = _with_relative_weights(train)
-    searched = Searched()
-    if recipe.tuning and recipe.tuning.scope == "shared":
+    searched = Searched(chosen or {})
+    if recipe.tuning and recipe.tuning.scope == "shared" and not chosen:
         searched = _tuner(recipe).tune(train, seed)
     method = _method(recipe, searched.shared)
     classifier = method.fit(make_task(recipe, method.learner, train, seed))

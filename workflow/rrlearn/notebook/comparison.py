@@ -17,6 +17,7 @@ from rrlearn.report.page import PAGE, render
 from rrlearn.report.record import ReportRecord
 from rrlearn.report.scale import Scale
 from rrlearn.report.sections.table import binarizing, expected, recommendation
+from rrlearn.report.sections.table.budget import in_short
 from rrlearn.report.words import Words
 from rrlearn.support.files import write_bytes
 
@@ -111,7 +112,7 @@ class Comparison:
         self._answer = [
             recommendation.in_one_sentence(findings, words),
             " ".join(binarizing.headline(findings, words)),
-            *recommendation.left_out(findings.study, words),
+            *in_short(findings.study, words),
         ]
 
     def report(self, path: str | PathLike) -> Path:

@@ -13,15 +13,14 @@ from rrlearn.data.folds import split
 from rrlearn.data.splitters import Fold
 from rrlearn.evaluation.decode import decode, decoder_groups
 from rrlearn.evaluation.evaluate import evaluate
-from rrlearn.evaluation.predictions import Predictions
 from rrlearn.metrics.display import load_metric
 from rrlearn.models.model import Model
 from rrlearn.recommend.importance import measure_importance
+from rrlearn.recommend.race import FIRST_FOLD, run_races
 from rrlearn.recommend.recommend import recommend
 from rrlearn.recommend.refit import fit_model
-from rrlearn.scoring.runs import Runs
+from rrlearn.scoring.runs import Predicted, Runs
 from rrlearn.scoring.score import score
-from rrlearn.study.description import Origin
 from rrlearn.study.names import MethodId
 from rrlearn.study.recipe import Part, Recipe
 from rrlearn.study.selection import Selection
@@ -35,36 +34,56 @@ class TableRun(NamedTuple):
     model: Model
     data: Dataset
     last_fold: Fold
+    predicted: Predicted
 
     def with_importance(self) -> Findings:
         """Only the report shows it, and it takes a further fit."""
         findings = self.findings
         with threadpool_limits(1):
-            table = measure_importance(self.data, self.last_fold, findings.members, findings.study)
+            table = measure_importance(
+                self.data, self.last_fold, self.predicted, findings.members, findings.study
+            )
         return replace(findings, importance=table)
 
 
 def run_table(cases: list[Dataset], selection: Selection, n_jobs: int | None) -> TableRun:
     """The methods train in `n_jobs` processes. Each has one thread, and so rounds as a job does."""
-    study = selection.study
     (source,) = selection.sources
     folds = {
         repeat: cases[repeat.case].folds(split(cases[repeat.case], repeat.folding))
         for repeat in selection.repeats(source)
     }
-    by_job = Parallel(n_jobs)(
-        delayed(_predict)(cases[repeat.case], own, repeat, each.method, each.recipe, each.decoders)
-        for each in selection.combinations
-        for repeat, own in folds.items()
-    )
-    predicted = list(chain.from_iterable(by_job))
+    racing = selection.racing_repeats()
+
+    def predict(on: dict[Repeat, list[Fold]]) -> Predicted:
+        by_job = Parallel(n_jobs)(
+            delayed(_predict)(cases[repeat.case], own, repeat, *each[1:])
+            for each in selection.combinations
+            for repeat, own in on.items()
+            if selection.study.finishes(each.method, repeat.case)
+        )
+        return list(chain.from_iterable(by_job))
+
+    first = {
+        repeat: [own for own in folds[repeat] if own.number == FIRST_FOLD] for repeat in racing
+    }
+    rest = {repeat: [own for own in folds[repeat] if own.number != FIRST_FOLD] for repeat in racing}
+    raced = predict(first)
+    if selection.race:
+        with threadpool_limits(1):
+            standings = run_races(cases, raced, selection.study.metric, selection.race)
+        selection = selection.after_race(standings)
+    study = selection.study
+    predicted = predict(folds | rest)
+    predicted += [each for each in raced if study.finishes(each[0].method, each[0].case)]
+
     with threadpool_limits(1):
         runs = Runs.of(cases[0], [each for each in predicted if each[0].is_headline])
         scores = score(runs, study.datasets[0], load_metric(study.metric), study.folds, pairs=[])
         advice = recommend(cases, predicted, study)
-        model, _ = fit_model(cases, advice, study)
-    first_repeat = next(iter(folds.values()))
-    return TableRun(analyze(study, [scores], advice=advice), model, cases[0], first_repeat[-1])
+        model, _ = fit_model(cases, predicted, advice, study)
+    last_fold = next(iter(folds.values()))[-1]
+    return TableRun(analyze(study, [scores], advice=advice), model, cases[0], last_fold, predicted)
 
 
 def _predict(
@@ -74,7 +93,7 @@ def _predict(
     method: MethodId,
     recipe: Recipe,
     decoders: dict[str, Part],
-) -> list[tuple[Origin, Predictions]]:
+) -> Predicted:
     with threadpool_limits(1):
         trained = evaluate(data, folds, recipe, repeat.seed)
         decoded = [

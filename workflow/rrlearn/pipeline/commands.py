@@ -20,6 +20,7 @@ STEPS = {
     "train": "rrlearn.pipeline.steps.training:train",
     "decode": "rrlearn.pipeline.steps.training:apply_decoders",
     "time_methods": "rrlearn.pipeline.steps.reporting:time_methods",
+    "race": "rrlearn.pipeline.steps.reporting:race_methods",
     "score": "rrlearn.pipeline.steps.reporting:score_dataset",
     "recommend": "rrlearn.pipeline.steps.reporting:recommend_model",
     "render": "rrlearn.pipeline.steps.reporting:render_report",
@@ -46,7 +47,7 @@ def run(arguments: list[str], settings: str) -> None:
 def write_settings(settings: dict[str, Any]) -> str:
     """As one line of YAML, since JSON would turn the 1 of a `class_weight: {1: 5}` into text."""
     text = yaml.dump(
-        _plain(settings),
+        plain(settings),
         Dumper=yaml.CSafeDumper,
         default_flow_style=True,
         sort_keys=False,
@@ -60,18 +61,19 @@ def read_settings(text: str) -> dict[str, Any]:
     return yaml.load(text, yaml.CSafeLoader) or {}
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """As lists, dictionaries, text and numbers."""
     if isinstance(value, str | MethodId | Path):
         return str(value)
     if isinstance(value, BaseModel):
-        return _plain(value.model_dump(exclude_defaults=True))
+        return plain(value.model_dump(exclude_defaults=True))
     if is_dataclass(value):
         given = (each for each in fields(value) if getattr(value, each.name) != each.default)
-        return {each.name: _plain(getattr(value, each.name)) for each in given}
+        return {each.name: plain(getattr(value, each.name)) for each in given}
     if isinstance(value, dict):
-        return {_plain(key): _plain(item) for key, item in value.items()}
+        return {plain(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_plain, value))
+        return list(map(plain, value))
     return value
 
 

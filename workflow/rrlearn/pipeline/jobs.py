@@ -17,6 +17,7 @@ OUTPUTS = {
     "train": "data/predictions/{}.parquet",
     "decode": "data/decoded/{}.parquet",
     "time_methods": "data/timings/{}.parquet",
+    "race": "data/races/{}.parquet",
     "score": "data/scores/{}",
     "recommend": "data/findings/{}",
     "render": "data/reports/{}.zip",
@@ -29,7 +30,7 @@ class Job:
 
     rule: str
     subject: str  # what it works on, as the start of its files' names
-    fold: str = ""  # as in "-f3", if its work is split by fold
+    fold: str = ""  # as in "-f3" or "-f1-4", if its work is split by fold
     key: str  # the digest of all that its result depends on
     inputs: dict[str, Any] = field(default_factory=dict)  # each a path, or a list of them
     settings: dict[str, Any] = field(default_factory=dict)  # the other arguments of its step

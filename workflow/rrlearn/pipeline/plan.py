@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from rrlearn.pipeline.data_jobs import (
     plan_download,
     plan_folds,
@@ -13,18 +15,30 @@ from rrlearn.pipeline.data_jobs import (
     summary_path,
 )
 from rrlearn.pipeline.jobs import Job
-from rrlearn.pipeline.report_jobs import Predicting, plan_recommendation, plan_report, plan_score
-from rrlearn.pipeline.training_jobs import plan_timings, plan_training
+from rrlearn.pipeline.report_jobs import (
+    Predicting,
+    plan_race,
+    plan_recommendation,
+    plan_report,
+    plan_score,
+)
+from rrlearn.pipeline.training_jobs import has_first_fold, plan_timings, plan_training
 from rrlearn.report.record import LastRun, ReportRecord, StoredPredictions
-from rrlearn.study.budget import FIXED_SECONDS
-from rrlearn.study.description import Cell, Status, StudyDescription
+from rrlearn.study.budget import Race
+from rrlearn.study.cost import START_SECONDS
+from rrlearn.study.description import Cell, Standing, Standings, Status, StudyDescription
 from rrlearn.study.names import DatasetId, MethodId
 from rrlearn.study.request import Request, bundled_studies
 from rrlearn.study.schema import StudyTable
-from rrlearn.study.selection import select
+from rrlearn.study.selection import Selection, select
 from rrlearn.study.sources import Repeat, Source, dataset_id
+from rrlearn.support import storage
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.tables.summary import TableSummary
+
+BEYOND_BUDGET = 1.2  # an estimate within this factor is no reason for a warning
+
+Trained = dict[tuple[DatasetId, MethodId], Predicting]  # the jobs of each cell
 
 
 @dataclass(frozen=True)
@@ -33,8 +47,9 @@ class Plan:
 
     study: StudyDescription
     jobs: list[Job]  # each after those whose outputs it reads
-    trained: dict[tuple[DatasetId, MethodId], Predicting]  # the jobs of each cell
+    trained: Trained
     summaries: dict[str, TableSummary]  # of the user's tables, by the paths to keep them at
+    open_race: Job | None  # while a table's race is undecided, and the later jobs are a guess
 
     @property
     def report(self) -> Job:
@@ -62,8 +77,8 @@ class Plan:
         if study.too_costly:
             left_out = ", ".join(map(str, study.too_costly))
             lines.append(f"Left out for the budget, or for their memory: {left_out}.")
-        needed = FIXED_SECONDS + sum(job.seconds for job in self.jobs if job.rule == "train")
-        if study.budget and needed > study.budget:
+        needed = START_SECONDS + sum(job.seconds for job in self.jobs)
+        if study.budget and needed > BEYOND_BUDGET * study.budget:
             lines.append(
                 f"Warning: the least that can run takes about {needed:,.0f} CPU seconds, which is "
                 "more than the budget."
@@ -75,7 +90,7 @@ class Plan:
         cells = {
             str(name): jobs
             for (own, name), jobs in self.trained.items()
-            if own == dataset_id(dataset)
+            if own == dataset_id(dataset) and jobs
         }
         if not cells:
             raise unknown("data set", dataset, dict.fromkeys(own.listed for own, _ in self.trained))
@@ -111,12 +126,32 @@ def make_plan(request: Request) -> Plan:
             jobs += [prepared, shared]
 
     trained = {}
+    racing_repeats = selection.racing_repeats()
     for each in selection.combinations:
         trained[each.source.id, each.method] = [
             (repeat.origin(each.method), job)
             for repeat, shared in folds[each.source]
-            for job in plan_training(each, repeat, shared, request)
+            for job in plan_training(each, repeat, shared, request, races=repeat in racing_repeats)
         ]
+    open_race = None
+    if selection.race:
+        racing = _first_folds(selection, trained)
+        cases = {repeat.case: job.inputs["dataset"] for repeat, job in folds[selection.sources[0]]}
+        race = plan_race(selection, racing, list(cases.values()))
+        jobs += [*(job for _, job in racing), race]
+        standings: Standings = {}  # a partial report takes whichever methods have all folds
+        if (request.folder / race.output).exists():
+            standings = _read_standings(request.folder / race.output)
+        elif not request.config.partial:
+            standings = _guess_standings(selection.race)
+            open_race = race
+        selection = selection.after_race(standings)
+        trained = {
+            (dataset, method): [
+                each for each in own if selection.study.finishes(method, each[0].case)
+            ]
+            for (dataset, method), own in trained.items()
+        }
     jobs += [job for own in trained.values() for _, job in own]
     first_folds = {
         source: folds[source][0]
@@ -125,17 +160,44 @@ def make_plan(request: Request) -> Plan:
     }
     jobs += plan_timings(request, selection, first_folds)
 
-    cells = [Cell(*names, _status(names[0], own, request)) for names, own in trained.items()]
+    statuses = {names: _status(names[0], own, request) for names, own in trained.items() if own}
+    cells = [Cell(*cell[:2], statuses[cell[:2]]) for cell in selection.study.cells]
     study = replace(selection.study, cells=tuple(cells), unfetched=request.unfetched)
     predicting: dict[DatasetId, Predicting] = defaultdict(list)
-    for cell in cells:
-        if cell.status is Status.DONE:
-            predicting[cell.dataset] += trained[cell.dataset, cell.method]
+    for (dataset, method), status in statuses.items():
+        if status is Status.DONE:
+            predicting[dataset] += trained[dataset, method]
     if not predicting:
         raise InputError("No training job has finished, so there is nothing to report on.")
     jobs += _plan_analysis(request, selection.sources, study, predicting, jobs)
     distinct = {job.output: job for job in jobs}  # two names in a study may mean one method
-    return Plan(study, list(distinct.values()), trained, summaries)
+    return Plan(study, list(distinct.values()), trained, summaries, open_race)
+
+
+def _first_folds(selection: Selection, trained: Trained) -> Predicting:
+    """The jobs whose predictions decide a table's race."""
+    assert selection.race
+    origins = {
+        repeat.origin(method)
+        for repeat in selection.racing_repeats()
+        for method in selection.race.seconds
+    }
+    return [
+        (origin, job)
+        for own in trained.values()
+        for origin, job in own
+        if origin in origins and has_first_fold(job)
+    ]
+
+
+def _read_standings(path: Path) -> Standings:
+    return TypeAdapter(Standings).validate_python(storage.read(path).record["standings"])
+
+
+def _guess_standings(race: Race) -> Standings:
+    """As if the methods did as well as their order says. The announced time rests on it."""
+    finalists = race.extended(set(), ({method} for method in race.seconds))
+    return {0: [Standing(method, 0.0, 0.0, method in finalists) for method in race.seconds]}
 
 
 def _plan_analysis(

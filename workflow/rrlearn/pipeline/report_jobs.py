@@ -4,11 +4,13 @@ from rrlearn.datasets.catalog import CATALOG
 from rrlearn.ensembles.blend import MAX_MEMBERS
 from rrlearn.evaluation.keys import code_key, files_key
 from rrlearn.parts import METRICS
+from rrlearn.pipeline.commands import plain
 from rrlearn.pipeline.jobs import Job, folder_name, path_safe
 from rrlearn.report.record import ReportRecord
-from rrlearn.study.cost import fold_cost
+from rrlearn.study.cost import JOB_SECONDS, analysis_seconds, fold_cost, refit_seconds
 from rrlearn.study.description import DatasetDescription, Origin, StudyDescription
 from rrlearn.study.names import BLEND
+from rrlearn.study.selection import Selection
 from rrlearn.study.sources import Size, Source
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import CONFIG, PACKAGE
@@ -18,6 +20,23 @@ PUBLISHED = CONFIG / "published"
 BYTES_A_PROBABILITY = 4
 
 Predicting = list[tuple[Origin, Job]]  # the training and decoding jobs on one data set
+
+
+def plan_race(selection: Selection, racing: Predicting, datasets: list[str]) -> Job:
+    """The job that picks a table's finalists, from the jobs that hold the first folds."""
+    (source,) = selection.sources
+    metric = selection.study.metric
+    race = selection.race
+    code = code_key(["rrlearn.recommend.race", METRICS[metric]])
+    return Job(
+        rule="race",
+        subject=folder_name(source.id),
+        key=digest(_key_of(racing), plain(race), metric, code),
+        inputs={"datasets": datasets, "predictions": [job.output for _, job in racing]},
+        settings={"origins": [origin for origin, _ in racing], "metric": metric, "race": race},
+        seconds=JOB_SECONDS + len(racing) * analysis_seconds(source.size) / 10,
+        mem_mb=source.size.mem_mb + _held_mb(racing, source.size),
+    )
 
 
 def plan_score(
@@ -44,7 +63,7 @@ def plan_score(
             "predictions": [job.output for _, job in tests],
         },
         settings=settings | {"origins": [origin for origin, _ in tests]},
-        seconds=0.5 + len(tests) * (0.02 + 1e-7 * size.rows * size.classes),
+        seconds=0.3 + len(tests) * (0.01 + 5e-8 * size.used_rows * size.classes),
         mem_mb=size.mem_mb + _held_mb(tests, size),
     )
 
@@ -64,11 +83,20 @@ def plan_recommendation(source: Source, predicting: Predicting, study: StudyDesc
         notes["cases"],
         notes["telling"],
         notes["reading"],
+        plain(study.final_rows),
+        bool(study.standings),
     ]
     code = code_key(["rrlearn.recommend.importance", "rrlearn.models.file", METRICS[study.metric]])
     # Any of the methods may be chosen.
-    costs = [fold_cost(study.recipes[method], source.size) for method in finished]
-    fit_seconds = sum(sorted(cost.seconds for cost in costs)[-MAX_MEMBERS:])
+    size = source.size
+    fits = []
+    mem_mb = 0.0
+    for method in finished:
+        recipe = study.recipes[method]
+        rows = study.final_rows.get(method, size.rows)
+        fits.append(sum(refit_seconds(recipe, size, each) for each in (size.train_rows, rows)))
+        mem_mb = max(mem_mb, fold_cost(recipe, size.training_on(rows)).mem_mb)
+    fit_seconds = len(study.table.choosing_cases) * sum(sorted(fits)[-MAX_MEMBERS:])
     return Job(
         rule="recommend",
         subject=folder_name(source.id),
@@ -79,8 +107,8 @@ def plan_recommendation(source: Source, predicting: Predicting, study: StudyDesc
             "predictions": [job.output for _, job in predicting],
         },
         settings={"origins": [origin for origin, _ in predicting], "study": study},
-        seconds=5 * len(datasets) + fit_seconds * (3 if notes["telling"] else 2),
-        mem_mb=2 * max(cost.mem_mb for cost in costs) + 4 * _held_mb(predicting, source.size),
+        seconds=fit_seconds + _count_runs(predicting) * analysis_seconds(size),
+        mem_mb=2 * mem_mb + 4 * _held_mb(predicting, size),
     )
 
 
@@ -95,7 +123,7 @@ def plan_report(study: StudyDescription, inputs: dict[str, list[Job]], record: R
         key=key,
         inputs={name: [job.output for job in jobs] for name, jobs in inputs.items()},
         settings={"study": study, "record": record, "key": key},
-        seconds=10,
+        seconds=10 if study.is_research else 2,
         mem_mb=1000,
     )
 
@@ -105,8 +133,13 @@ def _key_of(predicting: Predicting) -> str:
     return digest(list(dict.fromkeys((str(origin.method), job.key) for origin, job in predicting)))
 
 
-def _held_mb(predicting: Predicting, size: Size) -> float:
+def _count_runs(predicting: Predicting) -> int:
     runs = {
         (origin, name) for origin, job in predicting for name in job.settings.get("decoders", [""])
     }
-    return len(runs) * size.rows * (50 + BYTES_A_PROBABILITY * size.classes) / 2**20
+    return len(runs)
+
+
+def _held_mb(predicting: Predicting, size: Size) -> float:
+    bytes_a_row = 50 + BYTES_A_PROBABILITY * size.classes
+    return _count_runs(predicting) * size.used_rows * bytes_a_row / 2**20

@@ -18,6 +18,7 @@ from rrlearn.pipeline.launcher import launcher
 from rrlearn.pipeline.lock import claim
 from rrlearn.pipeline.plan import Plan, make_plan
 from rrlearn.report.record import LAST_RUN, LastRun, ReportRecord
+from rrlearn.study.cost import START_SECONDS
 from rrlearn.study.request import read_request
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError
@@ -29,6 +30,8 @@ STARTED_IN_VARIABLE = "RRLEARN_STARTED_IN"  # how a cluster job learns of that f
 
 class Session:
     """The study that a config asks for."""
+
+    start_seconds = START_SECONDS  # for our logger, which imports nothing of the package
 
     def __init__(self, config: dict[str, Any]) -> None:
         started_in = os.environ.setdefault(STARTED_IN_VARIABLE, str(STARTED_IN))
@@ -56,6 +59,11 @@ class Session:
             logger.warning(doubt)
         logger.info(f"The study is {request.source}", extra={"session": self})  # for our logger
 
+    @property
+    def is_final(self) -> bool:
+        """Whether the plan waits neither for `fetch` nor for `race`."""
+        return bool(self.plan and not self.must_fetch and not self.plan.open_race)
+
     def job(self, wildcards: Any) -> Job:
         """The job that has these wildcards."""
         if wildcards.key == self.fetch.key:
@@ -66,7 +74,7 @@ class Session:
     def jobs_to_run(self, counts: dict[str, int] | None) -> list[Job]:
         """Those that are not done, or as many of each rule as Snakemake has counted."""
         assert self.plan is not None
-        if counts is None or self.must_fetch:
+        if counts is None or not self.is_final:
             return [job for job in self.plan.jobs if not Path(job.output).exists()]
         undone_first = sorted(self.plan.jobs, key=lambda job: Path(job.output).exists())
         by_rule = (
@@ -81,7 +89,7 @@ class Session:
         if self.plan:
             study = self.plan.study
             names += ["tables/claims.csv"] * study.is_research + ["model.rrl"] * study.recommends
-        if self.plan and not self.must_fetch:
+        if self.plan and self.is_final:
             listed = ReportRecord.load(self._record(self.plan)).sha256 or {}
             gone = [name for name in listed if not Path(self.report, name).exists()]
             names += [self._record(self.plan).name, *(name for name in gone if ".." not in name)]

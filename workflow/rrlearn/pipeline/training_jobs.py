@@ -7,9 +7,8 @@ from rrlearn.evaluation.decode import decoder_groups
 from rrlearn.evaluation.keys import code_key, covered_libraries, part_key, recipe_key
 from rrlearn.evaluation.provenance import Provenance
 from rrlearn.evaluation.timings import THREADS
-from rrlearn.multiclass.out_of_fold import FOLDS
 from rrlearn.pipeline.jobs import Job, folder_name, path_safe
-from rrlearn.study.cost import fold_cost
+from rrlearn.study.cost import JOB_SECONDS, decoding_seconds, fold_cost
 from rrlearn.study.methods import recipe_of
 from rrlearn.study.names import MethodId
 from rrlearn.study.recipe import Part
@@ -19,7 +18,6 @@ from rrlearn.study.sources import Repeat, Source
 from rrlearn.support.fingerprint import digest
 
 SPLIT_SECONDS = 90  # a longer training job becomes one job a fold
-START_SECONDS = 0.2  # what any job takes
 EVALUATE = ["rrlearn.evaluation.evaluate"]
 DECODE = ["rrlearn.evaluation.decode"]
 
@@ -30,9 +28,12 @@ CLASS_PENALTY = ["one_vs_all", "ordered_strict", "round_robin", "double_round_ro
 
 
 def plan_training(
-    combination: Combination, repeat: Repeat, folds: Job, request: Request
+    combination: Combination, repeat: Repeat, folds: Job, request: Request, races: bool
 ) -> list[Job]:
-    """The jobs of one method on one repeat: each training, followed by its further decoders."""
+    """The jobs of one method on one repeat: each training, followed by its further decoders.
+
+    If the method `races` on this repeat, the first fold has a job of its own.
+    """
     source, method, recipe, decoders = combination
     cost = fold_cost(recipe, source.size)
     n_folds = repeat.folding.n_folds or 1
@@ -48,36 +49,59 @@ def plan_training(
         key=digest(folds.key, recipe_key(recipe), repeat.seed, code_key(EVALUATE, recipe.parts)),
         inputs=folds.inputs | {"folds": folds.output},
         settings={"recipe": recipe, "seed": repeat.seed, "provenance": provenance},
-        seconds=START_SECONDS + n_folds * cost.seconds,
         mem_mb=cost.mem_mb,
-        n_models=n_folds * cost.models,
     )
-    one_fold = replace(whole, seconds=START_SECONDS + cost.seconds, n_models=cost.models)
-    by_fold = [
-        replace(one_fold, fold=f"-f{fold}", settings=whole.settings | {"only_fold": fold})
-        for fold in range(n_folds)
-    ]
+    start_seconds = JOB_SECONDS + source.size.seconds_to_load
     jobs = []
-    for training in by_fold if _is_split(whole, by_fold, request.folder) else [whole]:
-        jobs += [training, *(_plan_decoding(training, group) for group in decoder_groups(decoders))]
+    for numbers in _division(whole, n_folds, cost.seconds, races, request.folder):
+        training = replace(
+            _on_folds(whole, numbers, n_folds),
+            seconds=start_seconds + len(numbers) * cost.seconds,
+            n_models=len(numbers) * cost.models,
+        )
+        jobs.append(training)
+        for group in decoder_groups(decoders):
+            a_fold = sum(decoding_seconds(recipe, part, source.size) for part in group.values())
+            jobs.append(_plan_decoding(training, group, start_seconds + len(numbers) * a_fold))
     return jobs
 
 
-def _is_split(whole: Job, by_fold: list[Job], folder: Path) -> bool:
-    """Both ways give the same predictions. So whichever has results goes on."""
-    if len(by_fold) == 1 or (folder / whole.output).exists():
-        return False
-    return whole.seconds > SPLIT_SECONDS or any((folder / job.output).exists() for job in by_fold)
+def has_first_fold(job: Job) -> bool:
+    """Whether a training or decoding job holds the fold that decides a race."""
+    return job.fold in ("", "-f0")
 
 
-def _plan_decoding(training: Job, decoders: dict[str, Part]) -> Job:
+def _division(
+    whole: Job, n_folds: int, seconds_a_fold: float, races: bool, folder: Path
+) -> list[range]:
+    """The folds of each job. All ways predict the same, so one that has results goes on."""
+
+    def is_done(numbers: range) -> bool:
+        return (folder / _on_folds(whole, numbers, n_folds).output).exists()
+
+    together = range(n_folds)
+    first, *others = [range(fold, fold + 1) for fold in together]
+    if not others or is_done(together):
+        return [together]
+    is_long = n_folds * seconds_a_fold > SPLIT_SECONDS
+    if not is_done(together[1:]) and (is_long or any(map(is_done, others))):
+        return [first, *others]
+    return [first, together[1:]] if races or is_done(first) else [together]
+
+
+def _on_folds(whole: Job, numbers: range, n_folds: int) -> Job:
+    if len(numbers) == n_folds:
+        return whole
+    name = f"-f{numbers[0]}" if len(numbers) == 1 else f"-f{numbers[0]}-{numbers[-1]}"
+    return replace(whole, fold=name, settings=whole.settings | {"only_folds": list(numbers)})
+
+
+def _plan_decoding(training: Job, decoders: dict[str, Part], seconds: float) -> Job:
     identities = [(name, part_key(part)) for name, part in decoders.items()]
     parts = [*training.settings["recipe"].parts, *decoders.values()]
     provenance = training.settings["provenance"]._replace(
         libraries=covered_libraries(DECODE, parts)
     )
-    loaded = [part.load() for part in decoders.values()]
-    refits = any(decoder.train or decoder.calibrates == "all" for decoder in loaded)
     models = training.output.removesuffix(".parquet") + ".models"
     return replace(
         training,
@@ -85,7 +109,7 @@ def _plan_decoding(training: Job, decoders: dict[str, Part]) -> Job:
         key=digest(training.key, identities, code_key(DECODE, parts)),
         inputs=training.inputs | {"trained": training.output, "models": models},
         settings=training.settings | {"decoders": decoders, "provenance": provenance},
-        seconds=training.seconds * (FOLDS if refits else 1),
+        seconds=seconds,
         n_models=0,
     )
 

@@ -11,6 +11,7 @@ from rrlearn.metrics.base import Metric
 from rrlearn.metrics.log_loss import LOG_LOSS
 from rrlearn.recommend.blending import Formula, Unseen, cross_fitted, fit_formulas
 from rrlearn.recommend.bootstrap import Bootstrap, Expectation, sampled_losses
+from rrlearn.recommend.race import without_first_fold
 from rrlearn.scoring.runs import Runs
 from rrlearn.stats.intervals import Interval
 from rrlearn.study.names import BLEND, MethodId
@@ -35,8 +36,13 @@ class Selected(NamedTuple):
     expectation: Expectation  # of the chosen one
 
 
-def decide(predictions: Runs, metric: Metric, asked_for: MethodId | None) -> Selected:
-    """Calibrate the methods, blend them, and choose among all of these candidates."""
+def decide(
+    predictions: Runs, metric: Metric, asked_for: MethodId | None, has_raced: bool = False
+) -> Selected:
+    """Calibrate the methods, blend them, and choose among all of these candidates.
+
+    The rows of a race flatter its finalists, so they have no part in what to expect.
+    """
     formulas = fit_formulas(Unseen.of(predictions.by_method, metric))
     out_of_fold = cross_fitted(predictions, metric)
     if len(formulas[BLEND].members) == 1:  # and so is no further candidate
@@ -47,7 +53,8 @@ def decide(predictions: Runs, metric: Metric, asked_for: MethodId | None) -> Sel
     choice = choose(scores)
     chosen = asked_for or choice.winner
     is_winner = chosen == choice.winner
-    expectation = corrected(scores, choice) if is_winner else scores.expectation(chosen)
+    fresh = Bootstrap.of(without_first_fold(out_of_fold), metric) if has_raced else scores
+    expectation = corrected(fresh, choice) if is_winner else fresh.expectation(chosen)
     return Selected(formulas, scores, choice.winner, chosen, expectation)
 
 

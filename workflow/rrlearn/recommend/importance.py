@@ -14,8 +14,9 @@ from rrlearn.data.splitters import Fold, Unit
 from rrlearn.ensembles.blend import Blend
 from rrlearn.metrics.base import Scored
 from rrlearn.recommend.blending import Formula
-from rrlearn.recommend.refit import refit
+from rrlearn.recommend.refit import choices_in, refit
 from rrlearn.scoring.frames import table_of
+from rrlearn.scoring.runs import Predicted
 from rrlearn.stats.units import Units
 from rrlearn.study.description import StudyDescription
 
@@ -36,11 +37,13 @@ class Importance(NamedTuple):
 
 
 def measure_importance(
-    data: Dataset, fold: Fold, members: pd.DataFrame, study: StudyDescription
+    data: Dataset, fold: Fold, predicted: Predicted, members: pd.DataFrame, study: StudyDescription
 ) -> pd.DataFrame:
-    """Each column's `Importance` to the chosen candidate on a fold, the largest first."""
+    """Each column's `Importance` to the chosen candidate on a fold of the first repeat."""
     train = data.take(fold.train)
-    blend = refit(Formula.from_table(members), train, study).blend
+    first_repeat = [each for each in predicted if each[0].is_headline and each[0].repeat == 0]
+    choices = choices_in(first_repeat, fold.number)  # other folds have tuned on its test rows
+    blend = refit(Formula.from_table(members), train, study, choices).blend
     features = _features_by_column(train)
     rng = np.random.default_rng(study.seed)
     test = data.take(rng.permutation(fold.test)[: PREDICTED_ROWS // len(features)])

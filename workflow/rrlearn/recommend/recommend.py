@@ -1,6 +1,6 @@
 """Choose a model for one table, and say what it can be expected to score."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,6 @@ import pandas as pd
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.ensembles.blend import Mixture
-from rrlearn.evaluation.predictions import Predictions
 from rrlearn.metrics.display import load_metric
 from rrlearn.metrics.error import ERROR
 from rrlearn.metrics.log_loss import LOG_LOSS
@@ -18,13 +17,13 @@ from rrlearn.recommend.bootstrap import Bootstrap, Contrast
 from rrlearn.recommend.choice import decide
 from rrlearn.scoring.calibration import calibration_counts
 from rrlearn.scoring.classes import Confusion
-from rrlearn.scoring.coverage import folds_of
+from rrlearn.scoring.coverage import folds_of, used_rows
 from rrlearn.scoring.frames import no_table, table_of, with_dataset
 from rrlearn.scoring.pairs import pair_of_each_learner
 from rrlearn.scoring.rules import rules_for_pairs
-from rrlearn.scoring.runs import Run, Runs
-from rrlearn.study.description import Origin, StudyDescription
-from rrlearn.study.names import BLEND, HOLD_OUT, MethodId
+from rrlearn.scoring.runs import Predicted, Run, Runs
+from rrlearn.study.description import StudyDescription
+from rrlearn.study.names import BLEND, HOLD_OUT, MAJORITY, MethodId
 
 TIMES = ["fit_cpu_s", "predict_cpu_s"]
 
@@ -70,9 +69,7 @@ class Advice:
     rules: pd.DataFrame = no_table()  # for the classes that it confuses most
 
 
-def recommend(
-    cases: list[Dataset], predicted: list[tuple[Origin, Predictions]], study: StudyDescription
-) -> Advice:
+def recommend(cases: list[Dataset], predicted: Predicted, study: StudyDescription) -> Advice:
     """Calibrate the methods, blend them, and choose among all of these candidates.
 
     The rows of a test file only score. All is fitted and chosen on folds of the training rows.
@@ -86,9 +83,9 @@ def recommend(
     metric = load_metric(study.metric)
     headline = runs_on(0)
     has_test_file = dataset.id.protocol == HOLD_OUT
-    selected = decide(
-        runs_on(0, validates=True) if has_test_file else headline, metric, study.asked_for
-    )
+    has_raced = bool(study.standings)
+    choosing = runs_on(0, validates=True) if has_test_file else headline
+    selected = decide(choosing, metric, study.asked_for, has_raced)
     formulas, scores, advised, chosen, expectation = selected
     if has_test_file:
         scores = Bootstrap.of(applied(formulas, headline), metric)
@@ -102,7 +99,7 @@ def recommend(
             as_saved = as_saved._replace(by_method={chosen: as_saved.by_method[chosen]})
             expectations.append(Bootstrap.of(as_saved, metric).expectation(chosen))
         else:  # the model has a part of its own for this case
-            for_known = decide(case, metric, study.asked_for)
+            for_known = decide(case, metric, study.asked_for, has_raced)
             known_formula = for_known.formulas[for_known.chosen]
             expectations.append(for_known.expectation)
 
@@ -125,6 +122,7 @@ def recommend(
         for name, (loss, interval) in zip(names, expectations, strict=True)
     ]
     mistakes = Confusion.of(tested, chosen)
+    compared = tested.data.take(used_rows(tested.data, dataset))
     return Advice(
         candidates=with_dataset(_candidates(scores, formulas, chosen), dataset.id),
         recommendation=table_of([summary], Recommendation),
@@ -136,7 +134,7 @@ def recommend(
         confusion=with_dataset(mistakes.to_table(), dataset.id),
         calibration=with_dataset(calibration_counts(tested, [chosen], metric), dataset.id),
         rules=with_dataset(
-            rules_for_pairs(tested.data, mistakes.confused_pairs(), study.seed), dataset.id
+            rules_for_pairs(compared, mistakes.confused_pairs(), study.seed), dataset.id
         ),
     )
 
@@ -181,14 +179,11 @@ def _seconds(predictions: Runs, members: list[MethodId]) -> pd.Series:
 def _on_binarizing(scores: Bootstrap) -> list[Contrast]:
     """The best binarized method against the best baseline, and then the pairs of one learner."""
     methods = [name for name in scores.measured.index if name != BLEND]
-    baselines = [method for method in methods if method.is_native]
+    baselines = [method for method in methods if method.is_native and method != MAJORITY]
     binarized = [method for method in methods if not method.is_native]
     pairs = []
     if baselines and binarized:
         pairs.append((scores.measured[binarized].idxmin(), scores.measured[baselines].idxmin()))
     pairs += pair_of_each_learner(methods)
-    for method in binarized:
-        native = replace(method, binarization="native")
-        if native in baselines:
-            pairs.append((method, native))
+    pairs += [(method, method.as_native) for method in binarized if method.as_native in baselines]
     return [scores.contrast(*pair) for pair in dict.fromkeys(pairs)]

@@ -1,21 +1,29 @@
 """Fit the chosen candidate again, on all rows, as the model to save."""
 
+import json
+from collections import Counter, defaultdict
+from statistics import median_low
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rrlearn.data.dataset import Dataset
+from rrlearn.data.folds import stratified_sample
 from rrlearn.ensembles.blend import Blend
 from rrlearn.ensembles.two_blends import Known, TwoBlends
 from rrlearn.evaluation.fit import fit, with_decoder
 from rrlearn.models.model import Model
 from rrlearn.recommend.blending import Formula
 from rrlearn.recommend.recommend import Advice
+from rrlearn.scoring.runs import Predicted
 from rrlearn.study.description import StudyDescription
-from rrlearn.study.names import BLEND
-from rrlearn.study.recipe import Part
+from rrlearn.study.names import BLEND, DEFAULT_DECODER, MethodId
+from rrlearn.study.recipe import Part, Recipe
 from rrlearn.tables.reading import Reading
+from rrlearn.tuning.search import Axis
+
+Choices = dict[MethodId, list[dict[str, Any]]]  # the parameters that each fold's tuning chose
 
 
 class Refitted(NamedTuple):
@@ -26,10 +34,14 @@ class Refitted(NamedTuple):
     parts: list[Part]
 
 
-def refit(formula: Formula, rows: Dataset, study: StudyDescription) -> Refitted:
-    """Tune and fit a formula's members. Two decoders of one method share its models."""
-    trained = dict.fromkeys(member.as_trained for member in formula.members)
-    fitted = {method: fit(study.recipes[method], rows, study.seed) for method in trained}
+def refit(formula: Formula, rows: Dataset, study: StudyDescription, choices: Choices) -> Refitted:
+    """Fit a formula's members, without tuning again. Two decoders of a method share its models."""
+    samples = {}
+    fitted = {}
+    for method in dict.fromkeys(member.as_trained for member in formula.members):
+        recipe = study.recipes[method]
+        samples[method] = _at_most(study.final_rows.get(method), rows, study.seed)
+        fitted[method] = fit(recipe, samples[method], study.seed, typical(choices[method], recipe))
     classifiers = []
     parameters = {}
     parts = []
@@ -40,7 +52,8 @@ def refit(formula: Formula, rows: Dataset, study: StudyDescription) -> Refitted:
         parts += recipe.parts
         if not member.has_default_decoder:
             decoder = study.decoders[member.decoder]
-            classifier = with_decoder(own, decoder.load(), recipe, rows, study.seed)
+            sample = samples[member.as_trained]
+            classifier = with_decoder(own, decoder.load(), recipe, sample, study.seed)
             parts.append(decoder)
         classifiers.append(classifier)
         parameters[str(member)] = own.searched.shared
@@ -48,21 +61,22 @@ def refit(formula: Formula, rows: Dataset, study: StudyDescription) -> Refitted:
 
 
 def fit_model(
-    cases: list[Dataset], advice: Advice, study: StudyDescription
+    cases: list[Dataset], predicted: Predicted, advice: Advice, study: StudyDescription
 ) -> tuple[Model, list[str]]:
     """The model, and the references of the plug-ins in it."""
 
-    def refit_on_all(members: pd.DataFrame, data: Dataset) -> Refitted:
-        all_rows = data.take(np.arange(len(data.labels)))  # forgets a given split
-        return refit(Formula.from_table(members), all_rows, study)
+    def refit_on_all(members: pd.DataFrame, case: int) -> Refitted:
+        all_rows = cases[case].take(np.arange(len(cases[case].labels)))  # forgets a given split
+        choices = choices_in([each for each in predicted if each[0].case == case])
+        return refit(Formula.from_table(members), all_rows, study, choices)
 
     data = cases[0]
-    refitted = refit_on_all(advice.members, data)
+    refitted = refit_on_all(advice.members, 0)
     classifier: Blend | TwoBlends = refitted.blend
     parts = refitted.parts
     if telling := study.table.notes["telling"]:
         data = cases[-1]
-        for_known = refit_on_all(advice.known_members, data)
+        for_known = refit_on_all(advice.known_members, len(cases) - 1)
         classifier = TwoBlends(Known.of(data.table, **telling), for_known.blend, refitted.blend)
         parts = list(dict.fromkeys([*parts, *for_known.parts]))
 
@@ -76,3 +90,35 @@ def fit_model(
         classifier,
     )
     return model, [part.reference for part in parts if part.is_plugin]
+
+
+def choices_in(predicted: Predicted, fold: int | None = None) -> Choices:
+    """Those of all folds, or only those of the fold with this number."""
+    choices = defaultdict(list)
+    for origin, predictions in predicted:
+        numbers = np.unique(predictions.columns.get("fold", []))
+        records = predictions.record["folds"].get(DEFAULT_DECODER, [])
+        for number, record in zip(numbers, records, strict=False):
+            if record["chosen"] and fold in (None, number):
+                choices[origin.method].append(record["chosen"])
+    return choices
+
+
+def typical(choices: list[dict[str, Any]], recipe: Recipe) -> dict[str, Any]:
+    """Each parameter's median over some folds, or its commonest value if it is no number."""
+    parameters = {}
+    for name, offered in recipe.tuning.search.items() if recipe.tuning and choices else ():
+        values = [choice[name] for choice in choices]
+        if Axis(name, offered).is_range:
+            parameters[name] = median_low(values)
+        else:  # by their JSON, as which they were stored
+            counts = Counter(map(json.dumps, values))
+            times_chosen = [counts[json.dumps(value)] for value in offered]
+            parameters[name] = offered[np.argmax(times_chosen)]
+    return parameters
+
+
+def _at_most(size: int | None, rows: Dataset, seed: int) -> Dataset:
+    if size is None or size >= len(rows.labels):
+        return rows
+    return rows.take(stratified_sample(rows.labels, size, seed, at_least=1))

@@ -47,9 +47,7 @@ def use_style(for_a_paper: bool = True) -> None:
         "text.parse_math": False,  # a $ in a label is a $
         "svg.fonttype": "none",
         "svg.hashsalt": "rrlearn",
-        "pdf.fonttype": 42
-        if for_a_paper
-        else 3,  # publishers want TrueType, which is slow to embed
+        "pdf.fonttype": 42 if for_a_paper else 3,  # publishers want TrueType, which is slow
         "font.sans-serif": ["DejaVu Sans", "Verdana"],
         "grid.color": GRID,
     }

@@ -32,6 +32,10 @@ def methods_paragraph(findings: Findings, words: Words) -> str:
         *_training(study, words),
         *_weights(study),
     ]
+    if study.standings:
+        sentences.append(
+            "All methods ran on the first fold, and only the most promising on the others."
+        )
     if study.recommends:
         sentences.append(
             "We calibrated each method by temperature scaling, and blended them by greedy "

@@ -24,7 +24,7 @@ from rrlearn.report.sections.research import (
     guide,
     questions,
 )
-from rrlearn.report.sections.table import binarizing, candidates, importance, probabilities
+from rrlearn.report.sections.table import binarizing, budget, candidates, importance, probabilities
 from rrlearn.report.words import Words
 from rrlearn.study.description import StudyDescription
 
@@ -37,6 +37,7 @@ OPENING_SECTIONS: dict[str, Section] = {
 }
 TABLE_SECTIONS: dict[str, Section] = {
     "The candidates": candidates.section,
+    "The race": budget.section,
     "Does binarizing help?": binarizing.section,
     "The probabilities": probabilities.section,
     "Which columns matter": importance.section,

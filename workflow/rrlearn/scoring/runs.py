@@ -17,6 +17,8 @@ from rrlearn.study.names import MethodId
 
 TIE = 1e-5  # probabilities that differ by a smaller share are tied
 
+Predicted = list[tuple[Origin, Predictions]]
+
 
 @dataclass(frozen=True)
 class Run(Scored):
@@ -93,7 +95,7 @@ class Runs(NamedTuple):
     rules: dict[MethodId, list[Description]]  # of the first fold, for the methods that have any
 
     @classmethod
-    def of(cls, data: Dataset, predicted: list[tuple[Origin, Predictions]]) -> "Runs":
+    def of(cls, data: Dataset, predicted: Predicted) -> "Runs":
         """The methods come in the order given, each followed by its other decoders."""
         parts: dict[MethodId, dict[int, list[Predictions]]] = defaultdict(lambda: defaultdict(list))
         rules = {}

@@ -12,7 +12,10 @@ from rrlearn.study.recipe import Part, Recipe
 from rrlearn.study.sources import Size
 from rrlearn.tuning.settings import Tuning
 
+START_SECONDS = 5.5  # for Snakemake, the plan and the libraries
+JOB_SECONDS = 0.12  # what any job takes
 TERM_SECONDS = 2.5e-6  # to find and weigh a term of a text
+SCORE_SECONDS = 3e-8  # for one binary model to score one row
 LINE_SEARCH_TRIES = 8  # for each parameter
 PREDICTING = 0.2  # the time to predict a fold, as a share of that to fit it
 STORED_COPIES = 3  # of binary models: as fitted, as pickled, and those of earlier folds packed
@@ -43,25 +46,37 @@ def fold_cost(recipe: Recipe, size: Size) -> FoldCost:
         )
 
     seconds, mem_mb = to_fit(size.train_rows)
+    seconds += SCORE_SECONDS * models * size.test_rows
     if size.width.is_sparse:
-        seconds += TERM_SECONDS * size.rows * size.width.filled
+        seconds += TERM_SECONDS * size.train_rows * size.width.filled
     fits = 1
     if tuning := recipe.tuning:
         inner_fits, inner_rows = _inner_fits(tuning, size.train_rows)
-        seconds += inner_fits * to_fit(inner_rows).seconds
+        scoring = SCORE_SECONDS * models * inner_rows / 2
+        seconds += inner_fits * (to_fit(inner_rows).seconds + scoring)
         fits += inner_fits
     return FoldCost(seconds, size.mem_mb + mem_mb, models * fits)
 
 
-def decoding_seconds(recipe: Recipe, decoder: Part, size: Size) -> float:
-    """What a coupling decoder takes on one fold: any sigmoids, and a linear system for each row."""
-    seconds = (size.rows - size.train_rows) * (
-        1e-5 + 1e-7 * size.classes**2 + 1e-10 * size.classes**3
-    )
-    fit_seconds = fold_cost(replace(recipe, tuning=None), size).seconds
-    if decoder.load().calibrates != "nothing" and isinstance(recipe.untuned.learner, KernelLearner):
-        return seconds + FOLDS * fit_seconds
-    return seconds + PREDICTING * fit_seconds
+def refit_seconds(recipe: Recipe, size: Size, rows: int) -> float:
+    """To fit a method on so many rows, with the parameters that its folds have found."""
+    return fold_cost(replace(recipe, tuning=None), size.training_on(rows)).seconds
+
+
+def decoding_seconds(recipe: Recipe, part: Part, size: Size) -> float:
+    """What a further decoder takes on one fold, if it solves a linear system for each row."""
+    seconds_a_row = 1e-5 + 5e-8 * size.classes**2 + 5e-11 * size.classes**3
+    decoder = part.load()
+    has_margins = isinstance(recipe.untuned.learner, KernelLearner)
+    refits = decoder.train or decoder.calibrates == "all"
+    refits = refits or (decoder.calibrates == "margins" and has_margins)
+    fits = FOLDS if refits else PREDICTING
+    return size.test_rows * seconds_a_row + fits * refit_seconds(recipe, size, size.train_rows)
+
+
+def analysis_seconds(size: Size) -> float:
+    """To score one of a table's candidates, calibrate it, and draw its bootstrap samples."""
+    return 0.05 + size.used_rows * (5e-6 + 1e-6 * size.classes)
 
 
 def _inner_fits(tuning: Tuning, train_rows: int) -> tuple[int, float]:

@@ -40,6 +40,18 @@ class Cell(NamedTuple):
     status: Status = Status.DONE
 
 
+class Standing(NamedTuple):
+    """How a table's method did on the first fold of a race, under its best decoder."""
+
+    method: MethodId
+    loss: float  # in the study's metric
+    log_loss: float
+    is_finalist: bool  # whether it goes on to the other folds
+
+
+Standings = dict[int, list[Standing]]  # of each case that has a race, the best first
+
+
 @dataclass(frozen=True)
 class UserTable:
     """How a user's own table was read and split."""
@@ -53,6 +65,11 @@ class UserTable:
     def headline(self) -> Case:
         """The case of new rows that the table's folds stand for."""
         return self.notes["cases"][0]
+
+    @property
+    def choosing_cases(self) -> list[int]:
+        """The cases for which a part of the model is chosen. The others only test the first."""
+        return [0, len(self.notes["cases"]) - 1] if self.notes["telling"] else [0]
 
 
 @dataclass(frozen=True)
@@ -88,8 +105,16 @@ class StudyDescription:
     asked_for: MethodId | None = None  # the candidate that the config wants as that model
     budget: float | None = None  # in CPU seconds
     too_costly: tuple[MethodId, ...] = ()  # the methods that the budget left out
+    final_rows: dict[MethodId, int] = field(default_factory=dict)  # for the model, if not all
+    standings: Standings = field(default_factory=dict)
     excluded: tuple[DatasetId, ...] = ()  # by the config
     unfetched: tuple[str, ...] = ()  # the data sets that no URL gave
+
+    def finishes(self, method: MethodId, case: int = 0) -> bool:
+        """Whether a method runs on all folds of a case, and not only in its race."""
+        standings = self.standings.get(case) or self.standings.get(0, [])
+        is_out = any(each.method == method and not each.is_finalist for each in standings)
+        return not is_out or (self.asked_for is not None and method == self.asked_for.as_trained)
 
     @property
     def named_pairs(self) -> list[tuple[MethodId, MethodId]]:

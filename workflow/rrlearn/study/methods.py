@@ -1,5 +1,6 @@
 """From a method's name to its recipe, refusing what makes no sense."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from inspect import signature
 from typing import Any
@@ -82,12 +83,11 @@ def _check_parameters(recipe: Recipe) -> None:
     """Refuse an unknown parameter, and each candidate value that the learner refuses."""
     search: dict[str, list[Any]] = recipe.tuning.search if recipe.tuning else {}
     definition = resolve(recipe.learner.reference)
+    valid: Mapping[str, Any] = signature(definition).parameters
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in valid.values())
     if isinstance(definition, type) and issubclass(definition, LibraryLearner):
-        valid = dict.fromkeys(definition().estimator_class()().get_params())
+        valid = definition().estimator_class()().get_params()
         takes_any = False
-    else:
-        valid = signature(definition).parameters
-        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in valid.values())
     for name in [*recipe.params, *search]:
         if name not in valid and not takes_any:
             raise unknown("parameter", name, valid)

@@ -60,6 +60,11 @@ class MethodId:
         return self.binarization == "native"
 
     @property
+    def as_native(self) -> "MethodId":
+        """The same learner and ensemble, with one model for all classes."""
+        return MethodId(self.learner, "native", self.ensemble)
+
+    @property
     def as_trained(self) -> "MethodId":
         """The same binary models under their default decoder."""
         return self.decoded_by(DEFAULT_DECODER)

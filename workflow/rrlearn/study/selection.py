@@ -5,9 +5,9 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from rrlearn.study.budget import RunCost, tuned_alike, within_budget
+from rrlearn.study.budget import Race, RunCost, Spending, available_seconds, spend
 from rrlearn.study.checks import check_dataset_names, check_method_names
-from rrlearn.study.description import Cell, DatasetDescription, StudyDescription
+from rrlearn.study.description import Cell, DatasetDescription, Standings, StudyDescription
 from rrlearn.study.methods import check_on, recipe_of
 from rrlearn.study.names import BLEND, MethodId
 from rrlearn.study.part_names import check_ensembles, decoder_part, ensemble_label, learner_label
@@ -32,13 +32,31 @@ class Selection(NamedTuple):
     """All that runs, and the study's description if all of it finishes."""
 
     sources: list[Source]  # in the order of the description's data sets
-    combinations: list[Combination]  # in the order of its cells
+    combinations: list[Combination]
     study: StudyDescription
+    race: Race | None = None  # of a table's methods, if there is no time for all on all folds
 
     def repeats(self, source: Source) -> list[Repeat]:
         """Those that run on one of the data sets."""
         study = self.study
         return source.repeats(study.seed, study.folds, study.repeats, study.recommends)
+
+    def racing_repeats(self) -> list[Repeat]:
+        """Those whose first folds decide the race. A test file has no say in it."""
+        repeats = self.repeats(self.sources[0]) if self.race else []
+        return [
+            each
+            for each in repeats
+            if each.case in self.study.table.choosing_cases
+            and each.number == 0
+            and each.folding.n_folds
+        ]
+
+    def after_race(self, standings: Standings) -> "Selection":
+        """The study's cells are then the finalists of the headline case."""
+        study = replace(self.study, standings=standings)
+        cells = tuple(cell for cell in study.cells if study.finishes(cell.method))
+        return self._replace(study=replace(study, cells=cells))
 
 
 def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) -> Selection:
@@ -60,15 +78,20 @@ def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) ->
 
     wanted_tables = [table for table in study.tables if request.wants(table.name)]
     tables = [user_source(table, summarize(table), request) for table in wanted_tables]
-    main = builtin_sources(study) + tables
     asked_for = _asked_for(request, recipes)
     wanted = [method for method in recipes if _matches(method, config.methods)]
     too_costly = []
+    final_rows = {}
+    race = None
     if config.data and tables:
-        taken = _affordable(recipes, wanted, tables[0], request)
-        recipes = tuned_alike(recipes, taken)
+        spending = _spend(recipes, wanted, tables[0], request)
+        recipes = spending.recipes
         if config.budget or not config.methods:
-            too_costly = [method for method in wanted if method not in taken]
+            tables = [tables[0].sampled(spending.rows, study.seed)]
+            too_costly = [method for method in wanted if method not in spending.entered]
+            final_rows = spending.final_rows
+            race = spending.race
+    main = builtin_sources(study) + tables
     if asked_for:
         wanted.append(asked_for.as_trained)
         too_costly = [method for method in too_costly if method != asked_for.as_trained]
@@ -89,9 +112,13 @@ def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) ->
         raise InputError("The option 'model' is for a study of one table of your own.")
     excluded = tuple(dataset for dataset in builtin if not request.wants(dataset.name))
     narrowed = replace(
-        selection.study, asked_for=asked_for, too_costly=tuple(too_costly), excluded=excluded
+        selection.study,
+        asked_for=asked_for,
+        too_costly=tuple(too_costly),
+        final_rows=final_rows,
+        excluded=excluded,
     )
-    return selection._replace(study=narrowed)
+    return selection._replace(study=narrowed, race=race)
 
 
 def _described(request: Request, combinations: list[Combination], main: list[Source]) -> Selection:
@@ -140,23 +167,19 @@ def _asked_for(request: Request, recipes: Recipes) -> MethodId | None:
     return MethodId.parse(name)
 
 
-def _affordable(
-    recipes: Recipes, wanted: list[MethodId], source: Source, request: Request
-) -> Recipes:
+def _spend(recipes: Recipes, wanted: list[MethodId], source: Source, request: Request) -> Spending:
     """Without a budget, a method tunes alike whichever others are wanted, and so stays cached."""
     study = request.study
-    budget = request.config.budget
-    # The default budget is for each case, so that neither gets the poorer model.
-    repeats = [
-        each
-        for each in source.repeats(study.seed, study.folds, study.repeats, recommends=True)
-        if budget or each.case == 0
-    ]
+    config = request.config
+    assert source.user_table
+    parts = len(source.user_table.choosing_cases)
+    repeats = source.repeats(study.seed, study.folds, study.repeats, recommends=True)
     folds = sum(repeat.folding.n_folds or 1 for repeat in repeats)
-    cost = RunCost(source.size, folds, [decoder_part(name, request) for name in study.decoders])
-    if budget:
-        recipes = {method: recipes[method] for method in wanted}
-    return within_budget(recipes, cost, budget)
+    decoders = [decoder_part(name, request) for name in study.decoders]
+    cost = RunCost(source.size, folds / parts, decoders)
+    entering = wanted if config.budget else list(recipes)
+    available = available_seconds(recipes, cost, config.budget, parts)
+    return spend(recipes, entering, cost, available, may_sample=config.sample_rows is None)
 
 
 def _matches(method: MethodId, patterns: tuple[str, ...]) -> bool:

@@ -1,6 +1,6 @@
 """A study's data sets: their sizes, and the repeats that run on them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rrlearn.data.folds import Folding, Sample
@@ -23,6 +23,7 @@ class Size(NamedTuple):
     """The size of a data set. A job loads all `rows`, also if it trains on a sample."""
 
     rows: int
+    used_rows: int  # those of the sample, or else all
     train_rows: int  # of one fold
     columns: int
     classes: int
@@ -36,7 +37,25 @@ class Size(NamedTuple):
     @property
     def seconds_to_read(self) -> float:
         """An estimate of the time to parse it."""
-        return 1 + 2e-6 * self.rows * self.columns
+        return 0.2 + 5e-7 * self.rows * self.columns
+
+    @property
+    def seconds_to_load(self) -> float:
+        """An estimate of the time for a job to load it, once it is prepared."""
+        return 5e-8 * self.rows * self.columns
+
+    @property
+    def test_rows(self) -> int:
+        """Those of one fold."""
+        return self.used_rows - self.train_rows
+
+    def training_on(self, rows: int) -> "Size":
+        """That of a fit on so many rows, which tests on none."""
+        return self._replace(used_rows=rows, train_rows=rows)
+
+    def sampled(self, rows: int) -> "Size":
+        """With a sample of so many rows in use."""
+        return self._replace(used_rows=rows, train_rows=self.train_rows * rows // self.used_rows)
 
 
 class Repeat(NamedTuple):
@@ -58,11 +77,18 @@ class Source:
 
     id: DatasetId
     size: Size
-    sample: Sample | None  # the rows that the study uses, if not all
+    sample: Sample | None = None  # the rows that the study uses, if not all
     # Of a user's own table.
     options: TableOptions | None = None
     summary: TableSummary | None = None
     user_table: UserTable | None = None
+
+    def sampled(self, rows: int, seed: int) -> "Source":
+        """With at most so many rows in use, where 0 means all."""
+        if not 0 < rows < self.size.used_rows:
+            return self
+        sample = Sample(rows, derive_seed(seed, "sample", self.id.name))
+        return replace(self, size=self.size.sampled(rows), sample=sample)
 
     def repeats(self, seed: int, n_folds: int, n_repeats: int, recommends: bool) -> list[Repeat]:
         """A recommendation needs each case, and folds that leave a test file out."""
@@ -105,28 +131,26 @@ def builtin_source(dataset: DatasetId, request: Request) -> Source:
     if dataset.protocol not in protocols:
         raise unknown(f"protocol for {name}", dataset.protocol, protocols)
     n_train = entry.n_train if dataset.protocol == HOLD_OUT else None
-    sample = _sample(name, entry.rows, request)
-    train_rows = _train_rows(entry.rows, n_train, sample, request)
+    train_rows = _train_rows(entry.rows, n_train, request)
     width = Width.of_numbers(entry.n_columns)
-    size = Size(entry.rows, train_rows, entry.n_columns, entry.classes, width)
-    return Source(dataset, size, sample)
+    size = Size(entry.rows, entry.rows, train_rows, entry.n_columns, entry.classes, width)
+    return _as_the_study_samples(Source(dataset, size), request)
 
 
 def user_source(table: StudyTable, summary: TableSummary, request: Request) -> Source:
     """A user's own table."""
-    name = str(table.name)
     notes = summary.notes
-    sample = _sample(name, notes["rows"], request)
-    train_rows = _train_rows(notes["rows"], summary.n_train, sample, request)
+    rows = notes["rows"]
+    train_rows = _train_rows(rows, summary.n_train, request)
     width = estimate_width(summary, train_rows)
-    return Source(
-        DatasetId(name, HOLD_OUT if summary.n_train else CROSS_VALIDATION),
-        Size(notes["rows"], train_rows, len(notes["columns"]), len(notes["classes"]), width),
-        sample,
-        table.options,
-        summary,
-        UserTable(notes, table.checksums(), _credit(table), table.weight),
+    source = Source(
+        DatasetId(str(table.name), HOLD_OUT if summary.n_train else CROSS_VALIDATION),
+        Size(rows, rows, train_rows, len(notes["columns"]), len(notes["classes"]), width),
+        options=table.options,
+        summary=summary,
+        user_table=UserTable(notes, table.checksums(), _credit(table), table.weight),
     )
+    return _as_the_study_samples(source, request)
 
 
 def _credit(table: StudyTable) -> str | None:
@@ -135,14 +159,11 @@ def _credit(table: StudyTable) -> str | None:
     return "; ".join(filter(None, (table.credit, origin, licence))) or None
 
 
-def _sample(name: str, rows: int, request: Request) -> Sample | None:
+def _as_the_study_samples(source: Source, request: Request) -> Source:
     caps = request.study.sample_rows
-    cap = caps.get(name, 0) if isinstance(caps, dict) else caps
-    if not 0 < cap < rows:
-        return None
-    return Sample(cap, derive_seed(request.study.seed, "sample", name))
+    cap = caps.get(source.id.name, 0) if isinstance(caps, dict) else caps
+    return source.sampled(cap, request.study.seed)
 
 
-def _train_rows(rows: int, n_train: int | None, sample: Sample | None, request: Request) -> int:
-    train_rows = n_train or rows - rows // request.study.folds
-    return train_rows * sample.size // rows if sample else train_rows
+def _train_rows(rows: int, n_train: int | None, request: Request) -> int:
+    return n_train or rows - rows // request.study.folds

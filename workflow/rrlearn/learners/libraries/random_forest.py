@@ -33,6 +33,7 @@ class RandomForest(LibraryLearner):
     label = Label("random forest")
     scale = None
     row_share = 0.632  # of the distinct rows, in a bootstrap sample
+    seconds_a_split = 2.5e-7  # of a row by a column, for the estimate
 
     def estimator_class(self) -> type:
         from sklearn.ensemble import RandomForestClassifier
@@ -42,7 +43,11 @@ class RandomForest(LibraryLearner):
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         trees = self.params.get("n_estimators", 100)
-        seconds_a_tree = 1.4e-3 + rows * (1e-6 + 3e-8 * classes + 2.4e-7 * sqrt(width.features))
+        if width.is_sparse:  # where the trees grow deep
+            a_row = 1.2e-8 * rows**0.3 * sqrt(width.features)
+        else:
+            a_row = self.seconds_a_split * sqrt(width.features)
+        seconds_a_tree = 1.1e-3 + rows * (4e-7 + 2.5e-8 * classes + a_row)
         nodes = 2 * self.row_share * rows  # each row may get a leaf of its own
         bytes_a_node = 64 + 8 * classes
         return Cost(seconds=trees * seconds_a_tree, mem_mb=trees * nodes * bytes_a_node / 2**20)

@@ -107,11 +107,10 @@ class XGBoost(LibraryLearner):
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         ensembles = score_width(classes)
         if width.is_sparse:
-            trees = rows * (3e-5 + 2e-5 * width.filled)
+            splits = 7e-6 * rows * width.filled
         else:
-            trees = rows * (3e-7 * width.filled + 1e-5 * sqrt(width.features))
-        # The more classes there are, the smaller are each one's trees.
-        seconds = ensembles**0.75 * (2e-2 + trees)
+            splits = 2e-4 * sqrt(rows * width.columns)
+        seconds = ensembles * (1.6e-3 + 1.8e-5 * rows + splits)
         return Cost(seconds=seconds, mem_mb=0.2 * ensembles)
 
 

@@ -16,9 +16,10 @@ from rrlearn.evaluation import timings as timing
 from rrlearn.evaluation.predictions import Predictions
 from rrlearn.metrics.display import load_metric
 from rrlearn.models.file import save_model
-from rrlearn.pipeline.commands import OneFile
+from rrlearn.pipeline.commands import OneFile, plain
 from rrlearn.pipeline.steps.training import load_folds
 from rrlearn.recommend.importance import measure_importance
+from rrlearn.recommend.race import run_races
 from rrlearn.recommend.recommend import Advice, recommend
 from rrlearn.recommend.refit import fit_model
 from rrlearn.report.folder import Files, replace_report, with_record
@@ -28,8 +29,9 @@ from rrlearn.report.sections import answer
 from rrlearn.report.words import Words
 from rrlearn.scoring.frames import load_frame, load_tables, save_frame, save_tables, with_dataset
 from rrlearn.scoring.pairs import Pair
-from rrlearn.scoring.runs import Runs
+from rrlearn.scoring.runs import Predicted, Runs
 from rrlearn.scoring.score import Scores, score
+from rrlearn.study.budget import Race
 from rrlearn.study.description import DatasetDescription, Origin, StudyDescription
 from rrlearn.study.names import DatasetId
 from rrlearn.study.recipe import Recipes
@@ -80,6 +82,21 @@ def score_dataset(
 
 
 @validate_call
+def race_methods(
+    datasets: list[Path],
+    predictions: list[Path],
+    standings: OneFile,
+    origins: list[Origin],
+    metric: str,
+    race: Race,
+) -> None:
+    """Store which of a table's methods go on after the first fold, in each case that chooses."""
+    cases = list(map(Dataset.load, datasets))
+    by_case = run_races(cases, _load_predictions(predictions, origins, cases), metric, race)
+    storage.write(standings, {}, {"standings": plain(by_case)})
+
+
+@validate_call
 def recommend_model(
     datasets: list[Path],
     folds: OneFile,
@@ -90,11 +107,11 @@ def recommend_model(
 ) -> None:
     """Store the `Advice` on a user's table, with the model."""
     cases = list(map(Dataset.load, datasets))
-    tables = recommend(cases, _load_predictions(predictions, origins, cases), study)
-    save_model(advice / MODEL, *fit_model(cases, tables, study))
-    importance = measure_importance(
-        cases[0], load_folds(folds, cases[0])[-1], tables.members, study
-    )
+    predicted = _load_predictions(predictions, origins, cases)
+    tables = recommend(cases, predicted, study)
+    save_model(advice / MODEL, *fit_model(cases, predicted, tables, study))
+    last_fold = load_folds(folds, cases[0])[-1]
+    importance = measure_importance(cases[0], last_fold, predicted, tables.members, study)
     save_tables(advice, replace(tables, importance=importance))
 
 
@@ -141,9 +158,7 @@ def renew_reference(page: OneFile, reference: OneFile) -> None:
     write_bytes(reference, text.encode())
 
 
-def _load_predictions(
-    paths: list[Path], origins: list[Origin], cases: list[Dataset]
-) -> list[tuple[Origin, Predictions]]:
+def _load_predictions(paths: list[Path], origins: list[Origin], cases: list[Dataset]) -> Predicted:
     checksums = [data.checksum() for data in cases]
     predicted = []
     for path, origin in zip(paths, origins, strict=True):

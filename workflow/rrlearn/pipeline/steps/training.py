@@ -31,11 +31,11 @@ def train(
     recipe: Recipe,
     seed: int,
     provenance: Provenance,
-    only_fold: int | None = None,
+    only_folds: list[int] | None = None,
 ) -> None:
     """Store a method's predictions, and its binary models."""
     data = Dataset.load(dataset)
-    evaluation = evaluate(data, load_folds(folds, data, only_fold), recipe, seed)
+    evaluation = evaluate(data, load_folds(folds, data, only_folds), recipe, seed)
     pickles.write(models, evaluation.models)
     evaluation.predictions.save(predictions, provenance.as_stored(recipe))
 
@@ -51,16 +51,16 @@ def apply_decoders(
     seed: int,
     provenance: Provenance,
     decoders: dict[str, Part],
-    only_fold: int | None = None,
+    only_folds: list[int] | None = None,
 ) -> None:
     """Store what the models of `train` predict under other decoders."""
     data = Dataset.load(dataset)
     evaluation = Evaluation(Predictions.load(trained), pickles.read(models))
-    decoded = decode(data, load_folds(folds, data, only_fold), recipe, seed, evaluation, decoders)
+    decoded = decode(data, load_folds(folds, data, only_folds), recipe, seed, evaluation, decoders)
     decoded.save(predictions, provenance.as_stored(recipe, decoders=decoders))
 
 
-def load_folds(path: Path, data: Dataset, only: int | None = None) -> list[Fold]:
-    """The folds that `build_folds` stored, or only the one of that number."""
+def load_folds(path: Path, data: Dataset, only: list[int] | None = None) -> list[Fold]:
+    """The folds that `build_folds` stored, or only those with these numbers."""
     columns, _ = storage.read(path)
-    return [fold for fold in data.folds(columns["fold"]) if only in (None, fold.number)]
+    return [fold for fold in data.folds(columns["fold"]) if not only or fold.number in only]

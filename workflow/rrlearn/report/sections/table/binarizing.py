@@ -11,24 +11,32 @@ from rrlearn.report.words import Words
 from rrlearn.stats.verdicts import Outcome
 
 ANSWERS = {
-    Outcome.BETTER: "Binarizing helps this table.",
-    Outcome.WORSE: "Binarizing does not help this table.",
-    Outcome.EQUIVALENT: "Binarizing makes no difference to this table.",
-    Outcome.UNDECIDED: "These rows cannot tell whether binarizing helps.",
+    Outcome.BETTER: "Binarizing helps {} on this table.",
+    Outcome.WORSE: "Binarizing harms {} on this table.",
+    Outcome.EQUIVALENT: "Binarizing makes no difference to {} on this table.",
+    Outcome.UNDECIDED: "These rows cannot tell whether binarizing helps {}.",
 }
 
 
 def headline(findings: Findings, words: Words) -> Iterator[str]:
-    """The best binarized method against the best baseline, if both kinds ran."""
+    """The best learner that ran both ways, and the best method of each kind."""
     table = _with_leads(findings, words)
-    if table.empty or not table["second"].iloc[0].is_native:
-        yield "Whether binarizing helps is open, since not both kinds of method ran."
-        return
     scale = Scale(words.metric)
-    row = table.iloc[0]
-    yield ANSWERS[row["outcome"]]
-    rival = f"the best baseline, {words.method(row['second'])}"
-    yield f"The best binarized method, {words.method(row['first'])}, is {scale.gap(row, rival)}."
+    losses = findings.candidates.set_index("method")["loss"]
+    rows = [row for _, row in table.iterrows() if row["second"].is_native]
+    both_ways = [row for row in rows if row["first"].as_native == row["second"]]
+    best = min(
+        both_ways, key=lambda row: sorted(losses[[row["first"], row["second"]]]), default=None
+    )
+    if best is None:
+        yield "Whether binarizing helps is open, since no learner ran all folds in both ways."
+    else:
+        yield ANSWERS[best["outcome"]].format(words.learner_with_ensemble(best["second"]))
+        gap = scale.gap(best, words.method(best["second"]))
+        yield f"The binarized form, {words.method(best['first'])}, is {gap}."
+    if rows and rows[0] is not best:
+        gap = scale.gap(rows[0], f"the best baseline, {words.method(rows[0]['second'])}")
+        yield f"The best binarized method, {words.method(rows[0]['first'])}, is {gap}."
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:

@@ -59,9 +59,14 @@ def grounds(findings: Findings) -> Iterator[str]:
 
 
 def doubts(findings: Findings) -> Iterator[str]:
-    """What flatters the figure, and what the rows could not estimate."""
+    """What biases the figure, and what the rows could not estimate."""
     yield from findings.study.table.notes["doubts"]
     (size,) = findings.sizes.itertuples()
+    if size.rows < size.all_rows:
+        yield (
+            f"The scores are from a sample of {size.rows:,} of the {size.all_rows:,} rows. The "
+            "saved model may do much better, as far as it has learnt from more."
+        )
     if size.untested_classes:
         classes = listed((f"“{name}”" for name in size.untested_classes), 5)
         yield f"How well the model finds {classes} cannot be estimated, since no fold tested that."

@@ -12,10 +12,9 @@ from rrlearn.report.blocks import Block, Caution, Chart, Lead, Link, Listing
 from rrlearn.report.scale import Scale
 from rrlearn.report.sections import reading
 from rrlearn.report.sections.data import untrained_classes
-from rrlearn.report.sections.table import binarizing, expected, probabilities
+from rrlearn.report.sections.table import binarizing, budget, expected, probabilities
 from rrlearn.report.words import Words, counted, listed, whole_percents
 from rrlearn.stats.verdicts import Outcome
-from rrlearn.study.description import StudyDescription
 from rrlearn.study.names import DEFAULT_DECODER, HOLD_OUT, MAJORITY
 
 
@@ -35,7 +34,8 @@ def answer(findings: Findings, words: Words) -> Iterator[Block]:
     yield " ".join([*_best_single(findings, table, words), *binarizing.headline(findings, words)])
     yield probabilities.trust(findings, words)
     yield _chart(table, words)
-    yield from left_out(findings.study, words)
+    if spent := " ".join(budget.in_short(findings.study, words)):
+        yield spent
 
 
 def _how_to_predict(findings: Findings) -> Iterator[Block]:
@@ -71,16 +71,6 @@ def _chart(table: pd.DataFrame, words: Words) -> Chart:
             caption += f" Always guessing the majority class gives {scale.text(score)}."
             table = others
     return Chart("answer", caption, partial(charts.scores, table, scale.axis, words))
-
-
-def left_out(study: StudyDescription, words: Words) -> Iterator[str]:
-    """A sentence on the methods that did not run, if there are any."""
-    if study.too_costly:
-        budget = (
-            f"the budget of {study.budget:,g} CPU seconds" if study.budget else "the default budget"
-        )
-        names = listed(map(words.method, study.too_costly), len(study.too_costly))
-        yield f"Not tried, for {budget} or for their memory: {names}. A larger budget tries more."
 
 
 def _lead(findings: Findings, words: Words) -> str:
@@ -124,10 +114,9 @@ def _grounds(findings: Findings, table: pd.DataFrame, words: Words) -> Iterator[
             f"In cross-validation its {words.metric.label} was {measured}. Its expected score is "
             f"corrected for the luck of being picked from {counted(len(table), 'candidate')}."
         )
-    yield (
-        f"The tested models learnt from about {counted(saved.fold_rows, 'row')}. The one in "
-        f"model.rrl learnt from all {saved.all_rows:,}, so it may well do better."
-    )
+    if findings.study.standings and findings.study.datasets[0].id.protocol != HOLD_OUT:
+        yield "The first fold decided the race, so the expected score rests on the others."
+    yield from budget.training_rows(findings, words)
 
 
 def _best_single(findings: Findings, table: pd.DataFrame, words: Words) -> Iterator[str]:
@@ -148,7 +137,7 @@ def _doubts(findings: Findings) -> Iterator[str]:
     """What must stand beside the recommendation."""
     yield from expected.doubts(findings)
     outcomes = findings.candidates.set_index("method")["outcome"]
-    if not any(method.is_native and method != MAJORITY for method in outcomes.index):
+    if not any(method.is_native and method != MAJORITY for method in findings.study.recipes):
         yield (
             "No baseline ran, so a method that does not binarize, such as a random forest, may "
             "well do better."
