@@ -1,19 +1,19 @@
 import numpy as np
 import pytest
-from scipy.optimize import minimize
+from scipy.optimize import LinearConstraint, minimize
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.preprocessing import normalize, scale
+from sklearn.preprocessing import scale
 from sklearn.svm import SVC, LinearSVC
 
 from helpers import dataset, noisy, recipe
-from rrlearn import RLSClassifier
+from rrlearn import RLSClassifier, SVMClassifier
 from rrlearn.evaluation.fit import fit
 from rrlearn.learners.base import Problems, make_entries, offsets
-from rrlearn.learners.kernels.crammer_singer import crammer_singer
+from rrlearn.learners.kernels import crammer_singer
 from rrlearn.learners.kernels.rlsc import RLSC
-from rrlearn.learners.kernels.row_cache import KernelSource, open_cache
 from rrlearn.learners.kernels.svm import SVM
 from rrlearn.multiclass.base import Task
 from rrlearn.multiclass.code import Code
@@ -36,9 +36,10 @@ def test_one_vs_all_svm_equals_scikit_learns():
     assert margins("svm.one_vs_all.none", C=3, gamma=0.2) == pytest.approx(expected, abs=5e-3)
 
 
-def test_single_queries_score_as_all_do():
-    trainer = SVM(C=3).prepare(DATA)
-    models = fit_code(Task(trainer, DATA, make_entries(y)[::2], 4, 0), Code.all_pairs(4))
+@pytest.mark.parametrize(("learner", "flips"), [(SVM(C=3), [False]), (RLSC(), [False, True])])
+def test_single_queries_score_as_all_do(learner, flips):
+    trainer = learner.prepare(DATA)
+    models = fit_code(Task(trainer, DATA, make_entries(y)[::2], 4, 0), Code.all_pairs(4), flips)
     rows = np.arange(len(y))
     expected = models.weights @ trainer.view + models.bias
     assert models.score_all(trainer.view, rows)[:, :, 0] == pytest.approx(expected)
@@ -118,46 +119,91 @@ def test_the_leave_one_out_formula_equals_refitting():
         assert by_formula.score(*query) == pytest.approx(refitted.score(*query))
 
 
-def solve(gram, labels, n_classes):
-    buffer = np.empty(len(gram), np.float32)
-    source = KernelSource(gram.astype(np.float32), np.empty((0, 0)), 1.0, buffer)
-    cache = open_cache(source, np.arange(len(gram), dtype=np.uint32))
-    return crammer_singer(cache, labels, np.ones(len(labels)), n_classes, np.ones(1, np.uint64))
+def crammer_singer_objectives(models, points, labels, costs, gamma):
+    """The primal and the dual one, with a kernel in float64. Their gap bounds both errors."""
+    weights = models.weights.toarray()
+    own = np.eye(len(weights))[labels].T
+    assert (weights <= costs * own).all()
+    assert weights.sum(axis=0) == pytest.approx(0, abs=1e-9 * np.max(costs))
+    outputs = weights @ (rbf_kernel(points, gamma=gamma) + 1)
+    half_norm = (weights * outputs).sum() / 2
+    hinges = (outputs + 1 - own).max(axis=0) - (outputs * own).sum(axis=0)
+    return half_norm + (costs * hinges).sum(), (weights * own).sum() - half_norm
 
 
-def test_crammer_singer_reaches_a_general_solvers_optimum():
-    labels, gram = y[:16], rbf_kernel(scale(X[:16]), gamma=0.2)
-    own = np.eye(4)[labels].T
+@pytest.mark.parametrize("C", [1, 1000])
+def test_crammer_singer_reaches_a_general_solvers_optimum(C):
+    labels, points = y[:16], scale(X[:16])
+    gram, own = rbf_kernel(points, gamma=0.01) + 1, np.eye(4)[labels].T
 
     def negated_dual(flat):
-        weights = flat.reshape(4, 16)
-        return (weights * (1 - own)).sum() + (weights * (weights @ (gram + 1))).sum() / 2
+        """Of the weights over C, and itself over C."""
+        outputs = C * (flat.reshape(4, 16) @ gram).ravel()
+        return flat @ (outputs / 2 - own.ravel()), outputs - own.ravel()
 
     reference = minimize(
         negated_dual,
         np.zeros(64),
+        jac=True,
         bounds=[(None, bound) for bound in own.ravel()],
-        constraints={"type": "eq", "fun": lambda flat: flat.reshape(4, 16).sum(axis=0)},
+        constraints=LinearConstraint(np.tile(np.eye(16), 4), 0, 0),
         tol=1e-10,
+        options={"maxiter": 1000},
     )
-    assert negated_dual(solve(gram, labels, 4)) == pytest.approx(reference.fun, rel=1e-3)
+    trainer = SVM(C=C, gamma=0.01).prepare(dataset(X[:16], labels))
+    models = trainer.fit(Problems.single(make_entries(labels), 0, 4))
+    objectives = crammer_singer_objectives(models, points, labels, C, 0.01)
+    assert objectives == pytest.approx([-C * reference.fun] * 2, rel=1e-3)
 
 
-def test_crammer_singer_with_a_linear_kernel_equals_liblinears():
-    Z = normalize(scale(X))  # so that the kernel's diagonal is 1, as the solver assumes
-    reference = LinearSVC(multi_class="crammer_singer", tol=1e-8, max_iter=10**6).fit(Z, y)
-    extended = np.column_stack([Z, np.ones(len(Z))])
-
-    def primal(weights):
-        outputs = extended @ weights.T
-        worst = (outputs + 1 - np.eye(4)[y]).max(axis=1) - outputs[np.arange(len(y)), y]
-        return (weights**2).sum() / 2 + worst.sum()
-
-    optimum = primal(np.column_stack([reference.coef_, reference.intercept_]))
-    # The solver stops at a duality gap of a thousandth.
-    assert primal(solve(Z @ Z.T, y, 4) @ extended) == pytest.approx(optimum, rel=1e-3)
+def test_crammer_singer_equals_liblinears_on_the_kernels_features():
+    eigenvalues, vectors = np.linalg.eigh(rbf_kernel(scale(X), gamma=0.05))
+    features = vectors * np.sqrt(eigenvalues.clip(0))
+    reference = LinearSVC(C=30, multi_class="crammer_singer", max_iter=10**5, random_state=0)
+    expected = reference.fit(features, y).decision_function(features)
+    trainer = SVM(C=30, gamma=0.05).prepare(DATA)
+    models = trainer.fit(Problems.single(make_entries(y), 0, 4))
+    assert models.score_all(trainer.view, np.arange(len(y)))[0] == pytest.approx(expected, abs=0.02)
 
 
-def test_a_gram_matrix_that_would_not_fit_is_refused():
-    with pytest.raises(ValueError, match="Up to 114 rows would fit"):
+@pytest.mark.parametrize("gram_mb", [3000, 0.1])
+def test_crammer_singer_closes_its_gap_at_high_costs_on_overlapping_classes(gram_mb):
+    features = X[:, :2].round(1)  # so that some rows are equal
+    weights, costs = 1.0 + y % 2, [4096, 0.01, 64]
+    trainer = SVM(gamma=0.5, gram_mb=gram_mb).prepare(dataset(features, y))
+    path = trainer.fit_path(Problems.single(make_entries(y, weights), 0, 4), costs)
+    for C, models in zip(costs, path, strict=True):
+        primal, dual = crammer_singer_objectives(models, scale(features), y, C * weights, 0.5)
+        assert primal - dual < 2e-3 * primal  # the solver's kernel is in float32
+        assert models.unconverged() == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "search", "n_models"),
+    [
+        ("svm.native.none", None, 1),
+        ("svm.native.bagging", None, 10),
+        ("svm.native.none", {"gamma": [0.1, 0.2]}, 1),
+    ],
+)
+def test_a_solver_that_gives_up_says_so(name, search, n_models, monkeypatch):
+    monkeypatch.setattr(crammer_singer, "MAX_SWEEPS", 1)
+    classifier, _ = fit(recipe(name, search=search, scope="each"), DATA, 0)
+    assert sum(models.unconverged() for models in classifier.parts()) == n_models
+
+
+def test_boosting_counts_the_rounds_that_gave_up(monkeypatch):
+    monkeypatch.setattr(crammer_singer, "MAX_SWEEPS", 1)
+    (boosted,) = fit(recipe("svm.native.boosting"), DATA, 0).classifier.parts()
+    assert boosted.unconverged() == len(boosted.models) > 1
+
+
+def test_an_svm_that_gives_up_warns():
+    with pytest.warns(ConvergenceWarning, match="gave up on 1 of"):
+        SVMClassifier(C=1e12, gamma=1).fit(X[:30, :1], np.arange(30) % 2)
+
+
+def test_a_gram_mb_that_holds_no_krylov_space_is_refused():
+    RLSC().check(250_000)
+    with pytest.raises(ValueError, match="need a gram_mb of 1,"):
         RLSClassifier(gram_mb=0.1).fit(X, y)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
@@ -27,6 +28,22 @@ def test_a_round_robin_has_scikit_learns_votes():
     reference = OneVsOneClassifier(KNeighborsClassifier()).fit(SCALED[:200], y[:200])
     votes = reference.decision_function(SCALED).round()
     assert (classifier.scores(numeric_table(X)).round() == votes).all()
+
+
+@pytest.mark.parametrize("name", ["double_round_robin.none", "round_robin.bagging", "native.none"])
+@pytest.mark.parametrize("n_neighbors", [4, 70])
+def test_a_tie_goes_to_a_models_earlier_row(name, n_neighbors):
+    coarse = dataset(X[:120, :2].round(), y[:120])
+    classifier, _ = fit(recipe(f"knn.{name}", {"n_neighbors": n_neighbors}), coarse, 0)
+    (models,) = classifier.parts()
+    view, rows = models.view(coarse.table), np.arange(120)
+    for model, scores in enumerate(models.score_all(view, rows)):
+        own = models.entries[models.start[model] : models.start[model + 1]]
+        nearest = own[cdist(view, view[own["row"]]).argsort(kind="stable")[:, :n_neighbors]]
+        votes = (np.eye(models.n_classes)[nearest["label"]] * nearest["weight"][..., None]).sum(1)
+        shares = votes / votes.sum(axis=1, keepdims=True)
+        assert (scores == (np.diff(shares) if models.n_classes == 2 else shares)).all()
+        assert (models.score(view, np.full(120, model), rows[::-1]) == scores[::-1]).all()
 
 
 def test_a_problem_with_few_rows_asks_them_all():

@@ -50,7 +50,11 @@ def own_ensemble(**settings):
         ({"methods": ["ripper.native.none"]}, {}, "ripper.native.none.*two classes"),
         ({"methods": ["xgboost.native.boosting"]}, {}, "xgboost.native.boosting"),
         ({"methods": ["c45.complete_code.none"], "datasets": ["abalone"]}, {}, "on abalone"),
-        ({"methods": ["rlsc.native.none"], "datasets": ["shuttle"]}, {}, "rows would fit"),
+        (
+            {"methods": ["rlsc.native.none"], "learners": {"rlsc": {"params": {"gram_mb": 0.01}}}},
+            {},
+            "need a gram_mb",
+        ),
         ({"methods": ["c45.native.none"], "decoders": ["dag"]}, {}, "suits none"),
         ({"learners": {"c45": {"params": {"confidenc": 1}}}}, {}, "Did you mean 'confidence'"),
         (

@@ -203,6 +203,9 @@ class BoostedModels(Models):
         models = self.models.join([part.models for part in others])
         return type(self)(models, np.vstack(members), self.n_classes)
 
+    def unconverged(self) -> int:
+        return self.models.unconverged()
+
     def sizes(self) -> np.ndarray | None:
         sizes = self.models.sizes()
         if sizes is None:

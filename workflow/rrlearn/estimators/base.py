@@ -1,5 +1,6 @@
 """What makes a `Method` a scikit-learn classifier."""
 
+import warnings
 from abc import ABCMeta, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
@@ -197,6 +199,9 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
             method = self._tuned(method, data, seed)
             task = Task.of(method.learner.prepare(data), data, seed, n_jobs)
             self.classifier_ = method.fit(task)
+        if unconverged := sum(models.unconverged() for models in self.classifier_.parts()):
+            message = f"The solver gave up on {unconverged} of the models. Regularize them more."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
     def _has_fixed_sides(self) -> bool:
         """Whether each model inside has one class as its label 1, and all others as 0."""

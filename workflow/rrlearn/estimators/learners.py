@@ -211,7 +211,8 @@ class RLSClassifier(MethodClassifier):
     gamma : float or None, default=None
         The γ of the kernel exp(−γ‖x − x′‖²). None means 1 / the number of encoded columns.
     gram_mb : float, default=3000
-        The largest Gram matrix to accept, in MB. It takes 8 bytes for each pair of training rows.
+        The largest Gram matrix to hold, in MB. It takes 8 bytes for each pair of training rows.
+        Beyond that, an iterative solver keeps the kernel values that fit, and recomputes the rest.
 
     Attributes
     ----------

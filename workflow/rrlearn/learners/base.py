@@ -118,6 +118,10 @@ class Models(ABC):
         """Each model's number of rules and of conditions, shape (models, 2), if it has such."""
         return None
 
+    def unconverged(self) -> int:
+        """The number of models whose solver gave up. A model that was loaded from a file says 0."""
+        return 0
+
     def describe(self, model: int, columns: Sequence[Column], classes: Sequence[str]) -> list[str]:
         """One model as lines of text, if it can be read."""
         return []

@@ -71,9 +71,9 @@ class CacheLocator:
         return "kernel"  # numba adds the module's and the function's name, which suffice
 
 
-def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+def compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile on first use, free of the GIL, and keep the machine code on disk."""
-    kernel: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    kernel: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     settings: Any = numba.config
     usual_locators = settings.CACHE_LOCATOR_CLASSES
     settings.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
@@ -84,6 +84,11 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
         cache.save_overload = partial(_save, cache.save_overload, Path(cache.cache_path))
     settings.CACHE_LOCATOR_CLASSES = usual_locators
     return kernel
+
+
+def compiled_sums(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile with leave to reorder sums, as BLAS does. A dot product vectorizes only so."""
+    return compiled(function, fastmath={"reassoc", "contract"})
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -62,6 +62,9 @@ class MixedModels(Models):
         sizes = [size for part in self.parts if (size := part.sizes()) is not None]
         return np.vstack(sizes)[self.places] if sizes else None
 
+    def unconverged(self) -> int:
+        return sum(part.unconverged() for part in self.parts)
+
     def describe(self, model: int, columns: Sequence[Column], classes: Sequence[str]) -> list[str]:
         (part,), (model_in_part,) = self._locate(np.array([model]))
         return self.parts[part].describe(model_in_part, columns, classes)

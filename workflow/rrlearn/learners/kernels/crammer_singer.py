@@ -1,97 +1,155 @@
 """Crammer and Singer's multi-class SVM, by coordinate ascent on its dual.
 
-The kernel gets 1 added, which stands in for a bias.
+The kernel gets 1 added, which stands in for a bias. Plain ascent needs sweeps in proportion to C,
+and with momentum about to its square root. Most rows soon settle at their bounds, so each round
+sweeps only a working set of the others, and then updates the gradients of all.
 """
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from rrlearn.learners.kernels.row_cache import RowCache, kernel_row
+from rrlearn.learners.kernels.row_cache import KernelSource, RowCache, kernel_row, open_cache
 from rrlearn.support.jit import compiled, inlined, random_below
 
 DUALITY_GAP = 1e-3  # between the primal and the dual objective, relative to the primal
-MAX_SWEEPS = 2000
-MAX_CHANGES_A_ROW = 600  # each change of a weight costs a pass over the rows
-GREED = 0.3  # a sweep skips the rows under this share of the last sweep's worst violation
-OWN_KERNEL = 2  # between a row and itself, with the 1 that is added
+MAX_SWEEPS = 100_000  # which only an extreme C comes near
+PROGRESS = 0.2  # a round cuts its working set's gap to this share
+MIN_BOUND_ROWS = 100  # that a working set holds beside the free ones
+SWEEPS_A_CHECK = 4
+CURVATURE = 3  # along a weight it is 2, but full steps would make the momentum unstable
 MIN_STEP = 1e-12  # a smaller change of a weight is not worth a pass over the rows
 
 
-@compiled
-def crammer_singer(
-    cache: RowCache, labels: np.ndarray, costs: np.ndarray, n_classes: int, random: np.ndarray
-) -> np.ndarray:
-    """Solve the dual problem one row at a time, in random order.
+class Dual(NamedTuple):
+    """A problem and its current solution."""
 
-    A large C makes this slow, so it also stops after a fixed amount of work. `costs` has each row's
-    C. It gives each row's weight in each class's function, with shape (classes, rows).
+    labels: np.ndarray
+    costs: np.ndarray  # each row's C, which bounds its own class's weight; the others' bound is 0
+    weights: np.ndarray  # (classes, rows); those of a row sum to 0
+    gradients: np.ndarray  # each class's function on each row, plus 1 unless it is the row's own
+
+
+def crammer_singer(
+    source: KernelSource, entries: np.ndarray, n_classes: int, costs: np.ndarray, seed: int
+) -> Iterator[tuple[np.ndarray, bool]]:
+    """For each of some rising values of C, the weights and whether they have converged."""
+    rows = np.ascontiguousarray(entries["row"])
+    labels = entries["label"].astype(np.int64)
+    margins = (labels != np.arange(n_classes)[:, None]).astype(float)
+    weights, gradients = np.zeros_like(margins), margins.copy()
+    random = np.array([seed], np.uint64)
+    for cost in costs:
+        dual = Dual(labels, cost * entries["weight"], weights, gradients)
+        sweeps_left = MAX_SWEEPS
+        while True:
+            gaps, slacks = _standing(dual)
+            objective = -(weights * (gradients + margins)).sum() / 2
+            converged = gaps.sum() <= DUALITY_GAP * (objective + gaps.sum())
+            if converged or not sweeps_left:
+                break
+            n_free = np.isinf(slacks).sum()
+            size = n_free + n_free // 4 + MIN_BOUND_ROWS
+            chosen = np.sort(np.argsort(slacks, kind="stable")[:size])
+            working = Dual(*(array.take(chosen, axis=-1) for array in dual))
+            # Below the tolerance, since the other rows add to the gap.
+            target = max(PROGRESS * gaps[chosen].sum(), 0.7 * DUALITY_GAP * objective)
+            cache = open_cache(source, rows[chosen])
+            sweeps_left -= _ascend(cache, working, target, sweeps_left, random)
+            _adopt(open_cache(source, rows), dual, chosen, working.weights)
+        yield weights.copy(), converged
+
+
+@compiled
+def _ascend(cache: RowCache, dual: Dual, target: float, max_sweeps: int, random: np.ndarray) -> int:
+    """Solve for one row at a time, in random order, until the gap is at the target.
+
+    A sweep's moves are kept apart, and the next starts with a share of them: Nesterov's momentum.
+    The result is the number of sweeps.
     """
-    n_rows = len(labels)
-    weights = np.zeros((n_classes, n_rows))
-    outputs = np.zeros((n_classes, n_rows))  # each class's function on each row, kept current
-    order = np.arange(n_rows)
-    wanted = np.empty(n_classes)  # a row's best weights without constraints, less their bounds
-    threshold = 0.0
-    changes = 0
-    for _ in range(MAX_SWEEPS):
-        worst = 0.0
-        for position in range(n_rows):
-            other = position + random_below(random, n_rows - position)
+    labels, costs, weights, gradients = dual
+    moves = np.zeros(weights.shape)
+    gradient_moves = np.zeros(weights.shape, np.float32)
+    order = np.arange(len(labels))
+    wanted = np.empty(len(weights))  # a row's best weights without constraints, less their bounds
+    streak = 0
+    for sweep in range(1, max_sweeps + 1):
+        agreement = 0.0  # of the steps with the whole move
+        for position in range(len(order)):
+            other = position + random_below(random, len(order) - position)
             order[position], order[other] = order[other], order[position]
             row = order[position]
-            steepest = -np.inf
-            flattest = np.inf  # among the weights that can rise
-            for label in range(n_classes):
-                bound = costs[row] if label == labels[row] else 0.0
-                gradient = outputs[label, row] + (label != labels[row])
-                steepest = max(steepest, gradient)
-                flattest = min(flattest, gradient if weights[label, row] < bound else np.inf)
-                wanted[label] = weights[label, row] - gradient / OWN_KERNEL - bound
-            violation = steepest - flattest
-            worst = max(worst, violation)
-            if violation <= threshold:
-                continue
-
+            for label in range(len(wanted)):
+                gradient = gradients[label, row] + gradient_moves[label, row]
+                wanted[label] = weights[label, row] + moves[label, row] - gradient / CURVATURE
+            wanted[labels[row]] -= costs[row]
             shift = _water_level(wanted, costs[row])  # makes the row's weights sum to 0
-            for label in range(n_classes):
-                bound = costs[row] if label == labels[row] else 0.0
-                weight = min(wanted[label] - shift, 0.0) + bound
-                step = weight - weights[label, row]
+            kernel = kernel_row(cache, row)
+            for label in range(len(wanted)):
+                weight = min(wanted[label] - shift, 0.0) + costs[row] * (label == labels[row])
+                move = weight - weights[label, row]
+                step = move - moves[label, row]
+                weights[label, row], moves[label, row] = weight, move
+                agreement += step * move
                 if abs(step) > MIN_STEP:
-                    weights[label, row] = weight
-                    _add_kernel(outputs[label], step, kernel_row(cache, row))
-                    changes += 1
-        if changes > MAX_CHANGES_A_ROW * n_rows or _converged(weights, outputs, labels, costs):
-            break
-        threshold = GREED * worst
-    return weights
+                    _add_kernel(gradient_moves, label, np.float32(step), kernel)
+
+        # Once the steps oppose the momentum, it starts anew (O'Donoghue and Candès 2015).
+        streak = streak + 1 if agreement > 0 else 0
+        momentum = streak / (streak + 3)
+        for label in range(len(wanted)):
+            for row in range(len(order)):
+                gradients[label, row] += gradient_moves[label, row]
+                gradient_moves[label, row] *= momentum
+                moves[label, row] *= momentum
+        if sweep % SWEEPS_A_CHECK == 0 and _standing(dual)[0].sum() <= target:
+            return sweep
+    return max_sweeps
 
 
 @compiled
-def _add_kernel(outputs: np.ndarray, weight: float, kernel: np.ndarray) -> None:
-    for row in range(len(outputs)):
-        outputs[row] += weight * kernel[row] + weight
+def _adopt(cache: RowCache, dual: Dual, rows: np.ndarray, weights: np.ndarray) -> None:
+    """Give some rows new weights. This is in float64, so a round's rounding errors never add up."""
+    for place, row in enumerate(rows):
+        for label in range(len(weights)):
+            change = weights[label, place] - dual.weights[label, row]
+            if change != 0:
+                dual.weights[label, row] = weights[label, place]
+                _add_kernel(dual.gradients, label, change, kernel_row(cache, row))
 
 
 @inlined
-def _converged(
-    weights: np.ndarray, outputs: np.ndarray, labels: np.ndarray, costs: np.ndarray
-) -> bool:
-    norm = loss = own_weights = 0.0
-    for row in range(len(labels)):
-        own = labels[row]
-        hinge = 0.0
-        for label in range(len(weights)):
-            norm += weights[label, row] * outputs[label, row]
-            margin = 0.0 if label == own else 1.0
-            hinge = max(hinge, margin + outputs[label, row] - outputs[own, row])
-        loss += costs[row] * hinge
-        own_weights += weights[own, row]
-    primal = norm / 2 + loss
-    gap = norm + loss - own_weights
-    return gap <= DUALITY_GAP * primal
+def _add_kernel(outputs: np.ndarray, label: int, weight: float, kernel: np.ndarray) -> None:
+    for row in range(len(kernel)):
+        outputs[label, row] += weight * kernel[row] + weight
 
 
 @compiled
+def _standing(dual: Dual) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's part of the duality gap, and the slack by which its weights stay at their bounds.
+
+    A row is free if two weights are below their bounds. Its slack is then minus infinity.
+    """
+    gaps = np.zeros(len(dual.labels))
+    slacks = np.empty(len(dual.labels))
+    for row, own in enumerate(dual.labels):
+        below_bound = at_bound = -np.inf  # the largest gradient of such weights
+        n_below = 0
+        for label in range(len(dual.weights)):
+            weight, gradient = dual.weights[label, row], dual.gradients[label, row]
+            gaps[row] += weight * gradient
+            if weight < dual.costs[row] * (label == own):
+                below_bound = max(below_bound, gradient)
+                n_below += 1
+            else:
+                at_bound = max(at_bound, gradient)
+        gaps[row] += dual.costs[row] * (max(below_bound, at_bound) - dual.gradients[own, row])
+        slacks[row] = -np.inf if n_below > 1 else below_bound - at_bound
+    return gaps, slacks
+
+
+@inlined
 def _water_level(values: np.ndarray, total: float) -> float:
     """The level at which the values below it fall short of it by `total` in all."""
     level = np.inf

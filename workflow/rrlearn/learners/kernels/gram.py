@@ -1,7 +1,7 @@
 """The RBF kernel, and models as weights on the training rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import InitVar, dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -20,6 +20,8 @@ BLOCK_ROWS = 128  # of a kernel matrix, finished while they are in the processor
 MIN_EXPONENT = -100  # keeps products clear of denormal numbers, which are a hundred times slower
 VIEW_FLOATS = 2**24  # kernel values that a prediction holds at one time
 SUM_ROWS = 256  # scored together, so that their kernel values stay in the processor's cache
+MIN_DENSE_OUTPUTS = 8
+MIN_DENSITY = 0.2
 UNUSED = -1
 
 
@@ -87,11 +89,28 @@ def sparse_distances(points: sparse.csr_array, others: sparse.csr_array) -> np.n
     return distances.clip(0, out=distances)
 
 
+def block_of(
+    matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, precision: type
+) -> np.ndarray:
+    """A copy of some rows and columns."""
+    block: np.ndarray = np.empty((len(rows), len(columns)), precision)
+    _gather(matrix, np.ascontiguousarray(rows), np.ascontiguousarray(columns), block)
+    return block
+
+
+@compiled
+def _gather(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, block: np.ndarray) -> None:
+    for row in range(len(rows)):
+        for column in range(len(columns)):
+            block[row, column] = matrix[rows[row], columns[column]]
+
+
 class Expansion(NamedTuple):
     """One output of a model: the training rows whose kernels it sums, and their weights."""
 
     rows: np.ndarray
     weights: np.ndarray
+    converged: bool = True
 
 
 @stored("kernel_expansions")
@@ -107,6 +126,10 @@ class KernelExpansions(Models):
     weights: sparse.csr_array  # (models × width, training rows)
     bias: np.ndarray  # (models, width)
     output: str
+    n_unconverged: InitVar[int] = 0  # no field, so that a saved model does not hold it
+
+    def __post_init__(self, n_unconverged: int) -> None:
+        vars(self)["n_unconverged"] = n_unconverged
 
     @classmethod
     def of(cls, kernel: Kernel, outputs: list[Expansion], bias: np.ndarray, loss: str) -> Self:
@@ -115,7 +138,8 @@ class KernelExpansions(Models):
         weights = np.concatenate([output.weights for output in outputs])
         start = offsets([len(output.rows) for output in outputs])
         matrix = sparse.csr_array((weights, rows, start), shape=(len(outputs), kernel.n_points))
-        return cls(kernel, matrix, bias, loss)
+        converged = np.reshape([output.converged for output in outputs], bias.shape).all(axis=1)
+        return cls(kernel, matrix, bias, loss, int((~converged).sum()))
 
     @property
     def chunk_rows(self) -> int:  # type: ignore[override]
@@ -142,7 +166,12 @@ class KernelExpansions(Models):
     def join(self, others: Sequence[Self]) -> Self:
         parts = [self, *others]
         weights = sparse.vstack([part.weights for part in parts], format="csr")
-        return replace(self, weights=weights, bias=np.concatenate([part.bias for part in parts]))
+        bias = np.concatenate([part.bias for part in parts])
+        n_unconverged = sum(part.unconverged() for part in parts)
+        return replace(self, weights=weights, bias=bias, n_unconverged=n_unconverged)
+
+    def unconverged(self) -> int:
+        return vars(self).get("n_unconverged", 0)
 
     def _sums(self, view: np.ndarray | None, rows: np.ndarray, start: np.ndarray) -> np.ndarray:
         """For the outputs of this stretch of `weights.indptr`, with shape (outputs, rows)."""
@@ -151,15 +180,32 @@ class KernelExpansions(Models):
         weights = self.weights.data[own].copy()  # a loaded model's are read-only
         start = (start - start[0]).astype(np.int64)
         if view is not None:
-            return _weighted_sums(view, rows.astype(np.uint32), support, weights, start)
+            return _sums_over(view, rows.astype(np.uint32), support, weights, start)
         needed, support = np.unique(support, return_inverse=True)
         kernel = replace(self.kernel, points=self.kernel.points[needed])
         sums = []
         for begin in range(0, len(rows), self.chunk_rows):
             view = kernel.against(self.kernel.points[rows[begin : begin + self.chunk_rows]])
             places = np.arange(view.shape[1], dtype=np.uint32)
-            sums.append(_weighted_sums(view, places, support, weights, start))
+            sums.append(_sums_over(view, places, support, weights, start))
         return np.hstack(sums)
+
+
+def _sums_over(
+    view: np.ndarray, rows: np.ndarray, support: np.ndarray, weights: np.ndarray, start: np.ndarray
+) -> np.ndarray:
+    """`_weighted_sums`, by a matrix product where several outputs weigh much the same rows."""
+    n_outputs = len(start) - 1
+    is_used = np.bincount(support, minlength=len(view)) > 0
+    used = np.flatnonzero(is_used)
+    if n_outputs < MIN_DENSE_OUTPUTS or len(support) < MIN_DENSITY * n_outputs * len(used):
+        return _weighted_sums(view, rows, support, weights, start)
+    dense = sparse.csr_array((weights, support, start), (n_outputs, len(view))).toarray()
+    sums = np.zeros((n_outputs, len(rows)))
+    for begin in range(0, len(used), BLOCK_ROWS):
+        block = used[begin : begin + BLOCK_ROWS]
+        sums += dense[:, block] @ block_of(view, block, rows, np.float64)
+    return sums
 
 
 @compiled

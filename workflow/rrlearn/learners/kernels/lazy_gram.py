@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rrlearn.learners.kernels.gram import Kernel
-from rrlearn.support.jit import compiled
+from rrlearn.learners.kernels.gram import Kernel, block_of
+
+# Keeps a factor's products clear of denormal numbers, which are very slow on some processors.
+MIN_FLOAT32_VALUE = 1e-12
 
 
 @dataclass
@@ -16,7 +18,12 @@ class LazyGram:
     """
 
     kernel: Kernel
+    room: float  # in bytes
     matrix: np.ndarray | None = None
+
+    def has_room_for(self, n_rows: int) -> bool:
+        """Whether it may make the matrix of this many rows."""
+        return 8 * n_rows**2 <= self.room
 
     def whole(self) -> np.ndarray:
         """The Gram matrix, which is kept from now on."""
@@ -27,27 +34,23 @@ class LazyGram:
     def among(self, rows: np.ndarray, precision: type = np.float64) -> np.ndarray:
         """A new matrix with the kernel among some training rows."""
         if self.matrix is None:
-            return self._on(rows).gram().astype(precision, copy=False)
-        return _copy(self.matrix, rows, rows, precision)
+            return _rounded(self._on(rows).gram(), precision)
+        return _rounded(block_of(self.matrix, rows, rows, precision), precision)
 
-    def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    def between(
+        self, rows: np.ndarray, columns: np.ndarray, precision: type = np.float64
+    ) -> np.ndarray:
         """A new matrix with the kernel between some training rows and others."""
         if self.matrix is None:
-            return self._on(rows).against(self.kernel.points[columns])
-        return _copy(self.matrix, rows, columns, np.float64)
+            return _rounded(self._on(rows).against(self.kernel.points[columns]), precision)
+        return _rounded(block_of(self.matrix, rows, columns, precision), precision)
 
     def _on(self, rows: np.ndarray) -> Kernel:
         return replace(self.kernel, points=self.kernel.points[rows])
 
 
-def _copy(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, precision: type) -> np.ndarray:
-    block: np.ndarray = np.empty((len(rows), len(columns)), precision)
-    _gather(matrix, np.ascontiguousarray(rows), np.ascontiguousarray(columns), block)
-    return block
-
-
-@compiled
-def _gather(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, block: np.ndarray) -> None:
-    for row in range(len(rows)):
-        for column in range(len(columns)):
-            block[row, column] = matrix[rows[row], columns[column]]
+def _rounded(block: np.ndarray, precision: type) -> np.ndarray:
+    if precision is np.float64:
+        return block
+    block = block.astype(precision, copy=False)
+    return np.maximum(block, MIN_FLOAT32_VALUE, out=block)

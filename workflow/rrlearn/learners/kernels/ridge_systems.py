@@ -2,20 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import repeat
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
+from scipy.linalg import lapack
 
 from rrlearn.learners.base import POSITIVE, Problems, score_width
-from rrlearn.learners.kernels.gram import Expansion
+from rrlearn.learners.kernels.gram import Expansion, block_of
+from rrlearn.learners.kernels.lanczos import block_lanczos, span
 from rrlearn.learners.kernels.lazy_gram import LazyGram
+from rrlearn.learners.kernels.panels import Panels
 from rrlearn.support.errors import InputError
 
 # On a path, a system is solved in float32, at twice the speed, if its condition is at most this.
 FLOAT32_CONDITION = 1e6
 # Below this many rows, factorizing a block again is quicker than keeping track of it.
 MIN_SHARED_ROWS = 200
+# A Krylov space is tried if factorizing takes this many operations, and as long as this many steps.
+MIN_KRYLOV_FLOPS = 3e9
+MIN_KRYLOV_STEPS = 20
+MAX_KRYLOV_OUTPUTS = 64  # that share one space
+MAX_ROUNDING = 2e-3  # of a residual, by estimate
+BASIS_SHARE = 1 / 3  # of the room; the rest is for the kernel's values
 
 
 class System(NamedTuple):
@@ -67,20 +78,66 @@ def solve_paths(
 
     by_ridge: list[dict[int, Expansion]] = [{} for _ in ridges]
     for family in families.values():
-        if len(family) == 1:
-            paths = _solve_alone(gram, family[0], ridges)
+        if len(family) > 1 and gram.has_room_for(gram.kernel.n_points):
+            paths = [_solve_by_blocks(gram, family, ridges, in_largest_class)]
         else:
-            paths = _solve_by_blocks(gram, family, ridges, in_largest_class)
-        for solutions, found in zip(by_ridge, paths, strict=True):
-            solutions |= found
+            paths = [_solve_alone(gram, system, ridges) for system in family]
+        for path in paths:
+            for solutions, found in zip(by_ridge, path, strict=True):
+                solutions |= found
     return [[solutions[output] for output in sorted(solutions)] for solutions in by_ridge]
 
 
 def _solve_alone(
     gram: LazyGram, system: System, ridges: Sequence[float]
 ) -> Iterator[dict[int, Expansion]]:
-    for factor in factors(gram, system, ridges):
-        yield _by_output(system.outputs, system.rows, solve(factor, system.targets))
+    """From a Krylov space where that pays. The ridges that it leaves unsolved are factorized."""
+    weights = np.empty((len(ridges), *system.targets.shape))
+    converged = np.zeros(weights.shape[:2], bool)
+    if max_vectors := _krylov_size(gram, system, len(ridges)):
+        weights, converged = _iterate(gram, system, ridges, max_vectors)
+    if gram.has_room_for(len(system.rows)):
+        left = np.flatnonzero(~converged.all(axis=1))
+        for at, factor in zip(
+            left, factors(gram, system, [ridges[at] for at in left]), strict=True
+        ):
+            weights[at], converged[at] = solve(factor, system.targets), True
+    for own, flags in zip(weights, converged, strict=True):
+        expansions = map(Expansion, repeat(system.rows), own, flags)
+        yield dict(zip(system.outputs, expansions, strict=True))
+
+
+def _krylov_size(gram: LazyGram, system: System, n_ridges: int) -> int:
+    """As many vectors as fit, and as take no longer than factorizing. Or 0, if that is too few."""
+    n_rows = len(system.rows)
+    fitting = min(int(BASIS_SHARE * gram.room / (4 * n_rows)), n_rows)
+    if not gram.has_room_for(n_rows):
+        return fitting
+    flops = max(n_ridges, 2) * n_rows**3 / 3  # a lone ridge is factorized in float64, at half speed
+    size = min(fitting, int(flops / (3 * n_rows**2)))
+    pays = flops >= MIN_KRYLOV_FLOPS and size >= MIN_KRYLOV_STEPS * len(span(system.targets))
+    return size if pays else 0
+
+
+def _iterate(
+    gram: LazyGram, system: System, ridges: Sequence[float], max_vectors: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """With S the roots of the row weights, solve (S K S + ridge · I) u = S y. Then a is S u."""
+    panels = Panels(gram, system.rows, room=(1 - BASIS_SHARE) * gram.room)
+    scale = system.row_weights.mean()  # so that the entries of S K S are of order 1
+    roots = np.sqrt(system.row_weights / scale)
+
+    def times(vectors: np.ndarray) -> np.ndarray:
+        return panels.times((vectors * roots).astype(vectors.dtype)) * roots
+
+    groups = np.array_split(system.targets, ceil(len(system.targets) / MAX_KRYLOV_OUTPUTS))
+    shifts = np.divide(ridges, scale)
+    solved = [block_lanczos(times, targets * roots, shifts, max_vectors) for targets in groups]
+    solutions, converged = (np.concatenate(each, axis=1) for each in zip(*solved, strict=True))
+    weights = solutions * roots
+    # Under a tiny ridge, the weights magnify float32's rounding, which the iteration cannot see.
+    rounding = np.finfo(np.float32).eps * np.linalg.norm(weights, axis=2)
+    return weights, converged & (rounding <= MAX_ROUNDING)
 
 
 def _solve_by_blocks(
@@ -93,30 +150,32 @@ def _solve_by_blocks(
     head_targets = np.vstack([each.targets for each in heads])
     sections = np.cumsum([len(each.outputs) for each in heads[:-1]])
     other_rows = np.unique(np.concatenate([tail.rows for tail in tails]))
+    places = [np.searchsorted(other_rows, tail.rows) for tail in tails]
     between = gram.between(other_rows, head.rows).T
 
     for ridge, factor in zip(ridges, factors(gram, head, ridges), strict=True):
         links = _substitute(factor, between)
         forward = _substitute(factor, head_targets.T)
+        explained, offsets = links.T @ links, np.hsplit(links.T @ forward, sections)
         tail_weights = []
-        for tail, own in zip(tails, np.hsplit(forward, sections), strict=True):
-            link = links[:, np.searchsorted(other_rows, tail.rows)]
-            complement = gram.among(tail.rows) - link.T @ link
+        spread = np.zeros((len(other_rows), len(head_targets)))  # the tails' weights, side by side
+        for tail, at, offset, own in zip(
+            tails, places, offsets, np.hsplit(spread, sections), strict=True
+        ):
+            complement = gram.among(tail.rows) - block_of(explained, at, at, np.float64)
             complement[np.diag_indices_from(complement)] += ridge / tail.row_weights
-            weights = np.linalg.solve(complement, tail.targets.T - link.T @ own)
-            own -= link @ weights
+            weights = np.linalg.solve(complement, tail.targets.T - offset[at])
+            own[at] = weights
             tail_weights.append(weights)
+        forward -= links @ spread
         head_weights = np.hsplit(_substitute(factor, forward, transposed=True), sections)
 
         found: dict[int, Expansion] = {}
         for tail, *weights_by_block in zip(tails, head_weights, tail_weights, strict=True):
             rows = np.concatenate([head.rows, tail.rows])
-            found |= _by_output(tail.outputs, rows, np.vstack(weights_by_block).T)
+            for output, weights in zip(tail.outputs, np.vstack(weights_by_block).T, strict=True):
+                found[output] = Expansion(rows, weights)
         yield found
-
-
-def _by_output(outputs: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> dict[int, Expansion]:
-    return {output: Expansion(rows, own) for output, own in zip(outputs, weights, strict=True)}
 
 
 def factors(gram: LazyGram, system: System, ridges: Sequence[float]) -> Iterator[np.ndarray]:
@@ -138,7 +197,7 @@ def factors(gram: LazyGram, system: System, ridges: Sequence[float]) -> Iterator
 def _cholesky(gram: np.ndarray, ridge: float, row_weights: np.ndarray) -> np.ndarray:
     """Factorize in place."""
     gram.flat[:: len(gram) + 1] += ridge / row_weights
-    (factorize,) = linalg.get_lapack_funcs(["potrf"], [gram])
+    factorize = lapack.spotrf if gram.dtype == np.float32 else lapack.dpotrf
     # The transpose is in Fortran's order, so LAPACK needs no copy.
     factor, failed = factorize(gram.T, lower=True, overwrite_a=True, clean=False)
     if failed:
@@ -148,7 +207,7 @@ def _cholesky(gram: np.ndarray, ridge: float, row_weights: np.ndarray) -> np.nda
 
 def solve(factor: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """The weights for targets of shape (outputs, rows), in the same shape."""
-    (solver,) = linalg.get_lapack_funcs(["potrs"], [factor])
+    solver = lapack.spotrs if factor.dtype == np.float32 else lapack.dpotrs
     weights, _ = solver(factor, targets.T, lower=True)
     return weights.T.astype(float)
 

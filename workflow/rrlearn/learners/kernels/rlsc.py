@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -24,11 +25,12 @@ from rrlearn.support.unkeyed import Label, estimate
 FLOATS_PER_MB = 2**20 // 8
 # From this many ridges on, one eigendecomposition is faster than an inverse for each.
 EIGEN_RIDGES = 8
+MIN_KRYLOV_FLOATS = 1500  # of `gram_mb` for each row, which gives the space 1,000 vectors
 
 
 @dataclass(frozen=True, kw_only=True)
 class RLSC(KernelLearner):
-    """Kernel ridge regression on targets of ±1. It refuses a Gram matrix above `gram_mb`."""
+    """Kernel ridge regression on targets of ±1. It needs no whole Gram matrix."""
 
     ridge: float = 1.0  # Rifkin and Klautau's λℓ
 
@@ -42,13 +44,12 @@ class RLSC(KernelLearner):
         require("ridge", self.ridge, above=0)
 
     def check(self, n_rows: int) -> None:
-        gram_mb = n_rows**2 / FLOATS_PER_MB
-        if gram_mb > self.gram_mb:
-            most_rows = int((self.gram_mb * FLOATS_PER_MB) ** 0.5)
+        # Either the Gram matrix or a Krylov space must fit.
+        needed_mb = n_rows * min(n_rows, MIN_KRYLOV_FLOATS) / FLOATS_PER_MB
+        if needed_mb > self.gram_mb:
             raise InputError(
-                f"The Gram matrix of {n_rows:,} training rows needs {gram_mb:,.0f} MB, and gram_mb "
-                f"is {self.gram_mb:,.0f}. Up to {most_rows:,} rows would fit. Raise gram_mb, "
-                "or choose another learner."
+                f"{n_rows:,} training rows need a gram_mb of {ceil(needed_mb):,}, and it is "
+                f"{self.gram_mb:,g}. Raise it, or choose another learner."
             )
 
     def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
@@ -57,10 +58,15 @@ class RLSC(KernelLearner):
         in_largest_class = data.labels == np.bincount(data.labels).argmax()
         if previous and previous.kernel.gamma == kernel.gamma:
             return _Trainer(self, kernel, previous.gram, in_largest_class)
-        return _Trainer(self, kernel, LazyGram(kernel), in_largest_class)
+        return _Trainer(self, kernel, LazyGram(kernel, self.gram_mb * 2**20), in_largest_class)
 
     def leaving_one_out(self, trainer: Any) -> Trainer:
         """A trainer whose binary models score each training row as if they had not seen it."""
+        if not trainer.gram.has_room_for(trainer.kernel.n_points):
+            raise InputError(
+                f"Leaving one out needs the Gram matrix of {trainer.kernel.n_points:,} rows, which "
+                "exceeds gram_mb. Raise that, or tune with folds or on fewer rows."
+            )
         return _LeaveOneOut(self, trainer.kernel, trainer.gram, trainer.in_largest_class)
 
     @estimate
@@ -83,8 +89,8 @@ class _Trainer(Trainer):
     shares_work = True
 
     @property
-    def view(self) -> np.ndarray:
-        return self.gram.whole()
+    def view(self) -> np.ndarray | None:
+        return self.gram.whole() if self.gram.has_room_for(self.kernel.n_points) else None
 
     def fit(self, problems: Problems) -> Models:
         return self.fit_path(problems, [self.learner.ridge])[0]
@@ -106,10 +112,10 @@ class _LeaveOneOut(_Trainer):
     """Row i's leave-one-out margin is yᵢ − aᵢ / Gᵢᵢ."""
 
     def fit_path(self, problems: Problems, values: Sequence[float]) -> list[Models]:
-        margins = np.empty((len(values), len(problems.seeds), len(self.view)))
+        margins = np.empty((len(values), len(problems.seeds), self.kernel.n_points))
         invert = self._by_eigenvalues if len(values) >= EIGEN_RIDGES else self._by_factors
         for system in systems_of(problems):
-            to_all_rows = self.view[system.rows]
+            to_all_rows = self.gram.whole()[system.rows]
             for table, inverse in zip(margins, invert(system, values), strict=True):
                 own = inverse.weights @ to_all_rows  # right for the rows that it never saw
                 own[:, system.rows] = system.targets - inverse.weights / inverse.diagonal

@@ -1,6 +1,6 @@
 """The support vector machine: the standard one for two classes, Crammer and Singer's for more."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,7 @@ from rrlearn.learners.kernels.gram import (
     sparse_distances,
 )
 from rrlearn.learners.kernels.rbf_rows import by_column, distance_matrix, to_kernel
-from rrlearn.learners.kernels.row_cache import KernelSource, open_cache
+from rrlearn.learners.kernels.row_cache import KernelSource
 from rrlearn.learners.kernels.svm_solver import solve_paths
 from rrlearn.support.errors import require
 from rrlearn.support.unkeyed import Label, estimate
@@ -115,11 +115,13 @@ class _Trainer(Trainer):
 
     def fit_path(self, problems: Problems, values: Sequence[float]) -> list[Models]:
         source = self._source(largest=np.diff(problems.start).max())
-        if problems.n_classes > 2:
-            return [self._fit_single_machines(source, problems, cost) for cost in values]
         costs, place_of_value = np.unique(np.array(values, float), return_inverse=True)
-        weights, biases = solve_paths(source, problems.entries, problems.start, costs)
-        return [self._expansions(problems, weights[at], biases[at]) for at in place_of_value]
+        if problems.n_classes > 2:
+            path = list(self._single_machines(source, problems, costs))
+        else:
+            solved = solve_paths(source, problems.entries, problems.start, costs)
+            path = [self._expansions(problems, *each) for each in zip(*solved, strict=True)]
+        return [path[at] for at in place_of_value]
 
     def _source(self, largest: int) -> KernelSource:
         """With a cache for problems of up to `largest` rows. Each thread gets its own."""
@@ -134,25 +136,31 @@ class _Trainer(Trainer):
             gram = np.empty((0, 0), np.float32)
         return KernelSource(gram, points, self.kernel.gamma, np.empty(room, np.float32))
 
-    def _expansions(self, problems: Problems, weights: np.ndarray, bias: np.ndarray) -> Models:
+    def _expansions(
+        self, problems: Problems, weights: np.ndarray, bias: np.ndarray, unconverged: int
+    ) -> Models:
         is_support = weights != 0
         start = offsets(is_support)[problems.start]
         matrix = sparse.csr_array(
             (weights[is_support], problems.entries["row"][is_support], start),
             shape=(len(bias), self.kernel.n_points),
         )
-        return KernelExpansions(self.kernel, matrix, bias[:, None], "hinge")
+        return KernelExpansions(self.kernel, matrix, bias[:, None], "hinge", int(unconverged))
 
-    def _fit_single_machines(self, source: KernelSource, problems: Problems, cost: float) -> Models:
-        outputs = []
-        bias = []
-        for entries, seed in zip(problems.each(), problems.seeds, strict=True):
-            cache = open_cache(source, np.ascontiguousarray(entries["row"]))
-            labels = entries["label"].astype(np.int64)
-            costs = cost * entries["weight"]
-            weights = crammer_singer(cache, labels, costs, problems.n_classes, np.array([seed]))
-            for class_weights in weights:
-                support = class_weights != 0
-                outputs.append(Expansion(entries["row"][support], class_weights[support]))
-            bias.append(weights.sum(axis=1))  # from the 1 that is added to the kernel
-        return KernelExpansions.of(self.kernel, outputs, np.array(bias), "hinge")
+    def _single_machines(
+        self, source: KernelSource, problems: Problems, costs: np.ndarray
+    ) -> Iterator[Models]:
+        each = list(problems.each())
+        paths = [
+            crammer_singer(source, entries, problems.n_classes, costs, seed)
+            for entries, seed in zip(each, problems.seeds, strict=True)
+        ]
+        for solutions in zip(*paths, strict=True):
+            outputs = [
+                Expansion(entries["row"][own != 0], own[own != 0], converged)
+                for entries, (weights, converged) in zip(each, solutions, strict=True)
+                for own in weights
+            ]
+            # From the 1 that is added to the kernel.
+            bias = np.array([weights.sum(axis=1) for weights, _ in solutions])
+            yield KernelExpansions.of(self.kernel, outputs, bias, "hinge")

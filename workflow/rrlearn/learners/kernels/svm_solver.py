@@ -44,13 +44,15 @@ class _Standing(NamedTuple):
 @compiled
 def solve_paths(
     source: KernelSource, entries: np.ndarray, start: np.ndarray, costs: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Solve each of a batch of binary problems for each of some rising values of C.
 
-    It gives the weights, of shape (costs, entries), and the biases, of shape (costs, problems).
+    It gives the weights, of shape (costs, entries), the biases, of shape (costs, problems), and
+    for each C the number of problems on which it gave up.
     """
     weights = np.empty((len(costs), len(entries)))
     biases = np.empty((len(costs), len(start) - 1))
+    unconverged = np.zeros(len(costs), np.int64)
     largest = min(len(entries), smo.MAX_ROWS)
     buffer = np.empty(largest * largest, np.float32)
     cache = open_cache(source, _rows_of(entries[start[0] : start[1]]))
@@ -63,10 +65,12 @@ def solve_paths(
             if index:
                 _warm_start(dual, own, costs[index] / costs[index - 1])
             _set_bounds(dual, own, costs[index])
-            biases[index, problem] = _solve(cache, dual, buffer)
+            standing = _solve(cache, dual, buffer)
+            biases[index, problem] = _bias(standing)
+            unconverged[index] += standing.top - standing.bottom >= TOLERANCE
             for place in range(len(own)):
                 weights[index, start[problem] + place] = dual.weights[place]
-    return weights, biases
+    return weights, biases, unconverged
 
 
 @compiled
@@ -121,8 +125,8 @@ def _set_bounds(dual: Dual, entries: np.ndarray, cost: float) -> None:
 
 
 @compiled
-def _solve(cache: RowCache, dual: Dual, buffer: np.ndarray) -> float:
-    """Optimize the weights in place, and give the bias."""
+def _solve(cache: RowCache, dual: Dual, buffer: np.ndarray) -> _Standing:
+    """Optimize the weights in place."""
     total_steps = 0
     standing = _standing(dual)
     while standing.top - standing.bottom >= TOLERANCE and total_steps < MAX_STEPS:
@@ -139,7 +143,11 @@ def _solve(cache: RowCache, dual: Dual, buffer: np.ndarray) -> float:
                 dual.weights[place] = working.weights[index]
                 _subtract(dual.residuals, change, kernel_row(cache, np.int64(place)))
         standing = _standing(dual)
+    return standing
 
+
+@inlined
+def _bias(standing: _Standing) -> float:
     if standing.n_free:
         return standing.free_residual / standing.n_free
     if np.isinf(standing.bottom):  # all rows are positive
