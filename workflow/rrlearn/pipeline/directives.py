@@ -13,7 +13,7 @@ from rrlearn.support.files import PACKAGE
 TINY_SECONDS = 20  # shorter jobs share a cluster job
 SNAKEMAKE_MB = 600  # for the two that run within a cluster job, and for the fork server
 START_MINUTES = 3  # that a cluster job gets for starting and compiling
-SLOW_NODE = 5  # how many times the estimate a cluster job may take
+SLOW_NODE = 15  # how many times the estimate a cluster job may take
 
 
 class Directives:

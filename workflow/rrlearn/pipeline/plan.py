@@ -24,7 +24,7 @@ from rrlearn.pipeline.report_jobs import (
 )
 from rrlearn.pipeline.training_jobs import has_first_fold, plan_timings, plan_training
 from rrlearn.report.record import LastRun, ReportRecord, StoredPredictions
-from rrlearn.study.budget import Race
+from rrlearn.study.budget import OVERRUN, Race
 from rrlearn.study.cost import START_SECONDS
 from rrlearn.study.description import Cell, Standing, Standings, Status, StudyDescription
 from rrlearn.study.names import DatasetId, MethodId
@@ -35,8 +35,6 @@ from rrlearn.study.sources import Repeat, Source, dataset_id
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.tables.summary import TableSummary
-
-BEYOND_BUDGET = 1.2  # an estimate within this factor is no reason for a warning
 
 Trained = dict[tuple[DatasetId, MethodId], Predicting]  # the jobs of each cell
 
@@ -78,7 +76,7 @@ class Plan:
             left_out = ", ".join(map(str, study.too_costly))
             lines.append(f"Left out for the budget, or for their memory: {left_out}.")
         needed = START_SECONDS + sum(job.seconds for job in self.jobs)
-        if study.budget and needed > BEYOND_BUDGET * study.budget:
+        if study.budget and needed > (1 + OVERRUN) * study.budget:
             lines.append(
                 f"Warning: the least that can run takes about {needed:,.0f} CPU seconds, which is "
                 "more than the budget."

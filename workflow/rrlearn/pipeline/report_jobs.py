@@ -7,7 +7,13 @@ from rrlearn.parts import METRICS
 from rrlearn.pipeline.commands import plain
 from rrlearn.pipeline.jobs import Job, folder_name, path_safe
 from rrlearn.report.record import ReportRecord
-from rrlearn.study.cost import JOB_SECONDS, analysis_seconds, fold_cost, refit_seconds
+from rrlearn.study.cost import (
+    JOB_SECONDS,
+    REPORT_SECONDS,
+    analysis_seconds,
+    fold_cost,
+    refit_seconds,
+)
 from rrlearn.study.description import DatasetDescription, Origin, StudyDescription
 from rrlearn.study.names import BLEND
 from rrlearn.study.selection import Selection
@@ -123,7 +129,7 @@ def plan_report(study: StudyDescription, inputs: dict[str, list[Job]], record: R
         key=key,
         inputs={name: [job.output for job in jobs] for name, jobs in inputs.items()},
         settings={"study": study, "record": record, "key": key},
-        seconds=10 if study.is_research else 2,
+        seconds=10 if study.is_research else REPORT_SECONDS,
         mem_mb=1000,
     )
 

@@ -1,11 +1,14 @@
 """Rough costs of training. They size jobs, and divide a table's budget."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache
 from math import prod
 from typing import NamedTuple
 
 from rrlearn.learners.base import Cost
 from rrlearn.learners.kernels.gram import KernelLearner
+from rrlearn.learners.kernels.svm import SVM
+from rrlearn.multiclass.base import Binarization, Workload
 from rrlearn.multiclass.coded import Coded
 from rrlearn.multiclass.out_of_fold import FOLDS
 from rrlearn.study.recipe import Part, Recipe
@@ -13,11 +16,13 @@ from rrlearn.study.sources import Size
 from rrlearn.tuning.settings import Tuning
 
 START_SECONDS = 5.5  # for Snakemake, the plan and the libraries
+REPORT_SECONDS = 2.3  # to score and to render a table's report
 JOB_SECONDS = 0.12  # what any job takes
 TERM_SECONDS = 2.5e-6  # to find and weigh a term of a text
 SCORE_SECONDS = 3e-8  # for one binary model to score one row
 LINE_SEARCH_TRIES = 8  # for each parameter
 PREDICTING = 0.2  # the time to predict a fold, as a share of that to fit it
+AFFORDABLE_MB = 2000  # for one of a table's methods, beyond the table itself
 STORED_COPIES = 3  # of binary models: as fitted, as pickled, and those of earlier folds packed
 
 
@@ -32,16 +37,19 @@ class FoldCost(NamedTuple):
 def fold_cost(recipe: Recipe, size: Size) -> FoldCost:
     """Estimate a method's cost from the records of its parts."""
     learner = recipe.untuned.learner
-    workload = recipe.untuned.binarization.workload(size.classes)
+    workload = _workload(recipe.untuned.binarization, size.classes)
     models = workload.models * recipe.untuned.rounds
     copies = STORED_COPIES if isinstance(recipe.untuned.binarization, Coded) else 1
+    ease = 1.0
+    if isinstance(learner, SVM) and recipe.binarization.name == "one_vs_all":
+        ease = min(4 / size.classes, 1) ** 0.7  # a small class has few support vectors
 
     def to_fit(rows: float) -> Cost:
         width = learner.width_of(rows, size.width)
         prepared = learner.prepare_cost(rows, width)
         one_model = learner.fit_cost(rows * workload.row_share, width, workload.classes)
         return Cost(
-            seconds=prepared.seconds + models * one_model.seconds,
+            seconds=prepared.seconds + ease * models * one_model.seconds,
             mem_mb=prepared.mem_mb + copies * models * one_model.mem_mb,
         )
 
@@ -77,6 +85,52 @@ def decoding_seconds(recipe: Recipe, part: Part, size: Size) -> float:
 def analysis_seconds(size: Size) -> float:
     """To score one of a table's candidates, calibrate it, and draw its bootstrap samples."""
     return 0.05 + size.used_rows * (5e-6 + 1e-6 * size.classes)
+
+
+def fixed_seconds(size: Size) -> float:
+    """What a table's run takes beside its methods. The plan reads the table, and so does a job."""
+    return START_SECONDS + 2 * size.seconds_to_read + REPORT_SECONDS
+
+
+@dataclass(frozen=True)
+class RunCost:
+    """What methods take to choose and fit a table's model, or one part of a model with two."""
+
+    size: Size
+    folds: float  # in all repeats
+    decoders: list[Part]
+
+    def first_fold(self, recipe: Recipe) -> float:
+        """To tune, fit and decode it once."""
+        return self._on_folds(recipe, 1)
+
+    def later(self, recipe: Recipe, final_rows: int) -> float:
+        """Its other folds and its analysis, and its fits for the importance and for the model."""
+        candidates = 1 + sum(map(recipe.takes, self.decoders))
+        seconds = self._on_folds(recipe, self.folds - 1) + candidates * analysis_seconds(self.size)
+        rows = self.size.train_rows, final_rows
+        return seconds + sum(refit_seconds(recipe, self.size, each) for each in rows)
+
+    def in_full(self, recipe: Recipe) -> float:
+        """All that it takes, with a model of the rows of the comparison."""
+        return self.first_fold(recipe) + self.later(recipe, self.size.used_rows)
+
+    def fits_in_memory(self, recipe: Recipe, rows: int) -> bool:
+        """Whether it does on so many rows."""
+        mem_mb = fold_cost(recipe, self.size.training_on(rows)).mem_mb
+        return mem_mb - self.size.mem_mb <= AFFORDABLE_MB
+
+    def _on_folds(self, recipe: Recipe, folds: float) -> float:
+        decoders = list(filter(recipe.takes, self.decoders))
+        fold = fold_cost(recipe, self.size).seconds
+        fold += sum(decoding_seconds(recipe, decoder, self.size) for decoder in decoders)
+        return folds * fold + (1 + len(decoders)) * (JOB_SECONDS + self.size.seconds_to_load)
+
+
+@cache
+def _workload(binarization: Binarization, classes: int) -> Workload:
+    """A budget asks for it hundreds of times, and a code for many classes takes long to build."""
+    return binarization.workload(classes)
 
 
 def _inner_fits(tuning: Tuning, train_rows: int) -> tuple[int, float]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from rrlearn.study.budget import Race, RunCost, Spending, available_seconds, spend
+from rrlearn.study.budget import Budget, Race, Spending
 from rrlearn.study.checks import check_dataset_names, check_method_names
+from rrlearn.study.cost import RunCost
 from rrlearn.study.description import Cell, DatasetDescription, Standings, StudyDescription
 from rrlearn.study.methods import check_on, recipe_of
 from rrlearn.study.names import BLEND, MethodId
@@ -17,6 +18,8 @@ from rrlearn.study.schema import Block, StudyTable
 from rrlearn.study.sources import Repeat, Source, builtin_source, dataset_id, user_source
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.tables.summary import TableSummary
+
+IN_TIME = 0.6  # what a fold in time costs beside a random one, since it trains on fewer rows
 
 
 class Combination(NamedTuple):
@@ -171,15 +174,21 @@ def _spend(recipes: Recipes, wanted: list[MethodId], source: Source, request: Re
     """Without a budget, a method tunes alike whichever others are wanted, and so stays cached."""
     study = request.study
     config = request.config
-    assert source.user_table
+    assert source.user_table and source.summary
     parts = len(source.user_table.choosing_cases)
     repeats = source.repeats(study.seed, study.folds, study.repeats, recommends=True)
-    folds = sum(repeat.folding.n_folds or 1 for repeat in repeats)
+    folds = sum(
+        (each.folding.n_folds or 1) * (1 if source.summary.are_repeatable[each.case] else IN_TIME)
+        for each in repeats
+    )
     decoders = [decoder_part(name, request) for name in study.decoders]
     cost = RunCost(source.size, folds / parts, decoders)
-    entering = wanted if config.budget else list(recipes)
-    available = available_seconds(recipes, cost, config.budget, parts)
-    return spend(recipes, entering, cost, available, may_sample=config.sample_rows is None)
+    budget = Budget.of(
+        recipes, wanted if config.budget else list(recipes), cost, config.budget, parts
+    )
+    if config.sample_rows is None:
+        budget = budget.on_a_sample()
+    return budget.tuning_on_more_rows().spend()
 
 
 def _matches(method: MethodId, patterns: tuple[str, ...]) -> bool:

@@ -65,14 +65,15 @@ class SVM(KernelLearner):
         if gram_mb > self.gram_mb:
             return Cost(mem_mb=cache_mb)
         matrices_mb = min(MATRICES_WHEN_TUNING * gram_mb, 2 * self.gram_mb)
-        return Cost(seconds=rows**2 * (1e-8 + 1e-10 * width.filled), mem_mb=matrices_mb + cache_mb)
+        a_value = 1e-8 if width.is_sparse else 1.5e-9 + 3e-11 * width.filled
+        return Cost(seconds=7e-4 + a_value * rows**2, mem_mb=matrices_mb + cache_mb)
 
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
-        seconds = 2e-5 + 8e-7 * rows + 4e-9 * rows**2
+        seconds = 1e-5 + 3e-7 * rows + 1.5e-9 * rows**2
         is_large = MATRICES_WHEN_TUNING * _gram_mb(rows) > self.gram_mb
         if is_large and not width.is_sparse:  # each model then computes its own kernel values
-            seconds += 1e-10 * rows**2 * width.filled
+            seconds += 2e-11 * rows**2 * width.filled
         return Cost(seconds=score_width(classes) * seconds, mem_mb=1e-5 * rows)
 
 

@@ -59,7 +59,7 @@ class C45(BinnedLearner):
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         return Cost(
-            seconds=log2(classes) * (1e-5 + 6e-8 * rows**1.3 * sqrt(width.columns)),
+            seconds=log2(classes) * (1e-5 + 3e-8 * rows**1.3 * sqrt(width.columns)),
             mem_mb=1e-4 + 1e-6 * rows * classes,
         )
 
