@@ -40,11 +40,16 @@ def recipe_of(name: str) -> Recipe:
     )
 
 
-def measured(command: list) -> tuple[str, float]:
-    """A process's output, and its peak memory in MB."""
+def measured(command: list, with_messages: bool = False) -> tuple[str, float]:
+    """A process's output, or with its messages all that it prints, and its peak memory in MB."""
     launch = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
     done = subprocess.run(
-        launch, stdout=subprocess.PIPE, text=True, env=os.environ | ONE_THREAD, check=True
+        launch,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT if with_messages else None,
+        text=True,
+        env=os.environ | ONE_THREAD,
+        check=True,
     )
     *lines, kilobytes = done.stdout.splitlines(keepends=True)
     return "".join(lines), int(kilobytes) / 1024

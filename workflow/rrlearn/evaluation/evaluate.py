@@ -99,7 +99,9 @@ def _votes_won(outputs: BinaryOutputs, own_class: int) -> np.ndarray:
 
 def _size(classifier: Classifier) -> FoldRecord:
     parts = classifier.parts()
-    record = FoldRecord(models=sum(map(len, parts)))
+    record = FoldRecord(
+        models=sum(map(len, parts)), unconverged=sum(part.unconverged() for part in parts)
+    )
     sizes = [size for part in parts if (size := part.sizes()) is not None]
     if sizes:
         rules, conditions = np.vstack(sizes).sum(axis=0).tolist()

@@ -29,6 +29,7 @@ class FoldRecord(TypedDict, total=False):
     skipped: list[str]  # the candidates that could not be fitted, and why
     treatment: dict[str, bool | None]  # the fields of the learner's `Preprocessing` of the table
     models: int
+    unconverged: int  # those whose solver gave up
     evaluations: int  # how often a model scored a row
     rules: int  # only of rules and trees, like the next
     conditions: int

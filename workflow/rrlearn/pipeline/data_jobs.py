@@ -74,7 +74,7 @@ def plan_preparation(source: Source, case: int, mirrors: tuple[str, ...]) -> Job
         key=key,
         inputs={"downloaded": downloads},
         settings=settings,
-        seconds=source.size.seconds_to_read * (2 if source.summary else 1),  # a plan reads it too
+        seconds=source.seconds_to_prepare,
         mem_mb=2 * source.size.mem_mb,
     )
 

@@ -35,7 +35,8 @@ def plan_training(
     If the method `races` on this repeat, the first fold has a job of its own.
     """
     source, method, recipe, decoders = combination
-    cost = fold_cost(recipe, source.size)
+    size = source.size_on(repeat)
+    cost = fold_cost(recipe, size)
     n_folds = repeat.folding.n_folds or 1
     # Without the study's own names, so that studies share their results.
     names = ".".join(part.name for part in (recipe.learner, recipe.binarization, recipe.ensemble))
@@ -49,9 +50,9 @@ def plan_training(
         key=digest(folds.key, recipe_key(recipe), repeat.seed, code_key(EVALUATE, recipe.parts)),
         inputs=folds.inputs | {"folds": folds.output},
         settings={"recipe": recipe, "seed": repeat.seed, "provenance": provenance},
-        mem_mb=cost.mem_mb,
+        mem_mb=fold_cost(recipe, source.size).mem_mb,  # the last fold in time has most rows
     )
-    start_seconds = JOB_SECONDS + source.size.seconds_to_load
+    start_seconds = JOB_SECONDS + size.seconds_to_load
     jobs = []
     for numbers in _division(whole, n_folds, cost.seconds, races, request.folder):
         training = replace(
@@ -61,7 +62,7 @@ def plan_training(
         )
         jobs.append(training)
         for group in decoder_groups(decoders):
-            a_fold = sum(decoding_seconds(recipe, part, source.size) for part in group.values())
+            a_fold = sum(decoding_seconds(recipe, part, size) for part in group.values())
             jobs.append(_plan_decoding(training, group, start_seconds + len(numbers) * a_fold))
     return jobs
 

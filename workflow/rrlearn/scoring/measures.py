@@ -80,6 +80,7 @@ def _measure(run: Run, is_small: np.ndarray) -> dict[str, float]:
         "mean_rank": run.mean_rank,
         "evaluations_per_row": totals["evaluations"] / len(run.truth),
         "models": totals["models"] / n_folds,
+        "unconverged": totals["unconverged"] / n_folds,
         "rules": totals["rules"] / n_folds,
         "conditions": totals["conditions"] / n_folds,
         "error_correlation": _error_correlation(totals),

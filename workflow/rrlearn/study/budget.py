@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from rrlearn.study.cost import RunCost, fixed_seconds, refit_seconds
+from rrlearn.study.cost import RunCost, refit_seconds
 from rrlearn.study.names import MAJORITY, MethodId
 from rrlearn.study.recipe import Recipe, Recipes
 
@@ -80,7 +80,7 @@ class Budget:
     ) -> "Budget":
         """From the seconds that the user has `given` for the whole run, or else the default."""
         if given:
-            seconds = max(given - fixed_seconds(cost.size), LEAST_SECONDS) / parts
+            seconds = max(given - cost.fixed, LEAST_SECONDS) / parts
             return cls(recipes, wanted, cost, seconds, seconds + OVERRUN * given / parts)
         least, most = DEFAULT_SECONDS
         needed = sum(cost.in_full(recipes[method]) for method in wanted[:BASELINES])

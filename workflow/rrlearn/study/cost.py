@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rrlearn.learners.base import Cost
 from rrlearn.learners.kernels.gram import KernelLearner
 from rrlearn.learners.kernels.svm import SVM
+from rrlearn.learners.libraries.xgboost import XGBoost
 from rrlearn.multiclass.base import Binarization, Workload
 from rrlearn.multiclass.coded import Coded
 from rrlearn.multiclass.out_of_fold import FOLDS
@@ -40,9 +41,7 @@ def fold_cost(recipe: Recipe, size: Size) -> FoldCost:
     workload = _workload(recipe.untuned.binarization, size.classes)
     models = workload.models * recipe.untuned.rounds
     copies = STORED_COPIES if isinstance(recipe.untuned.binarization, Coded) else 1
-    ease = 1.0
-    if isinstance(learner, SVM) and recipe.binarization.name == "one_vs_all":
-        ease = min(4 / size.classes, 1) ** 0.7  # a small class has few support vectors
+    ease = _ease(recipe, size)
 
     def to_fit(rows: float) -> Cost:
         width = learner.width_of(rows, size.width)
@@ -87,11 +86,6 @@ def analysis_seconds(size: Size) -> float:
     return 0.05 + size.used_rows * (5e-6 + 1e-6 * size.classes)
 
 
-def fixed_seconds(size: Size) -> float:
-    """What a table's run takes beside its methods. The plan reads the table, and so does a job."""
-    return START_SECONDS + 2 * size.seconds_to_read + REPORT_SECONDS
-
-
 @dataclass(frozen=True)
 class RunCost:
     """What methods take to choose and fit a table's model, or one part of a model with two."""
@@ -99,6 +93,12 @@ class RunCost:
     size: Size
     folds: float  # in all repeats
     decoders: list[Part]
+    preparing: float  # seconds
+
+    @property
+    def fixed(self) -> float:
+        """What the whole run takes beside its methods."""
+        return START_SECONDS + self.preparing + REPORT_SECONDS
 
     def first_fold(self, recipe: Recipe) -> float:
         """To tune, fit and decode it once."""
@@ -125,6 +125,16 @@ class RunCost:
         fold = fold_cost(recipe, self.size).seconds
         fold += sum(decoding_seconds(recipe, decoder, self.size) for decoder in decoders)
         return folds * fold + (1 + len(decoders)) * (JOB_SECONDS + self.size.seconds_to_load)
+
+
+def _ease(recipe: Recipe, size: Size) -> float:
+    """The share of its usual time that a learner takes, since small classes are quick to learn."""
+    learner = recipe.untuned.learner
+    if isinstance(learner, XGBoost):  # they have small trees
+        return size.balance
+    if isinstance(learner, SVM) and recipe.binarization.name == "one_vs_all":
+        return min(4 / size.classes, 1) ** 0.7  # they have few support vectors
+    return 1.0
 
 
 @cache

@@ -19,8 +19,6 @@ from rrlearn.study.sources import Repeat, Source, builtin_source, dataset_id, us
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.tables.summary import TableSummary
 
-IN_TIME = 0.6  # what a fold in time costs beside a random one, since it trains on fewer rows
-
 
 class Combination(NamedTuple):
     """A method on a data set, with the further decoders that it gets there."""
@@ -174,15 +172,13 @@ def _spend(recipes: Recipes, wanted: list[MethodId], source: Source, request: Re
     """Without a budget, a method tunes alike whichever others are wanted, and so stays cached."""
     study = request.study
     config = request.config
-    assert source.user_table and source.summary
+    assert source.user_table
     parts = len(source.user_table.choosing_cases)
     repeats = source.repeats(study.seed, study.folds, study.repeats, recommends=True)
-    folds = sum(
-        (each.folding.n_folds or 1) * (1 if source.summary.are_repeatable[each.case] else IN_TIME)
-        for each in repeats
-    )
+    rows = sum((each.folding.n_folds or 1) * source.size_on(each).train_rows for each in repeats)
+    folds = rows / source.size.train_rows
     decoders = [decoder_part(name, request) for name in study.decoders]
-    cost = RunCost(source.size, folds / parts, decoders)
+    cost = RunCost(source.size, folds / parts, decoders, source.seconds_to_prepare)
     budget = Budget.of(
         recipes, wanted if config.budget else list(recipes), cost, config.budget, parts
     )

@@ -1,6 +1,7 @@
 """A study's data sets: their sizes, and the repeats that run on them."""
 
 from dataclasses import dataclass, replace
+from math import ceil, prod
 from typing import NamedTuple
 
 from rrlearn.data.folds import Folding, Sample
@@ -17,6 +18,8 @@ from rrlearn.tables.options import TableOptions
 from rrlearn.tables.summary import TableSummary
 
 PROCESS_MB = 500  # Python, with the libraries
+IN_TIME = 0.6  # the training rows of a fold in time, on average, beside those of a random one
+SEARCH_SECONDS = 2.0  # for a table's split, most of which is to import scikit-learn
 
 
 class Size(NamedTuple):
@@ -28,6 +31,7 @@ class Size(NamedTuple):
     columns: int
     classes: int
     width: Width
+    balance: float = 1.0  # the classes' perplexity, as a share of their number
 
     @property
     def mem_mb(self) -> float:
@@ -90,6 +94,21 @@ class Source:
         sample = Sample(rows, derive_seed(seed, "sample", self.id.name))
         return replace(self, size=self.size.sampled(rows), sample=sample)
 
+    @property
+    def seconds_to_prepare(self) -> float:
+        """An estimate. The plan reads a user's table too, and may search it for a split."""
+        options = self.options
+        if options is None:
+            return self.size.seconds_to_read
+        searches = options.split == "auto" and not (options.group or options.time or options.test)
+        return 2 * self.size.seconds_to_read + SEARCH_SECONDS * searches
+
+    def size_on(self, repeat: Repeat) -> Size:
+        """The size as the folds of a repeat have it."""
+        if self.summary is None or self.summary.are_repeatable[repeat.case]:
+            return self.size
+        return self.size.sampled(ceil(IN_TIME * self.size.used_rows))
+
     def repeats(self, seed: int, n_folds: int, n_repeats: int, recommends: bool) -> list[Repeat]:
         """A recommendation needs each case, and folds that leave a test file out."""
 
@@ -143,9 +162,11 @@ def user_source(table: StudyTable, summary: TableSummary, request: Request) -> S
     rows = notes["rows"]
     train_rows = _train_rows(rows, summary.n_train, request)
     width = estimate_width(summary, train_rows)
+    shares = [count / rows for count in notes["classes"].values()]
+    balance = prod(share**-share for share in shares) / len(shares)
     source = Source(
         DatasetId(str(table.name), HOLD_OUT if summary.n_train else CROSS_VALIDATION),
-        Size(rows, rows, train_rows, len(notes["columns"]), len(notes["classes"]), width),
+        Size(rows, rows, train_rows, len(notes["columns"]), len(shares), width, balance),
         options=table.options,
         summary=summary,
         user_table=UserTable(notes, table.checksums(), _credit(table), table.weight),
