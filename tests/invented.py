@@ -131,7 +131,7 @@ def invent(
         user_table = user_table or invented_table()
     checksum = data.checksum()
     usual = {"fit_cpu_s": 1.0, "predict_cpu_s": 0.1, "evaluations": rows, "models": 3}
-    usual |= {"chosen": {}, "searches": [], "skipped": []}
+    usual |= {"chosen": {}, "searches": [], "skipped": [], "unconverged": 0}
     by_dataset = {}
     cells = []
     for (name, protocol, method), given in errors.items():

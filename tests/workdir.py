@@ -28,6 +28,7 @@ OUTPUT_OPTIONS = {
     "train": "predictions",
     "decode": "predictions",
     "time_methods": "timings",
+    "race": "standings",
     "score": "scores",
     "recommend": "advice",
     "render": "archive",
@@ -129,10 +130,17 @@ class Workdir:
         request = read_request({"study": "study.yaml"} | config, self.path)
         plan = make_plan(request)
         rules = list(OUTPUT_OPTIONS)
-        with chdir(self.path), blank_figures():
-            for job in plan.jobs:
+
+        def run(jobs):
+            for job in jobs:
                 if rules.index(job.rule) <= rules.index(until) and not Path(job.output).exists():
                     commands.run(arguments_of(job), commands.write_settings(job.settings))
+
+        with chdir(self.path), blank_figures():
+            if plan.open_race:
+                run(plan.jobs[: plan.jobs.index(plan.open_race) + 1])
+                plan = make_plan(request)
+            run(plan.jobs)
             if until == "publish":
                 page = str(request.report / "index.html")
                 commands.run(["publish", "--archive", plan.report.output, "--page", page], "")

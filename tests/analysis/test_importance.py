@@ -19,7 +19,7 @@ def importances(data, name):
     fold = data.folds(split(data, Folding(2)))[-1]
     members = Formula([method], Mixture([Scaling(1, 0.1)], [1.0])).to_table()
     study = describe(recipes={method: recipe(name)}, seed=0)
-    return measure_importance(data, fold, members, study).set_index("column")
+    return measure_importance(data, fold, [], members, study).set_index("column")
 
 
 def test_a_column_that_a_model_only_memorized_does_not_matter():

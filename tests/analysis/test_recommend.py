@@ -101,7 +101,8 @@ def test_the_model_is_fitted_with_the_recommended_decoder(tmp_path):
         recipes={method.as_trained: recipe(str(method))},
         decoders={method.decoder: Part(DECODERS[method.decoder])},
     )
-    save_model(tmp_path / "model.rrl", *fit_model([analysis.data], analysis.advice, analysis.study))
+    fitted = fit_model([analysis.data], [], analysis.advice, analysis.study)
+    save_model(tmp_path / "model.rrl", *fitted)
     (tmp_path / "new.csv").write_text("x0\n0\n1\n2\n")
     model = load_model(tmp_path / "model.rrl")
     assert model.method == "logistic.round_robin.none/wu_lin_weng"

@@ -1,14 +1,30 @@
+from functools import cache
+
 import pytest
 
-from rrlearn.study.budget import FIXED_SECONDS
+from rrlearn.pipeline.plan import make_plan
+from rrlearn.study.budget import OVERRUN
+from rrlearn.study.cost import START_SECONDS
+from rrlearn.study.request import read_request
 from rrlearn.support.errors import InputError
 from workdir import table
 
+BASELINES = {"logistic.native.none", "extra_trees.native.none", "xgboost.native.none"}
 
-@pytest.fixture
-def planned(plan, tmp_path):
-    table([f"c{number}" for number in range(12)], 6000).to_csv(tmp_path / "t.csv", index=False)
-    return lambda **config: plan(data="t.csv", target="species", **config)
+
+@pytest.fixture(scope="module")
+def planned(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("budget")
+
+    @cache
+    def make(rows=6000, **config):
+        file = folder / f"{rows}.csv"
+        if not file.exists():
+            table([f"c{number}" for number in range(12)], rows).to_csv(file, index=False)
+        usual = {"data": file.name, "target": "species", "split": "random"}
+        return make_plan(read_request(usual | config, folder))
+
+    return make
 
 
 def names(plan):
@@ -19,32 +35,49 @@ def training_keys(plan):
     return {job.key for job in plan.jobs if job.rule in ("train", "decode")}
 
 
-@pytest.mark.parametrize("budget", [40, 80, 300])
-@pytest.mark.parametrize("split", [{}, {"folds": 10}, {"repeats": 3}])
-def test_the_estimated_training_fits_the_budget(planned, budget, split):
-    plan = planned(budget=budget, **split)
-    seconds = sum(job.seconds for job in plan.jobs if job.rule == "train")
-    assert 0 < seconds <= budget - FIXED_SECONDS
+@pytest.mark.parametrize("budget", [15, 40, 300])
+@pytest.mark.parametrize("more", [{}, {"folds": 10}, {"repeats": 3}, {"rows": 300}])
+def test_the_estimated_run_keeps_to_the_budget(planned, budget, more):
+    seconds = START_SECONDS + sum(job.seconds for job in planned(budget=budget, **more).jobs)
+    assert seconds <= (1 + OVERRUN) * budget
+
+
+def test_the_baselines_run_on_a_sample_if_need_be_and_the_model_has_all_rows(planned):
+    small = planned(budget=15, rows=12_000).study
+    assert set(map(str, small.recipes)) >= BASELINES
+    assert small.datasets[0].sample.size < 12_000
+    assert not small.final_rows.keys() & small.recipes
+    assert planned(rows=12_000).study.datasets[0].sample is None
+    assert planned(budget=15, rows=12_000, sample_rows=0).study.datasets[0].sample is None
 
 
 def test_each_method_runs_or_is_named_as_left_out(planned):
-    small, large = planned(budget=40), planned(budget=10_000)
+    small, large = planned(budget=15), planned(budget=10_000)
     assert not large.study.too_costly
     assert small.study.too_costly
     assert {*names(small), *map(str, small.study.too_costly)} == set(names(large))
 
 
-def test_more_repeats_leave_less_for_methods(planned):
-    assert len(names(planned(budget=100, repeats=5))) < len(names(planned(budget=100)))
+def test_methods_race_only_if_time_is_short_and_a_fold_has_enough_rows(planned):
+    assert planned(budget=40).open_race
+    assert not planned(budget=10_000).open_race
+    assert not planned(budget=15, rows=300).open_race
+    assert not planned(methods="*").open_race
 
 
-@pytest.mark.parametrize("budget", [30, 50, 100, 200])
-def test_a_learners_binarizations_run_together_and_tune_alike(planned, budget):
+def test_a_race_gets_only_first_folds_and_none_of_a_test_file(planned):
+    for plan in (planned(budget=40, repeats=2), planned(budget=40, test="6000.csv")):
+        files = plan.open_race.inputs["predictions"]
+        assert all("/r0-f0-" in file for file in files)
+        assert len({file.split("/")[3] for file in files}) == len(names(plan))
+    assert all(origin.validates for origin in plan.open_race.settings["origins"])
+
+
+@pytest.mark.parametrize("budget", [40, 300])
+def test_a_learners_binarizations_tune_alike(planned, budget):
     recipes = planned(budget=budget).study.recipes
     for learner in ("svm", "logistic"):
-        own = [method for method in recipes if method.learner == learner]
-        assert sum(not method.is_native for method in own) in (0, 2)
-        assert len({recipes[method].tuning.rows for method in own}) <= 1
+        assert len({recipes[each].tuning.rows for each in recipes if each.learner == learner}) == 1
 
 
 def test_time_to_spare_goes_to_tuning(planned):
@@ -60,10 +93,9 @@ def test_even_a_tiny_budget_runs_a_method_that_learns_and_says_so(planned):
     def warns(plan):
         return any("more than the budget" in line for line in plan.doubts())
 
-    tiny = planned(budget=1)
-    assert len(names(tiny)) >= 2
-    assert warns(tiny)
-    assert not warns(planned(budget=80))
+    assert len(names(planned(budget=1, repeats=50))) == 2
+    assert warns(planned(budget=1))
+    assert not warns(planned(budget=40))
 
 
 def test_naming_methods_or_a_model_keeps_the_results_of_the_default_run(planned):
@@ -73,11 +105,12 @@ def test_naming_methods_or_a_model_keeps_the_results_of_the_default_run(planned)
 
 
 def test_a_model_that_the_budget_left_out_runs_too(planned):
-    small = planned(budget=40)
+    small = planned(budget=15)
     wanted = str(small.study.too_costly[-1])
-    with_it = planned(budget=40, model=wanted)
+    with_it = planned(budget=15, model=wanted)
     assert set(names(with_it)) == {*names(small), wanted}
     assert training_keys(small) < training_keys(with_it)
+    assert with_it.open_race.key == small.open_race.key
 
 
 def test_bad_options_are_refused(planned, plan):

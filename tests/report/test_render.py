@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from invented import invent, invented_table
+from invented import FOLDS, invent, invented_table
 from rrlearn import parts
 from rrlearn.datasets.catalog import collection
 from rrlearn.metrics.base import Metric
@@ -19,6 +19,7 @@ from rrlearn.report.folder import replace_report, with_record
 from rrlearn.report.page import render
 from rrlearn.report.record import ReportRecord
 from rrlearn.report.sections import answer
+from rrlearn.report.sections.table import binarizing
 from rrlearn.report.words import Words
 from rrlearn.study.description import Cell, DatasetDescription, Status
 from rrlearn.study.names import MAJORITY, DatasetId, MethodId
@@ -244,3 +245,22 @@ def test_the_heat_map_has_each_methods_mean_and_names_those_that_lack_a_data_set
     assert (
         "The pictures leave out C4.5 (ordered)," in (tmp_path / "report" / "index.html").read_text()
     )
+
+
+def test_a_solver_that_gave_up_shows_in_the_results_and_on_the_first_screen(tmp_path):
+    records = {PAIRWISE: [{"unconverged": 2}, *[{}] * (FOLDS - 1)]}
+    rendered(invent(ERRORS, records=records), tmp_path)
+    results = pd.read_csv(tmp_path / "tables" / "results.csv")
+    assert results["unconverged"].tolist() == pytest.approx([0, 2 / FOLDS])
+    first_screen = (tmp_path / "index.html").read_text().partition("<nav")[0]
+    assert re.search(r"gave up[^<]*: C4.5 \(round robin\) on car\.", first_screen)
+
+
+def test_only_a_learner_that_ran_both_ways_says_whether_binarizing_helps():
+    def headline(errors):
+        findings = invent(errors, recommends=True).findings
+        return next(binarizing.headline(findings, Words(findings.study)))
+
+    other = {("car", "cv", "logistic.native.none"): 0.05}
+    assert "Binarizing helps C4.5" in headline(ERRORS | other)
+    assert "is open" in headline({("car", "cv", PAIRWISE): 0.01} | other)

@@ -4,7 +4,7 @@ import json
 import pandas as pd
 import pytest
 
-from rrlearn import load_model
+from rrlearn import compare, load_model
 from workdir import rrlearn, table
 
 LABELS = ("<script>", "=1+1", "a&b_%", "../x", "NA", "Größe")
@@ -93,3 +93,25 @@ def test_refusals(tmp_path, arguments, message):
     error = rrlearn(*arguments.split(), cwd=tmp_path, ok=False).stderr
     assert message in error
     assert "Traceback" not in error
+
+
+def test_a_race_ends_as_in_compare_and_a_loser_can_still_be_saved(workdir):
+    frame = table(tuple("abcdef"), rows=600)
+    frame.to_parquet(workdir.path / "X.parquet")
+    config = {"study": None, "data": "X.parquet", "target": "species", "split": "random"}
+    said = workdir.run(budget=12, **config)
+    assert said.count("jobs to run") == 2
+    race = workdir.table("race", report="X").set_index("method")["finalist"]
+    losers = race.index[~race]
+    assert set(workdir.table(report="X")["method"]) == set(race.index[race])
+    assert all("-f0-" in path.name for path in workdir.stamps() if path.parts[-2] in losers)
+    assert "Nothing to be done" in workdir.run(budget=12, **config)
+
+    X = frame.drop(columns="species")
+    saved = load_model(workdir.path / "reports" / "X" / "model.rrl")
+    in_python = compare(X, frame["species"], split="random", budget=12).model
+    assert (saved.predict_proba(X) == in_python.predict_proba(X)).all()
+
+    trained = workdir.trained_by(workdir.steps, budget=12, model=losers[0], **config)
+    assert trained == {f"X/{losers[0]}"}
+    assert load_model(workdir.path / "reports" / "X" / "model.rrl").method == losers[0]

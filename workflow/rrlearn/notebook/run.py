@@ -16,7 +16,7 @@ from rrlearn.evaluation.evaluate import evaluate
 from rrlearn.metrics.display import load_metric
 from rrlearn.models.model import Model
 from rrlearn.recommend.importance import measure_importance
-from rrlearn.recommend.race import FIRST_FOLD, run_races
+from rrlearn.recommend.race import run_races
 from rrlearn.recommend.recommend import recommend
 from rrlearn.recommend.refit import fit_model
 from rrlearn.scoring.runs import Predicted, Runs
@@ -64,10 +64,8 @@ def run_table(cases: list[Dataset], selection: Selection, n_jobs: int | None) ->
         )
         return list(chain.from_iterable(by_job))
 
-    first = {
-        repeat: [own for own in folds[repeat] if own.number == FIRST_FOLD] for repeat in racing
-    }
-    rest = {repeat: [own for own in folds[repeat] if own.number != FIRST_FOLD] for repeat in racing}
+    first = {repeat: folds[repeat][:1] for repeat in racing}
+    rest = {repeat: folds[repeat][1:] for repeat in racing}
     raced = predict(first)
     if selection.race:
         with threadpool_limits(1):

@@ -3,9 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
-
-from pydantic import TypeAdapter
 
 from rrlearn.pipeline.data_jobs import (
     plan_download,
@@ -15,24 +14,23 @@ from rrlearn.pipeline.data_jobs import (
     summary_path,
 )
 from rrlearn.pipeline.jobs import Job
+from rrlearn.pipeline.race_jobs import guess_standings, plan_race, read_standings
 from rrlearn.pipeline.report_jobs import (
     Predicting,
-    plan_race,
     plan_recommendation,
     plan_report,
     plan_score,
 )
-from rrlearn.pipeline.training_jobs import has_first_fold, plan_timings, plan_training
+from rrlearn.pipeline.training_jobs import plan_timings, plan_training
 from rrlearn.report.record import LastRun, ReportRecord, StoredPredictions
-from rrlearn.study.budget import OVERRUN, Race
+from rrlearn.study.budget import OVERRUN
 from rrlearn.study.cost import START_SECONDS
-from rrlearn.study.description import Cell, Standing, Standings, Status, StudyDescription
+from rrlearn.study.description import Cell, Status, StudyDescription
 from rrlearn.study.names import DatasetId, MethodId
 from rrlearn.study.request import Request, bundled_studies
 from rrlearn.study.schema import StudyTable
-from rrlearn.study.selection import Selection, select
+from rrlearn.study.selection import select
 from rrlearn.study.sources import Repeat, Source, dataset_id
-from rrlearn.support import storage
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.tables.summary import TableSummary
 
@@ -133,17 +131,13 @@ def make_plan(request: Request) -> Plan:
         ]
     open_race = None
     if selection.race:
-        racing = _first_folds(selection, trained)
-        cases = {repeat.case: job.inputs["dataset"] for repeat, job in folds[selection.sources[0]]}
-        race = plan_race(selection, racing, list(cases.values()))
-        jobs += [*(job for _, job in racing), race]
-        standings: Standings = {}  # a partial report takes whichever methods have all folds
-        if (request.folder / race.output).exists():
-            standings = _read_standings(request.folder / race.output)
-        elif not request.config.partial:
-            standings = _guess_standings(selection.race)
-            open_race = race
-        selection = selection.after_race(standings)
+        jobs += plan_race(selection, selection.race, list(chain.from_iterable(trained.values())))
+        outcome = request.folder / jobs[-1].output
+        if outcome.exists():
+            selection = selection.after_race(read_standings(outcome))
+        elif not request.config.partial:  # which takes whichever methods have all folds
+            selection = selection.after_race(guess_standings(selection.race))
+            open_race = jobs[-1]
         trained = {
             (dataset, method): [
                 each for each in own if selection.study.finishes(method, each[0].case)
@@ -170,32 +164,6 @@ def make_plan(request: Request) -> Plan:
     jobs += _plan_analysis(request, selection.sources, study, predicting, jobs)
     distinct = {job.output: job for job in jobs}  # two names in a study may mean one method
     return Plan(study, list(distinct.values()), trained, summaries, open_race)
-
-
-def _first_folds(selection: Selection, trained: Trained) -> Predicting:
-    """The jobs whose predictions decide a table's race."""
-    assert selection.race
-    origins = {
-        repeat.origin(method)
-        for repeat in selection.racing_repeats()
-        for method in selection.race.seconds
-    }
-    return [
-        (origin, job)
-        for own in trained.values()
-        for origin, job in own
-        if origin in origins and has_first_fold(job)
-    ]
-
-
-def _read_standings(path: Path) -> Standings:
-    return TypeAdapter(Standings).validate_python(storage.read(path).record["standings"])
-
-
-def _guess_standings(race: Race) -> Standings:
-    """As if the methods did as well as their order says. The announced time rests on it."""
-    finalists = race.extended(set(), ({method} for method in race.seconds))
-    return {0: [Standing(method, 0.0, 0.0, method in finalists) for method in race.seconds]}
 
 
 def _plan_analysis(

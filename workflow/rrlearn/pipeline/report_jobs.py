@@ -8,7 +8,6 @@ from rrlearn.pipeline.commands import plain
 from rrlearn.pipeline.jobs import Job, folder_name, path_safe
 from rrlearn.report.record import ReportRecord
 from rrlearn.study.cost import (
-    JOB_SECONDS,
     REPORT_SECONDS,
     analysis_seconds,
     fold_cost,
@@ -16,7 +15,6 @@ from rrlearn.study.cost import (
 )
 from rrlearn.study.description import DatasetDescription, Origin, StudyDescription
 from rrlearn.study.names import BLEND
-from rrlearn.study.selection import Selection
 from rrlearn.study.sources import Size, Source
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import CONFIG, PACKAGE
@@ -26,23 +24,6 @@ PUBLISHED = CONFIG / "published"
 BYTES_A_PROBABILITY = 4
 
 Predicting = list[tuple[Origin, Job]]  # the training and decoding jobs on one data set
-
-
-def plan_race(selection: Selection, racing: Predicting, datasets: list[str]) -> Job:
-    """The job that picks a table's finalists, from the jobs that hold the first folds."""
-    (source,) = selection.sources
-    metric = selection.study.metric
-    race = selection.race
-    code = code_key(["rrlearn.recommend.race", METRICS[metric]])
-    return Job(
-        rule="race",
-        subject=folder_name(source.id),
-        key=digest(_key_of(racing), plain(race), metric, code),
-        inputs={"datasets": datasets, "predictions": [job.output for _, job in racing]},
-        settings={"origins": [origin for origin, _ in racing], "metric": metric, "race": race},
-        seconds=JOB_SECONDS + len(racing) * analysis_seconds(source.size) / 10,
-        mem_mb=source.size.mem_mb + _held_mb(racing, source.size),
-    )
 
 
 def plan_score(
@@ -63,14 +44,14 @@ def plan_score(
     return Job(
         rule="score",
         subject=folder_name(source.id),
-        key=digest(_key_of(tests), settings, list(METRICS), code, files_key(PUBLISHED)),
+        key=digest(key_of(tests), settings, list(METRICS), code, files_key(PUBLISHED)),
         inputs={
             "dataset": tests[0][1].inputs["dataset"],
             "predictions": [job.output for _, job in tests],
         },
         settings=settings | {"origins": [origin for origin, _ in tests]},
         seconds=0.3 + len(tests) * (0.01 + 5e-8 * size.used_rows * size.classes),
-        mem_mb=size.mem_mb + _held_mb(tests, size),
+        mem_mb=size.mem_mb + held_mb(tests, size),
     )
 
 
@@ -106,7 +87,7 @@ def plan_recommendation(source: Source, predicting: Predicting, study: StudyDesc
     return Job(
         rule="recommend",
         subject=folder_name(source.id),
-        key=digest(_key_of(predicting), settings, code),
+        key=digest(key_of(predicting), settings, code),
         inputs={
             "datasets": list(datasets.values()),
             "folds": predicting[0][1].inputs["folds"],
@@ -114,7 +95,7 @@ def plan_recommendation(source: Source, predicting: Predicting, study: StudyDesc
         },
         settings={"origins": [origin for origin, _ in predicting], "study": study},
         seconds=fit_seconds + _count_runs(predicting) * analysis_seconds(size),
-        mem_mb=2 * mem_mb + 4 * _held_mb(predicting, size),
+        mem_mb=2 * mem_mb + 4 * held_mb(predicting, size),
     )
 
 
@@ -134,7 +115,7 @@ def plan_report(study: StudyDescription, inputs: dict[str, list[Job]], record: R
     )
 
 
-def _key_of(predicting: Predicting) -> str:
+def key_of(predicting: Predicting) -> str:
     """It stands for the predictions however their jobs are split."""
     return digest(list(dict.fromkeys((str(origin.method), job.key) for origin, job in predicting)))
 
@@ -146,6 +127,7 @@ def _count_runs(predicting: Predicting) -> int:
     return len(runs)
 
 
-def _held_mb(predicting: Predicting, size: Size) -> float:
+def held_mb(predicting: Predicting, size: Size) -> float:
+    """The memory that these jobs' predictions take."""
     bytes_a_row = 50 + BYTES_A_PROBABILITY * size.classes
     return _count_runs(predicting) * size.used_rows * bytes_a_row / 2**20

@@ -67,11 +67,6 @@ def plan_training(
     return jobs
 
 
-def has_first_fold(job: Job) -> bool:
-    """Whether a training or decoding job holds the fold that decides a race."""
-    return job.fold in ("", "-f0")
-
-
 def _division(
     whole: Job, n_folds: int, seconds_a_fold: float, races: bool, folder: Path
 ) -> list[range]:

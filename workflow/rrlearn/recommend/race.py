@@ -1,6 +1,6 @@
 """Decide from the first fold which of a table's methods go on to the others."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from rrlearn.study.budget import Race
 from rrlearn.study.description import Standing, Standings
 from rrlearn.study.names import BLEND, MAJORITY, MethodId
 
-FIRST_FOLD = 0
 BEATEN_BY = 2.0  # standard errors of the difference in log loss from the leader
 
 
@@ -51,9 +50,10 @@ def run_race(predictions: Runs, metric: Metric, race: Race) -> list[Standing]:
 
 
 def without_first_fold(predictions: Runs) -> Runs:
-    """With no weight on the rows that decided the race, in any repeat."""
-    first = predictions.any_run
-    raced_on = first.row[first.fold == FIRST_FOLD]
+    """With no weight on the rows that decided the race, in any repeat, if there are others."""
+    raced_on = _first_fold(predictions.any_run).row
+    if len(raced_on) == len(predictions.any_run.row):
+        return predictions
     by_method = {
         name: [replace(run, weight=run.weight * ~np.isin(run.row, raced_on)) for run in runs]
         for name, runs in predictions.by_method.items()
@@ -63,8 +63,9 @@ def without_first_fold(predictions: Runs) -> Runs:
 
 def _first_fold(run: Run) -> Run:
     """The cache may hold all folds, which must not change the outcome."""
-    arrays = {name: own for name, own in vars(run).items() if isinstance(own, np.ndarray)}
-    return replace(run, **{name: own[run.fold == FIRST_FOLD] for name, own in arrays.items()})
+    is_first = run.fold == run.fold.min()
+    names = [field.name for field in fields(run) if field.name != "records"]
+    return replace(run, **{name: getattr(run, name)[is_first] for name in names})
 
 
 def _log_loss(run: Run, metric: Metric) -> float:

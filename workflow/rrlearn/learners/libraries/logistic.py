@@ -35,7 +35,8 @@ class Logistic(LibraryLearner):
 
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
-        seconds_a_class = rows * (3e-7 + 3.5e-8 * width.filled) + 3e-7 * width.features
+        a_row = 5e-6 + 1.5e-7 * width.filled if width.is_sparse else 3e-7 + 3.5e-8 * width.filled
+        seconds_a_class = rows * a_row + 3e-7 * width.features
         mem_mb = 0.03 + 8e-6 * score_width(classes) * width.features
         return Cost(
             seconds=4.7e-3 + 1.7e-6 * rows + score_width(classes) * seconds_a_class, mem_mb=mem_mb

@@ -61,6 +61,6 @@ def apply_decoders(
 
 
 def load_folds(path: Path, data: Dataset, only: list[int] | None = None) -> list[Fold]:
-    """The folds that `build_folds` stored, or only those with these numbers."""
-    columns, _ = storage.read(path)
-    return [fold for fold in data.folds(columns["fold"]) if not only or fold.number in only]
+    """The folds that `build_folds` stored, or only those at these places."""
+    folds = data.folds(storage.read(path).columns["fold"])
+    return [fold for place, fold in enumerate(folds) if not only or place in only]

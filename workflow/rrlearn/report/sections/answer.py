@@ -34,8 +34,9 @@ VERY_LIKELY = "The sentences give the typical change, and “very likely” is i
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """The answer that the study is about, after a caution if some cells are unfinished."""
+    """The answer that the study is about, after a caution if some cells fell short."""
     yield from _unfinished(findings, words)
+    yield from _unconverged(findings, words)
     study = findings.study
     learners = dispute.headline_rows(findings)
     if study.recommends:
@@ -68,6 +69,19 @@ def in_one_sentence(findings: Findings, words: Words) -> str:
     if first["unlike"]:
         sentences.append(f"This does not compare like with like: {first['unlike']}.")
     return " ".join(sentences)
+
+
+def _unconverged(findings: Findings, words: Words) -> Iterator[Caution]:
+    finished = findings.results.finished
+    stopped = finished[finished["unconverged"] > 0]
+    cells = dict.fromkeys(
+        f"{words.method(row.method.as_trained)} on {row.dataset}" for row in stopped.itertuples()
+    )
+    if cells:
+        yield Caution(
+            f"A solver gave up before it converged, so these scores may be too poor: "
+            f"{listed(cells, 5)}. The column “unconverged” of results.csv counts such models."
+        )
 
 
 def _unfinished(findings: Findings, words: Words) -> Iterator[Caution]:

@@ -114,7 +114,7 @@ def _grounds(findings: Findings, table: pd.DataFrame, words: Words) -> Iterator[
             f"In cross-validation its {words.metric.label} was {measured}. Its expected score is "
             f"corrected for the luck of being picked from {counted(len(table), 'candidate')}."
         )
-    if findings.study.standings and findings.study.datasets[0].id.protocol != HOLD_OUT:
+    if findings.study.standings and findings.sizes["folds"].iloc[0] > 1:
         yield "The first fold decided the race, so the expected score rests on the others."
     yield from budget.training_rows(findings, words)
 

@@ -1,0 +1,47 @@
+import json
+
+import numpy as np
+import pytest
+
+from helpers import dataset, evaluated, noisy, recipe
+from invented import describe
+from rrlearn.ensembles.blend import Mixture
+from rrlearn.multiclass.temperature import Scaling
+from rrlearn.recommend.blending import Formula
+from rrlearn.recommend.refit import choices_in, refit, typical
+from rrlearn.study.description import Origin
+from rrlearn.study.names import MethodId
+from rrlearn.tuning.shared import Tuner
+
+KNN = MethodId("knn", "native")
+ALONE = Formula([KNN], Mixture([Scaling()], [1.0]))
+
+
+def test_the_typical_parameters_are_medians_or_the_commonest_also_once_stored():
+    search = {"C": [0.1, 1, 10, 100], "class_weight": [None, {1: 5}]}
+    folds = [{"C": C, "class_weight": {1: 5} if C > 1 else None} for C in (100, 0.1, 10, 100, 1)]
+    stored = json.loads(json.dumps(folds))
+    method = recipe("logistic.native.none", search=search)
+    assert typical(stored, method) == {"C": 10, "class_weight": {1: 5}}
+
+
+def test_the_model_takes_what_the_folds_chose_and_tunes_no_more(monkeypatch):
+    data = dataset(*noisy())
+    method = recipe(str(KNN), search={"n_neighbors": [1, 3, 9, 27]})
+    _, (predictions, _) = evaluated(data, method, n_folds=5)
+    chosen = [record["chosen"] for record in predictions.record["folds"]["default"]]
+    predicted = [(Origin(KNN), predictions)]
+    monkeypatch.setattr(Tuner, "tune", lambda *_: pytest.fail("It tuned again."))
+    study = describe(recipes={KNN: method})
+    median = sorted(chosen, key=lambda each: each["n_neighbors"])[2]
+    assert refit(ALONE, data, study, choices_in(predicted)).parameters == {str(KNN): median}
+    assert choices_in(predicted, fold=3) == {KNN: [chosen[3]]}
+
+
+def test_a_member_that_cannot_afford_all_rows_still_has_each_class():
+    X, y = noisy()
+    data = dataset(X, np.where(np.arange(len(y)) == 7, 4, y))
+    study = describe(recipes={KNN: recipe(str(KNN))}, final_rows={KNN: 50})
+    (member,) = refit(ALONE, data, study, choices_in([])).blend.members
+    assert 50 <= len(member.parts()[0].points) <= 51
+    assert sorted(member.classes) == [0, 1, 2, 3, 4]
