@@ -37,7 +37,7 @@ def run_race(predictions: Runs, metric: Metric, race: Race) -> list[Standing]:
     runs: dict[MethodId, Run] = {}  # of each method under its best decoder, the best first
     for name in sorted(calibrated, key=lambda name: _log_loss(calibrated[name][0], metric)):
         runs.setdefault(name.as_trained, calibrated[name][0])
-    leader = next(iter(runs))
+    leader = next(method for method in runs if method != MAJORITY)
     best_by_metric = min(runs, key=lambda method: runs[method].loss(metric))
     close = [{method} for method in runs if not _is_beaten(runs[method], runs[leader], metric)]
 

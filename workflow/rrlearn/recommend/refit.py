@@ -96,18 +96,19 @@ def choices_in(predicted: Predicted, fold: int | None = None) -> Choices:
     """Those of all folds, or only those of the fold with this number."""
     choices = defaultdict(list)
     for origin, predictions in predicted:
-        numbers = np.unique(predictions.columns.get("fold", []))
-        records = predictions.record["folds"].get(DEFAULT_DECODER, [])
-        for number, record in zip(numbers, records, strict=False):
-            if record["chosen"] and fold in (None, number):
-                choices[origin.method].append(record["chosen"])
+        if records := predictions.record["folds"].get(DEFAULT_DECODER):
+            for number, record in zip(np.unique(predictions.columns["fold"]), records, strict=True):
+                if record["chosen"] and fold in (None, number):
+                    choices[origin.method].append(record["chosen"])
     return choices
 
 
 def typical(choices: list[dict[str, Any]], recipe: Recipe) -> dict[str, Any]:
     """Each parameter's median over some folds, or its commonest value if it is no number."""
+    if not (recipe.tuning and choices):
+        return {}
     parameters = {}
-    for name, offered in recipe.tuning.search.items() if recipe.tuning and choices else ():
+    for name, offered in recipe.tuning.search.items():
         values = [choice[name] for choice in choices]
         if Axis(name, offered).is_range:
             parameters[name] = median_low(values)

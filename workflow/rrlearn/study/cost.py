@@ -75,9 +75,8 @@ def decoding_seconds(recipe: Recipe, part: Part, size: Size) -> float:
     seconds_a_row = 1e-5 + 5e-8 * size.classes**2 + 5e-11 * size.classes**3
     decoder = part.load()
     has_margins = isinstance(recipe.untuned.learner, KernelLearner)
-    refits = decoder.train or decoder.calibrates == "all"
-    refits = refits or (decoder.calibrates == "margins" and has_margins)
-    fits = FOLDS if refits else PREDICTING
+    calibrates = decoder.calibrates == "all" or (decoder.calibrates == "margins" and has_margins)
+    fits = FOLDS if calibrates or decoder.train else PREDICTING
     return size.test_rows * seconds_a_row + fits * refit_seconds(recipe, size, size.train_rows)
 
 

@@ -121,15 +121,16 @@ def _grounds(findings: Findings, table: pd.DataFrame, words: Words) -> Iterator[
 
 def _best_single(findings: Findings, table: pd.DataFrame, words: Words) -> Iterator[str]:
     saved = findings.recommended
+    among = " among the race's finalists" if findings.study.standings else ""
     if saved.best == saved.method:
         if len(table) > 1:
-            yield "It is the best single method."
+            yield f"It is the best single method{among}."
         return
     scale = Scale(words.metric)
     best = table.set_index("method").loc[saved.best]
     yield (
-        f"The best single method is {words.method(saved.best)}, at {scale.text(best['score'])}. "
-        f"The saved model is {scale.gap(best, 'it')}."
+        f"The best single method{among} is {words.method(saved.best)}, at "
+        f"{scale.text(best['score'])}. The saved model is {scale.gap(best, 'it')}."
     )
 
 
