@@ -15,6 +15,7 @@ from rrlearn.multiclass.out_of_fold import FOLDS
 from rrlearn.study.recipe import Part, Recipe
 from rrlearn.study.sources import Size
 from rrlearn.tuning.settings import Tuning
+from rrlearn.tuning.shared import ROWS_A_CLASS_AND_FOLD
 
 START_SECONDS = 5.5  # for Snakemake, the plan and the libraries
 REPORT_SECONDS = 2.3  # to score and to render a table's report
@@ -58,7 +59,7 @@ def fold_cost(recipe: Recipe, size: Size) -> FoldCost:
         seconds += TERM_SECONDS * size.train_rows * size.width.filled
     fits = 1
     if tuning := recipe.tuning:
-        inner_fits, inner_rows = _inner_fits(tuning, size.train_rows)
+        inner_fits, inner_rows = _inner_fits(tuning, size)
         scoring = SCORE_SECONDS * models * inner_rows / 2
         seconds += inner_fits * (to_fit(inner_rows).seconds + scoring)
         fits += inner_fits
@@ -142,14 +143,15 @@ def _workload(binarization: Binarization, classes: int) -> Workload:
     return binarization.workload(classes)
 
 
-def _inner_fits(tuning: Tuning, train_rows: int) -> tuple[int, float]:
+def _inner_fits(tuning: Tuning, size: Size) -> tuple[int, float]:
     """How often tuning fits the method, and on how many rows."""
     sizes = [len(values) for values in tuning.search.values()]
     if tuning.strategy == "line":
         candidates = sum(min(size, LINE_SEARCH_TRIES) for size in sizes)
     else:
         candidates = prod(sizes)
-    rows = min(tuning.rows or train_rows, train_rows)
-    if isinstance(tuning.folds, int):
-        return candidates * tuning.folds, rows * (1 - 1 / tuning.folds)
-    return candidates, rows  # leaving one out takes one fit on all rows
+    rows = tuning.rows or size.train_rows
+    if not isinstance(tuning.folds, int):  # leaving one out takes one fit on all rows
+        return candidates, min(rows, size.train_rows)
+    rows = min(max(rows, ROWS_A_CLASS_AND_FOLD * tuning.folds * size.classes), size.train_rows)
+    return candidates * tuning.folds, rows * (1 - 1 / tuning.folds)

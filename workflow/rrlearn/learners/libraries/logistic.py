@@ -35,7 +35,7 @@ class Logistic(LibraryLearner):
 
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
-        a_row = 5e-6 + 1.5e-7 * width.filled if width.is_sparse else 3e-7 + 3.5e-8 * width.filled
+        a_row = 5e-6 + 1.5e-7 * width.filled if width.is_sparse else 2.2e-7 + 2.6e-8 * width.filled
         seconds_a_class = rows * a_row + 3e-7 * width.features
         mem_mb = 0.03 + 8e-6 * score_width(classes) * width.features
         return Cost(
