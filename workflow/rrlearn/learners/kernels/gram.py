@@ -20,8 +20,7 @@ BLOCK_ROWS = 128  # of a kernel matrix, finished while they are in the processor
 MIN_EXPONENT = -100  # keeps products clear of denormal numbers, which are a hundred times slower
 VIEW_FLOATS = 2**24  # kernel values that a prediction holds at one time
 SUM_ROWS = 256  # scored together, so that their kernel values stay in the processor's cache
-MIN_DENSE_OUTPUTS = 8
-MIN_DENSITY = 0.2
+MIN_DENSITY = 0.2  # of the weights, from which a matrix product is the quicker way to add them up
 UNUSED = -1
 
 
@@ -179,32 +178,34 @@ class KernelExpansions(Models):
         support = self.weights.indices[own].astype(np.int64)
         weights = self.weights.data[own].copy()  # a loaded model's are read-only
         start = (start - start[0]).astype(np.int64)
+        # Least squares weigh each of their rows, so several such outputs make a dense matrix.
+        n_outputs = len(start) - 1
+        is_full = len(support) >= MIN_DENSITY * n_outputs * self.kernel.n_points
+        is_dense = self.output == "squared" and n_outputs > 2 and is_full
+        add_up = _dense_sums if is_dense else _weighted_sums
         if view is not None:
-            return _sums_over(view, rows.astype(np.uint32), support, weights, start)
+            return add_up(view, rows.astype(np.uint32), support, weights, start)
         needed, support = np.unique(support, return_inverse=True)
         kernel = replace(self.kernel, points=self.kernel.points[needed])
         sums = []
         for begin in range(0, len(rows), self.chunk_rows):
             view = kernel.against(self.kernel.points[rows[begin : begin + self.chunk_rows]])
             places = np.arange(view.shape[1], dtype=np.uint32)
-            sums.append(_sums_over(view, places, support, weights, start))
+            sums.append(add_up(view, places, support, weights, start))
         return np.hstack(sums)
 
 
-def _sums_over(
+def _dense_sums(
     view: np.ndarray, rows: np.ndarray, support: np.ndarray, weights: np.ndarray, start: np.ndarray
 ) -> np.ndarray:
-    """`_weighted_sums`, by a matrix product where several outputs weigh much the same rows."""
-    n_outputs = len(start) - 1
-    is_used = np.bincount(support, minlength=len(view)) > 0
-    used = np.flatnonzero(is_used)
-    if n_outputs < MIN_DENSE_OUTPUTS or len(support) < MIN_DENSITY * n_outputs * len(used):
-        return _weighted_sums(view, rows, support, weights, start)
-    dense = sparse.csr_array((weights, support, start), (n_outputs, len(view))).toarray()
-    sums = np.zeros((n_outputs, len(rows)))
-    for begin in range(0, len(used), BLOCK_ROWS):
-        block = used[begin : begin + BLOCK_ROWS]
-        sums += dense[:, block] @ block_of(view, block, rows, np.float64)
+    """What `_weighted_sums` gives, by matrix products in the view's precision."""
+    matrix = sparse.csr_array((weights, support, start), (len(start) - 1, len(view)), view.dtype)
+    used = np.flatnonzero(np.bincount(support))
+    dense = matrix.toarray()
+    sums = np.zeros((len(dense), len(rows)))
+    for begin in range(0, len(used), SUM_ROWS):
+        block = used[begin : begin + SUM_ROWS]
+        sums += dense[:, block] @ block_of(view, block, rows, view.dtype)
     return sums
 
 

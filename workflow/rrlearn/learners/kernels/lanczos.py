@@ -36,7 +36,7 @@ def block_lanczos(
         previous = block
         block, coupling = _next_block(image - diagonal @ block, basis[:size])
         # Once the space holds the largest eigenvectors, products are small, and float32 will do.
-        precision = np.float64 if (coupling**2).sum() > n_rows else np.float32
+        precision = np.float64 if (coupling**2).sum(axis=0).max() > n_rows else np.float32
 
         inverse = np.linalg.inv(diagonal + shifts - eliminated)
         partial, link = inverse @ residuals, inverse @ coupling.T

@@ -29,9 +29,8 @@ class Panels:
 
     def times(self, vectors: np.ndarray) -> np.ndarray:
         """The products with vectors of shape (vectors, rows), in their shape and precision."""
-        padded = np.zeros((len(vectors), len(self.rows)), vectors.dtype)
+        padded, products = _zeros((2, len(vectors), len(self.rows)), vectors.dtype)
         padded[:, : vectors.shape[1]] = vectors
-        products = np.zeros_like(padded)
         for end in self.ends.tolist():
             _add_products(
                 self.kept[end] if end in self.kept else self._panel(end), padded, products
@@ -47,6 +46,12 @@ class Panels:
             )
         panel[:, -PANEL_ROWS:] /= 2  # the square on the diagonal is its own mirror image
         return panel
+
+
+@compiled
+def _zeros(shape: tuple[int, ...], precision: np.dtype) -> np.ndarray:
+    """Unlike NumPy, numba aligns an array for vector instructions."""
+    return np.zeros(shape, precision)
 
 
 @compiled

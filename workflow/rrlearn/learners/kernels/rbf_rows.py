@@ -41,9 +41,15 @@ def distance_row(features: np.ndarray, row: int, distances: np.ndarray) -> None:
             distances[other] += first_two + last_two
 
 
+def squared_distances(points: np.ndarray) -> np.ndarray:
+    """The matrix of those between all rows."""
+    distances = np.empty((len(points), len(points)), np.float32)  # NumPy asks for huge pages
+    _distance_matrix(by_column(points, np.arange(len(points), dtype=np.uint32)), distances)
+    return distances
+
+
 @compiled
-def distance_matrix(features: np.ndarray, distances: np.ndarray) -> None:
-    """Write the squared distances between all rows."""
+def _distance_matrix(features: np.ndarray, distances: np.ndarray) -> None:
     for row in range(len(distances)):
         distance_row(features, row, distances[row])
 

@@ -98,9 +98,8 @@ def _solve_alone(
         weights, converged = _iterate(gram, system, ridges, max_vectors)
     if gram.has_room_for(len(system.rows)):
         left = np.flatnonzero(~converged.all(axis=1))
-        for at, factor in zip(
-            left, factors(gram, system, [ridges[at] for at in left]), strict=True
-        ):
+        ridges_left = [ridges[at] for at in left]
+        for at, factor in zip(left, factors(gram, system, ridges_left), strict=True):
             weights[at], converged[at] = solve(factor, system.targets), True
     for own, flags in zip(weights, converged, strict=True):
         expansions = map(Expansion, repeat(system.rows), own, flags)

@@ -25,6 +25,7 @@ from rrlearn.support.unkeyed import Label, estimate
 FLOATS_PER_MB = 2**20 // 8
 # From this many ridges on, one eigendecomposition is faster than an inverse for each.
 EIGEN_RIDGES = 8
+MIN_FLOAT32_RIDGE = 1e-3
 MIN_KRYLOV_FLOATS = 1500  # of `gram_mb` for each row, which gives the space 1,000 vectors
 
 
@@ -90,7 +91,11 @@ class _Trainer(Trainer):
 
     @property
     def view(self) -> np.ndarray | None:
-        return self.gram.whole() if self.gram.has_room_for(self.kernel.n_points) else None
+        """The Gram matrix, if it fits, and is exact enough for the weights of this ridge."""
+        is_coarse = self.gram.is_float32 and self.learner.ridge < MIN_FLOAT32_RIDGE
+        if is_coarse or not self.gram.has_room_for(self.kernel.n_points):
+            return None
+        return self.gram.whole()
 
     def fit(self, problems: Problems) -> Models:
         return self.fit_path(problems, [self.learner.ridge])[0]
@@ -115,7 +120,7 @@ class _LeaveOneOut(_Trainer):
         margins = np.empty((len(values), len(problems.seeds), self.kernel.n_points))
         invert = self._by_eigenvalues if len(values) >= EIGEN_RIDGES else self._by_factors
         for system in systems_of(problems):
-            to_all_rows = self.gram.whole()[system.rows]
+            to_all_rows = self.gram.between(system.rows, np.arange(self.kernel.n_points))
             for table, inverse in zip(margins, invert(system, values), strict=True):
                 own = inverse.weights @ to_all_rows  # right for the rows that it never saw
                 own[:, system.rows] = system.targets - inverse.weights / inverse.diagonal

@@ -17,7 +17,7 @@ from rrlearn.learners.kernels.gram import (
     KernelLearner,
     sparse_distances,
 )
-from rrlearn.learners.kernels.rbf_rows import by_column, distance_matrix, to_kernel
+from rrlearn.learners.kernels.rbf_rows import squared_distances, to_kernel
 from rrlearn.learners.kernels.row_cache import KernelSource
 from rrlearn.learners.kernels.svm_solver import solve_paths
 from rrlearn.support.errors import require
@@ -83,9 +83,7 @@ def _gram_mb(rows: float) -> float:
 def _distances(points: Any) -> np.ndarray:
     if sparse.issparse(points):
         return sparse_distances(points, points).astype(np.float32)
-    distances = np.empty((len(points), len(points)), np.float32)
-    distance_matrix(by_column(points, np.arange(len(points), dtype=np.uint32)), distances)
-    return distances
+    return squared_distances(points)
 
 
 @dataclass
