@@ -18,7 +18,7 @@ MAX_SWEEPS = 100_000  # which only an extreme C comes near
 PROGRESS = 0.2  # a round cuts its working set's gap to this share
 MIN_BOUND_ROWS = 100  # that a working set holds beside the free ones
 SWEEPS_A_CHECK = 4
-CURVATURE = 3  # along a weight it is 2, but full steps would make the momentum unstable
+CURVATURE = 2.5  # along a weight it is 2, but full steps would make the momentum unstable
 MIN_STEP = 1e-12  # a smaller change of a weight is not worth a pass over the rows
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from rrlearn.learners.kernels.gram import Kernel, block_of
 from rrlearn.learners.kernels.rbf_rows import squared_distances, to_kernel
 
-# From here on, computing a block anew in float64 is nothing beside factorizing it.
-MIN_FLOAT32_ROWS = 4000
+MIN_FLOAT32_ROWS = 2000  # from which the whole is in float32, for half the time and memory
 # Keeps a factor's products clear of denormal numbers, which are very slow on some processors.
 MIN_FLOAT32_VALUE = 1e-12
 

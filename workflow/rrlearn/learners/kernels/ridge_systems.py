@@ -11,13 +11,13 @@ from scipy import linalg
 from scipy.linalg import lapack
 
 from rrlearn.learners.base import POSITIVE, Problems, score_width
-from rrlearn.learners.kernels.gram import Expansion, block_of
+from rrlearn.learners.kernels.gram import Expansion
 from rrlearn.learners.kernels.lanczos import block_lanczos, span
 from rrlearn.learners.kernels.lazy_gram import LazyGram
 from rrlearn.learners.kernels.panels import Panels
 from rrlearn.support.errors import InputError
 
-# On a path, a system is solved in float32, at twice the speed, if its condition is at most this.
+# In a search, a system is solved in float32, at twice the speed, if its condition is at most this.
 FLOAT32_CONDITION = 1e6
 # Below this many rows, factorizing a block again is quicker than keeping track of it.
 MIN_SHARED_ROWS = 200
@@ -96,7 +96,7 @@ def _solve_alone(
     converged = np.zeros(weights.shape[:2], bool)
     if max_vectors := _krylov_size(gram, system, len(ridges)):
         weights, converged = _iterate(gram, system, ridges, max_vectors)
-    if gram.has_room_for(len(system.rows)):
+    if gram.has_room_for(len(system.rows)) and not converged.all():
         left = np.flatnonzero(~converged.all(axis=1))
         ridges_left = [ridges[at] for at in left]
         for at, factor in zip(left, factors(gram, system, ridges_left), strict=True):
@@ -149,24 +149,24 @@ def _solve_by_blocks(
     head_targets = np.vstack([each.targets for each in heads])
     sections = np.cumsum([len(each.outputs) for each in heads[:-1]])
     other_rows = np.unique(np.concatenate([tail.rows for tail in tails]))
-    places = [np.searchsorted(other_rows, tail.rows) for tail in tails]
     between = gram.between(other_rows, head.rows).T
+    # Under a sparse code the tails overlap, and one product for all of them is the quicker.
+    overlap = sum(len(tail.rows) ** 2 for tail in tails) > len(other_rows) ** 2
 
     for ridge, factor in zip(ridges, factors(gram, head, ridges), strict=True):
         links = _substitute(factor, between)
         forward = _substitute(factor, head_targets.T)
-        explained, offsets = links.T @ links, np.hsplit(links.T @ forward, sections)
+        products = links.T @ links if overlap else None
         tail_weights = []
-        spread = np.zeros((len(other_rows), len(head_targets)))  # the tails' weights, side by side
-        for tail, at, offset, own in zip(
-            tails, places, offsets, np.hsplit(spread, sections), strict=True
-        ):
-            complement = gram.among(tail.rows) - block_of(explained, at, at, np.float64)
+        for tail, own in zip(tails, np.hsplit(forward, sections), strict=True):
+            at = np.searchsorted(other_rows, tail.rows)
+            link = links[:, at]
+            complement = gram.among(tail.rows)
+            complement -= link.T @ link if products is None else products[np.ix_(at, at)]
             complement[np.diag_indices_from(complement)] += ridge / tail.row_weights
-            weights = np.linalg.solve(complement, tail.targets.T - offset[at])
-            own[at] = weights
+            weights = np.linalg.solve(complement, tail.targets.T - link.T @ own)
+            own -= link @ weights
             tail_weights.append(weights)
-        forward -= links @ spread
         head_weights = np.hsplit(_substitute(factor, forward, transposed=True), sections)
 
         found: dict[int, Expansion] = {}
@@ -179,14 +179,14 @@ def _solve_by_blocks(
 
 def factors(gram: LazyGram, system: System, ridges: Sequence[float]) -> Iterator[np.ndarray]:
     """For each ridge, the system's lower Cholesky factor. Each one overwrites the last."""
-    on_path = len(ridges) > 1
-    if on_path:
+    in_search = len(ridges) > 1 or (gram.is_float32 and gram.matrix is not None)
+    if in_search:
         single = gram.among(system.rows, np.float32)
         room = np.empty_like(single)
         # The largest row sum bounds the largest eigenvalue.
         stiffness = single.sum(axis=1).max() * system.row_weights.max()
     for ridge in ridges:
-        if on_path and stiffness / ridge <= FLOAT32_CONDITION:
+        if in_search and stiffness / ridge <= FLOAT32_CONDITION:
             np.copyto(room, single)
             yield _cholesky(room, ridge, system.row_weights)
         else:

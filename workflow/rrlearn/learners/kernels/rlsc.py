@@ -25,7 +25,7 @@ from rrlearn.support.unkeyed import Label, estimate
 FLOATS_PER_MB = 2**20 // 8
 # From this many ridges on, one eigendecomposition is faster than an inverse for each.
 EIGEN_RIDGES = 8
-MIN_FLOAT32_RIDGE = 1e-3
+MIN_FLOAT32_RIDGE = 1e-4  # weights grow with its inverse, and magnify the kernel's rounding
 MIN_KRYLOV_FLOATS = 1500  # of `gram_mb` for each row, which gives the space 1,000 vectors
 
 
@@ -72,8 +72,11 @@ class RLSC(KernelLearner):
 
     @estimate
     def prepare_cost(self, rows: float, width: Width) -> Cost:
-        # A subproblem's copy of the matrix, or its factor, lies beside it.
-        return Cost(seconds=1e-8 * rows**2, mem_mb=2.2 * rows**2 / FLOATS_PER_MB)
+        # A factor and a copy may lie beside the whole matrix. A larger one is never held.
+        gram_mb = rows**2 / FLOATS_PER_MB
+        if gram_mb > self.gram_mb:
+            return Cost(seconds=1e-7 * rows**2, mem_mb=1.1 * self.gram_mb)
+        return Cost(seconds=1e-8 * rows**2, mem_mb=2.2 * gram_mb)
 
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
