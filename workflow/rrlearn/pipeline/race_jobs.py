@@ -9,7 +9,7 @@ from rrlearn.parts import METRICS
 from rrlearn.pipeline.commands import plain
 from rrlearn.pipeline.jobs import Job, folder_name
 from rrlearn.pipeline.report_jobs import Predicting, held_mb, key_of
-from rrlearn.study.budget import Race
+from rrlearn.study.budget import BASELINES, Race
 from rrlearn.study.cost import JOB_SECONDS
 from rrlearn.study.description import Standing, Standings
 from rrlearn.study.names import MAJORITY
@@ -53,7 +53,7 @@ def read_standings(path: Path) -> Standings:
 
 
 def guess_standings(race: Race) -> Standings:
-    """As if the methods did as well as their order says. The announced time rests on it."""
-    leader = next(method for method in race.seconds if method != MAJORITY)
+    """As if the slowest of the first methods led, and the rest kept their order."""
+    leader = max(list(race.seconds)[:BASELINES], key=race.seconds.__getitem__)
     finalists = race.extended({leader, MAJORITY}, ({method} for method in race.seconds))
     return {0: [Standing(method, 0.0, 0.0, method in finalists) for method in race.seconds]}

@@ -73,7 +73,7 @@ class SVM(KernelLearner):
         seconds = 1e-5 + 3e-7 * rows + 1.5e-9 * rows**2
         is_large = MATRICES_WHEN_TUNING * _gram_mb(rows) > self.gram_mb
         if is_large and not width.is_sparse:  # each model then computes its own kernel values
-            seconds += 2e-11 * rows**2 * width.filled
+            seconds += rows**2 * (1e-9 + 5e-11 * width.filled)
         return Cost(seconds=score_width(classes) * seconds, mem_mb=1e-5 * rows)
 
 
