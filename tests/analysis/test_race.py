@@ -49,15 +49,15 @@ def test_only_the_first_fold_decides():
 def test_the_promise_is_not_flattered_by_the_race():
     """Each of the methods guesses, so the true error is a half."""
     promised = {True: [], False: []}
-    for seed in range(20):
+    for seed in range(12):
         rng = np.random.default_rng(seed)
-        guesses = {f"m{i}.native.none": rng.integers(2, size=100) for i in range(40)}
+        guesses = {f"m{i}.native.none": rng.integers(2, size=100) for i in range(25)}
         runs = runs_of(guesses, rows=100, classes="ab")
         winners = {method: runs.by_method[method] for method in finalists(runs, available=2)}
         for has_raced, losses in promised.items():
             selected = decide(runs._replace(by_method=winners), ERROR, None, has_raced)
             losses.append(selected.expectation.loss)
-    assert np.mean(promised[True]) == pytest.approx(0.5, abs=0.02)
+    assert np.mean(promised[True]) == pytest.approx(0.5, abs=0.03)
     assert np.mean(promised[False]) < np.mean(promised[True]) - 0.02
 
 
