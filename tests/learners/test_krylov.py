@@ -8,7 +8,7 @@ from helpers import dataset, noisy, recipe
 from rrlearn import RLSClassifier
 from rrlearn.evaluation.fit import fit
 from rrlearn.learners.base import Problems, make_entries
-from rrlearn.learners.kernels import ridge_systems, rlsc
+from rrlearn.learners.kernels import lazy_gram, ridge_systems, rlsc
 from rrlearn.learners.kernels.rlsc import RLSC
 
 X, y = noisy(rows=700)
@@ -20,6 +20,7 @@ SMALL_MB = 3  # holds neither the Gram matrix of 700 rows nor that of 650
 def iterate_on_few_rows(monkeypatch):
     monkeypatch.setattr(rlsc, "MIN_KRYLOV_FLOATS", 1)
     monkeypatch.setattr(ridge_systems, "MIN_KRYLOV_FLOPS", 0)
+    monkeypatch.setattr(lazy_gram, "MIN_FLOAT32_ROWS", 1)
 
 
 def assert_equals_kernel_ridge(trainer, features, ridges, tolerance=0.01):
@@ -60,8 +61,8 @@ def test_with_a_gram_matrix_only_the_hard_ridge_is_factorized(monkeypatch):
         return factorize(gram, ridge, row_weights)
 
     monkeypatch.setattr(ridge_systems, "_cholesky", cholesky)
-    trainer = RLSC().prepare(dataset(X, y))
-    trainer.gram.whole()
+    trainer = RLSC(ridge=1e-5).prepare(dataset(X, y))
+    assert trainer.gram.whole().dtype == np.float32
     assert_equals_kernel_ridge(trainer, X, [10, 1e-5, 100])
     assert factorized == [1e-5]
 

@@ -87,7 +87,7 @@ def compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]
 
 
 def compiled_sums(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile with leave to reorder sums, as BLAS does. A dot product vectorizes only so."""
+    """Compile, and allow sums to be reordered as in BLAS, so that dot products vectorize."""
     return compiled(function, fastmath={"reassoc", "contract"})
 
 

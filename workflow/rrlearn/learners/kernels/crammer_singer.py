@@ -1,8 +1,8 @@
 """Crammer and Singer's multi-class SVM, by coordinate ascent on its dual.
 
 The kernel gets 1 added, which stands in for a bias. Plain ascent needs sweeps in proportion to C,
-and with momentum about to its square root. Most rows soon settle at their bounds, so each round
-sweeps only a working set of the others, and then updates the gradients of all.
+and momentum cuts that to about the square root. Most rows soon settle at their bounds, so each
+round sweeps only a working set of the others, and then updates the gradients of all.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ MAX_SWEEPS = 100_000  # which only an extreme C comes near
 PROGRESS = 0.2  # a round cuts its working set's gap to this share
 MIN_BOUND_ROWS = 100  # that a working set holds beside the free ones
 SWEEPS_A_CHECK = 4
-CURVATURE = 2.5  # along a weight it is 2, but full steps would make the momentum unstable
+CURVATURE = 2.5  # along a weight it is 2, and shorter steps keep the momentum stable
 MIN_STEP = 1e-12  # a smaller change of a weight is not worth a pass over the rows
 
 
@@ -49,6 +49,7 @@ def crammer_singer(
             converged = gaps.sum() <= DUALITY_GAP * (objective + gaps.sum())
             if converged or not sweeps_left:
                 break
+            # The free rows, and those of the others that most need to leave their bounds.
             n_free = np.isinf(slacks).sum()
             size = n_free + n_free // 4 + MIN_BOUND_ROWS
             chosen = np.sort(np.argsort(slacks, kind="stable")[:size])

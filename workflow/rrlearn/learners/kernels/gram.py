@@ -5,6 +5,7 @@ from dataclasses import InitVar, dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 from rrlearn.data.dataset import Dataset
@@ -89,7 +90,7 @@ def sparse_distances(points: sparse.csr_array, others: sparse.csr_array) -> np.n
 
 
 def block_of(
-    matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, precision: type
+    matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, precision: DTypeLike
 ) -> np.ndarray:
     """A copy of some rows and columns."""
     block: np.ndarray = np.empty((len(rows), len(columns)), precision)
@@ -118,7 +119,7 @@ class KernelExpansions(Models):
     """Each output is a weighted sum of kernels, plus a bias.
 
     A view is the kernel between the training rows and a table's. None stands for the training rows
-    themselves, where their Gram matrix is too large to hold.
+    themselves, where their Gram matrix is too large to hold or too coarse.
     """
 
     kernel: Kernel

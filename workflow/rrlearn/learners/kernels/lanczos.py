@@ -38,6 +38,7 @@ def block_lanczos(
         # Once the space holds the largest eigenvectors, products are small, and float32 will do.
         precision = np.float64 if (coupling**2).sum(axis=0).max() > n_rows else np.float32
 
+        # One more step of each ridge's block Gaussian elimination.
         inverse = np.linalg.inv(diagonal + shifts - eliminated)
         partial, link = inverse @ residuals, inverse @ coupling.T
         steps.append((partial, link))
@@ -55,13 +56,13 @@ def block_lanczos(
 
 
 def span(vectors: np.ndarray) -> np.ndarray:
-    """An orthonormal basis. However long a code is, its targets span at most one for each class."""
+    """An orthonormal basis. For a code's targets, it has at most one vector for each class."""
     block, _ = _orthonormal(vectors)
     return block[np.linalg.norm(block, axis=1) > 0.5]
 
 
 def _next_block(image: np.ndarray, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Rounding brings the old directions back, which would slow convergence severalfold."""
+    """Orthogonal to the whole basis, since rounding brings old directions back."""
     block, first = _orthonormal(image)
     block -= (basis @ block.T.astype(np.float32)).T @ basis
     block, second = _orthonormal(block)

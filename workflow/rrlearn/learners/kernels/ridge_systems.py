@@ -21,7 +21,7 @@ from rrlearn.support.errors import InputError
 FLOAT32_CONDITION = 1e6
 # Below this many rows, factorizing a block again is quicker than keeping track of it.
 MIN_SHARED_ROWS = 200
-# A Krylov space is tried if factorizing takes this many operations, and as long as this many steps.
+# A Krylov space is tried only if factorizing would cost at least this much, by both measures.
 MIN_KRYLOV_FLOPS = 3e9
 MIN_KRYLOV_STEPS = 20
 MAX_KRYLOV_OUTPUTS = 64  # that share one space

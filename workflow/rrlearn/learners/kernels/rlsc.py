@@ -72,15 +72,15 @@ class RLSC(KernelLearner):
 
     @estimate
     def prepare_cost(self, rows: float, width: Width) -> Cost:
-        # A factor and a copy may lie beside the whole matrix. A larger one is never held.
+        # A subproblem's copy of the matrix, or its factor, lies beside it.
         gram_mb = rows**2 / FLOATS_PER_MB
-        if gram_mb > self.gram_mb:
-            return Cost(seconds=1e-7 * rows**2, mem_mb=1.1 * self.gram_mb)
-        return Cost(seconds=1e-8 * rows**2, mem_mb=2.2 * gram_mb)
+        seconds = rows**2 * (3e-9 if gram_mb <= self.gram_mb else 2e-8)  # or it is often recomputed
+        return Cost(seconds, mem_mb=2.2 * min(gram_mb, self.gram_mb))
 
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
-        return Cost(seconds=1e-4 + 1e-8 * rows**2, mem_mb=1e-5 * rows)
+        """Between that of models that share their rows, and that of models that do not."""
+        return Cost(seconds=score_width(classes) * (1e-4 + 3e-9 * rows**2), mem_mb=1e-5 * rows)
 
 
 @dataclass
