@@ -97,7 +97,7 @@ def _solve_alone(
     if max_vectors := _krylov_size(gram, system, len(ridges)):
         weights, converged = _iterate(gram, system, ridges, max_vectors)
     if gram.has_room_for(len(system.rows)) and not converged.all():
-        left = np.flatnonzero(~converged.all(axis=1))
+        left = np.flatnonzero(~converged.all(axis=1)).tolist()
         ridges_left = [ridges[at] for at in left]
         for at, factor in zip(left, factors(gram, system, ridges_left), strict=True):
             weights[at], converged[at] = solve(factor, system.targets), True
