@@ -21,7 +21,7 @@ from rrlearn.support.errors import InputError
 FLOAT32_CONDITION = 1e6
 # Below this many rows, factorizing a block again is quicker than keeping track of it.
 MIN_SHARED_ROWS = 200
-# A Krylov space is tried if factorizing takes this many operations, and as long as this many steps.
+# A Krylov space is tried only if factorizing would cost at least this much, by both measures.
 MIN_KRYLOV_FLOPS = 3e9
 MIN_KRYLOV_STEPS = 20
 MAX_KRYLOV_OUTPUTS = 64  # that share one space
@@ -97,7 +97,7 @@ def _solve_alone(
     if max_vectors := _krylov_size(gram, system, len(ridges)):
         weights, converged = _iterate(gram, system, ridges, max_vectors)
     if gram.has_room_for(len(system.rows)) and not converged.all():
-        left = np.flatnonzero(~converged.all(axis=1))
+        left = np.flatnonzero(~converged.all(axis=1)).tolist()
         ridges_left = [ridges[at] for at in left]
         for at, factor in zip(left, factors(gram, system, ridges_left), strict=True):
             weights[at], converged[at] = solve(factor, system.targets), True
