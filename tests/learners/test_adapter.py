@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from helpers import blobs, dataset, noisy, recipe
+from helpers import blobs, dataset, evaluated, noisy, recipe
 from rrlearn import RoundRobinClassifier
 from rrlearn.data.table import numeric_table
 from rrlearn.encoding.encoder import Encoder
@@ -44,3 +44,13 @@ def test_a_tree_that_skips_its_checks_is_the_same_tree(shift):
     tree = DecisionTreeClassifier(max_depth=3, random_state=0)
     wrapped = RoundRobinClassifier(tree).fit(X, y)
     assert (wrapped.predict(X) == tree.fit(X, y).predict(X)).all()
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(("max_iter", "expected"), [(1, 4), (500, 0)])
+def test_a_librarys_solver_that_gave_up_is_recorded(max_iter, expected):
+    method = recipe("logistic.one_vs_all.none", {"max_iter": max_iter})
+    _, (predictions, _) = evaluated(dataset(*noisy(n_classes=4)), method, n_folds=2)
+    assert [each["unconverged"] for each in predictions.record["folds"]["default"]] == [
+        expected
+    ] * 2

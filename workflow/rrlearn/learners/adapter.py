@@ -17,6 +17,7 @@ from rrlearn.support.errors import InputError
 from rrlearn.support.stored_types import stored
 
 ABSENT = -1e9  # the margin of a class that a model never saw
+ITERATIVE = ("LinearSVC", "LogisticRegression")
 FLOAT32_MAX = np.finfo(np.float32).max
 
 
@@ -265,6 +266,11 @@ class EstimatorModels(Models):
         estimators = [estimator for part in parts for estimator in part.estimators]
         seen = [classes for part in parts for classes in part.seen]
         return replace(self, estimators=estimators, seen=seen)
+
+    def unconverged(self) -> int:
+        """Of the built-in learners. To another estimator, `max_iter` may be no limit but a size."""
+        solved = [each for each in self.estimators if type(each).__name__ in ITERATIVE]
+        return sum(int(np.max(each.n_iter_) >= each.max_iter) for each in solved)
 
     def _score(self, model: int, inputs: Any) -> np.ndarray:
         estimator = self.estimators[model]
