@@ -51,6 +51,4 @@ def test_a_tree_that_skips_its_checks_is_the_same_tree(shift):
 def test_a_librarys_solver_that_gave_up_is_recorded(max_iter, expected):
     method = recipe("logistic.one_vs_all.none", {"max_iter": max_iter})
     _, (predictions, _) = evaluated(dataset(*noisy(n_classes=4)), method, n_folds=2)
-    assert [each["unconverged"] for each in predictions.record["folds"]["default"]] == [
-        expected
-    ] * 2
+    assert {each["unconverged"] for each in predictions.record["folds"]["default"]} == {expected}
