@@ -14,6 +14,8 @@ def lightgbm(train: pd.DataFrame, test: pd.DataFrame, folder: Path, budget: int)
     features = train.drop(columns="y")
     texts = features.select_dtypes(exclude="number")
     types = {name: pd.CategoricalDtype(values.dropna().unique()) for name, values in texts.items()}
+    for name, kind in types.items():  # a category that training did not see is missing
+        test[name] = test[name].where(test[name].isin(kind.categories))
     model = LGBMClassifier(n_jobs=1, verbose=-1).fit(features.astype(types), train["y"])
     return pd.DataFrame(model.predict_proba(test.astype(types)), columns=model.classes_)
 

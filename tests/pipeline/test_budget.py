@@ -89,11 +89,12 @@ def test_time_to_spare_goes_to_tuning(planned):
     assert rows(10_000) is None
 
 
-def test_even_a_tiny_budget_runs_a_method_that_learns_and_says_so(planned):
+def test_even_a_tiny_budget_runs_a_baseline_and_says_so(planned):
     def warns(plan):
         return any("more than the budget" in line for line in plan.doubts())
 
-    assert len(names(planned(budget=1, repeats=50))) == 2
+    _, learning = names(planned(budget=1, repeats=50))
+    assert learning in BASELINES
     assert warns(planned(budget=1))
     assert not warns(planned(budget=40))
 

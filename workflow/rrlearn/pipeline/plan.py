@@ -76,8 +76,8 @@ class Plan:
         needed = START_SECONDS + sum(job.seconds for job in self.jobs)
         if study.budget and needed > (1 + OVERRUN) * study.budget:
             lines.append(
-                f"Warning: the least that can run takes about {needed:,.0f} CPU seconds, which is "
-                "more than the budget."
+                f"Warning: the baselines may take the run to about {needed:,.0f} CPU seconds, "
+                "which is more than the budget."
             )
         return lines
 

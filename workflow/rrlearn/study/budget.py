@@ -88,12 +88,12 @@ class Budget:
         return cls(recipes, wanted, cost, seconds, seconds)
 
     def on_a_sample(self) -> "Budget":
-        """The largest on which as many baselines run as on any. If nothing runs, the smallest."""
+        """The largest on which as many baselines run as on any. If none runs, the smallest."""
 
         def merit(budget: Budget) -> tuple[int, int]:
-            learning = set(budget._entrants()) - {MAJORITY}
+            count = len(self._baselines & set(budget._entrants()))
             rows = budget.cost.size.used_rows
-            return len(learning.intersection(self.wanted[:BASELINES])), rows if learning else -rows
+            return count, rows if count else -rows
 
         size = self.cost.size
         least = max(MIN_SAMPLE_ROWS, MIN_ROWS_A_CLASS * size.classes)
@@ -113,11 +113,11 @@ class Budget:
         return replace(self, recipes=recipes)
 
     def spend(self) -> Spending:
-        """However little time there is, one method that learns is entered."""
+        """However little time there is, a baseline runs, and no weaker method in its place."""
         entered = self._entrants()
-        learning = [method for method in self.wanted if method != MAJORITY]
-        if learning and set(entered).isdisjoint(learning):
-            entered.append(min(learning, key=self._later))
+        if self._baselines and self._baselines.isdisjoint(entered):
+            cheapest = min(sorted(self._baselines), key=self._hardship)
+            entered = [method for method in self.wanted if method in (MAJORITY, cheapest)]
         left = self.seconds - sum(map(self._first_fold, entered))
         race = Race({method: self._later(method) for method in entered}, left)
         has_rivals = len(set(entered) - {MAJORITY}) > 1
@@ -131,6 +131,10 @@ class Budget:
             final_rows={method: rows for method, rows in final_rows.items() if rows < size.rows},
             race=race if needs_race else None,
         )
+
+    @property
+    def _baselines(self) -> set[MethodId]:
+        return set(self.wanted[:BASELINES]) - {MAJORITY}
 
     @property
     def _may_race(self) -> bool:
@@ -151,9 +155,14 @@ class Budget:
         first_folds = sum(map(self._first_fold, [*entered, method]))
         finishing = [method] if self._may_race else [*entered, method]
         needed = first_folds + sum(map(self._later, finishing))
-        if method in self.wanted[:BASELINES]:
+        if method in self._baselines:
             return needed <= self.limit
         return needed <= self.seconds and first_folds <= FIRST_FOLD_SHARE * self.seconds
+
+    def _hardship(self, method: MethodId) -> tuple[bool, float]:
+        """Too much memory is worse than any time."""
+        fits = self.cost.fits_in_memory(self.recipes[method], self._final_rows(method))
+        return not fits, self._later(method)
 
     def _first_fold(self, method: MethodId) -> float:
         return self.cost.first_fold(self.recipes[method])

@@ -1,6 +1,7 @@
 """Logistic regression, from scikit-learn."""
 
 from dataclasses import dataclass
+from math import sqrt
 from typing import Any, ClassVar
 
 import numpy as np
@@ -35,8 +36,11 @@ class Logistic(LibraryLearner):
 
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
-        a_row = 5e-6 + 1.5e-7 * width.filled if width.is_sparse else 2.2e-7 + 2.6e-8 * width.filled
-        seconds_a_class = rows * a_row + 3e-7 * width.features
+        if width.is_sparse:  # where more rows take more steps
+            a_row = 8e-8 * sqrt(rows) + 1.8e-7 * width.filled
+        else:
+            a_row = 2.2e-7 + 2.6e-8 * width.filled
+        seconds_a_class = rows * a_row + (1e-7 if width.is_sparse else 3e-7) * width.features
         mem_mb = 0.03 + 8e-6 * score_width(classes) * width.features
         return Cost(
             seconds=4.7e-3 + 1.7e-6 * rows + score_width(classes) * seconds_a_class, mem_mb=mem_mb
