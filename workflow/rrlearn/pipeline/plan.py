@@ -130,13 +130,13 @@ def make_plan(request: Request) -> Plan:
             for job in plan_training(each, repeat, shared, request, races=repeat in racing_repeats)
         ]
     open_race = None
-    if selection.race:
-        jobs += plan_race(selection, selection.race, list(chain.from_iterable(trained.values())))
+    if race := selection.race:
+        jobs += plan_race(selection, race, list(chain.from_iterable(trained.values())))
         outcome = request.folder / jobs[-1].output
         if outcome.exists():
             selection = selection.after_race(read_standings(outcome))
         elif not request.config.partial:  # which takes whichever methods have all folds
-            selection = selection.after_race(guess_standings(selection.race))
+            selection = selection.after_race(guess_standings(race))
             open_race = jobs[-1]
         trained = {
             (dataset, method): [
