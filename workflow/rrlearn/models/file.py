@@ -127,7 +127,7 @@ def _check_xgboost(archive: ZipFile, classifier: Predictor, saved_with: dict[str
     saved = next(filter(None, map(saved_with.get, XGBOOST)), None)
     if not (saved and any(find(XGBoostModel, classifier))):
         return
-    own = next(filter(None, map(_versions().get, XGBOOST)), "0")
+    own = next((each.version for name in XGBOOST for each in distributions(name=name)), "0")
     if Version(own).release[:2] < Version(saved).release[:2]:
         raise InputError(
             f"{archive.filename} was made with xgboost {saved}, and {own} is installed. "

@@ -57,7 +57,9 @@ def run_table(cases: list[Dataset], selection: Selection, n_jobs: int | None) ->
 
     def predict(on: dict[Repeat, list[Fold]]) -> Predicted:
         by_job = Parallel(n_jobs)(
-            delayed(_predict)(cases[repeat.case], own, repeat, *each[1:])
+            delayed(_predict)(
+                cases[repeat.case], own, repeat, each.method, each.recipe, each.decoders
+            )
             for each in selection.combinations
             for repeat, own in on.items()
             if selection.study.finishes(each.method, repeat.case)

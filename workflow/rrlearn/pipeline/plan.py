@@ -25,7 +25,7 @@ from rrlearn.pipeline.training_jobs import plan_timings, plan_training
 from rrlearn.report.record import LastRun, ReportRecord, StoredPredictions
 from rrlearn.study.budget import OVERRUN
 from rrlearn.study.cost import START_SECONDS
-from rrlearn.study.description import Cell, Status, StudyDescription
+from rrlearn.study.description import Status, StudyDescription
 from rrlearn.study.names import DatasetId, MethodId
 from rrlearn.study.request import Request, bundled_studies
 from rrlearn.study.schema import StudyTable
@@ -34,8 +34,6 @@ from rrlearn.study.sources import Repeat, Source, dataset_id
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.tables.summary import TableSummary
 
-Trained = dict[tuple[DatasetId, MethodId], Predicting]  # the jobs of each cell
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -43,7 +41,7 @@ class Plan:
 
     study: StudyDescription
     jobs: list[Job]  # each after those whose outputs it reads
-    trained: Trained
+    trained: dict[tuple[DatasetId, MethodId], Predicting]  # the jobs of each cell
     summaries: dict[str, TableSummary]  # of the user's tables, by the paths to keep them at
     open_race: Job | None  # while a table's race is undecided, and the later jobs are a guess
 
@@ -153,7 +151,9 @@ def make_plan(request: Request) -> Plan:
     jobs += plan_timings(request, selection, first_folds)
 
     statuses = {names: _status(names[0], own, request) for names, own in trained.items() if own}
-    cells = [Cell(*cell[:2], statuses[cell[:2]]) for cell in selection.study.cells]
+    cells = [
+        cell._replace(status=statuses[cell.dataset, cell.method]) for cell in selection.study.cells
+    ]
     study = replace(selection.study, cells=tuple(cells), unfetched=request.unfetched)
     predicting: dict[DatasetId, Predicting] = defaultdict(list)
     for (dataset, method), status in statuses.items():

@@ -11,7 +11,7 @@ from rrlearn.study.cost import (
     REPORT_SECONDS,
     analysis_seconds,
     fold_cost,
-    refit_seconds,
+    last_fits_seconds,
 )
 from rrlearn.study.description import DatasetDescription, Origin, StudyDescription
 from rrlearn.study.names import BLEND
@@ -81,7 +81,7 @@ def plan_recommendation(source: Source, predicting: Predicting, study: StudyDesc
     for method in finished:
         recipe = study.recipes[method]
         rows = study.final_rows.get(method, size.rows)
-        fits.append(sum(refit_seconds(recipe, size, each) for each in (size.train_rows, rows)))
+        fits.append(last_fits_seconds(recipe, size, rows))
         mem_mb = max(mem_mb, fold_cost(recipe, size.training_on(rows)).mem_mb)
     fit_seconds = len(study.table.choosing_cases) * sum(sorted(fits)[-MAX_MEMBERS:])
     return Job(

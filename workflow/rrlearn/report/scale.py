@@ -15,6 +15,7 @@ class Scale:
         self.unit = " %" if metric.is_share else ""
         self.unit_of_lead = " points" if metric.is_share else ""
         self.axis = f"{metric.label}, %" if metric.is_share else metric.label
+        self.score_template = f"{{score:.{self.digits}f}}{self.unit}"
         signed = f"+.{self.digits}f"
         self.lead_template = f"{{lead:{signed}}}| [{{lead_low:{signed}}}, {{lead_high:{signed}}}]"
 

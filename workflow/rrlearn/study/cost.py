@@ -71,6 +71,11 @@ def refit_seconds(recipe: Recipe, size: Size, rows: int) -> float:
     return fold_cost(replace(recipe, tuning=None), size.training_on(rows)).seconds
 
 
+def last_fits_seconds(recipe: Recipe, size: Size, final_rows: int) -> float:
+    """To fit a method for the columns' importance, and then as the model."""
+    return refit_seconds(recipe, size, size.train_rows) + refit_seconds(recipe, size, final_rows)
+
+
 def decoding_seconds(recipe: Recipe, part: Part, size: Size) -> float:
     """What a further decoder takes on one fold, if it solves a linear system for each row."""
     seconds_a_row = 1e-5 + 5e-8 * size.classes**2 + 5e-11 * size.classes**3
@@ -108,8 +113,7 @@ class RunCost:
         """Its other folds and its analysis, and its fits for the importance and for the model."""
         candidates = 1 + sum(map(recipe.takes, self.decoders))
         seconds = self._on_folds(recipe, self.folds - 1) + candidates * analysis_seconds(self.size)
-        rows = self.size.train_rows, final_rows
-        return seconds + sum(refit_seconds(recipe, self.size, each) for each in rows)
+        return seconds + last_fits_seconds(recipe, self.size, final_rows)
 
     def in_full(self, recipe: Recipe) -> float:
         """All that it takes, with a model of the rows of the comparison."""

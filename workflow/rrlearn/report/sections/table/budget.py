@@ -68,7 +68,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     )
     columns = {
         "Method": METHOD_NAME,
-        opening(words.metric.label): f"{{score:.{scale.digits}f}}{scale.unit}",
+        opening(words.metric.label): scale.score_template,
         "Log loss": "{log_loss:.3f}",
         "Went on": "{finalist:yes}",
         "Name": "{method!s}",

@@ -38,7 +38,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         "share of bootstrap samples that a candidate leads. Log loss is that after calibration. "
         "Times are CPU seconds over all folds, with tuning."
     )
-    own_metric = {opening(metric.label): f"{{score:.{scale.digits}f}}{scale.unit}"}
+    own_metric = {opening(metric.label): scale.score_template}
     columns = {
         "Candidate": METHOD_NAME,
         "The saved model is": "{outcome}",
