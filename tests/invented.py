@@ -10,14 +10,15 @@ from helpers import dataset, recipe
 from rrlearn.analysis.claims.definitions import pairs_of_claims
 from rrlearn.analysis.findings import analyze
 from rrlearn.analysis.results import Results
+from rrlearn.analysis.stored import StoredResults
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import splitter_for
 from rrlearn.evaluation.predictions import Predictions
-from rrlearn.metrics.display import load_metric
 from rrlearn.parts import LEARNERS
 from rrlearn.recommend.importance import Importance
 from rrlearn.recommend.recommend import recommend
 from rrlearn.scoring.frames import stacked, table_of
+from rrlearn.scoring.recording import record_of
 from rrlearn.scoring.runs import Runs
 from rrlearn.scoring.score import score
 from rrlearn.study.description import (
@@ -71,14 +72,17 @@ class Analysis:
     timed: list = field(default_factory=list)
 
     @cached_property
-    def scores(self):
-        study = self.study
-        pairs = [*study.named_pairs, *pairs_of_claims()]
+    def records(self):
         return [
-            score(Runs.of(self.data, own), dataset, load_metric(study.metric), study.folds, pairs)
-            for dataset in study.datasets
+            record_of(Runs.of(self.data, own), dataset, self.study.folds)
+            for dataset in self.study.datasets
             if (own := self.predicted.get(dataset.id))
         ]
+
+    @cached_property
+    def scores(self):
+        pairs = [*self.study.named_pairs, *pairs_of_claims()]
+        return [score(record, self.study, pairs) for record in self.records]
 
     @cached_property
     def results(self):
@@ -96,7 +100,7 @@ class Analysis:
     @cached_property
     def findings(self):
         advice = self.advice if self.study.recommends else None
-        return analyze(self.study, self.scores, self.timed, advice)
+        return analyze(StoredResults(self.study, self.records, self.timed, advice))
 
 
 def _usual_recipe(method):
@@ -132,6 +136,7 @@ def invent(
     checksum = data.checksum()
     usual = {"fit_cpu_s": 1.0, "predict_cpu_s": 0.1, "evaluations": rows, "models": 3}
     usual |= {"chosen": {}, "searches": [], "skipped": [], "unconverged": 0}
+    usual |= {"gives_probabilities": True}
     by_dataset = {}
     cells = []
     for (name, protocol, method), given in errors.items():

@@ -67,8 +67,10 @@ def table(classes=("a", "b", "c"), rows=90, seed=0):
 
 def copy_checkout(folder):
     """All that the workflow needs, for a test that edits or installs it."""
-    for name in ("config", "envs", "profiles", "workflow"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("config", "envs", "profiles", "reports/reference", "workflow"):
+        shutil.copytree(
+            ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "index.html")
+        )
     for name in ("Snakefile", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     return folder

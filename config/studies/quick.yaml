@@ -37,6 +37,12 @@ methods:
   - svm.one_vs_all.none
   - svm.round_robin.none
 
+# So that `rrlearn report` can also make the comparisons by log loss and by Brier score.
+extra:
+  - methods: [ripper.one_vs_all.none, ripper.double_round_robin.none, c45.round_robin.none,
+      xgboost.round_robin.none, svm.one_vs_all.none, svm.round_robin.none]
+    decoders: [probabilities]
+
 comparisons:
   - [ripper.double_round_robin.none, ripper.ordered.none]
   - [ripper.double_round_robin.none, ripper.one_vs_all.none]

@@ -28,7 +28,7 @@ def predictions(truth, all_probabilities, **more):
             truth, probabilities.argmax(axis=1), probabilities, rows, fold, np.ones(len(rows)), []
         )
         runs[method(number)] = [run]
-    return Runs(dataset(np.zeros((len(rows), 1)), truth, **more), runs, {})
+    return Runs(dataset(np.zeros((len(rows), 1)), truth, **more), runs, {}, {})
 
 
 def witnesses(strengths, rows=1200, classes=3, seed=0):

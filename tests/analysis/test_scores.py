@@ -9,6 +9,7 @@ from sklearn.metrics import balanced_accuracy_score, f1_score, top_k_accuracy_sc
 from helpers import dataset
 from invented import FOLDS, invent, wrong_on
 from rrlearn.evaluation.predictions import Predictions
+from rrlearn.metrics.error import ERROR
 from rrlearn.scoring.calibration import calibration_counts, calibration_curve
 from rrlearn.scoring.classes import Confusion
 from rrlearn.scoring.runs import Run, Runs
@@ -61,7 +62,7 @@ def test_pooled_calibration_equals_scikit_learns():
     labels, probabilities = random_predictions()
     parts = [run_of(labels[rows], probabilities[rows]) for rows in (slice(100), slice(100, None))]
     data = dataset(probabilities, labels)
-    counts = [calibration_counts(Runs(data, {A: [run]}, {}), [A]) for run in parts]
+    counts = [calibration_counts(Runs(data, {A: [run]}, {}, {}), A, ERROR) for run in parts]
     curve = calibration_curve(pd.concat(counts), A)
     whole = run_of(labels, probabilities)
     right, probability = calibration.calibration_curve(

@@ -12,8 +12,10 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from rrlearn import __version__
+from rrlearn.parts import METRICS
 from rrlearn.study.request import bundled_studies
 from rrlearn.study.schema import Config
+from rrlearn.study.stored import find_results
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import WORKFLOW, write_bytes
 from rrlearn.support.fingerprint import digest
@@ -100,6 +102,15 @@ def predict(arguments: argparse.Namespace) -> None:
             frame.to_csv(sys.stdout.buffer, index=False, header=number == 0)
 
 
+def report(arguments: argparse.Namespace) -> None:
+    """Write a report from stored results, with no data and no training."""
+    from rrlearn.report.rebuild import rebuild
+
+    metric = checked(Config, _given(arguments, ["metric"]), "The options").metric
+    print(rebuild(find_results(arguments.results), arguments.out, metric))
+    print(f"The report is {arguments.out.resolve() / 'index.html'}")
+
+
 def clean(arguments: argparse.Namespace) -> None:
     """Delete the cached results that no report in the folder uses."""
     from rrlearn.pipeline.clean import unused_files
@@ -169,6 +180,11 @@ def _parser() -> argparse.ArgumentParser:
         "--trust", action="store_true", help="allow a model that holds a plug-in, and so runs code"
     )
     _add_flags(parser, FileOptions.model_fields)
+
+    parser = add_command(report)
+    parser.add_argument("results", help="a bundled study's name, or a report's folder")
+    parser.add_argument("--out", type=Path, required=True, help="the new report's folder")
+    parser.add_argument("--metric", help=f"what to compare by: {', '.join(METRICS)}")
 
     parser = add_command(clean)
     parser.add_argument("--out", type=Path, default=".", help="the working folder")

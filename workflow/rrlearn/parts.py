@@ -60,6 +60,7 @@ DECODERS = {
     "hastie_tibshirani": "rrlearn.multiclass.decoders.coupling:HASTIE_TIBSHIRANI",
     "wu_lin_weng": "rrlearn.multiclass.decoders.coupling:WU_LIN_WENG",
     "calibrated": "rrlearn.multiclass.decoders.calibrated:CALIBRATED",
+    "probabilities": "rrlearn.multiclass.decoders.calibrated:PROBABILITIES",
     "dag": "rrlearn.multiclass.decoders.tournaments:DAG",
     "knockout": "rrlearn.multiclass.decoders.tournaments:KNOCKOUT",
     "swiss": "rrlearn.multiclass.decoders.tournaments:SWISS",
@@ -74,4 +75,5 @@ METRICS = {
     "balanced_accuracy": "rrlearn.metrics.balanced_accuracy:BALANCED_ACCURACY",
     "macro_f1": "rrlearn.metrics.macro_f1:MACRO_F1",
     "log_loss": "rrlearn.metrics.log_loss:LOG_LOSS",
+    "brier": "rrlearn.metrics.brier:BRIER",
 }

@@ -1,10 +1,10 @@
 rule score:
-    """Score each method's predictions on one data set, and test pairs of methods there."""
+    """Keep of all predictions on one data set what the metrics and the tests need."""
     input:
         dataset=ancient(job.input("dataset")),
         predictions=job.input("predictions"),
     output:
-        directory("data/scores/{dataset}-{key}"),
+        "data/scores/{dataset}-{key}.parquet",
     log:
         "logs/score/{dataset}-{key}.log",
     group:
@@ -87,7 +87,7 @@ rule publish:
 
 
 rule renew_reference:
-    """Keep a study's page and its main tables under reports/reference/, for git."""
+    """Keep a study's page, its results and its main tables under reports/reference/, for git."""
     input:
         rules.publish.output.page,
     output:

@@ -84,12 +84,15 @@ class PairFamily:
         self._n_pairs = len(pairs)
         self._subsets = subsets
         ratios = {pair: results.on_main(results.ratios(*pair)) for pair in pairs}
-        self._ratios = {pair: each for pair, each in ratios.items() if len(each)}
+        self._compared_on = {pair: each.index for pair, each in ratios.items()}
+        self._ratios = {
+            pair: results.independent(each) for pair, each in ratios.items() if len(each)
+        }
         self._typical_on = cache(lambda kept: self._judge(kept, typical_ratio, typical_p))
 
     def comparisons(self) -> list[Effect]:
         """One for each pair that ran."""
-        everything = frozenset(self._results.datasets)
+        everything = frozenset(self._results.units.values())
         typical = self._typical_on(everything)
         geometric = self._judge(everything, geometric_mean, geometric_p)
         in_points = unit_factor(load_metric(self._results.study.metric))
@@ -117,7 +120,7 @@ class PairFamily:
                 geometric_high=mean.interval.high,
                 geometric_verdict=geometric[pair].verdict,
                 sensitivity=self._changes(pair),
-                n_constant=self._results.n_constant(pair, each.index),
+                n_constant=self._results.n_constant(pair, self._compared_on[pair]),
                 each=each.tolist(),
             )
             rows.append(row)
@@ -169,8 +172,8 @@ class PairFamily:
 
     def _differences(self, pair: Pair) -> pd.Series:
         first, second = (self._results.column(method, "loss") for method in pair)
-        datasets = self._ratios[pair].index
-        return first.loc[datasets] - second.loc[datasets]
+        datasets = self._compared_on[pair]
+        return self._results.by_unit(first.loc[datasets] - second.loc[datasets])
 
     def _changes(self, pair: Pair) -> str:
         def verdict_on(kept: Datasets) -> Outcome:

@@ -34,13 +34,15 @@ class Cause(NamedTuple):
 
 
 def gains_with_causes(results: Results, traits: dict[DatasetId, Traits]) -> pd.DataFrame:
-    """Empty if the data sets are too few."""
+    """Empty if the data sets are too few, or if a sweep has changed their classes or rows."""
+    if any(dataset.variant for dataset in results.study.main_datasets):
+        return pd.DataFrame()
     tables = []
     for first, second in pair_of_each_learner(results.methods):
-        ratios = results.on_main(results.ratios(first, second))
+        ratios = results.independent(results.ratios(first, second))
         # Of both binarizations. One's loss alone is part of the ratio, and would correlate with it.
         level = np.log2(results.smoothed(first, "loss") * results.smoothed(second, "loss")) / 2
-        table = pd.DataFrame({"ratio": ratios, "level": level.loc[ratios.index]})
+        table = pd.DataFrame({"ratio": ratios, "level": results.by_unit(results.on_main(level))})
         tables.append(table.reset_index().assign(first=first, second=second))
     if not tables or max(map(len, tables)) < MIN_DATASETS:
         return pd.DataFrame()

@@ -51,6 +51,7 @@ class Comparisons:
     by_learner: pd.DataFrame = no_table()  # the `Effect` of round robin against one against all
     ordered: pd.DataFrame = no_table()  # that of the two readings of ordered binarization
     by_dataset: pd.DataFrame = no_table()  # the `PairedTest`s of the named pairs and the learners'
+    loss_by_dataset: pd.DataFrame = no_table()  # their `LossTest`s
     by_subset: pd.DataFrame = no_table()  # of `OnSubset`
     ranking: Ranking | None = None  # if there are enough methods and data sets
 
@@ -79,6 +80,7 @@ def compare(results: Results, scores: Scores, datasets: dict[Subset, Datasets]) 
         by_learner=_weakest_first(table_for(learner_pairs), results),
         ordered=table_for(ordered_pairs),
         by_dataset=_tests_in_order(shown, scores.tests, results),
+        loss_by_dataset=_tests_in_order(shown, scores.loss_tests, results),
         by_subset=table_of(on_subsets, OnSubset),
         ranking=_ranking(results),
     )
@@ -94,7 +96,7 @@ def _with_roles(table: pd.DataFrame, tests: pd.DataFrame, study: StudyDescriptio
 
 def _unlike(first: MethodId, second: MethodId, tests: pd.DataFrame, study: StudyDescription) -> str:
     own = tests_of(tests, first, second)
-    recipes = [study.recipes[method.as_trained] for method in (first, second)]
+    recipes = [study.recipes[study.trained(method)] for method in (first, second)]
     return differences(list(own["unlike"]), *recipes)
 
 
@@ -117,7 +119,7 @@ def _by_repeat(results: Results, losses: pd.DataFrame) -> pd.DataFrame:
         if repeated.empty:
             continue
         for number, on_repeat in enumerate(on_each_repeat, 1):
-            each = results.on_main(on_repeat[repeated]).to_numpy()
+            each = results.independent(on_repeat[repeated]).to_numpy()
             typical = typical_ratio(each)
             rows.append(RepeatRatio(*pair, number, typical.ratio, *typical.interval))
     return table_of(rows, RepeatRatio)
@@ -130,17 +132,17 @@ def _weakest_first(table: pd.DataFrame, results: Results) -> pd.DataFrame:
     losses = pd.DataFrame({method: results.smoothed(method, "loss") for method in table["second"]})
     lowest = losses.min(axis=1)
     table["weakness"] = [
-        geometric_mean(results.on_main(ratios(losses[method], lowest)).to_numpy()).ratio
+        geometric_mean(results.independent(ratios(losses[method], lowest)).to_numpy()).ratio
         for method in table["second"]
     ]
     table["error_correlation"] = [
-        results.on_main(results.column(method, "error_correlation")).mean()
+        results.by_unit(results.on_main(results.column(method, "error_correlation"))).mean()
         for method in table["first"]
     ]
     times = []
     for pair in zip(table["first"], table["second"], strict=True):
-        each = results.on_main(ratios(*(results.column(method, "fit_cpu_s") for method in pair)))
-        typical = typical_ratio(each.to_numpy())
+        each = ratios(*(results.column(method, "fit_cpu_s") for method in pair))
+        typical = typical_ratio(results.independent(each).to_numpy())
         times.append((typical.ratio, *typical.interval))
     table[["time_ratio", "time_low", "time_high"]] = times
     return table.sort_values("weakness", ascending=False, kind="stable", ignore_index=True)
@@ -148,9 +150,8 @@ def _weakest_first(table: pd.DataFrame, results: Results) -> pd.DataFrame:
 
 def _ranking(results: Results) -> Ranking | None:
     """Of the methods that ran on all the main data sets."""
-    methods = [method for method in results.methods if method.has_default_decoder]
-    losses = pd.DataFrame({method: results.column(method, "loss") for method in methods})
-    losses = losses[losses.index.isin(results.study.main_datasets)].dropna(axis="columns")
+    methods = [method for method in results.methods if method in results.study.recipes]
+    losses = results.main_table(methods, "loss").dropna(axis="columns")
     n_datasets, n_methods = losses.shape
     if n_datasets < 2 or n_methods < 3:
         return None

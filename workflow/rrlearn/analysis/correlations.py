@@ -35,7 +35,7 @@ class GainCorrelation(NamedTuple):
 
 def remedy_gains(results: Results, sizes: pd.DataFrame) -> pd.DataFrame:
     """For each baseline and data set, each remedy's loss over the baseline's."""
-    n_classes = sizes.set_index(DATASET)["classes"]
+    n_classes = results.by_unit(results.on_main(sizes.set_index(DATASET)["classes"]))
     tables = [
         _gains(results, baseline).join(n_classes).reset_index().assign(baseline=baseline)
         for baseline in _baselines(results.methods)
@@ -68,7 +68,7 @@ def _gains(results: Results, baseline: MethodId) -> pd.DataFrame:
         replace(baseline, ensemble="boosting"),
         replace(baseline, ensemble="bagging"),
     ]
-    columns = [results.on_main(results.ratios(remedy, baseline)) for remedy in remedies]
+    columns = [results.independent(results.ratios(remedy, baseline)) for remedy in remedies]
     return pd.concat(columns, axis="columns", keys=REMEDIES)
 
 

@@ -1,17 +1,20 @@
-"""From the scores of all data sets to all that a report shows."""
+"""From a study's results to all that its report shows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
 from rrlearn.analysis.causes import Cause, fit_causes, gains_with_causes
+from rrlearn.analysis.claims.definitions import pairs_of_claims
 from rrlearn.analysis.claims.judge import judge_claims
 from rrlearn.analysis.claims.published import beside_published, fidelity_by_method
 from rrlearn.analysis.comparisons import Comparisons, compare
 from rrlearn.analysis.correlations import correlate, remedy_gains
+from rrlearn.analysis.machines import environments_of, without_foreign_times
 from rrlearn.analysis.results import Results
+from rrlearn.analysis.stored import StoredResults
+from rrlearn.analysis.sweeps import Sweeps, follow_sweeps
 from rrlearn.analysis.timings import class_penalties, mean_timings
 from rrlearn.analysis.traits import subsets, traits_of
 from rrlearn.data.splitters import Unit
@@ -25,17 +28,18 @@ from rrlearn.scoring.frames import (
     rows_of,
     table_of,
 )
-from rrlearn.scoring.score import Scores
+from rrlearn.scoring.score import Scores, score
 from rrlearn.study.description import StudyDescription
 from rrlearn.study.names import DatasetId
 
 
 @dataclass(frozen=True, kw_only=True)
-class Findings(Advice, Comparisons, Scores):
+class Findings(Advice, Comparisons, Scores, Sweeps):
     """A table is empty if the study lacks it. Where `Advice` has one of the scores', it wins."""
 
-    study: StudyDescription
+    stored: StoredResults
     results: Results
+    environments: pd.DataFrame  # of `Environment`
     timings: pd.DataFrame = no_table()
     penalties: pd.DataFrame = no_table()
     gains: pd.DataFrame = no_table()  # of round robin, boosting and bagging
@@ -45,6 +49,11 @@ class Findings(Advice, Comparisons, Scores):
     claims: pd.DataFrame = no_table()  # of `Judgement`
     published: pd.DataFrame = no_table()  # our errors beside the papers'
     fidelity: pd.DataFrame = no_table()  # of `Fidelity`
+
+    @property
+    def study(self) -> StudyDescription:
+        """As it ran."""
+        return self.stored.study
 
     @cached_property
     def recommended(self) -> Recommendation:
@@ -58,42 +67,44 @@ class Findings(Advice, Comparisons, Scores):
 
     @cached_property
     def confusions(self) -> dict[DatasetId, Confusion]:
-        """On each data set, that of the best method or the recommended one."""
-        datasets = dict.fromkeys(datasets_of(self.results.finished))
+        """On each whole data set, that of the best method or the recommended one."""
+        datasets = dict.fromkeys(datasets_of(self.on_whole(self.results.finished)))
         return {
             dataset: Confusion.from_table(on_datasets(self.confusion, [dataset]))
             for dataset in datasets
         }
+
+    def on_whole(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table's rows on the data sets that are no variants in a sweep."""
+        return on_datasets(table, (each for each in self.results.datasets if not each.variant))
 
     def on_main(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table's rows on the main data sets, in the study's order of those."""
         return in_order(table, datasets_of(table), self.study.main_datasets)
 
 
-def analyze(
-    study: StudyDescription,
-    scored: list[Scores],
-    timed: Sequence[pd.DataFrame] = (),
-    advice: Advice | None = None,
-) -> Findings:
-    """Compare the methods across the data sets, and judge the papers' claims."""
-    scores = Scores.stack(scored)
-    results = Results.of(scores.measures, study)
-    tables = vars(scores) | (vars(advice) if advice else {})
+def analyze(stored: StoredResults) -> Findings:
+    """Score the methods, compare them across the data sets, and judge the papers' claims."""
+    study = stored.study
+    pairs = [*study.named_pairs, *pairs_of_claims()] if study.is_research else []
+    scores = Scores.stack([score(record, study, pairs) for record in stored.records])
+    environments = environments_of(stored.records, study)
+    results = Results.of(without_foreign_times(scores.measures, environments), study)
+    tables = vars(scores) | (vars(stored.advice) if stored.advice else {})
+    tables |= {"stored": stored, "results": results, "environments": environments}
     if not study.is_research:
-        return Findings(study=study, results=results, **tables)
+        return Findings(**tables)
 
-    traits = traits_of(scores.sizes, study)
+    traits = traits_of(scores.sizes, results)
     datasets = subsets(traits)
-    timings = mean_timings(timed)
-    penalties = class_penalties(timed)
+    timings = mean_timings(stored.timed)
+    penalties = class_penalties(stored.timed)
     gains = remedy_gains(results, scores.sizes)
     learner_gains = gains_with_causes(results, traits)
     published = beside_published(results)
     return Findings(
-        study=study,
-        results=results,
         **tables,
+        **vars(follow_sweeps(results)),
         **vars(compare(results, scores, datasets)),
         timings=timings,
         penalties=penalties,

@@ -24,7 +24,7 @@ PER_ROW = {
 
 def in_study_order(table: pd.DataFrame, study: StudyDescription) -> pd.DataFrame:
     """The rows of the finished cells, as the study lists them. A decoder follows its method."""
-    trained = (method.as_trained for method in table["method"])
+    trained = map(study.trained, table["method"])
     cells = zip(datasets_of(table), trained, strict=True)
     finished = [(cell.dataset, cell.method) for cell in study.cells if cell.status == Status.DONE]
     return in_order(table, cells, finished)
@@ -99,12 +99,41 @@ class Results:
     def n_constant(self, pair: Pair, datasets: pd.Index) -> int:
         """On how many of these data sets either method is no better than a constant classifier."""
         first, second = (self.column(method, "constant").loc[datasets] for method in pair)
-        return int(np.count_nonzero(first + second))
+        return int((self.by_unit((first + second).clip(upper=1)) > 0.5).sum())
 
     def on_main(self, values: pd.Series) -> pd.Series:
         """Leave out the extra data sets, which may repeat a main one under another protocol."""
         main = values[values.index.isin(self.study.main_datasets)]
         return main if len(main) else values
+
+    def by_unit(self, values: pd.Series) -> pd.Series:
+        """One mean for all variants of a data set, and for all tables of a family."""
+        units = [self.units[dataset] for dataset in values.index]
+        index = pd.MultiIndex.from_tuples(units, names=DATASET)
+        return values.set_axis(index).groupby(level=DATASET, sort=False).mean()
+
+    def independent(self, ratios: pd.Series) -> pd.Series:
+        """Ratios for a comparison across data sets: `on_main`, and in geometric mean `by_unit`."""
+        return np.exp(self.by_unit(np.log(self.on_main(ratios))))
+
+    def main_table(self, methods: list[MethodId], quantity: str) -> pd.DataFrame:
+        """A column for each method, `by_unit`. A unit is NaN unless all its main sets have it."""
+        main = pd.MultiIndex.from_tuples(self.study.main_datasets, names=DATASET)
+        main = main[main.isin(self.datasets)]
+        columns = {}
+        for method in methods:
+            values = self.column(method, quantity).reindex(main)
+            columns[method] = self.by_unit(values).where(self.by_unit(values.isna()) == 0)
+        return pd.DataFrame(columns)
+
+    @cached_property
+    def units(self) -> dict[DatasetId, DatasetId]:
+        """What each data set counts as: its family or its name, under the first one's split."""
+        firsts: dict[str, DatasetId] = {}
+        return {
+            each.id: firsts.setdefault(each.counts_as, DatasetId(each.counts_as, each.id.split))
+            for each in self.study.datasets
+        }
 
     @cached_property
     def _by_method(self) -> dict[MethodId, pd.DataFrame]:

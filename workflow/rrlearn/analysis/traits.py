@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from rrlearn.analysis.results import Results
 from rrlearn.datasets.catalog import catalog
-from rrlearn.scoring.frames import datasets_of
-from rrlearn.study.description import StudyDescription
-from rrlearn.study.names import DatasetId
+from rrlearn.scoring.frames import datasets_of, in_order
+from rrlearn.study.names import BY_GROUP, DatasetId
 
 MANY_CLASSES = 10
 MOSTLY_REPEATED = 0.5  # the share of rows that have an earlier row's features
@@ -37,19 +37,21 @@ class Subset(StrEnum):
     MANY_CLASSES = f"from {MANY_CLASSES} classes on"
 
 
-def traits_of(sizes: pd.DataFrame, study: StudyDescription) -> dict[DatasetId, Traits]:
-    """From each one's `Sizes` and the catalog."""
-    traits = {}
+def traits_of(sizes: pd.DataFrame, results: Results) -> dict[DatasetId, Traits]:
+    """Of each unit, from the catalog and from the `Sizes` of its first data set."""
+    traits: dict[DatasetId, Traits] = {}
+    sizes = in_order(sizes, datasets_of(sizes), results.datasets)
     for dataset, size in zip(datasets_of(sizes), sizes.itertuples(), strict=True):
         own = Traits(size.classes, size.imbalance, size.repeated_share > MOSTLY_REPEATED)
-        if dataset not in study.user_tables and (entry := catalog().get(dataset.name)):
+        if dataset not in results.study.user_tables and (entry := catalog().get(dataset.name)):
+            splits_groups = entry.groups is not None and dataset.split != BY_GROUP
             own = own._replace(
-                has_dependent_rows=own.has_dependent_rows or entry.groups is not None,
+                has_dependent_rows=own.has_dependent_rows or splits_groups,
                 is_ordinal=entry.ordinal,
                 holds_features=entry.kind == "features",
                 family=entry.family,
             )
-        traits[dataset] = own
+        traits.setdefault(results.units[dataset], own)
     return traits
 
 

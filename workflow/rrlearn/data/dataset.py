@@ -1,7 +1,7 @@
 """A labelled table, and its stored form."""
 
 import json
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,7 @@ class Dataset:
     # To score on one kind of new rows a model that is tuned for another. Inner folds ignore it.
     tested_by: Splitter | None = None
     notes: storage.Record = field(default_factory=dict)  # how it was read, for the report
+    noisy_labels: np.ndarray | None = None  # that training gets in place of the true ones
 
     @property
     def outer_splitter(self) -> Splitter:
@@ -34,9 +35,16 @@ class Dataset:
         return list(self.outer_splitter.folds(fold_of_row))
 
     def take(self, rows: np.ndarray) -> "Dataset":
-        """These rows to learn from, without the outer split and the notes."""
+        """These rows, without the outer split and the notes."""
         splitter = self.splitter.take(rows)
         return Dataset(self.table.take(rows), self.labels[rows], self.classes, splitter=splitter)
+
+    def for_training(self, rows: np.ndarray) -> "Dataset":
+        """These rows as a fold's learner gets them."""
+        taken = self.take(rows)
+        if self.noisy_labels is None:
+            return taken
+        return replace(taken, labels=self.noisy_labels[rows])
 
     def checksum(self) -> str:
         """A digest of all that a learner can see, which leaves out the notes."""

@@ -8,16 +8,45 @@ import numpy as np
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import NOT_SAMPLED, Fold, Given, places_in_runs, shuffle_within_classes
 
+MIN_DRAWN_ROWS = 5  # a smaller class is drawn only if the others are too few
+
 
 class Sample(NamedTuple):
-    """The rows that a study takes of a large data set."""
+    """The rows that a study takes of a data set. A sweep narrows them further."""
 
     size: int
     seed: int
+    n_classes: int | None = None  # to keep of those rows
+    n_rows: int | None = None  # to keep of those classes
+    draw: int = 0  # the seed of both
 
     def rows_of(self, data: Dataset) -> np.ndarray:
         """The classes stay in proportion, and so do the two parts of a given split."""
-        return stratified_sample(2 * data.labels + _is_test(data), self.size, self.seed)
+        strata = 2 * data.labels + _is_test(data)
+        rows = stratified_sample(strata, self.size, self.seed)
+        if self.n_classes:
+            drawn = _draw_classes(data.labels[rows], self.draw)[: self.n_classes]
+            rows = rows[np.isin(data.labels[rows], drawn)]
+        if self.n_rows:
+            rows = rows[stratified_sample(strata[rows], self.n_rows, self.draw)]
+        return rows
+
+
+class Noise(NamedTuple):
+    """Wrong labels for training. With one seed, a higher share only adds to those of a lower."""
+
+    share: float
+    seed: int
+
+    def labels(self, data: Dataset, rows: np.ndarray) -> np.ndarray:
+        """All labels. That share of these rows gets another of their classes, at random."""
+        rng = np.random.default_rng(self.seed)
+        classes, places = np.unique(data.labels[rows], return_inverse=True)
+        others = classes[(places + rng.integers(1, len(classes), len(rows))) % len(classes)]
+        changed = rng.permutation(len(rows))[: round(self.share * len(rows))]
+        labels = data.labels.copy()
+        labels[rows[changed]] = others[changed]
+        return labels
 
 
 class Folding(NamedTuple):
@@ -27,6 +56,7 @@ class Folding(NamedTuple):
     seed: int = 0
     sample: Sample | None = None  # the rows to use, if not all
     validates: bool = False  # whether to use only the training rows of the data set's own split
+    noise: Noise | None = None
 
 
 def inner_folds(data: Dataset, rows: np.ndarray, n_folds: int, seed: int) -> Iterator[Fold]:
@@ -62,6 +92,13 @@ def split(data: Dataset, folding: Folding) -> np.ndarray:
     fold_of_row = np.full(len(data.labels), NOT_SAMPLED, np.int32)
     fold_of_row[rows] = splitter.assign(data.labels[rows], folding.n_folds or 1, folding.seed)
     return fold_of_row
+
+
+def _draw_classes(labels: np.ndarray, seed: int) -> np.ndarray:
+    """All classes in random order, so that a draw of more classes holds that of fewer."""
+    classes, sizes = np.unique(labels, return_counts=True)
+    coin = np.random.default_rng(seed).random(len(classes))
+    return classes[np.lexsort((coin, sizes < MIN_DRAWN_ROWS))]
 
 
 def _is_test(data: Dataset) -> np.ndarray:

@@ -71,6 +71,7 @@ class Records(About, frozen=True):
     n_train: int | None = None
     strip: str | None = None
     sort: bool = False
+    group_by: None = None
 
     @property
     def n_columns(self) -> int:
@@ -96,6 +97,8 @@ class NamedColumns(About, frozen=True):
     target: tuple[str, ...]
     label_pattern: str | None = None
     relabel: dict[str, str] = {}
+    group_by: tuple[str, ...] | None = None
+    group_pattern: str | None = None
     drop: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
     read_csv: dict[str, Any] = {}

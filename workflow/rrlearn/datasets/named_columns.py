@@ -13,6 +13,7 @@ import pandas as pd
 from scipy.io import loadmat
 
 from rrlearn.data.dataset import Dataset
+from rrlearn.data.splitters import splitter_for
 from rrlearn.datasets.catalog import NamedColumns
 from rrlearn.tables.frames import frame_table
 
@@ -20,24 +21,32 @@ from rrlearn.tables.frames import frame_table
 _KEEL_ATTRIBUTE = re.compile(r"^@attribute\s+([^\s{]+)\s*(\{)?", re.IGNORECASE | re.MULTILINE)
 
 
-def parse_named_columns(entry: NamedColumns, paths: list[Path]) -> Dataset:
+def parse_named_columns(entry: NamedColumns, paths: list[Path], by_group: bool) -> Dataset:
     """Read the files one after the other. Rows without a label are left out."""
     read = _READERS[entry.format]
     frame = pd.concat([read(path, entry) for path in paths], ignore_index=True)
     frame = frame.dropna(subset=entry.target)
-    labels, classes = pd.factorize(_labels(frame, entry), sort=True)
+    names = _joined(frame, entry.target, entry.label_pattern).replace(entry.relabel)
+    labels, classes = pd.factorize(names, sort=True)
+    groups = None
+    if by_group and entry.group_by:
+        groups, _ = pd.factorize(_joined(frame, entry.group_by, entry.group_pattern), sort=True)
     features = frame.drop(columns=[*entry.target, *entry.drop])
     features = features.astype(dict.fromkeys(entry.categorical, "category"))
-    return Dataset(frame_table(features, is_quiet=True), labels.astype("int32"), tuple(classes))
+    return Dataset(
+        frame_table(features, is_quiet=True),
+        labels.astype("int32"),
+        tuple(classes),
+        splitter=splitter_for(groups, times=None),
+    )
 
 
-def _labels(frame: pd.DataFrame, entry: NamedColumns) -> pd.Series:
+def _joined(frame: pd.DataFrame, columns: tuple[str, ...], pattern: str | None) -> pd.Series:
+    """The cells of these columns as one text for each row, or the pattern's group in that."""
     # Unlabelled rows have made floats of whole numbers, which would then end in ".0".
-    first, *others = (frame[name].convert_dtypes().astype(str) for name in entry.target)
-    labels = first.str.cat(others, sep=" ").str.strip()
-    if entry.label_pattern:
-        labels = labels.str.extract(entry.label_pattern, expand=False)
-    return labels.replace(entry.relabel)
+    first, *others = (frame[name].convert_dtypes().astype(str) for name in columns)
+    texts = first.str.cat(others, sep=" ").str.strip()
+    return texts.str.extract(pattern, expand=False) if pattern else texts
 
 
 def _read_arff(path: Path, _: NamedColumns) -> pd.DataFrame:

@@ -11,10 +11,10 @@ from rrlearn.support.errors import InputError
 from rrlearn.support.files import sha256
 
 
-def prepare(name: str, paths: list[Path]) -> Dataset:
+def prepare(name: str, paths: list[Path], by_group: bool = False) -> Dataset:
     """Parse the files that `download` gave."""
     entry = catalog()[name]
-    data = parse(entry, paths)
+    data = parse(entry, paths, by_group)
     if len(data.labels) != entry.rows:
         raise InputError(
             f"{' and '.join(map(str, paths))}: {len(data.labels):,} rows in place of "
@@ -24,8 +24,8 @@ def prepare(name: str, paths: list[Path]) -> Dataset:
     return replace(data, notes={"sha256": checksums})
 
 
-def parse(entry: CatalogEntry, paths: list[Path]) -> Dataset:
+def parse(entry: CatalogEntry, paths: list[Path], by_group: bool = False) -> Dataset:
     """Read a data set's raw files, one after the other."""
     if isinstance(entry, Records):
         return parse_records(entry, paths)
-    return parse_named_columns(entry, paths)
+    return parse_named_columns(entry, paths, by_group)

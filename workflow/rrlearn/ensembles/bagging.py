@@ -49,6 +49,9 @@ class _Bagged(Binarization):
     def check(self, learner: Learner, n_classes: int) -> None:
         self.inner.check(learner, n_classes)
 
+    def gives_probabilities(self, models: list[Models]) -> bool:
+        return False  # but shares of the members' vote
+
     @estimate
     def workload(self, n_classes: int) -> Workload:
         one_bag = self.inner.workload(n_classes)

@@ -171,6 +171,8 @@ class BoostedModels(Models):
     members: np.ndarray  # (boosted models, rounds), indices into `models` or NO_MODEL
     n_classes: int
 
+    gives_probabilities = False  # but shares of the members' vote
+
     @property
     def chunk_rows(self) -> int:  # type: ignore[override]
         return self.models.chunk_rows

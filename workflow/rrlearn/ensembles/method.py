@@ -25,6 +25,10 @@ class Method(NamedTuple):
             raise InputError("The binarization has no code matrix, and so takes no decoder.")
         return self._replace(binarization=replace(self.binarization, decoder=decoder))
 
+    def gives_probabilities(self, fitted: Classifier) -> bool:
+        """Whether the scores of one of its fits are meant as probabilities."""
+        return fitted.combiner is None or self.binarization.gives_probabilities(fitted.parts())
+
     def wrap(self, task: Task) -> Task:
         """The task with the wrappers around its trainer."""
         for wrapper in self.wrappers:

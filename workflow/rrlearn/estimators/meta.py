@@ -12,7 +12,7 @@ from rrlearn.ensembles.given import GivenEnsemble, as_cells
 from rrlearn.ensembles.method import Ensemble, Method
 from rrlearn.estimators.base import Member
 from rrlearn.learners.adapter import SklearnLearner, unset_seeds_of
-from rrlearn.learners.base import Learner
+from rrlearn.learners.base import Learner, Models
 from rrlearn.multiclass.base import Binarization, Combiner, Task, Workload
 from rrlearn.support.unkeyed import Label, estimate
 
@@ -38,6 +38,9 @@ class AroundMethod(Binarization):
 
     def check(self, learner: Learner, n_classes: int) -> None:
         self.inner.check(learner, n_classes)
+
+    def gives_probabilities(self, models: list[Models]) -> bool:
+        return hasattr(self.estimator, "predict_proba") and self.inner.gives_probabilities(models)
 
     @estimate
     def workload(self, n_classes: int) -> Workload:

@@ -84,7 +84,7 @@ class TunedClassifier(MethodClassifier):
         return Method(SklearnLearner(self), NATIVE)
 
     def _settings(self) -> list[tuple[str, Any]]:
-        search = self._tuner().tuning.search
+        search = self._tuner().tuning.grid
         tried = [(name, value) for name, values in search.items() for value in values]
         return super()._settings() + tried
 

@@ -38,16 +38,17 @@ def decode(
 ) -> Predictions:
     """Predict again with each of the decoders. The first four arguments are those of `evaluate`."""
     loaded = {name: part.load() for name, part in decoders.items()}
+    methods = {name: recipe.build().decoded_by(decoder) for name, decoder in loaded.items()}
     if folds:
         training_rows = data.table.take(folds[0].train)
-        for decoder in loaded.values():
-            warm_up(recipe.build().decoded_by(decoder), training_rows)
+        for method in methods.values():
+            warm_up(method, training_rows)
     records: list[FoldRecord] = trained.predictions.record["folds"].get(DEFAULT_DECODER, [])
     writer = PredictionWriter(data)
     for fold, packed, record in zip(folds, trained.models, records, strict=True):
         fitted = pickles.unpack(packed)
         writer.start_fold(fold)
-        training = (recipe, data.take(fold.train), derive_seed(seed, fold.number))
+        training = (recipe, data.for_training(fold.train), derive_seed(seed, fold.number))
         parts = fitted.classifier.parts()
         calibrating = [
             decoder
@@ -69,5 +70,9 @@ def decode(
                 fit_cpu_s += process_time() - started
             if decoder in calibrating:
                 fit_cpu_s += calibration_s
-            writer.predict(name, classifier, record | FoldRecord(fit_cpu_s=fit_cpu_s))
+            own = FoldRecord(
+                fit_cpu_s=fit_cpu_s,
+                gives_probabilities=methods[name].gives_probabilities(classifier),
+            )
+            writer.predict(name, classifier, record | own)
     return writer.finish()

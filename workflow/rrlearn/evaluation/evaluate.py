@@ -44,7 +44,7 @@ def evaluate(data: Dataset, folds: list[Fold], recipe: Recipe, seed: int) -> Eva
     packed_models = []
     rules = []
     for fold in folds:
-        rows = data.take(fold.train)
+        rows = data.for_training(fold.train)
         started = process_time()
         fitted = fit(recipe, rows, derive_seed(seed, fold.number))
         record = FoldRecord(
@@ -53,6 +53,7 @@ def evaluate(data: Dataset, folds: list[Fold], recipe: Recipe, seed: int) -> Eva
             searches=[choice._asdict() for choice in fitted.searched.choices],
             skipped=fitted.searched.skipped,
             treatment=preprocessing._asdict(),
+            gives_probabilities=method.gives_probabilities(fitted.classifier),
         )
         record |= _size(fitted.classifier)
         if isinstance(method.binarization, Coded):

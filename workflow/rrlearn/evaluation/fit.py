@@ -24,7 +24,7 @@ def fit(recipe: Recipe, train: Dataset, seed: int, chosen: dict[str, Any] | None
     """Fit a method. It is tuned first, unless its parameters have been `chosen` already."""
     train = _with_relative_weights(train)
     searched = Searched(chosen or {})
-    if recipe.tuning and recipe.tuning.scope == "shared" and not chosen:
+    if recipe.tuning and recipe.tuning.scope == "shared" and chosen is None:
         searched = _tuner(recipe).tune(train, seed)
     method = _method(recipe, searched.shared)
     classifier = method.fit(make_task(recipe, method.learner, train, seed))
@@ -72,4 +72,5 @@ def _method(recipe: Recipe, chosen: dict[str, Any]) -> Method:
 
 def _tuner(recipe: Recipe) -> Tuner:
     assert recipe.tuning and recipe.metric
-    return Tuner(recipe.build, recipe.tuning, recipe.metric.load(), recipe.balanced)
+    as_tuned = replace(recipe, decoder=recipe.tuning_decoder or recipe.decoder)
+    return Tuner(as_tuned.build, recipe.tuning, recipe.metric.load(), recipe.balanced)

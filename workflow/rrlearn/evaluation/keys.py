@@ -49,7 +49,7 @@ def recipe_key(recipe: Recipe) -> str:
     search = None
     if tuning := recipe.tuning:
         # The axes as a list, since their order decides ties and the line search's way.
-        search = [list(tuning.search.items()), tuning.model_dump(exclude={"search"})]
+        search = [list(tuning.grid.items()), tuning.model_dump()]
     parts = [part_key(part) for part in recipe.parts]
     params = [sorted(own.items()) for own in (recipe.params, recipe.ensemble_params)]
     return digest(parts, params, recipe.size, search, recipe.balanced)

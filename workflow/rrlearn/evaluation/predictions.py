@@ -28,6 +28,7 @@ class FoldRecord(TypedDict, total=False):
     searches: list[dict[str, Any]]  # the fields of each search's `Choice`
     skipped: list[str]  # the candidates that could not be fitted, and why
     treatment: dict[str, bool | None]  # the fields of the learner's `Preprocessing` of the table
+    gives_probabilities: bool  # and not shares of a vote, or scores that only sum to 1
     models: int
     unconverged: int  # those whose solver gave up
     evaluations: int  # how often a model scored a row

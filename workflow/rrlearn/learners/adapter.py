@@ -245,6 +245,10 @@ class EstimatorModels(Models):
     encoder: Encoder | None  # None if the estimators read the user's own data frame
     output: str  # "hinge" if the estimators give only margins, or else "probability"
 
+    @property
+    def gives_probabilities(self) -> bool:
+        return all(hasattr(each, "predict_proba") for each in self.estimators if each is not None)
+
     def __len__(self) -> int:
         return len(self.estimators)
 

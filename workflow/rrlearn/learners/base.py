@@ -90,6 +90,11 @@ class Models(ABC):
     # The most rows to view at once.
     chunk_rows = 16384
 
+    @property
+    def gives_probabilities(self) -> bool:
+        """Whether its scores are meant as probabilities, and are neither margins nor votes."""
+        return self.output == "probability"
+
     @abstractmethod
     def __len__(self) -> int: ...
 

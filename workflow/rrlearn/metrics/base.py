@@ -42,6 +42,8 @@ class Metric:
 
     label: Label  # its name in reports
     loss: Callable[[Scored, np.ndarray], float]  # of the predictions and each row's weight
+    # If the loss is a mean over rows that needs probabilities: each row's, for paired tests.
+    row_losses: Callable[[Scored], np.ndarray] | None = None
     loss_label: Label | None = None  # if higher is better, the name of 1 − the metric
     is_share: bool = True  # whether it lies between 0 and 1, and is shown in percent
     balanced: bool = False  # whether all classes count alike in it, and so in training

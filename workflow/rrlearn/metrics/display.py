@@ -12,14 +12,14 @@ def load_metric(name: str) -> Metric:
     return resolve(parts.METRICS[name])
 
 
+def column_of(name: str) -> str:
+    """A metric's column in the results."""
+    return f"{name}_pct" if load_metric(name).is_share else name
+
+
 def metrics_by_column() -> dict[str, Metric]:
     """Each metric, by the name of its column in the results."""
-    metrics = {}
-    for name in parts.METRICS:
-        metric = load_metric(name)
-        column = f"{name}_pct" if metric.is_share else name
-        metrics[column] = metric
-    return metrics
+    return {column_of(name): load_metric(name) for name in parts.METRICS}
 
 
 def unit_factor(metric: Metric) -> int:

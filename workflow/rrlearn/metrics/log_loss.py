@@ -11,4 +11,10 @@ def log_loss(scored: Scored, weights: np.ndarray) -> float:
     return float((scored.log_losses * weights).sum() / weights.sum())
 
 
-LOG_LOSS = Metric(label=Label("log loss"), loss=log_loss, is_share=False, needs_probabilities=True)
+LOG_LOSS = Metric(
+    label=Label("log loss"),
+    loss=log_loss,
+    row_losses=lambda scored: scored.log_losses,
+    is_share=False,
+    needs_probabilities=True,
+)

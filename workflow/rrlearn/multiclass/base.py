@@ -146,6 +146,10 @@ class Binarization(ABC):
         """The same binarization with this many trees or columns."""
         raise InputError("Only dichotomies, dense_code and sparse_code have a size.")
 
+    def gives_probabilities(self, models: list[Models]) -> bool:
+        """Whether the classes' scores are meant as probabilities, given the fitted `parts`."""
+        return all(each.gives_probabilities for each in models)
+
     @estimate
     @abstractmethod
     def workload(self, n_classes: int) -> Workload:

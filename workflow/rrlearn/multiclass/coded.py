@@ -35,12 +35,23 @@ class Decoder:
     # In place of `learn`: from the task of the held-out rows, and the models' probabilities there.
     train: Callable[["BinaryModels", Task, np.ndarray], Any] | None = None
     # Whose scores Platt's sigmoids turn into the probabilities that `score` reads.
-    calibrates: Literal["nothing", "margins", "all"] = "nothing"
+    calibrates: Literal["nothing", "margins", "margins and votes", "all"] = "nothing"
+    keeps_probabilities: bool = False  # whether it turns the models' into those of the classes
 
     def needs_sigmoids(self, models: Models) -> bool:
         """Whether it calibrates these models."""
-        gives_margins = models.output != "probability"
-        return self.calibrates == "all" or (self.calibrates == "margins" and gives_margins)
+        needs = {
+            "nothing": False,
+            "margins": models.output != "probability",
+            "margins and votes": not models.gives_probabilities,
+            "all": True,
+        }
+        return needs[self.calibrates]
+
+    def gives_probabilities(self, models: Models) -> bool:
+        """Whether its scores for these models are meant as probabilities."""
+        reads_probabilities = models.gives_probabilities or self.needs_sigmoids(models)
+        return self.keeps_probabilities and reads_probabilities
 
     def learns_from(self, models: Models) -> bool:
         """Whether it needs the training rows of these models."""
@@ -64,6 +75,11 @@ class Coded(Binarization):
     def check(self, learner: Learner, n_classes: int) -> None:
         if self.decoder.pairwise and not self.pairwise:
             raise InputError("The decoder needs a round robin.")
+
+    def gives_probabilities(self, models: list[Models]) -> bool:
+        if not models:  # a user's ensemble hides them
+            return self.decoder.keeps_probabilities
+        return self.decoder.gives_probabilities(models[0])
 
     def fit(self, task: Task) -> Combiner:
         code = self.code_for(task)

@@ -102,6 +102,6 @@ def path_product(outputs: BinaryOutputs) -> np.ndarray:
     return (total / n_trees).round(DECIMALS)
 
 
-PATH_PRODUCT = Decoder(path_product, calibrates="margins")
+PATH_PRODUCT = Decoder(path_product, calibrates="margins", keeps_probabilities=True)
 DICHOTOMY = Dichotomies(PATH_PRODUCT, label=Label("nested dichotomy"))
 DICHOTOMIES = Dichotomies(PATH_PRODUCT, n_trees=10, label=Label("nested dichotomies"))

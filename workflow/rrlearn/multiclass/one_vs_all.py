@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rrlearn.learners.base import softmax
+from rrlearn.learners.base import Models, softmax
 from rrlearn.multiclass.code import Code
 from rrlearn.multiclass.coded import BinaryOutputs, Decoder, Predefined
 from rrlearn.support.stored_types import stored
@@ -11,6 +11,10 @@ from rrlearn.support.unkeyed import Label
 
 class OneVsAll(Predefined):
     """Column i has class i on its positive side, and all others on its negative."""
+
+    def gives_probabilities(self, models: list[Models]) -> bool:
+        drops_some = self.decoder is HIGHEST_SCORE and any(each.abstains for each in models)
+        return super().gives_probabilities(models) and not drops_some
 
     def code(self, n_classes: int, seed: int) -> Code:
         return Code.from_matrix(2 * np.eye(n_classes, dtype=np.int8) - 1, n_classes)
@@ -29,4 +33,5 @@ def highest_score(outputs: BinaryOutputs) -> np.ndarray:
     return probabilities[0].T
 
 
-ONE_VS_ALL = OneVsAll(Decoder(highest_score), label=Label("one against all"))
+HIGHEST_SCORE = Decoder(highest_score, keeps_probabilities=True)
+ONE_VS_ALL = OneVsAll(HIGHEST_SCORE, label=Label("one against all"))

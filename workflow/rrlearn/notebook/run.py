@@ -8,19 +8,21 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from rrlearn.analysis.findings import Findings, analyze
+from rrlearn.analysis.stored import StoredResults
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import split
 from rrlearn.data.splitters import Fold
 from rrlearn.evaluation.decode import decode, decoder_groups
 from rrlearn.evaluation.evaluate import evaluate
-from rrlearn.metrics.display import load_metric
+from rrlearn.evaluation.keys import covered_libraries
+from rrlearn.evaluation.provenance import commit, environment
 from rrlearn.models.model import Model
 from rrlearn.recommend.importance import measure_importance
 from rrlearn.recommend.race import run_races
 from rrlearn.recommend.recommend import recommend
 from rrlearn.recommend.refit import fit_model
+from rrlearn.scoring.recording import record_of
 from rrlearn.scoring.runs import Predicted, Runs
-from rrlearn.scoring.score import score
 from rrlearn.study.names import MethodId
 from rrlearn.study.recipe import Part, Recipe
 from rrlearn.study.selection import Selection
@@ -43,7 +45,9 @@ class TableRun(NamedTuple):
             table = measure_importance(
                 self.data, self.last_fold, self.predicted, findings.members, findings.study
             )
-        return replace(findings, importance=table)
+        assert findings.stored.advice
+        stored = replace(findings.stored, advice=replace(findings.stored.advice, importance=table))
+        return replace(findings, importance=table, stored=stored)
 
 
 def run_table(cases: list[Dataset], selection: Selection, n_jobs: int | None) -> TableRun:
@@ -79,11 +83,12 @@ def run_table(cases: list[Dataset], selection: Selection, n_jobs: int | None) ->
 
     with threadpool_limits(1):
         runs = Runs.of(cases[0], [each for each in predicted if each[0].is_headline])
-        scores = score(runs, study.datasets[0], load_metric(study.metric), study.folds, pairs=[])
+        record = record_of(runs, study.datasets[0], study.folds)
         advice = recommend(cases, predicted, study)
         model, _ = fit_model(cases, predicted, advice, study)
     last_fold = next(iter(folds.values()))[-1]
-    return TableRun(analyze(study, [scores], advice=advice), model, cases[0], last_fold, predicted)
+    findings = analyze(StoredResults(study, [record], advice=advice))
+    return TableRun(findings, model, cases[0], last_fold, predicted)
 
 
 def _predict(
@@ -94,10 +99,15 @@ def _predict(
     recipe: Recipe,
     decoders: dict[str, Part],
 ) -> Predicted:
+    libraries = covered_libraries([decode.__module__], [*recipe.parts, *decoders.values()])
     with threadpool_limits(1):
         trained = evaluate(data, folds, recipe, repeat.seed)
         decoded = [
             decode(data, folds, recipe, repeat.seed, trained, group)
             for group in decoder_groups(decoders)
         ]
-    return [(repeat.origin(method), each) for each in (trained.predictions, *decoded)]
+    made_by = {"provenance": environment(libraries, commit())}
+    return [
+        (repeat.origin(method), each._replace(record=each.record | made_by))
+        for each in (trained.predictions, *decoded)
+    ]

@@ -1,14 +1,13 @@
 """A job's command: the step's name, its files as options, and its settings as YAML."""
 
 import sys
-from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 import yaml
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BeforeValidator
 
-from rrlearn.study.names import MethodId
+from rrlearn.study.plain import plain
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.references import resolve
 
@@ -59,22 +58,6 @@ def write_settings(settings: dict[str, Any]) -> str:
 def read_settings(text: str) -> dict[str, Any]:
     """Plain values, which each step's annotations turn back into their types."""
     return yaml.load(text, yaml.CSafeLoader) or {}
-
-
-def plain(value: Any) -> Any:
-    """As lists, dictionaries, text and numbers."""
-    if isinstance(value, str | MethodId | Path):
-        return str(value)
-    if isinstance(value, BaseModel):
-        return plain(value.model_dump(exclude_defaults=True))
-    if is_dataclass(value):
-        given = (each for each in fields(value) if getattr(value, each.name) != each.default)
-        return {each.name: plain(getattr(value, each.name)) for each in given}
-    if isinstance(value, dict):
-        return {plain(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(plain, value))
-    return value
 
 
 def _files(options: list[str]) -> dict[str, list[str]]:

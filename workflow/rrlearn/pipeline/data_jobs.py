@@ -8,12 +8,14 @@ from rrlearn.datasets.catalog import About, catalog
 from rrlearn.datasets.urls import Url
 from rrlearn.evaluation.keys import code_key
 from rrlearn.pipeline.jobs import Job, folder_name, path_safe
+from rrlearn.study.names import BY_GROUP
 from rrlearn.study.schema import StudyTable
 from rrlearn.study.sources import Repeat, Source
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 from rrlearn.support.fingerprint import digest
 from rrlearn.tables.notes import Dependence
+from rrlearn.tables.profile import Profile
 from rrlearn.tables.summary import TableSummary
 
 SUMMARIES = "data/tables"
@@ -31,7 +33,8 @@ def summarize(table: StudyTable, stored: Path) -> TableSummary:
     """A table is read now, so that an error in it stops the run at once."""
     with suppress(InputError):
         summary = TableSummary(**storage.read(stored).record)
-        return summary._replace(dependence=Dependence(*summary.dependence))
+        dependence = Dependence(*summary.dependence)
+        return summary._replace(dependence=dependence, profile=Profile(*summary.profile))
     from rrlearn.tables.read import read_cases  # late, since it imports pandas
 
     return TableSummary.of(*read_cases(table.options))
@@ -46,12 +49,12 @@ def plan_download(name: str, mirrors: tuple[str, ...]) -> list[Job]:
     return [Job(rule="download", subject=name, key=digest(builtin_key(name)), settings=settings)]
 
 
-def builtin_key(name: str) -> str:
+def builtin_key(name: str, by_group: bool = False) -> str:
     """All known forms of a file give the same table, from whatever URL."""
     entry = catalog()[name]
     files = [(file.sha256[0], file.rows_if_unverified) for file in entry.files]
     layout = entry.model_dump(exclude=set(About.model_fields))
-    return digest(name, files, layout, code_key(["rrlearn.datasets.prepare"]))
+    return digest(name, files, layout, by_group, code_key(["rrlearn.datasets.prepare"]))
 
 
 def plan_preparation(source: Source, case: int, mirrors: tuple[str, ...]) -> Job:
@@ -65,9 +68,10 @@ def plan_preparation(source: Source, case: int, mirrors: tuple[str, ...]) -> Job
         settings |= {"options": source.options, "dependence": summary.dependence}
         settings |= {"case": case, "checksum": checksum}
     else:
-        key = builtin_key(name)
+        by_group = source.id.split == BY_GROUP
+        key = builtin_key(name, by_group)
         downloads = [job.output for job in plan_download(name, mirrors)]
-        settings["mirrors"] = mirrors
+        settings |= {"mirrors": mirrors, "by_group": by_group}
     return Job(
         rule="prepare",
         subject=path_safe(name),

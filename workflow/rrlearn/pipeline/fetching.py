@@ -10,6 +10,7 @@ from rrlearn.datasets.catalog import collection
 from rrlearn.datasets.download import RAW, is_at_hand
 from rrlearn.pipeline.data_jobs import builtin_key
 from rrlearn.pipeline.jobs import OUTPUTS, Job, path_safe
+from rrlearn.study.names import BY_GROUP
 from rrlearn.study.remote_tables import fetch_table
 from rrlearn.study.request import Request
 from rrlearn.study.schema import StudyTable
@@ -22,7 +23,8 @@ def plan_fetch(request: Request) -> Job:
     """The job that gets all of them. There is nothing to do if its settings name none."""
     config = request.config
     listed = (dataset_id(entry).name for block in request.study.blocks for entry in block.datasets)
-    datasets = [name for name in dict.fromkeys(listed) if request.wants(name)]
+    trains = any(block.methods for block in request.study.blocks)
+    datasets = [name for name in dict.fromkeys(listed) if request.wants(name) and trains]
     tables = [table for table in request.study.tables if request.wants(table.name)]
     lacking = [name for name in datasets if _is_lacking(name, request)]
     return Job(
@@ -58,5 +60,9 @@ def _is_here(table: StudyTable, request: Request) -> bool:
 def _is_lacking(name: str, request: Request) -> bool:
     if name not in collection("suite"):
         return False
-    prepared = request.folder / OUTPUTS["prepare"].format(f"{name}-{builtin_key(name)}")
-    return not (prepared.exists() or is_at_hand(name, request.folder / RAW, request.config.mirror))
+    if is_at_hand(name, request.folder / RAW, request.config.mirror):
+        return False
+    listed = {dataset_id(entry) for block in request.study.blocks for entry in block.datasets}
+    keys = [builtin_key(name, each.split == BY_GROUP) for each in listed if each.name == name]
+    prepared = (request.folder / OUTPUTS["prepare"].format(f"{name}-{key}") for key in keys)
+    return not all(path.exists() for path in prepared)

@@ -18,7 +18,7 @@ OUTPUTS = {
     "decode": "data/decoded/{}.parquet",
     "time_methods": "data/timings/{}.parquet",
     "race": "data/races/{}.parquet",
-    "score": "data/scores/{}",
+    "score": "data/scores/{}.parquet",
     "recommend": "data/findings/{}",
     "render": "data/reports/{}.zip",
 }

@@ -145,21 +145,22 @@ def make_plan(request: Request) -> Plan:
     jobs += [job for own in trained.values() for _, job in own]
     first_folds = {
         source: folds[source][0]
-        for source, dataset in zip(selection.sources, selection.study.datasets, strict=True)
-        if dataset.is_main and source.id.name not in request.unfetched
+        for source, dataset in zip(selection.sources, selection.study.datasets, strict=False)
+        if dataset.is_main and not source.id.variant and source.id.name not in request.unfetched
     }
     jobs += plan_timings(request, selection, first_folds)
 
     statuses = {names: _status(names[0], own, request) for names, own in trained.items() if own}
     cells = [
-        cell._replace(status=statuses[cell.dataset, cell.method]) for cell in selection.study.cells
+        cell._replace(status=statuses.get((cell.dataset, cell.method), Status.DONE))
+        for cell in selection.study.cells  # a baseline's have no jobs
     ]
     study = replace(selection.study, cells=tuple(cells), unfetched=request.unfetched)
     predicting: dict[DatasetId, Predicting] = defaultdict(list)
     for (dataset, method), status in statuses.items():
         if status is Status.DONE:
             predicting[dataset] += trained[dataset, method]
-    if not predicting:
+    if not predicting and not study.stored:
         raise InputError("No training job has finished, so there is nothing to report on.")
     jobs += _plan_analysis(request, selection.sources, study, predicting, jobs)
     distinct = {job.output: job for job in jobs}  # two names in a study may mean one method
@@ -176,7 +177,7 @@ def _plan_analysis(
     """With `partial`, the analysis takes only what has finished, and so nothing is trained."""
     scores = [
         plan_score(source, dataset, predicting[dataset.id], study)
-        for source, dataset in zip(sources, study.datasets, strict=True)
+        for source, dataset in zip(sources, study.datasets, strict=False)
         if dataset.id in predicting
     ]
     advice = []
@@ -195,7 +196,8 @@ def _plan_analysis(
         keys=sorted({job.key for job in (*earlier, *scores, *advice)}),
     )
     inputs = {"scores": scores, "timings": timings, "advice": advice}
-    return [*scores, *advice, plan_report(study, inputs, record)]
+    baselines = [baseline.path for baseline in request.baselines]
+    return [*scores, *advice, plan_report(study, inputs, baselines, record)]
 
 
 def _status(dataset: DatasetId, jobs: Predicting, request: Request) -> Status:

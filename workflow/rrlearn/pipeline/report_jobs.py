@@ -1,10 +1,11 @@
 """The jobs that lead from the stored predictions to the report."""
 
+from pathlib import Path
+
 from rrlearn.datasets.catalog import CATALOG
 from rrlearn.ensembles.blend import MAX_MEMBERS
 from rrlearn.evaluation.keys import code_key, files_key
 from rrlearn.parts import METRICS
-from rrlearn.pipeline.commands import plain
 from rrlearn.pipeline.jobs import Job, folder_name, path_safe
 from rrlearn.report.record import ReportRecord
 from rrlearn.study.cost import (
@@ -15,6 +16,7 @@ from rrlearn.study.cost import (
 )
 from rrlearn.study.description import DatasetDescription, Origin, StudyDescription
 from rrlearn.study.names import BLEND
+from rrlearn.study.plain import plain
 from rrlearn.study.sources import Size, Source
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import CONFIG, PACKAGE
@@ -33,18 +35,14 @@ def plan_score(
     tests = [(origin, job) for origin, job in predicting if origin.is_headline]
     settings = {
         "described": DatasetDescription(dataset.id, sample=dataset.sample),
-        "metric": study.metric,
         "folds": study.folds,
-        "pairs": study.named_pairs,
     }
-    code = code_key(
-        ["rrlearn.scoring.score", "rrlearn.analysis.claims.definitions", *METRICS.values()]
-    )
+    code = code_key(["rrlearn.scoring.recording", *METRICS.values()])
     size = source.size
     return Job(
         rule="score",
         subject=folder_name(source.id),
-        key=digest(key_of(tests), settings, list(METRICS), code, files_key(PUBLISHED)),
+        key=digest(key_of(tests), settings, list(METRICS), code),
         inputs={
             "dataset": tests[0][1].inputs["dataset"],
             "predictions": [job.output for _, job in tests],
@@ -59,7 +57,7 @@ def plan_recommendation(source: Source, predicting: Predicting, study: StudyDesc
     """The choice for a user's table, its model, and the importance of its columns."""
     asked_for = study.asked_for
     finished = {origin.method for origin, _ in predicting}
-    if asked_for and asked_for != BLEND and asked_for.as_trained not in finished:
+    if asked_for and asked_for != BLEND and study.trained(asked_for) not in finished:
         raise InputError(f"The model {asked_for} has not finished. Leave out the option 'partial'.")
     notes = study.table.notes
     datasets = {origin.case: job.inputs["dataset"] for origin, job in predicting}
@@ -99,17 +97,23 @@ def plan_recommendation(source: Source, predicting: Predicting, study: StudyDesc
     )
 
 
-def plan_report(study: StudyDescription, inputs: dict[str, list[Job]], record: ReportRecord) -> Job:
+def plan_report(
+    study: StudyDescription,
+    inputs: dict[str, list[Job]],
+    baselines: list[Path],
+    record: ReportRecord,
+) -> Job:
     """The analysis across the data sets, and the page."""
     # Of the whole package and byte for byte, since the page also shows labels and the version.
     code = [code_key(["rrlearn.report.page"]), files_key(PACKAGE, PUBLISHED, CATALOG)]
+    code += [files_key(path) for path in baselines]
     key = digest([job.key for jobs in inputs.values() for job in jobs], repr(study), code)
     return Job(
         rule="render",
         subject=path_safe(study.name),
         key=key,
         inputs={name: [job.output for job in jobs] for name, jobs in inputs.items()},
-        settings={"study": study, "record": record, "key": key},
+        settings={"study": study, "baselines": baselines, "record": record, "key": key},
         seconds=10 if study.is_research else REPORT_SECONDS,
         mem_mb=1000,
     )

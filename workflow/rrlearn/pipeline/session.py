@@ -20,6 +20,7 @@ from rrlearn.pipeline.plan import Plan, make_plan
 from rrlearn.report.record import LAST_RUN, LastRun, ReportRecord
 from rrlearn.study.cost import START_SECONDS
 from rrlearn.study.request import read_request
+from rrlearn.study.stored import RESULTS
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import write_bytes
@@ -85,7 +86,7 @@ class Session:
 
     def report_files(self) -> list[str]:
         """Beside the page: the record of this very report, its main files and any that are gone."""
-        names = ["tables/results.csv"]
+        names = [RESULTS, "tables/results.csv"]
         if self.plan:
             study = self.plan.study
             names += ["tables/claims.csv"] * study.is_research + ["model.rrl"] * study.recommends

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rrlearn.evaluation.decode import decoder_groups
 from rrlearn.evaluation.keys import code_key, covered_libraries, part_key, recipe_key
-from rrlearn.evaluation.provenance import Provenance
+from rrlearn.evaluation.provenance import Provenance, commit
 from rrlearn.evaluation.timings import THREADS
 from rrlearn.pipeline.jobs import Job, folder_name, path_safe
 from rrlearn.study.cost import JOB_SECONDS, decoding_seconds, fold_cost
@@ -42,7 +42,7 @@ def plan_training(
     names = ".".join(part.name for part in (recipe.learner, recipe.binarization, recipe.ensemble))
     libraries = covered_libraries(EVALUATE, recipe.parts)
     provenance = Provenance(
-        source.id.listed, str(method), repeat.number, request.study.seed, libraries
+        source.id.listed, str(method), repeat.number, request.study.seed, libraries, commit()
     )
     whole = Job(
         rule="train",

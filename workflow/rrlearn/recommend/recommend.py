@@ -82,7 +82,7 @@ def recommend(cases: list[Dataset], predicted: Predicted, study: StudyDescriptio
     (dataset,) = study.datasets
     metric = load_metric(study.metric)
     headline = runs_on(0)
-    has_test_file = dataset.id.protocol == HOLD_OUT
+    has_test_file = dataset.id.split == HOLD_OUT
     has_raced = bool(study.standings)
     choosing = runs_on(0, validates=True) if has_test_file else headline
     selected = decide(choosing, metric, study.asked_for, has_raced)
@@ -132,7 +132,7 @@ def recommend(cases: list[Dataset], predicted: Predicted, study: StudyDescriptio
         contrasts=table_of(_on_binarizing(scores), Contrast),
         abstention=error_by_coverage(run, tested.units),
         confusion=with_dataset(mistakes.to_table(), dataset.id),
-        calibration=with_dataset(calibration_counts(tested, [chosen], metric), dataset.id),
+        calibration=with_dataset(calibration_counts(tested, chosen, metric), dataset.id),
         rules=with_dataset(
             rules_for_pairs(compared, mistakes.confused_pairs(), study.seed), dataset.id
         ),

@@ -22,6 +22,7 @@ from rrlearn.study.names import BLEND, DEFAULT_DECODER, MethodId
 from rrlearn.study.recipe import Part, Recipe
 from rrlearn.tables.reading import Reading
 from rrlearn.tuning.search import Axis
+from rrlearn.tuning.settings import Setting
 
 Choices = dict[MethodId, list[dict[str, Any]]]  # the parameters that each fold's tuning chose
 
@@ -38,7 +39,7 @@ def refit(formula: Formula, rows: Dataset, study: StudyDescription, choices: Cho
     """Fit a formula's members, without tuning again. Two decoders of a method share its models."""
     samples = {}
     fitted = {}
-    for method in dict.fromkeys(member.as_trained for member in formula.members):
+    for method in dict.fromkeys(map(study.trained, formula.members)):
         recipe = study.recipes[method]
         samples[method] = _at_most(study.final_rows.get(method), rows, study.seed)
         fitted[method] = fit(recipe, samples[method], study.seed, typical(choices[method], recipe))
@@ -46,14 +47,14 @@ def refit(formula: Formula, rows: Dataset, study: StudyDescription, choices: Cho
     parameters = {}
     parts = []
     for member in formula.members:
-        recipe = study.recipes[member.as_trained]
-        own = fitted[member.as_trained]
+        trained = study.trained(member)
+        recipe = study.recipes[trained]
+        own = fitted[trained]
         classifier = own.classifier
         parts += recipe.parts
-        if not member.has_default_decoder:
+        if member != trained:
             decoder = study.decoders[member.decoder]
-            sample = samples[member.as_trained]
-            classifier = with_decoder(own, decoder.load(), recipe, sample, study.seed)
+            classifier = with_decoder(own, decoder.load(), recipe, samples[trained], study.seed)
             parts.append(decoder)
         classifiers.append(classifier)
         parameters[str(member)] = own.searched.shared
@@ -98,25 +99,28 @@ def choices_in(predicted: Predicted, fold: int | None = None) -> Choices:
     for origin, predictions in predicted:
         if records := predictions.record["folds"].get(DEFAULT_DECODER):
             for number, record in zip(np.unique(predictions.columns["fold"]), records, strict=True):
-                if record["chosen"] and fold in (None, number):
+                if record["searches"] and fold in (None, number):
                     choices[origin.method].append(record["chosen"])
     return choices
 
 
-def typical(choices: list[dict[str, Any]], recipe: Recipe) -> dict[str, Any]:
-    """Each parameter's median over some folds, or its commonest value if it is no number."""
-    if not (recipe.tuning and choices):
-        return {}
+def typical(choices: list[Setting], recipe: Recipe) -> Setting | None:
+    """Each parameter's median over some folds, or else the commonest value or whole setting."""
+    if not (recipe.tuning and recipe.tuning.scope == "shared" and choices):
+        return None
+    if settings := recipe.tuning.settings:
+        return _commonest(choices, settings)
     parameters = {}
-    for name, offered in recipe.tuning.search.items():
+    for name, offered in recipe.tuning.grid.items():
         values = [choice[name] for choice in choices]
-        if Axis(name, offered).is_range:
-            parameters[name] = median_low(values)
-        else:  # by their JSON, as which they were stored
-            counts = Counter(map(json.dumps, values))
-            times_chosen = [counts[json.dumps(value)] for value in offered]
-            parameters[name] = offered[np.argmax(times_chosen)]
+        is_range = Axis(name, offered).is_range
+        parameters[name] = median_low(values) if is_range else _commonest(values, offered)
     return parameters
+
+
+def _commonest(chosen: list[Any], offered: list[Any]) -> Any:
+    counts = Counter(map(json.dumps, chosen))  # as they were stored
+    return max(offered, key=lambda value: counts[json.dumps(value)])
 
 
 def _at_most(size: int | None, rows: Dataset, seed: int) -> Dataset:

@@ -74,9 +74,9 @@ class Sheet:
         figure = Figure((self.width, rows * height), layout="constrained")
         return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
 
-    def grid(self, n_panels: int, panel_height: float) -> tuple[Figure, list[Axes]]:
-        """Small panels that share both axes, in as many rows as they need."""
-        columns = min(n_panels, 2 if self.is_narrow else 4)
+    def grid(self, n_panels: int, panel_height: float, most: int) -> tuple[Figure, list[Axes]]:
+        """Panels that share both axes, in rows of at `most` so many."""
+        columns = min(n_panels, most)
         rows = ceil(n_panels / columns)
         figure = Figure((self.width, rows * panel_height), layout="constrained")
         grid = figure.subplots(rows, columns, squeeze=False, sharex=True, sharey=True)

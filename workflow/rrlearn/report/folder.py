@@ -6,10 +6,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from rrlearn.report.record import PATTERN, ReportRecord, records_in
+from rrlearn.support.archives import Files
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import atomic, sha256
-
-Files = dict[str, bytes]  # by their paths within the folder
 
 
 def with_record(files: Files, record: ReportRecord, key: str = 16 * "0") -> Files:

@@ -10,13 +10,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rrlearn.report.record import LastRun, records_in
+from rrlearn.analysis.stored import StoredResults
+from rrlearn.report.record import LAST_RUN, LastRun, records_in
 from rrlearn.study.names import DEFAULT_DECODER, DatasetId
+from rrlearn.study.stored import RESULTS, bundled_results
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 
 Names = dict[str, Any]  # the "dataset", "method" and "repeat" of a file, as far as they are known
 
+PROVENANCE = ("settings", "versions", "commit", "processor")
 FOLDERS = {"train": "data/predictions", "decode": "data/decoded"}  # by the rule that writes there
 # All that the first release said of a file's origin.
 PATH = re.compile(r"([^/]+)-(cv|holdout)/([^/]+)/r(\d+)-[^/]+$")
@@ -28,16 +31,18 @@ def load_predictions(path: str | PathLike, probabilities: bool = False) -> pd.Da
     Parameters
     ----------
     path : str or path-like
-        A report's folder, or one file under `data/predictions/` or `data/decoded/`.
+        A bundled study's name, a report's folder, or one file under `data/predictions/` or
+        `data/decoded/`.
     probabilities : bool, default=False
-        Whether to add a column `p_CLASS` for each class. It is NaN on other data sets.
+        Whether to add a column `p_CLASS` for each class. It is NaN on other data sets. This
+        needs the working folder in which the study ran, and leaves out any baseline's methods.
 
     Returns
     -------
     predictions : DataFrame
         The columns are `dataset` and `method`, as the study spells them, `decoder`, `repeat`,
         `fold` and `row`, which count from 0, and the classes `label` and `prediction`, as text.
-        `attrs["provenance"]` has the `settings` and the libraries' `versions` of each method.
+        `attrs["provenance"]` has each method's `settings`, `versions`, `commit` and `processor`.
 
     Raises
     ------
@@ -47,14 +52,24 @@ def load_predictions(path: str | PathLike, probabilities: bool = False) -> pd.Da
     Examples
     --------
     >>> import rrlearn
-    >>> rows = rrlearn.load_predictions("reports/quick")
+    >>> rows = rrlearn.load_predictions("quick")
     >>> wrong = rows["label"] != rows["prediction"]
     >>> errors = wrong.groupby([rows["dataset"], rows["method"], rows["decoder"]]).mean()
     """
-    path = Path(path)
+    path = bundled_results().get(str(path)) or Path(path)
     if not path.exists():
         raise InputError(
-            f"{path} does not exist. Give a report's folder, or a file of predictions."
+            f"{path} does not exist. Give a report's folder, a file of predictions, or one of the "
+            f"names {', '.join(bundled_results())}."
+        )
+    results = path / RESULTS if path.is_dir() else path
+    is_stored = results.is_file() and results.suffix == ".zip"
+    if is_stored and not probabilities:
+        return _from_results(StoredResults.load(results))
+    if is_stored and not (path / LAST_RUN).exists():
+        raise InputError(
+            f"{results} does not keep each class's probability. Only the working folder in which "
+            "the study ran has those."
         )
     files = _files_of_report(path) if path.is_dir() else [(path, {})]
     frames = []
@@ -64,12 +79,38 @@ def load_predictions(path: str | PathLike, probabilities: bool = False) -> pd.Da
         made_by = record.get("provenance", {})
         origin = listed or made_by or _origin_by_path(file)
         for decoder in record["folds"]:
-            frames.append(_frame(columns, record["classes"], origin, decoder, probabilities))
+            predicted = columns[f"prediction:{decoder}"]
+            frame = _frame(columns, predicted, record["classes"], origin, decoder)
+            if probabilities:
+                names = [f"p_{name}" for name in record["classes"]]
+                by_class = pd.DataFrame(columns[f"probabilities:{decoder}"], columns=names)
+                frame = frame.join(by_class)
+            frames.append(frame)
             if made_by:
                 name = origin["method"] + ("" if decoder == DEFAULT_DECODER else f"/{decoder}")
-                provenance[name] = {key: made_by[key] for key in ("settings", "versions")}
+                provenance[name] = {key: made_by[key] for key in PROVENANCE if key in made_by}
     if not frames:
         raise InputError(f"{path} holds no predictions, since its fold has no test rows.")
+    table = pd.concat(frames, ignore_index=True)
+    table.attrs["provenance"] = provenance
+    return table
+
+
+def _from_results(stored: StoredResults) -> pd.DataFrame:
+    study = stored.study
+    frames = []
+    provenance = {}
+    for record in stored.records:
+        for method, runs in record.by_method.items():
+            trained = study.trained(method)
+            decoder = DEFAULT_DECODER if method == trained else method.decoder
+            for repeat, run in enumerate(runs):
+                origin = {"dataset": record.id.listed, "method": str(trained), "repeat": repeat}
+                rows = run.rows._asdict()
+                frames.append(_frame(rows, run.predicted, record.classes, origin, decoder))
+            for made_by in record.environments[method]:
+                own = made_by | {"settings": study.recipes[trained].as_json(seed=study.seed)}
+                provenance[str(method)] = {key: own[key] for key in PROVENANCE}
     table = pd.concat(frames, ignore_index=True)
     table.attrs["provenance"] = provenance
     return table
@@ -122,11 +163,7 @@ def _origin_by_path(file: Path) -> Names:
 
 
 def _frame(
-    columns: storage.Columns,
-    classes: list[str],
-    origin: Names,
-    decoder: str,
-    with_probabilities: bool,
+    columns: storage.Columns, predicted: np.ndarray, classes: list[str], origin: Names, decoder: str
 ) -> pd.DataFrame:
     names = np.array(classes, object)
     fields = {
@@ -137,9 +174,6 @@ def _frame(
         "fold": columns["fold"],
         "row": columns["row"],
         "label": names[columns["label"]],
-        "prediction": names[columns[f"prediction:{decoder}"]],
+        "prediction": names[predicted],
     }
-    if with_probabilities:
-        by_class = columns[f"probabilities:{decoder}"].T
-        fields |= {f"p_{name}": own for name, own in zip(classes, by_class, strict=True)}
     return pd.DataFrame(fields)

@@ -1,36 +1,45 @@
 """The paragraph that says how a study was run, for a paper's section on methods."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from rrlearn import __version__
 from rrlearn.analysis.findings import Findings
 from rrlearn.data.splitters import Unit
-from rrlearn.parts import ENSEMBLES
+from rrlearn.metrics.display import load_metric
+from rrlearn.parts import ENSEMBLES, METRICS
 from rrlearn.recommend.bootstrap import SAMPLES
+from rrlearn.report.sections import unscored
 from rrlearn.report.words import Words, counted, listed, opening
 from rrlearn.scoring.frames import datasets_of
 from rrlearn.study.description import DatasetDescription, StudyDescription
 from rrlearn.study.names import HOLD_OUT
 from rrlearn.tuning.settings import LEAVE_ONE_OUT, Tuning
 
-SEARCHES = {"grid": "grid search", "growing": "search on a growing grid", "line": "line search"}
+SWEEPS = {
+    "classes": "We drew {} classes at random, and kept their rows.",
+    "rows": "We drew stratified samples of {} rows.",
+    "noise": "We gave another class, at random, to shares of {} of the training rows.",
+}
 
 
 def methods_paragraph(findings: Findings, words: Words) -> str:
     """What was compared, on which folds, with which training and by which statistics."""
     study = findings.study
     results = findings.results
-    names = {dataset.name for dataset in results.datasets}
+    names = {results.units[dataset] for dataset in results.datasets}
     sentences = [
         f"We compared {counted(len(study.recipes), 'method')} on {counted(len(names), 'data set')} "
         f"by {words.metric.label}, with rrlearn {__version__} and the seed {study.seed}.",
         *_samples(study),
+        *_sweep(study),
         *_splits(findings),
         "All methods had the same folds.",
+        *_baselines(study),
         "Encoding, scaling, imputation and tuning saw only training rows.",
         *_training(study, words),
         *_weights(study),
+        *(unscored.stand_ins(findings, words) if words.metric.needs_probabilities else ()),
     ]
     if study.standings:
         sentences.append(
@@ -47,7 +56,7 @@ def methods_paragraph(findings: Findings, words: Words) -> str:
                 f"To correct the winner's score, we chose again on each of {SAMPLES} bootstrap "
                 "samples of the test predictions, and scored the choice on the rows left out."
             )
-    elif len(results.datasets) > 1:
+    elif len(names) > 1:
         sentences.append(
             "On each data set we took the ratio of two methods' losses, with half a row added to "
             "both. Across data sets we report the typical ratio, which is the Hodges–Lehmann "
@@ -59,10 +68,25 @@ def methods_paragraph(findings: Findings, words: Words) -> str:
 def _samples(study: StudyDescription) -> Iterator[str]:
     by_size = defaultdict(list)
     for dataset in study.datasets:
-        if dataset.sample:
+        if dataset.sample and not dataset.id.variant:
             by_size[dataset.sample.size].append(dataset.id.name)
     for size, names in by_size.items():
         yield f"We took a stratified sample of {size:,} rows of {listed(dict.fromkeys(names), 6)}."
+
+
+def _sweep(study: StudyDescription) -> Iterator[str]:
+    variants = [variant for dataset in study.datasets if (variant := dataset.id.variant)]
+    for factor, sentence in SWEEPS.items():
+        if levels := sorted({getattr(each, factor) for each in variants} - {None}):
+            yield sentence.format(listed(f"{level:,g}" for level in levels))
+    if variants:
+        draws = counted(len({variant.draw for variant in variants}), "draw")
+        yield f"The sweep had {draws}. All variants of a data set count as one data set."
+
+
+def _baselines(study: StudyDescription) -> Iterator[str]:
+    for name, count in Counter(study.stored.values()).items():
+        yield f"We took the results of {counted(count, 'method')} from the study “{name}”."
 
 
 def _splits(findings: Findings) -> Iterator[str]:
@@ -79,14 +103,16 @@ def _splits(findings: Findings) -> Iterator[str]:
         if len(by_split) == 1:
             yield f"We used {split}."
         else:
-            yield f"We used {split} for {listed(names, 6)}."
+            yield f"We used {split} for {listed(dict.fromkeys(names), 6)}."
 
 
 def _split(study: StudyDescription, dataset: DatasetDescription, folds: int, unit: str) -> str:
     table = dataset.user_table
-    if dataset.id.protocol == HOLD_OUT:
+    if dataset.id.split == HOLD_OUT:
         return "the given training and test rows"
-    kind = table.headline["folds"] if table else "stratified by class"
+    kind = "by group" if unit == Unit.GROUP else "stratified by class"
+    if table:
+        kind = table.headline["folds"]
     if unit == Unit.PERIOD:
         return f"{counted(folds, 'fold')} {kind}"
     split = f"{folds}-fold cross-validation, {kind}"
@@ -101,8 +127,10 @@ def _training(study: StudyDescription, words: Words) -> Iterator[str]:
         yield "Training rows were weighted so that all classes weigh the same."
     by_search = defaultdict(list)
     for method, recipe in study.recipes.items():
-        if recipe.tuning:
-            by_search[_search(recipe.tuning)].append(words.learner(method.learner))
+        if recipe.tuning and recipe.metric:
+            by_search[_search(recipe.tuning, recipe.metric.name)].append(
+                words.learner(method.learner)
+            )
     for search, learners in by_search.items():
         yield f"The parameters of {listed(dict.fromkeys(learners))} came from a {search}."
 
@@ -129,10 +157,13 @@ def _ensembles(study: StudyDescription, words: Words) -> Iterator[str]:
             yield opening(f"{clause}.")
 
 
-def _search(tuning: Tuning) -> str:
-    search = SEARCHES[tuning.strategy]
+def _search(tuning: Tuning, metric: str) -> str:
+    search = tuning.label
+    if tuning.settings:
+        search += f" of {counted(tuning.n_candidates, 'setting')}"
+    search += f", by {load_metric(metric).label if metric in METRICS else metric}"
     if tuning.folds == LEAVE_ONE_OUT:
-        search += " with leave-one-out error"
+        search += " with one row left out at a time"
     else:
         search += f" with {tuning.folds} inner folds"
     if tuning.rows:

@@ -12,7 +12,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rrlearn.analysis.findings import Findings
 from rrlearn.report import drawing, exports, latex
 from rrlearn.report.blocks import Block, Chart, File, Folded, PairPicker, ReportTable
-from rrlearn.report.folder import Files
 from rrlearn.report.sections import answer, details, idea, overview, picker, provenance, reading
 from rrlearn.report.sections.research import (
     claims,
@@ -23,14 +22,18 @@ from rrlearn.report.sections.research import (
     gains,
     guide,
     questions,
+    sweeps,
 )
 from rrlearn.report.sections.table import binarizing, budget, candidates, importance, probabilities
 from rrlearn.report.words import Words
 from rrlearn.study.description import StudyDescription
+from rrlearn.study.stored import RESULTS
+from rrlearn.support.archives import Files
 
 Section = Callable[[Findings, Words], Iterable[Block]]
 
 PAGE = "index.html"
+MODEL = "model.rrl"
 OPENING_SECTIONS: dict[str, Section] = {
     "The answer": answer.section,
     "The idea": idea.section,
@@ -43,13 +46,14 @@ TABLE_SECTIONS: dict[str, Section] = {
     "Which columns matter": importance.section,
 }
 RESEARCH_SECTIONS: dict[str, Section] = {
+    "The sweep": sweeps.section,
     "The whole experiment": overview.section,
     "The open questions": questions.section,
     "When a round robin is worth it": guide.section,
     "Where each paper holds": dispute.section,
     "The claims": claims.section,
     "The tests": comparisons.section,
-    "Error rates": errors.section,
+    "The results on each data set": errors.section,
     "Where round robin helps": gains.section,
     "Cost": cost.section,
 }
@@ -66,10 +70,9 @@ def render(findings: Findings, model: bytes | None = None, alone: bool = False) 
     """The page with its files, or the page alone, which then links to none."""
     study = findings.study
     drawing.use_style(for_a_paper=study.is_research)
-    results = findings.results.table.drop(columns=["loss", "small_class_rows"])
     export = _Export(Words(study))
     files = export.files
-    files["tables/results.csv"] = exports.to_csv(results)
+    files["tables/results.csv"] = exports.to_csv(exports.results_table(findings.results.table))
     if study.is_research:
         files["tables/claims.csv"] = exports.to_csv(findings.claims)
     sections = []
@@ -81,9 +84,11 @@ def render(findings: Findings, model: bytes | None = None, alone: bool = False) 
     latex_tables = [Path(name).name for name in files if name.endswith(".tex")]
     files["tables/all.tex"] = latex.latex_document(latex_tables)
     if model:
-        files["model.rrl"] = model
+        files[MODEL] = model
     if alone:
         files.clear()
+    else:
+        files[RESULTS] = findings.stored.to_bytes()
     files[PAGE] = _page(study, sections, linked=set(files))
     return {name: own.encode() if isinstance(own, str) else own for name, own in files.items()}
 

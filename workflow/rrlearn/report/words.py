@@ -10,11 +10,13 @@ import pandas as pd
 from rrlearn import parts
 from rrlearn.metrics.display import load_metric
 from rrlearn.study.description import StudyDescription
-from rrlearn.study.names import BLEND, HOLD_OUT, MAJORITY, DatasetId, MethodId
+from rrlearn.study.names import BLEND, BY_GROUP, HOLD_OUT, MAJORITY, DatasetId, MethodId
 from rrlearn.support.references import resolve
 
 UNKNOWN = "–"
 SMALLEST_P = 0.001  # that is shown as a number
+SPLITS = {HOLD_OUT: "hold-out", BY_GROUP: "by group"}
+LEVELS = {"classes": "{} classes", "rows": "{:,} rows", "noise": "noise {:g}", "draw": "draw {}"}
 
 
 class _UnknownValue(Exception):
@@ -84,6 +86,12 @@ class Words(Formatter):
         """The study's label, if it gave one."""
         return self._ensembles.get(method.binarization) or binarization_label(method.binarization)
 
+    def scheme(self, method: MethodId) -> str:
+        """The binarization, and any decoder that the method's name has."""
+        if method.has_default_decoder:
+            return self.binarization(method)
+        return f"{self.binarization(method)}, {decoder_label(method.decoder)}"
+
     def ensemble(self, method: MethodId) -> str:
         """Empty for no ensemble."""
         if method.ensemble in self._ensembles:
@@ -116,7 +124,11 @@ def dataset_label(dataset: DatasetId) -> str:
 
 
 def _protocol_suffix(protocol: str) -> str:
-    return " (hold-out)" if protocol == HOLD_OUT else ""
+    dataset = DatasetId("", protocol)
+    details = [SPLITS[dataset.split]] if dataset.split in SPLITS else []
+    if dataset.variant:
+        details += [LEVELS[name].format(level) for name, level in dataset.variant.levels.items()]
+    return f" ({', '.join(details)})" if details else ""
 
 
 def p_value(p: float) -> str:

@@ -1,14 +1,13 @@
 """How often the predicted class is right, by the probability that it was given."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rrlearn.metrics.base import Metric
-from rrlearn.metrics.error import ERROR
-from rrlearn.scoring.runs import Runs
+from rrlearn.scoring.runs import Run, Runs
+from rrlearn.stats.units import Units
 from rrlearn.study.names import MethodId
 
 BINS = 10
@@ -22,32 +21,27 @@ class Reliability(NamedTuple):
     boldness: float  # the mean probability, less the accuracy
 
 
-def calibration_counts(
-    predictions: Runs, methods: Iterable[MethodId], metric: Metric = ERROR
-) -> pd.DataFrame:
-    """For each method and bin of probability: sums over the first repeat, which can be pooled.
+def binned(run: Run, units: Units, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """For each bin of probability, sums that can be pooled.
 
-    The rows weigh as they did for a calibration under `metric`, and sum to the number of
-    independent rows that they are worth.
+    The weights are scaled to sum to the number of independent rows that they are worth.
     """
-    inner_edges = np.linspace(0, 1, BINS + 1)[1:-1]
-    tables = []
-    for method in methods:
-        run = predictions.by_method[method][0]
-        confidence = run.confidence.clip(0, 1)
-        bins = np.searchsorted(inner_edges, confidence)
-        weights = run.weight_under(metric)
-        worth = predictions.units.weighted(weights).worth(confidence - ~run.wrong)
-        weights = weights / weights.mean() * (worth / len(weights))
-        columns = {
-            "method": method,
-            "bin": np.arange(BINS),
-            "rows": np.bincount(bins, weights, BINS),
-            "right_rows": np.bincount(bins, weights * ~run.wrong, BINS),
-            "probability_sum": np.bincount(bins, weights * confidence, BINS),
-        }
-        tables.append(pd.DataFrame(columns))
-    return pd.concat(tables, ignore_index=True)
+    confidence = run.confidence.clip(0, 1)
+    bins = np.searchsorted(np.linspace(0, 1, BINS + 1)[1:-1], confidence)
+    worth = units.weighted(weights).worth(confidence - ~run.wrong)
+    weights = weights / weights.mean() * (worth / len(weights))
+    return {
+        "rows": np.bincount(bins, weights, BINS),
+        "right_rows": np.bincount(bins, weights * ~run.wrong, BINS),
+        "probability_sum": np.bincount(bins, weights * confidence, BINS),
+    }
+
+
+def calibration_counts(predictions: Runs, method: MethodId, metric: Metric) -> pd.DataFrame:
+    """A method's first repeat, `binned`. The rows weigh as they did for its calibration."""
+    run = predictions.by_method[method][0]
+    sums = binned(run, predictions.units, run.weight_under(metric))
+    return pd.DataFrame({"method": method, "bin": np.arange(BINS), **sums})
 
 
 def calibration_curve(counts: pd.DataFrame, method: MethodId) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.scoring.frames import DATASET
+from rrlearn.scoring.record import DatasetRecord
 from rrlearn.scoring.runs import Runs
 from rrlearn.stats.intervals import wilson
 from rrlearn.study.names import MethodId
@@ -32,9 +33,9 @@ class Confusion:
     trials: np.ndarray  # for each true class, how many independent rows its rows are worth
 
     @classmethod
-    def of(cls, predictions: Runs, method: MethodId) -> "Confusion":
+    def of(cls, predictions: Runs | DatasetRecord, method: MethodId) -> "Confusion":
         """Count a method's predictions."""
-        classes = list(predictions.data.classes)
+        classes = predictions.classes
         run = predictions.by_method[method][0]
         counts = np.zeros((len(classes), len(classes)), int)
         np.add.at(counts, (run.truth, run.predicted), 1)
@@ -107,23 +108,18 @@ class Confusion:
         ]
 
 
-def recall_by_class(predictions: Runs) -> pd.DataFrame:
+def recall_by_class(record: DatasetRecord) -> pd.DataFrame:
     """Each method's recall of each tested class over all repeats, with the class's size."""
-    names = np.array(predictions.data.classes, object)
-    class_sizes = np.bincount(predictions.data.labels)
-    tables = []
-    for method, runs in predictions.by_method.items():
-        truth = np.concatenate([run.truth for run in runs])
-        is_right = np.concatenate([~run.wrong for run in runs])
-        recall = pd.Series(is_right).groupby(truth).mean()
-        columns = {
-            "method": method,
-            "class": names[recall.index],
-            "rows": class_sizes[recall.index],
-            "recall": recall,
-        }
-        tables.append(pd.DataFrame(columns))
-    return pd.concat(tables, ignore_index=True)
+    truth = np.concatenate([rows.label for rows in record.tested])
+    tested = np.bincount(truth)
+    rows = []
+    for method, runs in record.by_method.items():
+        right = np.bincount(truth, np.concatenate([~run.wrong for run in runs]))
+        rows += [
+            (method, record.classes[label], record.class_sizes[label], right[label] / tested[label])
+            for label in np.flatnonzero(tested)
+        ]
+    return pd.DataFrame(rows, columns=["method", "class", "rows", "recall"])
 
 
 def recall_changes(recall: pd.DataFrame, first: MethodId, second: MethodId) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """What two methods got differently beside the methods themselves: columns, or tuning."""
 
 from collections.abc import Iterator, Mapping
-from math import prod
 
 from rrlearn.study.recipe import Recipe
 from rrlearn.tuning.settings import LEAVE_ONE_OUT
@@ -13,7 +12,6 @@ PREPROCESSING = {
     "imputed": ("missing values as they are", "missing values filled in"),
     "scaled": ("unscaled numbers", "scaled numbers"),
 }
-SEARCHES = {"grid": "a grid", "growing": "a growing grid", "line": "a line search"}
 
 
 def unlike_columns(first: Mapping[str, bool | None], second: Mapping[str, bool | None]) -> str:
@@ -45,8 +43,7 @@ def _budget(recipe: Recipe) -> Iterator[str]:
     if tuning is None:
         yield "no tuning"
         return
-    candidates = prod(map(len, tuning.search.values()))
-    yield f"{SEARCHES[tuning.strategy]} of {candidates} settings"
+    yield f"a {tuning.label} of {tuning.n_candidates} settings"
     yield "by leave-one-out" if tuning.folds == LEAVE_ONE_OUT else f"by {tuning.folds} folds"
     if tuning.rows:
         yield f"on up to {tuning.rows:,} rows"

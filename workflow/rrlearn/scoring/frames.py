@@ -3,6 +3,7 @@
 A table names a data set by the two columns `DATASET`, and methods by a `MethodId`.
 """
 
+import io
 from collections.abc import Hashable, Iterable
 from dataclasses import field, fields
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from rrlearn.study.names import DatasetId, MethodId
 from rrlearn.support import storage
@@ -24,15 +26,33 @@ Tables = TypeVar("Tables")  # a dataclass of data frames
 
 def save_frame(path: Path, table: pd.DataFrame) -> None:
     """Store a data frame, without its index."""
-    methods = table.columns.intersection(METHOD_COLUMNS)
-    texts = {name: table[name].map(str, na_action="ignore") for name in methods}
-    stored = pa.Table.from_pandas(table.assign(**texts), preserve_index=False, nthreads=1)
-    storage.write_table(path, stored)
+    storage.write_table(path, _to_arrow(table))
 
 
 def load_frame(path: Path) -> pd.DataFrame:
     """The data frame that `save_frame` stored."""
-    stored = storage.read_table(path)
+    return _from_arrow(storage.read_table(path))
+
+
+def frame_to_bytes(table: pd.DataFrame) -> bytes:
+    """As Parquet, for an archive, which has checksums of its own."""
+    content = io.BytesIO()
+    pq.write_table(_to_arrow(table).replace_schema_metadata(), content)
+    return content.getvalue()
+
+
+def frame_from_bytes(content: bytes) -> pd.DataFrame:
+    """The reverse of `frame_to_bytes`."""
+    return _from_arrow(pq.ParquetFile(io.BytesIO(content)).read(use_threads=False))
+
+
+def _to_arrow(table: pd.DataFrame) -> pa.Table:
+    methods = table.columns.intersection(METHOD_COLUMNS)
+    texts = {name: table[name].map(str, na_action="ignore") for name in methods}
+    return pa.Table.from_pandas(table.assign(**texts), preserve_index=False, nthreads=1)
+
+
+def _from_arrow(stored: pa.Table) -> pd.DataFrame:
     table = stored.to_pandas(use_threads=False)
     for column in stored.schema:
         values = stored[column.name].to_pylist()

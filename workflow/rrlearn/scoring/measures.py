@@ -1,20 +1,18 @@
 """What is measured of each method on one data set."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rrlearn.metrics.base import Metric
-from rrlearn.metrics.display import ERROR_PCT, metrics_by_column, shown_value
-from rrlearn.metrics.error import ERROR
+from rrlearn.metrics.display import ERROR_PCT, column_of, load_metric, shown_value
+from rrlearn.parts import METRICS
 from rrlearn.scoring.frames import table_of
-from rrlearn.scoring.runs import Run, Runs
+from rrlearn.scoring.record import DatasetRecord, RunRecord
 from rrlearn.stats.intervals import wilson
 from rrlearn.study.names import MethodId
 
-TOP_K = (2, 3, 5)
+SIZES = ("models", "unconverged", "rules", "conditions")  # of one fold's classifier
 SMALL_CLASS = 0.5  # of the mean class's rows
 
 
@@ -28,14 +26,16 @@ class RepeatLoss(NamedTuple):
     loss: float  # in the study's metric
 
 
-def score_methods(predictions: Runs, metric: Metric) -> pd.DataFrame:
+def score_methods(record: DatasetRecord, metric: str) -> pd.DataFrame:
     """A row for each method, averaged over the repeats. docs/reports.md explains the columns."""
-    class_sizes = np.bincount(predictions.data.labels)
+    class_sizes = np.array(record.class_sizes)
     is_small = class_sizes < SMALL_CLASS * class_sizes.mean()
+    units = record.units
     rows = []
-    for method, runs in predictions.by_method.items():
-        means = pd.DataFrame([_measure(run, is_small) for run in runs]).mean()
-        trials = predictions.units.trials(runs[0].wrong)
+    for method, runs in record.by_method.items():
+        measured = [_measure(run, is_small) for run in runs]
+        means = {name: np.mean([each[name] for each in measured]) for name in measured[0]}
+        trials = units.trials(runs[0].wrong)
         error_interval = wilson(means[ERROR_PCT] / 100 * trials, trials)
         row = {
             "method": method,
@@ -52,58 +52,49 @@ def score_methods(predictions: Runs, metric: Metric) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def losses_by_repeat(predictions: Runs, metric: Metric) -> pd.DataFrame:
+def losses_by_repeat(record: DatasetRecord, metric: str) -> pd.DataFrame:
     """A `RepeatLoss` for each method and repeat."""
     rows = [
-        RepeatLoss(method, repeat, len(run.truth), run.loss(ERROR), run.loss(metric))
-        for method, runs in predictions.by_method.items()
+        RepeatLoss(method, repeat, len(run.truth), run.loss("error"), run.loss(metric))
+        for method, runs in record.by_method.items()
         for repeat, run in enumerate(runs)
     ]
     return table_of(rows, RepeatLoss)
 
 
-def _measure(run: Run, is_small: np.ndarray) -> dict[str, float]:
-    metrics = {
-        column: shown_value(metric, run.loss(metric))
-        for column, metric in metrics_by_column().items()
-    }
-    totals = _totals_over_folds(run)
+def _measure(run: RunRecord, is_small: np.ndarray) -> dict[str, float]:
+    metrics = {column_of(name): shown_value(load_metric(name), run.loss(name)) for name in METRICS}
     n_folds = len(run.records)
+
+    def total(name: str) -> float:
+        """NaN if no fold measured it."""
+        values = [record[name] for record in run.records if name in record]  # type: ignore[literal-required]
+        return sum(values) if values else np.nan
+
+    limit = total("error_covariance_limit")
     return {
         "errors": run.wrong.sum(),
         ERROR_PCT: metrics.pop(ERROR_PCT),
-        "fit_cpu_s": totals["fit_cpu_s"],
-        "predict_cpu_s": totals["predict_cpu_s"],
+        "fit_cpu_s": total("fit_cpu_s"),
+        "predict_cpu_s": total("predict_cpu_s"),
         **metrics,
         "small_class_error_pct": 100 * _small_class_error(run, is_small),
-        **{f"top{k}_pct": 100 * run.top(k) for k in TOP_K},
-        "mean_rank": run.mean_rank,
-        "evaluations_per_row": totals["evaluations"] / len(run.truth),
-        "models": totals["models"] / n_folds,
-        "unconverged": totals["unconverged"] / n_folds,
-        "rules": totals["rules"] / n_folds,
-        "conditions": totals["conditions"] / n_folds,
-        "error_correlation": _error_correlation(totals),
+        **run.ranks,
+        "evaluations_per_row": total("evaluations") / len(run.truth),
+        **{name: total(name) / n_folds for name in SIZES},
+        "error_correlation": total("error_covariance") / limit if limit else np.nan,
     }
 
 
-def _is_as_constant(run: Run) -> bool:
+def _is_as_constant(run: RunRecord) -> bool:
     """Whether each fold's model predicts one class, or the majority class is as often right."""
-    predicts_one_class = pd.Series(run.predicted).groupby(run.fold).nunique().max() == 1
+    is_in_fold = np.diff(run.rows.fold) == 0  # the rows come fold by fold
+    predicts_one_class = not np.diff(run.predicted)[is_in_fold].any()
     return bool(predicts_one_class or (~run.wrong).sum() <= np.bincount(run.truth).max())
 
 
-def _totals_over_folds(run: Run) -> dict[str, float]:
-    """With NaN for what no fold measured."""
-    folds = pd.DataFrame(run.records).select_dtypes("number")
-    return defaultdict(lambda: np.nan, folds.sum().to_dict())
-
-
-def _small_class_error(run: Run, is_small: np.ndarray) -> float:
-    errors = pd.Series(run.wrong).groupby(run.truth).mean()
-    return errors[is_small[errors.index]].mean()
-
-
-def _error_correlation(totals: dict[str, float]) -> float:
-    limit = totals["error_covariance_limit"]
-    return totals["error_covariance"] / limit if limit else np.nan
+def _small_class_error(run: RunRecord, is_small: np.ndarray) -> float:
+    tested = np.bincount(run.truth, minlength=len(is_small))
+    wrong = np.bincount(run.truth, run.wrong, minlength=len(is_small))
+    counts = is_small & (tested > 0)
+    return np.mean(wrong[counts] / tested[counts]) if counts.any() else np.nan

@@ -1,4 +1,4 @@
-"""Tests of two methods' errors on the same rows of one data set."""
+"""Tests of two methods on the same rows of one data set."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from rrlearn.data.splitters import Unit
 from rrlearn.scoring.confounds import unlike_columns
 from rrlearn.scoring.frames import table_of
 from rrlearn.scoring.pairs import Pair
-from rrlearn.scoring.runs import Run, Runs
+from rrlearn.scoring.record import DatasetRecord, RunRecord
 from rrlearn.stats import verdicts
 from rrlearn.stats.intervals import bootstrap_difference
 from rrlearn.stats.tests import corrected_t, mcnemar
@@ -18,8 +18,24 @@ from rrlearn.stats.verdicts import Outcome
 from rrlearn.study.names import MethodId
 
 
+class LossTest(NamedTuple):
+    """The counterpart of `PairedTest` for a metric of probabilities."""
+
+    first: MethodId
+    second: MethodId
+    first_loss: float
+    second_loss: float
+    difference: float
+    low90: float
+    high90: float
+    outcome: Outcome
+    p: float  # of the paired t-test over the units
+    corrected_t_p: float
+    unit: str
+
+
 class PairedTest(NamedTuple):
-    """All but the corrected t-test take the first repeat, since repeats share their rows."""
+    """Of errors. Repeats share their rows, so all but the corrected t-test take the first."""
 
     first: MethodId
     second: MethodId
@@ -37,19 +53,59 @@ class PairedTest(NamedTuple):
     unlike: str  # how the two methods' columns differed, if they did
 
 
-def paired_tests(predictions: Runs, pairs: Iterable[Pair]) -> pd.DataFrame:
+def paired_tests(record: DatasetRecord, pairs: Iterable[Pair]) -> pd.DataFrame:
     """A `PairedTest` for each of the pairs whose two methods ran."""
-    runs = predictions.by_method
+    runs = record.by_method
     rows = [
-        _paired_test(predictions, first, second)
+        _paired_test(record, first, second)
         for first, second in dict.fromkeys(pairs)
         if first in runs and second in runs
     ]
     return table_of(rows, PairedTest)
 
 
-def _paired_test(predictions: Runs, first: MethodId, second: MethodId) -> PairedTest:
-    runs = predictions.by_method
+def loss_tests(record: DatasetRecord, pairs: Iterable[Pair], metric: str) -> pd.DataFrame:
+    """A `LossTest` for each of the pairs whose two methods have a loss for each row."""
+    scored = [method for method, runs in record.by_method.items() if metric in runs[0].row_losses]
+    rows = [
+        _loss_test(record, first, second, metric)
+        for first, second in dict.fromkeys(pairs)
+        if first in scored and second in scored
+    ]
+    return table_of(rows, LossTest)
+
+
+def _loss_test(record: DatasetRecord, first: MethodId, second: MethodId, metric: str) -> LossTest:
+    first_runs = record.by_method[first]
+    second_runs = record.by_method[second]
+    by_row = [
+        own.row_losses[metric].astype(float) - other.row_losses[metric]
+        for own, other in zip(first_runs, second_runs, strict=True)
+    ]
+    first_loss = first_runs[0].loss(metric)
+    second_loss = second_runs[0].loss(metric)
+    difference = first_loss - second_loss
+    units = record.units
+    standard_error = units.standard_error(by_row[0])
+    interval = units.around(difference, standard_error, level=0.9)
+    p = units.p_value(difference, standard_error)
+    return LossTest(
+        first=first,
+        second=second,
+        first_loss=first_loss,
+        second_loss=second_loss,
+        difference=difference,
+        low90=interval.low,
+        high90=interval.high,
+        outcome=verdicts.on_one_dataset_by_loss(difference, interval, p, second_loss),
+        p=p,
+        corrected_t_p=_corrected_t_p(by_row, first_runs),
+        unit=units.unit.value,
+    )
+
+
+def _paired_test(record: DatasetRecord, first: MethodId, second: MethodId) -> PairedTest:
+    runs = record.by_method
     first_run = runs[first][0]
     second_run = runs[second][0]
     n_rows = len(first_run.truth)
@@ -58,21 +114,18 @@ def _paired_test(predictions: Runs, first: MethodId, second: MethodId) -> Paired
     interval = bootstrap_difference(only_first, only_second, n_rows)
     difference = (only_first - only_second) / n_rows
     mcnemar_p = mcnemar(only_first, only_second)
-    units = predictions.units.weighted(1.0)
+    units = record.units.weighted(1.0)
     if units.unit is not Unit.ROW:  # and never surer than independent rows would be
         standard_error = units.standard_error(first_run.wrong.astype(int) - second_run.wrong)
         interval = interval.joined(units.around(difference, standard_error, level=0.9))
         mcnemar_p = max(mcnemar_p, units.p_value(difference, standard_error))
 
-    n_folds = len(first_run.records)
-    corrected_t_p = np.nan
-    note = ""
-    if n_folds > 1:
-        differences = _fold_errors(runs[first]) - _fold_errors(runs[second])
-        corrected_t_p = corrected_t(differences, test_to_train=1 / (n_folds - 1))
-        if np.isnan(corrected_t_p):
-            note = "the same on all folds"
-
+    by_row = [
+        own.wrong.astype(int) - other.wrong
+        for own, other in zip(runs[first], runs[second], strict=True)
+    ]
+    corrected_t_p = _corrected_t_p(by_row, runs[first])
+    has_folds = len(first_run.records) > 1
     preprocessing = [run.records[0].get("treatment", {}) for run in (first_run, second_run)]
     return PairedTest(
         first=first,
@@ -87,13 +140,21 @@ def _paired_test(predictions: Runs, first: MethodId, second: MethodId) -> Paired
         mcnemar_p=mcnemar_p,
         corrected_t_p=corrected_t_p,
         unit=units.unit.value,
-        note=note,
+        note="the same on all folds" if np.isnan(corrected_t_p) and has_folds else "",
         unlike=unlike_columns(*preprocessing),
     )
 
 
-def _fold_errors(runs: list[Run]) -> np.ndarray:
-    return np.concatenate([pd.Series(run.wrong).groupby(run.fold).mean() for run in runs])
+def _corrected_t_p(by_row: list[np.ndarray], runs: list[RunRecord]) -> float:
+    """From the differences on the rows of each repeat. NaN if there is only one fold."""
+    n_folds = len(runs[0].records)
+    if n_folds == 1:
+        return np.nan
+    by_fold = []
+    for differences, run in zip(by_row, runs, strict=True):
+        _, fold, sizes = np.unique(run.rows.fold, return_inverse=True, return_counts=True)
+        by_fold.append(np.bincount(fold, differences) / sizes)
+    return corrected_t(np.concatenate(by_fold), test_to_train=1 / (n_folds - 1))
 
 
 def tests_of(tests: pd.DataFrame, first: MethodId, second: MethodId) -> pd.DataFrame:

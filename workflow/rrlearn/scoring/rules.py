@@ -12,7 +12,7 @@ from rrlearn.multiclass.base import Classifier, Description, Task
 from rrlearn.multiclass.round_robin import ROUND_ROBIN
 from rrlearn.scoring.classes import ConfusedPair
 from rrlearn.scoring.frames import table_of
-from rrlearn.scoring.runs import Runs
+from rrlearn.scoring.record import DatasetRecord
 from rrlearn.study.names import MethodId
 
 
@@ -34,11 +34,10 @@ def rules_table(method: MethodId, models: Iterable[Description]) -> pd.DataFrame
     return table_of(rows, PairRules)
 
 
-def stored_rules(predictions: Runs) -> pd.DataFrame:
+def stored_rules(record: DatasetRecord) -> pd.DataFrame:
     """Those of the first round robin that has any, from the first fold."""
-    for method in predictions.by_method:
-        if method in predictions.rules and method.binarization.endswith("round_robin"):
-            return rules_table(method, predictions.rules[method])
+    for method, models in record.rules.items():
+        return rules_table(method, models)
     return table_of([], PairRules)
 
 

@@ -3,17 +3,18 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.evaluation.predictions import FoldRecord, Predictions
+from rrlearn.evaluation.provenance import ENVIRONMENT
 from rrlearn.metrics.base import Metric, Scored
 from rrlearn.multiclass.base import Description
 from rrlearn.stats.units import Units
 from rrlearn.study.description import Origin
-from rrlearn.study.names import MethodId
+from rrlearn.study.names import DEFAULT_DECODER, MethodId
 
 TIE = 1e-5  # probabilities that differ by a smaller share are tied
 
@@ -68,7 +69,7 @@ class Run(Scored):
     def mean_rank(self) -> float:
         """Of the true class, from 1."""
         above, tied = self.rivals
-        return 1 + np.mean(above + tied / 2)
+        return float(1 + np.mean(above + tied / 2))
 
     def loss(self, metric: Metric) -> float:
         """Over all of its rows."""
@@ -93,23 +94,37 @@ class Runs(NamedTuple):
     data: Dataset
     by_method: dict[MethodId, list[Run]]  # one a repeat
     rules: dict[MethodId, list[Description]]  # of the first fold, for the methods that have any
+    environments: dict[MethodId, list[dict[str, Any]]]  # what ran each method's jobs
 
     @classmethod
     def of(cls, data: Dataset, predicted: Predicted) -> "Runs":
         """The methods come in the order given, each followed by its other decoders."""
-        parts: dict[MethodId, dict[int, list[Predictions]]] = defaultdict(lambda: defaultdict(list))
+        parts: dict[tuple[MethodId, str], dict[int, list[Predictions]]]
+        parts = defaultdict(lambda: defaultdict(list))
         rules = {}
+        environments: dict[MethodId, list[dict[str, Any]]] = defaultdict(list)
+        places: dict[MethodId, int] = {}
         for origin, predictions in predicted:
             if origin.repeat == 0 and predictions.record.get("rules"):
                 rules[origin.method] = [Description(*each) for each in predictions.record["rules"]]
+            places.setdefault(origin.method, len(places))
+            made_by = predictions.record.get("provenance")
             for decoder in predictions.record["folds"]:
-                parts[origin.method.decoded_by(decoder)][origin.repeat].append(predictions)
-        trained = [origin.method for origin, _ in predicted]
+                parts[origin.method, decoder][origin.repeat].append(predictions)
+                known = environments[_named(origin.method, decoder)]
+                if made_by and (own := {key: made_by[key] for key in ENVIRONMENT}) not in known:
+                    known.append(own)
         by_method = {}
-        for method in sorted(parts, key=lambda method: trained.index(method.as_trained)):
-            repeats = [own for _, own in sorted(parts[method].items())]
-            by_method[method] = [Run.of(own, method.decoder, data.table.weights) for own in repeats]
-        return cls(data, by_method, rules)
+        for trained, decoder in sorted(parts, key=lambda names: places[names[0]]):
+            repeats = [own for _, own in sorted(parts[trained, decoder].items())]
+            runs = [Run.of(own, decoder, data.table.weights) for own in repeats]
+            by_method[_named(trained, decoder)] = runs
+        return cls(data, by_method, rules, environments)
+
+    @property
+    def classes(self) -> list[str]:
+        """Their names."""
+        return list(self.data.classes)
 
     @property
     def any_run(self) -> Run:
@@ -119,6 +134,13 @@ class Runs(NamedTuple):
     @property
     def units(self) -> Units:
         """The independent units of the first repeat's test rows."""
-        run = self.any_run
+        return self.units_of(self.any_run)
+
+    def units_of(self, run: Run) -> Units:
+        """Those of one run's test rows."""
         splitter = self.data.outer_splitter
         return Units(splitter.unit, splitter.units(run.row, run.fold), run.weight)
+
+
+def _named(trained: MethodId, decoder: str) -> MethodId:
+    return trained if decoder == DEFAULT_DECODER else trained.decoded_by(decoder)

@@ -7,8 +7,10 @@ from typing import Any, Literal, NamedTuple
 import pandas as pd
 
 from rrlearn.scoring.frames import table_of
-from rrlearn.scoring.runs import Run
+from rrlearn.scoring.record import RunRecord
 from rrlearn.study.names import MethodId
+
+UNSET = "its default"  # the value of a parameter that a listed setting leaves out
 
 
 class ChosenValue(NamedTuple):
@@ -29,30 +31,30 @@ class SkippedCandidate(NamedTuple):
     folds: int
 
 
-def chosen_parameters(runs: dict[MethodId, list[Run]]) -> pd.DataFrame:
+def chosen_parameters(runs: dict[MethodId, list[RunRecord]]) -> pd.DataFrame:
     """Each `ChosenValue`, with the most frequent first for each parameter."""
     rows = []
     for method, repeats in runs.items():
-        searches = _over_folds(repeats, "searches") if method.has_default_decoder else []
-        for parameter in searches[0]["parameters"] if searches else ():
+        searches = _over_folds(repeats, "searches")
+        for parameter in dict.fromkeys(name for each in searches for name in each["parameters"]):
             counts = Counter(
-                (json.dumps(search["parameters"][parameter]), parameter in search["edges"])
-                for search in searches
+                (json.dumps(each["parameters"].get(parameter, UNSET)), parameter in each["edges"])
+                for each in searches
             )
             for (value, on_edge), folds in counts.most_common():
                 rows.append(ChosenValue(method, parameter, value, folds, on_edge))
     return table_of(rows, ChosenValue)
 
 
-def skipped_candidates(runs: dict[MethodId, list[Run]]) -> pd.DataFrame:
-    """Each `SkippedCandidate` of each method, under its own decoder."""
-    rows = []
-    for method, repeats in runs.items():
-        if method.has_default_decoder:
-            for note, folds in Counter(_over_folds(repeats, "skipped")).items():
-                rows.append(SkippedCandidate(method, note, folds))
+def skipped_candidates(runs: dict[MethodId, list[RunRecord]]) -> pd.DataFrame:
+    """Each `SkippedCandidate` of each method."""
+    rows = [
+        SkippedCandidate(method, note, folds)
+        for method, repeats in runs.items()
+        for note, folds in Counter(_over_folds(repeats, "skipped")).items()
+    ]
     return table_of(rows, SkippedCandidate)
 
 
-def _over_folds(repeats: list[Run], key: Literal["searches", "skipped"]) -> list[Any]:
+def _over_folds(repeats: list[RunRecord], key: Literal["searches", "skipped"]) -> list[Any]:
     return [item for run in repeats for record in run.records for item in record[key]]

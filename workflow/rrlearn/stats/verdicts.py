@@ -50,9 +50,21 @@ def across_datasets(estimate: Estimate, corrected_p: float) -> Outcome:
 
 def on_one_dataset(difference: float, difference90: Interval, mcnemar_p: float) -> Outcome:
     """From a difference of error rates. Within the margin it is too small to matter."""
-    if as_good_on_one_dataset(difference90) == Verdict.REPRODUCED:
+    return _outcome(as_good_on_one_dataset(difference90), difference, mcnemar_p)
+
+
+def on_one_dataset_by_loss(
+    difference: float, difference90: Interval, p: float, second_loss: float
+) -> Outcome:
+    """A loss has no points, so its margin is that of a ratio."""
+    margin = (second_loss * (RATIO_MARGIN - 1), second_loss * (1 / RATIO_MARGIN - 1))
+    return _outcome(_within(difference90, *margin), difference, p)
+
+
+def _outcome(is_as_good: Verdict, difference: float, p: float) -> Outcome:
+    if is_as_good == Verdict.REPRODUCED:
         return Outcome.EQUIVALENT
-    if mcnemar_p < ALPHA:
+    if p < ALPHA:
         return Outcome.BETTER if difference < 0 else Outcome.WORSE
     return Outcome.UNDECIDED
 

@@ -1,6 +1,7 @@
 """Refuse the names in a config or a study file that stand for nothing."""
 
 from fnmatch import fnmatchcase
+from itertools import chain
 
 from rrlearn.datasets.catalog import catalog
 from rrlearn.study.request import Request
@@ -15,7 +16,8 @@ def check_dataset_names(request: Request, builtin: list[str]) -> None:
             raise InputError(
                 f"{request.source}: two data sets are called '{name}'. Give one a name."
             )
-    names = dict.fromkeys([*builtin, *own])
+    stored = [each.id.name for baseline in request.baselines for each in baseline.study.datasets]
+    names = dict.fromkeys([*builtin, *own, *stored])
     for name in request.config.datasets:
         if name not in names:
             raise unknown("data set in this study", name, names)
@@ -34,11 +36,15 @@ def check_method_names(request: Request, names: list[str]) -> None:
         if not any(fnmatchcase(name, pattern) for name in names):
             raise unknown("method in this study", pattern, names)
     decoders = [name for block in request.study.blocks for name in block.decoders]
+    decoders += [name for baseline in request.baselines for name in baseline.study.decoders]
+    stored = [str(method) for baseline in request.baselines for method in baseline.study.recipes]
+    known = dict.fromkeys([*names, *stored])
     place = f"in the comparisons of {request.source}:"
-    for pair in (*request.study.comparisons, *request.study.secondary):
-        for side in pair:
-            method, slash, decoder = side.partition("/")
-            if method not in names:
-                raise unknown(f"method {place}", method, names)
-            if slash and decoder not in decoders:
-                raise unknown(f"decoder {place}", decoder, decoders)
+    for side in chain(*request.study.comparisons, *request.study.secondary):
+        method, _, decoder = side.partition("/")
+        if side in known:
+            continue
+        if method not in known:
+            raise unknown(f"method {place}", side, known)
+        if decoder not in decoders:
+            raise unknown(f"decoder {place}", decoder, decoders)

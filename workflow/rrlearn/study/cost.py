@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
-from math import prod
 from typing import NamedTuple
 
 from rrlearn.learners.base import Cost
@@ -60,9 +59,13 @@ def fold_cost(recipe: Recipe, size: Size) -> FoldCost:
     fits = 1
     if tuning := recipe.tuning:
         inner_fits, inner_rows = _inner_fits(tuning, size)
+        if recipe.tuning_decoder and _fits_again(recipe, recipe.tuning_decoder):
+            inner_fits *= 1 + FOLDS
         scoring = SCORE_SECONDS * models * inner_rows / 2
         seconds += inner_fits * (to_fit(inner_rows).seconds + scoring)
         fits += inner_fits
+    if recipe.decoder and _fits_again(recipe, recipe.decoder):
+        seconds *= 1 + FOLDS
     return FoldCost(seconds, size.mem_mb + mem_mb, models * fits)
 
 
@@ -79,11 +82,16 @@ def last_fits_seconds(recipe: Recipe, size: Size, final_rows: int) -> float:
 def decoding_seconds(recipe: Recipe, part: Part, size: Size) -> float:
     """What a further decoder takes on one fold, if it solves a linear system for each row."""
     seconds_a_row = 1e-5 + 5e-8 * size.classes**2 + 5e-11 * size.classes**3
+    fits = FOLDS if _fits_again(recipe, part) else PREDICTING
+    return size.test_rows * seconds_a_row + fits * refit_seconds(recipe, size, size.train_rows)
+
+
+def _fits_again(recipe: Recipe, part: Part) -> bool:
+    """Whether a decoder learns from a cross-validation of the binary models."""
     decoder = part.load()
     has_margins = isinstance(recipe.untuned.learner, KernelLearner)
-    calibrates = decoder.calibrates == "all" or (decoder.calibrates == "margins" and has_margins)
-    fits = FOLDS if calibrates or decoder.train else PREDICTING
-    return size.test_rows * seconds_a_row + fits * refit_seconds(recipe, size, size.train_rows)
+    calibrates = decoder.calibrates == "all" or (decoder.calibrates != "nothing" and has_margins)
+    return calibrates or decoder.train is not None
 
 
 def analysis_seconds(size: Size) -> float:
@@ -149,11 +157,9 @@ def _workload(binarization: Binarization, classes: int) -> Workload:
 
 def _inner_fits(tuning: Tuning, size: Size) -> tuple[int, float]:
     """How often tuning fits the method, and on how many rows."""
-    sizes = [len(values) for values in tuning.search.values()]
+    candidates = tuning.n_candidates
     if tuning.strategy == "line":
-        candidates = sum(min(size, LINE_SEARCH_TRIES) for size in sizes)
-    else:
-        candidates = prod(sizes)
+        candidates = sum(min(len(values), LINE_SEARCH_TRIES) for values in tuning.grid.values())
     rows = tuning.rows or size.train_rows
     if not isinstance(tuning.folds, int):  # leaving one out takes one fit on all rows
         return candidates, min(rows, size.train_rows)

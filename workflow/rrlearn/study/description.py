@@ -60,6 +60,8 @@ class UserTable:
     sha256: dict[str, str]  # of the files "table" and, if there is one, "test"
     credit: str | None = None  # its makers, URL and licence, as far as they are known
     weight: str | None = None  # the column that weighs the rows
+    checksum: str = ""  # of all that a learner can see of the headline case
+    family: str | None = None  # shared with the tables that count as one with it
 
     @property
     def headline(self) -> Case:
@@ -81,6 +83,11 @@ class DatasetDescription:
     user_table: UserTable | None = None  # None for a built-in data set
     sample: Sample | None = None  # if the study does not use all of its rows
 
+    @property
+    def counts_as(self) -> str:
+        """Data sets that share this name count once in a comparison across data sets."""
+        return (self.user_table and self.user_table.family) or self.id.name
+
 
 @dataclass(frozen=True, kw_only=True)
 class StudyDescription:
@@ -94,7 +101,8 @@ class StudyDescription:
     folds: int
     datasets: tuple[DatasetDescription, ...]  # in the report's order, like the next
     cells: tuple[Cell, ...]
-    recipes: Recipes  # by each method with its default decoder
+    recipes: Recipes  # by each method as it is trained
+    stored: dict[MethodId, str] = field(default_factory=dict)  # those of a baseline, and its name
     decoders: dict[str, Part] = field(default_factory=dict)  # the further ones
     learner_labels: dict[str, str] = field(default_factory=dict)
     ensemble_labels: dict[str, str] = field(default_factory=dict)
@@ -109,12 +117,17 @@ class StudyDescription:
     standings: Standings = field(default_factory=dict)
     excluded: tuple[DatasetId, ...] = ()  # by the config
     unfetched: tuple[str, ...] = ()  # the data sets that no URL gave
+    unreached: tuple[DatasetId, ...] = ()  # the variants for which a data set is too small
+
+    def trained(self, method: MethodId) -> MethodId:
+        """The method whose binary models it uses, which is itself unless it only decodes them."""
+        return method if method in self.recipes else method.as_trained
 
     def finishes(self, method: MethodId, case: int = 0) -> bool:
         """Whether a method runs on all folds of a case, and not only in its race."""
         standings = self.standings.get(case) or self.standings.get(0, [])
         is_out = any(each.method == method and not each.is_finalist for each in standings)
-        return not is_out or (self.asked_for is not None and method == self.asked_for.as_trained)
+        return not is_out or (self.asked_for is not None and method == self.trained(self.asked_for))
 
     @property
     def named_pairs(self) -> list[tuple[MethodId, MethodId]]:

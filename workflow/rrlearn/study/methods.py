@@ -1,8 +1,10 @@
 """From a method's name to its recipe, refusing what makes no sense."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from inspect import signature
+from itertools import chain
 from typing import Any
 
 from rrlearn.ensembles.method import NO_ENSEMBLE, Method
@@ -12,6 +14,7 @@ from rrlearn.parts import METRICS
 from rrlearn.study.names import MethodId
 from rrlearn.study.part_names import (
     binarization_fields,
+    decoder_part,
     ensemble_fields,
     learner_part,
     learner_settings,
@@ -28,36 +31,55 @@ from rrlearn.study.sources import Source
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.references import resolve
 from rrlearn.tables.notes import INDEPENDENT_CASES
-from rrlearn.tuning.settings import LEAVE_ONE_OUT
+from rrlearn.tuning.settings import LEAVE_ONE_OUT, Tuning
 
 
 def recipe_of(name: str, request: Request) -> Recipe:
-    """Check the method `learner.binarization.ensemble`, with the study's settings for it."""
+    """Check a method's name, and give it the study's settings."""
     study = request.study
     with errors_of(f"{request.source}, method {name}"):
-        if name.count(".") != 2 or "/" in name:
-            raise InputError("A method is learner.binarization.ensemble, as in c45.native.none.")
+        if not re.fullmatch(r"[^./]+\.[^./]+\.[^./]+(/[^./]+)?", name):
+            raise InputError(
+                "A method is learner.binarization.ensemble, as in c45.native.none. It may end in "
+                "/decoder."
+            )
         method_id = MethodId.parse(name)
         settings = learner_settings(method_id.learner, study)
         recipe = Recipe(
             learner=learner_part(settings.base or method_id.learner, request),
             params=settings.params,
-            tuning=settings.tune,
+            tuning=_seeded(settings.tune, study.seed),
             metric=Part(METRICS[study.metric]) if settings.tune else None,
             **binarization_fields(method_id.binarization, request),
             **ensemble_fields(method_id.ensemble, request),
         )
+        if not method_id.has_default_decoder:
+            recipe = replace(recipe, decoder=decoder_part(method_id.decoder, request))
+        metric = resolve(METRICS[study.metric])
         if not request.config.data:  # a table's are our own, and this may import scikit-learn
             _check_parameters(recipe)
         method = recipe.build()
         method.binarization.check(method.learner, 3)
         _check_tuning(recipe, method)
+        if metric.needs_probabilities and _tunes_by_folds_as_a_whole(recipe.tuning):
+            recipe = replace(recipe, tuning_decoder=recipe.probability_decoder())
         if recipe.learner.is_plugin:
             try_learner(method.learner)
-        balanced = resolve(METRICS[study.metric]).balanced and method.learner.weighted
+        balanced = metric.balanced and method.learner.weighted
         if recipe.ensemble.is_plugin:
             try_ensemble(method, balanced)
     return replace(recipe, balanced=balanced)
+
+
+def _seeded(tuning: Tuning | None, seed: int) -> Tuning | None:
+    if tuning and tuning.strategy == "random" and tuning.seed is None:
+        return tuning.model_copy(update={"seed": seed})
+    return tuning
+
+
+def _tunes_by_folds_as_a_whole(tuning: Tuning | None) -> bool:
+    """Only then can a decoder that learns from the rows take part."""
+    return tuning is not None and tuning.scope == "shared" and tuning.folds != LEAVE_ONE_OUT
 
 
 def check_on(source: Source, method_id: MethodId, recipe: Recipe) -> None:
@@ -81,19 +103,21 @@ def check_on(source: Source, method_id: MethodId, recipe: Recipe) -> None:
 
 def _check_parameters(recipe: Recipe) -> None:
     """Refuse an unknown parameter, and each candidate value that the learner refuses."""
-    search: dict[str, list[Any]] = recipe.tuning.search if recipe.tuning else {}
+    tried = []
+    if tuning := recipe.tuning:
+        tried = [{name: value} for name, values in tuning.grid.items() for value in values]
+        tried += tuning.settings
     definition = resolve(recipe.learner.reference)
     valid: Mapping[str, Any] = signature(definition).parameters
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in valid.values())
     if isinstance(definition, type) and issubclass(definition, LibraryLearner):
         valid = definition().estimator_class()().get_params()
         takes_any = False
-    for name in [*recipe.params, *search]:
+    for name in chain(recipe.params, *tried):
         if name not in valid and not takes_any:
             raise unknown("parameter", name, valid)
-    for name, values in search.items():
-        for value in values:
-            recipe.build({name: value})
+    for setting in tried:
+        recipe.build(setting)
 
 
 def _check_tuning(recipe: Recipe, method: Method) -> None:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rrlearn.study.baselines import Baseline, inheriting
 from rrlearn.study.schema import Config, Study, StudyTable, read_study
+from rrlearn.study.stored import find_results, read_description
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import CONFIG, file_name
 from rrlearn.support.validation import checked
@@ -29,6 +31,7 @@ class Request:
     folder: Path  # the working folder
     report: Path  # the report's folder, relative to the working folder
     unfetched: tuple[str, ...] = ()  # the data sets that no URL gave, which do not run
+    baselines: tuple[Baseline, ...] = ()
 
     def wants(self, dataset: str | None) -> bool:
         """Whether the config lets the data set of this name run."""
@@ -64,7 +67,21 @@ def read_request(given: dict[str, Any], folder: Path, started_in: Path | None = 
         study = _study_of_file(source)
     study = study.model_copy(update=config.model_dump(include=OVERRIDING_KEYS, exclude_none=True))
     name = config.name or _stem(config.data or config.study or "quick")
-    return Request(config, study, source, folder, _report_folder(name, source))
+    report = _report_folder(name, source)
+    baselines = [_read_baseline(each, source, folder / report) for each in study.baselines]
+    if baselines:
+        study = inheriting(study, baselines)
+    return Request(config, study, source, folder, report, baselines=tuple(baselines))
+
+
+def _read_baseline(name: str, study_file: Path, report: Path) -> Baseline:
+    try:
+        path = find_results(name, study_file.parent).resolve()
+    except InputError as error:
+        raise InputError(f"{study_file}, at baselines: {error}") from None
+    if path.parent == report.resolve():
+        raise InputError(f"The report would replace its baseline {path}. Set the option 'name'.")
+    return Baseline(path, read_description(path))
 
 
 def _read_config(given: dict[str, Any], locate: Locator) -> tuple[Config, dict[str, Any]]:

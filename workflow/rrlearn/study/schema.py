@@ -80,6 +80,7 @@ class StudyTable(Strict, TableOptions, frozen=True):  # type: ignore[misc]
     openml: int | None = Field(None, ge=1)
     credit: str | None = None
     licence: str | None = None
+    family: str | None = None  # tables that share one count as one data set
 
     @model_validator(mode="after")
     def _check_source(self) -> "StudyTable":
@@ -133,11 +134,30 @@ def _with_base(given: object) -> object:
     return {"base": given} if isinstance(given, str) else given
 
 
+def _as_list(given: object) -> object:
+    return [given] if isinstance(given, str) else given
+
+
 class Plugins(Strict, frozen=True):
     """A study's `plugins`: references, by the names that its methods use."""
 
     binarizations: dict[PartName, Annotated[OwnBinarization, BeforeValidator(_with_base)]] = {}
     decoders: dict[PartName, str] = {}
+
+
+class Sweep(Strict, frozen=True):
+    """The levels at which each data set runs, in all combinations."""
+
+    classes: tuple[Annotated[int, Field(ge=2)], ...] = ()
+    rows: tuple[Annotated[int, Field(ge=MIN_SAMPLE_ROWS)], ...] = ()
+    noise: tuple[Annotated[float, Field(ge=0, lt=1)], ...] = ()  # shares of the training rows
+    draws: int = Field(1, ge=1)
+
+    @model_validator(mode="after")
+    def _check_factors(self) -> "Sweep":
+        if not (self.classes or self.rows or self.noise):
+            raise InputError("A sweep needs levels of 'classes', 'rows' or 'noise'.")
+        return self
 
 
 class Block(Strict, frozen=True):
@@ -146,6 +166,7 @@ class Block(Strict, frozen=True):
     datasets: tuple[str, ...] = ()
     methods: tuple[str, ...] = Field(min_length=1)
     decoders: tuple[str, ...] = ()
+    sweep: Sweep | None = None
 
 
 class Study(Block, frozen=True):
@@ -153,6 +174,8 @@ class Study(Block, frozen=True):
 
     format: int = STUDY_FORMAT
     title: str | None = None
+    baselines: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+    methods: tuple[str, ...] = ()
     tables: tuple[StudyTable, ...] = ()
     learners: dict[PartName, LearnerSettings] = {}
     ensembles: dict[PartName, EnsembleSettings] = {}
@@ -169,7 +192,9 @@ class Study(Block, frozen=True):
     sample_rows: Cap | dict[str, Cap] = 0  # for all data sets, or by name
 
     @model_validator(mode="after")
-    def _check_comparisons(self) -> "Study":
+    def _check_methods(self) -> "Study":
+        if not self.methods and not self.baselines:
+            raise InputError("A study needs 'methods', or 'baselines' whose methods it compares.")
         for first, second in self.secondary:
             if (first, second) in self.comparisons:
                 raise InputError(f"[{first}, {second}] is a primary comparison too. Name it once.")

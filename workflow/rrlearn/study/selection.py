@@ -3,19 +3,24 @@
 from collections.abc import Callable
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import reduce
 from typing import NamedTuple
 
+from rrlearn.metrics.display import load_metric
+from rrlearn.study.baselines import with_baseline
 from rrlearn.study.budget import Budget, Race, Spending
 from rrlearn.study.checks import check_dataset_names, check_method_names
 from rrlearn.study.cost import RunCost
 from rrlearn.study.description import Cell, DatasetDescription, Standings, StudyDescription
+from rrlearn.study.families import find_families
 from rrlearn.study.methods import check_on, recipe_of
-from rrlearn.study.names import BLEND, MethodId
+from rrlearn.study.names import BLEND, PROBABILITY_DECODERS, DatasetId, MethodId
 from rrlearn.study.part_names import check_ensembles, decoder_part, ensemble_label, learner_label
 from rrlearn.study.recipe import Part, Recipe, Recipes
 from rrlearn.study.request import Request
 from rrlearn.study.schema import Block, StudyTable
 from rrlearn.study.sources import Repeat, Source, builtin_source, dataset_id, user_source
+from rrlearn.study.sweep import Variants
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.tables.summary import TableSummary
 
@@ -32,7 +37,7 @@ class Combination(NamedTuple):
 class Selection(NamedTuple):
     """All that runs, and the study's description if all of it finishes."""
 
-    sources: list[Source]  # in the order of the description's data sets
+    sources: list[Source]  # the description's data sets, or none if nothing is trained
     combinations: list[Combination]
     study: StudyDescription
     race: Race | None = None  # of a table's methods, if there is no time for all on all folds
@@ -77,8 +82,7 @@ def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) ->
         datasets = map(dataset_id, block.datasets)
         return [builtin[dataset] for dataset in datasets if request.wants(dataset.name)]
 
-    wanted_tables = [table for table in study.tables if request.wants(table.name)]
-    tables = [user_source(table, summarize(table), request) for table in wanted_tables]
+    tables = _table_sources(request, summarize)
     asked_for = _asked_for(request, recipes)
     wanted = [method for method in recipes if _matches(method, config.methods)]
     too_costly = []
@@ -92,21 +96,36 @@ def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) ->
             too_costly = [method for method in wanted if method not in spending.entered]
             final_rows = spending.final_rows
             race = spending.race
-    main = builtin_sources(study) + tables
     if asked_for:
-        wanted.append(asked_for.as_trained)
-        too_costly = [method for method in too_costly if method != asked_for.as_trained]
+        trained = asked_for if asked_for in recipes else asked_for.as_trained
+        wanted.append(trained)
+        too_costly = [method for method in too_costly if method != trained]
+
+    whole = builtin_sources(study) + tables
+    variants = Variants(study.seed)
+    swept = variants.of(whole, study.sweep)
+    # A sweep replaces the whole data sets, but for those on which there are stored methods.
+    stored = {each.id for baseline in request.baselines for each in baseline.study.datasets}
+    main = [each for each in whole if each.id in stored and study.sweep] or swept
+
+    def sources_of(block: Block) -> list[Source]:
+        if block is study or not (block.datasets or block.sweep):
+            return list(dict.fromkeys([*main, *swept]))
+        return variants.of(builtin_sources(block) if block.datasets else whole, block.sweep)
 
     combinations: dict[tuple[Source, MethodId], Combination] = {}
     for block in study.blocks:
-        sources = builtin_sources(block) if block is not study and block.datasets else main
+        sources = sources_of(block)
         for method, decoders in _decoders(block, recipes, request).items():
             for source in sources if method in wanted and method not in too_costly else ():
                 check_on(source, method, recipes[method])
                 new = Combination(source, method, recipes[method], {})
                 combinations.setdefault((source, method), new).decoders.update(decoders)
-    if not combinations:
-        raise InputError(f"{request.source}: no data set is left for these methods to run on.")
+    if names and not combinations:
+        hint = " Each is too small for the sweep's levels." if variants.unreached else ""
+        raise InputError(
+            f"{request.source}: no data set is left for these methods to run on.{hint}"
+        )
 
     selection = _described(request, list(combinations.values()), main)
     if asked_for and not selection.study.recommends:
@@ -118,14 +137,42 @@ def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) ->
         too_costly=tuple(too_costly),
         final_rows=final_rows,
         excluded=excluded,
+        unreached=variants.unreached,
     )
+    narrowed = reduce(with_baseline, request.baselines, narrowed)
     return selection._replace(study=narrowed, race=race)
+
+
+def _table_sources(
+    request: Request, summarize: Callable[[StudyTable], TableSummary]
+) -> list[Source]:
+    tables = [table for table in request.study.tables if request.wants(table.name)]
+    summaries = list(map(summarize, tables))
+    families = find_families(tables, summaries)
+    return [
+        user_source(table.model_copy(update={"family": family}), summary, request)
+        for table, summary, family in zip(tables, summaries, families, strict=True)
+    ]
+
+
+def _stored_datasets(request: Request) -> tuple[DatasetDescription, ...]:
+    """Those of a study that trains nothing, and only merges its baselines."""
+    datasets: dict[DatasetId, DatasetDescription] = {}
+    for dataset in (each for baseline in request.baselines for each in baseline.study.datasets):
+        is_listed = dataset.user_table or dataset.id.whole.listed in request.study.datasets
+        if is_listed and request.wants(dataset.id.name):
+            datasets.setdefault(dataset.id, dataset)
+    return tuple(datasets.values())
 
 
 def _described(request: Request, combinations: list[Combination], main: list[Source]) -> Selection:
     study = request.study
     sources = list(dict.fromkeys(each.source for each in combinations))
     learners = [each.method.learner for each in combinations]
+    datasets = tuple(
+        DatasetDescription(each.id, each in main, each.user_table, each.sample) for each in sources
+    )
+    is_one_table = len(sources) == 1 and sources[0].user_table and not sources[0].id.variant
     description = StudyDescription(
         name=request.report.name,
         title=study.title,
@@ -133,10 +180,7 @@ def _described(request: Request, combinations: list[Combination], main: list[Sou
         seed=study.seed,
         repeats=study.repeats,
         folds=study.folds,
-        datasets=tuple(
-            DatasetDescription(each.id, each in main, each.user_table, each.sample)
-            for each in sources
-        ),
+        datasets=datasets or _stored_datasets(request),
         cells=tuple(Cell(each.source.id, each.method) for each in combinations),
         recipes={each.method: each.recipe for each in combinations},
         decoders={name: part for each in combinations for name, part in each.decoders.items()},
@@ -145,7 +189,7 @@ def _described(request: Request, combinations: list[Combination], main: list[Sou
         comparisons=_pairs(study.comparisons),
         secondary=_pairs(study.secondary),
         claim_families=study.claims,
-        recommends=len(sources) == 1 and sources[0].user_table is not None,
+        recommends=bool(is_one_table) and not request.baselines,
         budget=request.config.budget,
     )
     return Selection(sources, combinations, description)
@@ -200,5 +244,13 @@ def _decoders(block: Block, recipes: Recipes, request: Request) -> dict[MethodId
         if not methods:
             raise InputError(f"{request.source}: the decoder {name} suits none of its methods.")
         for method in methods:
-            suited[method][name] = decoder
+            # A method with a decoder in its name is trained and tuned by itself.
+            if method.has_default_decoder and method.decoded_by(name) not in recipes:
+                suited[method][name] = decoder
+    if load_metric(request.study.metric).needs_probabilities and not request.config.data:
+        for method, own in suited.items():
+            part = recipes[method].probability_decoder()
+            is_scored = own.keys() & PROBABILITY_DECODERS
+            if part and not is_scored and method.decoded_by(part.name) not in recipes:
+                own[part.name] = part
     return suited

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from math import ceil, prod
 from typing import NamedTuple
 
-from rrlearn.data.folds import Folding, Sample
+from rrlearn.data.folds import Folding, Noise, Sample
 from rrlearn.datasets.catalog import catalog
 from rrlearn.learners.base import Width
 from rrlearn.study.description import Origin, UserTable
-from rrlearn.study.names import CROSS_VALIDATION, HOLD_OUT, DatasetId, MethodId
+from rrlearn.study.names import BY_GROUP, CROSS_VALIDATION, HOLD_OUT, DatasetId, MethodId
 from rrlearn.study.request import Request
 from rrlearn.study.schema import StudyTable
 from rrlearn.study.width import estimate_width
@@ -118,10 +118,14 @@ class Source:
             )
 
         def folding(number: int) -> Folding:
-            return Folding(n_folds, derive_seed(seed, "folds", self.id.name, number), self.sample)
+            own_seed = derive_seed(seed, "folds", self.id.name, number)
+            return Folding(n_folds, own_seed, self.sample, noise=noise)
 
-        if self.id.protocol == HOLD_OUT:
-            given = repeat(0, 0, Folding(sample=self.sample))
+        noise = None
+        if (variant := self.id.variant) and variant.noise:
+            noise = Noise(variant.noise, derive_seed(seed, "noise", self.id.name, variant.draw))
+        if self.id.split == HOLD_OUT:
+            given = repeat(0, 0, Folding(sample=self.sample, noise=noise))
             validation = repeat(0, 0, folding(0)._replace(validates=True))
             return [given, validation] if recommends else [given]
         are_repeatable = self.summary.are_repeatable if self.summary else [True]
@@ -135,7 +139,7 @@ class Source:
 
 
 def dataset_id(listed: str) -> DatasetId:
-    """From a study's `name`, or from `name:holdout` for the given split."""
+    """From a study's `name`, or from `name:holdout` or `name:groups`."""
     name, _, protocol = listed.partition(":")
     return DatasetId(name, protocol or CROSS_VALIDATION)
 
@@ -146,7 +150,8 @@ def builtin_source(dataset: DatasetId, request: Request) -> Source:
     if name not in catalog():
         raise unknown("data set", name, catalog())
     entry = catalog()[name]
-    protocols = [CROSS_VALIDATION, HOLD_OUT] if entry.n_train else [CROSS_VALIDATION]
+    offered = {CROSS_VALIDATION: True, HOLD_OUT: entry.n_train, BY_GROUP: entry.group_by}
+    protocols = [protocol for protocol in offered if offered[protocol]]
     if dataset.protocol not in protocols:
         raise unknown(f"protocol for {name}", dataset.protocol, protocols)
     n_train = entry.n_train if dataset.protocol == HOLD_OUT else None
@@ -169,7 +174,14 @@ def user_source(table: StudyTable, summary: TableSummary, request: Request) -> S
         Size(rows, rows, train_rows, len(notes["columns"]), len(shares), width, balance),
         options=table.options,
         summary=summary,
-        user_table=UserTable(notes, table.checksums(), _credit(table), table.weight),
+        user_table=UserTable(
+            notes=notes,
+            sha256=table.checksums(),
+            credit=_credit(table),
+            weight=table.weight,
+            checksum=summary.checksums[0],
+            family=table.family,
+        ),
     )
     return _as_the_study_samples(source, request)
 

@@ -6,6 +6,10 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from rrlearn.support.errors import InputError, unknown
 
+# The tags of a value that may have either shape. An error's place leaves them out.
+LIST = "<list>"
+MAPPING = "<mapping>"
+
 Schema = TypeVar("Schema", bound=BaseModel)
 
 
@@ -28,8 +32,8 @@ def checked(model: type[Schema], given: Any, where: object) -> Schema:
         return model.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
-        if first["loc"]:
-            where = f"{where}, at {'.'.join(map(str, first['loc']))}"
+        if place := [str(key) for key in first["loc"] if key not in (LIST, MAPPING)]:
+            where = f"{where}, at {'.'.join(place)}"
         message = first["msg"].removeprefix("Value error, ").rstrip(".")
         if isinstance(first["input"], str | int | float) and first["type"] != "value_error":
             message += f", not '{first['input']}'"

@@ -12,16 +12,20 @@ from rrlearn.ensembles.method import Method
 from rrlearn.learners.base import Learner, Models, Problems, Trainer
 from rrlearn.support.errors import InputError
 from rrlearn.tuning.search import Axis, Point, parameters_at
+from rrlearn.tuning.settings import Tuning
 
 Build = Callable[[dict[str, Any]], Method]  # from the tuned parameters
 
 
-def make_axes(search: dict[str, list[Any]], learner: Learner) -> list[Axis]:
+def make_axes(tuning: Tuning, learner: Learner) -> list[Axis]:
     """The axes of a search. A name may have an estimator's prefix, as in `estimator__C`."""
+    if settings := tuning.settings:
+        return [Axis("", settings)]
     roughening = dict.fromkeys(learner.smoother_when_lower, 1)
     roughening |= dict.fromkeys(learner.smoother_when_higher, -1)
     return [
-        Axis(name, list(values), roughening.get(_bare(name), 0)) for name, values in search.items()
+        Axis(name, list(values), roughening.get(_bare(name), 0))
+        for name, values in tuning.grid.items()
     ]
 
 
@@ -74,7 +78,7 @@ class Candidates:
         for point, error in self.failures.items():
             parameters = parameters_at(self.axes, point)
             named = ", ".join(f"{name} = {value}" for name, value in parameters.items())
-            notes.append(f"{named}: {error}")
+            notes.append(f"{named or 'the defaults'}: {error}")
         return notes
 
     @cached_property

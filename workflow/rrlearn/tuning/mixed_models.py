@@ -27,6 +27,10 @@ class MixedModels(Models):
     def abstains(self) -> bool:  # type: ignore[override]
         return self.parts[0].abstains
 
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.parts[0].gives_probabilities
+
     def __len__(self) -> int:
         return len(self.places)
 

@@ -9,6 +9,7 @@ import numpy as np
 from rrlearn.data.dataset import Dataset
 from rrlearn.learners.base import Learner, Models, Problems, Trainer, by_model, offsets
 from rrlearn.metrics.base import Scored
+from rrlearn.metrics.error import ERROR
 from rrlearn.tuning.candidates import Candidate
 from rrlearn.tuning.mixed_models import MixedModels
 from rrlearn.tuning.search import STRATEGIES, Choice, Point
@@ -123,10 +124,13 @@ class _Trainer(Trainer):
         scores = models.score(candidate.trainer.view, inner_problem, rows)
         probabilities = models.class_probabilities(scores)
         truth = entries["label"].astype(np.int64)
+        metric = self.tuner.metric
+        if metric.needs_probabilities and not models.gives_probabilities:
+            metric = ERROR
         losses = np.full(n_problems, np.inf)
         for problem, own in by_model(inner.owners[inner_problem]):
             scored = Scored(truth[own], probabilities[own].argmax(axis=1), probabilities[own])
-            losses[problem] = self.tuner.metric.loss(scored, entries["weight"][own])
+            losses[problem] = metric.loss(scored, entries["weight"][own])
         return losses
 
 

@@ -14,7 +14,7 @@ Losses = Callable[[Sequence[Point]], Sequence[float]]
 
 
 class Axis(NamedTuple):
-    """One parameter of a search."""
+    """One parameter of a search. Without a name, each of its values is a whole setting."""
 
     name: str
     values: list[Any]
@@ -45,7 +45,11 @@ class Choice(NamedTuple):
 
 def parameters_at(axes: Sequence[Axis], point: Point) -> dict[str, Any]:
     """A candidate's values, by the parameters' names."""
-    return {axis.name: axis.value(index) for axis, index in zip(axes, point, strict=True)}
+    parameters: dict[str, Any] = {}
+    for axis, index in zip(axes, point, strict=True):
+        value = axis.value(index)
+        parameters |= {axis.name: value} if axis.name else value
+    return parameters
 
 
 def grid_search(axes: Sequence[Axis], losses: Losses) -> Choice:
@@ -93,7 +97,12 @@ def line_search(axes: Sequence[Axis], losses: Losses) -> Choice:
     return _choice(axes, spans, best)
 
 
-STRATEGIES = {"grid": grid_search, "growing": growing_search, "line": line_search}
+STRATEGIES = {
+    "grid": grid_search,
+    "growing": growing_search,
+    "line": line_search,
+    "random": grid_search,  # along one axis, of the settings that were drawn
+}
 
 
 def _given_spans(axes: Sequence[Axis]) -> list[range]:

@@ -11,6 +11,7 @@ from rrlearn.data.folds import inner_folds, stratified_sample
 from rrlearn.data.splitters import Fold
 from rrlearn.ensembles.method import Method
 from rrlearn.metrics.base import Metric, Scored
+from rrlearn.metrics.error import ERROR
 from rrlearn.multiclass.base import Task
 from rrlearn.tuning.candidates import Build, Candidate, Candidates, make_axes
 from rrlearn.tuning.search import STRATEGIES, Choice, Point
@@ -39,7 +40,7 @@ class Tuner:
 
     def candidates(self, data: Dataset) -> Candidates:
         """The search's candidates on some training rows."""
-        axes = make_axes(self.tuning.search, self.build({}).learner)
+        axes = make_axes(self.tuning, self.build({}).learner)
         return Candidates(self.build, axes, data, leaves_one_out=self.tuning.folds == LEAVE_ONE_OUT)
 
     def sample(self, labels: np.ndarray, seed: int) -> np.ndarray:
@@ -82,13 +83,16 @@ class Tuner:
         return list(inner_folds(data, rows, int(self.tuning.folds), seed))
 
     def _loss(self, method: Method, task: Task, folds: list[Fold]) -> float:
+        metric = self.metric
         by_fold = []
         for fold in folds:
             inner = task._replace(entries=task.entries[fold.train])
             classifier = method.fit(inner.balanced() if self.balanced else inner)
+            if metric.needs_probabilities and not method.gives_probabilities(classifier):
+                metric = ERROR
             prediction = classifier.predict_view(task.data.table, task.trainer.view, fold.test)
             truth = task.data.labels[fold.test]
             by_fold.append((truth, prediction.labels, prediction.probabilities))
         scored = Scored(*map(np.concatenate, zip(*by_fold, strict=True)))
         weights = np.concatenate([task.entries["weight"][fold.test] for fold in folds])
-        return self.metric.loss(scored, weights)
+        return metric.loss(scored, weights)

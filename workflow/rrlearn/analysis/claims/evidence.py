@@ -79,7 +79,8 @@ class Evidence:
         candidates = {
             method: self._measured(Term(method))
             for method in self.results.methods
-            if any(fnmatchcase(str(method), pattern) for pattern in term.patterns)
+            if method in self.results.study.recipes
+            and any(fnmatchcase(str(method), pattern) for pattern in term.patterns)
         }
         errors = pd.DataFrame(candidates).dropna(axis="columns")
         if len(errors) < 2 or errors.empty:

@@ -115,8 +115,8 @@ def _judge(
 def _datasets_for(claim: Claim, results: Results) -> list[DatasetId]:
     """A paper's claim is judged on its own data sets, unless the study tests it on the suite's."""
     main = results.study.main_datasets
-    if claim.family == Family.QUESTIONS:
-        return main
+    if claim.family == Family.QUESTIONS:  # on one data set of each unit
+        return list({results.units[dataset]: dataset for dataset in reversed(main)}.values())[::-1]
     builtin = builtin_datasets(results)
     if any(dataset.name in collection("suite") for dataset in builtin if dataset in main):
         return [dataset for dataset in builtin if dataset in main]

@@ -59,6 +59,7 @@ def is_the_papers(method: MethodId, study: StudyDescription) -> bool:
     recipe = study.recipes.get(method.as_trained)
     if (
         recipe is None
+        or study.trained(method) != method.as_trained
         or recipe.learner.is_plugin
         or not method.learner.startswith(recipe.learner.name)
     ):
@@ -82,7 +83,8 @@ def _has_the_papers_settings(learner: str, recipe: Recipe) -> bool:
 
 def builtin_datasets(results: Results) -> list[DatasetId]:
     """Those that a paper may share. A user's table is none, even under the same name."""
-    return [dataset for dataset in results.datasets if dataset not in results.study.user_tables]
+    whole = [dataset for dataset in results.datasets if not dataset.variant]
+    return [dataset for dataset in whole if dataset not in results.study.user_tables]
 
 
 def beside_published(results: Results) -> pd.DataFrame:

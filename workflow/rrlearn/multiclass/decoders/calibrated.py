@@ -19,6 +19,16 @@ def calibrated(outputs: BinaryOutputs) -> np.ndarray:
     return bradley_terry(yes, outputs.code.matrix())
 
 
+@stored("probabilities")
+def class_probabilities(outputs: BinaryOutputs) -> np.ndarray:
+    """One against all has a probability for each class already. Any other code is coupled."""
+    code = outputs.code
+    is_square = code.n_columns == code.n_classes
+    if is_square and np.array_equal(code.matrix(), 2 * np.eye(code.n_classes) - 1):
+        return outputs.probabilities.mean(axis=0).T
+    return calibrated(outputs)
+
+
 def bradley_terry(yes: np.ndarray, code: np.ndarray) -> np.ndarray:
     """The class probabilities under which each column's positive side has the share `yes`.
 
@@ -39,4 +49,12 @@ def bradley_terry(yes: np.ndarray, code: np.ndarray) -> np.ndarray:
     return probabilities
 
 
-CALIBRATED = Decoder(calibrated, Label("calibrated probabilities"), calibrates="all")
+CALIBRATED = Decoder(
+    calibrated, Label("calibrated probabilities"), calibrates="all", keeps_probabilities=True
+)
+PROBABILITIES = Decoder(
+    class_probabilities,
+    Label("probabilities"),
+    calibrates="margins and votes",
+    keeps_probabilities=True,
+)

@@ -1,5 +1,7 @@
 """Pairwise coupling: the class probabilities that best explain the pairwise ones."""
 
+from functools import partial
+
 import numpy as np
 
 from rrlearn.multiclass.coded import BinaryOutputs, Decoder
@@ -88,8 +90,7 @@ def _iterate(wins: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return result
 
 
-HASTIE_TIBSHIRANI = Decoder(
-    hastie_tibshirani, Label("Hastie–Tibshirani"), pairwise=True, calibrates="margins"
-)
-PRICE = Decoder(price, Label("Price's coupling"), pairwise=True, calibrates="margins")
-WU_LIN_WENG = Decoder(wu_lin_weng, Label("Wu–Lin–Weng"), pairwise=True, calibrates="margins")
+_coupling = partial(Decoder, pairwise=True, calibrates="margins", keeps_probabilities=True)
+HASTIE_TIBSHIRANI = _coupling(hastie_tibshirani, Label("Hastie–Tibshirani"))
+PRICE = _coupling(price, Label("Price's coupling"))
+WU_LIN_WENG = _coupling(wu_lin_weng, Label("Wu–Lin–Weng"))

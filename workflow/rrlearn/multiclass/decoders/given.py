@@ -1,7 +1,7 @@
 """A user's function or class as a decoder."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,11 +19,12 @@ def adapt(decoder: Any) -> Decoder:
     if isinstance(decoder, Decoder):
         return decoder
     given = GivenDecoder(decoder)
+    plain = Decoder(given, calibrates="margins", keeps_probabilities=True)  # the user must know
     if isinstance(decoder, type):
-        return Decoder(given, train=given.train, calibrates="margins")
+        return replace(plain, train=given.train)
     if "X" in named_after(decoder, 2):
-        return Decoder(given, learn=_learn_scaling, calibrates="margins")
-    return Decoder(given, calibrates="margins")
+        return replace(plain, learn=_learn_scaling)
+    return plain
 
 
 @stored("plugin_decoder_state")

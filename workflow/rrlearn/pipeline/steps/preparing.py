@@ -18,6 +18,7 @@ def prepare_dataset(
     dataset: OneFile,
     name: str,
     mirrors: tuple[str, ...] = (),
+    by_group: bool = False,
     options: TableOptions | None = None,
     dependence: Dependence | None = None,
     case: int = 0,
@@ -25,7 +26,7 @@ def prepare_dataset(
 ) -> None:
     """Store a built-in data set, or with `options` one case of a table as the plan found it."""
     if options is None:
-        prepare(name, download(name, RAW, mirrors, offline=True)).save(dataset)
+        prepare(name, download(name, RAW, mirrors, offline=True), by_group).save(dataset)
         return
     data = read_cases(options, dependence).datasets[case]
     if data.checksum() != checksum:

@@ -1,46 +1,44 @@
 """The steps from the predictions to the report."""
 
 import re
-import zlib
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
 from pydantic import validate_call
 
-from rrlearn.analysis.claims.definitions import pairs_of_claims
 from rrlearn.analysis.findings import analyze
+from rrlearn.analysis.stored import StoredResults
 from rrlearn.data.dataset import Dataset
 from rrlearn.evaluation import timings as timing
 from rrlearn.evaluation.predictions import Predictions
-from rrlearn.metrics.display import load_metric
 from rrlearn.models.file import save_model
-from rrlearn.pipeline.commands import OneFile, plain
+from rrlearn.pipeline.commands import OneFile
 from rrlearn.pipeline.steps.training import load_folds
 from rrlearn.recommend.importance import measure_importance
 from rrlearn.recommend.race import run_races
 from rrlearn.recommend.recommend import Advice, recommend
 from rrlearn.recommend.refit import fit_model
-from rrlearn.report.folder import Files, replace_report, with_record
-from rrlearn.report.page import render
+from rrlearn.report.folder import replace_report, with_record
+from rrlearn.report.page import MODEL, render
 from rrlearn.report.record import ReportRecord
 from rrlearn.report.sections import answer
 from rrlearn.report.words import Words
 from rrlearn.scoring.frames import load_frame, load_tables, save_frame, save_tables, with_dataset
-from rrlearn.scoring.pairs import Pair
+from rrlearn.scoring.recording import from_stored, record_of, to_stored
 from rrlearn.scoring.runs import Predicted, Runs
-from rrlearn.scoring.score import Scores, score
 from rrlearn.study.budget import Race
 from rrlearn.study.description import DatasetDescription, Origin, StudyDescription
 from rrlearn.study.names import DatasetId
+from rrlearn.study.plain import plain
 from rrlearn.study.recipe import Recipes
-from rrlearn.support import storage
-from rrlearn.support.files import atomic, write_bytes
+from rrlearn.study.stored import RESULTS
+from rrlearn.support import archives, storage
+from rrlearn.support.files import write_bytes
 
-MODEL = "model.rrl"
 FILE_LINK = re.compile(r'<a href="(?!#|https?:)([^"]*)">[^<]*</a> ?')
-REFERENCE_TABLES = ("tables/results.csv", "tables/comparisons.csv", "tables/claims.csv")
+REFERENCE_FILES = (RESULTS, "tables/results.csv", "tables/comparisons.csv", "tables/claims.csv")
 
 
 @validate_call
@@ -57,9 +55,8 @@ def time_methods(
     if name is None:
         save_frame(timings, pd.DataFrame(timing.time_class_penalty(recipes, seed)))
         return
-    data = Dataset.load(dataset[0])
     measure = timing.time_training if probe == "training_cost" else timing.time_threads
-    lines = measure(data, load_folds(folds[0], data), recipes, seed)
+    lines = measure(*load_folds(dataset[0], folds[0]), recipes, seed)
     save_frame(timings, with_dataset(pd.DataFrame(lines), name))
 
 
@@ -70,15 +67,12 @@ def score_dataset(
     scores: OneFile,
     origins: list[Origin],
     described: DatasetDescription,
-    metric: str,
     folds: int,
-    pairs: list[Pair],
 ) -> None:
-    """Store one data set's `Scores`."""
+    """Store one data set's record."""
     data = Dataset.load(dataset)
     runs = Runs.of(data, _load_predictions(predictions, origins, [data]))
-    tables = score(runs, described, load_metric(metric), folds, [*pairs, *pairs_of_claims()])
-    save_tables(scores, tables)
+    storage.write(scores, *to_stored(record_of(runs, described, folds)))
 
 
 @validate_call
@@ -110,7 +104,7 @@ def recommend_model(
     predicted = _load_predictions(predictions, origins, cases)
     tables = recommend(cases, predicted, study)
     save_model(advice / MODEL, *fit_model(cases, predicted, tables, study))
-    last_fold = load_folds(folds, cases[0])[-1]
+    last_fold = cases[0].folds(storage.read(folds).columns["fold"])[-1]
     importance = measure_importance(cases[0], last_fold, predicted, tables.members, study)
     save_tables(advice, replace(tables, importance=importance))
 
@@ -122,24 +116,24 @@ def render_report(
     advice: list[Path],
     archive: OneFile,
     study: StudyDescription,
+    baselines: list[Path],
     record: ReportRecord,
     key: str,
 ) -> None:
-    """Analyze the scores, and store the whole report as one archive."""
-    findings = analyze(
+    """Analyze the data sets' records with the baselines', and store the report as one archive."""
+    own = StoredResults(
         study,
-        [load_tables(folder, Scores) for folder in scores],
+        [from_stored(*storage.read(path)) for path in scores],
         list(map(load_frame, timings)),
         load_tables(advice[0], Advice) if advice else None,
     )
+    findings = analyze(reduce(StoredResults.with_baseline, baselines, own))
     model = None
     for folder in advice:
         _unpack(folder / MODEL, made_with=folder)
         model = (folder / MODEL).read_bytes()
     record.answer = answer.in_one_sentence(findings, Words(study))
-    with atomic(archive) as scratch, ZipFile(scratch, "w") as zipped:
-        for name, content in with_record(render(findings, model), record, key).items():
-            zipped.writestr(name, content)
+    write_bytes(archive, archives.pack(with_record(render(findings, model), record, key)))
 
 
 @validate_call
@@ -150,8 +144,8 @@ def publish(archive: OneFile, page: OneFile) -> None:
 
 @validate_call
 def renew_reference(page: OneFile, reference: OneFile) -> None:
-    """Copy a report's page and its main tables. The copy links to no other file."""
-    kept = [name for name in REFERENCE_TABLES if (page.parent / name).exists()]
+    """Copy a report's page, its results and its main tables. The copy links to no other file."""
+    kept = [name for name in REFERENCE_FILES if (page.parent / name).exists()]
     for name in kept:
         write_bytes(reference.parent / name, (page.parent / name).read_bytes())
     text = FILE_LINK.sub(lambda link: link[0] if link[1] in kept else "", page.read_text("utf-8"))
@@ -169,10 +163,9 @@ def _load_predictions(paths: list[Path], origins: list[Origin], cases: list[Data
     return predicted
 
 
-def _unpack(archive: Path, made_with: Path) -> Files:
+def _unpack(archive: Path, made_with: Path) -> archives.Files:
     """Reading a member tests its checksum. `made_with` is the output to delete if that fails."""
     try:
-        with ZipFile(archive) as zipped:
-            return {name: zipped.read(name) for name in zipped.namelist()}
-    except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+        return archives.unpack(archive)
+    except archives.DAMAGE as error:
         raise storage.damaged(made_with) from error

@@ -4,18 +4,22 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from rrlearn.analysis.claims.definitions import Family
 from rrlearn.analysis.findings import Findings
+from rrlearn.metrics.display import shown_value
 from rrlearn.report import charts, plain
 from rrlearn.report.blocks import PAIR, Block, Caution, Chart, Lead, Points
 from rrlearn.report.drawing import Sheet, colour
-from rrlearn.report.sections.research import claims, comparisons, dispute, questions
+from rrlearn.report.scale import Scale
+from rrlearn.report.sections import data, unscored
+from rrlearn.report.sections.research import claims, comparisons, dispute, questions, sweeps
 from rrlearn.report.sections.table import recommendation
-from rrlearn.report.words import Words, counted, listed, opening
+from rrlearn.report.words import Words, counted, dataset_label, listed, opening
 from rrlearn.scoring.frames import on_datasets
 from rrlearn.stats.verdicts import Outcome
 from rrlearn.study.description import Status
@@ -49,7 +53,10 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         yield from _on_the_named_pairs(findings.comparisons, words)
     else:
         yield Lead(_leader(findings, words))
-        yield _errors_on_first_dataset(findings, words)
+        yield from _on_first_dataset(findings, words)
+    yield from data.families(study)
+    yield from sweeps.in_short(findings, words)
+    yield from unscored.blocks(findings, words)
 
 
 def in_one_sentence(findings: Findings, words: Words) -> str:
@@ -75,7 +82,8 @@ def _unconverged(findings: Findings, words: Words) -> Iterator[Caution]:
     finished = findings.results.finished
     stopped = finished[finished["unconverged"] > 0]
     cells = dict.fromkeys(
-        f"{words.method(row.method.as_trained)} on {row.dataset}" for row in stopped.itertuples()
+        f"{words.method(findings.study.trained(row.method))} on {row.dataset}"
+        for row in stopped.itertuples()
     )
     if cells:
         yield Caution(
@@ -106,7 +114,11 @@ def _datasets_compared(learners: pd.DataFrame) -> str:
 def _leader(findings: Findings, words: Words) -> str:
     if findings.ranking:
         return comparisons.best_ranked(findings.ranking, words)
-    wins = Counter(words.method(confusion.method) for confusion in findings.confusions.values())
+    results = findings.results
+    losses = results.main_table(results.methods, "loss").dropna(how="all")
+    if losses.empty:
+        return f"No method has a {words.loss} on the main data sets."
+    wins = Counter(map(words.method, losses.idxmin(axis="columns")))
     winners = [f"{name} on {counted(count, 'data set')}" for name, count in wins.items()]
     return f"The lowest {words.loss} measured is that of {listed(winners)}."
 
@@ -178,10 +190,16 @@ def _as_change(ratio: float, _: object) -> str:
     return f"{percent:+} %".replace("-", "−") if percent else "0"
 
 
-def _errors_on_first_dataset(findings: Findings, words: Words) -> Chart:
-    dataset = next(iter(findings.confusions))
-    table = on_datasets(findings.results.finished, [dataset]).sort_values("error_pct")
-    names = {"error_pct": "score", "error_low_pct": "low", "error_high_pct": "high"}
-    draw = partial(charts.scores, table.rename(columns=names), "error, %", words)
-    caption = f"Error on {dataset.name}, with its 95 % interval. Lower is better."
-    return Chart("answer", caption, draw)
+def _on_first_dataset(findings: Findings, words: Words) -> Iterator[Chart]:
+    dataset = findings.results.datasets[0]
+    table = on_datasets(findings.results.finished, [dataset]).dropna(subset="loss")
+    table = table.sort_values("loss", kind="stable")
+    table = table.assign(score=shown_value(words.metric, table["loss"]), low=np.nan, high=np.nan)
+    caption = opening(f"{words.metric.label} on {dataset_label(dataset)}, the best first.")
+    if findings.study.metric == "error":
+        table = table.assign(low=table["error_low_pct"], high=table["error_high_pct"])
+        caption += " The lines are 95 % intervals."
+    if len(table):
+        yield Chart(
+            "answer", caption, partial(charts.scores, table, Scale(words.metric).axis, words)
+        )

@@ -1,5 +1,6 @@
 """The data sets: their sizes, their credits, and what a reader should know of them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from math import log
 from typing import Any
@@ -44,8 +45,11 @@ def blocks(findings: Findings) -> Iterator[Block]:
         yield from map(Caution, untrained_classes(findings))
     yield from _units(sizes)
     builtin = sizes[[dataset not in study.user_tables for dataset in datasets]]
-    yield from _dependent_rows(builtin.drop_duplicates("dataset"))
-    rare = [_rare(size) for size in builtin.itertuples() if size.rare]
+    by_row = builtin[builtin["unit"] == Unit.ROW]
+    yield from _dependent_rows(by_row.drop_duplicates("dataset"))
+    rare = dict.fromkeys(
+        _rare(size) for size in findings.on_whole(builtin).itertuples() if size.rare
+    )
     if rare:
         yield Caution(
             "Classes with fewer rows than folds stay in, but are missing from some test folds: "
@@ -72,9 +76,23 @@ def untrained_classes(findings: Findings) -> Iterator[str]:
             )
 
 
+def families(study: StudyDescription) -> Iterator[str]:
+    """A sentence for each set of tables that count as one."""
+    members = defaultdict(list)
+    for name, family in {each.id.name: each.counts_as for each in study.datasets}.items():
+        members[family].append(name)
+    for family, names in members.items():
+        if len(names) > 1:
+            yield (
+                f"In each comparison across data sets, {listed(names)} count as one, called "
+                f"{family}. Tables do so if they have the same “family” in the study file, or if "
+                "they have none and look like samples of one data set."
+            )
+
+
 def _units(sizes: pd.DataFrame) -> Iterator[str]:
     for unit, names in sizes[sizes["unit"] != Unit.ROW].groupby("unit")["dataset"]:
-        yield f"On {listed(names, 6)}, intervals and tests count {unit}s, and not rows."
+        yield f"On {listed(names.unique(), 6)}, intervals and tests count {unit}s, and not rows."
 
 
 def _row(dataset: DatasetId, size: Any, study: StudyDescription) -> dict[str, Any]:

@@ -40,6 +40,8 @@ def _errors(
         intro = f"These are the errors of the saved model, {method}."
     else:
         intro = f"The lowest {words.loss} here is that of {method}."
+        if on_datasets(findings.results.finished, [dataset])["loss"].isna().all():
+            intro = f"These are the errors of {method}."
     if confusion.mistakes.any():
         hardest = recall.sort_values("high_pct").iloc[0]
         yield f"{intro} {words(HARDEST, hardest)}"

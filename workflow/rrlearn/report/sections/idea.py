@@ -67,5 +67,5 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
 
 def kind_of(method: MethodId, study: StudyDescription) -> str:
     """As in " (a rule learner)". Empty for an ensemble, or if the name says enough."""
-    kind = KINDS.get(study.recipes[method.as_trained].learner.name)
+    kind = KINDS.get(study.recipes[study.trained(method)].learner.name)
     return f" ({kind})" if kind and method.ensemble == NO_ENSEMBLE else ""

@@ -16,8 +16,8 @@ from rrlearn.metrics.display import shown_value
 from rrlearn.report.blocks import Block, Chart
 from rrlearn.report.drawing import GREY, LINE, MARKERS, Sheet, colour, plain_log_ticks, wrap
 from rrlearn.report.scale import Scale
+from rrlearn.report.sections import software
 from rrlearn.report.words import Words, listed
-from rrlearn.scoring.frames import DATASET, on_datasets
 from rrlearn.study.names import MAJORITY, MethodId
 
 SHORTEST_SECONDS = 1e-3  # a logarithmic axis has no 0
@@ -25,17 +25,22 @@ LEGEND_CHARS = 24
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """Of the methods that learn, under their own decoders."""
-    results = _results(findings)
-    n_datasets = len(results[DATASET].drop_duplicates())
-    by_method = results.groupby("method", sort=False)
-    is_complete = by_method.size() == n_datasets
-    table = by_method.agg({"loss": "mean", "fit_cpu_s": "sum"})[is_complete].reset_index()
+    """Of the methods that learn, as they were trained."""
+    results = findings.results
+    methods = [method for method in results.methods if _is_shown(method, findings)]
+    losses = results.main_table(methods, "loss")
+    n_datasets = len(losses)
+    is_complete = losses.notna().all() & (n_datasets > 0)
+    seconds = results.main_table(methods, "fit_cpu_s").sum(skipna=False)
+    table = pd.DataFrame({"loss": losses.mean(), "fit_cpu_s": seconds})[is_complete]
+    table = table.rename_axis("method").reset_index()
     if len(table) < 2:
         return
     # Grouped by names and not by labels, since a study may give two learners the same label.
     table["learner"] = [f"{method.learner}.{method.ensemble}" for method in table["method"]]
-    table["binarization"] = [method.binarization for method in table["method"]]
+    table["binarization"] = [
+        f"{method.binarization}/{method.decoder}" for method in table["method"]
+    ]
     table["seconds"] = table["fit_cpu_s"].clip(lower=SHORTEST_SECONDS)
 
     text = "These pictures describe all methods at once. They test nothing."
@@ -45,7 +50,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         text += " Hard data sets weigh most in a mean, so its gaps differ from the typical ratios."
     if not is_complete.all():
         lacking = listed(map(words.method, is_complete.index[~is_complete]))
-        text += f" The pictures leave out {lacking}, for lack of results on some data sets."
+        text += f" The pictures leave out {lacking}, for lack of a {words.loss} on some data sets."
     yield text
 
     unit = " in %" if words.metric.is_share else ""
@@ -55,24 +60,21 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     )
     yield Chart("heat-map", caption, partial(_heat_map, table, words))
 
+    table = table.dropna(subset="seconds")  # which were taken on another machine
+    if len(table) < 2:
+        return
     frontier = _frontier(table)
     measure = "Accuracy" if words.loss == "error" else "The same measure"
     caption = (
         f"{measure} against the CPU time of all training, with tuning. The line joins the methods "
         f"that no faster one beats: {listed(map(words.method, frontier['method']))}."
     )
+    caption = " ".join([caption, *software.foreign_times(findings, words)])
     yield Chart("score-by-time", caption, partial(_score_by_time, table, frontier, words))
 
 
-def _results(findings: Findings) -> pd.DataFrame:
-    results = findings.results.finished
-    on_main = on_datasets(results, findings.study.main_datasets)
-    results = on_main if len(on_main) else results
-    return results[results["method"].map(_is_shown).astype(bool)]
-
-
-def _is_shown(method: MethodId) -> bool:
-    return method.has_default_decoder and method.learner != MAJORITY.learner
+def _is_shown(method: MethodId, findings: Findings) -> bool:
+    return method in findings.study.recipes and method.learner != MAJORITY.learner
 
 
 def _frontier(table: pd.DataFrame) -> pd.DataFrame:
@@ -98,7 +100,7 @@ def _heat_map(table: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
     row_chars = 16 if sheet.is_narrow else 28
     column_chars = 26 if is_upright else 12
     learners = [wrap(words.learner_with_ensemble(each), row_chars) for each in rows["method"]]
-    binarizations = [wrap(words.binarization(each), column_chars) for each in columns["method"]]
+    binarizations = [wrap(words.scheme(each), column_chars) for each in columns["method"]]
     row_height = 0.15 + LINE * (1 + max(label.count("\n") for label in learners))
     figure, (panel,) = sheet.canvas(n_rows * row_height + (1.6 if is_upright else 0.7))
 
@@ -135,9 +137,7 @@ def _score_by_time(
         for row in table.drop_duplicates("learner").itertuples()
     ]
     for row in _in_usual_order(table).itertuples():
-        keys.append(
-            _key(words.binarization(row.method), "_", colour(row.method), markeredgewidth=5)
-        )
+        keys.append(_key(words.scheme(row.method), "_", colour(row.method), markeredgewidth=5))
     n_columns = 2 if sheet.is_narrow else 4
     lines = sum(1 + str(key.get_label()).count("\n") for key in keys)
     figure, (panel,) = sheet.canvas(3.2 + LINE * lines / n_columns)

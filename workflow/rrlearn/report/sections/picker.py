@@ -1,6 +1,7 @@
 """Any two methods side by side: on each data set, or for a single one on each class."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from rrlearn.report.scale import Scale
 from rrlearn.report.words import Words, dataset_label
 from rrlearn.scoring.frames import datasets_of
 from rrlearn.stats.intervals import DECIMALS
+from rrlearn.study.names import DatasetId
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
@@ -30,22 +32,24 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
 
 
 def _by_dataset(findings: Findings, words: Words) -> PairPicker:
-    results = findings.results.finished
-    main = [each for each in findings.results.datasets if each in findings.study.main_datasets]
-    rows = [dataset_label(each) for each in dict.fromkeys([*main, *findings.results.datasets])]
-    table = results.assign(
-        row=list(map(dataset_label, datasets_of(results))),
-        value=shown_value(words.metric, results["loss"]),
-    )
+    results = findings.results
+    by_unit = results.main_table(results.methods, "loss")
+    main = by_unit.set_axis([dataset_label(DatasetId(*each)) for each in by_unit.index])
+    finished = results.finished
+    by_row = finished.assign(row=list(map(dataset_label, datasets_of(finished))))
+    others = [each for each in results.datasets if each not in findings.study.main_datasets]
+    extra = by_row.pivot(index="row", columns="method", values="loss")
+    extra = extra.loc[[dataset_label(each) for each in others if not each.variant]]
+    values = pd.concat([main, extra]).map(partial(shown_value, words.metric))
     return PairPicker(
         unit="data set",
         units="data sets",
-        rows=rows,
+        rows=list(values.index),
         n_main=len(main),
         measure=Scale(words.metric).axis,
         digits=2 if words.metric.is_share else 3,
         higher_is_better=words.metric.higher_is_better,
-        methods=_methods(table, rows, findings, words),
+        methods=_methods(values, findings, words),
         start=_start(findings),
     )
 
@@ -53,7 +57,7 @@ def _by_dataset(findings: Findings, words: Words) -> PairPicker:
 def _by_class(findings: Findings, words: Words) -> PairPicker:
     recall = findings.recall
     rows = list(recall["class"].unique())
-    table = recall.assign(row=recall["class"], value=100 * recall["recall"])
+    values = 100 * recall.pivot(index="class", columns="method", values="recall").loc[rows]
     return PairPicker(
         unit="class",
         units="classes",
@@ -62,15 +66,13 @@ def _by_class(findings: Findings, words: Words) -> PairPicker:
         measure="recall, %",
         digits=1,
         higher_is_better=True,
-        methods=_methods(table, rows, findings, words),
+        methods=_methods(values, findings, words),
         start=_start(findings),
     )
 
 
-def _methods(
-    table: pd.DataFrame, rows: list[str], findings: Findings, words: Words
-) -> list[dict[str, Any]]:
-    values = table.pivot(index="row", columns="method", values="value").loc[rows].round(DECIMALS)
+def _methods(values: pd.DataFrame, findings: Findings, words: Words) -> list[dict[str, Any]]:
+    values = values.round(DECIMALS)
     return [
         {
             "name": str(method),

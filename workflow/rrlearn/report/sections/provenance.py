@@ -1,14 +1,10 @@
 """How the report was made: a methods paragraph, settings, data, versions and credits."""
 
 import json
-import platform
 from collections.abc import Iterator
-from contextlib import suppress
-from importlib.metadata import PackageNotFoundError, version
 
 import pandas as pd
 
-from rrlearn import __version__
 from rrlearn.analysis.findings import Findings
 from rrlearn.analysis.results import in_study_order
 from rrlearn.report import citations
@@ -20,26 +16,16 @@ from rrlearn.report.blocks import (
     File,
     Folded,
     Heading,
+    Link,
     ReportTable,
 )
 from rrlearn.report.methods_paragraph import methods_paragraph
-from rrlearn.report.sections import data
+from rrlearn.report.sections import data, software
 from rrlearn.report.words import Words, listed
 from rrlearn.scoring.frames import DATASET
 from rrlearn.study.description import StudyDescription
-
-LIBRARIES = (
-    "numba",
-    "numpy",
-    "pandas",
-    "scipy",
-    "seaborn",
-    "scikit-learn",
-    "snakemake",
-    "statsmodels",
-    "xgboost",
-    "xgboost-cpu",  # which some have in place of xgboost
-)
+from rrlearn.study.stored import RESULTS
+from rrlearn.tuning.settings import Range, Tuning
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
@@ -56,20 +42,13 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     yield Heading("Data")
     yield from data.blocks(findings)
     yield Heading("Software and sources")
-    yield f"rrlearn {__version__} on Python {platform.python_version()}, with {_versions()}."
+    yield " ".join(software.sentences(findings))
+    yield Link(RESULTS, "The stored results, from which rrlearn report makes this page again")
     yield from citations.papers()
     datasets = findings.results.datasets
-    builtin = [dataset.name for dataset in datasets if dataset not in study.user_tables]
-    bibtex = citations.bibtex(builtin)
+    builtin = dict.fromkeys(each.name for each in datasets if each not in study.user_tables)
+    bibtex = citations.bibtex(list(builtin))
     yield File("citations.bib", "The papers and the data sets, as BibTeX", bibtex)
-
-
-def _versions() -> str:
-    versions = []
-    for library in LIBRARIES:
-        with suppress(PackageNotFoundError):
-            versions.append(f"{library} {version(library)}")
-    return listed(versions)
 
 
 def _settings(study: StudyDescription, words: Words) -> Iterator[Block]:
@@ -79,11 +58,7 @@ def _settings(study: StudyDescription, words: Words) -> Iterator[Block]:
         for parameter, value in recipe.params.items():
             rows.append((learner, parameter, str(value)))
         if recipe.tuning:
-            for parameter, values in recipe.tuning.search.items():
-                offer = f"one of {', '.join(map(str, values))}"
-                if recipe.tuning.strategy == "growing":
-                    offer += ", or beyond if the best lies on an edge"
-                rows.append((learner, parameter, offer))
+            rows += [(learner, *offer) for offer in _offers(recipe.tuning)]
     if not rows:
         return
     yield Heading("Settings")
@@ -91,6 +66,20 @@ def _settings(study: StudyDescription, words: Words) -> Iterator[Block]:
     caption = "The parameters that were set or tuned. Any other has its default."
     columns = {"Learner": "{learner}", "Parameter": "{parameter}", "Value": "{value}"}
     yield ReportTable("settings", caption, table, columns)
+
+
+def _offers(tuning: Tuning) -> Iterator[tuple[str, str]]:
+    """What tuning chose from: for each parameter, and for each whole setting."""
+    for parameter, values in tuning.search.items() if isinstance(tuning.search, dict) else ():
+        offer = (
+            str(values) if isinstance(values, Range) else f"one of {', '.join(map(str, values))}"
+        )
+        if tuning.strategy == "growing":
+            offer += ", or beyond if the best lies on an edge"
+        yield parameter, offer
+    for number, setting in enumerate(tuning.settings, 1):
+        named = ", ".join(f"{name} = {value}" for name, value in setting.items())
+        yield f"setting {number}", named or "the defaults"
 
 
 def _chosen_values(tuning: pd.DataFrame, words: Words) -> Iterator[Block]:

@@ -11,6 +11,7 @@ from rrlearn.analysis.traits import Subset
 from rrlearn.data.splitters import Unit
 from rrlearn.report.blocks import (
     DATASET_NAME,
+    METHOD_NAME,
     PAIR,
     RECORD,
     TYPICAL,
@@ -29,6 +30,7 @@ from rrlearn.stats.effects import MIN_DATASETS
 from rrlearn.stats.intervals import ALPHA
 from rrlearn.stats.ranking import Ranking
 from rrlearn.stats.verdicts import Outcome
+from rrlearn.study.description import StudyDescription
 
 UNLIKE = (
     "{first:method} against {second:method} does not compare like with like: {unlike}. That alone "
@@ -104,16 +106,19 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     if len(findings.comparisons):
         yield from _across_datasets(findings.comparisons, words)
         yield from _sensitivity(findings)
-    pairs = findings.by_dataset.groupby(["first", "second"], sort=False)
+    by_loss = words.metric.needs_probabilities
+    on_each = findings.on_whole(findings.loss_by_dataset if by_loss else findings.by_dataset)
+    pairs = on_each.groupby(["first", "second"], sort=False)
     if len(pairs):
         yield Heading("On each data set")
     for number, (_, tests) in enumerate(pairs, 1):
         title = words(PAIR, tests.iloc[0])
-        yield Folded(opening(title), [_tests(f"tests-{number}", tests, words)])
+        table = (_loss_tests if by_loss else _tests)(f"tests-{number}", tests, words)
+        yield Folded(opening(title), [table])
     if len(findings.by_repeat):
         yield from _repeats(findings.by_repeat)
     if findings.ranking:
-        yield from _ranking(findings.ranking, words)
+        yield from _ranking(findings.ranking, findings.study, words)
 
 
 def _across_datasets(table: pd.DataFrame, words: Words) -> Iterator[Block]:
@@ -203,6 +208,26 @@ def _tests(name: str, tests: pd.DataFrame, words: Words) -> ReportTable:
     return ReportTable(name, caption, tests, columns)
 
 
+def _loss_tests(name: str, tests: pd.DataFrame, words: Words) -> ReportTable:
+    first, second = map(words.method, tests[["first", "second"]].iloc[0])
+    caption = opening(
+        f"{words.loss} on the first repeat. The difference has Student's 90 % interval, over the "
+        "test rows, or over their groups or periods. Equivalent means within a tenth of B's loss. "
+        f"Otherwise better or worse needs the paired t-test's p below {ALPHA}. The corrected "
+        "t-test also covers the choice of training rows, over all folds of all repeats."
+    )
+    columns = {
+        "Data set": DATASET_NAME,
+        "A is": "{outcome}",
+        f"A: {first}": "{first_loss:.3f}",
+        f"B: {second}": "{second_loss:.3f}",
+        "A − B": "{difference:+.3f}| [{low90:+.3f}, {high90:+.3f}]",
+        "Paired t p": "{p:p}",
+        "Corrected t p": "{corrected_t_p:p}",
+    }
+    return ReportTable(name, caption, tests, columns)
+
+
 def _repeats(table: pd.DataFrame) -> Iterator[Block]:
     ratios = table.groupby(["first", "second"])["typical"]
     spreads = ratios.max() - ratios.min()
@@ -225,7 +250,7 @@ def best_ranked(ranking: Ranking, words: Words) -> str:
     return f"{leader}, ahead of all others."
 
 
-def _ranking(ranking: Ranking, words: Words) -> Iterator[Block]:
+def _ranking(ranking: Ranking, study: StudyDescription, words: Words) -> Iterator[Block]:
     yield Heading("All methods, ranked")
     finding = "they differ" if ranking.p < ALPHA else "no difference is shown"
     p = p_value(ranking.p)
@@ -242,6 +267,13 @@ def _ranking(ranking: Ranking, words: Words) -> Iterator[Block]:
         f"equal. Nemenyi's critical distance is {ranking.distance:.2f}."
     )
     yield Chart("ranks", caption, partial(_critical_difference_diagram, ranking, words))
+    table = ranking.ranks.rename("mean_rank").rename_axis("method").reset_index()
+    columns = {"Method": METHOD_NAME, "Mean rank": "{mean_rank:.2f}"}
+    if study.stored:
+        table["baseline_study"] = [study.stored.get(method) for method in table["method"]]
+        columns["Stored in"] = "{baseline_study}"
+    caption = f"Each method's mean rank by {words.loss}, on {ranking.n_datasets} data sets."
+    yield ReportTable("ranks", caption, table, columns)
 
 
 def _critical_difference_diagram(ranking: Ranking, words: Words, sheet: Sheet) -> Figure:

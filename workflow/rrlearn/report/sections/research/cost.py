@@ -19,10 +19,11 @@ from rrlearn.report.blocks import (
     ReportTable,
 )
 from rrlearn.report.drawing import MARKERS, Sheet, colour, plain_log_ticks
+from rrlearn.report.sections import software
 from rrlearn.report.words import Words, binarization_label, listed
 from rrlearn.scoring.frames import DATASET, on_datasets
 from rrlearn.scoring.pairs import RIPPER_DOUBLE, RIPPER_ONE_VS_ALL, RIPPER_ORDERED
-from rrlearn.study.names import DEFAULT_DECODER, MethodId
+from rrlearn.study.names import MethodId
 
 EXPONENT = "{exponent:.2f} for {method:learner}"
 
@@ -31,6 +32,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     """Each method's CPU time, and what the timing jobs found."""
     if findings.study.recommends:
         return
+    yield from software.foreign_times(findings, words)
     yield _totals(findings)
     if "training_s" in findings.timings:
         yield Heading("Training time, within one job")
@@ -41,12 +43,12 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
 
 
 def _totals(findings: Findings) -> ReportTable:
-    results = findings.results.finished
-    trained = results[results["decoder"] == DEFAULT_DECODER]
+    results = findings.results.finished.dropna(subset="fit_cpu_s")
+    trained = results[results["method"].isin(list(findings.study.recipes))]
     on_main = on_datasets(trained, findings.study.main_datasets)
     counted_rows = on_main if len(on_main) else trained
     totals = counted_rows.groupby("method", sort=False).agg(
-        n_datasets=("dataset", "size"),
+        n_datasets=("dataset", "nunique"),
         models=("models", "mean"),
         fit_cpu_s=("fit_cpu_s", "sum"),
         predict_cpu_s=("predict_cpu_s", "sum"),

@@ -94,9 +94,9 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
             f"{row.n_constant} of {counted(row.n_datasets, 'data set')}, at least one of its two "
             "binarizations predicts one class, or has no less error than the majority class."
         )
-    tests = findings.by_dataset
+    tests = findings.on_whole(findings.by_dataset)
     svm_tests = tests[(tests["first"] == SVM_ROUND_ROBIN) & (tests["second"] == SVM_ONE_VS_ALL)]
-    if len(svm_tests):
+    if len(svm_tests) and not words.metric.needs_probabilities:
         yield f"With the {words.learner(SVM_ONE_VS_ALL.learner)}, {_by_dataset(svm_tests)}."
     yield _chart(table, words)
     columns = {

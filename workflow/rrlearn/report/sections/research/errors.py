@@ -10,7 +10,7 @@ import pandas as pd
 from rrlearn.analysis.claims.definitions import Family
 from rrlearn.analysis.claims.published import read_published
 from rrlearn.analysis.findings import Findings
-from rrlearn.metrics.display import ERROR_PCT, metrics_by_column
+from rrlearn.metrics.display import ERROR_PCT, column_of, metrics_by_column
 from rrlearn.report.blocks import (
     DATASET_NAME,
     METHOD_NAME,
@@ -20,6 +20,7 @@ from rrlearn.report.blocks import (
     Heading,
     ReportTable,
 )
+from rrlearn.report.scale import Scale
 from rrlearn.report.sections.research import comparisons
 from rrlearn.report.words import Words, dataset_label, listed, opening
 from rrlearn.scoring.frames import DATASET
@@ -44,7 +45,10 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         )
     if study.excluded:
         yield f"Not run: {listed(map(dataset_label, study.excluded))}."
-    yield from _error_tables(findings.results.table, published)
+    trained = findings.results.table[findings.results.table["method"].isin(list(study.recipes))]
+    if study.metric != "error":
+        yield from _metric_tables(trained, study.metric, words)
+    yield from _error_tables(trained, published)
     metrics = all_metrics(findings.results.table)
     yield Folded("With intervals, other metrics and all decoders", [metrics])
     if len(findings.fidelity):
@@ -61,8 +65,8 @@ def all_metrics(results: pd.DataFrame) -> ReportTable:
     not_shares = [metric.label for metric in metrics.values() if not metric.is_share]
     caption = (
         f"All metrics, in % but for {listed(not_shares)}. The error has Wilson's 95 % interval, "
-        "which covers the choice of test rows alone. Log loss is fair only to real probabilities, "
-        "which shares of votes are not."
+        "which covers the choice of test rows alone. A method that only votes has the "
+        "probabilities of another of its decoders, or else a dash."
     )
     columns = {
         "Data set": DATASET_NAME,
@@ -104,10 +108,24 @@ def _error_tables(results: pd.DataFrame, published: pd.DataFrame) -> Iterator[Re
         "Data set": DATASET_NAME,
         "": "{error_pct:.2f}|{mark}{constant}| ({published_pct:.2f})| {problem}",
     }
-    methods = [method for method in table["method"].unique() if method.has_default_decoder]
-    for number, group in enumerate(_column_groups(methods), 1):
+    yield from _by_method("errors", caption, table, columns)
+
+
+def _metric_tables(results: pd.DataFrame, metric: str, words: Words) -> Iterator[ReportTable]:
+    column = column_of(metric)
+    table = results[[*DATASET, "method", column]].dropna(subset=column)
+    scale = Scale(words.metric)
+    caption = opening(f"{scale.axis}, averaged over the repeats.")
+    columns = {"Data set": DATASET_NAME, "": f"{{{column}:.{scale.digits}f}}"}
+    yield from _by_method(metric, caption, table, columns)
+
+
+def _by_method(
+    name: str, caption: str, table: pd.DataFrame, columns: dict[str, str]
+) -> Iterator[ReportTable]:
+    for number, group in enumerate(_column_groups(list(table["method"].unique())), 1):
         rows = table[table["method"].isin(group)]
-        yield ReportTable(f"errors-{number}", caption, rows, columns, across=METHOD_NAME)
+        yield ReportTable(f"{name}-{number}", caption, rows, columns, across=METHOD_NAME)
 
 
 def _column_groups(methods: list[MethodId]) -> list[list[MethodId]]:

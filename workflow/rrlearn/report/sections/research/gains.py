@@ -50,7 +50,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     columns = {
         "Baseline": "{baseline:method}",
         "Data set": DATASET_NAME,
-        "Classes": "{classes}",
+        "Classes": "{classes:g}",
         "Round robin": "{round_robin:.3f}",
         "Boosting": "{boosting:.3f}",
         "Bagging": "{bagging:.3f}",

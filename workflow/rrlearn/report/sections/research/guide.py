@@ -57,6 +57,8 @@ def _cost(by_learner: pd.DataFrame, words: Words) -> str:
         for clause, rows in groups.items()
         if rows.any()
     ]
+    if by_learner["time_ratio"].isna().all():
+        return "The training times are from different machines, and are not compared."
     finding = f"Round robin {'. It '.join(clauses)}." if clauses else "Neither is clearly faster."
     return f"Where the {words.loss} does not decide, the cost may. {finding}"
 
@@ -88,7 +90,7 @@ def _chart(gains: pd.DataFrame, by_range: pd.DataFrame, words: Words) -> Chart:
 
 def _figure(gains: pd.DataFrame, by_range: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
     by_method = by_range.groupby("first", sort=False)
-    figure, panels = sheet.grid(len(by_method), panel_height=2.2)
+    figure, panels = sheet.grid(len(by_method), panel_height=2.2, most=2 if sheet.is_narrow else 4)
     for panel, (method, ranges) in zip(panels, by_method, strict=True):
         _draw_gains(panel, gains[gains["first"] == method], ranges)
         panel.set_title(printable(words.learner_with_ensemble(method), 20))

@@ -27,8 +27,8 @@ from rrlearn.report.sections.research.claims import check_of, shown_claims, verd
 from rrlearn.report.words import Words, decoder_label, listed, opening
 from rrlearn.scoring.classes import recall_changes
 from rrlearn.scoring.frames import DATASET
-from rrlearn.scoring.measures import TOP_K
 from rrlearn.scoring.pairs import RIPPER_DOUBLE, RIPPER_ONE_VS_ALL
+from rrlearn.scoring.recording import TOP_K
 from rrlearn.stats.verdicts import Verdict
 from rrlearn.study.names import DEFAULT_DECODER, MAJORITY, MethodId
 
@@ -154,7 +154,8 @@ def _decoders(findings: Findings, words: Words) -> Iterator[Block]:
     decoded = [method for method in methods if method.as_trained in trained]
     table = _means(findings, decoded, ["error_pct", "log_loss"])
     caption = (
-        "Means over the data sets. Shares of votes make poor probabilities, and so a high log loss."
+        "Means over the data sets. A decoder that counts votes has no log loss. That of a method's "
+        "own vote is taken from the coupling of the same models."
     )
     columns = {
         "Decoder": METHOD_NAME,

@@ -39,9 +39,9 @@ def answer(findings: Findings, words: Words) -> Iterator[Block]:
 
 
 def _how_to_predict(findings: Findings) -> Iterator[Block]:
-    recipes = findings.study.recipes
+    study = findings.study
     has_plugins = any(
-        any(part.is_plugin for part in recipes[member.as_trained].parts)
+        any(part.is_plugin for part in study.recipes[study.trained(member)].parts)
         or member.decoder not in (DEFAULT_DECODER, *parts.DECODERS)
         for member in (*findings.members["method"], *findings.known_members["method"])
     )
@@ -107,7 +107,7 @@ def _grounds(findings: Findings, table: pd.DataFrame, words: Words) -> Iterator[
     measured = Scale(words.metric).text(table.set_index("method")["score"][saved.method])
     yield from _second_part(findings, words)
     yield from expected.grounds(findings)
-    if findings.study.datasets[0].id.protocol == HOLD_OUT:
+    if findings.study.datasets[0].id.split == HOLD_OUT:
         yield "It was scored on the test file, which had no part in choosing or calibrating it."
     elif saved.is_corrected and len(table) > 1:
         yield (

@@ -1,0 +1,93 @@
+"""A study's stored results: all that its report is made of, in one archive."""
+
+import io
+import json
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from zipfile import ZIP_BZIP2
+
+import numpy as np
+import pandas as pd
+
+from rrlearn.recommend.recommend import Advice
+from rrlearn.scoring.frames import frame_from_bytes, frame_to_bytes
+from rrlearn.scoring.record import DatasetRecord
+from rrlearn.scoring.recording import from_stored, to_stored
+from rrlearn.study.description import StudyDescription
+from rrlearn.study.stored import STUDY, read_description, reading, write_description
+from rrlearn.support import archives
+from rrlearn.support.errors import InputError
+
+
+@dataclass(frozen=True)
+class StoredResults:
+    """They are a record, and need neither the data nor the cache."""
+
+    study: StudyDescription
+    records: list[DatasetRecord]
+    timed: list[pd.DataFrame] = field(default_factory=list)  # by each job of a study's `probes`
+    advice: Advice | None = None  # on a user's table
+
+    def to_bytes(self) -> bytes:
+        """Without any rules, since those quote the values of features."""
+        files = {STUDY: write_description(self.study)}
+        for number, record in enumerate(self.records):
+            columns, about = to_stored(replace(record, rules={}))
+            arrays = io.BytesIO()
+            np.savez(arrays, allow_pickle=False, **columns)
+            files[f"datasets/{number}.json"] = json.dumps(about).encode()
+            files[f"datasets/{number}.npz"] = arrays.getvalue()
+        for number, lines in enumerate(self.timed):
+            files[f"timings/{number}.parquet"] = frame_to_bytes(lines)
+        if self.advice:
+            for name, table in vars(replace(self.advice, rules=self.advice.rules[:0])).items():
+                files[f"advice/{name}.parquet"] = frame_to_bytes(table)
+        return archives.pack(files, ZIP_BZIP2)
+
+    @classmethod
+    def load(cls, path: Path) -> "StoredResults":
+        """Read a file that holds what `to_bytes` gave."""
+        study = read_description(path)
+        with reading(path):
+            files = archives.unpack(path)
+            records = []
+            for name in filter(lambda name: name.endswith(".npz"), files):
+                about = json.loads(files[name.removesuffix(".npz") + ".json"])
+                records.append(from_stored(dict(np.load(io.BytesIO(files[name]))), about))
+            timed = [frame_from_bytes(files[name]) for name in files if name.startswith("timings/")]
+            advice = None
+            if study.recommends:
+                names = [each.name for each in fields(Advice)]
+                tables = {name: files[f"advice/{name}.parquet"] for name in names}
+                advice = Advice(**{name: frame_from_bytes(own) for name, own in tables.items()})
+        return cls(study, records, timed, advice)
+
+    def under(self, metric: str) -> "StoredResults":
+        """A recommendation holds only for the metric that chose it."""
+        if metric == self.study.metric:
+            return self
+        return replace(
+            self, study=replace(self.study, metric=metric, recommends=False), advice=None
+        )
+
+    def with_baseline(self, path: Path) -> "StoredResults":
+        """With a baseline's records of the methods that the study takes from stored results."""
+        baseline = StoredResults.load(path)
+        cells = {(cell.dataset, cell.method) for cell in self.study.cells}
+        records = {record.id: record for record in self.records}
+        for theirs in baseline.records:
+            methods = [
+                method
+                for method in theirs.by_method
+                if (trained := baseline.study.trained(method)) in self.study.stored
+                and (theirs.id, trained) in cells
+                and self.study.trained(method) == trained
+            ]
+            if not methods:
+                continue
+            taken = theirs.only(methods)
+            try:
+                records[theirs.id] = records.get(theirs.id, taken).joined(taken)
+            except InputError as error:
+                raise InputError(f"The baseline {path} cannot be compared with: {error}.") from None
+        return replace(self, records=list(records.values()))

@@ -1,0 +1,33 @@
+"""A report from stored results alone."""
+
+from pathlib import Path
+
+from rrlearn.analysis.findings import analyze
+from rrlearn.analysis.stored import StoredResults
+from rrlearn.report.folder import replace_report, with_record
+from rrlearn.report.page import MODEL, render
+from rrlearn.report.record import LAST_RUN, ReportRecord
+from rrlearn.report.sections import answer
+from rrlearn.report.words import Words
+from rrlearn.study.stored import RESULTS
+from rrlearn.support.errors import InputError
+
+
+def rebuild(results: Path, folder: Path, metric: str | None = None) -> str:
+    """Write the report into a folder, with a table's model if that lies beside its results.
+
+    It gives the answer in one sentence.
+    """
+    stored = StoredResults.load(results)
+    model = _read(results.with_name(MODEL))
+    if (folder / LAST_RUN).exists() or _read(folder / MODEL) not in (None, model):
+        raise InputError(f"{folder} holds the report of a run. Give --out a folder of its own.")
+    findings = analyze(stored.under(metric or stored.study.metric))
+    files = render(findings, model) | {RESULTS: results.read_bytes()}
+    record = ReportRecord(answer=answer.in_one_sentence(findings, Words(findings.study)))
+    replace_report(folder, with_record(files, record))
+    return record.answer
+
+
+def _read(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None

@@ -1,0 +1,25 @@
+"""A study's objects as plain values, which YAML can hold and pydantic can turn back."""
+
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from rrlearn.study.names import MethodId
+
+
+def plain(value: Any) -> Any:
+    """As lists, dictionaries, text and numbers."""
+    if isinstance(value, str | MethodId | Path):
+        return str(value)
+    if isinstance(value, BaseModel):
+        return plain(value.model_dump(exclude_defaults=True))
+    if is_dataclass(value):
+        given = (each for each in fields(value) if getattr(value, each.name) != each.default)
+        return {each.name: plain(getattr(value, each.name)) for each in given}
+    if isinstance(value, dict):
+        return {plain(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(plain, value))
+    return value
