@@ -88,8 +88,8 @@ def _measure(run: RunRecord, is_small: np.ndarray) -> dict[str, float]:
 
 def _is_as_constant(run: RunRecord) -> bool:
     """Whether each fold's model predicts one class, or the majority class is as often right."""
-    is_in_fold = np.diff(run.rows.fold) == 0  # the rows come fold by fold
-    predicts_one_class = not np.diff(run.predicted)[is_in_fold].any()
+    by_fold = (run.predicted[run.rows.fold == fold] for fold in np.unique(run.rows.fold))
+    predicts_one_class = all(np.ptp(predicted) == 0 for predicted in by_fold)
     return bool(predicts_one_class or (~run.wrong).sum() <= np.bincount(run.truth).max())
 
 
