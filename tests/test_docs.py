@@ -9,9 +9,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from rrlearn import load_predictions
 from rrlearn.cli import RUN_FLAGS
 from rrlearn.parts import BINARIZATIONS, DECODERS, ENSEMBLES, LEARNERS
-from rrlearn.study.schema import EnsembleSettings, Study
+from rrlearn.study.schema import EnsembleSettings, Study, Sweep
 from rrlearn.support import storage
 from rrlearn.tuning.settings import Tuning
 from workdir import ROOT, Workdir, copy_checkout, finish, rrlearn, table
@@ -52,6 +53,22 @@ def without_fractions(text):
 )
 def test_the_examples_run(page, tmp_path):
     run_examples(page, tmp_path)
+
+
+def test_lightgbm_is_added_to_stored_results(tmp_path):
+    run_examples("stored-results", tmp_path)
+    trained = {path.name.split(".")[0] for path in tmp_path.glob("data/predictions/*/*")}
+    assert trained == {"LGBMClassifier"}
+    for folder, loss in (("reports/lightgbm", "error"), ("by-log-loss", "log loss")):
+        report = tmp_path / folder
+        latex = (report / "tables" / "comparisons.tex").read_text()
+        assert "LightGBM (native) / xgboost (native)" in latex
+        assert loss in latex
+        assert pd.read_csv(report / "tables/comparisons.csv")["n_datasets"].tolist() == [6] * 3
+        assert pd.read_csv(report / "tables/sweep-classes.csv")["level"].tolist() == [3, 4, 5]
+        assert (report / "figures" / "sweep-classes.pdf").stat().st_size > 5000
+    (made_by, *_) = load_predictions(report).attrs["provenance"].values()
+    assert "lightgbm" in made_by["versions"]
 
 
 def test_the_plugins_and_the_rule_of_ones_own_run(tmp_path):
@@ -114,7 +131,11 @@ def test_links_lead_to_files_and_headings():
         ("config/README.md", RUN_FLAGS),
         (
             "docs/studies.md",
-            Study.model_fields | Tuning.model_fields | EnsembleSettings.model_fields,
+            [
+                key
+                for keys in (Study, Tuning, EnsembleSettings, Sweep)
+                for key in keys.model_fields
+            ],
         ),
         ("docs/methods.md", LEARNERS | BINARIZATIONS | ENSEMBLES | DECODERS),
     ],

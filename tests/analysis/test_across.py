@@ -25,8 +25,9 @@ def compared(pairwise, rest=0.2, table="comparisons", **settings):
     errors |= {(name, "cv", REST): rest for name in pairwise}
     analysis = invent(errors, **{"comparisons": (PAIR,)} | settings)
     scores = Scores.stack(analysis.scores)
-    datasets = subsets(traits_of(scores.sizes, analysis.study))
-    return getattr(compare(Results.of(scores.measures, analysis.study), scores, datasets), table)
+    results = Results.of(scores.measures, analysis.study)
+    datasets = subsets(traits_of(scores.sizes, results))
+    return getattr(compare(results, scores, datasets), table)
 
 
 def test_a_data_set_without_errors_stays_in():

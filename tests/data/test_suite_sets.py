@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from scipy.io import savemat
 
+from rrlearn.data.folds import Folding, split
 from rrlearn.datasets.catalog import Counts, catalog, collection
 from rrlearn.datasets.download import download
 from rrlearn.datasets.prepare import parse
@@ -29,6 +30,27 @@ def test_a_data_set_has_the_catalogs_counts(name, tmp_path):
         missing=np.isnan(values).sum(),
         repeated=pd.DataFrame(values).duplicated().sum(),
     )
+
+
+GROUPS = {"anuran": 60, "authorship": 25, "bach-chorales": 62, "cardiotocography": 352}
+GROUPS |= {"catsup": 300, "eucalyptus": 16, "hillenbrand": 139, "japanese-vowels": 378}
+GROUPS |= {"mice-protein": 72}
+
+
+@pytest.mark.parametrize("name", [name for name in AT_HAND if catalog()[name].group_by])
+def test_a_data_set_has_its_known_groups(name, tmp_path):
+    data = parse(catalog()[name], download(name, tmp_path, MIRRORS, offline=True), by_group=True)
+    assert len(np.unique(data.splitter.groups)) == GROUPS[name]
+
+
+def test_folds_by_group_keep_a_mouse_together_and_the_features_as_they_are(tmp_path):
+    lines = [f"{row // 3}_{row % 3},{row},g,t,b,{'pq'[row // 3 % 2]}" for row in range(60)]
+    (tmp_path / "m").write_text("\n".join(["MouseID,x,Genotype,Treatment,Behavior,class", *lines]))
+    plain, grouped = (parse(catalog()["mice-protein"], [tmp_path / "m"], x) for x in (False, True))
+    np.testing.assert_array_equal(plain.table.values, grouped.table.values)
+    for data, is_together in ((plain, False), (grouped, True)):
+        by_mouse = split(data, Folding(5, seed=1)).reshape(20, 3)
+        assert (np.ptp(by_mouse, axis=1) == 0).all() == is_together
 
 
 def test_the_suite_is_whole_and_shares_no_name_with_the_papers():

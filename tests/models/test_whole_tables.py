@@ -10,6 +10,9 @@ import pytest
 
 from rrlearn import compare, load_model
 from rrlearn.scoring.frames import load_frame
+from rrlearn.scoring.measures import score_methods
+from rrlearn.scoring.recording import from_stored
+from rrlearn.support import storage
 from workdir import Workdir, rrlearn, table
 
 TOPICS = {"a": ["apple", "pear"], "b": ["oak", "elm"], "c": ["cod", "eel"]}
@@ -77,9 +80,8 @@ def test_weights_count_in_training_and_in_the_scores(tmp_path):
     frame["w"] = np.where(frame["species"] == "b", 900, 100)
     plan = run(tmp_path, frame, weight="w", methods="majority.*")
     assert set(load_model(model_of(tmp_path, plan)).predict(frame.drop(columns="w"))) == {"b"}
-    (result,) = load_frame(
-        tmp_path / plan.report.inputs["scores"][0] / "measures.parquet"
-    ).itertuples()
+    (scores,) = plan.report.inputs["scores"]
+    (result,) = score_methods(from_stored(*storage.read(tmp_path / scores)), "error").itertuples()
     assert (result.errors, result.error_pct) == (150, pytest.approx(25))
     # Kish's 86 rows give this width, where 200 would give 12 points.
     assert result.error_high_pct - result.error_low_pct == pytest.approx(18, abs=0.5)

@@ -111,12 +111,12 @@ def test_clean_keeps_the_users_files_and_what_a_report_or_its_latest_run_stands_
     reported = set(workdir.stamps())
     stop_short(methods=C45, seed=2)
     stop_short(methods=C45, seed=3)
-    (stale, *_) = sorted(workdir.path.glob("data/scores/*"))
+    (scores, *_) = sorted(workdir.path.glob("data/scores/*"))
     mine = [
         workdir.path / "logs" / "app" / "app-1766662000123456.log",
         workdir.path / "data" / "findings" / "mine-0123456789abcdef.rrl",
         workdir.path / "data" / "prepared" / "mine-0123456789abcdef.parquet",
-        stale / "mine.csv",
+        workdir.path / "data" / "scores" / "mine.csv",
     ]
     for path in mine:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -125,11 +125,11 @@ def test_clean_keeps_the_users_files_and_what_a_report_or_its_latest_run_stands_
     clean()
     assert reported < set(workdir.stamps())
     assert len(workdir.stamps()) == len(reported) + 2  # those of the latest run
-    assert (stale / "measures.parquet").exists()
+    assert scores.exists()
     assert workdir.train_here() == set()
 
     workdir.steps(methods=C45, seed=3)
     clean()
     assert len(workdir.stamps()) == 2
-    assert list(stale.iterdir()) == [stale / "mine.csv"]
+    assert not scores.exists()
     assert all(path.exists() for path in mine)

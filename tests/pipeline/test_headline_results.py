@@ -21,9 +21,7 @@ CELLS = [(method, dataset) for method, errors in ERRORS.items() for dataset in e
 def results(tmp_path_factory):
     workdir = Workdir(tmp_path_factory.mktemp("headline"))
     workdir.steps(study="quick", datasets="car,glass,vehicle", methods=",".join(ERRORS))
-    table = workdir.table(report="quick")
-    table["method"] = table["learner"] + "." + table["binarization"] + "." + table["ensemble"]
-    return table.set_index(["method", "dataset"])
+    return workdir.table(report="quick").set_index(["method", "dataset"])
 
 
 @pytest.mark.parametrize(("method", "dataset"), CELLS)

@@ -136,10 +136,11 @@ def test_a_reference_report_has_the_reports_tables_and_no_dead_link(study):
     reference = study.path / "reports" / "reference" / "study"
     renew_reference(page=[study.report / "index.html"], reference=[reference / "index.html"])
     links = set(re.findall(r'href="(?!#|data:)([^"]*)"', (reference / "index.html").read_text()))
-    assert links == {f"tables/{path.name}" for path in (reference / "tables").iterdir()}
-    assert len(links) == 3
+    tables = {f"tables/{path.name}" for path in (reference / "tables").iterdir()}
+    assert len(tables) == 3
+    assert links == {"results.zip", *tables}
     for link in links:
-        assert (reference / link).read_text() == (study.report / link).read_text()
+        assert (reference / link).read_bytes() == (study.report / link).read_bytes()
 
 
 def test_all_the_open_questions_get_an_answer(workdir):

@@ -13,7 +13,7 @@ def test_the_report_follows_the_seed_there_and_back_and_clean_keeps_what_it_uses
     for run, seed in ((workdir.steps, 1), (workdir.steps, 2), (workdir.run, 1)):
         stamps = workdir.stamps()
         run(seed=seed)
-        errors.append(workdir.table().set_index("dataset")["log_loss"].to_dict())
+        errors.append(workdir.table().set_index("dataset")["macro_f1_pct"].to_dict())
     assert errors[0] == errors[2] != errors[1]
     assert errors[0]["a"] != errors[0]["a_b"]
     assert workdir.stamps() == stamps
@@ -22,7 +22,7 @@ def test_the_report_follows_the_seed_there_and_back_and_clean_keeps_what_it_uses
     assert len(workdir.stamps()) == 4
     rrlearn("clean", "--out", workdir.path)
     assert len(workdir.stamps()) == 2
-    assert len(list(workdir.path.glob("data/scores/*/measures.parquet"))) == 2
+    assert len(list(workdir.path.glob("data/scores/*.parquet"))) == 2
     assert "Nothing to be done" in workdir.run(seed=1)
 
 

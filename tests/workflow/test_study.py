@@ -29,9 +29,9 @@ def finished(tmp_path_factory):
 
 
 def test_the_results_are_those_of_the_stored_predictions(finished):
-    results = finished.table(report="quick").set_index(["dataset", "binarization"])
+    results = finished.table(report="quick").query("decoder == 'default'")
+    results = results.set_index(["dataset", "binarization"])
     assert len(results) == 9
-    assert set(results["decoder"]) == {"default"}
     for name, protocol, repeats, rows in (("car", "cv", 2, 1728), ("sat", "holdout", 1, 2000)):
         files = finished.path.glob(f"data/predictions/{name}-*/ripper.ordered.none/*.parquet")
         stored = [storage.read(file)[0] for file in files]
@@ -101,7 +101,8 @@ def test_a_deleted_file_of_the_report_is_made_again(finished):
 
 
 def test_forced_training_renews_the_report(finished):
-    first = min(finished.stamps()).relative_to(finished.path)
+    ordered = finished.path.glob("data/predictions/*/ripper.ordered.none/*.parquet")
+    first = min(ordered).relative_to(finished.path)
     output = finished.run("--dry-run", "--forcerun", first, repeats=2, **NARROWED)
     counts = dict(re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE))
     assert counts == dict.fromkeys(["train", "score", "render", "publish", "all"], "1") | {

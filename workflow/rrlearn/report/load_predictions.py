@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.analysis.stored import StoredResults
-from rrlearn.report.record import LAST_RUN, LastRun, records_in
+from rrlearn.report.record import LastRun, is_of_a_run, records_in
 from rrlearn.study.names import DEFAULT_DECODER, DatasetId
 from rrlearn.study.stored import RESULTS, bundled_results
 from rrlearn.support import storage
@@ -66,7 +66,7 @@ def load_predictions(path: str | PathLike, probabilities: bool = False) -> pd.Da
     is_stored = results.is_file() and results.suffix == ".zip"
     if is_stored and not probabilities:
         return _from_results(StoredResults.load(results))
-    if is_stored and not (path / LAST_RUN).exists():
+    if is_stored and not is_of_a_run(path):
         raise InputError(
             f"{results} does not keep each class's probability. Only the working folder in which "
             "the study ran has those."

@@ -6,7 +6,7 @@ from rrlearn.analysis.findings import analyze
 from rrlearn.analysis.stored import StoredResults
 from rrlearn.report.folder import replace_report, with_record
 from rrlearn.report.page import MODEL, render
-from rrlearn.report.record import LAST_RUN, ReportRecord
+from rrlearn.report.record import ReportRecord, is_of_a_run
 from rrlearn.report.sections import answer
 from rrlearn.report.words import Words
 from rrlearn.study.stored import RESULTS
@@ -20,7 +20,7 @@ def rebuild(results: Path, folder: Path, metric: str | None = None) -> str:
     """
     stored = StoredResults.load(results)
     model = _read(results.with_name(MODEL))
-    if (folder / LAST_RUN).exists() or _read(folder / MODEL) not in (None, model):
+    if is_of_a_run(folder) or _read(folder / MODEL) not in (None, model):
         raise InputError(f"{folder} holds the report of a run. Give --out a folder of its own.")
     findings = analyze(stored.under(metric or stored.study.metric))
     files = render(findings, model) | {RESULTS: results.read_bytes()}

@@ -78,3 +78,8 @@ def _checksums_of_format_1(folder: Path, stored: dict[str, Any]) -> dict[str, st
         return checksums | {".files.json": sha256(folder / ".files.json")}
     names = stored.get("files", ())
     return {name: sha256(folder / name) for name in names if (folder / name).is_file()} or None
+
+
+def is_of_a_run(report: Path) -> bool:
+    """Whether a run made the folder, so that a cache stands behind it."""
+    return (report / LAST_RUN).exists() or any(each.predictions for each in records_in(report))

@@ -94,9 +94,9 @@ def _chosen_values(tuning: pd.DataFrame, words: Words) -> Iterator[Block]:
             f"of their range: {listed(parameters)}. A wider range might do better."
         )
     texts = []
-    for row in tuning.assign(value=tuning["value"].map(json.loads)).itertuples():
+    for row in tuning.itertuples():
         mark = "†" if row.on_edge else ""
-        texts.append(f"{row.value}{mark} ({row.folds})")
+        texts.append(f"{json.loads(row.value)}{mark} ({row.folds})")
     by_parameter = tuning.assign(chosen=texts).groupby(
         [*DATASET, "method", "parameter"], sort=False
     )

@@ -1,0 +1,114 @@
+"""Sweeps, families and folds by group: what a study counts as one data set."""
+
+import numpy as np
+import pytest
+
+from helpers import dataset, noisy
+from invented import invent
+from rrlearn import load_predictions
+from rrlearn.data.folds import Noise, Sample
+from rrlearn.study.names import MethodId
+from rrlearn.support.errors import InputError
+from workdir import Workdir, table
+
+PAIRS, REST = "c45.round_robin.none", "c45.one_vs_all.none"
+
+
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    workdir = Workdir(tmp_path_factory.mktemp("sweep"))
+    sweep = {"classes": [3, 5, 8], "noise": [0, 0.4], "draws": 2}
+    workdir.study(
+        PAIRS, REST, datasets=["dermatology", "ecoli"], sweep=sweep, comparisons=[[PAIRS, REST]]
+    )
+    workdir.steps()
+    return workdir
+
+
+def test_the_levels_are_columns_and_a_data_set_counts_once(swept):
+    results = swept.table()
+    levels = results.groupby("dataset")["classes"].unique().map(sorted).to_dict()
+    assert levels == {"dermatology": [3, 5], "ecoli": [3, 5, 8]}
+    assert len(results) == 5 * 2 * 2 * 2
+    assert swept.table("comparisons")["n_datasets"].tolist() == [2]
+    assert swept.table("slopes")["n_datasets"].tolist() == [2, 2]
+    page = (swept.path / "reports" / "study" / "index.html").read_text()
+    assert "Not run, since the data set is too small: dermatology" in page
+
+
+def test_noise_harms_training_and_leaves_the_test_rows_alone(swept):
+    rows = load_predictions(swept.path / "reports" / "study").query("method == @PAIRS")
+    clean, spoilt = (
+        rows[rows["dataset"] == f"dermatology:cv_classes-5_noise-{noise}_draw-1"]
+        for noise in (0.0, 0.4)
+    )
+    assert clean["label"].nunique() == 5
+    for column in ("row", "fold", "label"):
+        assert clean[column].tolist() == spoilt[column].tolist()
+    errors = [(each["label"] != each["prediction"]).mean() for each in (clean, spoilt)]
+    assert errors[0] < errors[1] < 0.4  # wrong test labels would cost 40 % by themselves
+
+
+def test_noise_has_its_share_and_more_of_it_only_adds():
+    data = dataset(*noisy(n_classes=5, rows=200))
+    rows = np.flatnonzero(data.labels < 3)[:100]
+    less, more = (Noise(share, seed=1).labels(data, rows) for share in (0.1, 0.3))
+    changed = np.flatnonzero(less != data.labels)
+    assert (len(changed), (more != data.labels).sum()) == (10, 30)
+    assert set(changed) < set(rows)
+    assert (more[changed] == less[changed]).all()
+    assert more[rows].max() == 2
+
+
+def test_a_draw_keeps_whole_classes_and_more_classes_hold_fewer():
+    data = dataset(*noisy(n_classes=10, rows=300))
+    drawn = set()
+    for draw in range(5):
+        few, many = (Sample(300, 1, n_classes, draw=draw).rows_of(data) for n_classes in (3, 6))
+        assert set(few) < set(many)
+        assert few.tolist() == np.flatnonzero(np.isin(data.labels, data.labels[few])).tolist()
+        drawn.add(frozenset(data.labels[few]))
+    assert len(drawn) == 5
+    assert set(map(len, drawn)) == {3}
+
+
+def test_the_slope_is_within_data_sets_however_they_differ_and_however_many_draws_they_have():
+    """Each doubling multiplies the ratio by 0.8, but the sets with more classes start higher."""
+    errors = {}
+    for number in range(6):
+        levels = (4, 8) if number < 3 else (16, 32)
+        for step, level in enumerate(levels):
+            for draw in range(1, number + 2):
+                protocol = f"cv_classes-{level}_draw-{draw}"
+                errors[f"t{number}", protocol, PAIRS] = (0.2 + 0.05 * number) * 0.8**step
+                errors[f"t{number}", protocol, REST] = 0.3
+    pair = tuple(map(MethodId.parse, (PAIRS, REST)))
+    (slope,) = invent(errors, comparisons=(pair,)).findings.slopes.itertuples()
+    assert (slope.n_datasets, slope.p) == (6, 2 / 2**6)
+    assert slope.typical == pytest.approx(0.8, abs=0.001)
+
+
+def tables_study(workdir, frames, **more):
+    for number, frame in enumerate(frames):
+        frame.to_csv(workdir.path / f"t{number}.csv", index=False)
+    tables = [{"file": f"t{n}.csv", "target": "species"} | more for n in range(len(frames))]
+    workdir.study(PAIRS, REST, tables=tables, comparisons=[[PAIRS, REST]]).steps()
+    return workdir.table("comparisons")["n_datasets"].item()
+
+
+def test_samples_of_one_data_set_count_as_one(workdir):
+    whole = table(rows=540)
+    assert tables_study(workdir, [whole[start : start + 90] for start in range(0, 540, 90)]) == 1
+
+
+@pytest.mark.parametrize(("more", "expected"), [({}, 3), ({"family": "leaves"}, 1)])
+def test_other_data_with_the_same_columns_counts_apart_unless_it_is_declared(
+    workdir, more, expected
+):
+    frames = [table(seed=seed).eval(f"length = length + {3 * seed}") for seed in range(3)]
+    assert tables_study(workdir, frames, **more) == expected
+
+
+def test_a_data_set_without_recorded_groups_cannot_be_split_by_them(plan):
+    with pytest.raises(InputError, match="glass"):
+        plan({"datasets": ["glass:groups"]})
