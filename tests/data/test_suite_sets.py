@@ -32,7 +32,7 @@ def test_a_data_set_has_the_catalogs_counts(name, tmp_path):
     )
 
 
-GROUPS = {"anuran": 60, "authorship": 25, "bach-chorales": 62, "cardiotocography": 352}
+GROUPS = {"anuran": 60, "authorship": 25, "bach-chorales": 60, "cardiotocography": 352}
 GROUPS |= {"catsup": 300, "eucalyptus": 16, "hillenbrand": 139, "japanese-vowels": 378}
 GROUPS |= {"mice-protein": 72}
 

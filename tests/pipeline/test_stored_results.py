@@ -97,7 +97,7 @@ def test_by_log_loss_the_tests_use_it_and_votes_have_none(study, tmp_path):
     assert test.p == pytest.approx(ttest_rel(*losses).pvalue, rel=0.02)
 
     page = (rebuilt(study.report / "results.zip", tmp_path, "log_loss") / "index.html").read_text()
-    assert "so there is no log loss for bagged C4.5" in page
+    assert "so there is no log loss for C4.5 (native, bagged)" in page
     assert study.table().query("method == @BAGGED")["log_loss"].isna().all()
 
 

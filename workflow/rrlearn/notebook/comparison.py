@@ -44,7 +44,7 @@ def compare(
         Numbers, categories, dates and text, which may have missing values.
     y : array-like of shape (rows,)
         The classes.
-    metric : {"error", "balanced_accuracy", "macro_f1", "log_loss"}, default="error"
+    metric : {"error", "balanced_accuracy", "macro_f1", "log_loss", "brier"}, default="error"
         What to optimize.
     split : {"auto", "random"}, default="auto"
         Without `groups` and `time`, "auto" looks for copies, entities and dates among the columns,
