@@ -131,11 +131,7 @@ def test_links_lead_to_files_and_headings():
         ("config/README.md", RUN_FLAGS),
         (
             "docs/studies.md",
-            [
-                key
-                for keys in (Study, Tuning, EnsembleSettings, Sweep)
-                for key in keys.model_fields
-            ],
+            [key for keys in (Study, Tuning, EnsembleSettings, Sweep) for key in keys.model_fields],
         ),
         ("docs/methods.md", LEARNERS | BINARIZATIONS | ENSEMBLES | DECODERS),
     ],

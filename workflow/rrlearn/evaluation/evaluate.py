@@ -9,11 +9,13 @@ import numpy as np
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import Fold
 from rrlearn.ensembles.method import NO_ENSEMBLE
+from rrlearn.evaluation.constant import count_constant
 from rrlearn.evaluation.fit import fit
 from rrlearn.evaluation.predictions import FoldRecord, Predictions, PredictionWriter
 from rrlearn.evaluation.warm_up import warm_up
 from rrlearn.multiclass.base import Classifier, Description
 from rrlearn.multiclass.coded import BinaryModels, BinaryOutputs, Coded
+from rrlearn.multiclass.native import Native
 from rrlearn.study.names import DEFAULT_DECODER
 from rrlearn.study.recipe import Recipe
 from rrlearn.support import pickles
@@ -61,6 +63,9 @@ def evaluate(data: Dataset, folds: list[Fold], recipe: Recipe, seed: int) -> Eva
             if method.binarization.pairwise:
                 test = data.take(fold.test[:MAX_COVARIANCE_ROWS])
                 record |= error_covariance(fitted.classifier, test)
+        if not isinstance(method.binarization, Native):
+            parts = fitted.classifier.parts()
+            record["constant_models"] = sum(count_constant(part, rows.table) for part in parts)
         if fold.number == 0 and "rules" in record and recipe.ensemble.load() is NO_ENSEMBLE:
             rules = _describe(fitted.classifier, data)
         writer.start_fold(fold)

@@ -31,6 +31,7 @@ class FoldRecord(TypedDict, total=False):
     gives_probabilities: bool  # and not shares of a vote, or scores that only sum to 1
     models: int
     unconverged: int  # those whose solver gave up
+    constant_models: int  # those binary ones that score all training rows alike
     evaluations: int  # how often a model scored a row
     rules: int  # only of rules and trees, like the next
     conditions: int

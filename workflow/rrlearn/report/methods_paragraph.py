@@ -14,7 +14,7 @@ from rrlearn.report.words import Words, counted, listed, opening
 from rrlearn.scoring.frames import datasets_of
 from rrlearn.study.description import DatasetDescription, StudyDescription
 from rrlearn.study.names import HOLD_OUT
-from rrlearn.tuning.settings import LEAVE_ONE_OUT, Tuning
+from rrlearn.tuning.settings import Tuning
 
 SWEEPS = {
     "classes": "We drew {} classes at random, and kept their rows.",
@@ -162,10 +162,7 @@ def _search(tuning: Tuning, metric: str) -> str:
     if tuning.settings:
         search += f" of {counted(tuning.n_candidates, 'setting')}"
     search += f", by {load_metric(metric).label if metric in METRICS else metric}"
-    if tuning.folds == LEAVE_ONE_OUT:
-        search += " with one row left out at a time"
-    else:
-        search += f" with {tuning.folds} inner folds"
+    search += f" with {tuning.validation}"
     if tuning.rows:
         search += f", on a stratified sample where there were over {tuning.rows:,} training rows"
     unit = "binary model" if tuning.scope == "each" else "binarization"

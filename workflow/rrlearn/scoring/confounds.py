@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 
 from rrlearn.study.recipe import Recipe
-from rrlearn.tuning.settings import LEAVE_ONE_OUT
 
 SEPARATOR = "; "
 # For each field of a learner's `Preprocessing`, what False and True mean.
@@ -44,7 +43,7 @@ def _budget(recipe: Recipe) -> Iterator[str]:
         yield "no tuning"
         return
     yield f"a {tuning.label} of {tuning.n_candidates} settings"
-    yield "by leave-one-out" if tuning.folds == LEAVE_ONE_OUT else f"by {tuning.folds} folds"
+    yield f"with {tuning.validation}"
     if tuning.rows:
         yield f"on up to {tuning.rows:,} rows"
     if tuning.scope == "each":

@@ -13,7 +13,7 @@ from rrlearn.multiclass.coded import Coded
 from rrlearn.multiclass.out_of_fold import FOLDS
 from rrlearn.study.recipe import Part, Recipe
 from rrlearn.study.sources import Size
-from rrlearn.tuning.settings import Tuning
+from rrlearn.tuning.settings import HOLDOUT, LEAVE_ONE_OUT, Tuning
 from rrlearn.tuning.shared import ROWS_A_CLASS_AND_FOLD
 
 START_SECONDS = 5.5  # for Snakemake, the plan and the libraries
@@ -161,7 +161,8 @@ def _inner_fits(tuning: Tuning, size: Size) -> tuple[int, float]:
     if tuning.strategy == "line":
         candidates = sum(min(len(values), LINE_SEARCH_TRIES) for values in tuning.grid.values())
     rows = tuning.rows or size.train_rows
-    if not isinstance(tuning.folds, int):  # leaving one out takes one fit on all rows
+    if tuning.folds == LEAVE_ONE_OUT:  # which takes one fit on all rows
         return candidates, min(rows, size.train_rows)
-    rows = min(max(rows, ROWS_A_CLASS_AND_FOLD * tuning.folds * size.classes), size.train_rows)
-    return candidates * tuning.folds, rows * (1 - 1 / tuning.folds)
+    rows = min(max(rows, ROWS_A_CLASS_AND_FOLD * tuning.n_folds * size.classes), size.train_rows)
+    splits = 1 if tuning.folds == HOLDOUT else tuning.n_folds
+    return candidates * splits, rows * (1 - 1 / tuning.n_folds)

@@ -11,6 +11,8 @@ from rrlearn.support.validation import LIST, MAPPING, Strict
 from rrlearn.tuning.search import Axis
 
 LEAVE_ONE_OUT = "leave_one_out"
+HOLDOUT = "holdout"
+HOLDOUT_FOLDS = 3  # of which a holdout uses only the last
 DRAWS_A_TRIAL = 100  # after which a random search gives up on finding a new setting
 DIGITS = 3  # of a drawn number, so that the report can show it whole
 
@@ -77,7 +79,7 @@ class Tuning(Strict, frozen=True):
     strategy: Literal["grid", "growing", "line", "random"] = "grid"
     trials: int | None = Field(None, ge=1)  # of a random search
     seed: int | None = Field(None, ge=0)  # of a random search; by default, the study's
-    folds: Annotated[int, Field(ge=2)] | Literal["leave_one_out"] = 3
+    folds: Annotated[int, Field(ge=2)] | Literal["holdout", "leave_one_out"] = 3
     rows: int | None = Field(None, ge=10)  # tune on a sample of about this many
     scope: Literal["shared", "each"] = "shared"  # one setting for all binary models, or for each
 
@@ -134,6 +136,19 @@ class Tuning(Strict, frozen=True):
             return "list"
         labels = {"growing": "growing grid", "line": "line search", "random": "random search"}
         return labels.get(self.strategy, "grid")
+
+    @property
+    def validation(self) -> str:
+        """How the candidates are scored, as reports say it."""
+        names = {HOLDOUT: "one inner split", LEAVE_ONE_OUT: "one row left out at a time"}
+        return names.get(str(self.folds), f"{self.folds} inner folds")
+
+    @property
+    def n_folds(self) -> int:
+        """Into how many parts the rows go. Leaving one out asks as much of them as two folds do."""
+        if isinstance(self.folds, int):
+            return self.folds
+        return HOLDOUT_FOLDS if self.folds == HOLDOUT else 2
 
 
 def _check_growth(axis: Axis) -> None:

@@ -15,7 +15,7 @@ from rrlearn.metrics.error import ERROR
 from rrlearn.multiclass.base import Task
 from rrlearn.tuning.candidates import Build, Candidate, Candidates, make_axes
 from rrlearn.tuning.search import STRATEGIES, Choice, Point
-from rrlearn.tuning.settings import LEAVE_ONE_OUT, Tuning
+from rrlearn.tuning.settings import HOLDOUT, LEAVE_ONE_OUT, Tuning
 
 ROWS_A_CLASS_AND_FOLD = 2  # that a sample keeps at least
 
@@ -47,10 +47,8 @@ class Tuner:
         """The places of the rows to tune on."""
         if self.tuning.rows is None:
             return np.arange(len(labels))
-        n_folds = 2 if self.tuning.folds == LEAVE_ONE_OUT else int(self.tuning.folds)
-        return stratified_sample(
-            labels, self.tuning.rows, seed, at_least=ROWS_A_CLASS_AND_FOLD * n_folds
-        )
+        at_least = ROWS_A_CLASS_AND_FOLD * self.tuning.n_folds
+        return stratified_sample(labels, self.tuning.rows, seed, at_least)
 
     def tune(self, data: Dataset, seed: int) -> Searched:
         """Search once, for the method as a whole."""
@@ -80,7 +78,8 @@ class Tuner:
             # One fit serves, since its models score each row as if they had not seen it.
             everything = np.arange(len(rows))
             return [Fold(0, everything, everything)]
-        return list(inner_folds(data, rows, int(self.tuning.folds), seed))
+        folds = list(inner_folds(data, rows, self.tuning.n_folds, seed))
+        return folds[-1:] if self.tuning.folds == HOLDOUT else folds  # in time, the latest
 
     def _loss(self, method: Method, task: Task, folds: list[Fold]) -> float:
         metric = self.metric

@@ -21,6 +21,8 @@ from rrlearn.support.unkeyed import Label, estimate
 
 STOPPING_FOLDS = 5  # early stopping holds one of so many inner folds out
 RAW_LOGITS = "binary:logitraw"
+STRETCH = 10  # the rounds between two looks at whether the margins still move
+SAMPLING = ("subsample", "colsample_bytree", "colsample_bylevel", "colsample_bynode")
 
 # The parameters that `XGBClassifier.fit` acts on itself, and does not just hand to the booster.
 WRAPPER_PARAMETERS = {
@@ -59,7 +61,7 @@ class XGBoost(LibraryLearner):
 
     def fitter(self, view: Any, data: Dataset) -> Callable[[Examples], Any]:
         """Drive the booster directly. On a small problem, the wrapper takes half of the time."""
-        from xgboost import Booster, DMatrix, train
+        from xgboost import DMatrix, train
 
         if self.params.keys() & WRAPPER_PARAMETERS:
             return super().fitter(view, data)
@@ -96,9 +98,7 @@ class XGBoost(LibraryLearner):
                 missing=template.missing,
                 nthread=template.n_jobs,
             )
-            booster = Booster(params, [matrix])
-            for iteration in range(count_rounds(params, matrix, examples)):
-                booster.update(matrix, iteration)
+            booster = _boost(params, matrix, count_rounds(params, matrix, examples))
             return _stored_form(booster, template, params["objective"])
 
         return fit_one
@@ -112,6 +112,30 @@ class XGBoost(LibraryLearner):
             splits = 2.2e-4 * sqrt(rows * width.columns)
         seconds = ensembles * (2e-3 + 1.8e-5 * rows + splits)
         return Cost(seconds=seconds, mem_mb=0.2 * ensembles)
+
+
+def _boost(params: dict[str, Any], matrix: Any, n_rounds: int) -> Any:
+    """Train for so many rounds, or until more would change nothing.
+
+    Without sampling, a round depends on the margins alone. So once a stretch of rounds has left
+    them as they were, each further stretch would do the same.
+    """
+    from xgboost import Booster
+
+    booster = Booster(params, [matrix])
+    # The columns have no names. Comparing them in each round would take a third of the time.
+    booster._assign_dmatrix_features = lambda data: None  # type: ignore[method-assign]
+    is_sampled = any(params.get(name, 1) < 1 for name in SAMPLING)
+    can_settle = not is_sampled and params.get("booster", "gbtree") == "gbtree"
+    earlier = np.empty(0)
+    for done in range(n_rounds):
+        if can_settle and done and (n_rounds - done) % STRETCH == 0:
+            margins = booster.predict(matrix, output_margin=True, validate_features=False)
+            if np.array_equal(margins, earlier):
+                break
+            earlier = margins
+        booster.update(matrix, done)
+    return booster
 
 
 @stored("xgboost_model")
