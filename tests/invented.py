@@ -24,6 +24,7 @@ from rrlearn.scoring.score import score
 from rrlearn.study.description import (
     Cell,
     DatasetDescription,
+    NamedPair,
     Origin,
     StudyDescription,
     UserTable,
@@ -109,6 +110,8 @@ def _usual_recipe(method):
 
 def describe(**settings):
     usual = {"name": "invented", "metric": "error", "seed": 1, "repeats": 1, "folds": FOLDS}
+    for role in ("comparisons", "secondary"):
+        settings[role] = tuple(NamedPair(*pair) for pair in settings.get(role, ()))
     return StudyDescription(**usual | {"datasets": (), "cells": (), "recipes": {}} | settings)
 
 

@@ -130,8 +130,8 @@ R3:
     - {what: "SVM at C = 0.01: round robin / one against all", rule: lower,
        ratio: [svm_stiff.round_robin.none, svm_stiff.one_vs_all.none]}
     - {what: RIPPER's ratio / the tuned SVM's ratio, rule: lower, ratio: *ripper_to_ova, relative_to: *svm_gain}
-    - {what: "correlation of the pairs' errors: RIPPER / tuned SVM", rule: lower,
-       ratio: [ripper.double_round_robin.none@error_correlation, svm.round_robin.none@error_correlation]}
+    - {what: "1 + the correlation of the pairs' errors: RIPPER / tuned SVM", rule: lower,
+       ratio: [ripper.double_round_robin.none@one_plus_correlation, svm.round_robin.none@one_plus_correlation]}
 R4:
   family: R
   text: Elaborate combinations of weak learners do not beat a simple one of strong learners

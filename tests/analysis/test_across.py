@@ -9,7 +9,8 @@ from rrlearn.analysis.comparisons import compare
 from rrlearn.analysis.results import Results
 from rrlearn.analysis.traits import subsets, traits_of
 from rrlearn.scoring.score import Scores
-from rrlearn.study.names import MethodId
+from rrlearn.study.description import DatasetDescription
+from rrlearn.study.names import DatasetId, MethodId
 
 NATIVE, PAIRWISE, REST = (MethodId("c45", name) for name in ("native", "round_robin", "one_vs_all"))
 PAIR = (PAIRWISE, REST)
@@ -97,3 +98,29 @@ def test_on_one_data_set_a_direction_needs_mcnemars_test(n_rows, outcome):
     (test,) = compared([labels], worse, table="by_dataset", rows=100).itertuples()
     assert test.high90_pct < 0
     assert test.outcome == outcome
+
+
+def test_extra_data_sets_count_only_in_a_sensitivity_check():
+    errors = dict(enumerate([*np.linspace(0.195, 0.205, 6), *np.linspace(0.1, 0.12, 9)]))
+    datasets = tuple(DatasetDescription(DatasetId(f"t{each}", "cv"), each < 6) for each in errors)
+    (row,) = compared(errors.values(), datasets=datasets).itertuples()
+    assert (row.n_datasets, row.verdict) == (6, "equivalent")
+    assert row.sensitivity == "“better” with the extra data sets too"
+
+
+def test_a_pair_may_have_a_metric_of_its_own_and_still_shares_the_correction():
+    errors = np.linspace(0.1, 0.15, 6)
+    named = (PAIR, (*PAIR, "brier"))
+    (by_error,) = compared(errors, comparisons=named).itertuples()
+    (by_brier,) = compared(errors, comparisons=named, table="in_other_metrics").itertuples()
+    assert (by_error.metric, by_brier.metric, by_brier.primary) == ("error", "brier", True)
+    # A sure and wrong prediction has a Brier score of 2.
+    assert by_brier.each == pytest.approx((2 * errors + 0.0005) / 0.4005)
+    assert by_error.holm_p == by_brier.holm_p == pytest.approx(4 / 64)
+
+
+def test_weakness_takes_both_binarizations():
+    errors = {PAIRWISE: 0.1, REST: 0.4}
+    errors |= {MethodId("svm", "round_robin"): 0.05, MethodId("svm", "one_vs_all"): 0.05}
+    analysis = invent({("t", "cv", method): error for method, error in errors.items()})
+    assert analysis.findings.by_learner["weakness"].tolist() == pytest.approx([2, 0.5], rel=0.01)

@@ -30,3 +30,23 @@ def test_the_models_are_those_of_the_librarys_classifier(params, n_classes, weig
     )
     theirs = XGBClassifier(**{"random_state": 3} | params).fit(X, y, sample_weight=weights)
     assert (ours.predict_proba(X) == theirs.predict_proba(X)).all()
+
+
+@pytest.mark.parametrize(("rows", "gap"), [(6, 0), (40, 1e-5)])
+def test_rounds_that_would_change_nothing_are_left_out(rows, gap):
+    """Six rows are too few for any split, and forty are soon fitted."""
+    X = np.random.default_rng(1).normal(size=(500, 3))
+    y = np.arange(rows) % 3 // 2
+    X[:rows, 0] += 4 * y
+    ours = XGBoost(n_estimators=400).fitter(X, None)(Examples(np.arange(rows), y, 2, None, seed=3))
+    theirs = XGBClassifier(n_estimators=400, n_jobs=1).fit(X[:rows], y)
+    assert ours._loaded.num_boosted_rounds() < theirs.get_booster().num_boosted_rounds()
+    assert (ours.predict_proba(X[:rows]) == theirs.predict_proba(X[:rows])).all()
+    # A leaf that is lost in the rounding of all training margins may still show in another.
+    assert abs(ours.predict_proba(X) - theirs.predict_proba(X)).max() <= gap
+
+
+def test_all_rounds_run_if_columns_are_sampled():
+    X, y = noisy(2, rows=6)
+    ours = XGBoost(colsample_bytree=0.5).fitter(X, None)(Examples(np.arange(6), y, 2, None, 3))
+    assert ours._loaded.num_boosted_rounds() == 100

@@ -112,3 +112,28 @@ def test_other_data_with_the_same_columns_counts_apart_unless_it_is_declared(
 def test_a_data_set_without_recorded_groups_cannot_be_split_by_them(plan):
     with pytest.raises(InputError, match="glass"):
         plan({"datasets": ["glass:groups"]})
+
+
+def test_strength_is_a_factor_whose_slope_shares_the_correction_of_the_primary_ones(workdir):
+    levels = {size: [f"c45.round_robin.b{size}", f"c45.one_vs_all.b{size}"] for size in (1, 4)}
+    workdir.study(
+        PAIRS,
+        REST,
+        datasets=["dermatology", "ecoli"],
+        notes=["Planned <knowing> nothing."],
+        sweep={"classes": [3, 5]},
+        ensembles={f"b{size}": {"base": "boosting", "size": size} for size in levels},
+        extra=[{"datasets": ["glass", "ecoli"], "methods": [*levels[1], *levels[4]]}],
+        strength={"unit": "rounds", "pairs": levels},
+        primary_factors=["classes", "strength"],
+    ).steps()
+    errors = workdir.table().query("protocol == 'cv'").pivot(index="dataset", columns="method")
+    smoothed = errors["errors"] + 0.5
+    weak, strong = (smoothed[first] / smoothed[second] for first, second in levels.values())
+    slopes = workdir.table("slopes").set_index("factor")
+    # From 1 to 4 rounds are two doublings, and the typical one of two ratios is their mean.
+    assert slopes.loc["strength", "typical"] == pytest.approx((strong / weak).prod() ** 0.25)
+    assert slopes["holm_p"].min() == min(1, 2 * slopes["p"].min())
+    page = (workdir.path / "reports/study/index.html").read_text()
+    assert "With twice as many rounds, the error of" in page
+    assert "Planned &lt;knowing&gt; nothing." in page

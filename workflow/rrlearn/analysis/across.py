@@ -1,7 +1,7 @@
-"""Compare pairs of methods across the data sets, in the study's metric."""
+"""Compare pairs of methods across the data sets."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,6 @@ from rrlearn.analysis import sensitivity
 from rrlearn.analysis.results import Results
 from rrlearn.analysis.traits import Datasets, Subset
 from rrlearn.metrics.display import load_metric, unit_factor
-from rrlearn.scoring.pairs import Pair
 from rrlearn.stats import verdicts
 from rrlearn.stats.effects import (
     MIN_DATASETS,
@@ -23,6 +22,7 @@ from rrlearn.stats.effects import (
 )
 from rrlearn.stats.tests import holm, wins_ties_losses
 from rrlearn.stats.verdicts import Outcome
+from rrlearn.study.description import NamedPair
 from rrlearn.study.names import MethodId
 
 
@@ -31,6 +31,7 @@ class Effect(NamedTuple):
 
     first: MethodId
     second: MethodId
+    metric: str
     n_datasets: int
     verdict: Outcome
     typical: float
@@ -58,6 +59,7 @@ class OnSubset(NamedTuple):
 
     first: MethodId
     second: MethodId
+    metric: str
     subset: Subset
     n_datasets: int
     typical: float
@@ -79,31 +81,41 @@ class _Judged(NamedTuple):
 class PairFamily:
     """Pairs that one Holm correction covers, also if some of them did not run."""
 
-    def __init__(self, results: Results, pairs: Sequence[Pair], subsets: dict[Subset, Datasets]):
-        self._results = results
+    def __init__(
+        self, results: Results, pairs: Sequence[NamedPair], subsets: dict[Subset, Datasets]
+    ) -> None:
         self._n_pairs = len(pairs)
         self._subsets = subsets
-        ratios = {pair: results.on_main(results.ratios(*pair)) for pair in pairs}
-        self._compared_on = {pair: each.index for pair, each in ratios.items()}
-        self._ratios = {
-            pair: results.independent(each) for pair, each in ratios.items() if len(each)
-        }
-        self._typical_on = cache(lambda kept: self._judge(kept, typical_ratio, typical_p))
+        self._everything = frozenset(results.units.values())
+        self._results: dict[NamedPair, Results] = {}  # under the pair's metric
+        self._ratios: dict[NamedPair, pd.Series] = {}
+        self._extra_ratios: dict[NamedPair, pd.Series] = {}
+        for pair in map(results.study.with_metric, pairs):
+            own = results.under(str(pair.metric))
+            ratios = own.ratios(pair.first, pair.second)
+            if len(ratios):
+                self._results[pair] = own
+                self._ratios[pair] = own.independent(ratios)
+                self._extra_ratios[pair] = own.beyond_main(ratios)
+        self._typical_on = cache(partial(self._judge, typical_ratio, typical_p))
 
     def comparisons(self) -> list[Effect]:
         """One for each pair that ran."""
-        everything = frozenset(self._results.units.values())
-        typical = self._typical_on(everything)
-        geometric = self._judge(everything, geometric_mean, geometric_p)
-        in_points = unit_factor(load_metric(self._results.study.metric))
+        typical = self._typical_on(self._everything)
+        geometric = self._judge(geometric_mean, geometric_p, self._everything)
 
         rows = []
         for pair, each in self._ratios.items():
-            differences = self._differences(pair)
+            results = self._results[pair]
+            methods = (pair.first, pair.second)
+            compared_on = results.on_main(results.ratios(*methods)).index
+            first, second = (results.column(each, "loss").loc[compared_on] for each in methods)
+            differences = results.by_unit(first - second)
             mean = geometric[pair].estimate
             own = typical[pair]
             row = Effect(
-                *pair,
+                *methods,
+                metric=results.study.metric,
                 n_datasets=len(each),
                 verdict=own.verdict,
                 typical=own.estimate.ratio,
@@ -114,13 +126,13 @@ class PairFamily:
                 p=own.p,
                 holm_p=own.holm_p,
                 **wins_ties_losses(differences)._asdict(),
-                difference=in_points * differences.mean(),
+                difference=unit_factor(load_metric(results.study.metric)) * differences.mean(),
                 geometric_mean=mean.ratio,
                 geometric_low=mean.interval.low,
                 geometric_high=mean.interval.high,
                 geometric_verdict=geometric[pair].verdict,
                 sensitivity=self._changes(pair),
-                n_constant=self._results.n_constant(pair, self._compared_on[pair]),
+                n_constant=results.n_constant(methods, compared_on),
                 each=each.tolist(),
             )
             rows.append(row)
@@ -130,7 +142,9 @@ class PairFamily:
         """Each pair on each subset that holds any of its data sets, corrected within the subset."""
         return [
             OnSubset(
-                *pair,
+                pair.first,
+                pair.second,
+                metric=str(pair.metric),
                 subset=subset,
                 n_datasets=judged.n_datasets,
                 typical=judged.estimate.ratio,
@@ -139,18 +153,22 @@ class PairFamily:
                 verdict=judged.verdict,
             )
             for subset, kept in self._subsets.items()
-            for pair, judged in self._typical_on(kept).items()
+            for pair, judged in self._typical_on(kept, subset == Subset.WITH_EXTRA).items()
         ]
 
     def _judge(
         self,
-        kept: Datasets,
         estimate_of: Callable[[np.ndarray], Estimate],
         p_of: Callable[[np.ndarray], float],
-    ) -> dict[Pair, _Judged]:
+        kept: Datasets,
+        with_extra: bool = False,
+    ) -> dict[NamedPair, _Judged]:
         ratios = {}
         for pair, each in self._ratios.items():
-            if own := [ratio for dataset, ratio in each.items() if dataset in kept]:
+            own = [ratio for dataset, ratio in each.items() if dataset in kept]
+            if with_extra:
+                own += self._extra_ratios[pair].tolist()
+            if own:
                 ratios[pair] = np.array(own)
         p_values = {pair: p_of(each) for pair, each in ratios.items()}
         corrected = self._holm(p_values)
@@ -163,20 +181,16 @@ class PairFamily:
             judged[pair] = _Judged(len(each), estimate, p_values[pair], corrected[pair], verdict)
         return judged
 
-    def _holm(self, p_values: dict[Pair, float]) -> dict[Pair, float]:
+    def _holm(self, p_values: dict[NamedPair, float]) -> dict[NamedPair, float]:
         if not p_values:
             return {}
         not_run = [1.0] * (self._n_pairs - len(p_values))
         corrected = holm([*p_values.values(), *not_run])
         return dict(zip(p_values, corrected, strict=False))
 
-    def _differences(self, pair: Pair) -> pd.Series:
-        first, second = (self._results.column(method, "loss") for method in pair)
-        datasets = self._compared_on[pair]
-        return self._results.by_unit(first.loc[datasets] - second.loc[datasets])
-
-    def _changes(self, pair: Pair) -> str:
+    def _changes(self, pair: NamedPair) -> str:
         def verdict_on(kept: Datasets) -> Outcome:
             return self._typical_on(kept)[pair].verdict
 
-        return sensitivity.changes(verdict_on, self._ratios[pair].index, self._subsets)
+        with_extra = self._typical_on(self._everything, True)[pair].verdict
+        return sensitivity.changes(verdict_on, self._ratios[pair].index, self._subsets, with_extra)

@@ -9,7 +9,7 @@ from scipy import stats
 from rrlearn.analysis.results import Results
 from rrlearn.analysis.traits import Traits
 from rrlearn.scoring.frames import DATASET, datasets_of
-from rrlearn.scoring.pairs import pair_of_each_learner
+from rrlearn.scoring.pairs import Pair, pair_of_each_learner
 from rrlearn.stats.intervals import ALPHA
 from rrlearn.stats.tests import holm
 from rrlearn.study.names import DatasetId
@@ -33,25 +33,38 @@ class Cause(NamedTuple):
     holm_p: float
 
 
+def log2_weakness(results: Results, pairs: list[Pair]) -> pd.DataFrame:
+    """Each learner's logarithm of loss on each unit, less the mean of all learners there.
+
+    A column goes by the pair's first method. It takes both binarizations, since the loss of one
+    alone is part of their ratio, and would correlate with it.
+    """
+    levels = {}
+    for first, second in pairs:
+        both = results.smoothed(first, "loss") * results.smoothed(second, "loss")
+        levels[first] = results.by_unit(results.on_main(np.log2(both.dropna()) / 2))
+    table = pd.DataFrame(levels)
+    return table.sub(table.mean(axis="columns"), axis="index")
+
+
 def gains_with_causes(results: Results, traits: dict[DatasetId, Traits]) -> pd.DataFrame:
     """Empty if the data sets are too few, or if a sweep has changed their classes or rows."""
     if any(dataset.variant for dataset in results.study.main_datasets):
         return pd.DataFrame()
+    pairs = pair_of_each_learner(results.methods)
+    weakness = log2_weakness(results, pairs)
     tables = []
-    for first, second in pair_of_each_learner(results.methods):
+    for first, second in pairs:
         ratios = results.independent(results.ratios(first, second))
-        # Of both binarizations. One's loss alone is part of the ratio, and would correlate with it.
-        level = np.log2(results.smoothed(first, "loss") * results.smoothed(second, "loss")) / 2
-        table = pd.DataFrame({"ratio": ratios, "level": results.by_unit(results.on_main(level))})
+        table = ratios.to_frame("ratio").assign(weakness=weakness[first])
         tables.append(table.reset_index().assign(first=first, second=second))
     if not tables or max(map(len, tables)) < MIN_DATASETS:
         return pd.DataFrame()
     gains = pd.concat(tables, ignore_index=True)
     own = pd.DataFrame([traits[dataset] for dataset in datasets_of(gains)])
-    return gains.drop(columns="level").assign(
+    return gains.assign(
         classes=own["classes"],
         log2_classes=np.log2(own["classes"]),
-        weakness=gains["level"] - gains.groupby(DATASET)["level"].transform("mean"),
         imbalance=own["imbalance"] / IMBALANCE_STEP,
         is_ordinal=own["is_ordinal"].astype(float),
     )

@@ -1,4 +1,4 @@
-"""The pairs of methods that a report compares across the data sets, and the ranking of all."""
+"""The pairs of methods that a report compares across the data sets."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from rrlearn.analysis.across import Effect, OnSubset, PairFamily
+from rrlearn.analysis.causes import log2_weakness
 from rrlearn.analysis.results import Results, ratios_on_repeat
 from rrlearn.analysis.traits import Datasets, Subset
 from rrlearn.scoring.confounds import differences
@@ -19,9 +20,8 @@ from rrlearn.scoring.pairs import (
     pair_of_each_learner,
 )
 from rrlearn.scoring.score import Scores
-from rrlearn.stats.effects import geometric_mean, ratios, typical_ratio
-from rrlearn.stats.ranking import Ranking, friedman
-from rrlearn.study.description import StudyDescription
+from rrlearn.stats.effects import ratios, typical_ratio
+from rrlearn.study.description import NamedPair, StudyDescription
 from rrlearn.study.names import MethodId
 
 ORDERED_PAIRS = [
@@ -47,17 +47,17 @@ class Comparisons:
     """The tables that compare methods."""
 
     comparisons: pd.DataFrame = no_table()  # the `Effect` of each pair that the study names
-    by_repeat: pd.DataFrame = no_table()  # their `RepeatRatio`s
+    in_other_metrics: pd.DataFrame = no_table()  # the same, where it names another metric
+    by_repeat: pd.DataFrame = no_table()  # the former's `RepeatRatio`s
     by_learner: pd.DataFrame = no_table()  # the `Effect` of round robin against one against all
     ordered: pd.DataFrame = no_table()  # that of the two readings of ordered binarization
     by_dataset: pd.DataFrame = no_table()  # the `PairedTest`s of the named pairs and the learners'
     loss_by_dataset: pd.DataFrame = no_table()  # their `LossTest`s
     by_subset: pd.DataFrame = no_table()  # of `OnSubset`
-    ranking: Ranking | None = None  # if there are enough methods and data sets
 
 
 def compare(results: Results, scores: Scores, datasets: dict[Subset, Datasets]) -> Comparisons:
-    """Test the named pairs, the papers' pairs and all methods at once."""
+    """Test the named pairs and the papers' pairs."""
     study = results.study
     named = study.named_pairs
     learner_pairs = pair_of_each_learner(results.methods)
@@ -65,32 +65,37 @@ def compare(results: Results, scores: Scores, datasets: dict[Subset, Datasets]) 
 
     # Each pair is judged once, so that it has the same verdict wherever it is shown.
     exploratory = [pair for pair in learner_pairs + ordered_pairs if pair not in named]
-    groups = [study.comparisons, study.secondary, *([pair] for pair in exploratory)]
+    groups = [study.comparisons, study.secondary, *([NamedPair(*pair)] for pair in exploratory)]
     families = [PairFamily(results, pairs, datasets) for pairs in groups]
-    judged = {(row.first, row.second): row for each in families for row in each.comparisons()}
+    effects = [row for family in families for row in family.comparisons()]
+    judged = {(row.first, row.second): row for row in effects if row.metric == study.metric}
+    in_other_metrics = table_of([row for row in effects if row.metric != study.metric], Effect)
 
     def table_for(pairs: list[Pair]) -> pd.DataFrame:
         return table_of([judged[pair] for pair in pairs if pair in judged], Effect)
 
     shown = named if study.recommends else named + learner_pairs
-    on_subsets = [row for family in families for row in family.on_subsets()]
+    on_subsets = [
+        row for family in families for row in family.on_subsets() if row.metric == study.metric
+    ]
     return Comparisons(
         comparisons=_with_roles(table_for(named), scores.tests, study),
+        in_other_metrics=_with_roles(in_other_metrics, scores.tests, study),
         by_repeat=_by_repeat(results, scores.losses),
         by_learner=_weakest_first(table_for(learner_pairs), results),
         ordered=table_for(ordered_pairs),
         by_dataset=_tests_in_order(shown, scores.tests, results),
         loss_by_dataset=_tests_in_order(shown, scores.loss_tests, results),
         by_subset=table_of(on_subsets, OnSubset),
-        ranking=_ranking(results),
     )
 
 
 def _with_roles(table: pd.DataFrame, tests: pd.DataFrame, study: StudyDescription) -> pd.DataFrame:
-    pairs = list(zip(table["first"], table["second"], strict=True))
+    pairs = list(map(NamedPair, table["first"], table["second"], table["metric"]))
+    primary = list(map(study.with_metric, study.comparisons))
     return table.assign(
-        unlike=[_unlike(*pair, tests, study) for pair in pairs],
-        primary=[pair in study.comparisons for pair in pairs],
+        unlike=[_unlike(pair.first, pair.second, tests, study) for pair in pairs],
+        primary=[pair in primary for pair in pairs],
     )
 
 
@@ -129,30 +134,16 @@ def _weakest_first(table: pd.DataFrame, results: Results) -> pd.DataFrame:
     """Sort the learners' comparisons, and add what may explain their order and what they cost."""
     if table.empty:
         return table
-    losses = pd.DataFrame({method: results.smoothed(method, "loss") for method in table["second"]})
-    lowest = losses.min(axis=1)
-    table["weakness"] = [
-        geometric_mean(results.independent(ratios(losses[method], lowest)).to_numpy()).ratio
-        for method in table["second"]
-    ]
+    pairs = list(zip(table["first"], table["second"], strict=True))
+    table["weakness"] = 2 ** log2_weakness(results, pairs).mean().to_numpy()
     table["error_correlation"] = [
         results.by_unit(results.on_main(results.column(method, "error_correlation"))).mean()
         for method in table["first"]
     ]
     times = []
-    for pair in zip(table["first"], table["second"], strict=True):
+    for pair in pairs:
         each = ratios(*(results.column(method, "fit_cpu_s") for method in pair))
         typical = typical_ratio(results.independent(each).to_numpy())
         times.append((typical.ratio, *typical.interval))
     table[["time_ratio", "time_low", "time_high"]] = times
     return table.sort_values("weakness", ascending=False, kind="stable", ignore_index=True)
-
-
-def _ranking(results: Results) -> Ranking | None:
-    """Of the methods that ran on all the main data sets."""
-    methods = [method for method in results.methods if method in results.study.recipes]
-    losses = results.main_table(methods, "loss").dropna(axis="columns")
-    n_datasets, n_methods = losses.shape
-    if n_datasets < 2 or n_methods < 3:
-        return None
-    return friedman(losses)

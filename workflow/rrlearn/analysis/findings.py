@@ -11,6 +11,7 @@ from rrlearn.analysis.claims.judge import judge_claims
 from rrlearn.analysis.claims.published import beside_published, fidelity_by_method
 from rrlearn.analysis.comparisons import Comparisons, compare
 from rrlearn.analysis.correlations import correlate, remedy_gains
+from rrlearn.analysis.leaderboard import Leaderboard, rank_methods
 from rrlearn.analysis.machines import environments_of, without_foreign_times
 from rrlearn.analysis.results import Results
 from rrlearn.analysis.stored import StoredResults
@@ -34,7 +35,7 @@ from rrlearn.study.names import DatasetId
 
 
 @dataclass(frozen=True, kw_only=True)
-class Findings(Advice, Comparisons, Scores, Sweeps):
+class Findings(Advice, Comparisons, Leaderboard, Scores, Sweeps):
     """A table is empty if the study lacks it. Where `Advice` has one of the scores', it wins."""
 
     stored: StoredResults
@@ -106,6 +107,7 @@ def analyze(stored: StoredResults) -> Findings:
         **tables,
         **vars(follow_sweeps(results)),
         **vars(compare(results, scores, datasets)),
+        **vars(rank_methods(results, traits)),
         timings=timings,
         penalties=penalties,
         gains=gains,

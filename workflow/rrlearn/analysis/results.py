@@ -1,12 +1,12 @@
 """A study's results, and how the analysis looks them up."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from rrlearn.metrics.display import ERROR_PCT
+from rrlearn.metrics.display import ERROR_PCT, column_of, load_metric, unit_factor
 from rrlearn.scoring.frames import DATASET, datasets_of, in_order
 from rrlearn.scoring.pairs import Pair
 from rrlearn.stats.effects import HALF_A_ROW, ratios
@@ -56,12 +56,25 @@ class Results:
         parts = pd.DataFrame([asdict(method) for method in table["method"]])
         return cls(pd.concat([table[DATASET], parts, table.drop(columns=DATASET)], axis=1), study)
 
+    def under(self, name: str) -> "Results":
+        """The same results, with another metric's losses."""
+        if name == self.study.metric:
+            return self
+        metric = load_metric(name)
+        value = self.table[column_of(name)] / unit_factor(metric)
+        table = self.table.assign(loss=1 - value if metric.higher_is_better else value)
+        return Results(table, replace(self.study, metric=name))
+
     @cached_property
     def finished(self) -> pd.DataFrame:
         """The rows that hold results, with the quantities that follow from the stored ones."""
         rows = self.table[self.table["status"] == Status.DONE]
         return rows.assign(
             ranked_above=rows["mean_rank"] - 1,
+            cpu_s=rows["fit_cpu_s"] + rows["predict_cpu_s"],
+            constant_share=rows["constant_models"] / rows["models"],
+            # A correlation may be 0 or less, and then has no ratio to another.
+            one_plus_correlation=1 + rows["error_correlation"],
             rules_per_model=rows["rules"] / rows["models"],
             conditions_per_model=rows["conditions"] / rows["models"],
         )
@@ -115,6 +128,11 @@ class Results:
     def independent(self, ratios: pd.Series) -> pd.Series:
         """Ratios for a comparison across data sets: `on_main`, and in geometric mean `by_unit`."""
         return np.exp(self.by_unit(np.log(self.on_main(ratios))))
+
+    def beyond_main(self, ratios: pd.Series) -> pd.Series:
+        """The ratios of the units that `independent` leaves out, which have only extra sets."""
+        everywhere = np.exp(self.by_unit(np.log(ratios)))
+        return everywhere.drop(self.independent(ratios).index)
 
     def main_table(self, methods: list[MethodId], quantity: str) -> pd.DataFrame:
         """A column for each method, `by_unit`. A unit is NaN unless all its main sets have it."""

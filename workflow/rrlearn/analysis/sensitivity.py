@@ -15,11 +15,13 @@ def changes(
     verdict_on: Callable[[Datasets], str],
     datasets: Iterable[DatasetId],
     subsets: dict[Subset, Datasets],
+    with_extra: str | None = None,
 ) -> str:
     """Judge again on each checked subset, and without each data set in turn.
 
     It gives any other verdicts with their causes, as in "undecided without the data set car". A
-    check is skipped if it leaves too few data sets for any verdict.
+    check is skipped if it leaves too few data sets for any verdict. `with_extra` is the verdict
+    once the extra data sets count too.
     """
     everything = frozenset(map(DatasetId._make, datasets))
     original = verdict_on(everything)
@@ -33,6 +35,8 @@ def changes(
     for subset in CHECKED:
         if verdict := other_verdict(everything & subsets[subset]):
             causes[verdict].append(str(subset))
+    if with_extra not in (None, original):
+        causes[with_extra].append(str(Subset.WITH_EXTRA))
     decisive = defaultdict(list)
     for dataset in sorted(everything):
         if verdict := other_verdict(everything - {dataset}):

@@ -1,5 +1,6 @@
 """How the effect of each comparison changes with the factors of a sweep, within data sets."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from rrlearn.stats.tests import holm
 from rrlearn.study.names import FACTORS, DatasetId, MethodId
 
 NOISE_STEP = 0.1
+STRENGTH = "strength"  # the factor that changes the methods, and not the data
 
 
 class AtLevel(NamedTuple):
@@ -41,7 +43,8 @@ class Slope(NamedTuple):
     typical_low: float
     typical_high: float
     p: float
-    holm_p: float = np.nan  # among the pairs of one factor
+    each: list[float]  # the factor on each data set
+    holm_p: float = np.nan  # among the slopes of all primary factors, or else of one factor
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,20 +57,38 @@ class Sweeps:
 
 def follow_sweeps(results: Results) -> Sweeps:
     """Each data set counts once: its draws, and the levels of other factors, are averaged first."""
-    levels = []
-    slopes = []
     log_ratios = _log_ratios(results)
-    for factor in FACTORS:
-        own = []
-        for pair, table in log_ratios.items():
-            by_level = _by_level(table, factor)
-            if not by_level.empty:
-                levels += [_at_level(pair, factor, *each) for each in by_level.items()]
-                own.append(_slope(pair, factor, by_level))
-        if own:
-            corrected = holm([slope.p for slope in own])
-            slopes += [slope._replace(holm_p=p) for slope, p in zip(own, corrected, strict=True)]
+    tables = {
+        (pair, factor): _by_level(table, factor)
+        for factor in FACTORS
+        for pair, table in log_ratios.items()
+    }
+    if strength := results.study.strength:
+        weakest = strength[min(strength)]
+        tables[(weakest.first, weakest.second), STRENGTH] = _by_strength(results)
+    levels = []
+    families = defaultdict(list)
+    for (pair, factor), by_level in tables.items():
+        if not by_level.empty:
+            levels += [_at_level(pair, factor, *each) for each in by_level.items()]
+            is_primary = factor in results.study.primary_factors
+            families["primary" if is_primary else factor].append(_slope(pair, factor, by_level))
+    slopes = [
+        slope._replace(holm_p=p)
+        for family in families.values()
+        for slope, p in zip(family, holm([slope.p for slope in family]), strict=True)
+    ]
     return Sweeps(levels=table_of(levels, AtLevel), slopes=table_of(slopes, Slope))
+
+
+def _by_strength(results: Results) -> pd.DataFrame:
+    """As `_by_level`, on the data sets on which the methods of all levels ran."""
+    by_level = {
+        level: np.log(results.ratios(pair.first, pair.second))
+        for level, pair in sorted(results.study.strength.items())
+    }
+    table = pd.DataFrame(by_level).dropna()
+    return table.groupby([results.units[dataset].name for dataset in table.index]).mean()
 
 
 def _log_ratios(results: Results) -> dict[Pair, pd.DataFrame]:
@@ -124,4 +145,5 @@ def _slope(pair: Pair, factor: str, by_level: pd.DataFrame) -> Slope:
 
     each = np.exp(by_level.apply(least_squares, axis="columns").to_numpy())
     typical = typical_ratio(each)
-    return Slope(*pair, factor, len(each), typical.ratio, *typical.interval, typical_p(each))
+    estimate = (typical.ratio, *typical.interval)
+    return Slope(*pair, factor, len(each), *estimate, typical_p(each), each.tolist())

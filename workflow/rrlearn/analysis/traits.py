@@ -33,6 +33,7 @@ class Subset(StrEnum):
     INDEPENDENT_ROWS = "without the data sets that have groups or mostly repeated rows"
     FEATURES = "without the data sets of pixels, words, signals or games"
     ONE_PER_FAMILY = "with only one of the data sets that share their rows"
+    WITH_EXTRA = "with the extra data sets too"
     FEW_CLASSES = f"below {MANY_CLASSES} classes"
     MANY_CLASSES = f"from {MANY_CLASSES} classes on"
 
@@ -64,6 +65,7 @@ def subsets(traits: dict[DatasetId, Traits]) -> dict[Subset, Datasets]:
         Subset.INDEPENDENT_ROWS: [x for x, own in traits.items() if not own.has_dependent_rows],
         Subset.FEATURES: [x for x, own in traits.items() if own.holds_features],
         Subset.ONE_PER_FAMILY: list(first_of_family.values()),
+        Subset.WITH_EXTRA: list(traits),
         Subset.FEW_CLASSES: [x for x, own in traits.items() if own.classes < MANY_CLASSES],
         Subset.MANY_CLASSES: [x for x, own in traits.items() if own.classes >= MANY_CLASSES],
     }

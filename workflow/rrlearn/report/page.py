@@ -12,7 +12,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rrlearn.analysis.findings import Findings
 from rrlearn.report import drawing, exports, latex
 from rrlearn.report.blocks import Block, Chart, File, Folded, PairPicker, ReportTable
-from rrlearn.report.sections import answer, details, idea, overview, picker, provenance, reading
+from rrlearn.report.sections import (
+    answer,
+    constant,
+    details,
+    idea,
+    overview,
+    picker,
+    provenance,
+    reading,
+)
 from rrlearn.report.sections.research import (
     claims,
     comparisons,
@@ -21,6 +30,7 @@ from rrlearn.report.sections.research import (
     errors,
     gains,
     guide,
+    leaderboard,
     questions,
     sweeps,
 )
@@ -47,6 +57,7 @@ TABLE_SECTIONS: dict[str, Section] = {
 }
 RESEARCH_SECTIONS: dict[str, Section] = {
     "The sweep": sweeps.section,
+    "All methods, ranked": leaderboard.section,
     "The whole experiment": overview.section,
     "The open questions": questions.section,
     "When a round robin is worth it": guide.section,
@@ -59,6 +70,7 @@ RESEARCH_SECTIONS: dict[str, Section] = {
 }
 CLOSING_SECTIONS: dict[str, Section] = {
     "Compare any two methods": picker.section,
+    "Constant binary models": constant.section,
     "Errors by class": details.section,
     "How the data was read": reading.section,
     "How this was made": provenance.section,

@@ -12,7 +12,8 @@ from rrlearn.scoring.record import DatasetRecord, RunRecord
 from rrlearn.stats.intervals import wilson
 from rrlearn.study.names import MethodId
 
-SIZES = ("models", "unconverged", "rules", "conditions")  # of one fold's classifier
+# Of one fold's classifier.
+SIZES = ("models", "constant_models", "unconverged", "rules", "conditions")
 SMALL_CLASS = 0.5  # of the mean class's rows
 
 
@@ -82,7 +83,8 @@ def _measure(run: RunRecord, is_small: np.ndarray) -> dict[str, float]:
         **run.ranks,
         "evaluations_per_row": total("evaluations") / len(run.truth),
         **{name: total(name) / n_folds for name in SIZES},
-        "error_correlation": total("error_covariance") / limit if limit else np.nan,
+        # The limit is 0 if no two models of a class err at all, and so none err together.
+        "error_correlation": total("error_covariance") / limit if limit else 0.0,
     }
 
 

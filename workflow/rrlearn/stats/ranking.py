@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from rrlearn.stats.effects import MIN_DATASETS
 from rrlearn.stats.intervals import ALPHA, DECIMALS
+
+SAMPLES = 2000  # of the bootstrap
 
 
 class Group(NamedTuple):
@@ -38,11 +41,21 @@ class Ranking(NamedTuple):
         return groups
 
 
+def mean_ranks(losses: pd.DataFrame) -> pd.DataFrame:
+    """Each column's mean rank, the lowest first, with its 95 % bootstrap interval over the rows."""
+    ranks = losses.round(DECIMALS).rank(axis="columns")
+    table = pd.DataFrame({"mean": ranks.mean(), "low": np.nan, "high": np.nan})
+    if len(ranks) >= MIN_DATASETS:
+        samples = np.random.default_rng(0).choice(ranks.to_numpy(), (SAMPLES, len(ranks)))
+        table[["low", "high"]] = np.quantile(samples.mean(axis=1), [ALPHA / 2, 1 - ALPHA / 2], 0).T
+    return table.sort_values("mean", kind="stable")
+
+
 def friedman(losses: pd.DataFrame) -> Ranking:
     """Rank three or more columns on each row, the lowest first."""
     losses = losses.round(DECIMALS)
     n_datasets, n_methods = losses.shape
-    ranks = losses.rank(axis=1).mean().sort_values(kind="stable")
+    ranks = mean_ranks(losses)["mean"]
     statistic = 0.0
     p = 1.0
     if (losses.nunique(axis=1) > 1).any():

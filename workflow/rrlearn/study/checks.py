@@ -40,7 +40,10 @@ def check_method_names(request: Request, names: list[str]) -> None:
     stored = [str(method) for baseline in request.baselines for method in baseline.study.recipes]
     known = dict.fromkeys([*names, *stored])
     place = f"in the comparisons of {request.source}:"
-    for side in chain(*request.study.comparisons, *request.study.secondary):
+    study = request.study
+    pairs = [(each.first, each.second) for each in (*study.comparisons, *study.secondary)]
+    pairs += study.strength.pairs.values() if study.strength else ()
+    for side in chain(*pairs):
         method, _, decoder = side.partition("/")
         if side in known:
             continue

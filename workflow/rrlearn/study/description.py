@@ -40,6 +40,14 @@ class Cell(NamedTuple):
     status: Status = Status.DONE
 
 
+class NamedPair(NamedTuple):
+    """Two methods that the study compares."""
+
+    first: MethodId
+    second: MethodId
+    metric: str | None = None  # if the study names one for this pair
+
+
 class Standing(NamedTuple):
     """How a table's method did on the first fold of a race, under its best decoder."""
 
@@ -95,6 +103,7 @@ class StudyDescription:
 
     name: str  # of the report's folder
     title: str | None = None
+    notes: tuple[str, ...] = ()  # its author's, for the report
     metric: str
     seed: int
     repeats: int
@@ -106,8 +115,11 @@ class StudyDescription:
     decoders: dict[str, Part] = field(default_factory=dict)  # the further ones
     learner_labels: dict[str, str] = field(default_factory=dict)
     ensemble_labels: dict[str, str] = field(default_factory=dict)
-    comparisons: tuple[tuple[MethodId, MethodId], ...] = ()
-    secondary: tuple[tuple[MethodId, MethodId], ...] = ()
+    comparisons: tuple[NamedPair, ...] = ()
+    secondary: tuple[NamedPair, ...] = ()
+    strength: dict[float, NamedPair] = field(default_factory=dict)  # by each level
+    strength_unit: str = ""
+    primary_factors: tuple[str, ...] = ()  # whose slopes share one correction
     claim_families: tuple[str, ...] = ()  # those that the report shows, of "F", "R" and "Q"
     recommends: bool = False  # whether it is of one user's table, and so ends in a model
     asked_for: MethodId | None = None  # the candidate that the config wants as that model
@@ -131,8 +143,13 @@ class StudyDescription:
 
     @property
     def named_pairs(self) -> list[tuple[MethodId, MethodId]]:
-        """The primary comparisons, and then the secondary ones."""
-        return [*self.comparisons, *self.secondary]
+        """The primary comparisons and then the secondary ones, as far as its metric judges them."""
+        named = map(self.with_metric, (*self.comparisons, *self.secondary))
+        return [(pair.first, pair.second) for pair in named if pair.metric == self.metric]
+
+    def with_metric(self, pair: NamedPair) -> NamedPair:
+        """The pair with the metric that judges it."""
+        return pair._replace(metric=pair.metric or self.metric)
 
     @property
     def is_research(self) -> bool:

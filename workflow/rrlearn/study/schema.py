@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import yaml
 from pydantic import (
@@ -160,6 +160,21 @@ class Sweep(Strict, frozen=True):
         return self
 
 
+class Strength(Strict, frozen=True):
+    """One comparison at several levels of a learner's strength, such as its boosting rounds."""
+
+    unit: str  # what a level counts, in the plural
+    pairs: dict[Annotated[float, Field(gt=0)], tuple[str, str]] = Field(min_length=2)
+
+
+class Comparison(NamedTuple):
+    """An entry of a study's `comparisons` or `secondary`."""
+
+    first: str
+    second: str
+    metric: MetricName | None = None  # if it is not the study's
+
+
 class Block(Strict, frozen=True):
     """Each of these methods runs on each of these data sets, with the decoders that suit it."""
 
@@ -174,6 +189,7 @@ class Study(Block, frozen=True):
 
     format: int = STUDY_FORMAT
     title: str | None = None
+    notes: tuple[str, ...] = ()
     baselines: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
     methods: tuple[str, ...] = ()
     tables: tuple[StudyTable, ...] = ()
@@ -181,8 +197,10 @@ class Study(Block, frozen=True):
     ensembles: dict[PartName, EnsembleSettings] = {}
     plugins: Plugins = Plugins()
     extra: tuple[Block, ...] = ()
-    comparisons: tuple[tuple[str, str], ...] = ()
-    secondary: tuple[tuple[str, str], ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    secondary: tuple[Comparison, ...] = ()
+    strength: Strength | None = None
+    primary_factors: tuple[Literal["classes", "rows", "noise", "strength"], ...] = ()
     claims: tuple[Literal["F", "R", "Q"], ...] = ()
     probes: tuple[Literal["training_cost", "class_penalty", "parallel_fits"], ...] = ()
     metric: MetricName = "error"
@@ -195,8 +213,8 @@ class Study(Block, frozen=True):
     def _check_methods(self) -> "Study":
         if not self.methods and not self.baselines:
             raise InputError("A study needs 'methods', or 'baselines' whose methods it compares.")
-        for first, second in self.secondary:
-            if (first, second) in self.comparisons:
+        for first, second, metric in self.secondary:
+            if (first, second, metric) in self.comparisons:
                 raise InputError(f"[{first}, {second}] is a primary comparison too. Name it once.")
         return self
 

@@ -11,7 +11,13 @@ from rrlearn.study.baselines import with_baseline
 from rrlearn.study.budget import Budget, Race, Spending
 from rrlearn.study.checks import check_dataset_names, check_method_names
 from rrlearn.study.cost import RunCost
-from rrlearn.study.description import Cell, DatasetDescription, Standings, StudyDescription
+from rrlearn.study.description import (
+    Cell,
+    DatasetDescription,
+    NamedPair,
+    Standings,
+    StudyDescription,
+)
 from rrlearn.study.families import find_families
 from rrlearn.study.methods import check_on, recipe_of
 from rrlearn.study.names import BLEND, PROBABILITY_DECODERS, DatasetId, MethodId
@@ -167,6 +173,7 @@ def _stored_datasets(request: Request) -> tuple[DatasetDescription, ...]:
 
 def _described(request: Request, combinations: list[Combination], main: list[Source]) -> Selection:
     study = request.study
+    by_strength = study.strength.pairs if study.strength else {}
     sources = list(dict.fromkeys(each.source for each in combinations))
     learners = [each.method.learner for each in combinations]
     datasets = tuple(
@@ -176,6 +183,7 @@ def _described(request: Request, combinations: list[Combination], main: list[Sou
     description = StudyDescription(
         name=request.report.name,
         title=study.title,
+        notes=study.notes,
         metric=study.metric,
         seed=study.seed,
         repeats=study.repeats,
@@ -186,8 +194,11 @@ def _described(request: Request, combinations: list[Combination], main: list[Sou
         decoders={name: part for each in combinations for name, part in each.decoders.items()},
         learner_labels={name: learner_label(name, study) for name in [*learners, *study.learners]},
         ensemble_labels={name: ensemble_label(name, study) for name in study.ensembles},
-        comparisons=_pairs(study.comparisons),
-        secondary=_pairs(study.secondary),
+        comparisons=tuple(_pair(*each) for each in study.comparisons),
+        secondary=tuple(_pair(*each) for each in study.secondary),
+        strength={level: _pair(*each) for level, each in by_strength.items()},
+        strength_unit=study.strength.unit if study.strength else "",
+        primary_factors=study.primary_factors,
         claim_families=study.claims,
         recommends=bool(is_one_table) and not request.baselines,
         budget=request.config.budget,
@@ -195,8 +206,8 @@ def _described(request: Request, combinations: list[Combination], main: list[Sou
     return Selection(sources, combinations, description)
 
 
-def _pairs(listed: tuple[tuple[str, str], ...]) -> tuple[tuple[MethodId, MethodId], ...]:
-    return tuple((MethodId.parse(first), MethodId.parse(second)) for first, second in listed)
+def _pair(first: str, second: str, metric: str | None = None) -> NamedPair:
+    return NamedPair(MethodId.parse(first), MethodId.parse(second), metric)
 
 
 def _asked_for(request: Request, recipes: Recipes) -> MethodId | None:

@@ -17,7 +17,14 @@ from rrlearn.report.blocks import PAIR, Block, Caution, Chart, Lead, Points
 from rrlearn.report.drawing import Sheet, colour
 from rrlearn.report.scale import Scale
 from rrlearn.report.sections import data, unscored
-from rrlearn.report.sections.research import claims, comparisons, dispute, questions, sweeps
+from rrlearn.report.sections.research import (
+    claims,
+    comparisons,
+    dispute,
+    leaderboard,
+    questions,
+    sweeps,
+)
 from rrlearn.report.sections.table import recommendation
 from rrlearn.report.words import Words, counted, dataset_label, listed, opening
 from rrlearn.scoring.frames import on_datasets
@@ -45,6 +52,8 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     learners = dispute.headline_rows(findings)
     if study.recommends:
         yield from recommendation.answer(findings, words)
+    elif len(primary_slopes := sweeps.primary(findings)):
+        yield from sweeps.answer(primary_slopes, findings.study, words)
     elif len(learners):
         yield from _on_the_dispute(learners, findings, words)
     elif study.claim_families == (Family.QUESTIONS,) and len(questions.answered(findings)):
@@ -54,6 +63,9 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     else:
         yield Lead(_leader(findings, words))
         yield from _on_first_dataset(findings, words)
+    for _, table, own_words in comparisons.in_other_metrics(findings):
+        for row in table.to_dict("records"):
+            yield " ".join(comparisons.sentences(row, own_words))
     yield from data.families(study)
     yield from sweeps.in_short(findings, words)
     yield from unscored.blocks(findings, words)
@@ -63,6 +75,8 @@ def in_one_sentence(findings: Findings, words: Words) -> str:
     """The answer for a terminal."""
     if findings.study.recommends:
         return recommendation.in_one_sentence(findings, words)
+    if len(slopes := sweeps.primary(findings)):
+        return sweeps.sentence(slopes.iloc[0], findings.study, words)
     learners = dispute.headline_rows(findings)
     if len(learners):
         return (
@@ -113,7 +127,7 @@ def _datasets_compared(learners: pd.DataFrame) -> str:
 
 def _leader(findings: Findings, words: Words) -> str:
     if findings.ranking:
-        return comparisons.best_ranked(findings.ranking, words)
+        return leaderboard.best_ranked(findings.ranking, words)
     results = findings.results
     losses = results.main_table(results.methods, "loss").dropna(how="all")
     if losses.empty:

@@ -34,6 +34,9 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     paragraph = methods_paragraph(findings, words)
     yield paragraph
     yield File("methods.txt", "This paragraph, as text", paragraph + "\n")
+    if study.notes:
+        yield Heading("Notes from the study file")
+        yield from study.notes
     yield from _settings(study, words)
     if len(findings.tuning):
         yield from _chosen_values(in_study_order(findings.tuning, study), words)

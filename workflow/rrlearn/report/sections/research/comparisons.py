@@ -1,36 +1,30 @@
-"""The comparisons that the study names beforehand, and the ranking of all methods."""
+"""The comparisons that the study names beforehand."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from rrlearn.analysis.findings import Findings
 from rrlearn.analysis.traits import Subset
 from rrlearn.data.splitters import Unit
 from rrlearn.report.blocks import (
     DATASET_NAME,
-    METHOD_NAME,
     PAIR,
     RECORD,
     TYPICAL,
     Block,
     Caution,
-    Chart,
     Folded,
     Heading,
     ReportTable,
 )
-from rrlearn.report.drawing import Sheet, colour
 from rrlearn.report.plain import Row
 from rrlearn.report.reservations import reservations, with_reservations
-from rrlearn.report.words import SMALLEST_P, Words, counted, opening, p_value
+from rrlearn.report.words import Words, counted, opening
 from rrlearn.stats.effects import MIN_DATASETS
 from rrlearn.stats.intervals import ALPHA
-from rrlearn.stats.ranking import Ranking
 from rrlearn.stats.verdicts import Outcome
-from rrlearn.study.description import StudyDescription
 
 UNLIKE = (
     "{first:method} against {second:method} does not compare like with like: {unlike}. That alone "
@@ -48,6 +42,7 @@ CHECKS = {
     Subset.INDEPENDENT_ROWS: "Independent rows",
     Subset.FEATURES: "Features only",
     Subset.ONE_PER_FAMILY: "One set a family",
+    Subset.WITH_EXTRA: "With the extra sets",
 }
 
 
@@ -101,10 +96,26 @@ def cautions(table: pd.DataFrame, words: Words) -> Iterator[Caution]:
             yield Caution(opening(words(UNLIKE, row)))
 
 
+def in_other_metrics(findings: Findings) -> Iterator[tuple[str, pd.DataFrame, Words]]:
+    """Each other metric that judges some named pairs, with their table and its words."""
+    if len(findings.in_other_metrics):
+        for metric, table in findings.in_other_metrics.groupby("metric", sort=False):
+            yield metric, table, Words(replace(findings.study, metric=metric))
+
+
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """The named pairs across the data sets, on each and on each repeat; then all methods."""
+    """The named pairs across the data sets, on each and on each repeat."""
     if len(findings.comparisons):
         yield from _across_datasets(findings.comparisons, words)
+    for metric, table, own_words in in_other_metrics(findings):
+        caption = (
+            f"The comparisons that the study named with {own_words.loss} as their metric. Each "
+            "shares the correction of its role with the study's other comparisons."
+        )
+        more = {"Holm p": "{holm_p:p}", "Role": "{primary:role}"}
+        yield from summary(f"comparisons-{metric}", caption, table, own_words, **more)
+        yield from cautions(table, own_words)
+    if len(findings.comparisons):
         yield from _sensitivity(findings)
     by_loss = words.metric.needs_probabilities
     on_each = findings.on_whole(findings.loss_by_dataset if by_loss else findings.by_dataset)
@@ -117,8 +128,6 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         yield Folded(opening(title), [table])
     if len(findings.by_repeat):
         yield from _repeats(findings.by_repeat)
-    if findings.ranking:
-        yield from _ranking(findings.ranking, findings.study, words)
 
 
 def _across_datasets(table: pd.DataFrame, words: Words) -> Iterator[Block]:
@@ -153,14 +162,14 @@ def _sensitivity(findings: Findings) -> Iterator[Block]:
         return
     yield Heading("Do the verdicts hang on the choice of data sets?")
     yield (
-        "Each comparison was judged again on the subsets below, and without each data set in turn. "
-        f"The verdict of {named['sensitivity'].astype(bool).sum()} of the {len(named)} changes in "
-        "at least one of these checks."
+        "Each comparison was judged again on the choices of data sets below, and without each data "
+        f"set in turn. The verdict of {named['sensitivity'].astype(bool).sum()} of the "
+        f"{len(named)} changes in at least one of these checks."
     )
     table = named.add_prefix("all_").merge(
         findings.by_subset, left_on=["all_first", "all_second"], right_on=["first", "second"]
     )
-    table = table[table["subset"].isin(CHECKS) & (table["n_datasets"] < table["all_n_datasets"])]
+    table = table[table["subset"].isin(CHECKS) & (table["n_datasets"] != table["all_n_datasets"])]
     if table.empty:
         return
     caption = (
@@ -236,58 +245,3 @@ def _repeats(table: pd.DataFrame) -> Iterator[Block]:
     caption = "Each comparison's typical ratio on each repeat of the cross-validation alone."
     columns = {"Comparison": PAIR, "": TYPICAL}
     yield ReportTable("repeats", caption, table, columns, across="Repeat {repeat}")
-
-
-def best_ranked(ranking: Ranking, words: Words) -> str:
-    """A sentence on the method with the lowest mean rank."""
-    best = opening(words.method(ranking.ranks.index[0]))
-    leader = f"{best} ranks best of {len(ranking.ranks)} methods"
-    if ranking.p >= ALPHA:
-        return f"{leader}, but the ranks may differ by chance alone."
-    for group in ranking.groups:
-        if group.first == 0:
-            return f"{leader}, though the test cannot tell it from {group.last} of the others."
-    return f"{leader}, ahead of all others."
-
-
-def _ranking(ranking: Ranking, study: StudyDescription, words: Words) -> Iterator[Block]:
-    yield Heading("All methods, ranked")
-    finding = "they differ" if ranking.p < ALPHA else "no difference is shown"
-    p = p_value(ranking.p)
-    if ranking.p >= SMALLEST_P:
-        p = f"= {p}"
-    yield (
-        f"Friedman's test asks whether the methods' ranks differ at all, and {finding} "
-        f"(χ² = {ranking.statistic:.1f}, p {p}, {ranking.n_datasets} data sets). Ranks ignore the "
-        f"size of a gap. {best_ranked(ranking, words)}"
-    )
-    caption = (
-        f"The critical-difference diagram: each method's mean rank by {words.loss}, the best "
-        "first. A bar joins methods that the tests cannot tell apart, which does not make them "
-        f"equal. Nemenyi's critical distance is {ranking.distance:.2f}."
-    )
-    yield Chart("ranks", caption, partial(_critical_difference_diagram, ranking, words))
-    table = ranking.ranks.rename("mean_rank").rename_axis("method").reset_index()
-    columns = {"Method": METHOD_NAME, "Mean rank": "{mean_rank:.2f}"}
-    if study.stored:
-        table["baseline_study"] = [study.stored.get(method) for method in table["method"]]
-        columns["Stored in"] = "{baseline_study}"
-    caption = f"Each method's mean rank by {words.loss}, on {ranking.n_datasets} data sets."
-    yield ReportTable("ranks", caption, table, columns)
-
-
-def _critical_difference_diagram(ranking: Ranking, words: Words, sheet: Sheet) -> Figure:
-    methods = list(ranking.ranks.index)
-    n_methods = len(methods)
-    figure, (panel,) = sheet.labelled_rows([words.method(method) for method in methods])
-    colours = [colour(method) for method in methods]
-    panel.scatter(ranking.ranks, range(n_methods), color=colours, zorder=3)
-    # The bars stand side by side, to the right of the worst possible rank.
-    spacing = n_methods / 45
-    for number, group in enumerate(ranking.groups, 2):
-        x = n_methods + number * spacing
-        panel.plot([x, x], [group.first, group.last], color="black", linewidth=2)
-    right_edge = n_methods + (len(ranking.groups) + 3) * spacing
-    panel.set_xticks(range(1, n_methods + 1, 1 + n_methods // 9))
-    panel.set(xlim=(0.7, right_edge), xlabel="mean rank")
-    return figure

@@ -39,8 +39,15 @@ BY_DATASET = {
 def headline_rows(findings: Findings) -> pd.DataFrame:
     """The learners that a study of the dispute answers for. Empty for any other study."""
     table = findings.by_learner
-    if len(table) < 2 or Family.RIFKIN not in findings.study.claim_families:
+    if len(table) < 2:
         return table[:0]
+    if Family.RIFKIN not in findings.study.claim_families:
+        primary = [(pair.first, pair.second) for pair in findings.study.comparisons]
+        table = table[
+            [pair in primary for pair in zip(table["first"], table["second"], strict=True)]
+        ]
+        if len(table) < max(len(primary), 2):  # the study asks something else, or more
+            return table[:0]
     has_verdict = table["n_datasets"] >= MIN_DATASETS
     return table[has_verdict & ~is_clouded(table["n_constant"], table["n_datasets"])]
 
@@ -109,9 +116,9 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         "Error correlation": "{error_correlation:.2f}",
     }
     caption = (
-        f"The same in figures. Weakness is the learner's {words.loss} under one against all, over "
-        "that of the best learner on each set, in geometric mean. Only the comparisons that the "
-        "study named have Holm's correction; the others are exploratory."
+        f"The same in figures. Weakness is the learner's {words.loss} under both binarizations, "
+        "over that of all these learners, in geometric mean. Only the comparisons that the study "
+        "named have Holm's correction; the others are exploratory."
     )
     yield from with_reservations(ReportTable("ladder", caption, table, columns))
 

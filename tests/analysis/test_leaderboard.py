@@ -1,0 +1,66 @@
+"""The ranking of all methods."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from invented import FOLDS, invent
+from rrlearn.analysis.leaderboard import rank_methods
+from rrlearn.analysis.traits import Traits
+from rrlearn.report.sections import constant
+from rrlearn.report.words import Words
+from rrlearn.stats.ranking import mean_ranks
+from rrlearn.study.names import MethodId
+
+NATIVE, PAIRWISE, REST = (MethodId("c45", name) for name in ("native", "round_robin", "one_vs_all"))
+
+
+def test_a_mean_ranks_interval_is_scipys_bootstrap_over_the_data_sets():
+    losses = pd.DataFrame(np.random.default_rng(0).normal([0, 0.5, 1, -1], size=(40, 4)))
+    ranks = stats.rankdata(losses, axis=1)
+    theirs = stats.bootstrap((ranks,), np.mean, method="percentile", rng=1).confidence_interval
+    ours = mean_ranks(losses)
+    assert list(ours.index) == list(np.argsort(ranks.mean(axis=0)))
+    assert (
+        pytest.approx(np.array(theirs), abs=0.05) == ours.sort_index()[["low", "high"]].to_numpy().T
+    )
+
+
+def test_each_range_of_classes_has_its_own_best_method():
+    few = {NATIVE: 0.1, PAIRWISE: 0.2, REST: 0.3}
+    many = {NATIVE: 0.4, PAIRWISE: 0.2, REST: 0.3}
+    classes = [9] * 7 + [10] * 5 + [20] * 6
+    errors = {
+        (f"t{number}", "cv", method): error
+        for number, count in enumerate(classes)
+        for method, error in (few if count < 10 else many).items()
+    }
+    slow = {REST: [{"fit_cpu_s": 3.9}] * FOLDS}
+    results = invent(errors, records=slow).findings.results
+    traits = dict(zip(results.datasets, (Traits(each, 0, False) for each in classes), strict=True))
+    board = rank_methods(results, traits)
+
+    assert board.places["method"].tolist() == [PAIRWISE, NATIVE, REST]
+    assert board.places["cpu_s"].tolist() == pytest.approx([5.5, 5.5, 20])
+    places = board.places_by_classes.set_index(["classes", "place"])
+    assert places["n_datasets"].groupby("classes").max().to_dict() == {
+        "under 10 classes": 7,
+        "20 classes or more": 6,
+    }
+    assert places.loc[("under 10 classes", 1), "method"] == NATIVE
+    last = places.loc[("20 classes or more", 3)]
+    assert (last["method"], last["typical"]) == (NATIVE, pytest.approx(400.5 / 200.5))
+
+
+def test_the_report_counts_constant_models_where_they_are_more_than_a_few():
+    errors = {(name, "cv", method): 0.2 for name in "ab" for method in (PAIRWISE, REST)}
+    records = {
+        PAIRWISE: [{"models": 100, "constant_models": 81}] * FOLDS,
+        REST: [{"models": 100, "constant_models": 5}] * FOLDS,
+    }
+    findings = invent(errors, records=records).findings
+    words = Words(findings.study)
+    _, table = constant.section(findings, words)
+    (row,) = table.grid(words).rows
+    assert [cell.text for cell in row] == ["C4.5 (round robin)", "2 of 2", "a", "81 %"]

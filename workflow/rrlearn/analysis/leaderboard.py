@@ -1,0 +1,82 @@
+"""All methods ranked, on all main data sets and by their number of classes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rrlearn.analysis.results import Results
+from rrlearn.analysis.traits import Traits
+from rrlearn.scoring.frames import no_table, table_of
+from rrlearn.stats.effects import MIN_DATASETS, typical_ratio
+from rrlearn.stats.ranking import Ranking, friedman, mean_ranks
+from rrlearn.study.names import DatasetId, MethodId
+
+ALL_CLASSES = "any number of classes"
+CLASS_RANGES = {
+    "under 10 classes": (0, 9),
+    "10 to 19 classes": (10, 19),
+    "20 classes or more": (20, np.inf),
+}
+SHORTEST_SECONDS = 1e-3  # so that each time has a logarithm
+
+
+class Place(NamedTuple):
+    """One method among all, on the data sets with some number of classes."""
+
+    classes: str
+    n_datasets: int
+    place: int  # from 1
+    method: MethodId
+    mean_rank: float
+    rank_low: float
+    rank_high: float
+    typical: float  # its loss over that of the method in first place
+    typical_low: float
+    typical_high: float
+    cpu_s: float  # to train and to test on a data set, in geometric mean
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leaderboard:
+    """It is empty unless there are three methods and two data sets."""
+
+    ranking: Ranking | None = None
+    places: pd.DataFrame = no_table()  # a `Place` for each method, the best first
+    places_by_classes: pd.DataFrame = no_table()  # the same in each range with enough data sets
+
+
+def rank_methods(results: Results, traits: dict[DatasetId, Traits]) -> Leaderboard:
+    """Rank the methods that ran on all main data sets."""
+    methods = [method for method in results.methods if method in results.study.recipes]
+    losses = results.main_table(methods, "loss").dropna(axis="columns")
+    n_datasets, n_methods = losses.shape
+    if n_datasets < 2 or n_methods < 3:
+        return Leaderboard()
+    classes = pd.Series([traits[unit].classes for unit in losses.index], losses.index)
+    is_swept = any(dataset.variant for dataset in results.study.main_datasets)
+    by_classes = []
+    for name, bounds in CLASS_RANGES.items():
+        own = losses[classes.between(*bounds)]
+        if MIN_DATASETS <= len(own) < n_datasets and not is_swept:
+            by_classes += _places(name, own, results)
+    return Leaderboard(
+        ranking=friedman(losses),
+        places=table_of(_places(ALL_CLASSES, losses, results), Place),
+        places_by_classes=table_of(by_classes, Place),
+    )
+
+
+def _places(classes: str, losses: pd.DataFrame, results: Results) -> list[Place]:
+    ranks = mean_ranks(losses)
+    best = ranks.index[0]
+    seconds = results.main_table(list(ranks.index), "cpu_s").loc[losses.index]
+    typical_seconds = np.exp(np.log(seconds.clip(lower=SHORTEST_SECONDS)).mean(skipna=False))
+    places = []
+    for place, (method, *rank) in enumerate(ranks.itertuples(), 1):
+        ratios = results.independent(results.ratios(method, best)).loc[losses.index]
+        to_best = typical_ratio(ratios.to_numpy())
+        figures = (*rank, to_best.ratio, *to_best.interval, typical_seconds[method])
+        places.append(Place(classes, len(losses), place, method, *figures))
+    return places

@@ -1,0 +1,41 @@
+"""The binary models that give all rows the same answer, and so have learned nothing."""
+
+from collections.abc import Iterator
+
+from rrlearn.analysis.findings import Findings
+from rrlearn.report.blocks import DATASET_NAME, METHOD_NAME, Block, ReportTable
+from rrlearn.report.words import Words
+
+MORE_THAN_A_FEW = 0.1  # of a method's binary models on one data set
+
+
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """A row for each method that has more than a few on some data set."""
+    measured = findings.on_whole(findings.results.finished).dropna(subset="constant_share")
+    many = measured[measured["constant_share"] > MORE_THAN_A_FEW]
+    if many.empty:
+        return
+    worst = many.sort_values("constant_share", ascending=False, kind="stable").drop_duplicates(
+        "method"
+    )
+    table = worst[["method", "dataset", "protocol", "constant_share"]].assign(
+        n_affected=worst["method"].map(many["method"].value_counts()),
+        n_datasets=worst["method"].map(measured["method"].value_counts()),
+    )
+    yield (
+        "A binary model is constant if it gives all training rows the same score. That happens "
+        "where a class has too few rows for the learner to split them off, and it can make a "
+        "binarization look worse than it is."
+    )
+    caption = (
+        f"The methods of which over {100 * MORE_THAN_A_FEW:.0f} % of the binary models are "
+        "constant on some data set."
+    )
+    columns = {
+        "Method": METHOD_NAME,
+        "On so many data sets": "{n_affected} of {n_datasets}",
+        "Most on": DATASET_NAME,
+        "Constant there": "{constant_pct:.0f} %",
+    }
+    table["constant_pct"] = 100 * table.pop("constant_share")
+    yield ReportTable("constant-models", caption, table, columns)
