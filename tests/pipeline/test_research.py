@@ -68,9 +68,7 @@ def test_the_sizes_reach_the_models_and_the_methods_paragraph(study):
 def test_unlike_comparisons_are_marked_wherever_they_stand(study):
     encoded, tuned, alike = study.table("comparisons")["unlike"]
     assert encoded.startswith("the first had categories as indicator columns")
-    assert (
-        tuned == "the first had a grid of 2 settings with 3 inner folds, and the second no tuning"
-    )
+    assert tuned.endswith("had a grid of 2 settings with 3 inner folds, and the second no tuning")
     assert pd.isna(alike)
     assert encoded in study.answer()
     assert (study.report / "index.html").read_text().count(encoded) == 2

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import log_loss
 
-from helpers import dataset, noisy
+from helpers import dataset, noisy, recipe
 from rrlearn.data.folds import inner_folds
 from rrlearn.evaluation.fit import fit
 from rrlearn.parts import DECODERS
@@ -96,3 +96,18 @@ def test_candidates_are_scored_through_the_decoder(plan, name, metric, decoder):
 
     chosen = fit(tuned, data, seed=1).searched.shared["C"]
     assert chosen == best_through(Part(DECODERS[decoder])) != best_through(None)
+
+
+def test_a_holdout_chooses_on_the_last_of_three_inner_folds():
+    data = dataset(*noisy())
+    values = [1, 3, 9, 27]
+    *_, fold = inner_folds(data, np.arange(len(data.labels)), 3, seed=1)
+    errors = []
+    for value in values:
+        fixed = recipe("knn.native.none", {"n_neighbors": value})
+        classifier = fit(fixed, data.take(fold.train), 1).classifier
+        predicted = classifier.predict(data.table.take(fold.test)).labels
+        errors.append(np.mean(predicted != data.labels[fold.test]))
+    tuned = recipe("knn.native.none", search={"n_neighbors": values}, folds="holdout")
+    chosen = fit(tuned, data, seed=1).searched.shared["n_neighbors"]
+    assert errors[values.index(chosen)] == min(errors) < max(errors)

@@ -127,7 +127,7 @@ def test_strength_is_a_factor_whose_slope_shares_the_correction_of_the_primary_o
         strength={"unit": "rounds", "pairs": levels},
         primary_factors=["classes", "strength"],
     ).steps()
-    errors = workdir.table().query("protocol == 'cv'").pivot(index="dataset", columns="method")
+    errors = workdir.table().query("draw.isna()").pivot(index="dataset", columns="method")
     smoothed = errors["errors"] + 0.5
     weak, strong = (smoothed[first] / smoothed[second] for first, second in levels.values())
     slopes = workdir.table("slopes").set_index("factor")

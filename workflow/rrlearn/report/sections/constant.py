@@ -15,9 +15,8 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     many = measured[measured["constant_share"] > MORE_THAN_A_FEW]
     if many.empty:
         return
-    worst = many.sort_values("constant_share", ascending=False, kind="stable").drop_duplicates(
-        "method"
-    )
+    by_share = many.sort_values("constant_share", ascending=False, kind="stable")
+    worst = by_share.drop_duplicates("method")
     table = worst[["method", "dataset", "protocol", "constant_share"]].assign(
         n_affected=worst["method"].map(many["method"].value_counts()),
         n_datasets=worst["method"].map(measured["method"].value_counts()),
