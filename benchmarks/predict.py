@@ -45,7 +45,7 @@ def write_model(path: Path, table: Path) -> None:
     classifier = method.fit(Task.of(method.learner.prepare(data), data, seed=0))
     classifier.predict(data.table)  # so that no measurement compiles
     reading = Reading(**data.notes["reading"])
-    save_model(path, Model(METHOD, {}, data.table.columns, data.classes, reading, classifier), [])
+    save_model(path, Model(METHOD, {}, data.table.columns, data.classes, reading, classifier))
 
 
 def main() -> None:

@@ -30,6 +30,7 @@ from rrlearn.study.description import (
     UserTable,
 )
 from rrlearn.study.names import DatasetId, MethodId
+from rrlearn.tables.notes import Dependence
 from rrlearn.tables.split.cases import split_by
 
 FOLDS = 5
@@ -45,6 +46,8 @@ def invented_table(weight=None, **changes):
         "doubts": [],
         "cases": [split_by(None, None).case],
         "telling": None,
+        "options": {"target": "y"},
+        "dependence": Dependence(),
         "reading": {},
         "left_out": {},
         "made": {},

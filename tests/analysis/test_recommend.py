@@ -5,10 +5,9 @@ from scipy.stats import binomtest
 from helpers import recipe
 from invented import FOLDS, invent
 from rrlearn import load_model
-from rrlearn.models.file import save_model
+from rrlearn.models.fitting import fit_model
 from rrlearn.parts import DECODERS
 from rrlearn.recommend.recommend import Recommendation
-from rrlearn.recommend.refit import fit_model
 from rrlearn.scoring.frames import rows_of
 from rrlearn.study.names import DatasetId, MethodId
 from rrlearn.study.recipe import Part
@@ -101,8 +100,10 @@ def test_the_model_is_fitted_with_the_recommended_decoder(tmp_path):
         recipes={method.as_trained: recipe(str(method))},
         decoders={method.decoder: Part(DECODERS[method.decoder])},
     )
-    fitted = fit_model([analysis.data], [], analysis.advice, analysis.study)
-    save_model(tmp_path / "model.rrl", *fitted)
+    (predicted,) = analysis.predicted.values()
+    fit_model([analysis.data], predicted, analysis.advice, analysis.study).save(
+        tmp_path / "model.rrl"
+    )
     (tmp_path / "new.csv").write_text("x0\n0\n1\n2\n")
     model = load_model(tmp_path / "model.rrl")
     assert model.method == "logistic.round_robin.none/wu_lin_weng"

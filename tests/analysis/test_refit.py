@@ -8,7 +8,7 @@ from invented import describe
 from rrlearn.ensembles.blend import Mixture
 from rrlearn.multiclass.temperature import Scaling
 from rrlearn.recommend.blending import Formula
-from rrlearn.recommend.refit import choices_in, refit, typical
+from rrlearn.recommend.members import choices_in, fit_members, members_of, typical
 from rrlearn.study.description import Origin
 from rrlearn.study.names import MethodId
 from rrlearn.tuning.shared import Tuner
@@ -34,7 +34,9 @@ def test_the_model_takes_what_the_folds_chose_and_tunes_no_more(monkeypatch):
     monkeypatch.setattr(Tuner, "tune", lambda *_: pytest.fail("It tuned again."))
     study = describe(recipes={KNN: method})
     median = sorted(chosen, key=lambda each: each["n_neighbors"])[2]
-    assert refit(ALONE, data, study, choices_in(predicted)).parameters == {str(KNN): median}
+    members = members_of(ALONE, study, choices_in(predicted))
+    (classifier,) = fit_members(members, data, seed=1)
+    assert members[0].chosen == median == {"n_neighbors": classifier.parts()[0].n_neighbors}
     assert choices_in(predicted, fold=3) == {KNN: [chosen[3]]}
 
 
@@ -42,6 +44,6 @@ def test_a_member_that_cannot_afford_all_rows_still_has_each_class():
     X, y = noisy()
     data = dataset(X, np.where(np.arange(len(y)) == 7, 4, y))
     study = describe(recipes={KNN: recipe(str(KNN))}, final_rows={KNN: 50})
-    (member,) = refit(ALONE, data, study, choices_in([])).blend.members
+    (member,) = fit_members(members_of(ALONE, study, choices_in([])), data, seed=1)
     assert 50 <= len(member.parts()[0].points) <= 51
     assert sorted(member.classes) == [0, 1, 2, 3, 4]

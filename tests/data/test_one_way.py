@@ -33,7 +33,7 @@ def train(path, **options):
     classifier = Method(learner, NATIVE).fit(Task.of(learner.prepare(data), data, seed=0))
     reading = Reading(**data.notes["reading"])
     model = Model("tree", {}, data.table.columns, data.classes, reading, classifier)
-    save_model(path.with_name("model.rrl"), model, [])
+    save_model(path.with_name("model.rrl"), model)
     return load_model(path.with_name("model.rrl"))
 
 

@@ -12,6 +12,7 @@ from rrlearn import C45Classifier, RoundRobinClassifier, SVMClassifier, load_mod
 from rrlearn.evaluation.fit import fit, with_decoder
 from rrlearn.models.file import save_model
 from rrlearn.models.model import Model
+from rrlearn.models.plugins import Plugins
 from rrlearn.parts import DECODERS, ENSEMBLES, LEARNERS
 from rrlearn.study.plugins import ADAPTERS
 from rrlearn.study.recipe import Part
@@ -87,7 +88,7 @@ def test_each_new_part_fits_and_saves(learner, ensemble, mixed, tmp_path):
             assert (expected.labels == mixed.labels).mean() > 0.4, name
         plugins = [part.reference for part in method.parts if part.is_plugin]
         model = Model(name, {}, mixed.table.columns, mixed.classes, Reading(), classifier)
-        save_model(tmp_path / "model.rrl", model, plugins)
+        save_model(tmp_path / "model.rrl", replace(model, _plugins=Plugins.of(plugins)))
         loaded = load_model(tmp_path / "model.rrl", trust=bool(plugins))
         assert loaded.predict_proba(FRAME) == pytest.approx(expected.probabilities), name
 

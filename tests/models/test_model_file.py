@@ -18,6 +18,7 @@ from rrlearn import load_model
 from rrlearn.evaluation.fit import fit, with_decoder
 from rrlearn.models.file import save_model
 from rrlearn.models.model import Model
+from rrlearn.models.plugins import Plugins
 from rrlearn.parts import BINARIZATIONS, DECODERS, LEARNERS
 from rrlearn.study.recipe import Part
 from rrlearn.study.schema import read_study
@@ -42,7 +43,7 @@ def data(tmp_path):
 
 def saved(classifier, data, folder, plugins=()):
     model = Model("name", {}, data.table.columns, data.classes, Reading(), classifier)
-    save_model(folder / "model.rrl", model, list(plugins))
+    save_model(folder / "model.rrl", replace(model, _plugins=Plugins.of(list(plugins))))
     return folder / "model.rrl"
 
 

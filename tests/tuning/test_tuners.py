@@ -96,7 +96,7 @@ def test_each_binary_model_gets_its_own_setting(tmp_path):
     assert (expected.labels == new.labels).mean() > 0.9
 
     model = Model("name", {}, data.table.columns, data.classes, Reading(), classifier)
-    save_model(tmp_path / "model.rrl", model, [])
+    save_model(tmp_path / "model.rrl", model)
     loaded = load_model(tmp_path / "model.rrl")._classifier
     assert (loaded.predict(new.table).probabilities == expected.probabilities).all()
 

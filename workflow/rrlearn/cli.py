@@ -5,13 +5,15 @@ import json
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from pydantic.fields import FieldInfo
+from pydantic_core import to_json
 
-from rrlearn import __version__
+import rrlearn
 from rrlearn.parts import METRICS
 from rrlearn.study.request import bundled_studies
 from rrlearn.study.schema import Config
@@ -23,6 +25,7 @@ from rrlearn.support.validation import checked
 from rrlearn.tables.options import FileOptions, TableOptions
 
 TABLE_FLAGS = {key: field for key, field in TableOptions.model_fields.items() if key != "file"}
+ROLE_FLAGS = {key: TABLE_FLAGS[key] for key in ("target", "group", "time", "weight")}
 PROFILES = WORKFLOW / "profiles"
 RUN_FLAGS = Config.model_fields | TABLE_FLAGS
 
@@ -75,31 +78,56 @@ def run(arguments: argparse.Namespace) -> None:
 
 def inspect(arguments: argparse.Namespace) -> None:
     """Show how a table is read."""
-    from rrlearn.tables.describe import describe
+    from rrlearn.tables.describe import describe as as_text
     from rrlearn.tables.read import read_dataset
 
     if arguments.target is None:
         raise InputError("Name the column with the classes: --target COLUMN.")
     options = checked(TableOptions, _given(arguments, TableOptions.model_fields), "The options")
     notes = read_dataset(options).notes
-    print(json.dumps(notes, indent=1) if arguments.json else describe(notes))
+    print(json.dumps(notes, indent=1) if arguments.json else as_text(notes))
 
 
 def predict(arguments: argparse.Namespace) -> None:
     """Label a table's rows with a saved model, as CSV on standard output."""
-    from rrlearn.models.file import load_model
     from rrlearn.models.output import OutputOptions, prediction_frames
 
-    options = _given(arguments, FileOptions.model_fields)
-    checked(FileOptions, options, "The options")
-    flags = _given(arguments, ("with", "confidence", "top", "proba", "raw"))
+    options = _file_options(arguments)
+    flags = _given(arguments, ("with", "confidence", "top", "proba", "raw", "costs", "set"))
     wanted = checked(OutputOptions, flags, "The options")
-    model = load_model(arguments.model, arguments.trust)
+    model = rrlearn.load_model(arguments.model, arguments.trust)
     frames = prediction_frames(model, Path(arguments.file), options, wanted)
-    with warnings.catch_warnings(action="always", category=UserWarning):
-        warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
+    with _plain_warnings():
         for number, frame in enumerate(frames):
             frame.to_csv(sys.stdout.buffer, index=False, header=number == 0)
+
+
+def evaluate(arguments: argparse.Namespace) -> None:
+    """Score a saved model on labelled rows. It changes nothing."""
+    model = rrlearn.load_model(arguments.model, arguments.trust)
+    options = _file_options(arguments) | _given(arguments, ["target"])
+    with _plain_warnings():
+        found = model.evaluate(arguments.file, **options)
+    print(to_json(found, indent=1, inf_nan_mode="null").decode() if arguments.json else found)
+
+
+def refit(arguments: argparse.Namespace) -> None:
+    """Fit a saved model's methods, with the same settings, on other rows."""
+    from rrlearn.models.refit import refit as refit_model
+
+    if arguments.out.is_dir():
+        raise InputError(f"{arguments.out} is a folder. Give --out the new model's file name.")
+    model = rrlearn.load_model(arguments.model, arguments.trust)
+    options = _file_options(arguments) | _given(arguments, ROLE_FLAGS)
+    with _plain_warnings():
+        refit_model(model, Path(arguments.file), options).save(arguments.out)
+    print(f"The new model is {arguments.out.resolve()}")
+    print("Its error has not been measured. To do so on further rows, run rrlearn evaluate.")
+
+
+def describe(arguments: argparse.Namespace) -> None:
+    """Say what a saved model predicts and how it was made, with any rules or trees."""
+    print(rrlearn.load_model(arguments.model, arguments.trust).describe())
 
 
 def report(arguments: argparse.Namespace) -> None:
@@ -134,7 +162,7 @@ def _parser() -> argparse.ArgumentParser:
     main_parser = argparse.ArgumentParser(
         "rrlearn", description="Find how best to split many classes."
     )
-    main_parser.add_argument("--version", action="version", version=__version__)
+    main_parser.add_argument("--version", action="version", version=rrlearn.__version__)
     commands = main_parser.add_subparsers(required=True, metavar="COMMAND")
     file_help = TableOptions.model_fields["file"].description
 
@@ -160,9 +188,18 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--json", action="store_true", help="as JSON")
     _add_flags(parser, TABLE_FLAGS)
 
-    parser = add_command(predict)
-    parser.add_argument("model", help="a model.rrl")
-    parser.add_argument("file", help=file_help)
+    def add_model_command(command: Callable, reads_rows: bool = True) -> argparse.ArgumentParser:
+        parser = add_command(command)
+        parser.add_argument("model", help="a model.rrl")
+        parser.add_argument(
+            "--trust", action="store_true", help="allow a model that holds a plug-in, and runs code"
+        )
+        if reads_rows:
+            parser.add_argument("file", help=file_help)
+            _add_flags(parser, FileOptions.model_fields)
+        return parser
+
+    parser = add_model_command(predict)
     parser.add_argument("--with", metavar="COLUMNS", help="copy these columns, such as an id")
     parser.add_argument(
         "--confidence", action="store_true", help="add the probability of the predicted class"
@@ -177,9 +214,21 @@ def _parser() -> argparse.ArgumentParser:
         "--raw", action="store_true", help="put no apostrophe before text such as =1+1"
     )
     parser.add_argument(
-        "--trust", action="store_true", help="allow a model that holds a plug-in, and so runs code"
+        "--costs", metavar="FILE", help="predict the class of least expected cost, by this table"
     )
-    _add_flags(parser, FileOptions.model_fields)
+    parser.add_argument(
+        "--set", metavar="P", help="add the classes that hold the true one with probability P"
+    )
+
+    parser = add_model_command(evaluate)
+    parser.add_argument("--target", help="the column with the classes, if it has another name")
+    parser.add_argument("--json", action="store_true", help="as JSON")
+
+    parser = add_model_command(refit)
+    parser.add_argument("--out", type=Path, required=True, help="the new model's file")
+    _add_flags(parser, ROLE_FLAGS)
+
+    add_model_command(describe, reads_rows=False)
 
     parser = add_command(report)
     parser.add_argument("results", help="a bundled study's name, or a report's folder")
@@ -209,6 +258,19 @@ def _flag(key: str) -> str:
 def _given(arguments: argparse.Namespace, keys: Iterable[str]) -> dict[str, Any]:
     values = {key: getattr(arguments, key) for key in keys}
     return {key: value for key, value in values.items() if value is not None}
+
+
+def _file_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    options = _given(arguments, FileOptions.model_fields)
+    checked(FileOptions, options, "The options")
+    return options
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    with warnings.catch_warnings(action="always", category=UserWarning):
+        warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
+        yield
 
 
 def _with_absolute_paths(config: dict[str, Any]) -> dict[str, Any]:

@@ -41,6 +41,13 @@ class Column:
         """Each category's index."""
         return {category: code for code, category in enumerate(self.categories or ())}
 
+    def compared(self, operator: str, threshold: float) -> str:
+        """A test of a numeric column, such as "x <= 2", with a date as a date."""
+        if self.date and self.date.part == "time":
+            day = np.ceil(threshold) if operator == ">=" else np.floor(threshold)
+            return f"{self.source} {operator} {np.datetime64(int(day), 'D')}"
+        return f"{self.name} {operator} {threshold:.10g}"
+
     def without_texts(self) -> "Column":
         """As a saved model holds it, which must not give the training rows' texts away."""
         return replace(self, categories=()) if self.is_text else self

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from rrlearn.data.table import Table
+from rrlearn.data.table import Column, Table
 from rrlearn.ensembles.method import Ensemble, Method
 from rrlearn.learners.base import Models, Problems, Trainer, offsets
 from rrlearn.support.errors import InputError, require
@@ -204,6 +204,13 @@ class BoostedModels(Models):
             n_earlier += len(part.models)
         models = self.models.join([part.models for part in others])
         return type(self)(models, np.vstack(members), self.n_classes)
+
+    def describe(self, model: int, columns: Sequence[Column], classes: Sequence[str]) -> list[str]:
+        lines = []
+        for number, member in enumerate(self.members[model][self.members[model] != NO_MODEL], 1):
+            if own := self.models.describe(member, columns, classes):
+                lines += [f"round {number}:", *(f"  {line}" for line in own)]
+        return lines
 
     def unconverged(self) -> int:
         return self.models.unconverged()

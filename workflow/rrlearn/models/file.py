@@ -16,6 +16,7 @@ from rrlearn.data.table import Column
 from rrlearn.learners.libraries.xgboost import XGBoostModel
 from rrlearn.models import format_1, format_2, plugins
 from rrlearn.models.arrays import check_size
+from rrlearn.models.card import Card
 from rrlearn.models.checks import check_model, find
 from rrlearn.models.model import Interface, Model, Predictor
 from rrlearn.models.registry import UnknownTypeError
@@ -25,15 +26,13 @@ from rrlearn.tables.reading import Reading
 
 FORMAT = 4
 MANIFEST = "manifest.json"
+CARD = "card.json"
 XGBOOST = ("xgboost", "xgboost-cpu")
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "skops", *XGBOOST)  # whose versions it lists
 
 
-def save_model(path: Path, model: Model, plugin_references: list[str]) -> None:
-    """Write a model.rrl.
-
-    The source of those of its plug-ins that lie in files goes into the archive.
-    """
+def save_model(path: Path, model: Model) -> None:
+    """Write a model.rrl."""
     manifest = {
         "format": FORMAT,
         "versions": _versions(),
@@ -43,12 +42,14 @@ def save_model(path: Path, model: Model, plugin_references: list[str]) -> None:
         "classes": model._classes,
         "reading": model._reading.model_dump(mode="json"),
         "interface": model._interface and model._interface.as_stored(),
-        "plugins": [Path(reference).name for reference in plugin_references],
-        "sources": plugins.read_sources(plugin_references),
+        "plugins": model._plugins.names,
+        "sources": model._plugins.sources,
     }
     # The fastest level, since a model's arrays can be large.
     with atomic(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         format_2.write_classifier(archive, model._classifier)
+        if model._card:
+            archive.writestr(CARD, model._card.model_dump_json())
         manifest["sha256"] = _checksum(archive, manifest)
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
 
@@ -157,6 +158,8 @@ def _read_model(archive: ZipFile, trust: bool) -> Model:
         _reading(manifest),
         classifier,
         interface and Interface.from_stored(interface),
+        Card.model_validate_json(archive.read(CARD)) if CARD in archive.namelist() else None,
+        plugins.Plugins(manifest["plugins"], manifest["sources"]),
     )
 
 

@@ -2,24 +2,32 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from rrlearn.data.table import Column
+from rrlearn.data.table import Column, Table
 from rrlearn.ensembles.blend import Blend
 from rrlearn.ensembles.two_blends import TwoBlends
+from rrlearn.metrics.display import load_metric
+from rrlearn.models.card import Card
+from rrlearn.models.costs import read_costs
+from rrlearn.models.plugins import Plugins
+from rrlearn.models.sets import threshold
 from rrlearn.multiclass.base import Classifier
 from rrlearn.support.errors import InputError
 from rrlearn.tables.frames import as_frame
 from rrlearn.tables.new_rows import NewRows, read_features
 from rrlearn.tables.options import FileOptions
 from rrlearn.tables.reading import Reading
+
+if TYPE_CHECKING:
+    from rrlearn.models.evaluation import Evaluation
 
 Predictor: TypeAlias = Classifier | Blend | TwoBlends
 
@@ -81,19 +89,24 @@ class Model:
     _reading: Reading
     _classifier: Predictor
     _interface: Interface | None = None
+    _card: Card | None = None
+    _plugins: Plugins = field(default_factory=Plugins)
 
     @property
     def classes_(self) -> np.ndarray:
         """The labels, in the order of the columns of `predict_proba`."""
         return self._interface.classes if self._interface else np.array(self._classes, object)
 
-    def predict(self, rows: Any, **options: Any) -> np.ndarray:
+    def predict(self, rows: Any, costs: Any = None, **options: Any) -> np.ndarray:
         """Label each row.
 
         Parameters
         ----------
         rows : DataFrame, array-like, str or path-like
             The rows, or the path of a table. Only a model from `compare` takes a matrix.
+        costs : DataFrame, array-like, str or path-like, optional
+            What each prediction costs, with a row for each true class and a column for each
+            predicted one. Each row then gets the class of least expected cost.
         **options
             How to read the table, such as `separator`, `sheet` or `allow_shift`.
 
@@ -102,7 +115,12 @@ class Model:
         ndarray of shape (rows,)
             One of `classes_` for each row.
         """
-        labels = self._classifier.label(self._read(rows, options).table)
+        table = self._read(rows, options).table
+        if costs is None:
+            labels = self._classifier.label(table)
+        else:
+            probabilities = self._classifier.predict(table).probabilities
+            labels = (probabilities @ self._costs(costs)).argmin(axis=1)
         return self.classes_[np.argsort(self._places)[labels]]
 
     def predict_proba(self, rows: Any, **options: Any) -> np.ndarray:
@@ -123,13 +141,75 @@ class Model:
         prediction = self._classifier.predict(self._read(rows, options).table)
         return prediction.probabilities[:, self._places]
 
+    def predict_set(self, rows: Any, coverage: float = 0.9, **options: Any) -> list[list[Any]]:
+        """Give each row the classes that hold its true one with the probability `coverage`.
+
+        That holds on average over new rows. The likeliest class comes first, and a set is empty
+        if no class is likely enough. `rows` and the options are as for `predict`.
+        """
+        table = self._read(rows, options).table
+        sets = self._sets(table, self._classifier.predict(table).probabilities, coverage)
+        classes = self.classes_[np.argsort(self._places)]
+        return [list(classes[labels]) for labels in sets]
+
+    def evaluate(self, rows: Any, y: Any = None, **options: Any) -> "Evaluation":
+        """Score the model on labelled rows, as `rrlearn evaluate` does. It changes nothing.
+
+        The classes are in `y`, or else in the rows' target column.
+        """
+        from rrlearn.models.evaluation import evaluate  # late, like the next, to predict sooner
+        from rrlearn.models.frames import with_labels
+
+        source = self._source(rows)
+        if y is not None:
+            source, options["target"] = with_labels(source, y)
+        return evaluate(self, source, options)
+
+    def refit(
+        self,
+        rows: Any,
+        y: Any = None,
+        *,
+        groups: Any = None,
+        time: Any = None,
+        sample_weight: Any = None,
+        **options: Any,
+    ) -> "Model":
+        """Give a new model with the same methods, settings and shares, fitted on these rows.
+
+        The classes are in `y`, or else in the rows' target column. `groups`, `time` and
+        `sample_weight` are as for `compare`, and replace the columns that had those roles.
+        """
+        from rrlearn.models.frames import RowValues
+        from rrlearn.models.refit import refit, refit_on_frame
+
+        source = self._source(rows)
+        given = RowValues(groups, time, sample_weight)
+        if isinstance(source, pd.DataFrame):
+            return refit_on_frame(self, source, y, given, options)
+        if any(each is not None for each in (y, *given)):
+            raise InputError("A file holds all of its values itself. Give a data frame instead.")
+        return refit(self, source, options)
+
+    def describe(self) -> str:
+        """Say what the model predicts, from what, and how it was made, with any rules or trees."""
+        from rrlearn.models.description import describe
+
+        return describe(self)
+
+    def save(self, path: str | PathLike) -> None:
+        """Write a model.rrl, for the commands of `rrlearn` and for `load_model`."""
+        from rrlearn.models.file import save_model
+
+        save_model(Path(path), self)
+
     def score(self, rows: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the rows whose label in `y` is predicted."""
         return float(np.average(self.predict(rows) == np.ravel(y), weights=sample_weight))
 
     def fit(self, *_: Any) -> NoReturn:
         """Refuse. scikit-learn takes only what has this method for an estimator."""
-        raise InputError("A loaded model is fitted already. To fit another, call `compare`.")
+        raise InputError("A loaded model is fitted already. To fit another, call `refit`.")
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
@@ -149,6 +229,34 @@ class Model:
         """The classifier's number for each of `classes_`."""
         spellings = self._interface.spellings if self._interface else self._classes
         return list(map(self._classes.index, spellings))
+
+    def _costs(self, source: Any) -> np.ndarray:
+        """The matrix that turns the classifier's probabilities into expected costs."""
+        order = np.argsort(self._places)
+        costs = read_costs(source, [self._classes[place] for place in self._places])
+        costs = costs[np.ix_(order, order)]
+        if self._card and load_metric(self._card.metric).balanced:
+            # Its probabilities are for equally common classes, but costs arise from real rows.
+            return costs * np.array(self._card.class_sizes)[:, None]
+        return costs
+
+    def _sets(self, table: Table, probabilities: np.ndarray, coverage: float) -> list[np.ndarray]:
+        """For each row, the classifier's numbers of the classes in its set."""
+        if self._card is None:
+            raise InputError(
+                "An earlier rrlearn saved this model without the scores that a set needs. Run "
+                "rrlearn refit on it first, or its method `refit` in Python."
+            )
+        if not 0 < coverage < 1:
+            raise InputError(
+                f"A set's coverage lies between 0 and 1, as 0.9 does, but is {coverage}."
+            )
+        thresholds = np.array([threshold(blend.scores, coverage) for blend in self._card.blends])
+        if isinstance(self._classifier, TwoBlends):
+            thresholds = thresholds[self._classifier.known.includes(table).astype(int)]
+        sizes = (probabilities >= thresholds[:, None]).sum(axis=1)
+        ranked = np.argsort(-probabilities, axis=1, stable=True)
+        return [own[:size] for own, size in zip(ranked, sizes, strict=True)]
 
     def _source(self, rows: Any) -> Path | pd.DataFrame:
         if isinstance(rows, str | PathLike):

@@ -24,6 +24,8 @@ class OutputOptions(BaseModel, frozen=True):
     top: int = Field(0, ge=0)
     proba: bool = False
     raw: bool = False
+    costs: Path | None = None
+    coverage: float | None = Field(None, alias="set")
 
     def spelled(self, text: str) -> object:
         """A user's text, as it is written out."""
@@ -32,13 +34,14 @@ class OutputOptions(BaseModel, frozen=True):
     @property
     def needs_probabilities(self) -> bool:
         """Whether the labels alone are not enough."""
-        return self.confidence or self.top > 0 or self.proba
+        return any([self.confidence, self.top, self.proba, self.costs, self.coverage is not None])
 
 
 def prediction_frames(
     model: Model, file: Path, file_options: dict[str, Any], wanted: OutputOptions
 ) -> Iterator[pd.DataFrame]:
     """The output in parts, whose size does not grow with the table."""
+    costs = model._costs(wanted.costs) if wanted.costs else None
     table, _, copied = model._read(file, file_options, wanted.copied)
     copied_cells = {name: texts.map(wanted.spelled).array for name, texts in copied.items()}
     step = len(table)
@@ -46,7 +49,7 @@ def prediction_frames(
         step = max(MAX_SCORES // len(model.classes_), 1)
     for begin in range(0, len(table), step):
         rows = slice(begin, begin + step)
-        own = _predicted(model, table.take(rows), wanted)
+        own = _predicted(model, table.take(rows), wanted, costs)
         if taken := [name for name in copied if name in own]:
             raise InputError(
                 f"{file}: the output has a column '{taken[0]}' of its own. Rename the one in this "
@@ -56,14 +59,22 @@ def prediction_frames(
         yield pd.concat([pd.DataFrame(before, own.index), own], axis="columns")
 
 
-def _predicted(model: Model, table: Table, wanted: OutputOptions) -> pd.DataFrame:
+def _predicted(
+    model: Model, table: Table, wanted: OutputOptions, costs: np.ndarray | None
+) -> pd.DataFrame:
     classes = np.array(list(map(wanted.spelled, model._classes)), object)
     if not wanted.needs_probabilities:
         return pd.DataFrame({"prediction": classes[model._classifier.label(table)]})
     labels, probabilities, _ = model._classifier.predict(table)
-    columns = {"prediction": classes[labels]}
+    if costs is not None:
+        labels = (probabilities @ costs).argmin(axis=1)
+    columns: dict[str, Any] = {"prediction": classes[labels]}
     if wanted.confidence:
-        columns["confidence"] = probabilities.max(axis=1)
+        columns["confidence"] = probabilities[np.arange(len(labels)), labels]
+    if wanted.coverage is not None:
+        names = np.array(model._classes, object)
+        sets = model._sets(table, probabilities, wanted.coverage)
+        columns["set"] = [wanted.spelled("|".join(names[own])) for own in sets]
     if wanted.top:
         ranked = np.argsort(-probabilities, axis=1, stable=True)[:, : wanted.top]
         for place, own in enumerate(ranked.T, 1):

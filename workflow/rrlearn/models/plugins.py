@@ -2,12 +2,12 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.util import decode_source
 from io import BytesIO
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from rrlearn.support.references import module_of
@@ -28,6 +28,18 @@ class UntrustedError(Exception):
 
     def __init__(self, names: Iterable[str]) -> None:
         super().__init__(", ".join(names))
+
+
+class Plugins(NamedTuple):
+    """Those that a model holds."""
+
+    names: Sequence[str] = ()
+    sources: Mapping[str, str] = {}  # as from `read_sources`
+
+    @classmethod
+    def of(cls, references: list[str]) -> "Plugins":
+        """The source of those that lie in files goes with the model."""
+        return cls([Path(reference).name for reference in references], read_sources(references))
 
 
 def read_sources(references: Iterable[str]) -> dict[str, str]:

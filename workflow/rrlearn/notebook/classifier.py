@@ -13,8 +13,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from rrlearn.models.file import save_model
-from rrlearn.notebook.frames import RowValues, store
+from rrlearn.models.evaluation import Evaluation
+from rrlearn.models.frames import RowValues, store
+from rrlearn.models.model import Model
 from rrlearn.notebook.run import TableRun, run_table
 from rrlearn.study.request import read_request
 from rrlearn.study.selection import select
@@ -71,10 +72,30 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self._model.predict_proba(X, **options)
 
+    def predict_set(self, X: Any, coverage: float = 0.9, **options: Any) -> list[list[Any]]:
+        """For each row, the classes that hold its true one with the probability `coverage`."""
+        check_is_fitted(self)
+        return self._model.predict_set(X, coverage, **options)
+
+    def evaluate(self, X: Any, y: Any, **options: Any) -> Evaluation:
+        """Score the model on labelled rows, beside what was promised."""
+        check_is_fitted(self)
+        return self._model.evaluate(X, y, **options)
+
+    def refit(self, X: Any, y: Any, **options: Any) -> Model:
+        """A new model with the same methods, settings and shares, fitted on these rows."""
+        check_is_fitted(self)
+        return self._model.refit(X, y, **options)
+
+    def describe(self) -> str:
+        """What the model predicts, from what, and how it was made, with any rules or trees."""
+        check_is_fitted(self)
+        return self._model.describe()
+
     def save(self, path: str | PathLike) -> None:
         """Write a model.rrl, for `rrlearn predict` and `load_model`."""
         check_is_fitted(self)
-        save_model(Path(path), self._model, plugin_references=[])
+        self._model.save(path)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

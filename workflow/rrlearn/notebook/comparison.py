@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from rrlearn.analysis.findings import Findings
+from rrlearn.models.frames import RowValues
 from rrlearn.notebook.classifier import ChosenClassifier
-from rrlearn.notebook.frames import RowValues
 from rrlearn.notebook.run import TableRun
 from rrlearn.report.folder import replace_report, with_record
 from rrlearn.report.page import PAGE, render

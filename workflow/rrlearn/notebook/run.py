@@ -16,11 +16,11 @@ from rrlearn.evaluation.decode import decode, decoder_groups
 from rrlearn.evaluation.evaluate import evaluate
 from rrlearn.evaluation.keys import covered_libraries
 from rrlearn.evaluation.provenance import commit, environment
+from rrlearn.models.fitting import fit_model
 from rrlearn.models.model import Model
 from rrlearn.recommend.importance import measure_importance
 from rrlearn.recommend.race import run_races
 from rrlearn.recommend.recommend import recommend
-from rrlearn.recommend.refit import fit_model
 from rrlearn.scoring.recording import record_of
 from rrlearn.scoring.runs import Predicted, Runs
 from rrlearn.study.names import MethodId
@@ -85,7 +85,7 @@ def run_table(cases: list[Dataset], selection: Selection, n_jobs: int | None) ->
         runs = Runs.of(cases[0], [each for each in predicted if each[0].is_headline])
         record = record_of(runs, study.datasets[0], study.folds)
         advice = recommend(cases, predicted, study)
-        model, _ = fit_model(cases, predicted, advice, study)
+        model = fit_model(cases, predicted, advice, study)
     last_fold = next(iter(folds.values()))[-1]
     findings = analyze(StoredResults(study, [record], advice=advice))
     return TableRun(findings, model, cases[0], last_fold, predicted)

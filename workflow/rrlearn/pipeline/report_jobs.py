@@ -71,7 +71,9 @@ def plan_recommendation(source: Source, predicting: Predicting, study: StudyDesc
         plain(study.final_rows),
         bool(study.standings),
     ]
-    code = code_key(["rrlearn.recommend.importance", "rrlearn.models.file", METRICS[study.metric]])
+    code = code_key(
+        ["rrlearn.recommend.importance", "rrlearn.models.fitting", METRICS[study.metric]]
+    )
     # Any of the methods may be chosen.
     size = source.size
     fits = []

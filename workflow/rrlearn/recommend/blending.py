@@ -113,9 +113,26 @@ def _fit_blend(held_out: Unseen, scalings: dict[MethodId, Scaling]) -> Formula:
         calibrated = [scalings[method].apply(probabilities[method])[of_truth] for method in methods]
         shares = select_shares(np.array(calibrated), weights)
     places = np.argsort(-shares, stable=True)[: np.count_nonzero(shares)]
-    members = [methods[place] for place in places]
-    mixture = Mixture([scalings[member] for member in members], shares[places].tolist())
-    overall = fit_scaling(Formula(members, mixture).apply(probabilities), truth, weights)
+    return _mixed({methods[place]: float(shares[place]) for place in places}, scalings, held_out)
+
+
+def calibrate(shares: dict[MethodId, float], held_out: Unseen) -> Formula:
+    """The formula of a candidate whose members and shares are settled."""
+    held_out = held_out.sample()
+    probabilities, truth, weights = held_out
+    scalings = {member: fit_scaling(probabilities[member], truth, weights) for member in shares}
+    if len(shares) == 1:
+        return Formula(list(shares), Mixture(list(scalings.values()), shares=[1.0]))
+    return _mixed(shares, scalings, held_out)
+
+
+def _mixed(
+    shares: dict[MethodId, float], scalings: dict[MethodId, Scaling], held_out: Unseen
+) -> Formula:
+    members = list(shares)
+    mixture = Mixture([scalings[member] for member in members], list(shares.values()))
+    mean = Formula(members, mixture).apply(held_out.probabilities)
+    overall = fit_scaling(mean, held_out.truth, held_out.weights)
     return Formula(members, mixture._replace(overall=overall))
 
 

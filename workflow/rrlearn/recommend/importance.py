@@ -14,7 +14,7 @@ from rrlearn.data.splitters import Fold, Unit
 from rrlearn.ensembles.blend import Blend
 from rrlearn.metrics.base import Scored
 from rrlearn.recommend.blending import Formula
-from rrlearn.recommend.refit import choices_in, refit
+from rrlearn.recommend.members import choices_in, fit_members, members_of
 from rrlearn.scoring.frames import table_of
 from rrlearn.scoring.runs import Predicted
 from rrlearn.stats.units import Units
@@ -43,7 +43,9 @@ def measure_importance(
     train = data.take(fold.train)
     first_repeat = [each for each in predicted if each[0].is_headline and each[0].repeat == 0]
     choices = choices_in(first_repeat, fold.number)  # other folds have tuned on its test rows
-    blend = refit(Formula.from_table(members), train, study, choices).blend
+    formula = Formula.from_table(members)
+    classifiers = fit_members(members_of(formula, study, choices), train, study.seed)
+    blend = Blend(classifiers, formula.mixture)
     features = _features_by_column(train)
     rng = np.random.default_rng(study.seed)
     test = data.take(rng.permutation(fold.test)[: PREDICTED_ROWS // len(features)])

@@ -37,14 +37,14 @@ def describe(notes: ReadingNotes | dict[str, Any]) -> str:
             columns[name] += f", {n_missing:,} missing"
 
     sections = {
-        "Classes": _align(class_sizes),
-        "Columns": _align(columns),
-        "Left out (the option 'keep' overrides a guess)": _align(notes["left_out"]),
+        "Classes": align(class_sizes),
+        "Columns": align(columns),
+        "Left out (the option 'keep' overrides a guess)": align(notes["left_out"]),
         "Split": _describe_split(notes["cases"], notes["telling"]),
-        "Warnings": [f"- {_printable(warning)}" for warning in notes["warnings"]],
+        "Warnings": [f"- {printable(warning)}" for warning in notes["warnings"]],
     }
     lines = [
-        _printable(notes["format"]),
+        printable(notes["format"]),
         f"Rows: {notes['rows']:,}. Classes: {len(class_sizes):,}. Columns: {len(columns):,}.",
     ]
     for title, entries in sections.items():
@@ -58,19 +58,19 @@ def _describe_split(cases: list[Case], telling: Telling | None) -> list[str]:
     lines = []
     for case in cases:
         folds = f"folds {case['folds']}" if case["folds"] else "no folds"
-        lines.append(_printable(f"- For new rows {case['meaning']}: {folds}."))
+        lines.append(printable(f"- For new rows {case['meaning']}: {folds}."))
     if telling:
         lines.append("- The model will tell the last case from the rest, and have a part for each.")
     return lines
 
 
-def _align(entries: dict[str, str]) -> list[str]:
+def align(entries: dict[str, str]) -> list[str]:
     """One line for each name and its value, with the values one below the other."""
     longest_name = max(map(len, entries), default=0)
     width = min(longest_name, _MAX_NAME_WIDTH)
-    return [f"{_printable(name):{width}}  {value}" for name, value in entries.items()]
+    return [f"{printable(name):{width}}  {value}" for name, value in entries.items()]
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Escape line breaks and control codes, so that a label cannot rearrange the terminal."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

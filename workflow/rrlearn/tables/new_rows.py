@@ -40,11 +40,16 @@ def read_features(
     if isinstance(source, pd.DataFrame):
         cells = _cells_of(source, names)
     else:
-        limits = trained.model_dump(include=LIMITS - options.model_fields_set)
-        cells = read_cells(source, options.model_copy(update=limits), Expected(names, trained))
+        cells = read_like(source, names, trained, options)
     texts = {name: cells.texts(cells.find_column(name)) for name in copied}
     table = encode_new_rows(cells, columns, trained, options)
     return NewRows(table, cells.warnings + _warn_of_emptiness(table, cells.lines), texts)
+
+
+def read_like(path: Path, names: list[str], trained: Reading, options: FileOptions) -> Cells:
+    """Read a file that should have these columns, within the limits that training had."""
+    limits = trained.model_dump(include=LIMITS - options.model_fields_set)
+    return read_cells(path, options.model_copy(update=limits), Expected(names, trained))
 
 
 def _cells_of(frame: pd.DataFrame, names: list[str]) -> Cells:

@@ -48,4 +48,6 @@ class ReadingNotes(TypedDict):
     telling: Telling | None  # if set, the model has a second part, chosen for the last case
     left_out: dict[str, str]  # the reason for each column that is neither a feature nor the target
     format: str  # a sentence that names the training file's format
+    options: dict[str, Any]  # those of `LASTING_OPTIONS` that are set
+    dependence: Dependence
     reading: dict[str, Any]  # the `Reading`, which a model keeps

@@ -5,6 +5,16 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 NO_HEADER = 0  # the `header_row` of a file without a header
+# The options that also hold for the rows on which a model is scored or fitted later.
+LASTING_OPTIONS = {
+    "target",
+    "group",
+    "time",
+    "weight",
+    "min_class_size",
+    "discrete_target",
+    "max_classes",
+}
 Mark = Literal[".", ","]
 
 

@@ -1,5 +1,6 @@
 """From a user's file and options to a data set, with notes on how it was read."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -23,11 +24,11 @@ from rrlearn.tables.columns.features import (
 )
 from rrlearn.tables.columns.labels import TrainingLabels, held_out_labels, training_labels
 from rrlearn.tables.columns.numeric import read_numbers
-from rrlearn.tables.columns.roles import Features, assign_roles, choose_features
+from rrlearn.tables.columns.roles import Features, assign_roles, choose_features, features_like
 from rrlearn.tables.describe import describe_features
 from rrlearn.tables.formats.detect import read_cells
 from rrlearn.tables.notes import Dependence, ReadingNotes
-from rrlearn.tables.options import TableOptions
+from rrlearn.tables.options import LASTING_OPTIONS, TableOptions
 from rrlearn.tables.reading import Expected, Reading
 from rrlearn.tables.split.choice import ChosenSplit, choose_split
 from rrlearn.tables.split.copies import number_copies
@@ -60,19 +61,22 @@ def read_dataset(options: TableOptions) -> Dataset:
     return read_cases(options).datasets[0]
 
 
-def read_cases(options: TableOptions, dependence: Dependence | None = None) -> TableCases:
+def read_cases(
+    options: TableOptions, dependence: Dependence | None = None, like: Sequence[Column] = ()
+) -> TableCases:
     """Read a user's table, guessing whatever `options` leaves open.
 
     Each data set has the training rows, followed by those of the test file if there is one. The
     columns and their types rest on the training rows alone. Its `notes` are `ReadingNotes`.
-    `dependence` is what an earlier call found, which spares the search for it.
+    `dependence` is what an earlier call found, which spares the search for it. With a model's
+    columns in `like`, the table gets those features and no others.
     """
     if options.test and (options.group or options.time):
         raise InputError(
             f"{options.file}: a test file is a split of its own. Set the option 'test', or else "
             "'group' and 'time'."
         )
-    training = _read_training_file(options)
+    training = _read_training_file(options, like)
     table = training.table
     labels = training.target.labels
     split = choose_split(
@@ -89,12 +93,12 @@ def read_cases(options: TableOptions, dependence: Dependence | None = None) -> T
         note_ranges(training.reading.conventions, table, counters)  # the model learns from all
 
     label_codes, classes = labels.factorize(sort=True)
-    notes = _reading_notes(training, table, label_codes, classes, split)
+    notes = _reading_notes(training, table, label_codes, classes, split, options)
     data = Dataset(table, label_codes.astype(np.int32), tuple(classes), n_train, notes=dict(notes))
     return TableCases(split.datasets(data), split.dependence)
 
 
-def _read_training_file(options: TableOptions) -> _TrainingFile:
+def _read_training_file(options: TableOptions, like: Sequence[Column]) -> _TrainingFile:
     cells = read_cells(Path(options.file), options, Expected([options.target]))
     roles = assign_roles(cells, options)
     target = training_labels(cells, options)
@@ -109,13 +113,15 @@ def _read_training_file(options: TableOptions) -> _TrainingFile:
         lenient=tuple(name for name, role in roles.items() if role == "numeric"),
         width=len(cells.columns),
     )
-    features = choose_features(cells, roles, reading)
+    features = (
+        features_like(like, cells, reading) if like else choose_features(cells, roles, reading)
+    )
     table, conventions = encode_features(cells, features.columns, reading)
     _check_size(cells, table)
     reading = reading.model_copy(update={"conventions": conventions})
     table = with_blanks(table)
     if options.weight:
-        weights = _read_weights(cells, cells.find_column(options.weight), reading)
+        weights = read_weights(cells, cells.find_column(options.weight), reading)
         table = replace(table, counts=weights)
     return _TrainingFile(cells, target, features, reading, table)
 
@@ -136,7 +142,7 @@ def _with_test_rows(
         mark = training.cells.marks[training.cells.find_column(options.weight)]
         weight = cells.find_column(options.weight)
         cells.marks |= choose_marks(cells, {weight: mark}, options, training.reading.separator)
-        counts = np.append(own.weights, _read_weights(cells, weight, training.reading))
+        counts = np.append(own.weights, read_weights(cells, weight, training.reading))
 
     values = np.vstack([own.values, test.values])
     copies = number_copies(values)
@@ -147,7 +153,8 @@ def _with_test_rows(
     return Table(values, test.columns, counts=counts), pd.concat([training.target.labels, labels])
 
 
-def _read_weights(cells: Cells, name: str, reading: Reading) -> np.ndarray:
+def read_weights(cells: Cells, name: str, reading: Reading) -> np.ndarray:
+    """A column that says how much each row counts."""
     weights = read_numbers(cells, name, reading).values
     is_usable = np.isfinite(weights) & (weights > 0)
     if not is_usable.all():
@@ -168,7 +175,8 @@ def _check_size(cells: Cells, table: Table) -> None:
         )
 
 
-def _type_of(column: Column) -> str:
+def type_of(column: Column) -> str:
+    """As `rrlearn inspect` names it."""
     if column.date:
         return "date"
     if column.is_text:
@@ -182,6 +190,7 @@ def _reading_notes(
     label_codes: np.ndarray,
     classes: pd.Index,
     split: ChosenSplit,
+    options: TableOptions,
 ) -> ReadingNotes:
     """Collect the notes. `table` and `label_codes` include the rows of a test file."""
     class_sizes = np.bincount(label_codes).tolist()
@@ -198,7 +207,7 @@ def _reading_notes(
     return ReadingNotes(
         rows=len(label_codes),
         classes=dict(zip(classes, class_sizes, strict=True)),
-        columns=dict(zip(sources, map(_type_of, columns), strict=True)),
+        columns=dict(zip(sources, map(type_of, columns), strict=True)),
         made=describe_features(columns),
         missing=dict(zip(sources, missing_counts, strict=True)),
         warnings=[*dict.fromkeys(training.cells.warnings), *duplicates, *doubts],
@@ -207,5 +216,7 @@ def _reading_notes(
         telling=split.telling,
         left_out=training.features.left_out,
         format=f"{file_format}.",
+        options=options.model_dump(include=LASTING_OPTIONS, exclude_defaults=True),
+        dependence=split.dependence,
         reading=training.reading.model_dump(mode="json"),
     )

@@ -28,6 +28,7 @@ class Convention(NamedTuple):
     first_year: int | None = None  # of the hundred that two digits can stand for
     span: Span | None = None
     is_closed: bool = False  # its few categories are likely all that there are
+    is_duration: bool = False
 
 
 class Reading(FileOptions):

@@ -93,8 +93,8 @@ def _describe(condition: np.void, columns: Sequence[Column]) -> str:
     if column.categories is not None:
         return f"{column.name} = {column.categories[int(condition['low'])]}"
     if condition["low"] == -np.inf:
-        return f"{column.name} <= {condition['high']:.10g}"
-    return f"{column.name} >= {condition['low']:.10g}"
+        return column.compared("<=", condition["high"])
+    return column.compared(">=", condition["low"])
 
 
 @compiled

@@ -88,8 +88,7 @@ class _Branch(NamedTuple):
 def _describe(column: Column, branch: int, value: float) -> str:
     if column.categories is not None:
         return f"{column.name} = {column.categories[int(value)]}"
-    operator = "<=" if branch == 0 else ">"
-    return f"{column.name} {operator} {value:.10g}"
+    return column.compared("<=" if branch == 0 else ">", value)
 
 
 @compiled

@@ -14,12 +14,12 @@ from rrlearn.data.dataset import Dataset
 from rrlearn.evaluation import timings as timing
 from rrlearn.evaluation.predictions import Predictions
 from rrlearn.models.file import save_model
+from rrlearn.models.fitting import fit_model
 from rrlearn.pipeline.commands import OneFile
 from rrlearn.pipeline.steps.training import load_folds
 from rrlearn.recommend.importance import measure_importance
 from rrlearn.recommend.race import run_races
 from rrlearn.recommend.recommend import Advice, recommend
-from rrlearn.recommend.refit import fit_model
 from rrlearn.report.folder import replace_report, with_record
 from rrlearn.report.page import MODEL, render
 from rrlearn.report.record import ReportRecord
@@ -103,7 +103,7 @@ def recommend_model(
     cases = list(map(Dataset.load, datasets))
     predicted = _load_predictions(predictions, origins, cases)
     tables = recommend(cases, predicted, study)
-    save_model(advice / MODEL, *fit_model(cases, predicted, tables, study))
+    save_model(advice / MODEL, fit_model(cases, predicted, tables, study))
     last_fold = cases[0].folds(storage.read(folds).columns["fold"])[-1]
     importance = measure_importance(cases[0], last_fold, predicted, tables.members, study)
     save_tables(advice, replace(tables, importance=importance))

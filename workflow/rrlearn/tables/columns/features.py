@@ -11,7 +11,7 @@ from rrlearn.tables.cells import HANDFUL, Cells
 from rrlearn.tables.checks.ranges import check_range, is_far_from
 from rrlearn.tables.columns.dates import parts_of, read_dates
 from rrlearn.tables.columns.decimal_mark import choose_marks
-from rrlearn.tables.columns.numeric import NOT_A_NUMBER, read_numbers
+from rrlearn.tables.columns.numeric import NOT_A_NUMBER, holds_durations, read_numbers
 from rrlearn.tables.options import FileOptions
 from rrlearn.tables.reading import Convention, Reading
 from rrlearn.tables.spelling import (
@@ -139,7 +139,8 @@ def _encode_numbers(
         numbers = np.where(is_unusable, np.nan, numbers)
     if signs != trained.signs and trained.span:
         numbers = _follow_signs(cells, name, numbers, signs, trained)
-    return numbers, Convention(cells.marks.get(name, "."), signs)
+    is_duration = holds_durations(cells.values(name), numbers)
+    return numbers, Convention(cells.marks.get(name, "."), signs, is_duration=is_duration)
 
 
 def _follow_signs(

@@ -102,6 +102,12 @@ def read_numbers(cells: Cells, name: str, reading: Reading) -> Numbers:
     return Numbers(numbers, is_word, tuple(signs))
 
 
+def holds_durations(values: Values, numbers: np.ndarray) -> bool:
+    """Whether the first cell that `read_numbers` made a number of is a duration."""
+    first = values.take(np.flatnonzero(~np.isnan(numbers))[:1]).texts.to_pylist()
+    return any(map(_DURATION.fullmatch, first))
+
+
 @cache
 def _missing_among_numbers(given: tuple[str, ...]) -> pa.Array:
     return pa.array(["", *(given or NO_NUMBER)], TEXT)

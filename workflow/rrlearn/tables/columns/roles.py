@@ -6,9 +6,10 @@ from typing import NamedTuple
 from rrlearn.data.table import Column
 from rrlearn.support.errors import InputError
 from rrlearn.tables.cells import Cells
-from rrlearn.tables.columns.column_types import guess_column
+from rrlearn.tables.columns.column_types import categorical_column, guess_column
 from rrlearn.tables.options import TableOptions
 from rrlearn.tables.reading import Reading
+from rrlearn.tables.spelling import is_missing
 
 # The options that name columns. A column's role is the first of them that names it.
 _ROLES = ("target", "group", "time", "weight", "drop", "categorical", "numeric", "text", "keep")
@@ -77,6 +78,19 @@ def choose_features(cells: Cells, roles: dict[str, str], reading: Reading) -> Fe
             "Add columns, or name some in the option 'keep'."
         )
     return Features(tuple(columns), left_out)
+
+
+def features_like(columns: Sequence[Column], cells: Cells, reading: Reading) -> Features:
+    """A model's features, with the categories that these rows have."""
+    features = []
+    for column in (each for each in columns if not each.blank_of):
+        if column.categories and not column.date:
+            texts = cells.values(cells.find_column(column.name)).distinct.texts
+            kept = [text for text in texts if text in column.codes or not is_missing(text, reading)]
+            features.append(categorical_column(column.name, kept or column.categories))
+        else:
+            features.append(column)
+    return Features(tuple(features), left_out={})
 
 
 def _names_in_option(options: TableOptions, option: str) -> Sequence[str]:

@@ -82,14 +82,15 @@ def found_splits(
 
 
 def _entity(name: str, stem: str | None, cells: Cells, table: Table, reading: Reading) -> Key:
+    written = cells.find_column(name)
     if stem:
-        texts = cells.values(name).distinct.texts
+        texts = cells.values(written).distinct.texts
         example = next(match for text in texts if (match := re.match(stem, text)) and match[0])
         words = f"stem of '{name}' (such as '{example[0]}' in '{example.string}')"
-        return Key(words, groups_of(cells, name, stem, reading))
+        return Key(words, groups_of(cells, written, stem, reading))
     if name in (column.name for column in table.columns):
         return Key(f"'{name}'", number_groups(table.values_of(name)))
-    return Key(f"'{name}'", groups_of(cells, name, None, reading))
+    return Key(f"'{name}'", groups_of(cells, written, None, reading))
 
 
 def _without_copies(table: Table) -> Split:

@@ -1,4 +1,4 @@
-"""Store the arguments of `compare` as a table, which is then read as any user's file is."""
+"""Store a data frame and its labels as a table, which is then read as any user's file is."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -56,6 +56,14 @@ def store(frame: pd.DataFrame, y: Any, given: RowValues, path: Path) -> Stored:
             "y has an empty label, or labels that differ only in spaces. Correct them."
         )
     return Stored(options, Interface(list(map(str, frame.columns)), classes, spellings))
+
+
+def with_labels(rows: Path | pd.DataFrame, y: Any) -> tuple[pd.DataFrame, str]:
+    """The rows with a further column for the labels, and its name."""
+    if isinstance(rows, Path):
+        raise InputError("A file holds its labels itself. Name their column with target=.")
+    name = _unused_name("target", list(map(str, rows.columns)))
+    return rows.assign(**{name: _one_for_each_row("y", y, len(rows)).array}), name
 
 
 def _one_for_each_row(name: str, given: Any, n_rows: int) -> pd.Series:

@@ -1,0 +1,126 @@
+"""A model as plain text: what it predicts, how it was made, and any rules or trees."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
+from math import isnan
+
+from rrlearn.data.table import Column
+from rrlearn.ensembles.bagging import Committee
+from rrlearn.ensembles.two_blends import TwoBlends
+from rrlearn.metrics.display import load_metric, shown_value
+from rrlearn.models.card import Card
+from rrlearn.models.checks import find
+from rrlearn.models.model import Model
+from rrlearn.multiclass.base import Classifier
+from rrlearn.tables.describe import align, describe_features, printable
+from rrlearn.tables.read import type_of
+from rrlearn.tables.reading import Convention
+
+
+@dataclass(frozen=True)
+class _WrittenColumn(Column):
+    """A column whose thresholds are shown as the training table wrote its numbers."""
+
+    written: Convention = field(default_factory=Convention)
+
+    def compared(self, operator: str, threshold: float) -> str:
+        signs = self.written.signs
+        test = super().compared(operator, 100 * threshold if signs == ("%",) else threshold)
+        if self.written.is_duration:
+            return f"{test} seconds"
+        return f"{test} {signs[0]}" if len(signs) == 1 else test
+
+
+def describe(model: Model) -> str:
+    """The rules come last, since there may be thousands."""
+    card = model._card
+    target = f"'{card.options['target']}', which is " if card and not model._interface else ""
+    sizes = [f"{size:,} rows" for size in card.class_sizes] if card else [""] * len(model._classes)
+    features = [column for column in model._columns if not column.blank_of]
+    made = {name: f" ({text})" for name, text in describe_features(features).items()}
+    columns = {each.source: type_of(each) + made.get(each.source, "") for each in features}
+    sections = {
+        "Classes": align(dict(zip(model._classes, sizes, strict=True))),
+        "Columns": align(columns),
+        "How it was made": list(_making(model)),
+        "What was promised": promised(card),
+        "Rules and trees": list(_rules(model)),
+    }
+    lines = [f"It predicts {target}one of {len(sizes):,} classes, from {len(columns):,} columns."]
+    for title, entries in sections.items():
+        if entries:
+            lines += ["", title, *(f"  {entry}".rstrip() for entry in entries)]
+    return "\n".join(map(printable, lines))
+
+
+def promised(card: Card | None) -> list[str]:
+    """A sentence for each case of new rows, or one that says why there is none."""
+    if card is None:
+        return ["An earlier rrlearn saved this model, so only its report says what to expect."]
+    if not card.promises:
+        return ["Nothing is promised, since the model was refitted. Score it on further rows."]
+    label = load_metric(card.metric).label
+    sentences = []
+    for meaning, loss, *ends in card.promises:
+        sentence = f"On new rows {meaning}, the promised {label} is {in_metric(loss, card.metric)}"
+        if not isnan(ends[0]):
+            ends.sort(reverse=load_metric(card.metric).higher_is_better)
+            sentence += f" (95 % interval {' to '.join(in_metric(x, card.metric) for x in ends)})"
+        sentences.append(f"{sentence}.")
+    return sentences
+
+
+def in_metric(loss: float, name: str) -> str:
+    """A loss as the metric's own value, with its unit."""
+    metric = load_metric(name)
+    value = shown_value(metric, loss)
+    return f"{value:.1f} %" if metric.is_share else f"{value:.3f}"
+
+
+def _making(model: Model) -> Iterator[str]:
+    card = model._card
+    if card is None:
+        yield f"The method is {model.method}, with the tuned parameters {model.parameters}."
+        return
+    chosen = f"It was chosen by {load_metric(card.metric).label}"
+    fitted = "fitted" if card.promises else "refitted"
+    yield f"{chosen}, and {fitted} on {sum(card.class_sizes):,} rows."
+    for heading, blend in zip(_headings(model), card.blends, strict=True):
+        yield f"{heading}, it asks:"
+        for label, member in zip(blend.labels, blend.members, strict=True):
+            settings = member["recipe"].get("params", {}) | (member["chosen"] or {})
+            listed = "".join(f", {name} = {value}" for name, value in settings.items())
+            yield f"  {100 * member['share']:.0f} % {label}{listed}"
+
+
+def _headings(model: Model) -> list[str]:
+    if not isinstance(model._classifier, TwoBlends):
+        return ["For each row"]
+    known = model._classifier.known
+    unlike = [f"a new '{known.entity}'"] * bool(known.entity) + ["a later time"] * bool(known.time)
+    return [f"For a row with {' or '.join(unlike)}", "For any other row"]
+
+
+def _rules(model: Model) -> Iterator[str]:
+    conventions = model._reading.conventions
+    columns = [
+        _WrittenColumn(
+            **{own.name: getattr(each, own.name) for own in fields(Column)},
+            written=conventions.get(each.name, Convention()),
+        )
+        for each in model._columns
+    ]
+    blends = [(model._classifier, columns)]
+    if isinstance(two := model._classifier, TwoBlends):
+        seen = [column for column in columns if column.name != two.known.entity]
+        blends = [(two.for_new, seen), (two.for_known, columns)]
+    for heading, (blend, own_columns) in zip(_headings(model), blends, strict=True):
+        for number, member in enumerate(find(Classifier, blend), 1):
+            bags = member.combiner.members if isinstance(member.combiner, Committee) else [member]
+            models = [each for bag in bags for each in bag.describe(own_columns, model._classes)]
+            if any(lines for _, lines in models):
+                yield f"{heading}, its method number {number} has these:"
+            for classes, lines in models:
+                if lines and len(models) > 1 and len(classes) == 2:
+                    yield f"  {classes[1]} against {classes[0]}"
+                yield from (f"    {line}" for line in lines)

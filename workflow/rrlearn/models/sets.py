@@ -1,0 +1,24 @@
+"""Sets of classes, by conformal prediction with the probability of the true class as its score."""
+
+from math import floor
+
+import numpy as np
+
+MAX_SCORES = 2000  # that a model keeps. A coverage is then exact to 0.05 points.
+
+
+def conformal_scores(probabilities: np.ndarray, truth: np.ndarray) -> list[float]:
+    """What each held-out row got for its own class, in order, and thinned out evenly if many."""
+    scores = np.sort(probabilities[np.arange(len(truth)), truth])
+    if len(scores) > MAX_SCORES:
+        scores = scores[np.arange(1, MAX_SCORES + 1) * len(scores) // (MAX_SCORES + 1)]
+    return scores.tolist()
+
+
+def threshold(scores: list[float], coverage: float) -> float:
+    """The probability that a new row's true class reaches with a chance of at least `coverage`.
+
+    It is 0 if the held-out rows are too few to show that any class may be left out.
+    """
+    n_below = floor(round((1 - coverage) * (len(scores) + 1), 9))
+    return scores[min(n_below, len(scores)) - 1] if n_below and scores else 0.0
