@@ -2,24 +2,33 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from sklearn.feature_extraction import text
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from helpers import recipe
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Column, Table
-from rrlearn.encoding.sparse import WORD, fit_text
+from rrlearn.encoding import sparse
+from rrlearn.encoding.sparse import fit_text
 from rrlearn.ensembles.blend import Blend, Mixture
 from rrlearn.evaluation.fit import fit
 from rrlearn.multiclass.temperature import Scaling
 
-TEXTS = ("red red apple", "Red oak", "an oak, an apple", "", "unheard of", "Größe 猫", "猫 größe")
+TEXTS = (
+    "red red apple",
+    "Red oak",
+    "an oak, an apple",
+    "",
+    "a a\tI  of",
+    "I a of",
+    "Größe 猫",
+    "猫 größe",
+)
 
 
 def test_the_features_of_a_text_are_scikit_learns():
     table = Table(np.arange(len(TEXTS), dtype=float)[:, None], (Column("t", TEXTS, is_text=True),))
     references = [
-        TfidfVectorizer(ngram_range=(1, 2), token_pattern=WORD, min_df=2, sublinear_tf=True),
+        TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\w+", min_df=2, sublinear_tf=True),
         TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), min_df=2, sublinear_tf=True),
     ]
     for block, reference in zip(fit_text(table, 0, most=1000), references, strict=True):
@@ -32,10 +41,8 @@ def test_a_blends_members_split_a_text_into_terms_only_once(monkeypatch):
     table = Table(np.arange(len(texts), dtype=float)[:, None], (Column("t", texts, is_text=True),))
     data = Dataset(table, np.arange(len(texts)) % 3, ("a", "b", "c"))
     analyzed = Counter()
-    preprocess = text._preprocess
-    monkeypatch.setattr(
-        text, "_preprocess", lambda doc, **how: analyzed.update([doc]) or preprocess(doc, **how)
-    )
+    terms = sparse._terms
+    monkeypatch.setattr(sparse, "_terms", lambda *own: analyzed.update(own[-1:]) or terms(*own))
 
     def passes(*names):
         analyzed.clear()

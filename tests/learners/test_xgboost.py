@@ -1,10 +1,14 @@
 import numpy as np
 import pytest
-from xgboost import XGBClassifier
+from xgboost import Booster, XGBClassifier
 
 from helpers import noisy
 from rrlearn.learners.adapter import Examples
 from rrlearn.learners.libraries.xgboost import XGBoost
+
+
+def rounds(model):
+    return Booster(model_file=bytearray(model.content)).num_boosted_rounds()
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
@@ -40,7 +44,7 @@ def test_rounds_that_would_change_nothing_are_left_out(rows, gap):
     X[:rows, 0] += 4 * y
     ours = XGBoost(n_estimators=400).fitter(X, None)(Examples(np.arange(rows), y, 2, None, seed=3))
     theirs = XGBClassifier(n_estimators=400, n_jobs=1).fit(X[:rows], y)
-    assert ours._loaded.num_boosted_rounds() < theirs.get_booster().num_boosted_rounds()
+    assert rounds(ours) < theirs.get_booster().num_boosted_rounds()
     assert (ours.predict_proba(X[:rows]) == theirs.predict_proba(X[:rows])).all()
     # A leaf that is lost in the rounding of all training margins may still show in another.
     assert abs(ours.predict_proba(X) - theirs.predict_proba(X)).max() <= gap
@@ -49,4 +53,4 @@ def test_rounds_that_would_change_nothing_are_left_out(rows, gap):
 def test_all_rounds_run_if_columns_are_sampled():
     X, y = noisy(2, rows=6)
     ours = XGBoost(colsample_bytree=0.5).fitter(X, None)(Examples(np.arange(6), y, 2, None, 3))
-    assert ours._loaded.num_boosted_rounds() == 100
+    assert rounds(ours) == 100

@@ -1,5 +1,6 @@
 """Models that a release has written load, and predict as they did then."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -21,19 +22,28 @@ def test_a_released_model_predicts_as_it_did(path):
     assert model.predict_proba(rows) == pytest.approx(expected.to_numpy(), abs=1e-6)
 
 
-def test_built_in_models_need_no_version_of_scikit_learn():
-    """Without the library, no change in it can break a model. Only xgboost and text need it."""
+def imported_by(paths):
     script = """
 import sys
 from pathlib import Path
 from rrlearn import load_model
 
 for path in map(Path, sys.argv[1:]):
-    model = load_model(path)
-    if "xgboost" not in path.stem and "text" not in path.stem:
-        model.predict(path.with_name("new.csv"))
-print(*{"sklearn", "skops", "xgboost"} & set(sys.modules))
+    load_model(path).predict(path.with_name("new.csv"))
+print(*sys.modules)
 """
+    return set(subprocess.check_output([sys.executable, "-c", script, *paths], text=True).split())
+
+
+def test_built_in_models_need_no_version_of_scikit_learn():
+    """Without the library, no change in it can break a model."""
     paths = [path for path in MODELS if "plugin" not in path.stem]
-    imported = subprocess.check_output([sys.executable, "-c", script, *paths], text=True)
-    assert imported.split() == []
+    assert not imported_by(paths) & {"sklearn", "skops", "xgboost"}
+
+
+def test_a_model_imports_only_its_own_learners():
+    paths = [
+        path for path in MODELS if re.search("format-2.*/(xgboost|logistic).native", str(path))
+    ]
+    assert len(paths) == 2
+    assert "numba" not in imported_by(paths)

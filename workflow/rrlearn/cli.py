@@ -15,9 +15,7 @@ from pydantic_core import to_json
 
 import rrlearn
 from rrlearn.parts import METRICS
-from rrlearn.study.request import bundled_studies
 from rrlearn.study.schema import Config
-from rrlearn.study.stored import find_results
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import WORKFLOW, write_bytes
 from rrlearn.support.fingerprint import digest
@@ -133,6 +131,7 @@ def describe(arguments: argparse.Namespace) -> None:
 def report(arguments: argparse.Namespace) -> None:
     """Write a report from stored results, with no data and no training."""
     from rrlearn.report.rebuild import rebuild
+    from rrlearn.study.stored import find_results
 
     metric = checked(Config, _given(arguments, ["metric"]), "The options").metric
     print(rebuild(find_results(arguments.results), arguments.out, metric))
@@ -275,6 +274,8 @@ def _plain_warnings() -> Iterator[None]:
 
 def _with_absolute_paths(config: dict[str, Any]) -> dict[str, Any]:
     """A path on the command line starts where the user is, even if --out has such a file too."""
+    from rrlearn.study.request import bundled_studies
+
     paths = {key: config[key] for key in ("data", "test", "study", "mirror") if key in config}
     if paths.get("study") in bundled_studies():
         del paths["study"]

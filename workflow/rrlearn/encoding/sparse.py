@@ -1,11 +1,10 @@
-"""Sparse features of one column: TF-IDF for text, and indicators for many categories.
+"""Sparse features of one column: TF-IDF for text, and indicators for many categories."""
 
-Imports are late, to keep planning quick.
-"""
-
+import re
+from array import array
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +15,7 @@ from rrlearn.support.stored_types import stored
 # Titles and names also get n-grams of characters, which survive typos and need no spaces. In longer
 # text they would take many times as long as the words, and add little.
 MAX_SHORT_TEXT = 100  # characters, on average
-WORD = r"\w+"
+WORD = re.compile(r"\w+")
 REMEMBERED = 16  # vocabularies; a column of text has up to three
 
 
@@ -64,7 +63,7 @@ class TfIdf:
         cls, table: Table, source: int, analyzer: str, ngram_range: tuple[int, int], most: int
     ) -> "TfIdf | None":
         """Learn the `most` commonest terms, or give None if none is in two rows."""
-        found = _vocabulary(tuple(table.texts(source)), analyzer, ngram_range, most)
+        found = _learn_terms(tuple(table.texts(source)), analyzer, ngram_range, most)
         return cls(source, analyzer, ngram_range, *found) if found else None
 
     @property
@@ -74,7 +73,7 @@ class TfIdf:
 
     def transform(self, table: Table) -> sparse.csr_array:
         """The features, of shape (rows, width)."""
-        features = _counts(self._counter, tuple(table.texts(self.source))).copy()
+        features = _counts(self._vocabulary, tuple(table.texts(self.source))).copy()
         # As `TfidfVectorizer` weighs them, whose checks of its input take a millisecond a call.
         weights = (1 + np.log(features.data)) * self.idf[features.indices]
         rows = np.repeat(np.arange(len(table)), np.diff(features.indptr))
@@ -82,8 +81,8 @@ class TfIdf:
         return features
 
     @cached_property
-    def _counter(self) -> Any:
-        return _counter(tuple(self.terms), self.analyzer, tuple(self.ngram_range))
+    def _vocabulary(self) -> "_Vocabulary":
+        return _vocabulary(tuple(self.terms), self.analyzer, tuple(self.ngram_range))
 
 
 def fit_text(table: Table, source: int, most: int) -> list[TfIdf]:
@@ -94,15 +93,22 @@ def fit_text(table: Table, source: int, most: int) -> list[TfIdf]:
     return [block for block in blocks if block]
 
 
+@dataclass(frozen=True, eq=False)
+class _Vocabulary:
+    places: dict[str, int]
+    split: Callable[[str], list[str]]
+
+
 # Splitting text into terms is nearly all of the time of encoding a table. These three remember
 # their last results, since a blend's members ask for the same ones, one after another.
 @lru_cache(REMEMBERED)
-def _vocabulary(
+def _learn_terms(
     texts: tuple[str, ...], analyzer: str, ngram_range: tuple[int, int], most: int
 ) -> tuple[list[str], np.ndarray] | None:
-    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.feature_extraction.text import TfidfVectorizer  # late, since it is slow
 
-    vectorizer = TfidfVectorizer(min_df=2, max_features=most, **_terms(analyzer, ngram_range))
+    split = partial(_terms, analyzer, ngram_range)
+    vectorizer = TfidfVectorizer(min_df=2, max_features=most, analyzer=split)
     try:
         vectorizer.fit(texts)
     except ValueError:
@@ -111,18 +117,30 @@ def _vocabulary(
 
 
 @lru_cache(REMEMBERED)
-def _counter(terms: tuple[str, ...], analyzer: str, ngram_range: tuple[int, int]) -> Any:
-    from sklearn.feature_extraction.text import CountVectorizer
-
-    return CountVectorizer(vocabulary=terms, **_terms(analyzer, ngram_range))
+def _vocabulary(terms: tuple[str, ...], analyzer: str, ngram_range: tuple[int, int]) -> _Vocabulary:
+    places = {term: place for place, term in enumerate(terms)}
+    return _Vocabulary(places, partial(_terms, analyzer, ngram_range))
 
 
 @lru_cache(REMEMBERED)
-def _counts(counter: Any, texts: tuple[str, ...]) -> sparse.csr_array:
-    return sparse.csr_array(counter.transform(texts))
+def _counts(vocabulary: _Vocabulary, texts: tuple[str, ...]) -> sparse.csr_array:
+    places = vocabulary.places
+    found = array("i")
+    starts = [0]
+    for text in texts:
+        found.extend(places[term] for term in vocabulary.split(text) if term in places)
+        starts.append(len(found))
+    parts = np.ones(len(found), np.int32), np.array(found), np.array(starts, np.int32)
+    counts = sparse.csr_array(parts, (len(texts), len(places)))
+    counts.sum_duplicates()
+    return counts
 
 
-def _terms(analyzer: str, ngram_range: tuple[int, int]) -> dict[str, Any]:
-    """The settings of a vectorizer that say what a term is."""
-    token_pattern = WORD if analyzer == "word" else None
-    return {"analyzer": analyzer, "ngram_range": ngram_range, "token_pattern": token_pattern}
+def _terms(analyzer: str, ngram_range: tuple[int, int], text: str) -> list[str]:
+    """The same as scikit-learn finds. Importing that would double the time of a prediction."""
+    sizes = range(ngram_range[0], ngram_range[1] + 1)
+    if analyzer == "word":
+        words = WORD.findall(text.lower())
+        return [" ".join(words[i : i + n]) for n in sizes for i in range(len(words) - n + 1)]
+    padded = [f" {word} " for word in text.lower().split()]
+    return [word[i : i + n] for word in padded for n in sizes for i in range(len(word) - n + 1)]

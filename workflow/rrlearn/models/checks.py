@@ -1,4 +1,7 @@
-"""Check a loaded classifier's arrays, since the compiled kernels check no index."""
+"""Check a loaded classifier's arrays, since the compiled kernels check no index.
+
+Types go by their stable names here, so that a model imports only the learners that it has.
+"""
 
 import dataclasses
 from collections.abc import Iterator
@@ -8,21 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from rrlearn.encoding.encoder import Encoder
-from rrlearn.ensembles.bagging import Committee
-from rrlearn.ensembles.boosting import NO_MODEL, BoostedModels
-from rrlearn.ensembles.two_blends import TwoBlends
-from rrlearn.learners.adapter import EstimatorModels
-from rrlearn.learners.kernels.gram import KernelExpansions
-from rrlearn.learners.knn import Neighbours
-from rrlearn.learners.libraries.random_forest import LEAF, Forest
-from rrlearn.learners.rules.model import ALWAYS, RuleSets
-from rrlearn.learners.trees.model import Trees
-from rrlearn.learners.words import WordModels
-from rrlearn.multiclass.base import Classifier
-from rrlearn.multiclass.code import Code
-from rrlearn.multiclass.coded import BinaryModels
-from rrlearn.support.stored_types import BY_NAME
+from rrlearn.support.stored_types import NAMES
 
 # The fields in which NaN stands for something, such as a value that is not filled in.
 MAY_HOLD_NAN = {"category", "fill", "entities", "missing", "decoder_state"}
@@ -31,17 +20,21 @@ MAY_HOLD_NAN = {"category", "fill", "entities", "missing", "decoder_state"}
 def check_model(classifier: Any, n_columns: int, n_classes: int) -> None:
     """Raise a ValueError unless the classifier is whole, and fits its columns and classes."""
     _check(classifier, n_columns)
-    for own in find(Classifier, classifier):
+    for own in find("classifier", classifier):
         _require(own.n_classes == n_classes, "its classes are not those of its classifier")
 
 
-def find(kind: type, value: Any) -> Iterator[Any]:
-    """The outermost instances of a stored type within a value."""
-    if isinstance(value, kind):
+def find(kind: str, value: Any) -> Iterator[Any]:
+    """The outermost instances of the stored type with this name within a value."""
+    if _kind(value) == kind:
         yield value
     else:
         for _, part in _parts(value):
             yield from find(kind, part)
+
+
+def _kind(value: Any) -> str | None:
+    return NAMES.get(type(value))
 
 
 def _parts(value: Any) -> list[tuple[str, Any]]:
@@ -54,7 +47,7 @@ def _parts(value: Any) -> list[tuple[str, Any]]:
 
 @cache
 def _field_names(kind: Any) -> list[str]:
-    if kind not in BY_NAME.values():
+    if kind not in NAMES:
         return []
     if dataclasses.is_dataclass(kind):
         return [field.name for field in dataclasses.fields(kind)]
@@ -81,58 +74,62 @@ def _has_nan(array: np.ndarray) -> bool:
 
 
 def _width_within(value: Any, field: str, width: int) -> int:
-    match value, field:
-        case TwoBlends(), "for_new":
+    match _kind(value), field:
+        case "two_blends", "for_new":
             return width - bool(value.known.entity)
-        case WordModels(), "models":
+        case "word_models", "models":
             return width + sum(len(each.terms) for each in value.words.vocabularies)
-        case EstimatorModels(encoder=Encoder() as encoder), "estimators":
-            return len(encoder.source) + sum(block.width for block in encoder.blocks)
+        case "estimator_models", "estimators" if _kind(value.encoder) == "encoder":
+            return len(value.encoder.source) + sum(block.width for block in value.encoder.blocks)
     return width
 
 
 def _check_indices(value: Any, width: int) -> None:
-    match value:
-        case Classifier():
+    match _kind(value):
+        case "classifier":
             _within(value.classes, value.n_classes)
             _require(len(set(value.classes)) == len(value.classes), "a class comes twice")
-        case Committee():
+        case "committee":
             _within([member.n_classes for member in value.members], value.n_classes + 1)
-        case BinaryModels():
+        case "binary_models":
             n_models = len(value.flips) * value.code.n_columns
             _require(len(value.models) == n_models, "its code does not fit its models")
-        case Code():
+        case "code":
             _are_offsets(value.start, len(value.classes))
             _within(value.classes, value.n_classes)
-        case BoostedModels():
+        case "boosted_models":
+            from rrlearn.ensembles.boosting import NO_MODEL
+
             _within(value.members[value.members != NO_MODEL], len(value.models))
-        case EstimatorModels():
+        case "estimator_models":
             _within(np.concatenate(value.seen), value.n_classes)
-        case Encoder():
+        case "encoder":
             _within([*value.source, *(block.source for block in value.blocks)], width)
-        case KernelExpansions():
+        case "kernel_expansions":
             shape = (value.bias.size, value.kernel.n_points)
             _require(value.weights.shape == shape, "its weights do not fit its rows")
-        case Neighbours():
+        case "neighbours":
             _are_offsets(value.start, len(value.entries))
             _within(value.entries["row"], len(value.points))
             _within(value.entries["label"], value.n_classes)
-        case RuleSets():
+        case "rule_sets":
             _check_rules(value, width)
-        case Trees():
+        case "trees":
             _check_trees(value, width)
-        case Forest():
+        case "forest":
             _check_forest(value, width)
 
 
-def _check_rules(rules: RuleSets, width: int) -> None:
+def _check_rules(rules: Any, width: int) -> None:
+    from rrlearn.learners.rules.model import ALWAYS
+
     columns = rules.conditions["column"]
     _within(columns[columns != ALWAYS], width)
     size, place = _places(rules.start, len(columns))
     _within(rules.conditions["remaining"] - 1, size - place)
 
 
-def _check_trees(trees: Trees, width: int) -> None:
+def _check_trees(trees: Any, width: int) -> None:
     nodes = trees.nodes
     size, place = _places(trees.start, len(nodes))
     _require(len(trees.scores) == len(nodes), "its scores do not fit its nodes")
@@ -144,7 +141,9 @@ def _check_trees(trees: Trees, width: int) -> None:
         _within((child - place - 1)[splits], (size - place - 1)[splits])
 
 
-def _check_forest(forest: Forest, width: int) -> None:
+def _check_forest(forest: Any, width: int) -> None:
+    from rrlearn.learners.libraries.random_forest import LEAF
+
     nodes = forest.nodes
     size, place = _places(np.append(forest.roots, len(nodes)), len(nodes))
     _require(len(forest.start) == len(nodes) + 1, "its leaves do not fit its nodes")

@@ -11,7 +11,6 @@ from rrlearn.metrics.display import load_metric, shown_value
 from rrlearn.models.card import Card
 from rrlearn.models.checks import find
 from rrlearn.models.model import Model
-from rrlearn.multiclass.base import Classifier
 from rrlearn.tables.describe import align, describe_features, printable
 from rrlearn.tables.read import type_of
 from rrlearn.tables.reading import Convention
@@ -115,7 +114,7 @@ def _rules(model: Model) -> Iterator[str]:
         seen = [column for column in columns if column.name != two.known.entity]
         blends = [(two.for_new, seen), (two.for_known, columns)]
     for heading, (blend, own_columns) in zip(_headings(model), blends, strict=True):
-        for number, member in enumerate(find(Classifier, blend), 1):
+        for number, member in enumerate(find("classifier", blend), 1):
             bags = member.combiner.members if isinstance(member.combiner, Committee) else [member]
             models = [each for bag in bags for each in bag.describe(own_columns, model._classes)]
             if any(lines for _, lines in models):

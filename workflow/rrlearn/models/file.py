@@ -13,7 +13,6 @@ from packaging.version import Version
 
 from rrlearn import __version__
 from rrlearn.data.table import Column
-from rrlearn.learners.libraries.xgboost import XGBoostModel
 from rrlearn.models import format_1, format_2, plugins
 from rrlearn.models.arrays import check_size
 from rrlearn.models.card import Card
@@ -126,7 +125,7 @@ def _checksum(archive: ZipFile, manifest: dict[str, Any]) -> str:
 def _check_xgboost(archive: ZipFile, classifier: Predictor, saved_with: dict[str, str]) -> None:
     """An earlier xgboost may read a later one's model without a word, and predict otherwise."""
     saved = next(filter(None, map(saved_with.get, XGBOOST)), None)
-    if not (saved and any(find(XGBoostModel, classifier))):
+    if not (saved and any(find("xgboost_model", classifier))):
         return
     own = next((each.version for name in XGBOOST for each in distributions(name=name)), "0")
     if Version(own).release[:2] < Version(saved).release[:2]:

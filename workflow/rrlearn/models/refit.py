@@ -13,7 +13,6 @@ from threadpoolctl import threadpool_limits
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import Folding, Sample, split
-from rrlearn.ensembles.blend import Blend
 from rrlearn.metrics.display import load_metric
 from rrlearn.models.checks import find
 from rrlearn.models.fitting import Calibrated, assemble, with_parts
@@ -51,6 +50,8 @@ def refit_on_frame(
         file = Path(folder, "X.parquet")
         stored = store(frame, y, given, file)
         del stored.options["data"]
+        if not keeps_types:  # so the new model finds the classes under the same name
+            stored.options["target"] = target
         try:
             refitted = refit(model, file, options | stored.options)
         except InputError as error:
@@ -135,7 +136,7 @@ def _members(model: Model) -> tuple[list[list[str]], list[list[Member]]]:
 def _usual_members(model: Model) -> list[Member]:
     """A model without a card names its methods and their tuned parameters, but no other setting."""
     chosen = model.parameters if model.method == str(BLEND) else {model.method: model.parameters}
-    blends = list(find(Blend, model._classifier))
+    blends = list(find("blend", model._classifier))
     shares = blends[-1].mixture.shares if blends else [1.0]
     learners = read_study(CONFIG / "table.yaml").learners
     members = []

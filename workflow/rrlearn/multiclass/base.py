@@ -21,6 +21,7 @@ from rrlearn.support.stored_types import stored
 from rrlearn.support.unkeyed import Label, estimate
 
 MAX_SCORES = 2**21  # models × rows, held at one time
+CACHED_SCORES = 2**17  # classes × rows that fit into the processor's cache
 LEAD = 1e-6  # by which a winner's probability exceeds that of a class that it tied with
 SHARE_DECIMALS = 12  # classes whose shares agree this far are of equal size
 
@@ -250,7 +251,7 @@ class Classifier:
 
     def _decide_rows(self, table: Table, view: Any, rows: np.ndarray) -> Iterator[Decision]:
         most_models = max((len(part) for part in self.parts()), default=0)
-        step = max(MAX_SCORES // max(most_models, self.n_classes), 1)
+        step = max(min(MAX_SCORES // max(most_models, 1), CACHED_SCORES // self.n_classes), 1)
         for begin in range(0, len(rows), step):
             chunk = rows[begin : begin + step]
             if self.combiner:

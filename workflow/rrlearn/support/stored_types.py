@@ -7,6 +7,7 @@ Stored = TypeVar("Stored")
 Converter = TypeVar("Converter", bound=Callable[[Any], Any])
 
 BY_NAME: dict[str, Any] = {}
+NAMES: dict[Any, str] = {}  # the reverse
 CONVERTERS: dict[tuple[str, str], Callable[[Any], Any]] = {}  # by package and class
 
 
@@ -21,6 +22,7 @@ def stored(name: str) -> Callable[[Stored], Stored]:
     def register(definition: Stored) -> Stored:
         if BY_NAME.setdefault(name, definition) is not definition:
             raise ValueError(f"Two stored types are called '{name}'.")
+        NAMES[definition] = name
         return definition
 
     return register

@@ -15,7 +15,7 @@ from rrlearn.data.folds import inner_folds
 from rrlearn.learners.adapter import Examples
 from rrlearn.learners.base import Cost, Width, score_width, softmax
 from rrlearn.learners.libraries.base import LibraryLearner
-from rrlearn.support.errors import InputError
+from rrlearn.learners.libraries.booster import Booster
 from rrlearn.support.stored_types import converts, stored
 from rrlearn.support.unkeyed import Label, estimate
 
@@ -120,9 +120,9 @@ def _boost(params: dict[str, Any], matrix: Any, n_rounds: int) -> Any:
     Without sampling, a round depends on the margins alone. So once a stretch of rounds has left
     them as they were, each further stretch would do the same.
     """
-    from xgboost import Booster
+    import xgboost
 
-    booster = Booster(params, [matrix])
+    booster = xgboost.Booster(params, [matrix])
     # The columns have no names. Comparing them in each round would take a third of the time.
     booster._assign_dmatrix_features = lambda data: None  # type: ignore[method-assign]
     is_sampled = any(params.get(name, 1) < 1 for name in SAMPLING)
@@ -162,26 +162,17 @@ class XGBoostModel:
         return probabilities
 
     def _predict(self, inputs: np.ndarray, *, margins: bool) -> np.ndarray:
-        from xgboost import DMatrix
+        if self.booster != "gblinear":
+            return self._trees.predict(inputs, self.missing, margins=margins)
+        import xgboost  # since a linear model cannot predict in place
 
-        inputs = _readable(inputs)
-        if self.booster == "gblinear":  # which cannot predict in place
-            matrix = DMatrix(inputs, missing=self.missing, nthread=self.n_jobs)
-            return self._loaded.predict(matrix, output_margin=margins)
-        output = "margin" if margins else "value"
-        return self._loaded.inplace_predict(inputs, predict_type=output, missing=self.missing)
+        linear = xgboost.Booster({"nthread": self.n_jobs}, model_file=bytearray(self.content))
+        matrix = xgboost.DMatrix(_readable(inputs), missing=self.missing, nthread=self.n_jobs)
+        return linear.predict(matrix, output_margin=margins)
 
     @cached_property
-    def _loaded(self) -> Any:
-        import xgboost
-
-        try:
-            return xgboost.Booster({"nthread": self.n_jobs}, model_file=bytearray(self.content))
-        except xgboost.core.XGBoostError as error:
-            raise InputError(
-                f"xgboost {xgboost.__version__} cannot read the model. Install the version that "
-                "the model's manifest.json lists."
-            ) from error
+    def _trees(self) -> Booster:
+        return Booster(self.content, self.n_jobs)
 
 
 def _readable(inputs: Any) -> Any:

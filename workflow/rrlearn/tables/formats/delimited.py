@@ -12,6 +12,7 @@ from rrlearn.support.errors import InputError
 from rrlearn.tables.cells import Cells
 from rrlearn.tables.checks.limits import MB, check_size
 from rrlearn.tables.formats.header import HEAD_ROWS, count_expected_names, split_header
+from rrlearn.tables.formats.regular import read_regular
 from rrlearn.tables.formats.rows import Row, collect_rows
 from rrlearn.tables.options import FileOptions
 from rrlearn.tables.reading import Expected, Reading
@@ -35,8 +36,13 @@ class _SeparatorScore(NamedTuple):
     n_rows_of_table_width: int
 
 
-def read_delimited(lines: Iterator[str], options: FileOptions, expected: Expected) -> Cells:
-    """Split lines at the separator of `options` or of a first line "sep=;", or else guess it."""
+def read_delimited(
+    lines: Iterator[str], options: FileOptions, expected: Expected, utf8: bytes | None
+) -> Cells:
+    """Split lines at the separator of `options` or of a first line "sep=;", or else guess it.
+
+    `utf8` is the same text as bytes, if the file has that encoding.
+    """
     separator = options.separator
     first_line = next(lines, "")
     if declaration := _SEPARATOR_LINE.fullmatch(first_line):
@@ -51,9 +57,14 @@ def read_delimited(lines: Iterator[str], options: FileOptions, expected: Expecte
 
     table = split_header(_parse_rows(chain(head, lines), separator, options), options, expected)
     format = f"Text separated by {_SEPARATOR_NAMES.get(separator, repr(separator))}"
-    cells = collect_rows(table.names, table.rows, options, format, is_typed=False)
+    first = list(islice(table.rows, 1))
+    cells = None
+    if utf8 and first:
+        cells = read_regular(utf8, first[0][0], separator, table.names, options)
+    if cells is None:
+        cells = collect_rows(table.names, chain(first, table.rows), options, format, is_typed=False)
     layout = Reading(separator=separator, header_row=table.header_row)
-    return replace(cells, layout=layout, warnings=table.warnings)
+    return replace(cells, format=format, layout=layout, warnings=table.warnings)
 
 
 def _guess_separator(head: list[str], expected: Expected) -> str:

@@ -29,6 +29,7 @@ _XLS = b"\xd0\xcf\x11\xe0"
 _PARQUET = b"PAR1"
 _SIGNATURE_LENGTH = 4  # the longest of them
 _MAX_LINE_MB = 32
+_UTF8 = ("ascii", "utf-8", "utf-8-sig")
 
 _LIBSVM_LINE = re.compile(r"[+-]?[\d.,]+(\s+(qid|\d+):[-+.\deE]+)+\s*(#.*\s*)?")  # 2 1:5.1 3:0.2
 _WORD_BEYOND_ASCII = re.compile(r"\w{0,20}[^\x00-\x7f]\w{0,20}")
@@ -101,7 +102,8 @@ def _read_text(data: bytes, options: FileOptions, expected: Expected) -> Cells:
                 "scikit-learn's load_svmlight_file, and save it as CSV or Parquet."
             )
         else:
-            cells = read_delimited(_lines(data, encoding), options, expected)
+            utf8 = data if encoding.lower() in _UTF8 else None
+            cells = read_delimited(_lines(data, encoding), options, expected, utf8)
             cells.format += f", in {encoding}"
     except (LookupError, UnicodeError) as error:
         raise InputError(
