@@ -1,6 +1,8 @@
 """The command line. Each command imports only what it needs, so that it starts quickly."""
 
 import argparse
+import atexit
+import gc
 import json
 import os
 import sys
@@ -30,6 +32,9 @@ RUN_FLAGS = Config.model_fields | TABLE_FLAGS
 
 def main() -> None:
     """Run the command that the program's arguments name."""
+    # Imports make many objects and no garbage. Searching them would take a fifth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     parser = _parser()
     arguments, extra = parser.parse_known_args()
     if extra and arguments.command is not run:

@@ -17,6 +17,7 @@ from rrlearn.support.jit import compiled
 from rrlearn.support.stored_types import stored
 from rrlearn.support.unkeyed import estimate
 
+MANY_DISTANCES = 200_000
 BLOCK_ROWS = 128  # of a kernel matrix, finished while they are in the processor's cache
 MIN_EXPONENT = -100  # keeps products clear of denormal numbers, which are a hundred times slower
 VIEW_FLOATS = 2**24  # kernel values that a prediction holds at one time
@@ -81,11 +82,14 @@ class Kernel:
 
 def sparse_distances(points: sparse.csr_array, others: sparse.csr_array) -> np.ndarray:
     """The squared distances, of shape (points, others)."""
-    from sklearn.utils.extmath import row_norms, safe_sparse_dot  # late, to keep planning quick
+    if points.shape[0] * others.shape[0] < MANY_DISTANCES:
+        distances = (points @ (-2 * others.T)).toarray(order="C")
+    else:
+        from sklearn.utils.extmath import safe_sparse_dot  # quicker, but slow to import
 
-    distances = np.ascontiguousarray(safe_sparse_dot(points, -2 * others.T, dense_output=True))
-    distances += row_norms(points, squared=True)[:, None]
-    distances += row_norms(others, squared=True)
+        distances = np.ascontiguousarray(safe_sparse_dot(points, -2 * others.T, dense_output=True))
+    distances += points.power(2).sum(axis=1)[:, None]
+    distances += others.power(2).sum(axis=1)
     return distances.clip(0, out=distances)
 
 
