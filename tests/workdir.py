@@ -1,6 +1,7 @@
 """A working folder in which tests run the real workflow."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import yaml
+from markupsafe import Markup
 
 from rrlearn.pipeline import commands
 from rrlearn.pipeline.plan import make_plan
@@ -39,6 +41,12 @@ OUTPUT_OPTIONS = {
 def blank_figures():
     """Most of a report's time goes to saving its figures, which the report's own tests do."""
     return patch("rrlearn.report.drawing.save", return_value=b"")
+
+
+def text_of(page):
+    """The words of a report's page, given its file or its HTML."""
+    html = page if isinstance(page, str) else page.read_text()
+    return Markup(re.sub(r"(?s)<(script|style)\b.*?</\1>", "", html)).striptags()
 
 
 def arguments_of(job):

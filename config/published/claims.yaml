@@ -7,14 +7,14 @@
 #   what         its name there
 #   label, says  for a question, its name in the report, and the sentence that states it. The word
 #                in braces becomes the size, as in "18 % fewer".
-#   rule         how it is judged; see docs/statistics.md
+#   rule         how a claim is judged; see docs/statistics.md
 #   ratio        two terms, each method[/decoder][@quantity]. The quantity is the error by default.
 #                A list of patterns stands for the best method that matches.
 #   relative_to  a second ratio, which divides the first
 #   against      a second ratio, to correlate with the first
 #   printed      the paper's figure, for all 17 sets. On fewer it is computed from the error rates.
 #
-# In place of `figures`, a question may have a `rule`, `methods` and `decoders`. Each decoder is then
+# In place of `figures`, a question may have `methods` and `decoders`. Each decoder is then
 # set against each method's own, with a correction for the number of decoders.
 
 F1:
@@ -144,7 +144,6 @@ Q1:
   family: Q
   text: Does a better decoder beat plain voting?
   measure: a decoder's error over that of plain votes, in a round robin (for RIPPER the double one)
-  rule: lower
   methods: &round_robins {RIPPER: *r3, C4.5: c45.round_robin.none, tuned SVM: svm.round_robin.none}
   decoders:
     wu_lin_weng: Wu–Lin–Weng coupling
@@ -164,7 +163,6 @@ Q2:
   family: Q
   text: Can a tournament predict as well from far fewer models?
   measure: a tournament's error over that of the full vote
-  rule: as_good
   methods: *round_robins
   decoders: {dag: the decision DAG, knockout: the knock-out, swiss: the Swiss system,
     qweighted: QWeighted}
@@ -173,11 +171,11 @@ Q3:
   text: Do the votes rank the classes well?
   measure: the number of classes that RIPPER's votes rank above the true one, over that of another ranking
   figures:
-    - {what: the comparison with class sizes, rule: lower,
+    - {what: the comparison with class sizes,
        label: "classes above the true one: votes / class sizes",
        says: "RIPPER's votes rank {fewer} classes above the true one than a ranking by class size does",
        ratio: [ripper.double_round_robin.none@ranked_above, majority.native.none@ranked_above]}
-    - {what: the comparison with one against all, rule: lower,
+    - {what: the comparison with one against all,
        label: "classes above the true one: votes / one against all",
        says: "RIPPER's votes rank {fewer} classes above the true one than one against all does",
        ratio: [ripper.double_round_robin.none@ranked_above, ripper.one_vs_all.none@ranked_above]}
@@ -186,11 +184,11 @@ Q4:
   text: Does round robin help small classes?
   measure: the error on small classes of RIPPER's double round robin, over that of another binarization
   figures:
-    - {what: the comparison with one against all, rule: lower,
+    - {what: the comparison with one against all,
        label: "errors on small classes: round robin / one against all",
        says: "On small classes, RIPPER makes {fewer} errors with round robin than with one against all",
        ratio: [ripper.double_round_robin.none@small_class_error_pct, ripper.one_vs_all.none@small_class_error_pct]}
-    - {what: the comparison with ordered binarization, rule: lower,
+    - {what: the comparison with ordered binarization,
        label: "errors on small classes: round robin / ordered",
        says: "On small classes, RIPPER makes {fewer} errors with round robin than in its ordered mode",
        ratio: [ripper.double_round_robin.none@small_class_error_pct, ripper.ordered.none@small_class_error_pct]}
@@ -199,11 +197,11 @@ Q5:
   text: Does SLIPPER, a boosted rule learner, gain from round robin?
   measure: the error of SLIPPER's double round robin over its ordered mode's, alone or over the same ratio for RIPPER
   figures:
-    - {what: a gain of its own, rule: lower,
+    - {what: a gain of its own,
        label: "SLIPPER's errors: round robin / ordered",
        says: "SLIPPER makes {fewer} errors with round robin than in its ordered mode",
        ratio: &slipper_gain [slipper.double_round_robin.none, slipper.ordered.none]}
-    - {what: a larger gain than RIPPER's, rule: lower,
+    - {what: a larger gain than RIPPER's,
        label: "round robin's ratio: SLIPPER / RIPPER",
        says: "The error ratio of round robin to the ordered mode is {lower} for SLIPPER than for RIPPER",
        ratio: *slipper_gain, relative_to: *ripper_gain}
@@ -212,15 +210,15 @@ Q6:
   text: Are the pairwise models simpler than those of one against all?
   measure: the size of RIPPER's double round robin over that of one against all
   figures:
-    - {what: the conditions in a model, rule: lower,
+    - {what: the conditions in a model,
        label: "conditions in a model: round robin / one against all",
        says: "A pairwise model has {fewer} conditions than a model of one against all",
        ratio: [ripper.double_round_robin.none@conditions_per_model, ripper.one_vs_all.none@conditions_per_model]}
-    - {what: the rules in a model, rule: lower,
+    - {what: the rules in a model,
        label: "rules in a model: round robin / one against all",
        says: "A pairwise model has {fewer} rules than a model of one against all",
        ratio: [ripper.double_round_robin.none@rules_per_model, ripper.one_vs_all.none@rules_per_model]}
-    - {what: the conditions in all models, rule: lower,
+    - {what: the conditions in all models,
        label: "conditions in all models: round robin / one against all",
        says: "All pairwise models together have {fewer} conditions than those of one against all",
        ratio: [ripper.double_round_robin.none@conditions, ripper.one_vs_all.none@conditions]}
@@ -229,19 +227,19 @@ Q7:
   text: Do parallel pairs save time and memory?
   measure: the cost of RIPPER's double round robin over that of one against all, unless it names another
   figures:
-    - {what: the time of two threads against one, rule: lower,
+    - {what: the time of two threads against one,
        label: "round robin's training time: two threads / one",
        says: "A round robin takes {less} time to train on two threads than on one",
        ratio: [ripper.double_round_robin.none@two_threads_s, ripper.double_round_robin.none@one_thread_s]}
-    - {what: the time on two threads, rule: lower,
+    - {what: the time on two threads,
        label: "time on two threads: round robin / one against all",
        says: "On two threads, a round robin takes {less} time to train than one against all",
        ratio: [ripper.double_round_robin.none@two_threads_s, ripper.one_vs_all.none@two_threads_s]}
-    - {what: the memory of the largest model, rule: lower,
+    - {what: the memory of the largest model,
        label: "memory of the largest model: round robin / one against all",
        says: "The largest pairwise model needs {less} memory to train than the largest of one against all",
        ratio: [ripper.double_round_robin.none@largest_model_kb, ripper.one_vs_all.none@largest_model_kb]}
-    - {what: the memory of the whole fit, rule: lower,
+    - {what: the memory of the whole fit,
        label: "memory of the whole fit: round robin / one against all",
        says: "A whole round robin needs {less} memory to train than one against all",
        ratio: [ripper.double_round_robin.none@whole_fit_kb, ripper.one_vs_all.none@whole_fit_kb]}
@@ -250,7 +248,7 @@ Q8:
   text: Is round robin's gain larger for a linear SVM than for an RBF one?
   measure: round robin's error over that of one against all for the linear SVM, over the same for the RBF one
   figures:
-    - {what: the tuned SVMs, rule: lower, relative_to: *svm_gain,
+    - {what: the tuned SVMs, relative_to: *svm_gain,
        label: "round robin's ratio: linear SVM / RBF SVM",
        says: "The error ratio of round robin to one against all is {lower} for the linear SVM than for the RBF one",
        ratio: [linear_svm.round_robin.none, linear_svm.one_vs_all.none]}

@@ -70,7 +70,7 @@ def test_sets_that_share_rows_can_decide_a_verdict():
     errors = {(x, "cv", ORDERED): 0.2 for x in ours} | {(x, "cv", DOUBLE): ours[x] for x in ours}
     f1 = judged(errors).loc["F1"].iloc[0]
     assert f1["verdict"] == "reproduced"
-    assert f1["sensitivity"].startswith("“inconclusive” with only one of the data sets that share")
+    assert f1["sensitivity"].startswith("“undecided” with only one of the data sets that share")
 
 
 def test_on_the_suite_a_claim_stands_beside_all_of_the_papers_data_sets():
@@ -108,7 +108,7 @@ def test_only_the_papers_settings_get_its_verdicts(settings, counts):
 def test_under_six_data_sets_there_is_no_verdict():
     errors = {(x, "cv", ORDERED): 0.2 for x in DATASETS[:5]}
     errors |= {(x, "cv", DOUBLE): 0.1 for x in DATASETS[:5]}
-    assert set(judged(errors)["verdict"]) == {"inconclusive", "not run"}
+    assert set(judged(errors)["verdict"]) == {"undecided", "not run"}
 
 
 def test_the_best_weak_method_is_chosen_without_the_set_that_scores_it():
@@ -169,8 +169,8 @@ def test_decoders_are_judged_for_each_learner_with_a_correction_for_their_number
     q1 = judged(errors).loc["Q1"].set_index("comparison")
     assert set(q1["learner"]) == {"RIPPER", "C4.5", "tuned SVM"}
     assert q1["verdict"][q1["verdict"] != "not run"].to_dict() == {
-        "Price's coupling (C4.5)": "inconclusive",
-        "dynamic votes (C4.5)": "yes",
+        "Price's coupling (C4.5)": "undecided",
+        "dynamic votes (C4.5)": "better",
     }
     price = q1.loc["Price's coupling (C4.5)"]
     assert typical_ratio(np.array(price["each"])).interval.high < 1

@@ -1,5 +1,7 @@
 """The ranking of all methods."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from scipy import stats
 from invented import FOLDS, invent
 from rrlearn.analysis.leaderboard import rank_methods
 from rrlearn.analysis.traits import Traits
-from rrlearn.report.sections import constant
+from rrlearn.report.sections.research import constant, leaderboard
 from rrlearn.report.words import Words
 from rrlearn.stats.ranking import mean_ranks
 from rrlearn.study.names import MethodId
@@ -27,7 +29,7 @@ def test_a_mean_ranks_interval_is_scipys_bootstrap_over_the_data_sets():
     )
 
 
-def test_each_range_of_classes_has_its_own_best_method():
+def test_each_range_of_classes_has_its_own_best_method_and_scheme():
     few = {NATIVE: 0.1, PAIRWISE: 0.2, REST: 0.3}
     many = {NATIVE: 0.4, PAIRWISE: 0.2, REST: 0.3}
     classes = [9] * 7 + [10] * 5 + [20] * 6
@@ -37,7 +39,8 @@ def test_each_range_of_classes_has_its_own_best_method():
         for method, error in (few if count < 10 else many).items()
     }
     slow = {REST: [{"fit_cpu_s": 3.9}] * FOLDS}
-    results = invent(errors, records=slow).findings.results
+    findings = invent(errors, records=slow).findings
+    results = findings.results
     traits = dict(zip(results.datasets, (Traits(each, 0, False) for each in classes), strict=True))
     board = rank_methods(results, traits)
 
@@ -52,6 +55,24 @@ def test_each_range_of_classes_has_its_own_best_method():
     last = places.loc[("20 classes or more", 3)]
     assert (last["method"], last["typical"]) == (NATIVE, pytest.approx(400.5 / 200.5))
 
+    words = Words(findings.study)
+    *_, schemes = leaderboard.answer(replace(findings, **vars(board)), words)
+    (row,) = schemes.grid(words).rows
+    texts = [cell.text for cell in row]
+    assert texts == ["C4.5", "native", "10.0", "5.50", "round robin", "20.0", "5.50"]
+
+
+def test_a_scheme_that_may_lead_by_chance_is_marked():
+    errors = {}
+    for number in range(8):
+        close = 0.2 + (number - 3) / 100
+        by_method = {PAIRWISE: 0.2, NATIVE: close, REST: 0.4}
+        errors |= {(f"t{number}", "cv", method): error for method, error in by_method.items()}
+    findings = invent(errors).findings
+    words = Words(findings.study)
+    *_, schemes = leaderboard.answer(findings, words)
+    assert schemes.grid(words).rows[0][1].text == "round robin †"
+
 
 def test_the_report_counts_constant_models_where_they_are_more_than_a_few():
     errors = {(name, "cv", method): 0.2 for name in "ab" for method in (PAIRWISE, REST)}
@@ -61,6 +82,7 @@ def test_the_report_counts_constant_models_where_they_are_more_than_a_few():
     }
     findings = invent(errors, records=records).findings
     words = Words(findings.study)
-    _, table = constant.section(findings, words)
+    (fold,) = constant.blocks(findings, words)
+    _, table = fold.blocks
     (row,) = table.grid(words).rows
-    assert [cell.text for cell in row] == ["C4.5 (round robin)", "2 of 2", "a", "81 %"]
+    assert [cell.text for cell in row] == ["C4.5 (round robin)", "2", "2", "a", "81"]

@@ -9,7 +9,7 @@ from rrlearn.models.fitting import fit_model
 from rrlearn.parts import DECODERS
 from rrlearn.recommend.recommend import Recommendation
 from rrlearn.scoring.frames import rows_of
-from rrlearn.study.names import DatasetId, MethodId
+from rrlearn.study.names import BLEND, DatasetId, MethodId
 from rrlearn.study.recipe import Part
 
 A, B = MethodId("c45", "native"), MethodId("c45", "round_robin")
@@ -42,7 +42,7 @@ def test_a_model_that_is_asked_for_is_quoted_as_measured():
     (saved,) = rows_of(analysis.advice.recommendation, Recommendation)
     assert (saved.method, saved.loss, saved.is_corrected) == (B, pytest.approx(0.3), False)
     assert saved.advised != B
-    assert set(analysis.advice.confusion["method"]) == {B}
+    assert set(analysis.advice.confusion["method"]) == {B, BLEND}
     assert analysis.advice.members["method"].tolist() == [B]
 
 

@@ -6,6 +6,7 @@ from scipy import stats
 from invented import invent
 from rrlearn.data.splitters import Unit
 from rrlearn.scoring.classes import Confusion
+from rrlearn.scoring.runs import Runs
 from rrlearn.stats.units import Units
 from rrlearn.study.names import MethodId
 
@@ -62,5 +63,5 @@ def test_a_study_counts_groups_in_its_intervals_and_tests():
     of_20_groups = stats.binomtest(4, 20).proportion_ci(method="wilson")
     high = by_group.scores[0].measures.set_index("method")["error_high_pct"][A]
     assert of_20_groups.high < high / 100 < of_20_groups.high + 0.04
-    recall = Confusion.from_table(by_group.scores[0].confusion).recall()
+    recall = Confusion.of(Runs.of(by_group.data, *by_group.predicted.values()), B).recall()
     assert (recall["high_pct"] - recall["low_pct"]).min() > 25

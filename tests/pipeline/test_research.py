@@ -1,7 +1,6 @@
 """A researcher's study: settings, unlike comparisons, and the stored predictions."""
 
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -132,22 +131,20 @@ def test_other_paths_are_refused_and_never_called_fit_to_delete(study):
         assert "Delete" not in str(error.value)
 
 
-def test_a_reference_report_has_the_reports_tables_and_no_dead_link(study):
+def test_a_reference_report_is_the_page_its_results_and_its_main_tables(study):
     reference = study.path / "reports" / "reference" / "study"
     renew_reference(page=[study.report / "index.html"], reference=[reference / "index.html"])
-    links = set(re.findall(r'href="(?!#|data:)([^"]*)"', (reference / "index.html").read_text()))
-    tables = {f"tables/{path.name}" for path in (reference / "tables").iterdir()}
-    assert len(tables) == 3
-    assert links == {"results.zip", *tables}
-    for link in links:
-        assert (reference / link).read_bytes() == (study.report / link).read_bytes()
+    files = [path.relative_to(reference) for path in reference.rglob("*.*")]
+    assert len(files) == 5
+    for file in files:
+        assert (reference / file).read_bytes() == (study.report / file).read_bytes()
 
 
 def test_all_the_open_questions_get_an_answer(workdir):
     workdir.steps(study="questions", datasets="glass,car", folds=2)
     claims = workdir.table("claims", "questions").query("claim.str.startswith('Q')")
     assert claims["claim"].nunique() == 8
-    assert set(claims["verdict"]) <= {"yes", "no", "inconclusive"}
+    assert set(claims["verdict"]) == {"undecided"}  # on two data sets
     errors = workdir.table(report="questions").query("learner == 'ripper'")
     errors = errors.query("binarization == 'double_round_robin'").set_index("decoder")["errors"]
     assert errors["qweighted"].tolist() == errors["vote"].tolist() == errors["default"].tolist()

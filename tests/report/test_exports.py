@@ -6,19 +6,19 @@ import pytest
 
 from invented import invent
 from rrlearn import parts
-from rrlearn.report.blocks import ReportTable
-from rrlearn.report.exports import to_csv
+from rrlearn.report.blocks import ReportTable, estimate
+from rrlearn.report.effects import change, likely_range
+from rrlearn.report.exports import as_shown, to_csv
 from rrlearn.report.latex import escape_latex
-from rrlearn.report.plain import change, likely_range
 from rrlearn.report.words import Words, counted, listed, whole_percents
 from rrlearn.study.names import MethodId
 
 
 def test_a_spreadsheet_gets_no_formula():
     labels = ["=1+1", "+x", "@a", " =b", "-2+3", "-1", "a=b", "<script>"]
-    text = to_csv(pd.DataFrame({"label": labels, "change": -1.5}))
+    text = to_csv(pd.DataFrame({"class": labels, "change": -1.5}))
     table = pd.read_csv(io.StringIO(text))
-    assert table["label"].tolist() == [f"'{x}" for x in labels[:5]] + labels[5:]
+    assert table["class"].tolist() == [f"'{x}" for x in labels[:5]] + labels[5:]
     assert (table["change"] == -1.5).all()
 
 
@@ -27,13 +27,12 @@ def test_a_csv_file_has_the_tables_own_names():
     assert to_csv(table) == "method,n_datasets\nc45.native.none,3\n"
 
 
-def test_the_column_without_a_heading_is_spread_in_its_place():
-    frame = pd.DataFrame({"name": ["a", "a", "b"], "part": [*"xyy"], "n": [1, 2, 3], "end": "z"})
-    columns = {"Name": "{name}", "": "{n}", "End": "{end}"}
-    table = ReportTable("spread", "", frame, columns, across="{part}")
-    grid = table.grid(Words(invent({}).study))
-    assert grid.headings == ["Name", "x", "y", "End"]
-    assert [[cell.text for cell in row] for row in grid.rows] == [[*"a12z"], [*"b–3z"]]
+def test_a_shown_value_opens_as_a_number():
+    frame = pd.DataFrame({"name": ["−1,5"], "x": -1.5, "low": -2.0, "high": 1.0, "n": 12345})
+    columns = {"Name": "{name}", **estimate("X", "x", "low", "high", 1), "N": "{n:,}"}
+    grid = ReportTable("t", "", frame, columns).grid(Words(invent({}).study))
+    (row,) = pd.read_csv(io.BytesIO(as_shown(grid))).to_numpy()
+    assert list(row) == ["−1,5", -1.5, "[-2.0, 1.0]", 12345]
 
 
 def test_latex_gets_no_command():

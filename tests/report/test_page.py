@@ -1,24 +1,29 @@
 """The smallest and the largest reports, with hostile labels, in a browser and in LaTeX."""
 
 import csv
+import io
 import re
 import shutil
 import subprocess
 from itertools import combinations, product
 
+import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+from sklearn.metrics import confusion_matrix
 
 from invented import invent, invented_table
+from rrlearn import load_predictions
 from rrlearn.parts import BINARIZATIONS
-from rrlearn.report import drawing
+from rrlearn.report import drawing, latex
 from rrlearn.report.blocks import Chart, Folded
 from rrlearn.report.folder import replace_report
-from rrlearn.report.page import render, sections_of
+from rrlearn.report.page import layers_of, render
 from rrlearn.report.words import Words
 from rrlearn.study.names import MAJORITY, MethodId
+from workdir import ROOT, text_of
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -87,15 +92,36 @@ def browser():
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
 
 
-def test_the_page_is_small_and_its_files_exist(report):
+@pytest.fixture(scope="module")
+def alone(report, tmp_path_factory):
+    """The page's address, once it has been sent without its folder."""
+    folder = tmp_path_factory.mktemp("alone")
+    shutil.copy(report / "index.html", folder)
+    return (folder / "index.html").as_uri()
+
+
+def opened(browser, url, width=1280):
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    page.goto(url)
+    page.locator("#chosen > *").first.wait_for()
+    return page
+
+
+def test_the_page_is_small_and_links_to_no_file(report):
     page = (report / "index.html").read_text()
-    assert len(page.encode()) < 5e6
-    assert page.count("<script>") == 1
-    assert not re.search(r"\b(nan|inf|None)\b", re.sub(r'src(set)?="[^"]*"', "", page))
-    links = re.findall(r'href="(?!#|data:)([^"]*)"', page)
-    assert len(links) > 10
-    assert all((report / link).resolve().is_relative_to(report) for link in links)
-    assert all((report / link).is_file() for link in links)
+    assert len(page.encode()) < 3e6
+    assert page.count("<script") == 1
+    assert not re.search(r"\b(nan|inf|None|inconclusive)\b|\d %", shown_words(page))
+    assert not re.findall(r'(?:href|src|srcset)="(?!#|data:)', page)
+    assert all(f'id="{anchor}"' in page for anchor in re.findall(r'href="#([^"]*)"', page))
+    names = [path.name for path in report.rglob("*.*")]
+    assert len(names) == len(set(names))
+
+
+def shown_words(page):
+    """Without the explorer's buttons, and with the spaces before % as they are."""
+    page = re.sub("<button.*?</button>", "", page).replace("\N{NO-BREAK SPACE}", "")
+    return text_of(page)
 
 
 def charts(blocks):
@@ -110,7 +136,7 @@ def test_no_label_overlaps_or_is_cut_off(analysis):
     findings = analysis.findings
     words = Words(analysis.study)
     drawing.use_style()
-    sections = sections_of(analysis.study).values()
+    sections = [each for layer in layers_of(analysis.study).values() for each in layer.values()]
     blocks = [block for section in sections for block in section(findings, words)]
     drawn = list(charts(blocks))
     assert len(drawn) > 2
@@ -133,44 +159,44 @@ def test_no_label_overlaps_or_is_cut_off(analysis):
 
 
 @pytest.mark.needs("chromium")
-def test_in_a_browser(report, browser):
-    page, events, url = browser.new_page(), [], (report / "index.html").as_uri()
+def test_in_a_browser(alone, browser):
+    page, events = browser.new_page(), []
     for kind in ("console", "pageerror", "dialog"):
         page.on(kind, lambda event: events.append(event))
     page.on("request", lambda request: events.append(request.url))
-    page.goto(url)
+    page.goto(alone)
+    page.locator("#chosen table").wait_for()
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     assert HOSTILE[0] in page.inner_text("h1")
-    for link in page.locator("nav li a").all():
+    for link in page.locator("nav a").all()[1:]:
         link.click()
-        assert page.locator(":target h2").inner_text().endswith(link.inner_text())
+        assert page.locator(":target h2").inner_text() == link.inner_text()
+        expect(page.locator("nav")).to_be_in_viewport()
 
-    table = page.locator("#table-errors-1, #table-recommendation")
-    button = table.locator("th.n button").nth(1)
-    place = button.evaluate("button => button.parentNode.cellIndex") + 1
+    table = page.locator("#chosen")
     orders = []
     for _ in range(2):
-        button.press("Enter")
-        cells = table.locator(f"td:nth-child({place})").all_inner_texts()
-        orders.append([float(x[0]) for cell in cells if (x := re.search(r"[\d.]+", cell))])
+        table.locator("th.n button").nth(1).press("Enter")
+        orders.append(list(map(float, table.locator("td:nth-child(3)").all_inner_texts())))
     assert orders[1] != orders[0] == sorted(orders[0]) == orders[1][::-1]
-    assert events == [url]
+    assert events == [alone]
 
 
 @pytest.mark.needs("chromium")
-def test_on_a_phone_without_javascript(report, browser):
+def test_on_a_phone_without_javascript(alone, browser):
     page = browser.new_page(viewport={"width": 360, "height": 700}, java_script_enabled=False)
-    page.goto((report / "index.html").as_uri())
-    page.locator("summary").first.press("Enter")
-    assert page.locator("details table").first.is_visible()
-    assert not page.locator("#picker").is_visible()
+    page.goto(alone)
+    for layer in ("#the-answer img", "#the-evidence > figure table"):
+        assert page.locator(layer).first.is_visible()
+    page.get_by_text("The data, and its credits").press("Enter")
+    assert page.locator("#table-datasets table").is_visible()
+    assert not page.locator("#choice").is_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
 @pytest.fixture
-def phone(report, browser):
-    page = browser.new_page(viewport={"width": 390, "height": 800})
-    page.goto((report / "index.html").as_uri())
+def phone(alone, browser):
+    page = opened(browser, alone, width=390)
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     yield page
     page.close()
@@ -190,16 +216,17 @@ def test_on_a_phone_each_figure_is_whole_and_hardly_shrunk(phone):
 
 
 @pytest.mark.needs("chromium")
-def test_on_a_phone_a_wide_table_says_so_and_keeps_its_first_column(phone):
+def test_on_a_phone_a_wide_table_says_so_and_keeps_its_headings(phone):
     phone.evaluate("new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn)))")
     frames = phone.locator(".scroll").evaluate_all(
         """all => all.map(frame => {
-            frame.scrollLeft = frame.scrollWidth;
+            frame.scrollTo(frame.scrollWidth, frame.scrollHeight);
             const first = frame.querySelector("th").getBoundingClientRect();
             return {
                 scrolls: frame.scrollLeft > 0,
-                says_so: frame.previousElementSibling.checkVisibility(),
+                says_so: frame.previousElementSibling.textContent.includes("more columns"),
                 moved: first.left - frame.getBoundingClientRect().left,
+                risen: frame.getBoundingClientRect().top - first.top,
                 width: first.width,
             };
         })"""
@@ -208,6 +235,7 @@ def test_on_a_phone_a_wide_table_says_so_and_keeps_its_first_column(phone):
     for frame in frames:
         assert frame["says_so"] == frame["scrolls"]
         assert abs(frame["moved"]) < 1
+        assert frame["risen"] < 1
         assert frame["width"] < 200 or not frame["scrolls"]
 
 
@@ -223,61 +251,153 @@ def test_in_print_nothing_is_larger_than_the_paper(phone):
 @pytest.mark.needs("chromium")
 @pytest.mark.needs("pdftotext")
 def test_in_print_a_long_table_has_its_headings_on_each_page(phone):
-    phone.locator("#table-metrics table").evaluate("table => document.body.replaceChildren(table)")
-    phone.add_style_tag(content="td { height: 6cm; }")
+    phone.locator("#table-ranks table, #table-recall table").first.evaluate(
+        "table => document.body.replaceChildren(table)"
+    )
+    phone.add_style_tag(content="td { height: 12cm; }")
     pdf = phone.pdf()
     text = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True, check=True)
     *pages, _ = text.stdout.decode().split("\f")
     assert len(pages) > 1
-    assert all("Accuracy" in page for page in pages)
+    assert all("interval" in page for page in pages)
 
 
 def cells_of(table):
-    return table.locator("tr").evaluate_all(
+    rows = table.locator("tr").evaluate_all(
         "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
     )
+    return [[cell.replace("\N{NO-BREAK SPACE}", " ") for cell in row] for row in rows]
 
 
-@pytest.mark.needs("chromium")
-def test_the_pair_picker_agrees_with_the_results(analysis, report, phone):
+def choose(page, **menus):
+    for name, value in menus.items():
+        page.locator(f"select[name={name}]").select_option(value)
+        page.wait_for_function("() => new Promise(shown => setTimeout(() => shown(true), 20))")
+
+
+def errors_in(report):
     results = pd.read_csv(report / "tables" / "results.csv")
     results["dataset"] = results["dataset"].str.removeprefix("'")
-    results["method"] = results["learner"] + "." + results["binarization"] + ".none"
-    errors = results.pivot(index="dataset", columns="method", values="error_pct")
-    picker = phone.locator("#picker")
-    methods = list(errors.columns)
-    assert picker.locator("select").first.locator("option").count() == len(methods)
-    for first, second in [(methods[0], methods[-1]), (methods[2], methods[1])]:
-        picker.get_by_label("Method A").select_option(first)
-        picker.get_by_label("Method B").select_option(second)
-        _, *rows = cells_of(picker)
-        shown = pd.DataFrame(rows).set_index(0)[[2, 3]].astype(float)
-        expected = errors[[first, second]]
-        if analysis.study.recommends:  # by class, and these classes have nearly the same size
-            assert sorted(shown.index) == sorted(HOSTILE)
-            assert list(100 - shown.mean()) == pytest.approx(list(expected.iloc[0]), abs=0.1)
-            lead = shown[2] - shown[3]
-        else:
-            assert shown.sort_index().to_numpy() == pytest.approx(expected.to_numpy(), abs=0.005)
-            lead = expected[second] - expected[first]
-        counts = re.findall(r" on (\d+)", picker.locator("output").inner_text())
-        assert list(map(int, counts)) == [sum(lead > 0), sum(lead < 0), sum(lead == 0)]
+    return results.pivot(index="dataset", columns="method", values="error_pct")
 
 
 @pytest.mark.needs("chromium")
-def test_a_tables_csv_is_the_table_shown(report, phone):
-    figures = phone.locator("figure:has(table)").all()
-    assert len(figures) > 5
-    for figure in figures:
-        link = figure.get_by_role("link", name="CSV").get_attribute("href")
-        with (report / link).open(encoding="utf-8-sig", newline="") as file:
-            rows = [[cell.removeprefix("'") for cell in row] for row in csv.reader(file)]
+def test_the_explorer_has_every_result_and_shows_what_is_picked(report, phone):
+    errors = errors_in(report)
+    _, *rows = cells_of(phone.locator("#chosen"))
+    shown = [row[1:2] if len(errors) == 1 else row[1:] for row in rows]
+    assert np.sort(np.array(shown, float), None) == pytest.approx(np.sort(errors, None), abs=0.005)
+
+    method, dataset = errors.columns[0], errors.index[0]
+    for name, value in (("method", method), ("dataset", dataset)):
+        phone.locator(f"button[name=none][value={name}]").click()
+        expect(phone.locator("#chosen")).to_contain_text("Pick a data set")
+        phone.locator(f"input[name={name}][value='{value}']").check()
+    choose(phone, metric="macro_f1_pct")
+    headings, row = cells_of(phone.locator("#chosen"))
+    assert headings[1] == "Macro-F1, %"
+    assert float(row[2]) == pytest.approx(errors.loc[dataset, method], abs=0.005)
+
+
+@pytest.mark.needs("chromium")
+def test_after_back_and_in_a_copied_link_the_menus_and_the_numbers_agree(report, phone, browser):
+    errors = errors_in(report)
+    a, b, c = errors.columns[:3]
+
+    def assert_compares(page, first, second):
+        menus = [page.locator(f"select[name={name}]") for name in ("first", "second")]
+        expect(menus[0]).to_have_value(first)
+        expect(menus[1]).to_have_value(second)
+        headings, *rows = cells_of(page.locator("#chosen figure").first)
+        assert headings[1:3] == [menu.locator(":checked").inner_text() for menu in menus]
+        shown = pd.DataFrame(rows).set_index(0)[[1, 2]].astype(float).sort_index()
+        assert shown.to_numpy() == pytest.approx(errors[[first, second]].to_numpy(), abs=0.005)
+
+    choose(phone, view="compare", first=a, second=b)
+    assert_compares(phone, a, b)
+    if len(errors) > 1:
+        lead = errors[b] - errors[a]
+        counts = re.findall(r" on (\d+)", phone.locator("#chosen > p").inner_text())
+        assert list(map(int, counts)) == [sum(lead > 0), sum(lead < 0), sum(lead == 0)]
+    choose(phone, second=c)
+    copy = opened(browser, phone.url)
+    assert_compares(copy, a, c)
+    expect(copy.locator("#choice")).to_be_in_viewport()
+    phone.goto("about:blank")
+    phone.go_back()
+    assert_compares(phone, a, c)
+    phone.go_back()
+    assert_compares(phone, a, b)
+
+
+@pytest.mark.needs("chromium")
+def test_a_tested_pair_has_its_verdicts_in_both_directions(analysis, report, phone):
+    tests = pd.read_csv(report / "tables" / "tests.csv").sort_values("dataset")
+    first, second = map(str, analysis.study.named_pairs[0])
+    verdicts = tests.query("first == @first and second == @second")["outcome"].tolist()
+    opposite = {"better": "worse", "worse": "better"}
+    reverse = [opposite.get(verdict, verdict) for verdict in verdicts]
+    for pair, expected in (((first, second), verdicts), ((second, first), reverse)):
+        choose(phone, view="compare", first=pair[0], second=pair[1])
+        headings, *rows = cells_of(phone.locator("#chosen figure").first)
+        assert sorted(row[headings.index("The first is")] for row in rows) == sorted(expected)
+
+
+@pytest.mark.needs("chromium")
+def test_a_confusion_matrix_is_scikit_learns(report, phone):
+    rows = load_predictions(report)
+    dataset, method = rows[["dataset", "method"]].iloc[-1]
+    rows = rows.query("dataset == @dataset and method == @method")
+    choose(phone, view="confusion", on=dataset, first=method)
+    headings, *cells = cells_of(phone.locator("#chosen"))
+    if headings[1] == "Predicted class":  # too many for a matrix
+        expected = rows.value_counts(["label", "prediction"]).to_dict()
+        assert {(true, predicted): int(n) for true, predicted, n in cells} == expected
+    else:
+        expected = confusion_matrix(rows["label"], rows["prediction"], labels=headings[1:])
+        assert [list(map(int, row[1:])) for row in cells] == expected.tolist()
+
+
+def download(figure, kind):
+    with figure.page.expect_download() as started:
+        figure.get_by_role("button", name=kind, exact=True).click()
+    figure.page.wait_for_timeout(110)  # Chromium takes at most ten downloads a second
+    return started.value.path().read_bytes()
+
+
+@pytest.mark.needs("chromium")
+def test_the_page_alone_makes_the_files_that_a_run_writes(report, phone):
+    tables = phone.locator("[id^=table-]").all()
+    assert len(tables) > 3
+    for figure in tables[:: 1 + len(tables) // 6]:
+        name = figure.get_attribute("data-name")
+        assert download(figure, "CSV") == (report / f"tables/shown/{name}-shown.csv").read_bytes()
+        assert download(figure, "LaTeX") == (report / f"tables/{name}.tex").read_bytes()
+    svg = download(phone.locator("#figure-answer"), "SVG")
+    assert svg == (report / "figures" / "answer.svg").read_bytes()
+
+
+@pytest.mark.needs("chromium")
+@pytest.mark.needs("pdflatex")
+def test_a_download_is_the_table_as_sorted_and_its_latex_compiles(phone, tmp_path):
+    figure = phone.locator("#chosen figure")
+    for view in ("results", "confusion"):
+        choose(phone, view=view)
+        figure.locator("th button").nth(1).dblclick()
+        text = download(figure, "CSV").decode("utf-8-sig")
+        rows = [[cell.removeprefix("'") for cell in row] for row in csv.reader(io.StringIO(text))]
         assert rows == cells_of(figure)
+        assert not any(
+            cell.startswith("=") for row in csv.reader(io.StringIO(text)) for cell in row
+        )
+        (tmp_path / f"{view}.tex").write_bytes(download(figure, "LaTeX"))
+    (tmp_path / "all.tex").write_text(latex.latex_document(["results.tex", "confusion.tex"]))
+    assert_compiles(tmp_path)
 
 
 @pytest.mark.needs("chromium")
 def test_decimals_in_a_column_of_text_sort_as_numbers(phone):
-    table = phone.locator("[id^=table-recall] table").first
+    table = phone.locator("#table-datasets table")
     table.evaluate(
         """table => table.tBodies[0].innerHTML =
             ["0.5", "rest", "−1", "0.25", "10", "2"].map(x => `<tr><td>${x}</td></tr>`).join("")"""
@@ -286,8 +406,17 @@ def test_decimals_in_a_column_of_text_sort_as_numbers(phone):
     assert table.locator("td").all_inner_texts() == ["−1", "0.25", "0.5", "2", "10", "rest"]
 
 
+@pytest.mark.needs("chromium")
+@pytest.mark.parametrize("page", sorted(ROOT.glob("reports/reference/*/index.html")))
+def test_a_reference_report_is_short_and_small(page, browser):
+    assert page.stat().st_size <= 3e6
+    shown = opened(browser, page.as_uri())
+    assert shown.evaluate("document.documentElement.scrollHeight") <= 12_000
+    shown.close()
+
+
 def test_better_or_worse_stands_only_beside_a_significant_test(report):
-    rows = pd.read_csv(report / "tables" / "tests-1.csv")
+    rows = pd.read_csv(report / "tables" / "tests.csv")
     has_direction = rows["outcome"].isin(["better", "worse"])
     assert not has_direction.all()
     assert (rows.loc[has_direction, "mcnemar_p"] < 0.05).all()
@@ -295,9 +424,11 @@ def test_better_or_worse_stands_only_beside_a_significant_test(report):
 
 @pytest.mark.needs("pdflatex")
 def test_the_tables_compile_and_none_overflows(report):
+    assert_compiles(report / "tables")
+
+
+def assert_compiles(folder):
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "-draftmode", "all.tex"]
-    done = subprocess.run(
-        command, cwd=report / "tables", capture_output=True, stdin=subprocess.DEVNULL
-    )
+    done = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
     assert done.returncode == 0, done.stdout[-2000:]
     assert not re.findall(rb"Overfull .*|Float too large.*", done.stdout)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -16,15 +17,14 @@ from rrlearn.datasets.catalog import collection
 from rrlearn.metrics.base import Metric
 from rrlearn.metrics.error import error
 from rrlearn.report.folder import replace_report, with_record
-from rrlearn.report.page import render
+from rrlearn.report.page import in_one_sentence, render
 from rrlearn.report.record import ReportRecord
-from rrlearn.report.sections import answer
 from rrlearn.report.sections.table import binarizing
 from rrlearn.report.words import Words
 from rrlearn.study.description import Cell, DatasetDescription, Status
 from rrlearn.study.names import MAJORITY, DatasetId, MethodId
 from rrlearn.support.errors import InputError
-from workdir import blank_figures
+from workdir import blank_figures, text_of
 
 NATIVE, PAIRWISE = MethodId("c45", "native"), MethodId("c45", "round_robin")
 ERRORS = {("car", "cv", NATIVE): 0.2, ("car", "cv", PAIRWISE): 0.1}
@@ -38,10 +38,14 @@ MODEL = b"a model"
 
 def rendered(analysis, folder, key=16 * "0", model=None, figures=False):
     findings = analysis.findings
-    record = ReportRecord(answer=answer.in_one_sentence(findings, Words(findings.study)))
+    record = ReportRecord(answer=in_one_sentence(findings))
     with nullcontext() if figures else blank_figures():
         replace_report(folder, with_record(render(findings, model), record, key))
     return ReportRecord.load(folder / f".report-{key}")
+
+
+def first_layer(folder):
+    return text_of((folder / "index.html").read_text().partition('id="the-evidence"')[0])
 
 
 def record_of_format_1(folder, files):
@@ -68,8 +72,8 @@ def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path):
     study = invent(ERRORS, comparisons=((PAIRWISE, NATIVE),))
     second = rendered(study, folder, 16 * "2")
     assert second.answer == (
-        "C4.5 (round robin) has less error than C4.5 (native) on 1 of 1 data set. "
-        "The typical ratio is 0.50, but a verdict takes 6 data sets."
+        "Compared with C4.5 (native), C4.5 (round robin) is undecided. It makes 50 % fewer errors, "
+        "and wins on 1 of 1 data set. A verdict takes 6 data sets."
     )
     assert files_in(folder) == {*second.sha256, *users, ".report-" + 16 * "2"}
     assert not {"figures/calibration.svg", "model.rrl"} & files_in(folder)
@@ -157,17 +161,17 @@ def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path):
             errors[name, "cv", f"{learner}.one_vs_all.none"] = rest
     record = rendered(invent(errors, claim_families=("R",)), tmp_path / "report")
     assert record.answer == (
-        "Round robin or one against all, on 20 data sets? Round robin is better for C4.5; the two "
-        "are equivalent for xgboost."
+        "How does round robin compare with one against all, by error on 20 data sets? With C4.5, "
+        "it is better. With xgboost, it is equivalent."
     )
-    page = (tmp_path / "report" / "index.html").read_text()
-    first_screen = re.sub(r'src(set)?="[^"]*"', "", page.partition("<nav")[0])
-    assert (
-        "(a decision tree): round robin is better.</b> It makes 49 % fewer errors" in first_screen
-    )
-    assert not re.search(r"\b[FRQ]\d\b|not run|<table", first_screen.partition("<main>")[2])
-    assert "For C4.5, it is a double round robin." in first_screen
-    assert "SVM says little on the dispute. On 20 of 20 data sets" in page
+    first = first_layer(tmp_path / "report")
+    assert not re.search(r"\b[FRQ]\d\b|not run|Holm", first)
+    assert "For C4.5, it is a double round robin." in first
+    assert "C4.5 learns a decision tree." in first
+    assert "xgboost (round robin) ranks best of 6 methods on 20 data sets" in first
+    page = text_of(tmp_path / "report" / "index.html")
+    assert page.count("C4.5 learns a decision tree.") == 1
+    assert "On 20 of the 20 data sets, at least one side does no better than always" in page
     assert "Rows belong to groups in anuran (recording)," in page
     assert "figures/gain-by-classes.svg" in record.sha256
 
@@ -198,35 +202,56 @@ def test_a_new_metric_needs_only_its_line(tmp_path, monkeypatch, name, column, v
     folder = tmp_path / "report"
     record = rendered(invent(ERRORS, metric=name, recommends=True), folder)
     assert expected in record.answer
-    for table in ("results", "metrics"):
-        found = pd.read_csv(folder / "tables" / f"{table}.csv")[column]
-        assert found.tolist() == pytest.approx(values)
-    assert f">{name.title()}</th>" in (folder / "index.html").read_text()
+    found = pd.read_csv(folder / "tables" / "results.csv")[column]
+    assert found[:2].tolist() == pytest.approx(values)
+    assert f'<option value="{column}">{name.title()}' in (folder / "index.html").read_text()
 
 
-def test_a_tables_first_screen_says_how_to_predict_and_what_was_left_out(tmp_path):
+def test_a_tables_first_layer_says_what_is_predicted_how_well_and_where_it_fails(tmp_path):
     table = invented_table(
         warnings=[*(f"Doubt {n}." for n in range(5)), "2 rows are unlabelled and left out."],
         left_out={"ticket": "it looks like an id"},
     )
-    errors = ERRORS | {("car", "cv", MAJORITY): 0.667}
-    analysis = invent(errors, user_table=table, recommends=True)
-    folder = tmp_path / "report"
-    rendered(analysis, folder, model=MODEL, figures=True)
-    first_screen = (folder / "index.html").read_text().partition("<nav")[0]
+    labels = np.arange(900) % 3
+    predicted = np.where((labels == 2) & (np.arange(900) < 540), 0, labels)
+    errors = {NATIVE: 0.5, PAIRWISE: predicted, MAJORITY: 0 * labels}
+    errors = {("car", "cv", method): given for method, given in errors.items()}
+    analysis = invent(errors, rows=900, user_table=table, recommends=True, asked_for=PAIRWISE)
+    rendered(analysis, tmp_path, model=MODEL)
+    first = first_layer(tmp_path)
     for text in (
-        "That is an accuracy of about 90.0 %.",
+        "The model predicts “y” from 1 column.",
+        "like the table's own, expect it to be right about 80.0 % of the time",
+        "always guessing the commonest class was right 33.3 % of the time, and the model 80.0 %.",
+        "It misses most rows of 1 of the 3 tested classes: “c”.",
+        "take “c” for “a”, on 180 rows.",
+        "no confidence from which it keeps to an error of 5 %",
         "Columns that were left out: “ticket” (it looks like an id). 2 rows are unlabelled",
         "has 2 more warnings.",
-        "rrlearn predict model.rrl new.csv &gt; predictions.csv",
-        '<a href="model.rrl">',
-        "Always guessing the majority class gives 66.7 %.",
+        "rrlearn predict model.rrl new.csv",
     ):
-        assert text in first_screen
-    assert "majority" not in (folder / "figures" / "answer.svg").read_text()
-    assert not (folder / "tables" / "claims.csv").exists()
-    candidates = pd.read_csv(folder / "tables" / "shown" / "recommendation.csv", index_col=0)
-    assert list(candidates.loc["C4.5 (native)", ["Error", "Accuracy"]]) == ["20.0 %", "80.0 %"]
+        assert text in first
+    assert "C4.5" not in first
+    assert not (tmp_path / "tables" / "claims.csv").exists()
+    shown = pd.read_csv(tmp_path / "tables" / "shown" / "recommendation-shown.csv", index_col=0)
+    assert list(shown.loc["C4.5 (native)", ["It is", "Error, %"]]) == ["worse", 50]
+    results = pd.read_csv(tmp_path / "tables" / "results.csv").set_index("method")
+    assert results.loc["blend", "error_pct"] == pytest.approx(
+        shown.loc["the blend", "Error, %"], abs=0.05
+    )
+
+
+def test_a_question_gets_the_verdict_of_a_comparison(tmp_path):
+    errors = {}
+    for number, name in enumerate(list(collection("suite"))[:12]):
+        errors[name, "cv", PAIRWISE] = 0.2
+        errors[name, "cv", f"{PAIRWISE}/price"] = 0.2 + (number - 5) / 1000
+        errors[name, "cv", f"{PAIRWISE}/dynamic"] = 0.1 + number / 1000
+    rendered(invent(errors, claim_families=("Q",)), tmp_path)
+    assert (
+        "Does a better decoder beat plain voting? Against the plain vote: 1 equivalent; 1 better. "
+        "The better ones: dynamic votes with C4.5."
+    ) in first_layer(tmp_path)
 
 
 def test_candidates_that_tie_share_the_samples_that_they_lead():
@@ -235,25 +260,12 @@ def test_candidates_that_tie_share_the_samples_that_they_lead():
     assert candidates["best_share"].sum() == pytest.approx(1)
 
 
-def test_the_heat_map_has_each_methods_mean_and_names_those_that_lack_a_data_set(tmp_path):
-    ordered = MethodId("c45", "ordered")
-    errors = ERRORS | {("car", "cv", ordered): 0.5}
-    errors |= {("glass", "cv", NATIVE): 0.412, ("glass", "cv", PAIRWISE): 0.332}
-    rendered(invent(errors), tmp_path / "report", figures=True)
-    heat_map = (tmp_path / "report" / "figures" / "heat-map.svg").read_text()
-    assert sorted(re.findall(r">([\d.]+)</text>", heat_map)) == ["21.6", "30.6"]
-    assert (
-        "The pictures leave out C4.5 (ordered)," in (tmp_path / "report" / "index.html").read_text()
-    )
-
-
 def test_a_solver_that_gave_up_shows_in_the_results_and_on_the_first_screen(tmp_path):
     records = {PAIRWISE: [{"unconverged": 2}, *[{}] * (FOLDS - 1)]}
     rendered(invent(ERRORS, records=records), tmp_path)
     results = pd.read_csv(tmp_path / "tables" / "results.csv")
     assert results["unconverged"].tolist() == pytest.approx([0, 2 / FOLDS])
-    first_screen = (tmp_path / "index.html").read_text().partition("<nav")[0]
-    assert re.search(r"gave up[^<]*: C4.5 \(round robin\) on car\.", first_screen)
+    assert re.search(r"gave up[^.]*: C4.5 \(round robin\) on car\.", first_layer(tmp_path))
 
 
 def test_only_a_learner_that_ran_both_ways_says_whether_binarizing_helps():
@@ -262,5 +274,5 @@ def test_only_a_learner_that_ran_both_ways_says_whether_binarizing_helps():
         return next(binarizing.headline(findings, Words(findings.study)))
 
     other = {("car", "cv", "logistic.native.none"): 0.05}
-    assert "Binarizing helps C4.5" in headline(ERRORS | other)
-    assert "is open" in headline({("car", "cv", PAIRWISE): 0.01} | other)
+    assert "For C4.5 on this table, binarizing is better" in headline(ERRORS | other)
+    assert "is undecided" in headline({("car", "cv", PAIRWISE): 0.01} | other)

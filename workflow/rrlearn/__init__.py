@@ -22,7 +22,7 @@ _HOMES = {
     "TunedClassifier": "estimators.tuned",
     "compare": "notebook.comparison",
     "load_model": "models.file",
-    "load_predictions": "report.load_predictions",
+    "load_predictions": "notebook.predictions",
 }
 __all__ = list(_HOMES)
 

@@ -65,6 +65,9 @@ class OnSubset(NamedTuple):
     typical: float
     typical_low: float
     typical_high: float
+    typical_low90: float
+    typical_high90: float
+    holm_p: float
     verdict: Outcome
 
 
@@ -150,6 +153,9 @@ class PairFamily:
                 typical=judged.estimate.ratio,
                 typical_low=judged.estimate.interval.low,
                 typical_high=judged.estimate.interval.high,
+                typical_low90=judged.estimate.interval90.low,
+                typical_high90=judged.estimate.interval90.high,
+                holm_p=judged.holm_p,
                 verdict=judged.verdict,
             )
             for subset, kept in self._subsets.items()

@@ -20,7 +20,7 @@ from rrlearn.scoring.pairs import (
     pair_of_each_learner,
 )
 from rrlearn.scoring.score import Scores
-from rrlearn.stats.effects import ratios, typical_ratio
+from rrlearn.stats.effects import typical_ratio
 from rrlearn.study.description import NamedPair, StudyDescription
 from rrlearn.study.names import MethodId
 
@@ -131,7 +131,7 @@ def _by_repeat(results: Results, losses: pd.DataFrame) -> pd.DataFrame:
 
 
 def _weakest_first(table: pd.DataFrame, results: Results) -> pd.DataFrame:
-    """Sort the learners' comparisons, and add what may explain their order and what they cost."""
+    """Sort the learners' comparisons, and add what may explain their order."""
     if table.empty:
         return table
     pairs = list(zip(table["first"], table["second"], strict=True))
@@ -140,10 +140,4 @@ def _weakest_first(table: pd.DataFrame, results: Results) -> pd.DataFrame:
         results.by_unit(results.on_main(results.column(method, "error_correlation"))).mean()
         for method in table["first"]
     ]
-    times = []
-    for pair in pairs:
-        each = ratios(*(results.column(method, "fit_cpu_s") for method in pair))
-        typical = typical_ratio(results.independent(each).to_numpy())
-        times.append((typical.ratio, *typical.interval))
-    table[["time_ratio", "time_low", "time_high"]] = times
     return table.sort_values("weakness", ascending=False, kind="stable", ignore_index=True)

@@ -30,8 +30,8 @@ from rrlearn.scoring.frames import (
     table_of,
 )
 from rrlearn.scoring.score import Scores, score
-from rrlearn.study.description import StudyDescription
-from rrlearn.study.names import DatasetId
+from rrlearn.study.description import Status, StudyDescription
+from rrlearn.study.names import BLEND
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,13 +67,18 @@ class Findings(Advice, Comparisons, Leaderboard, Scores, Sweeps):
         return Unit(self.sizes["unit"].iloc[0])
 
     @cached_property
-    def confusions(self) -> dict[DatasetId, Confusion]:
-        """On each whole data set, that of the best method or the recommended one."""
-        datasets = dict.fromkeys(datasets_of(self.on_whole(self.results.finished)))
-        return {
-            dataset: Confusion.from_table(on_datasets(self.confusion, [dataset]))
-            for dataset in datasets
-        }
+    def mistakes(self) -> Confusion:
+        """Those of the saved model, in a study that recommends."""
+        own = self.confusion[self.confusion["method"] == self.recommended.method]
+        return Confusion.from_table(own)
+
+    @cached_property
+    def all_results(self) -> pd.DataFrame:
+        """The table of the results, with a table's blend as one more method."""
+        if self.blend.empty:
+            return self.results.table
+        blend = self.blend.assign(**vars(BLEND), status=Status.DONE)
+        return pd.concat([self.results.table, blend], ignore_index=True)
 
     def on_whole(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table's rows on the data sets that are no variants in a sweep."""

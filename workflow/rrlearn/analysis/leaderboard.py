@@ -1,6 +1,8 @@
 """All methods ranked, on all main data sets and by their number of classes."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +37,7 @@ class Place(NamedTuple):
     typical: float  # its loss over that of the method in first place
     typical_low: float
     typical_high: float
+    loss: float  # its mean over the data sets
     cpu_s: float  # to train and to test on a data set, in geometric mean
 
 
@@ -45,6 +48,7 @@ class Leaderboard:
     ranking: Ranking | None = None
     places: pd.DataFrame = no_table()  # a `Place` for each method, the best first
     places_by_classes: pd.DataFrame = no_table()  # the same in each range with enough data sets
+    schemes: pd.DataFrame = no_table()  # each method's `Place` among those of its own learner
 
 
 def rank_methods(results: Results, traits: dict[DatasetId, Traits]) -> Leaderboard:
@@ -56,16 +60,35 @@ def rank_methods(results: Results, traits: dict[DatasetId, Traits]) -> Leaderboa
         return Leaderboard()
     classes = pd.Series([traits[unit].classes for unit in losses.index], losses.index)
     is_swept = any(dataset.variant for dataset in results.study.main_datasets)
-    by_classes = []
-    for name, bounds in CLASS_RANGES.items():
-        own = losses[classes.between(*bounds)]
-        if MIN_DATASETS <= len(own) < n_datasets and not is_swept:
-            by_classes += _places(name, own, results)
+    everywhere = {ALL_CLASSES: losses}
+    ranges = {
+        name: own
+        for name, bounds in CLASS_RANGES.items()
+        if MIN_DATASETS <= len(own := losses[classes.between(*bounds)]) < n_datasets
+        and not is_swept
+    }
+
+    def table_for(groups: list[list[MethodId]], ranges: dict[str, pd.DataFrame]) -> pd.DataFrame:
+        places = []
+        for group, (name, own) in product(groups, ranges.items()):
+            places += _places(name, own[group], results)
+        return table_of(places, Place)
+
+    ranked = list(losses.columns)
     return Leaderboard(
         ranking=friedman(losses),
-        places=table_of(_places(ALL_CLASSES, losses, results), Place),
-        places_by_classes=table_of(by_classes, Place),
+        places=table_for([ranked], everywhere),
+        places_by_classes=table_for([ranked], ranges),
+        schemes=table_for(_by_learner(ranked), ranges if len(ranges) > 1 else everywhere),
     )
+
+
+def _by_learner(methods: list[MethodId]) -> list[list[MethodId]]:
+    """The methods of each learner and ensemble that ran under several schemes."""
+    groups = defaultdict(list)
+    for method in methods:
+        groups[method.as_native].append(method)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def _places(classes: str, losses: pd.DataFrame, results: Results) -> list[Place]:
@@ -77,6 +100,7 @@ def _places(classes: str, losses: pd.DataFrame, results: Results) -> list[Place]
     for place, (method, *rank) in enumerate(ranks.itertuples(), 1):
         ratios = results.independent(results.ratios(method, best)).loc[losses.index]
         to_best = typical_ratio(ratios.to_numpy())
-        figures = (*rank, to_best.ratio, *to_best.interval, typical_seconds[method])
-        places.append(Place(classes, len(losses), place, method, *figures))
+        figures = (*rank, to_best.ratio, *to_best.interval)
+        means = (losses[method].mean(), typical_seconds[method])
+        places.append(Place._make((classes, len(losses), place, method, *figures, *means)))
     return places

@@ -52,7 +52,7 @@ def convert(estimator: Any, module: str, class_name: str) -> Any:
 @cache
 def _homes() -> dict[str, str]:
     """The module of each stable name. Reading all source is far quicker than importing it."""
-    homes = {}
+    homes: dict[str, str] = {}
     for file in PACKAGE.rglob("*.py"):
         module = ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
         homes |= dict.fromkeys(REGISTRATION.findall(file.read_text("utf-8")), module)

@@ -1,1 +1,1 @@
-"""`compare`: a table's study within this process, for notebooks and scripts."""
+"""`compare` and `load_predictions`, for notebooks and scripts."""

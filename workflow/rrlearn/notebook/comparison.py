@@ -126,7 +126,7 @@ class Comparison:
         """
         path = Path(path)
         if path.suffix.lower() in (".html", ".htm"):
-            write_bytes(path, render(self._findings, alone=True)[PAGE])
+            write_bytes(path, render(self._findings)[PAGE])
             return path
         with TemporaryDirectory(prefix="rrlearn-") as folder:
             self.model.save(Path(folder, "model.rrl"))

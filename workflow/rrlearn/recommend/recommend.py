@@ -1,6 +1,6 @@
 """Choose a model for one table, and say what it can be expected to score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,18 +8,21 @@ import pandas as pd
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.ensembles.blend import Mixture
+from rrlearn.evaluation.predictions import FoldRecord
 from rrlearn.metrics.display import load_metric
 from rrlearn.metrics.error import ERROR
 from rrlearn.metrics.log_loss import LOG_LOSS
-from rrlearn.recommend.abstention import error_by_coverage
+from rrlearn.recommend.abstention import confident_rows, error_by_coverage
 from rrlearn.recommend.blending import Formula, applied, cross_fitted
 from rrlearn.recommend.bootstrap import Bootstrap, Contrast
 from rrlearn.recommend.choice import decide
 from rrlearn.scoring.calibration import calibration_counts
 from rrlearn.scoring.classes import Confusion
 from rrlearn.scoring.coverage import folds_of, used_rows
-from rrlearn.scoring.frames import no_table, table_of, with_dataset
+from rrlearn.scoring.frames import no_table, stacked, table_of, with_dataset
+from rrlearn.scoring.measures import score_methods
 from rrlearn.scoring.pairs import pair_of_each_learner
+from rrlearn.scoring.recording import record_of
 from rrlearn.scoring.rules import rules_for_pairs
 from rrlearn.scoring.runs import Predicted, Run, Runs
 from rrlearn.study.description import StudyDescription
@@ -62,9 +65,11 @@ class Advice:
     known_members: pd.DataFrame = no_table()  # the same for rows like the table's own
     contrasts: pd.DataFrame = no_table()  # each `Contrast` that bears on whether binarizing helps
     importance: pd.DataFrame = no_table()  # of `Importance`, which takes a further fit
+    blend: pd.DataFrame = no_table()  # its row of the results, if it is a candidate
+    confusion: pd.DataFrame = no_table()  # of the chosen candidate, and of the blend
     # Of the chosen candidate.
     abstention: pd.DataFrame = no_table()
-    confusion: pd.DataFrame = no_table()
+    confident: pd.DataFrame = no_table()  # the `Threshold` for an error of 5 %, if there is one
     calibration: pd.DataFrame = no_table()
     rules: pd.DataFrame = no_table()  # for the classes that it confuses most
 
@@ -87,6 +92,7 @@ def recommend(cases: list[Dataset], predicted: Predicted, study: StudyDescriptio
     choosing = runs_on(0, validates=True) if has_test_file else headline
     selected = decide(choosing, metric, study.asked_for, has_raced)
     formulas, scores, advised, chosen, expectation = selected
+    out_of_fold = scores.predictions.by_method[chosen][0]
     if has_test_file:
         scores = Bootstrap.of(applied(formulas, headline), metric)
         expectation = scores.expectation(chosen)
@@ -122,6 +128,7 @@ def recommend(cases: list[Dataset], predicted: Predicted, study: StudyDescriptio
         for name, (loss, interval) in zip(names, expectations, strict=True)
     ]
     mistakes = Confusion.of(tested, chosen)
+    confusions = [Confusion.of(tested, each) for each in formulas if each in (chosen, BLEND)]
     compared = tested.data.take(used_rows(tested.data, dataset))
     return Advice(
         candidates=with_dataset(_candidates(scores, formulas, chosen), dataset.id),
@@ -130,8 +137,10 @@ def recommend(cases: list[Dataset], predicted: Predicted, study: StudyDescriptio
         members=formulas[chosen].to_table(),
         known_members=known_formula.to_table(),
         contrasts=table_of(_on_binarizing(scores), Contrast),
+        blend=_blend(tested, formulas[BLEND], study) if BLEND in formulas else pd.DataFrame(),
+        confusion=with_dataset(stacked([each.to_table() for each in confusions]), dataset.id),
         abstention=error_by_coverage(run, tested.units),
-        confusion=with_dataset(mistakes.to_table(), dataset.id),
+        confident=confident_rows(out_of_fold, run, tested),
         calibration=with_dataset(calibration_counts(tested, chosen, metric), dataset.id),
         rules=with_dataset(
             rules_for_pairs(compared, mistakes.confused_pairs(), study.seed), dataset.id
@@ -161,6 +170,16 @@ def _candidates(
         }
         rows.append(row)
     return pd.DataFrame(rows).sort_values("loss", kind="stable", ignore_index=True)
+
+
+def _blend(tested: Runs, formula: Formula, study: StudyDescription) -> pd.DataFrame:
+    """Measured as a method is, with the time of its members."""
+    (dataset,) = study.datasets
+    fit_cpu_s, predict_cpu_s = _seconds(tested, formula.members)
+    whole = FoldRecord(fit_cpu_s=fit_cpu_s, predict_cpu_s=predict_cpu_s, gives_probabilities=True)
+    runs = [replace(run, records=[whole]) for run in tested.by_method[BLEND]]
+    record = record_of(tested._replace(by_method={BLEND: runs}), dataset, study.folds)
+    return with_dataset(score_methods(record, study.metric), dataset.id)
 
 
 def _seconds(predictions: Runs, members: list[MethodId]) -> pd.Series:

@@ -10,17 +10,24 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rrlearn.report.drawing import Sheet
-from rrlearn.report.words import UNKNOWN, Words
+from rrlearn.report.words import Words
 
 # Templates that several tables use.
 DATASET_NAME = "{dataset}{protocol:protocol}"
 METHOD_NAME = "{method:method}"
 PAIR = "{first:method} / {second:method}"
-RATIO = "{ratio:.3f}| [{low:.3f}, {high:.3f}]"
-RECORD = "{wins}/{ties}/{losses}"
-TYPICAL = "{typical:.3f}| [{typical_low:.3f}, {typical_high:.3f}]"
 
 _FIELD = re.compile(r"{(\w+)")
+
+
+def estimate(heading: str, value: str, low: str, high: str, digits: int) -> dict[str, str]:
+    """The columns of a value and of its interval. Apart, the value opens as a number."""
+    return {heading: f"{{{value}:.{digits}f}}", "95 % interval": interval(low, high, digits)}
+
+
+def interval(low: str, high: str, digits: int) -> str:
+    """The template of an interval, from the names of its ends."""
+    return f"[{{{low}:.{digits}f}}, {{{high}:.{digits}f}}]"
 
 
 class TableCell(NamedTuple):
@@ -50,39 +57,19 @@ class ReportTable:
     caption: str
     frame: pd.DataFrame
     columns: dict[str, str]  # from each heading to its cells' template
-    # If set, the column without a heading becomes one for each value of this template, and rows
-    # are merged.
-    across: str | None = None
 
     def grid(self, words: Words) -> Grid:
         """Fill the templates."""
         records = self.frame.to_dict("records")
         templates = self.columns.values()
         rows = [[_cell(template, record, words) for template in templates] for record in records]
-        grid = Grid(list(self.columns), rows)
-        if self.across:
-            return _spread(grid, [words(self.across, record) for record in records])
-        return grid
+        return Grid(list(self.columns), rows)
 
 
 def _cell(template: str, record: dict[str, Any], words: Words) -> TableCell:
     value = record[_FIELD.findall(template)[0]]
     is_number = isinstance(value, Real) and not isinstance(value, bool) and not pd.isna(value)
     return TableCell(words(template, record), float(value) if is_number else None)
-
-
-def _spread(grid: Grid, heading_of_row: list[str]) -> Grid:
-    at = grid.headings.index("")
-    merged: dict[tuple[TableCell, ...], dict[str, TableCell]] = {}
-    for row, heading in zip(grid.rows, heading_of_row, strict=True):
-        shared = (*row[:at], *row[at + 1 :])
-        merged.setdefault(shared, {})[heading] = row[at]
-    headings = list(dict.fromkeys(heading_of_row))
-    rows = []
-    for shared, by_heading in merged.items():
-        spread = [by_heading.get(heading, TableCell(UNKNOWN)) for heading in headings]
-        rows.append([*shared[:at], *spread, *shared[at:]])
-    return Grid([*grid.headings[:at], *headings, *grid.headings[at + 1 :]], rows)
 
 
 @dataclass(frozen=True)
@@ -101,18 +88,14 @@ class Idea:
 
 
 @dataclass(frozen=True)
-class PairPicker:
-    """Lets the reader set any two methods side by side."""
+class Explorer:
+    """The reader's controls, and all results."""
 
-    unit: str  # what a row is, such as "data set"
-    units: str
-    rows: list[str]
-    n_main: int  # the rows that are shown; the others serve a pair that shares none of them
-    measure: str
-    digits: int
-    higher_is_better: bool
-    methods: list[dict[str, Any]]  # each one's `name`, `label` and `values`
-    start: list[str]  # the two that are picked at first
+    datasets: list[dict[str, Any]]  # each one's `name` and `label`, like the next two
+    methods: list[dict[str, Any]]
+    metrics: list[dict[str, Any]]
+    start: list[str]  # the two methods that are compared at first
+    data: str  # all that explorer.js shows, as JSON, compressed and in base64
 
 
 @dataclass(frozen=True)
@@ -141,6 +124,7 @@ class Points:
     """A list whose items each open with a few words in bold."""
 
     text_by_opening: dict[str, str]
+    is_small: bool = False  # as footnotes are
 
 
 @dataclass(frozen=True)
@@ -152,17 +136,11 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Link:
-    """To a file in the report's folder."""
+class File:
+    """A short text that is written beside the report, and that the page holds as a download."""
 
     name: str
     title: str
-
-
-@dataclass(frozen=True)
-class File(Link):
-    """Written beside the report, and linked from it."""
-
     content: str
 
 
@@ -175,4 +153,4 @@ class Folded:
 
 
 Text = str | Lead | Heading | Caution | Points | Listing
-Block = Text | ReportTable | Chart | Idea | PairPicker | Link | Folded
+Block = Text | ReportTable | Chart | Idea | Explorer | File | Folded

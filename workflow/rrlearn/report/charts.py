@@ -7,66 +7,85 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
 
 from rrlearn.report.blocks import Chart
-from rrlearn.report.drawing import GREY, MARKERS, ROW, Sheet, colour, plain_log_ticks
+from rrlearn.report.drawing import GREY, MARKERS, Sheet, colour, plain_log_ticks
 from rrlearn.report.words import Words
 from rrlearn.scoring.calibration import calibration_curve
 from rrlearn.stats.verdicts import RATIO_MARGIN
 from rrlearn.study.names import MethodId
 
-HOW_TO_READ = (
-    "A small dot is one data set, and an arrowhead is one beyond the edge. The large dot is the "
-    "typical value, and its line is the interval. Within the grey band, two methods differ by "
-    "under a tenth and count as equivalent."
-)
 IN_VIEW = (0.05, 0.95)  # the quantiles of the dots that set the axis, which outliers would squash
 MARGIN = (RATIO_MARGIN, 1 / RATIO_MARGIN)
 MARGIN_COLOUR = "#ececec"
+BLUE = "#0072B2"
 DASHES = ("-", "--", ":", "-.")
 
 
-def forest(
-    labels: Sequence[str],
-    colours: Sequence[str],
-    table: pd.DataFrame,
-    axis: str,
-    sheet: Sheet,
-    row_height: float = ROW,
-) -> Figure:
-    """A figure of `draw_ratios`, with a label for each row."""
-    figure, (panel,) = sheet.labelled_rows(labels, row_height=row_height)
-    draw_ratios(panel, colours, table, sheet.note(axis))
-    return figure
+def forest(table: pd.DataFrame, axis: str, sheet: Sheet, has_band: bool = True) -> Figure:
+    """A line for each row, with its `label`, its `typical` ratio and its `verdict`.
 
-
-def draw_ratios(panel: Axes, colours: Sequence[str], table: pd.DataFrame, axis: str) -> None:
-    """A line for each row's `typical` ratio and its interval, over the ratios in `each`."""
-    panel.axvspan(*MARGIN, color=MARGIN_COLOUR, linewidth=0)
+    Any ratios in `each` are drawn as dots.
+    """
+    labels = list(table["label"])
+    verdicts = list(table["verdict"] + table.get("footnote", ""))
+    if sheet.is_narrow:
+        labels = [f"{label}: {verdict}" for label, verdict in zip(labels, verdicts, strict=True)]
+    figure, panel = sheet.labelled_rows(labels)
+    if not sheet.is_narrow:
+        panel.secondary_yaxis("right").set_ticks(range(len(table)), verdicts, color=GREY)
+    if has_band:
+        panel.axvspan(*MARGIN, color=MARGIN_COLOUR, linewidth=0)
     panel.axvline(1, color=GREY, linewidth=0.8)
-    dots = np.concatenate(list(table["each"]))
-    estimates = table[["typical", "typical_low", "typical_high"]].to_numpy(float).flat
-    in_view = [0.8, 1.25, *estimates, *np.quantile(dots, IN_VIEW, method="nearest")]
-    left = np.nanmin(in_view) / 1.05
-    right = np.nanmax(in_view) * 1.05
-    for place, (row, shade) in enumerate(zip(table.itertuples(), colours, strict=True)):
-        each = np.array(row.each)
-        shown = each.clip(left, right)
-        for marker, own in ((".", each == shown), ("<", each < left), (">", each > right)):
-            heights = np.full(own.sum(), place + 0.2)
-            panel.plot(shown[own], heights, marker, color=shade, alpha=0.45, markeredgewidth=0)
-        _interval(panel, place, row.typical, row.typical_low, row.typical_high, shade)
-    panel.set(xscale="log", xlim=(left / 1.04, right * 1.04), xlabel=axis)
+    in_view = [*MARGIN, *table[["typical", "typical_low", "typical_high"]].to_numpy(float).flat]
+    if "each" in table:
+        in_view += [*np.quantile(np.concatenate(list(table["each"])), IN_VIEW, method="nearest")]
+    edges = (np.nanmin(in_view) / 1.05, np.nanmax(in_view) * 1.05)
+    for place, row in enumerate(table.to_dict("records")):
+        shade = row["colour"]
+        _dots(panel, place + 0.25, np.array(row.get("each", [])), edges, shade)
+        inner = [row.get("typical_low90", np.nan), row.get("typical_high90", np.nan)]
+        panel.plot(inner, [place, place], color=shade, linewidth=3.5, solid_capstyle="butt")
+        _interval(panel, place, row["typical"], row["typical_low"], row["typical_high"], shade)
+    panel.set(xscale="log", xlim=(edges[0] / 1.04, edges[1] * 1.04), xlabel=sheet.note(axis))
     plain_log_ticks(panel.xaxis)
-
-
-def scores(table: pd.DataFrame, axis: str, words: Words, sheet: Sheet) -> Figure:
-    """A line for each `method`, with its `score` from `low` to `high`."""
-    figure, (panel,) = sheet.labelled_rows([words.method(method) for method in table["method"]])
-    for place, row in enumerate(table.itertuples()):
-        _interval(panel, place, row.score, row.low, row.high, colour(row.method))
-    panel.set_xlabel(axis)
     return figure
+
+
+def changes(table: pd.DataFrame, axis: str, sheet: Sheet, has_band: bool = True) -> Figure:
+    """A plainer `forest`, without dots, and with changes in percent as the sentences give them."""
+
+    def as_change(ratio: float, _: object) -> str:
+        percent = round(100 * (ratio - 1))
+        return f"{percent:+} %".replace("-", "−") if percent else "0"
+
+    figure = forest(table.drop(columns="each"), axis, sheet, has_band)
+    figure.axes[0].xaxis.set_major_formatter(FuncFormatter(as_change))
+    return figure
+
+
+def _dots(panel: Axes, place: float, each: np.ndarray, edges: Sequence[float], shade: str) -> None:
+    left, right = edges
+    shown = each.clip(left, right)
+    for marker, own in ((".", each == shown), ("<", each < left), (">", each > right)):
+        heights = np.full(own.sum(), place)
+        panel.plot(shown[own], heights, marker, color=shade, alpha=0.45, markeredgewidth=0)
+
+
+def scores(table: pd.DataFrame, axis: str, sheet: Sheet) -> Figure:
+    """A line for each row, with its `label` and its `score` from `low` to `high`."""
+    figure, panel = sheet.labelled_rows(list(table["label"]))
+    for place, row in enumerate(table.to_dict("records")):
+        _interval(panel, place, row["score"], row["low"], row["high"], row.get("colour", BLUE))
+    panel.set_xlabel(sheet.note(axis))
+    return figure
+
+
+def of_methods(table: pd.DataFrame, words: Words) -> pd.DataFrame:
+    """With the `label` and the `colour` of each row's method."""
+    methods = table["method"]
+    return table.assign(label=methods.map(words.method), colour=methods.map(colour))
 
 
 def calibration(counts: pd.DataFrame, methods: Sequence[MethodId], words: Words) -> Chart:
@@ -99,5 +118,5 @@ def _calibration_curves(
 
 
 def _interval(panel: Axes, place: int, value: float, low: float, high: float, shade: str) -> None:
-    panel.plot([low, high], [place, place], color=shade, linewidth=2)
+    panel.plot([low, high], [place, place], color=shade, linewidth=1.2)
     panel.plot(value, place, "o", color=shade, markersize=6)

@@ -86,28 +86,24 @@ class Sheet:
             panel.tick_params(labelbottom=True)
         return figure, list(grid.flat[:n_panels])
 
-    def labelled_rows(
-        self, labels: Sequence[str], n_panels: int = 1, row_height: float = ROW
-    ) -> tuple[Figure, list[Axes]]:
-        """Panels with a row for each label, from the top down. They grow, so no labels collide."""
+    def labelled_rows(self, labels: Sequence[str]) -> tuple[Figure, Axes]:
+        """A panel with a row for each label, from the top down. It grows, so no labels collide."""
         wrapped = [wrap(label, self.label_chars) for label in labels]
         text_height = LINE * (1 + max(label.count("\n") for label in wrapped))
         needed = text_height + ROW if self.is_narrow else text_height + ROW - LINE
-        row_height = max(row_height, needed)
-        figure, panels = self.canvas(AXIS + (len(labels) + 0.5) * row_height, n_panels, sharey=True)
-        panels[0].set_yticks(range(len(labels)), wrapped)
-        panels[0].set_ylim(len(labels) - 0.4, -0.9 if self.is_narrow else -0.6)
+        figure, (panel,) = self.canvas(AXIS + (len(labels) + 0.5) * needed)
+        panel.set_yticks(range(len(labels)), wrapped)
+        panel.set_ylim(len(labels) - 0.4, -0.9 if self.is_narrow else -0.6)
         if self.is_narrow:
-            for panel in panels:
-                _lift_labels(figure, panel)
-        return figure, panels
+            _lift_labels(figure, panel)
+        return figure, panel
 
     def note(self, text: str) -> str:
         """An axis's label, in lines that fit."""
         return wrap(text, self.label_chars) if self.is_narrow else text
 
 
-WIDE = Sheet(width=7.0, label_chars=46, is_narrow=False)  # for a screen, and for a paper
+WIDE = Sheet(width=8.0, label_chars=56, is_narrow=False)  # for a screen, and for a paper
 NARROW = Sheet(width=3.7, label_chars=48, is_narrow=True)  # for a phone
 
 

@@ -1,14 +1,13 @@
-"""Tables as LaTeX that fits the page. Users' text stays text."""
+"""Tables as LaTeX that fits the page, as downloads.js writes them. Users' text stays text."""
 
-import textwrap
+import re
 from collections.abc import Iterator
 
 from rrlearn.report.blocks import Grid
 
 PACKAGES = "\\usepackage[T1]{fontenc}\n\\usepackage{booktabs,graphicx,longtable}\n"
 PAGE_LINES = 36  # that leave room for a caption
-PAGE_CHARS = 80  # a wider table has its long texts broken into lines, and is then scaled to fit
-CELL_CHARS = 44
+CELL_CHARS = 44  # in a line. A table that is still too wide is scaled to fit.
 HEADING_CHARS = 14
 
 _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
@@ -35,88 +34,64 @@ _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
     "”": "''",
     "…": r"\dots{}",
 }
-_BEYOND_T1 = "ĦħĸĿŀŉŦŧ"
+# pdflatex has no glyphs beyond the Latin alphabets, so others appear as their code points.
+_NO_GLYPH = "[^ -~À-ž]|[ĦħĸĿŀŉŦŧ]"
+SETTINGS = {
+    "commands": _LATEX,
+    "noGlyph": _NO_GLYPH,
+    "pageLines": PAGE_LINES,
+    "cellChars": CELL_CHARS,
+    "headingChars": HEADING_CHARS,
+}
 
-Cell = list[str]  # its lines
-Row = list[Cell]
+Row = list[list[str]]  # the lines of each cell
 
 
 def escape_latex(text: str) -> str:
-    """pdflatex has no glyphs beyond the Latin alphabets, so others appear as their code points."""
-    return "".join(map(_latex_char, text))
+    """The text, with no character that LaTeX would take for a command."""
+    return "".join(map(_latex_char, re.sub(r"\s", " ", text)))
 
 
 def _latex_char(char: str) -> str:
     if char in _LATEX:
         return _LATEX[char]
-    if char.isspace():
-        return " "
-    is_plain = char.isascii() and char.isprintable()
-    is_latin = "À" <= char <= "ž" and char not in _BEYOND_T1
-    if is_plain or is_latin:
-        return char
-    return f"(U+{ord(char):04X})"
+    return f"(U+{ord(char):04X})" if re.match(_NO_GLYPH, char) else char
 
 
 def to_latex(name: str, caption: str, grid: Grid) -> str:
     """A floating table, or for a long one a `longtable` of parts that each fit on a page."""
     sides = "".join("r" if numeric else "l" for numeric in grid.numeric_columns())
     title = f"\\caption{{{escape_latex(caption)}}}\\label{{tab:{name}}}"
-    head, *rows = _in_lines(grid)
-    parts = list(_pages(rows, PAGE_LINES - _height(head)))
+    head = [_lines(heading, HEADING_CHARS) for heading in grid.headings]
+    rows = [[_lines(cell.text, CELL_CHARS) for cell in row] for row in grid.rows]
+    parts = [_tabular(sides, head, part) for part in _pages(head, rows)]
     if len(parts) == 1:
-        tabular = _tabular(sides, head, rows)
-        return f"\\begin{{table}}\\centering\\small\\sloppy\n{title}\n{tabular}\n\\end{{table}}\n"
-    strut = _strut(rows)
-    tabulars = "".join(f"{_tabular(sides, head, part, strut)} \\\\[2ex]\n" for part in parts)
-    return (
-        "{\\small\\sloppy\\begin{longtable}{@{}c@{}}\n"
-        f"{title} \\endfirsthead\n"
-        f"{tabulars}\\end{{longtable}}}}\n"
-    )
+        return f"\\begin{{table}}\\centering\\small\\sloppy\n{title}\n{parts[0]}\n\\end{{table}}\n"
+    body = "".join(f"{part} \\\\[2ex]\n" for part in parts)
+    opening = "{\\small\\sloppy\\begin{longtable}{@{}c@{}}"
+    return f"{opening}\n{title} \\endfirsthead\n{body}\\end{{longtable}}}}\n"
 
 
-def _in_lines(grid: Grid) -> list[Row]:
-    """The headings, and then the rows."""
-    texts = [grid.headings, *([cell.text for cell in row] for row in grid.rows)]
-    width = sum(max(map(len, column)) for column in zip(*texts, strict=True))
-    if width <= PAGE_CHARS:
-        return [[[text] for text in row] for row in texts]
-    head = [textwrap.wrap(text, HEADING_CHARS) for text in grid.headings]
-    return [head, *([textwrap.wrap(text, CELL_CHARS) for text in row] for row in texts[1:])]
+def _lines(text: str, chars: int) -> list[str]:
+    return re.findall(rf"\S.{{0,{chars - 1}}}(?=\s|$)|\S{{1,{chars}}}", text)
 
 
-def _height(row: Row) -> int:
-    return max(1, *map(len, row))
-
-
-def _pages(rows: list[Row], most_lines: int) -> Iterator[list[Row]]:
+def _pages(head: Row, rows: list[Row]) -> Iterator[list[Row]]:
     page: list[Row] = []
     for row in rows:
-        if page and sum(map(_height, [*page, row])) > most_lines:
+        if page and sum(max(1, *map(len, each)) for each in [head, *page, row]) > PAGE_LINES:
             yield page
             page = []
         page.append(row)
     yield page
 
 
-def _strut(rows: list[Row]) -> str:
-    """An invisible row of each column's longest line, which gives all parts the same widths."""
-    longest = [
-        max((line for cell in column for line in cell), key=len, default="")
-        for column in zip(*rows, strict=True)
-    ]
-    cells = [f"\\hphantom{{{escape_latex(line)}}}" for line in longest]
-    return " & ".join(cells) + " \\\\[-\\normalbaselineskip]\n"
-
-
-def _tabular(sides: str, head: Row, rows: list[Row], strut: str = "") -> str:
+def _tabular(sides: str, head: Row, rows: list[Row]) -> str:
     body = "".join(_row(row, sides, "t") for row in rows)
     return (
         "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n"
         f"\\begin{{tabular}}{{{sides}}}\n"
-        f"\\toprule\n{_row(head, sides, 'b')}\\midrule\n"
-        f"{strut}{body}\\bottomrule\n"
+        f"\\toprule\n{_row(head, sides, 'b')}\\midrule\n{body}\\bottomrule\n"
         "\\end{tabular}}"
     )
 

@@ -9,7 +9,7 @@ from rrlearn.data.splitters import Unit
 from rrlearn.metrics.display import load_metric
 from rrlearn.parts import ENSEMBLES, METRICS
 from rrlearn.recommend.bootstrap import SAMPLES
-from rrlearn.report.sections import unscored
+from rrlearn.report.sections.cautions import stand_ins
 from rrlearn.report.words import Words, counted, listed, opening
 from rrlearn.scoring.frames import datasets_of
 from rrlearn.study.description import DatasetDescription, StudyDescription
@@ -39,7 +39,7 @@ def methods_paragraph(findings: Findings, words: Words) -> str:
         "Encoding, scaling, imputation and tuning saw only training rows.",
         *_training(study, words),
         *_weights(study),
-        *(unscored.stand_ins(findings, words) if words.metric.needs_probabilities else ()),
+        *stand_ins(findings, words),
     ]
     if study.standings:
         sentences.append(

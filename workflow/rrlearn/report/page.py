@@ -1,40 +1,37 @@
-"""A report's files: index.html, with each table and figure also on its own."""
+"""A report's files: index.html in its layers, with each table and figure also on its own."""
 
-import base64
 import re
+from base64 import b64encode
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from rrlearn.analysis.findings import Findings
-from rrlearn.report import drawing, exports, latex
-from rrlearn.report.blocks import Block, Chart, File, Folded, PairPicker, ReportTable
-from rrlearn.report.sections import (
-    answer,
-    constant,
-    details,
-    idea,
-    overview,
-    picker,
-    provenance,
-    reading,
-)
+from rrlearn.report import drawing, explorer, exports, latex
+from rrlearn.report.blocks import Block, Chart, File, Folded, ReportTable
+from rrlearn.report.sections import provenance
 from rrlearn.report.sections.research import (
+    answer,
     claims,
+    classes,
     comparisons,
     cost,
-    dispute,
-    errors,
-    gains,
-    guide,
     leaderboard,
-    questions,
     sweeps,
 )
-from rrlearn.report.sections.table import binarizing, budget, candidates, importance, probabilities
+from rrlearn.report.sections.table import (
+    binarizing,
+    candidates,
+    importance,
+    mistakes,
+    probabilities,
+    recommendation,
+)
+from rrlearn.report.terms import Glossary
 from rrlearn.report.words import Words
 from rrlearn.study.description import StudyDescription
 from rrlearn.study.stored import RESULTS
@@ -44,75 +41,52 @@ Section = Callable[[Findings, Words], Iterable[Block]]
 
 PAGE = "index.html"
 MODEL = "model.rrl"
-OPENING_SECTIONS: dict[str, Section] = {
-    "The answer": answer.section,
-    "The idea": idea.section,
-}
-TABLE_SECTIONS: dict[str, Section] = {
-    "The candidates": candidates.section,
-    "The race": budget.section,
-    "Does binarizing help?": binarizing.section,
+TABLE_EVIDENCE: dict[str, Section] = {
+    "The model and its rivals": candidates.section,
+    "Where the model fails": mistakes.section,
     "The probabilities": probabilities.section,
     "Which columns matter": importance.section,
+    "Does splitting the classes help?": binarizing.section,
 }
-RESEARCH_SECTIONS: dict[str, Section] = {
-    "The sweep": sweeps.section,
+RESEARCH_EVIDENCE: dict[str, Section] = {
+    "The experiments": sweeps.section,
+    "The comparisons": comparisons.section,
     "All methods, ranked": leaderboard.section,
-    "The whole experiment": overview.section,
-    "The open questions": questions.section,
-    "When a round robin is worth it": guide.section,
-    "Where each paper holds": dispute.section,
-    "The claims": claims.section,
-    "The tests": comparisons.section,
-    "The results on each data set": errors.section,
-    "Where round robin helps": gains.section,
+    "By the number of classes": classes.section,
+    "The papers": claims.section,
     "Cost": cost.section,
 }
-CLOSING_SECTIONS: dict[str, Section] = {
-    "Compare any two methods": picker.section,
-    "Constant binary models": constant.section,
-    "Errors by class": details.section,
-    "How the data was read": reading.section,
-    "How this was made": provenance.section,
-}
-MAX_PAGE_ROWS = 1000  # of one table; its files hold all
 
 
-def render(findings: Findings, model: bytes | None = None, alone: bool = False) -> Files:
-    """The page with its files, or the page alone, which then links to none."""
-    study = findings.study
-    drawing.use_style(for_a_paper=study.is_research)
-    export = _Export(Words(study))
-    files = export.files
-    files["tables/results.csv"] = exports.to_csv(exports.results_table(findings.results.table))
-    if study.is_research:
-        files["tables/claims.csv"] = exports.to_csv(findings.claims)
-    sections = []
-    for title, section in sections_of(study).items():
-        blocks = list(map(export.block, section(findings, export.words)))
-        if blocks:
-            anchor = re.sub(r"\W+", "-", title.lower()).strip("-")
-            sections.append({"title": title, "id": anchor, "blocks": blocks})
+def layers_of(study: StudyDescription) -> dict[str, dict[str, Section]]:
+    """The sections of each layer, by their titles."""
+    evidence = TABLE_EVIDENCE if study.recommends else {}
+    return {
+        "The answer": {"": recommendation.section if study.recommends else answer.section},
+        "The evidence": evidence | (RESEARCH_EVIDENCE if study.is_research else {}),
+        "Explorer": {"": explorer.section},
+        "How this was made": {"": provenance.section},
+    }
+
+
+def in_one_sentence(findings: Findings) -> str:
+    """The answer for a terminal."""
+    module = recommendation if findings.study.recommends else answer
+    return module.in_one_sentence(findings, Words(findings.study))
+
+
+def render(findings: Findings, model: bytes | None = None) -> Files:
+    """The page and the files beside it. The page links to none, so that it can be sent alone."""
+    drawing.use_style(for_a_paper=findings.study.is_research)
+    words = Words(findings.study)
+    files = dict(exports.of_results(findings, words))
+    files[PAGE] = _page(findings, _Export(words, files))
     latex_tables = [Path(name).name for name in files if name.endswith(".tex")]
     files["tables/all.tex"] = latex.latex_document(latex_tables)
+    files[RESULTS] = findings.stored.to_bytes()
     if model:
         files[MODEL] = model
-    if alone:
-        files.clear()
-    else:
-        files[RESULTS] = findings.stored.to_bytes()
-    files[PAGE] = _page(study, sections, linked=set(files))
     return {name: own.encode() if isinstance(own, str) else own for name, own in files.items()}
-
-
-def sections_of(study: StudyDescription) -> dict[str, Section]:
-    """In the order in which a reader asks."""
-    return {
-        **OPENING_SECTIONS,
-        **(TABLE_SECTIONS if study.recommends else {}),
-        **(RESEARCH_SECTIONS if study.is_research else {}),
-        **CLOSING_SECTIONS,
-    }
 
 
 @dataclass
@@ -120,36 +94,24 @@ class _Export:
     """Gathers the blocks' files, and gives what the template needs of each block."""
 
     words: Words
-    files: dict[str, str | bytes] = field(default_factory=dict)
+    files: dict[str, str | bytes]
 
     def block(self, block: Block) -> dict[str, Any]:
         shown: dict[str, Any] = {"kind": type(block).__name__}
-        if isinstance(block, str):
-            return shown | {"text": block}
-        shown |= vars(block)
+        shown |= {"text": block} if isinstance(block, str) else vars(block)
         if isinstance(block, ReportTable):
-            shown |= self._table(block)
+            shown["grid"] = grid = block.grid(self.words)
+            name = block.name
+            self.files[f"tables/{name}.csv"] = exports.to_csv(block.frame)
+            self.files[f"tables/shown/{name}-shown.csv"] = exports.as_shown(grid)
+            self.files[f"tables/{name}.tex"] = latex.to_latex(name, block.caption, grid)
         elif isinstance(block, Chart):
             shown |= self._chart(block)
-        elif isinstance(block, PairPicker):
-            shown["data"] = vars(block)
         elif isinstance(block, File):
             self.files[block.name] = block.content
         elif isinstance(block, Folded):
             shown["blocks"] = list(map(self.block, block.blocks))
         return shown
-
-    def _table(self, table: ReportTable) -> dict[str, Any]:
-        grid = table.grid(self.words)
-        self.files[f"tables/{table.name}.csv"] = exports.to_csv(table.frame)
-        self.files[f"tables/shown/{table.name}.csv"] = exports.as_shown(grid)
-        self.files[f"tables/{table.name}.tex"] = latex.to_latex(table.name, table.caption, grid)
-        return {
-            "headings": grid.headings,
-            "numeric": grid.numeric_columns(),
-            "rows": grid.rows[:MAX_PAGE_ROWS],
-            "count": len(grid.rows),
-        }
 
     def _chart(self, chart: Chart) -> dict[str, Any]:
         figure = chart.draw(drawing.NARROW if chart.is_compact else drawing.WIDE)
@@ -157,20 +119,28 @@ class _Export:
         self.files[f"figures/{chart.name}.svg"] = svg
         self.files[f"figures/{chart.name}.pdf"] = drawing.save(figure, "pdf")
         narrow = b"" if chart.is_compact else drawing.save(chart.draw(drawing.NARROW), "svg")
-        return {"svg": base64.b64encode(svg).decode(), "narrow": base64.b64encode(narrow).decode()}
+        return {"svg": b64encode(svg).decode(), "narrow": b64encode(narrow).decode()}
 
 
-def _page(study: StudyDescription, sections: list[dict[str, Any]], linked: set[str]) -> str:
+def _page(findings: Findings, export: _Export) -> str:
+    study = findings.study
+    layers: dict[str, dict[str, list[dict[str, Any]]]] = {}
+    for layer, sections in layers_of(study).items():
+        for title, section in sections.items():
+            if blocks := list(map(export.block, section(findings, export.words))):
+                layers.setdefault(layer, {})[title] = blocks
+    loader = PackageLoader("rrlearn.report")
     templates = Environment(
-        loader=PackageLoader("rrlearn.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    question = "Which model to use for" if study.recommends else "How to split the classes in"
-    return templates.get_template("report.html").render(
+    templates.filters["anchor"] = lambda title: "-".join(re.findall(r"\w+", title.lower()))
+    question = "A model for" if study.recommends else "How to split the classes in"
+    glossary = Glossary()
+    page = templates.get_template("report.html").render(
         title=study.title or f"{question} “{study.name}”",
-        sections=sections,
-        linked=linked,
-        is_research=study.is_research,
+        layers=layers,
+        new_terms=lambda html: glossary.new_in(Markup(html).striptags()),
+        source=lambda name: loader.get_source(templates, name)[0],
+        latex=latex.SETTINGS,
     )
+    return re.sub(r"(?<=\d) %", "\N{NO-BREAK SPACE}%", page)

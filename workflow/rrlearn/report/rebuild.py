@@ -5,10 +5,8 @@ from pathlib import Path
 from rrlearn.analysis.findings import analyze
 from rrlearn.analysis.stored import StoredResults
 from rrlearn.report.folder import replace_report, with_record
-from rrlearn.report.page import MODEL, render
+from rrlearn.report.page import MODEL, in_one_sentence, render
 from rrlearn.report.record import ReportRecord, is_of_a_run
-from rrlearn.report.sections import answer
-from rrlearn.report.words import Words
 from rrlearn.study.stored import RESULTS
 from rrlearn.support.errors import InputError
 
@@ -24,7 +22,7 @@ def rebuild(results: Path, folder: Path, metric: str | None = None) -> str:
         raise InputError(f"{folder} holds the report of a run. Give --out a folder of its own.")
     findings = analyze(stored.under(metric or stored.study.metric))
     files = render(findings, model) | {RESULTS: results.read_bytes()}
-    record = ReportRecord(answer=answer.in_one_sentence(findings, Words(findings.study)))
+    record = ReportRecord(answer=in_one_sentence(findings))
     replace_report(folder, with_record(files, record))
     return record.answer
 

@@ -1,9 +1,11 @@
-"""Show a table's losses as the metric that the user asked for."""
+"""Show losses as the metric that the user asked for."""
 
 import pandas as pd
 
 from rrlearn.metrics.base import Metric
 from rrlearn.metrics.display import shown_value, unit_factor
+from rrlearn.report.blocks import estimate
+from rrlearn.report.words import opening
 
 
 class Scale:
@@ -15,42 +17,44 @@ class Scale:
         self.unit = " %" if metric.is_share else ""
         self.unit_of_lead = " points" if metric.is_share else ""
         self.axis = f"{metric.label}, %" if metric.is_share else metric.label
-        self.score_template = f"{{score:.{self.digits}f}}{self.unit}"
-        signed = f"+.{self.digits}f"
-        self.lead_template = f"{{lead:{signed}}}| [{{lead_low:{signed}}}, {{lead_high:{signed}}}]"
+        self.heading = opening(self.axis)
 
     def text(self, score: float) -> str:
         """A score with its unit."""
         return f"{score:.{self.digits}f}{self.unit}"
 
-    def about(self, score: float, low: float, high: float) -> str:
+    def about(self, score: float, low: float, high: float, of_what: str = "") -> str:
         """A score with its interval, as the end of a sentence."""
+        interval = f"95 % interval {self.text(low)} to {self.text(high)}"
         if pd.isna(low):
-            return (
-                f"about {self.text(score)} (one tested group or period is too few for an interval)"
-            )
-        return f"about {self.text(score)} (95 % interval {self.text(low)} to {self.text(high)})"
+            interval = "one tested group or period is too few for an interval"
+        return f"about {self.text(score)}{of_what} ({interval})"
 
     def gap(self, leads: pd.Series, rival: str) -> str:
-        """One row of `leads` in words, as in "1.1 points behind it, and very likely …"."""
+        """One row of `leads` in words, as in "1.1 points worse than it (95 % interval …)"."""
+        lead, low, high = leads[["lead", "lead_low", "lead_high"]]
 
         def size(lead: float) -> str:
             return f"{abs(lead):.{self.digits}f}"
 
-        def side(lead: float) -> str:
-            return "behind" if lead < 0 else "ahead"
+        def with_side(lead: float) -> str:
+            return f"{size(lead)}{self.unit_of_lead} {'worse' if lead < 0 else 'better'}"
 
-        lead, low, high = leads[["lead", "lead_low", "lead_high"]]
-        place = "behind" if lead < 0 else "ahead of"
-        text = f"{size(lead)}{self.unit_of_lead} {place} {rival}"
-        if round(lead, self.digits) == 0:
-            text = f"level with {rival}"
+        text = f"{with_side(lead)} than {rival}" if float(size(lead)) else f"level with {rival}"
         if pd.isna(low):
             return text
-        return f"{text}, and very likely {size(low)} {side(low)} to {size(high)} {side(high)}"
+        if low < 0 < high:
+            return f"{text} (95 % interval {with_side(low)} to {with_side(high)})"
+        near, far = sorted((low, high), key=abs)
+        return f"{text} (95 % interval {size(near)} to {with_side(far)})"
+
+    def lead_columns(self, heading: str) -> dict[str, str]:
+        """Those of a table that shows `leads`."""
+        heading += ", points" if self.metric.is_share else ""
+        return estimate(heading, "lead", "lead_low", "lead_high", self.digits)
 
     def leads(self, differences: pd.DataFrame) -> dict[str, pd.Series]:
-        """From differences of losses, the columns that `lead_template` shows."""
+        """From differences of losses, the lead of the first and its interval."""
         factor = unit_factor(self.metric)
         # Subtracted from 0, since negating a lead of 0 would give −0.
         return {

@@ -38,13 +38,11 @@ class Words(Formatter):
         self.formats: dict[str, Callable[[Any], str]] = {
             "method": self.method,
             "learner": self.learner_with_ensemble,
-            "binarization": binarization_label,
-            "decoder": decoder_label,
+            "scheme": self.scheme,
             "protocol": _protocol_suffix,
             "p": p_value,
             "number": _number,
             "yes": _yes_or_no,
-            "role": _role,
         }
 
     def __call__(self, template: str, values: Mapping[Any, Any]) -> str:
@@ -137,19 +135,14 @@ def p_value(p: float) -> str:
 
 
 def _number(value: float) -> str:
-    """Fewer decimals for a large number, and none for a count."""
-    if value == round(value, 0) or abs(value) >= 100:
-        return _with_true_minus(f"{value:,.0f}")
-    decimals = 1 if abs(value) >= 10 else 3
-    return _with_true_minus(f"{value:.{decimals}f}")
+    """With fewer decimals for a larger one."""
+    if abs(value) >= 100:
+        return f"{value:,.0f}"
+    return f"{value:.{1 if abs(value) >= 10 else 2 if abs(value) >= 1 else 3}f}"
 
 
 def _yes_or_no(flag: bool) -> str:
     return "yes" if flag else "no"
-
-
-def _role(is_primary: bool) -> str:
-    return "primary" if is_primary else "secondary"
 
 
 def _with_true_minus(number: str) -> str:

@@ -6,8 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rrlearn.scoring.frames import DATASET
-from rrlearn.scoring.record import DatasetRecord
 from rrlearn.scoring.runs import Runs
 from rrlearn.stats.intervals import wilson
 from rrlearn.study.names import MethodId
@@ -25,7 +23,7 @@ class ConfusedPair(NamedTuple):
 
 @dataclass(frozen=True)
 class Confusion:
-    """Where one method fails on one data set, on the first repeat."""
+    """Where one method fails on a table, on the first repeat."""
 
     method: MethodId
     classes: list[str]
@@ -33,7 +31,7 @@ class Confusion:
     trials: np.ndarray  # for each true class, how many independent rows its rows are worth
 
     @classmethod
-    def of(cls, predictions: Runs | DatasetRecord, method: MethodId) -> "Confusion":
+    def of(cls, predictions: Runs, method: MethodId) -> "Confusion":
         """Count a method's predictions."""
         classes = predictions.classes
         run = predictions.by_method[method][0]
@@ -106,27 +104,3 @@ class Confusion:
             for first, second in zip(firsts, seconds, strict=True)
             if mixed[first, second]
         ]
-
-
-def recall_by_class(record: DatasetRecord) -> pd.DataFrame:
-    """Each method's recall of each tested class over all repeats, with the class's size."""
-    truth = np.concatenate([rows.label for rows in record.tested])
-    tested = np.bincount(truth)
-    rows = []
-    for method, runs in record.by_method.items():
-        right = np.bincount(truth, np.concatenate([~run.wrong for run in runs]))
-        rows += [
-            (method, record.classes[label], record.class_sizes[label], right[label] / tested[label])
-            for label in np.flatnonzero(tested)
-        ]
-    return pd.DataFrame(rows, columns=["method", "class", "rows", "recall"])
-
-
-def recall_changes(recall: pd.DataFrame, first: MethodId, second: MethodId) -> pd.DataFrame:
-    """For each class in `recall_by_class`, the first method's recall less the second's."""
-    each_class = [*DATASET, "class", "rows"]
-    of_first = recall[recall["method"] == first]
-    of_second = recall[recall["method"] == second]
-    both = of_first.merge(of_second, on=each_class, suffixes=("_first", "_second"))
-    change = both["recall_first"] - both["recall_second"]
-    return both[each_class].assign(change_pct=100 * change)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import pandas as pd
 
 from rrlearn.scoring.calibration import BINS
-from rrlearn.scoring.classes import Confusion, recall_by_class
 from rrlearn.scoring.frames import stacked, table_of, with_dataset
 from rrlearn.scoring.measures import losses_by_repeat, score_methods
 from rrlearn.scoring.paired import loss_tests, paired_tests
@@ -27,8 +26,6 @@ class Scores:
     losses: pd.DataFrame  # of `RepeatLoss`
     tests: pd.DataFrame  # of `PairedTest`
     loss_tests: pd.DataFrame  # of `LossTest`
-    confusion: pd.DataFrame  # of the best method
-    recall: pd.DataFrame
     calibration: pd.DataFrame  # as from `calibration_counts`
     tuning: pd.DataFrame  # of `ChosenValue`
     skipped: pd.DataFrame  # of `SkippedCandidate`
@@ -44,18 +41,14 @@ class Scores:
 def score(record: DatasetRecord, study: StudyDescription, pairs: list[Pair]) -> Scores:
     """Measure each method, and test these pairs and each round robin against one against all."""
     record = record.with_probabilities()
-    measures = score_methods(record, study.metric)
-    best = measures.sort_values("loss", kind="stable")["method"].iloc[0]
     pairs = [*pairs, *_against_one_vs_all(list(record.by_method))]
     trained = {method: runs for method, runs in record.by_method.items() if method in study.recipes}
     tables = {
         "sizes": table_of([record.sizes], Sizes),
-        "measures": measures,
+        "measures": score_methods(record, study.metric),
         "losses": losses_by_repeat(record, study.metric),
         "tests": paired_tests(record, pairs),
         "loss_tests": loss_tests(record, pairs, study.metric),
-        "confusion": Confusion.of(record, best).to_table(),
-        "recall": recall_by_class(record),
         "calibration": _calibration(record),
         "tuning": chosen_parameters(trained),
         "skipped": skipped_candidates(trained),

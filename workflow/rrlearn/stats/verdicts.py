@@ -12,19 +12,12 @@ POINT_MARGIN = 0.01  # and on one
 
 
 class Verdict(StrEnum):
-    """On a paper's claim. On an open question, the last two replace the first two."""
+    """On a paper's claim."""
 
     REPRODUCED = "reproduced"
     NOT_REPRODUCED = "not reproduced"
-    INCONCLUSIVE = "inconclusive"
+    UNDECIDED = "undecided"
     NOT_RUN = "not run"
-    YES = "yes"
-    NO = "no"
-
-    def as_answer(self) -> "Verdict":
-        """The same verdict on a question."""
-        answers = {Verdict.REPRODUCED: Verdict.YES, Verdict.NOT_REPRODUCED: Verdict.NO}
-        return answers.get(self, self)
 
 
 class Outcome(StrEnum):
@@ -37,9 +30,14 @@ class Outcome(StrEnum):
     WORSE = "worse"
     UNDECIDED = "undecided"
 
+    def reversed(self) -> "Outcome":
+        """How the other compares with the one."""
+        old, new = ("better", "worse") if "better" in self else ("worse", "better")
+        return Outcome(self.replace(old, new))
 
-def across_datasets(estimate: Estimate, corrected_p: float) -> Outcome:
-    """The direction and the size of a ratio of losses."""
+
+def across_datasets(estimate: Estimate, corrected_p: float = 0) -> Outcome:
+    """The direction and the size of a ratio of losses. Without a p, the intervals decide."""
     is_small = as_good(estimate.interval90) == Verdict.REPRODUCED
     if corrected_p < ALPHA and estimate.interval.high < 1:
         return Outcome.BETTER_BY_LITTLE if is_small else Outcome.BETTER
@@ -70,12 +68,12 @@ def _outcome(is_as_good: Verdict, difference: float, p: float) -> Outcome:
 
 
 def verdict(holds: bool, fails: bool) -> Verdict:
-    """Inconclusive unless the evidence shows one of the two."""
+    """Undecided unless the evidence shows one of the two."""
     if holds:
         return Verdict.REPRODUCED
     if fails:
         return Verdict.NOT_REPRODUCED
-    return Verdict.INCONCLUSIVE
+    return Verdict.UNDECIDED
 
 
 def lower(interval: Interval, published: float = np.nan) -> Verdict:

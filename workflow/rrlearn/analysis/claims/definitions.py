@@ -28,6 +28,7 @@ class Family(StrEnum):
 class Rule(StrEnum):
     """How a comparison is judged, as docs/statistics.md explains."""
 
+    OPEN = auto()  # for a question, which claims nothing
     LOWER = auto()
     HIGHER = auto()
     ADDS_NOTHING = auto()
@@ -97,7 +98,7 @@ class Check(BaseModel, frozen=True, extra="forbid"):
     what: str
     label: str = ""
     says: str = ""
-    rule: Rule
+    rule: Rule = Rule.OPEN
     ratio: ParsedRatio
     relative_to: ParsedRatio | None = None
     against: ParsedRatio | None = None
@@ -129,13 +130,10 @@ def _crossed(entry: dict[str, Any]) -> dict[str, Any]:
     if "decoders" not in entry:
         return entry
     decoders = entry.pop("decoders")
-    rule = entry.pop("rule")
     figures = [
         {
             "what": f"{label} ({learner})",
-            "label": f"{learner}, errors: {label} / plain votes",
-            "says": f"For {learner}, there are {{fewer}} errors with {label} than with plain votes",
-            "rule": rule,
+            "label": f"{label} with {learner}",
             "ratio": [f"{method}/{decoder}", method],
             "learner": learner,
             "n_tests": len(decoders),

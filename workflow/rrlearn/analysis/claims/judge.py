@@ -17,7 +17,7 @@ from rrlearn.analysis.traits import Datasets, Subset
 from rrlearn.datasets.catalog import collection
 from rrlearn.scoring.frames import table_of
 from rrlearn.scoring.score import Scores
-from rrlearn.stats.verdicts import Verdict
+from rrlearn.stats.verdicts import Outcome, Verdict
 from rrlearn.study.names import CROSS_VALIDATION, HOLD_OUT, DatasetId
 
 
@@ -28,11 +28,13 @@ class Judgement(NamedTuple):
     family: Family
     text: str
     comparison: str
-    verdict: Verdict
+    verdict: Verdict | Outcome
     measured: float
     low: float
     high: float
     level: float
+    low90: float
+    high90: float
     n_datasets: int
     published: float
     n_published: float
@@ -40,7 +42,7 @@ class Judgement(NamedTuple):
     geometric_mean: float
     geometric_low: float
     geometric_high: float
-    geometric_verdict: Verdict | None
+    geometric_verdict: Verdict | Outcome | None
     published_mean: float
     sensitivity: str
     n_constant: int
@@ -73,13 +75,6 @@ def _judge(
     claim: Claim, check: Check, evidence: Evidence, checked: dict[Subset, Datasets]
 ) -> Judgement:
     found = measure(check, evidence)
-
-    def worded(verdict: Verdict) -> Verdict:
-        return verdict.as_answer() if claim.family == Family.QUESTIONS else verdict
-
-    def verdict_on(kept: Datasets) -> Verdict:
-        return worded(found.verdict_on(kept))
-
     n_constant = 0
     if check.ratio.is_of_errors:
         n_constant = evidence.results.n_constant(check.ratio.methods, found.datasets)
@@ -88,11 +83,13 @@ def _judge(
         family=claim.family,
         text=claim.text,
         comparison=check.what,
-        verdict=verdict_on(frozenset(evidence.datasets)),
+        verdict=found.verdict_on(frozenset(evidence.datasets)),
         measured=found.figure.measured,
         low=found.figure.interval.low,
         high=found.figure.interval.high,
         level=found.level,
+        low90=found.figure.interval90.low,
+        high90=found.figure.interval90.high,
         n_datasets=len(found.datasets) or len(found.each),  # F9 counts numbers of classes
         published=found.figure.published,
         n_published=found.n_published,
@@ -106,8 +103,8 @@ def _judge(
         each=list(found.each),
         learner=check.learner,
         n_tests=check.n_tests,
-        geometric_verdict=found.geometric_verdict and worded(found.geometric_verdict),
-        sensitivity=sensitivity.changes(verdict_on, found.datasets, checked),
+        geometric_verdict=found.geometric_verdict,
+        sensitivity=sensitivity.changes(found.verdict_on, found.datasets, checked),
         n_constant=n_constant,
     )
 

@@ -21,7 +21,7 @@ from rrlearn.stats.effects import (
     typical_ratio,
 )
 from rrlearn.stats.intervals import Interval, corrected_level
-from rrlearn.stats.verdicts import Verdict, verdict
+from rrlearn.stats.verdicts import Outcome, Verdict, verdict
 from rrlearn.study.names import MethodId
 
 PRINTED_DATASETS = 17  # on which the paper's printed results rest
@@ -35,6 +35,7 @@ class Figure(NamedTuple):
     measured: float = np.nan
     interval: Interval = Interval()
     published: float = np.nan
+    interval90: Interval = Interval()
 
     @property
     def covers_published(self) -> bool | None:
@@ -47,11 +48,11 @@ class Figure(NamedTuple):
 class Measurement(NamedTuple):
     """What a comparison came to. A field keeps its default where the rule has no use for it."""
 
-    verdict_on: Callable[[Datasets], Verdict]  # on those of its data sets that are among these
+    verdict_on: Callable[[Datasets], Verdict | Outcome]  # on those of its data sets among these
     figure: Figure  # a count, an r² or a typical ratio
     datasets: pd.Index = pd.Index([])
     geometric: Figure = Figure()
-    geometric_verdict: Verdict | None = None
+    geometric_verdict: Verdict | Outcome | None = None
     level: float = np.nan  # of the intervals, in %
     n_published: float = np.nan  # the data sets that the published values cover
     left_out: str = ""  # the data sets on which a quantity that is no loss is 0 or less
@@ -83,16 +84,18 @@ def _by_ratio(check: Check, evidence: Evidence) -> Measurement | None:
         ours = estimate(_among(each, kept), check.n_tests)
         published = _among(theirs, kept) if evidence.is_on_papers_data else theirs.to_numpy()
         interval = ours.interval90 if has_margin else ours.interval
-        return Figure(ours.ratio, interval, estimate(published).ratio)
+        return Figure(ours.ratio, interval, estimate(published).ratio, ours.interval90)
 
     @cache
-    def verdict_on(kept: Datasets, estimate: Callable[..., Estimate] = typical_ratio) -> Verdict:
+    def verdict_on(
+        kept: Datasets, estimate: Callable[..., Estimate] = typical_ratio
+    ) -> Verdict | Outcome:
         if check.rule == Rule.AS_GOOD and len(each) == 1:
             test = evidence.paired_tests(check.ratio).iloc[0]
             difference = Interval(test["low90_pct"] / 100, test["high90_pct"] / 100)
             return verdicts.as_good_on_one_dataset(difference)
         if len(_among(each, kept)) < MIN_DATASETS:
-            return Verdict.INCONCLUSIVE
+            return Verdict.UNDECIDED
         return _ratio_verdict(check.rule, figure_on(kept, estimate))
 
     everything = frozenset(each.index)
@@ -112,7 +115,10 @@ def _by_ratio(check: Check, evidence: Evidence) -> Measurement | None:
     )
 
 
-def _ratio_verdict(rule: Rule, figure: Figure) -> Verdict:
+def _ratio_verdict(rule: Rule, figure: Figure) -> Verdict | Outcome:
+    if rule == Rule.OPEN:
+        estimate = Estimate(figure.measured, figure.interval, figure.interval90)
+        return verdicts.across_datasets(estimate)
     if rule == Rule.LOWER:
         return verdicts.lower(figure.interval, figure.published)
     if rule == Rule.HIGHER:
@@ -156,7 +162,7 @@ def _count_verdict(signs: pd.Series, kept: Datasets) -> Verdict:
     """From the sign of each data set's difference, which is 0 unless it is significant."""
     own = _among(signs, kept)
     if len(own) < MIN_DATASETS:
-        return Verdict.INCONCLUSIVE
+        return Verdict.UNDECIDED
     n_better = (own < 0).sum()
     n_worse = (own > 0).sum()
     is_often_better = 3 * n_better >= len(own)
@@ -188,7 +194,7 @@ def _by_correlation(check: Check, evidence: Evidence) -> Measurement | None:
     def verdict_on(kept: Datasets) -> Verdict:
         found = correlation(pd.Series(_among(first, kept)), pd.Series(_among(second, kept)))
         if found.n_pairs < MIN_DATASETS:
-            return Verdict.INCONCLUSIVE
+            return Verdict.UNDECIDED
         r2 = squared(found.interval)
         return verdict(holds=r2.high < WEAK_R2, fails=r2.low > WEAK_R2)
 
@@ -234,6 +240,7 @@ def _by_penalty(check: Check, evidence: Evidence) -> Measurement | None:
 
 
 _BY_RULE: dict[Rule, Callable[[Check, Evidence], Measurement | None]] = {
+    Rule.OPEN: _by_ratio,
     Rule.LOWER: _by_ratio,
     Rule.HIGHER: _by_ratio,
     Rule.ADDS_NOTHING: _by_ratio,

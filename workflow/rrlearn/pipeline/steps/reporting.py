@@ -1,6 +1,5 @@
 """The steps from the predictions to the report."""
 
-import re
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
@@ -21,10 +20,8 @@ from rrlearn.recommend.importance import measure_importance
 from rrlearn.recommend.race import run_races
 from rrlearn.recommend.recommend import Advice, recommend
 from rrlearn.report.folder import replace_report, with_record
-from rrlearn.report.page import MODEL, render
+from rrlearn.report.page import MODEL, in_one_sentence, render
 from rrlearn.report.record import ReportRecord
-from rrlearn.report.sections import answer
-from rrlearn.report.words import Words
 from rrlearn.scoring.frames import load_frame, load_tables, save_frame, save_tables, with_dataset
 from rrlearn.scoring.recording import from_stored, record_of, to_stored
 from rrlearn.scoring.runs import Predicted, Runs
@@ -37,7 +34,6 @@ from rrlearn.study.stored import RESULTS
 from rrlearn.support import archives, storage
 from rrlearn.support.files import write_bytes
 
-FILE_LINK = re.compile(r'<a href="(?!#|https?:)([^"]*)">[^<]*</a> ?')
 REFERENCE_FILES = (RESULTS, "tables/results.csv", "tables/comparisons.csv", "tables/claims.csv")
 
 
@@ -132,7 +128,7 @@ def render_report(
     for folder in advice:
         _unpack(folder / MODEL, made_with=folder)
         model = (folder / MODEL).read_bytes()
-    record.answer = answer.in_one_sentence(findings, Words(study))
+    record.answer = in_one_sentence(findings)
     write_bytes(archive, archives.pack(with_record(render(findings, model), record, key)))
 
 
@@ -144,12 +140,10 @@ def publish(archive: OneFile, page: OneFile) -> None:
 
 @validate_call
 def renew_reference(page: OneFile, reference: OneFile) -> None:
-    """Copy a report's page, its results and its main tables. The copy links to no other file."""
-    kept = [name for name in REFERENCE_FILES if (page.parent / name).exists()]
-    for name in kept:
-        write_bytes(reference.parent / name, (page.parent / name).read_bytes())
-    text = FILE_LINK.sub(lambda link: link[0] if link[1] in kept else "", page.read_text("utf-8"))
-    write_bytes(reference, text.encode())
+    """Copy a report's page, its results and its main tables."""
+    for name in (page.name, *REFERENCE_FILES):
+        if (page.parent / name).exists():
+            write_bytes(reference.parent / name, (page.parent / name).read_bytes())
 
 
 def _load_predictions(paths: list[Path], origins: list[Origin], cases: list[Dataset]) -> Predicted:

@@ -11,7 +11,7 @@ from rrlearn.analysis.findings import Findings
 from rrlearn.data.splitters import Unit
 from rrlearn.datasets.catalog import catalog
 from rrlearn.metrics.base import MIN_PROBABILITY
-from rrlearn.report.blocks import DATASET_NAME, Block, Caution, Folded, ReportTable
+from rrlearn.report.blocks import DATASET_NAME, Block, Caution, ReportTable
 from rrlearn.report.words import counted, listed
 from rrlearn.scoring.frames import datasets_of, in_order
 from rrlearn.study.description import StudyDescription
@@ -29,15 +29,16 @@ def blocks(findings: Findings) -> Iterator[Block]:
     caption = "The data sets, with the start of each file's checksum."
     columns = {
         "Data set": DATASET_NAME,
-        "Rows": "{rows:,}| of {sampled_from:,.0f}",
+        "Rows": "{rows:,}",
         "Columns": "{columns:,}",
         "Classes": "{classes}",
-        "Majority's error": "{majority_error_pct:.1f} %",
+        "Majority's error, %": "{majority_error_pct:.1f}",
         "SHA-256": "{short}",
     }
     if table["credit"].notna().any():
         columns["Credit"] = "{credit}"
     if table["sampled_from"].notna().any():
+        columns["Sampled from"] = "{sampled_from:,.0f}"
         caption += " Of a sample, the classes and the majority's error are the sample's."
     yield ReportTable("datasets", caption, table, columns)
 
@@ -59,8 +60,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
     caveats["caveat"] = [catalog()[name].caveat for name in caveats["dataset"]]
     if caveats["caveat"].notna().any():
         columns = {"Data set": "{dataset}", "Note": "{caveat}"}
-        notes = ReportTable("caveats", "Notes on the data sets.", caveats.dropna(), columns)
-        yield Folded("Notes on the data sets", [notes])
+        yield ReportTable("caveats", "Notes on the data sets.", caveats.dropna(), columns)
 
 
 def untrained_classes(findings: Findings) -> Iterator[str]:
@@ -104,7 +104,7 @@ def _row(dataset: DatasetId, size: Any, study: StudyDescription) -> dict[str, An
         "is_main": dataset in study.main_datasets,
         "is_user_table": user_table is not None,
         "rows": size.rows,
-        "columns": size.columns,
+        "columns": len(user_table.notes["columns"]) if user_table else size.columns,
         "classes": size.classes,
         "majority_error_pct": size.majority_error_pct,
         "rare": len(size.rare),

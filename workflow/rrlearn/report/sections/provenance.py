@@ -8,23 +8,11 @@ import pandas as pd
 from rrlearn.analysis.findings import Findings
 from rrlearn.analysis.results import in_study_order
 from rrlearn.report import citations
-from rrlearn.report.blocks import (
-    DATASET_NAME,
-    METHOD_NAME,
-    Block,
-    Caution,
-    File,
-    Folded,
-    Heading,
-    Link,
-    ReportTable,
-)
+from rrlearn.report.blocks import METHOD_NAME, Block, Caution, File, Folded, ReportTable
 from rrlearn.report.methods_paragraph import methods_paragraph
-from rrlearn.report.sections import data, software
-from rrlearn.report.words import Words, listed
-from rrlearn.scoring.frames import DATASET
+from rrlearn.report.sections import data, reading, software
+from rrlearn.report.words import Words, dataset_label, listed
 from rrlearn.study.description import StudyDescription
-from rrlearn.study.stored import RESULTS
 from rrlearn.tuning.settings import Range, Tuning
 
 
@@ -34,20 +22,21 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     paragraph = methods_paragraph(findings, words)
     yield paragraph
     yield File("methods.txt", "This paragraph, as text", paragraph + "\n")
-    if study.notes:
-        yield Heading("Notes from the study file")
-        yield from study.notes
-    yield from _settings(study, words)
+    yield from study.notes
+    if study.excluded:
+        yield f"Not run: {listed(map(dataset_label, study.excluded))}."
+    settings = [*_settings(study, words)]
     if len(findings.tuning):
-        yield from _chosen_values(in_study_order(findings.tuning, study), words)
+        settings += _chosen_values(in_study_order(findings.tuning, study), words)
     if len(findings.skipped):
-        yield from _skipped_candidates(in_study_order(findings.skipped, study))
-    yield Heading("Data")
-    yield from data.blocks(findings)
-    yield Heading("Software and sources")
+        yield Caution("Tuning skipped candidates that could not be fitted. The settings list them.")
+        settings.append(_skipped_candidates(in_study_order(findings.skipped, study)))
+    if settings:
+        yield Folded("The settings", settings)
+    yield Folded("The data, and its credits", [*data.blocks(findings)])
+    yield from reading.blocks(findings)
     yield " ".join(software.sentences(findings))
-    yield Link(RESULTS, "The stored results, from which rrlearn report makes this page again")
-    yield from citations.papers()
+    yield " ".join(["The papers:", *citations.papers()])
     datasets = findings.results.datasets
     builtin = dict.fromkeys(each.name for each in datasets if each not in study.user_tables)
     bibtex = citations.bibtex(list(builtin))
@@ -64,7 +53,6 @@ def _settings(study: StudyDescription, words: Words) -> Iterator[Block]:
             rows += [(learner, *offer) for offer in _offers(recipe.tuning)]
     if not rows:
         return
-    yield Heading("Settings")
     table = pd.DataFrame(rows, columns=["learner", "parameter", "value"]).drop_duplicates()
     caption = "The parameters that were set or tuned. Any other has its default."
     columns = {"Learner": "{learner}", "Parameter": "{parameter}", "Value": "{value}"}
@@ -96,31 +84,21 @@ def _chosen_values(tuning: pd.DataFrame, words: Words) -> Iterator[Block]:
             f"{on_edge['folds'].sum():,} of {tuning['folds'].sum():,} tuned values lie on the edge "
             f"of their range: {listed(parameters)}. A wider range might do better."
         )
-    texts = []
-    for row in tuning.itertuples():
-        mark = "†" if row.on_edge else ""
-        texts.append(f"{json.loads(row.value)}{mark} ({row.folds})")
-    by_parameter = tuning.assign(chosen=texts).groupby(
-        [*DATASET, "method", "parameter"], sort=False
-    )
-    table = by_parameter["chosen"].agg(", ".join).reset_index()
-    caption = "The values that tuning chose, and in how many searches. † is on the range's edge."
-    columns = {
-        "Data set": DATASET_NAME,
-        "Method": METHOD_NAME,
-        "Parameter": "{parameter}",
-        "Chosen": "{chosen}",
-    }
-    yield Folded("The chosen values", [ReportTable("tuning", caption, table, columns)])
+    counts = tuning.groupby(["method", "parameter", "value"], sort=False)["folds"].sum()
+    table = counts.sort_values(ascending=False, kind="stable").reset_index()
+    table["chosen"] = [f"{json.loads(row.value)} ({row.folds})" for row in table.itertuples()]
+    table = table.groupby(["method", "parameter"])["chosen"].agg(listed).reset_index()
+    caption = "The values that tuning chose most often, and in how many searches."
+    columns = {"Method": METHOD_NAME, "Parameter": "{parameter}", "Chosen": "{chosen}"}
+    yield ReportTable("tuning", caption, table, columns)
 
 
-def _skipped_candidates(skipped: pd.DataFrame) -> Iterator[Block]:
-    yield Caution("Tuning skipped candidates that could not be fitted, and chose among the others.")
+def _skipped_candidates(skipped: pd.DataFrame) -> ReportTable:
     caption = "The candidates that could not be fitted, and in how many folds."
     columns = {
-        "Data set": DATASET_NAME,
+        "Data set": "{dataset}",
         "Method": METHOD_NAME,
         "Candidate and reason": "{note}",
         "Folds": "{folds}",
     }
-    yield Folded("The skipped candidates", [ReportTable("skipped", caption, skipped, columns)])
+    return ReportTable("skipped", caption, skipped, columns)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from rrlearn.analysis.findings import Findings
-from rrlearn.report.blocks import Block, Caution, Folded, Heading, ReportTable
-from rrlearn.report.words import Words, counted, listed
+from rrlearn.report.blocks import Block, Caution, Folded, ReportTable
+from rrlearn.report.words import counted, listed
 from rrlearn.tables.notes import ReadingNotes
 
 MAX_COLUMNS = 2000  # listed
@@ -27,25 +27,23 @@ def in_short(findings: Findings) -> Iterator[Caution]:
             sentences.insert(0, f"Columns that were left out: {listed(columns, MAX_NAMED)}.")
         sentences += others[:MAX_WARNINGS]
         if rest := others[MAX_WARNINGS:]:
-            sentences.append(f"“How the data was read” has {counted(len(rest), 'more warning')}.")
+            sentences.append(f"“How this was made” has {counted(len(rest), 'more warning')}.")
         if sentences:
             yield Caution(" ".join(sentences))
 
 
-def section(findings: Findings, words: Words) -> Iterator[Block]:
+def blocks(findings: Findings) -> Iterator[Block]:
     """Each table's format, size, warnings and columns."""
-    user_tables = findings.study.user_tables
-    for number, (dataset, table) in enumerate(user_tables.items(), 1):
+    for number, (dataset, table) in enumerate(findings.study.user_tables.items(), 1):
         notes = table.notes
-        if len(user_tables) > 1:
-            yield Heading(dataset.name)
-        yield (
+        size = (
             f"{notes['format']} It has {counted(notes['rows'], 'labelled row')}, "
             f"{counted(len(notes['classes']), 'class')} and "
             f"{counted(len(notes['columns']), 'column')} to learn from."
         )
-        yield from map(Caution, notes["warnings"])
-        yield Folded("The columns", [_columns(f"columns-{number}", notes)])
+        warnings = map(Caution, notes["warnings"])
+        columns = _columns(f"columns-{number}", notes)
+        yield Folded(f"How “{dataset.name}” was read", [size, *warnings, columns])
 
 
 def _columns(name: str, notes: ReadingNotes) -> ReportTable:

@@ -21,26 +21,29 @@ function sortBy(heading) {
   body.append(...rows);
 }
 
-for (const heading of document.querySelectorAll("th")) {
-  const button = document.createElement("button");
-  button.title = "Sort by this column";
-  button.append(...heading.childNodes);
-  button.addEventListener("click", () => sortBy(heading));
-  heading.append(button);
-}
-
-const widths = new ResizeObserver((changes) => {
+const sizes = new ResizeObserver((changes) => {
   for (const { target } of changes) {
-    target.previousElementSibling.hidden = target.scrollWidth <= target.clientWidth;
+    const more = [];
+    if (target.scrollHeight > target.clientHeight) more.push(`all ${target.firstChild.rows.length - 1} rows ↓`);
+    if (target.scrollWidth > target.clientWidth) more.push("more columns →");
+    target.previousElementSibling.textContent = more.length ? `Scroll the table for ${more.join(" and ")}` : "";
   }
 });
-for (const frame of document.querySelectorAll(".scroll")) {
-  const hint = document.createElement("p");
-  hint.className = "hint";
-  hint.textContent = "Scroll sideways for more columns →";
-  frame.before(hint);
-  widths.observe(frame);
+
+function enliven(figure) {
+  for (const heading of figure.querySelectorAll("th")) {
+    const button = Object.assign(document.createElement("button"), { title: "Sort by this column" });
+    button.append(...heading.childNodes);
+    button.addEventListener("click", () => sortBy(heading));
+    heading.append(button);
+  }
+  const frame = figure.querySelector(".scroll");
+  frame.before(Object.assign(document.createElement("p"), { className: "hint" }));
+  sizes.observe(frame);
+  addTableDownloads(figure);
 }
+
+document.querySelectorAll("figure:has(table)").forEach(enliven);
 
 addEventListener("beforeprint", () => {
   for (const folded of document.querySelectorAll("details")) folded.open = true;

@@ -1,207 +1,164 @@
-"""The papers' claims, with a verdict on each of their comparisons."""
+"""The papers' claims and open questions, each with a verdict, a figure and a table."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import partial
 
-import numpy as np
 import pandas as pd
 
-from rrlearn.analysis.claims.definitions import Check, Family, read_claims
+from rrlearn.analysis.claims.definitions import Check, Claim, Family, Rule, read_claims
 from rrlearn.analysis.findings import Findings
-from rrlearn.report.blocks import Block, ReportTable
-from rrlearn.report.plain import Row
-from rrlearn.report.reservations import with_reservations
+from rrlearn.report import charts, effects
+from rrlearn.report.blocks import Block, Chart, Folded, Heading, ReportTable, interval
+from rrlearn.report.drawing import colour
+from rrlearn.report.sections.research import published
+from rrlearn.report.sections.research.details import DETAILS
 from rrlearn.report.words import Words, counted, listed
-from rrlearn.stats.verdicts import Verdict
+from rrlearn.stats.verdicts import Outcome, Verdict
 
 TITLES = {
-    Family.FUERNKRANZ: "Fürnkranz's claims",
-    Family.RIFKIN: "Rifkin and Klautau's claims",
-    Family.QUESTIONS: "the open questions",
+    Family.FUERNKRANZ: "The claims of Fürnkranz (2002)",
+    Family.RIFKIN: "The claims of Rifkin and Klautau (2004)",
+    Family.QUESTIONS: "The questions that Fürnkranz (2002) left open",
+}
+NEEDS = {
+    Rule.LOWER: "an interval below 1",
+    Rule.HIGHER: "an interval above 1",
+    Rule.ADDS_NOTHING: "an interval above 0.9",
+    Rule.AS_GOOD: "an interval within 0.9 to 1.111",
+    Rule.ABOUT_TWICE: "a value from 1 to 4",
+    Rule.OFTEN_BETTER: "a third of the sets, and no loss",
+    Rule.NEVER_WORSE: "no loss, and wins on a third",
+    Rule.WEAKLY_RELATED: "an interval below 0.5",
+    Rule.WEAKLY_RELATED_APART: "an interval below 0.5",
+    Rule.CHEAPER: "each ratio below 1, and the SVM's lower",
+}
+ON_CLAIMS = (
+    "A claim is reproduced if its comparison meets the rule in its table. It is not reproduced if "
+    "the evidence rules that out, or rules out the published value. Otherwise it is undecided. A "
+    "claim is judged by error, on the data sets that suit its paper, and with no correction for "
+    "the study's other comparisons. So its figures may differ from those above."
+)
+AS_EFFECT = {
+    "measured": "typical",
+    **{name: f"typical_{name}" for name in ("low", "high", "low90", "high90")},
 }
 
 
-class Standing(NamedTuple):
-    """What all the verdicts on a claim or on a question come to, in words."""
-
-    of_claim: str
-    of_question: str
-
-
-HOLDS = Standing("reproduced in full", "answered with yes")
-HOLDS_AS_RUN = Standing("reproduced as far as run", "answered with yes as far as run")
-HOLDS_IN_PART = Standing("reproduced in part", "answered with yes in part")
-MIXED = Standing("partly reproduced and partly not", "answered partly with yes and partly with no")
-FAILS_IN_PART = Standing(
-    "not reproduced in part, and otherwise inconclusive",
-    "answered with no in part, and otherwise still open",
-)
-FAILS = Standing("not reproduced", "answered with no")
-OPEN = Standing("inconclusive", "still open")
-STANDINGS = (HOLDS, HOLDS_AS_RUN, HOLDS_IN_PART, MIXED, FAILS_IN_PART, FAILS, OPEN)
+def _judged(findings: Findings, family: Family) -> Iterator[tuple[Claim, pd.DataFrame]]:
+    """Each claim of which the study ran a comparison, with the `Judgement`s of those."""
+    claims = findings.claims
+    run = claims[(claims["family"] == family) & (claims["verdict"] != Verdict.NOT_RUN)]
+    for name, rows in run.groupby("claim", sort=False):
+        claim = read_claims()[name]
+        checks = [_check(claim, what) for what in rows["comparison"]]
+        labels = [check.label or check.what for check in checks]
+        colours = [colour(check.ratio.second.method) for check in checks]
+        yield claim, effects.marked(rows.assign(label=labels, colour=colours))
 
 
-def shown_claims(findings: Findings, *families: Family) -> pd.DataFrame:
-    """The judgements of those of the families that the study asks for."""
-    wanted = [family for family in families if family in findings.study.claim_families]
-    return findings.claims[findings.claims["family"].isin(wanted)]
+def _check(claim: Claim, what: str) -> Check:
+    return next(check for check in claim.checks if check.what == what)
 
 
-def sentences(findings: Findings) -> Iterator[str]:
-    """One for each family, on how its claims stand."""
-    for family, title in TITLES.items():
-        by_standing = defaultdict(list)
-        for claim, verdicts in shown_claims(findings, family).groupby("claim")["verdict"]:
-            by_standing[_standing(verdicts)].append(claim)
-        clauses = []
-        for standing in STANDINGS:
-            claims = by_standing[standing]
-            if claims:
-                verb = "is" if len(claims) == 1 else "are"
-                state = standing.of_question if family == Family.QUESTIONS else standing.of_claim
-                clauses.append(f"{listed(claims)} {verb} {state}")
-        if clauses:
-            yield f"Of {title}, {'; '.join(clauses)}."
-    shown = shown_claims(findings, *Family)
-    sensitive = shown.loc[shown["sensitivity"] != "", "claim"].unique()
-    if len(sensitive):
-        yield f"A sensitivity check changes at least one verdict on {listed(sensitive)}."
+def answers(findings: Findings) -> dict[str, str]:
+    """The answer to each open question, by its text."""
+    judged = _judged(findings, Family.QUESTIONS)
+    return {claim.text: _answer(claim, rows) for claim, rows in judged}
 
 
-def _standing(verdicts: pd.Series) -> Standing | None:
-    """None if nothing was run."""
-    holds = verdicts.isin([Verdict.REPRODUCED, Verdict.YES])
-    fails = verdicts.isin([Verdict.NOT_REPRODUCED, Verdict.NO])
-    is_open = verdicts == Verdict.INCONCLUSIVE
-    if fails.any() and holds.any():
-        return MIXED
-    if fails.any():
-        return FAILS_IN_PART if is_open.any() else FAILS
-    if holds.all():
-        return HOLDS
-    if holds.any():
-        return HOLDS_IN_PART if is_open.any() else HOLDS_AS_RUN
-    if is_open.any():
-        return OPEN
-    return None
+def _answer(question: Claim, rows: pd.DataFrame) -> str:
+    if rows["learner"].notna().all():  # of many decoders
+        sentences = [f"Against the plain vote: {_tally(rows)}."]
+        for verdict in (Outcome.BETTER, Outcome.WORSE):
+            if names := listed(rows.loc[rows["verdict"].str.startswith(verdict), "label"], 4):
+                sentences.append(f"The {verdict} ones: {names}.")
+        return " ".join(sentences)
+    sentences = []
+    for row in rows.rename(columns=AS_EFFECT).to_dict("records"):
+        template = _check(question, row["comparison"]).says
+        (below,) = re.findall(r"{(\w+)}", template)
+        clause = template.format(**{below: effects.change(row["typical"], below)})
+        verdict = row["verdict"] + row["footnote"]
+        sentences.append(f"{clause}{effects.likely_range(row, below)}, which is {verdict}.")
+    return " ".join(sentences)
 
 
-def _scoreboard(findings: Findings) -> Iterator[Block]:
-    """A line for each claim."""
-    claims = shown_claims(findings, *Family)
-    if claims.empty:
-        return
-    summaries = claims.groupby(["claim", "text"], sort=False).agg(
-        verdicts=("verdict", _summary), sensitive=("sensitivity", "any")
-    )
-    caption = "The scoreboard. Where a claim's verdicts differ, it counts those that were run."
-    if summaries["sensitive"].any():
-        caption += " With §, a sensitivity check changes at least one of them."
-    table = summaries.assign(footnote=np.where(summaries["sensitive"], " §", "")).reset_index()
-    columns = {"Claim": "{claim}: {text}", "Verdict": "{verdicts}{footnote}"}
-    yield ReportTable("scoreboard", caption, table, columns)
-
-
-def _summary(verdicts: pd.Series) -> str:
-    if verdicts.nunique() == 1:
-        return verdicts.iloc[0]
-    counts = verdicts[verdicts != Verdict.NOT_RUN].value_counts()
-    return ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+def _tally(rows: pd.DataFrame) -> str:
+    counts = rows["verdict"].value_counts(sort=False)
+    tally = "; ".join(f"{count} {verdict}" for verdict, count in counts.items())
+    n_reserved = (rows["footnote"] != "").sum()
+    return f"{tally} ({n_reserved} with a reservation)" if n_reserved else tally
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """How each claim stands, and a table for each paper."""
-    if standings := " ".join(sentences(findings)):
-        yield standings
-        yield " ".join(_why_they_may_differ(findings, words))
-    yield from _scoreboard(findings)
-    for family in (Family.FUERNKRANZ, Family.RIFKIN):
-        claims = shown_claims(findings, family)
-        yield from verdict_table(f"claims-{family.lower()}", TITLES[family], claims)
+    """A fold for each claim and question, and our errors beside the published ones."""
+    families = list(map(Family, findings.study.claim_families))
+    if set(families) - {Family.QUESTIONS}:
+        yield ON_CLAIMS
+    for family in families:
+        yield Heading(TITLES[family])
+        for claim, rows in _judged(findings, family):
+            evidence = _on_question if family == Family.QUESTIONS else _on_claim
+            details = DETAILS[claim.name](findings, words) if claim.name in DETAILS else ()
+            blocks = [*evidence(claim, rows), *_left_out(rows), *details]
+            yield Folded(f"{claim.name}. {claim.text} — {_tally(rows)}", blocks)
+        claims = findings.claims[findings.claims["family"] == family]
+        counts = claims.loc[claims["verdict"] == Verdict.NOT_RUN, "claim"].value_counts(sort=False)
+        if names := listed(f"{counted(n, 'comparison')} of {name}" for name, n in counts.items()):
+            yield f"Not run, since this study lacks the methods, sets or timings: {names}."
+    yield from published.blocks(findings)
 
 
-def _why_they_may_differ(findings: Findings, words: Words) -> Iterator[str]:
-    yield (
-        "A pair of methods may appear both under a claim and elsewhere on this page, where the "
-        "question is only which is better. A claim asks more, such as whether the published figure "
-        "is plausible, and has no correction for the study's other comparisons. So the two "
-        "verdicts need not agree. A claim of equal accuracy takes the 90 % interval."
-    )
-    if words.loss != "error":
-        yield f"Claims are also judged by error, whereas the other tests use {words.loss}."
-    shown = pd.concat([findings.comparisons, findings.by_learner])
-    n_elsewhere = {(row.first, row.second): row.n_datasets for row in shown.itertuples()}
-    claims = shown_claims(findings, *Family)
-    on_other_sets = []
-    for row in claims[claims["geometric_mean"].notna()].to_dict("records"):
-        ratio = check_of(row).ratio
-        n_here = row["n_datasets"]
-        if ratio.is_of_errors and n_elsewhere.get(ratio.methods, n_here) != n_here:
-            on_other_sets.append(row["claim"])
-    if on_other_sets:
-        yield (
-            f"The values differ too under {listed(dict.fromkeys(on_other_sets))}, since a claim "
-            "counts only the data sets and splits that suit its paper."
-        )
+def _left_out(rows: pd.DataFrame) -> Iterator[str]:
+    for row in rows[rows["left_out"] != ""].itertuples():
+        yield f"“{row.label}” leaves out {row.left_out}, where one side is 0 or less."
 
 
-def check_of(judgement: Row) -> Check:
-    """The comparison as claims.yaml states it."""
-    checks = read_claims()[judgement["claim"]].checks
-    return next(check for check in checks if check.what == judgement["comparison"])
-
-
-def verdict_table(name: str, title: str, claims: pd.DataFrame) -> Iterator[Block]:
-    """The comparisons that were run, and a word on what is missing."""
-    run = claims[claims["verdict"] != Verdict.NOT_RUN]
-    not_run = claims[claims["verdict"] == Verdict.NOT_RUN]
-    if len(run):
-        checks = map(check_of, run.to_dict("records"))
-        labelled = run.assign(label=[check.label or check.what for check in checks])
-        yield from with_reservations(_table(name, title, labelled))
-    for datasets, rows in run[run["left_out"] != ""].groupby("left_out"):
-        yield f"The ratios leave out {datasets}, where one side is 0 or less, in {_named(rows)}."
-    if len(not_run):
-        yield (
-            "Not run, since this study lacks the methods, sets, repeats or timings: "
-            f"{_named(not_run)}."
-        )
-
-
-def _table(name: str, title: str, run: pd.DataFrame) -> ReportTable:
+def _on_question(question: Claim, rows: pd.DataFrame) -> Iterator[Block]:
+    yield _answer(question, rows)
+    caption = f"Each ratio is {question.measure}. The intervals alone decide."
+    if (n_tests := rows["n_tests"].max()) > 1:
+        caption += f" They are widened for the {n_tests} decoders, by Bonferroni's correction."
     columns = {
-        "Comparison": "{claim}: {label}",
-        "Verdict": "{verdict}",
-        "Measured": "{measured:number}| [{low:number}, {high:number}]{star}",
+        "Comparison": "{label}",
+        "The first is": "{verdict}{footnote}",
+        **effects.BOTH_INTERVALS,
         "Data sets": "{n_datasets}",
-        "Published": "{published:number}| ({other_sets:.0f} sets)",
-        "Published in interval": "{published_in_interval:yes}",
-        "Geometric mean": (
-            "{geometric_mean:number}| [{geometric_low:number}, {geometric_high:number}]"
-        ),
-        "Published mean": "{published_mean:number}",
+    }
+    table = ReportTable(question.name.lower(), caption, rows.rename(columns=AS_EFFECT), columns)
+    yield from effects.evidence(table, "ratio")
+
+
+def _on_claim(claim: Claim, rows: pd.DataFrame) -> Iterator[Block]:
+    name = claim.name.lower()
+    caption = (
+        "A small dot is one data set. The large dot is the typical ratio, and its line is the "
+        "interval that the table gives."
+    )
+    if rows["each"].map(len).all():
+        ratios = rows.drop(columns=["low90", "high90"]).rename(columns=AS_EFFECT)
+        yield Chart(name, caption, partial(charts.forest, ratios, "ratio", has_band=False))
+    is_count = rows["level"].isna().all()
+    digits = 0 if is_count else 3
+    columns = {
+        "Comparison": "{label}",
+        "The claim is": "{verdict}{footnote}",
+        "It needs": "{needs}",
+        "Measured": f"{{measured:.{digits}f}}",
+        "Interval": interval("low", "high", digits),
+        "Level, %": "{level:g}",
+        "Data sets": "{n_datasets}",
+        "Published": f"{{published:.{digits}f}}",
+        "Its data sets": "{n_published:g}",
+        "Geometric mean": "{geometric_mean:.3f}",
+        "Published mean": "{published_mean:.3f}",
     }
     caption = (
-        f"{title}. A ratio is the typical one over the sets, with its 95 % interval, or with * the "
-        "90 % one. It is of errors unless it says otherwise. The published typical ratio comes "
-        "from the paper's error rates, on the same sets or on as many as it says. Fürnkranz "
-        "printed geometric means, which stand beside ours. Inconclusive means too little "
-        "evidence, not equality. Each verdict was checked on subsets, such as one set of those "
-        "that share their rows."
+        f"{TITLES[claim.family]}, {claim.name}. A ratio is the typical one, of errors unless it "
+        "says otherwise. The published value is the same measure, from that paper's tables. A "
+        "published mean is the geometric one, as Fürnkranz printed it."
     )
-    if (run["n_tests"] > 1).any():
-        caption += " An interval with † is wider, by Bonferroni's correction for the decoders."
-    on_other_sets = (run["n_published"] > 0) & (run["n_published"] != run["n_datasets"])
-    marked = run.assign(
-        star=np.select([run["n_tests"] > 1, run["level"] == 90], ["†", "*"], ""),
-        other_sets=run["n_published"].where(on_other_sets),
-    )
-    if marked["published"].isna().all():
-        del columns["Published"], columns["Published in interval"], columns["Published mean"]
-    return ReportTable(name, caption, marked, columns)
-
-
-def _named(rows: pd.DataFrame) -> str:
-    counts = rows["claim"].value_counts(sort=False)
-    return listed(f"{counted(count, 'comparison')} of {claim}" for claim, count in counts.items())
+    needs = [NEEDS[_check(claim, what).rule] for what in rows["comparison"]]
+    yield ReportTable(name, caption, rows.assign(needs=needs), columns)
+    yield from effects.footnotes(rows)

@@ -1,99 +1,30 @@
-"""The comparisons that the study names beforehand."""
+"""The pairs of methods that a study compares across its data sets."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from rrlearn.analysis.findings import Findings
 from rrlearn.analysis.traits import Subset
-from rrlearn.data.splitters import Unit
-from rrlearn.report.blocks import (
-    DATASET_NAME,
-    PAIR,
-    RECORD,
-    TYPICAL,
-    Block,
-    Caution,
-    Folded,
-    Heading,
-    ReportTable,
-)
-from rrlearn.report.plain import Row
-from rrlearn.report.reservations import reservations, with_reservations
-from rrlearn.report.words import Words, counted, opening
+from rrlearn.report import effects
+from rrlearn.report.blocks import PAIR, Block, Caution, Folded, Heading, Points, ReportTable
+from rrlearn.report.words import Words, opening
 from rrlearn.stats.effects import MIN_DATASETS
 from rrlearn.stats.intervals import ALPHA
-from rrlearn.stats.verdicts import Outcome
 
+VERDICTS = {
+    "Better or worse:": f"the 95 % interval excludes 1, and Holm's p is below {ALPHA}.",
+    "Equivalent:": "the 90 % interval lies within 0.9 to 1.111. If the first rule holds too, the "
+    "method is better or worse, but by under a tenth.",
+    "Undecided:": f"neither rule holds, or there are fewer than {MIN_DATASETS} data sets. That "
+    "means too little evidence, and not that the two are equal.",
+}
 UNLIKE = (
     "{first:method} against {second:method} does not compare like with like: {unlike}. That alone "
     "may explain a difference."
 )
-ENDINGS = {
-    Outcome.BETTER: "so it is better",
-    Outcome.BETTER_BY_LITTLE: "so it is better, but by under a tenth",
-    Outcome.EQUIVALENT: "so the two are equivalent",
-    Outcome.WORSE_BY_LITTLE: "so it is worse, but by under a tenth",
-    Outcome.WORSE: "so it is worse",
-    Outcome.UNDECIDED: "which does not settle it",
-}
-CHECKS = {
-    Subset.INDEPENDENT_ROWS: "Independent rows",
-    Subset.FEATURES: "Features only",
-    Subset.ONE_PER_FAMILY: "One set a family",
-    Subset.WITH_EXTRA: "With the extra sets",
-}
-
-
-def sentences(comparison: Row, words: Words) -> list[str]:
-    """How often the first method wins, by how much, and how firm that is."""
-    wins = (
-        f"{words.method(comparison['first'])} has less {words.loss} than "
-        f"{words.method(comparison['second'])} on {comparison['wins']} of "
-        f"{counted(comparison['n_datasets'], 'data set')}."
-    )
-    size = f"The typical ratio is {_typical(comparison)}"
-    if comparison["n_datasets"] < MIN_DATASETS:
-        size += f", but a verdict takes {MIN_DATASETS} data sets."
-    else:
-        size += f", {ENDINGS[comparison['verdict']]}."
-    return list(filter(None, [opening(wins), size, reservations(comparison)]))
-
-
-def _typical(comparison: Row) -> str:
-    """The typical ratio with its interval, and with Holm's p where that overrules the interval."""
-    ratio, low, high = (comparison[name] for name in ("typical", "typical_low", "typical_high"))
-    if pd.isna(low):
-        return f"{ratio:.2f}"
-    certainty = f"95 % interval {low:.2f} to {high:.2f}"
-    if not low <= 1 <= high and comparison["holm_p"] >= ALPHA:
-        certainty += f", but Holm's p is {comparison['holm_p']:.2f}"
-    return f"{ratio:.2f} ({certainty})"
-
-
-def summary(
-    name: str, caption: str, table: pd.DataFrame, words: Words, **more: str
-) -> Iterator[Block]:
-    """A table of `Effect`s. Each keyword adds a column."""
-    unit = ", points" if words.metric.is_share else ""
-    columns = {
-        "Comparison": PAIR,
-        "The first is": "{verdict}",
-        "Typical ratio": TYPICAL,
-        **more,
-        "Wins, ties, losses": RECORD,
-        f"Difference{unit}": "{difference:+.2f}",
-        "Geometric mean": "{geometric_mean:.3f}| [{geometric_low:.3f}, {geometric_high:.3f}]",
-    }
-    yield from with_reservations(ReportTable(name, caption, table, columns))
-
-
-def cautions(table: pd.DataFrame, words: Words) -> Iterator[Caution]:
-    """One for each of these named comparisons that does not compare like with like."""
-    for row in table.to_dict("records"):
-        if row["unlike"]:
-            yield Caution(opening(words(UNLIKE, row)))
 
 
 def in_other_metrics(findings: Findings) -> Iterator[tuple[str, pd.DataFrame, Words]]:
@@ -104,144 +35,99 @@ def in_other_metrics(findings: Findings) -> Iterator[tuple[str, pd.DataFrame, Wo
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """The named pairs across the data sets, on each and on each repeat."""
-    if len(findings.comparisons):
-        yield from _across_datasets(findings.comparisons, words)
-    for metric, table, own_words in in_other_metrics(findings):
-        caption = (
-            f"The comparisons that the study named with {own_words.loss} as their metric. Each "
-            "shares the correction of its role with the study's other comparisons."
-        )
-        more = {"Holm p": "{holm_p:p}", "Role": "{primary:role}"}
-        yield from summary(f"comparisons-{metric}", caption, table, own_words, **more)
-        yield from cautions(table, own_words)
-    if len(findings.comparisons):
-        yield from _sensitivity(findings)
-    by_loss = words.metric.needs_probabilities
-    on_each = findings.on_whole(findings.loss_by_dataset if by_loss else findings.by_dataset)
-    pairs = on_each.groupby(["first", "second"], sort=False)
-    if len(pairs):
-        yield Heading("On each data set")
-    for number, (_, tests) in enumerate(pairs, 1):
-        title = words(PAIR, tests.iloc[0])
-        table = (_loss_tests if by_loss else _tests)(f"tests-{number}", tests, words)
-        yield Folded(opening(title), [table])
-    if len(findings.by_repeat):
-        yield from _repeats(findings.by_repeat)
-
-
-def _across_datasets(table: pd.DataFrame, words: Words) -> Iterator[Block]:
+    """The pairs that the study named, and each learner's round robin and one against all."""
+    named = findings.comparisons
+    learners = findings.by_learner
+    if named.empty and findings.in_other_metrics.empty and learners.empty:
+        return
     yield (
-        "The study named the comparisons in the next table beforehand. Any other comparison in "
-        "this report is exploratory, unless it tests one of the papers' claims."
+        f"On each data set, a comparison divides one method's {words.loss} by another's. The "
+        "typical ratio is the Hodges–Lehmann estimate of those, which no single data set can "
+        "swing. The geometric mean is a second summary, on which no verdict rests. These rules "
+        "give the verdicts:"
     )
-    caption = (
-        f"The first method's {words.loss} over the second's, with 95 % intervals. The typical "
-        "ratio is the Hodges–Lehmann estimate, which no single data set can swing. Better or worse "
-        f"needs an interval without 1, and Wilcoxon's p below {ALPHA} after Holm's correction for "
-        "the number of comparisons. Equivalent means that the 90 % interval lies within 0.9 to "
-        "1/0.9. Undecided means too little evidence, not equality. The geometric mean is a second "
-        "measure of the same ratios, which Fürnkranz used. No verdict rests on it."
-    )
-    more = {"Holm p": "{holm_p:p}"}
-    table = table.assign(alike=table["unlike"] == "")
+    yield Points(VERDICTS)
+    if len(named):
+        yield from _named("comparisons", named, words)
+    for metric, table, own_words in in_other_metrics(findings):
+        yield Folded(f"By {own_words.loss}", [*_named(f"comparisons-{metric}", table, own_words)])
+    if len(learners):
+        title = "Round robin against one against all, from weak learners to strong ones"
+        if len(named) and len(learners.merge(named[["first", "second"]])) == len(learners):
+            yield Folded(title, [*_ladder(learners, words)])
+        else:
+            yield Heading(title)
+            yield from _ladder(learners, words)
+    if len(named):
+        yield from _sensitivity(findings)
+    if len(findings.by_repeat):
+        yield _repeats(findings.by_repeat)
+
+
+def evidence(
+    name: str, caption: str, table: pd.DataFrame, words: Words, **more: str
+) -> Iterator[Block]:
+    """The figure and the table of some `Effect`s. Each keyword adds a column."""
+    columns = {
+        "Comparison": PAIR,
+        "The first is": "{verdict}{footnote}",
+        **effects.BOTH_INTERVALS,
+        "Holm p": "{holm_p:p}",
+        "Wins": "{wins}",
+        "Ties": "{ties}",
+        "Losses": "{losses}",
+        "Geometric mean": "{geometric_mean:.3f}",
+        **more,
+    }
+    caption = f"The first method's {words.loss} over the second's. {caption}"
+    shown = ReportTable(name, caption, effects.of_pairs(table, words), columns)
+    return effects.evidence(shown, f"ratio of {words.loss}")
+
+
+def _named(name: str, table: pd.DataFrame, words: Words) -> Iterator[Block]:
+    caption = "The study named these comparisons beforehand."
+    more = {}
+    roles = np.where(table["primary"], "primary", "secondary")
+    table = table.assign(alike=table["unlike"] == "", role=roles)
     if not table["primary"].all():
-        more["Role"] = "{primary:role}"
-        caption += " The primary comparisons share one correction, and the others share another."
+        more["Role"] = "{role}"
+        caption += " The primary ones share one correction, and the others share another."
     if not table["alike"].all():  # in the table itself, since that goes into papers alone
         more["Alike"] = "{alike:yes}"
         caption += " Alike means the same encoding of the columns, and the same tuning budget."
-    yield from summary("comparisons", caption, table, words, **more)
-    yield from cautions(table, words)
+    yield from evidence(name, caption, table, words, **more)
+    for row in table[~table["alike"]].to_dict("records"):
+        yield Caution(opening(words(UNLIKE, row)))
+
+
+def _ladder(learners: pd.DataFrame, words: Words) -> Iterator[Block]:
+    caption = (
+        f"Weakness is the learner's {words.loss} over that of all these learners. The correlation "
+        "is that of the pairwise models' errors, and Rifkin and Klautau expect the gain to fade as "
+        "it grows. A comparison that the study did not name is exploratory, and has no correction."
+    )
+    more = {"Weakness": "{weakness:.2f}", "Correlation": "{error_correlation:.2f}"}
+    return evidence("ladder", caption, learners, words, **more)
 
 
 def _sensitivity(findings: Findings) -> Iterator[Block]:
-    named = findings.comparisons[["first", "second", "n_datasets", "verdict", "sensitivity"]]
-    named = named[named["n_datasets"] > MIN_DATASETS]
-    if named.empty:
-        return
-    yield Heading("Do the verdicts hang on the choice of data sets?")
-    yield (
-        "Each comparison was judged again on the choices of data sets below, and without each data "
-        f"set in turn. The verdict of {named['sensitivity'].astype(bool).sum()} of the "
-        f"{len(named)} changes in at least one of these checks."
-    )
-    table = named.add_prefix("all_").merge(
-        findings.by_subset, left_on=["all_first", "all_second"], right_on=["first", "second"]
-    )
-    table = table[table["subset"].isin(CHECKS) & (table["n_datasets"] != table["all_n_datasets"])]
+    named = findings.comparisons[["first", "second", "n_datasets"]]
+    table = named.merge(findings.by_subset, on=["first", "second"], suffixes=("_in_all", ""))
+    is_check = ~table["subset"].isin([Subset.FEW_CLASSES, Subset.MANY_CLASSES])
+    table = table[is_check & (table["n_datasets"] != table["n_datasets_in_all"])]
     if table.empty:
         return
     caption = (
-        "The typical ratio with its 95 % interval, the verdict, and the number of data sets. "
-        "Independent rows leaves out the data sets with groups or mostly repeated rows. Features "
-        "only leaves out those of pixels, words, signals or games."
+        "Each comparison, judged again on another choice of data sets. It was also judged without "
+        "each data set in turn. A § above marks each verdict that changes."
     )
-    if (table["subset"] == Subset.ONE_PER_FAMILY).any():
-        caption += " The data sets of a family share their rows."
-    columns = {
-        "Comparison": PAIR,
-        "On all": "{all_verdict}",
-        "": TYPICAL + "|, {verdict} ({n_datasets})",
-    }
-    table = table.drop(columns=["all_first", "all_second"]).assign(
-        check=table["subset"].map(CHECKS)
-    )
-    yield ReportTable("sensitivity", caption, table, columns, across="{check}")
+    columns = {"Comparison": PAIR, "Judged": "{subset}", **effects.ON_A_SUBSET}
+    yield Folded("On other data sets", [ReportTable("sensitivity", caption, table, columns)])
 
 
-def _tests(name: str, tests: pd.DataFrame, words: Words) -> ReportTable:
-    first, second = map(words.method, tests[["first", "second"]].iloc[0])
-    caption = (
-        "Error in % on the first repeat. The difference has its 90 % bootstrap interval; "
-        "equivalent means within ± 1 point. Otherwise better or worse needs McNemar's p "
-        f"below {ALPHA}. Agreement is the share of equal predictions. "
-        "McNemar's exact test covers the choice of test rows but not of training rows. The "
-        "corrected t-test covers both, over all folds of all repeats."
-    )
-    if (tests["unit"] != Unit.ROW).any():
-        caption += (
-            " Where the folds are by group or by time, the interval and McNemar's p give way to "
-            "Student's over the groups or periods, if those are less sure."
-        )
-    columns = {
-        "Data set": DATASET_NAME,
-        "A is": "{outcome}",
-        f"A: {first}": "{first_pct:.2f}",
-        f"B: {second}": "{second_pct:.2f}",
-        "A − B": "{difference_pct:+.2f} [{low90_pct:+.2f}, {high90_pct:+.2f}]",
-        "Agreement": "{agreement_pct:.1f}",
-        "McNemar p": "{mcnemar_p:p}",
-        "Corrected t p": "{corrected_t_p:p}| {note}",
-    }
-    return ReportTable(name, caption, tests, columns)
-
-
-def _loss_tests(name: str, tests: pd.DataFrame, words: Words) -> ReportTable:
-    first, second = map(words.method, tests[["first", "second"]].iloc[0])
-    caption = opening(
-        f"{words.loss} on the first repeat. The difference has Student's 90 % interval, over the "
-        "test rows, or over their groups or periods. Equivalent means within a tenth of B's loss. "
-        f"Otherwise better or worse needs the paired t-test's p below {ALPHA}. The corrected "
-        "t-test also covers the choice of training rows, over all folds of all repeats."
-    )
-    columns = {
-        "Data set": DATASET_NAME,
-        "A is": "{outcome}",
-        f"A: {first}": "{first_loss:.3f}",
-        f"B: {second}": "{second_loss:.3f}",
-        "A − B": "{difference:+.3f}| [{low90:+.3f}, {high90:+.3f}]",
-        "Paired t p": "{p:p}",
-        "Corrected t p": "{corrected_t_p:p}",
-    }
-    return ReportTable(name, caption, tests, columns)
-
-
-def _repeats(table: pd.DataFrame) -> Iterator[Block]:
+def _repeats(table: pd.DataFrame) -> Folded:
     ratios = table.groupby(["first", "second"])["typical"]
-    spreads = ratios.max() - ratios.min()
-    yield Heading("From one repeat to the next")
-    yield f"New folds move a typical ratio by up to {spreads.max():.3f}."
-    caption = "Each comparison's typical ratio on each repeat of the cross-validation alone."
-    columns = {"Comparison": PAIR, "": TYPICAL}
-    yield ReportTable("repeats", caption, table, columns, across="Repeat {repeat}")
+    spread = (ratios.max() - ratios.min()).max()
+    caption = f"Each repeat alone. New folds move a typical ratio by up to {spread:.3f}."
+    columns = {"Comparison": PAIR, "Repeat": "{repeat}", **effects.TYPICAL}
+    return Folded("From one repeat to the next", [ReportTable("repeats", caption, table, columns)])

@@ -1,45 +1,110 @@
-"""All methods ranked, with how far each is behind the best and what it costs."""
+"""The methods ranked: among all, and among the schemes of one learner."""
 
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from rrlearn.analysis.findings import Findings
-from rrlearn.report.blocks import METHOD_NAME, TYPICAL, Block, Chart, Folded, ReportTable
+from rrlearn.analysis.leaderboard import ALL_CLASSES
+from rrlearn.metrics.display import shown_value
+from rrlearn.report import effects
+from rrlearn.report.blocks import METHOD_NAME, Block, Chart, Folded, Heading, ReportTable, interval
 from rrlearn.report.drawing import Sheet, colour
-from rrlearn.report.words import SMALLEST_P, Words, opening, p_value
+from rrlearn.report.scale import Scale
+from rrlearn.report.words import Words, opening, p_value
 from rrlearn.stats.intervals import ALPHA
 from rrlearn.stats.ranking import Ranking
 from rrlearn.study.description import StudyDescription
+
+N_BEST = 5
+SECONDS = (
+    "The seconds are the CPU time to tune, train and test on all folds of one data set, in "
+    "geometric mean."
+)
 
 
 def best_ranked(ranking: Ranking, words: Words) -> str:
     """A sentence on the method with the lowest mean rank."""
     best = opening(words.method(ranking.ranks.index[0]))
-    leader = f"{best} ranks best of {len(ranking.ranks)} methods"
+    leader = f"{best} ranks best of {len(ranking.ranks)} methods on {ranking.n_datasets} data sets"
     if ranking.p >= ALPHA:
         return f"{leader}, but the ranks may differ by chance alone."
     for group in ranking.groups:
         if group.first == 0:
-            return f"{leader}, though the test cannot tell it from {group.last} of the others."
+            return (
+                f"{leader}, though a test of the ranks cannot tell it from the next {group.last}."
+            )
     return f"{leader}, ahead of all others."
 
 
+def answer(findings: Findings, words: Words) -> Iterator[Block]:
+    """The best methods, and each learner's best scheme."""
+    if findings.ranking is None:
+        return
+    scale = Scale(words.metric)
+    yield Heading("Which methods are best?")
+    yield best_ranked(findings.ranking, words)
+    columns = {
+        "Method": METHOD_NAME,
+        "Mean rank": "{mean_rank:.1f}",
+        f"Mean {scale.axis}": f"{{score:.{scale.digits}f}}",
+        "Seconds": "{cpu_s:number}",
+    }
+    caption = f"The methods with the best mean ranks by {words.loss}. {SECONDS}"
+    yield ReportTable("best", caption, _scored(findings.places[:N_BEST], words), columns)
+    if len(findings.schemes):
+        yield Heading("Which scheme should I use with my learner?")
+        yield _best_schemes(findings, words)
+
+
+def _scored(places: pd.DataFrame, words: Words) -> pd.DataFrame:
+    return places.assign(score=shown_value(words.metric, places["loss"]))
+
+
+def _best_schemes(findings: Findings, words: Words) -> ReportTable:
+    """A row for each learner, and three columns for each range of classes."""
+    scale = Scale(words.metric)
+    schemes = _scored(findings.schemes, words)
+    table = pd.DataFrame()
+    columns = {"Learner": "{method0:learner}"}
+    for number, (classes, places) in enumerate(schemes.groupby("classes", sort=False)):
+        by_learner = places.groupby(places["method"].map(lambda each: each.as_native), sort=False)
+        best = by_learner.head(1).reset_index()
+        best["mark"] = ["" if _leads_clearly(own, findings) else " †" for _, own in by_learner]
+        names = ["method", "mark", "score", "cpu_s"]
+        table[[f"{name}{number}" for name in names]] = best[names]
+        where = "" if classes == ALL_CLASSES else f" ({classes})"
+        columns[f"Scheme{where}"] = f"{{method{number}:scheme}}{{mark{number}}}"
+        columns[f"Mean {scale.axis}{where}"] = f"{{score{number}:.{scale.digits}f}}"
+        columns[f"Seconds{where}"] = f"{{cpu_s{number}:number}}"
+    caption = (
+        "Of the schemes that ran with each learner, that with the best mean rank. With †, its lead "
+        "over some other scheme may be chance. “All methods, ranked” has every scheme."
+    )
+    return ReportTable("best-schemes", caption, table, columns)
+
+
+def _leads_clearly(places: pd.DataFrame, findings: Findings) -> bool:
+    """By the interval of each rival's ratio, unless the study's own test of a pair disagrees."""
+    best, *rivals = places["method"]
+    tested = [*findings.comparisons.itertuples(), *findings.by_learner.itertuples()]
+    doubted = [{pair.first, pair.second} for pair in tested if pair.holm_p >= ALPHA]
+    is_doubted = any({best, rival} in doubted for rival in rivals)
+    return bool((places["typical_low"][1:] > 1).all()) and not is_doubted
+
+
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """On all main data sets, and then in each range of classes."""
+    """On all main data sets, in each range of classes, and for each learner."""
     ranking = findings.ranking
     if ranking is None:
         return
-    finding = "they differ" if ranking.p < ALPHA else "no difference is shown"
-    p = p_value(ranking.p)
-    if ranking.p >= SMALLEST_P:
-        p = f"= {p}"
+    finding = "they do" if ranking.p < ALPHA else "that is undecided"
     yield (
         f"Friedman's test asks whether the methods' ranks differ at all, and {finding} "
-        f"(χ² = {ranking.statistic:.1f}, p {p}, {ranking.n_datasets} data sets). Ranks ignore the "
-        f"size of a gap. {best_ranked(ranking, words)}"
+        f"(χ² is {ranking.statistic:.1f}, and p is {p_value(ranking.p)})."
     )
     caption = (
         f"The critical-difference diagram: each method's mean rank by {words.loss}, the best "
@@ -47,39 +112,47 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         f"equal. Nemenyi's critical distance is {ranking.distance:.2f}."
     )
     yield Chart("ranks", caption, partial(_critical_difference_diagram, ranking, words))
-    yield _table("ranks", findings.places, findings.study, words)
-    if len(findings.places_by_classes):
-        for classes, places in findings.places_by_classes.groupby("classes", sort=False):
-            table = _table(f"ranks-{classes.replace(' ', '-')}", places, findings.study, words)
-            yield Folded(f"With {classes}", [table])
+    study = findings.study
+    yield _table("ranks", findings.places, study, words)
+    if len(by_classes := findings.places_by_classes):
+        table = _table("ranks-by-classes", by_classes, study, words)
+        yield Folded("For few and for many classes", [table])
+    if len(findings.schemes):
+        yield Folded("Each learner's schemes", [_table("schemes", findings.schemes, study, words)])
 
 
 def _table(name: str, places: pd.DataFrame, study: StudyDescription, words: Words) -> ReportTable:
+    scale = Scale(words.metric)
     columns = {
-        "Place": "{place}",
         "Method": METHOD_NAME,
-        "Mean rank": "{mean_rank:.1f}| [{rank_low:.1f}, {rank_high:.1f}]",
-        "Ratio to the first": TYPICAL,
-        "CPU seconds": "{cpu_s:number}",
+        "Classes": "{classes}",
+        "Data sets": "{n_datasets}",
+        "Place": "{place}",
+        "Mean rank": "{mean_rank:.1f}",
+        "Its 95 % interval": interval("rank_low", "rank_high", 1),
+        **effects.TYPICAL,
+        f"Mean {scale.axis}": f"{{score:.{scale.digits}f}}",
+        "Seconds": "{cpu_s:number}",
     }
+    if (places["classes"] == ALL_CLASSES).all():
+        del columns["Classes"]
     if study.stored:
         places = places.assign(baseline_study=list(map(study.stored.get, places["method"])))
         columns["Stored in"] = "{baseline_study}"
-    caption = words(
-        f"The methods by {words.loss}, on {{n_datasets}} data sets with {{classes}}. A mean rank "
-        "has its 95 % bootstrap interval over the data sets. The ratio is the typical one, with "
-        "its 95 % interval, which does not allow for the first having been picked as the best. The "
-        "seconds are those of tuning, training and testing on all folds of a data set, in "
-        "geometric mean.",
-        places.iloc[0],
+    caption = (
+        f"The methods by {words.loss}. The interval of a mean rank is a bootstrap over the data "
+        f"sets. The ratio is to the {words.loss} of the method in first place, and its interval "
+        f"does not allow for that method having been picked as the best. {SECONDS}"
     )
+    places = _scored(places, words)
+    places.loc[places["place"] == 1, ["typical", "typical_low", "typical_high"]] = np.nan
     return ReportTable(name, caption, places, columns)
 
 
 def _critical_difference_diagram(ranking: Ranking, words: Words, sheet: Sheet) -> Figure:
     methods = list(ranking.ranks.index)
     n_methods = len(methods)
-    figure, (panel,) = sheet.labelled_rows([words.method(method) for method in methods])
+    figure, panel = sheet.labelled_rows([words.method(method) for method in methods])
     colours = [colour(method) for method in methods]
     panel.scatter(ranking.ranks, range(n_methods), color=colours, zorder=3)
     # The bars stand side by side, to the right of the worst possible rank.

@@ -1,8 +1,10 @@
 """A sweep: each comparison against the number of classes, the rows, noise or strength."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -10,21 +12,23 @@ from matplotlib.ticker import NullLocator
 
 from rrlearn.analysis.findings import Findings
 from rrlearn.analysis.sweeps import NOISE_STEP, STRENGTH
-from rrlearn.report import charts, plain
-from rrlearn.report.blocks import PAIR, TYPICAL, Block, Chart, Heading, ReportTable
+from rrlearn.report import charts, effects
+from rrlearn.report.blocks import PAIR, Block, Chart, Folded, Lead, Points, ReportTable
 from rrlearn.report.drawing import GREY, Sheet, colour, plain_log_ticks, wrap
 from rrlearn.report.words import Words, counted, dataset_label, listed, opening
+from rrlearn.scoring.pairs import NO_ENSEMBLE
 from rrlearn.stats.effects import MIN_DATASETS
 from rrlearn.stats.intervals import ALPHA
+from rrlearn.stats.verdicts import Outcome
 from rrlearn.study.description import StudyDescription
 
 AXES = {"classes": "number of classes", "rows": "number of rows", "noise": "share of wrong labels"}
 STEPS = {
     "classes": "twice as many classes",
     "rows": "twice as many rows",
-    "noise": f"wrong labels in a further {100 * NOISE_STEP:.0f} % of the training rows",
+    "noise": f"{100 * NOISE_STEP:.0f} % more of the labels wrong",
 }
-TITLE_CHARS = 42
+TITLE_CHARS = 48
 
 
 def primary(findings: Findings) -> pd.DataFrame:
@@ -35,100 +39,100 @@ def primary(findings: Findings) -> pd.DataFrame:
 
 def answer(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> Iterator[Block]:
     """The first screen of a study that has such slopes."""
-    rows = slopes.to_dict("records")
-    labels = [f"{words(PAIR, row)}, with {_step(row['factor'], study)}" for row in rows]
-    yield from (sentence(row, study, words) for row in rows)
-    caption = f"The slopes. Left of 1, the first method gains. {charts.HOW_TO_READ}"
-    colours = list(map(colour, slopes["first"]))
-    axis = f"factor on the ratio of {words.loss}"
-    yield Chart("answer", caption, partial(charts.forest, labels, colours, slopes, axis))
+    axes = listed(_axis(factor, study) for factor in slopes["factor"].unique())
+    yield Lead(f"Does it change which method is ahead, if only the {axes} changes?")
+    yield points(slopes, study, words)
+    table = effects.of_pairs(_judged(slopes, study), words)
+    table["label"] += ", with " + table["step"]
+    caption = (
+        "Left of 0, the first method gains by the change. A dot is the typical effect, and its "
+        "line is the 95 % interval, which the text calls “very likely”."
+    )
+    axis = f"change in the ratio of {words.loss}"
+    yield Chart("answer", caption, partial(charts.changes, table, axis, has_band=False))
 
 
-def in_short(findings: Findings, words: Words) -> Iterator[str]:
-    """A sentence for each slope, unless the study named some as its answer."""
-    if primary(findings).empty:
-        for row in findings.slopes.to_dict("records"):
-            yield sentence(row, findings.study, words)
+def points(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> Points:
+    """What one step in a factor does to each comparison, and how firm that is."""
+    texts = {}
+    for row in _judged(slopes, study).to_dict("records"):
+        verdict = "With {step}, {first:method} does {verdict} against {second:method}."
+        if row["verdict"] == Outcome.UNDECIDED:
+            verdict = "With {step}, the effect on {first:method} / {second:method} is {verdict}."
+        size = effects.change(row["typical"], "lower") + effects.likely_range(row, "lower")
+        datasets = counted(row["n_datasets"], "data set")
+        text = f"On {datasets}, the first's {words.loss} over the second's is typically {size}."
+        if row["n_datasets"] < MIN_DATASETS:
+            text += f" A verdict takes {MIN_DATASETS} data sets."
+        texts[words(verdict, row)] = f"{text} {effects.reservations(row)}".strip()
+    return Points(texts)
 
 
-def sentence(slope: plain.Row, study: StudyDescription, words: Words) -> str:
-    """What one step in a factor does to a comparison, and how firm that is."""
-    ratio = words(f"the {words.loss} of {{first:method}} over that of {{second:method}}", slope)
-    size = plain.change(slope["typical"], "lower") + plain.likely_range(slope, "lower")
-    return f"With {_step(slope['factor'], study)}, {ratio} is typically {size}. {_verdict(slope)}"
+def _judged(slopes: pd.DataFrame, study: StudyDescription) -> pd.DataFrame:
+    is_clear = (slopes["holm_p"] < ALPHA) & (slopes["n_datasets"] >= MIN_DATASETS)
+    direction = np.where(slopes["typical"] < 1, Outcome.BETTER, Outcome.WORSE)
+    steps = STEPS | {STRENGTH: f"twice as many {study.strength_unit}"}
+    return _named(slopes, study).assign(
+        verdict=np.where(is_clear, direction, Outcome.UNDECIDED), step=slopes["factor"].map(steps)
+    )
+
+
+def _named(table: pd.DataFrame, study: StudyDescription) -> pd.DataFrame:
+    """The pair of the lowest strength stands for all, so its name loses what the levels change."""
+    pairs = table[["first", "second"]]
+    if len({pair.first.ensemble for pair in study.strength.values()}) > 1:
+        shared = pairs.map(lambda method: replace(method, ensemble=NO_ENSEMBLE))
+        pairs = shared.where(table["factor"] == STRENGTH, pairs, axis="index")
+    return table.assign(**pairs)
 
 
 def _axis(factor: str, study: StudyDescription) -> str:
     return f"number of {study.strength_unit}" if factor == STRENGTH else AXES[factor]
 
 
-def _step(factor: str, study: StudyDescription) -> str:
-    return f"twice as many {study.strength_unit}" if factor == STRENGTH else STEPS[factor]
-
-
-def _verdict(slope: plain.Row) -> str:
-    datasets = counted(slope["n_datasets"], "data set")
-    if slope["n_datasets"] < MIN_DATASETS:
-        return f"That is from {datasets}, and a verdict takes {MIN_DATASETS}."
-    if slope["holm_p"] >= ALPHA:
-        return f"On {datasets}, that may be chance."
-    return f"On {datasets}, the first method {'gains' if slope['typical'] < 1 else 'loses'} by it."
-
-
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """For each factor, a figure and its table, and then all slopes."""
+    """All slopes, and for each factor a figure and its table."""
     study = findings.study
-    if unreached := study.unreached:
-        levels = dict.fromkeys(
-            dataset_label(each.varied(each.variant._replace(draw=None)))
-            for each in unreached
-            if each.variant
-        )
-        yield f"Not run, since the data set is too small: {listed(levels, 8)}."
+    unreached = dict.fromkeys(
+        dataset_label(each.varied(each.variant._replace(draw=None)))
+        for each in study.unreached
+        if each.variant
+    )
+    if unreached:
+        yield f"Not run, since the data set is too small: {listed(unreached, 8)}."
     if findings.levels.empty:
         return
-    for factor, levels in findings.levels.groupby("factor", sort=False):
-        yield Heading(f"By the {_axis(factor, study)}")
-        yield from _levels(factor, levels, study, words)
     caption = (
-        f"The slopes: by what factor each step multiplies the ratio of {words.loss}. Within each "
-        "data set, a straight line is fitted to the logarithm of the ratio. The table has the "
-        "typical slope, with its 95 % interval. Below 1, the first method gains. "
-        "Holm's correction covers the comparisons of one factor."
+        f"The slopes: by what ratio each step multiplies the first method's {words.loss} over the "
+        "second's. Within each data set, a straight line is fitted to the logarithms. Better or "
+        f"worse needs Holm's p below {ALPHA}, which corrects for the comparisons of one factor."
     )
     if study.primary_factors:
         caption += (
             f" The slopes by {listed(study.primary_factors)} were named beforehand, and all share "
             "one correction. Any others are exploratory."
         )
-    columns = {
-        "Comparison": PAIR,
-        "With": "{step}",
-        "Data sets": "{n_datasets}",
-        "Factor": TYPICAL,
-        "Holm p": "{holm_p:p}",
-    }
-    slopes = findings.slopes.assign(step=[_step(each, study) for each in findings.slopes["factor"]])
-    yield ReportTable("slopes", caption, slopes, columns)
+    columns = {"Comparison": PAIR, "With": "{step}", **effects.ON_A_SUBSET}
+    del columns["90 % interval"]
+    yield ReportTable("slopes", caption, _judged(findings.slopes, study), columns)
+    for factor, levels in _named(findings.levels, study).groupby("factor", sort=False):
+        yield from _levels(factor, _axis(factor, study), levels, words)
 
 
-def _levels(
-    factor: str, levels: pd.DataFrame, study: StudyDescription, words: Words
-) -> Iterator[Block]:
-    axis = _axis(factor, study)
+def _levels(factor: str, axis: str, levels: pd.DataFrame, words: Words) -> Iterator[Block]:
     caption = (
         f"The first method's {words.loss} over the second's, against the {axis}. Below 1, "
-        "the first is better. A thin line is one data set, averaged over its draws. A large dot is "
+        "the first is ahead. A thin line is one data set, averaged over its draws. A large dot is "
         "the typical ratio, and its bar the 95 % interval, which takes "
-        f"{MIN_DATASETS} data sets. Within the grey band, the two differ by under a tenth."
+        f"{MIN_DATASETS} data sets. The grey band is a difference of under a tenth."
     )
     if levels.groupby(["first", "second"])["n_datasets"].nunique().max() > 1:
         caption += " Not all data sets reach each level, so judge the trend by the slope."
     yield Chart(f"sweep-{factor}", caption, partial(_figure, factor, axis, levels, words))
-    caption = f"The typical ratio by the {axis}, with its 95 % interval and its data sets."
-    columns = {"Comparison": PAIR, "": TYPICAL + "| ({n_datasets})"}
-    levels = levels.assign(unit=study.strength_unit if factor == STRENGTH else factor)
-    yield ReportTable(f"sweep-{factor}", caption, levels, columns, across="{level:,g} {unit}")
+    columns = {"Comparison": PAIR, opening(axis): "{level:,g}", "Data sets": "{n_datasets}"}
+    caption = f"The typical ratio of {words.loss} at each level."
+    table = ReportTable(f"sweep-{factor}", caption, levels, columns | effects.TYPICAL)
+    yield Folded(f"The ratios by the {axis}", [table])
 
 
 def _figure(factor: str, axis: str, levels: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:

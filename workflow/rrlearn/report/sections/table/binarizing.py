@@ -8,14 +8,6 @@ from rrlearn.analysis.findings import Findings
 from rrlearn.report.blocks import PAIR, Block, ReportTable
 from rrlearn.report.scale import Scale
 from rrlearn.report.words import Words
-from rrlearn.stats.verdicts import Outcome
-
-ANSWERS = {
-    Outcome.BETTER: "Binarizing helps {} on this table.",
-    Outcome.WORSE: "Binarizing harms {} on this table.",
-    Outcome.EQUIVALENT: "Binarizing makes no difference to {} on this table.",
-    Outcome.UNDECIDED: "These rows cannot tell whether binarizing helps {}.",
-}
 
 
 def headline(findings: Findings, words: Words) -> Iterator[str]:
@@ -29,9 +21,9 @@ def headline(findings: Findings, words: Words) -> Iterator[str]:
         both_ways, key=lambda row: sorted(losses[[row["first"], row["second"]]]), default=None
     )
     if best is None:
-        yield "Whether binarizing helps is open, since no learner ran all folds in both ways."
+        yield "Whether binarizing helps is undecided, since no learner ran all folds in both ways."
     else:
-        yield ANSWERS[best["outcome"]].format(words.learner_with_ensemble(best["second"]))
+        yield words("For {second:learner} on this table, binarizing is {outcome}.", best)
         gap = scale.gap(best, words.method(best["second"]))
         yield f"The binarized form, {words.method(best['first'])}, is {gap}."
     if rows and rows[0] is not best:
@@ -40,26 +32,19 @@ def headline(findings: Findings, words: Words) -> Iterator[str]:
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """Each learner against itself, under another binarization."""
+    """Each learner against itself, under another scheme."""
+    yield "Binarizing splits a problem with many classes into several that have two each."
+    yield " ".join(headline(findings, words))
     table = _with_leads(findings, words)
     same_learner = [row.first.learner == row.second.learner for row in table.itertuples()]
-    if not any(same_learner):
-        return
-    yield (
-        "The best binarized method and the best baseline may differ in their learner too. The two "
-        "sides below share a learner and its tuning, so they differ only in how the classes are "
-        "split."
-    )
     caption = (
-        f"By how much the first method's {words.metric.label} is better than the second's, with "
-        "the 95 % paired bootstrap interval. The intervals are not corrected for their number."
+        "The two sides share a learner and its tuning, so they differ only in how the classes are "
+        "split. The verdicts are as for the candidates, and are not corrected for their number."
     )
-    columns = {
-        "Comparison": PAIR,
-        "The first is": "{outcome}",
-        "Lead": Scale(words.metric).lead_template,
-    }
-    yield ReportTable("binarizing", caption, table[same_learner], columns)
+    lead = Scale(words.metric).lead_columns("Its lead")
+    columns = {"Comparison": PAIR, "The first is": "{outcome}", **lead}
+    if any(same_learner):
+        yield ReportTable("binarizing", caption, table[same_learner], columns)
 
 
 def _with_leads(findings: Findings, words: Words) -> pd.DataFrame:

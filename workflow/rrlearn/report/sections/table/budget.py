@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from rrlearn.analysis.findings import Findings
 from rrlearn.metrics.display import shown_value
-from rrlearn.report.blocks import METHOD_NAME, Block, ReportTable
+from rrlearn.report.blocks import METHOD_NAME, Block, Folded, ReportTable
 from rrlearn.report.scale import Scale
-from rrlearn.report.words import Words, counted, listed, opening
+from rrlearn.report.words import Words, counted, listed
 from rrlearn.scoring.frames import table_of
 from rrlearn.study.description import Standing, StudyDescription
 
@@ -46,15 +46,14 @@ def training_rows(findings: Findings, words: Words) -> Iterator[str]:
     )
 
 
-def section(findings: Findings, words: Words) -> Iterator[Block]:
+def race(study: StudyDescription, words: Words) -> Iterator[Block]:
     """Each method's score on the first fold."""
-    study = findings.study
     if not study.standings:
         return
-    yield (
+    text = (
         "There was no time for every method on every fold. The leader of the first fold went on, "
         "and then, as far as the time reached, the methods that blend well with it, one learner "
-        "with and without binarizing, and those that were not clearly behind."
+        "with and without a split of the classes, and those that were not clearly behind."
     )
     scale = Scale(words.metric)
     standings = table_of(study.standings[0], Standing)
@@ -68,9 +67,9 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     )
     columns = {
         "Method": METHOD_NAME,
-        opening(words.metric.label): scale.score_template,
+        scale.heading: f"{{score:.{scale.digits}f}}",
         "Log loss": "{log_loss:.3f}",
         "Went on": "{finalist:yes}",
         "Name": "{method!s}",
     }
-    yield ReportTable("race", caption, table, columns)
+    yield Folded("The race on the first fold", [text, ReportTable("race", caption, table, columns)])

@@ -1,61 +1,135 @@
-"""For one table: all candidates beside the saved model."""
+"""For one table: what the saved model is, and all candidates beside it."""
 
 from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
 
 from rrlearn.analysis.findings import Findings
 from rrlearn.metrics.display import unit_factor
-from rrlearn.report.blocks import METHOD_NAME, Block, Folded, ReportTable
+from rrlearn.report import charts
+from rrlearn.report.blocks import METHOD_NAME, Block, Chart, ReportTable
 from rrlearn.report.scale import Scale
-from rrlearn.report.sections.research.errors import all_metrics
-from rrlearn.report.sections.table import expected
-from rrlearn.report.words import Words, opening, whole_percents
-from rrlearn.stats.verdicts import POINT_MARGIN
-from rrlearn.study.names import BLEND
+from rrlearn.report.sections.table import budget, expected
+from rrlearn.report.words import Words, counted, listed, whole_percents
+from rrlearn.stats.verdicts import POINT_MARGIN, Outcome
+from rrlearn.study.names import BLEND, HOLD_OUT, MAJORITY
+
+
+def advice(findings: Findings, words: Words) -> str:
+    """Which model to use."""
+    saved = findings.recommended
+    name = _name(findings.members, words)
+    if saved.method == saved.advised:
+        return f"Use {name}."
+    return f"As asked, the model is {name}. The recommendation is {words.method(saved.advised)}."
+
+
+def _name(members: pd.DataFrame, words: Words) -> str:
+    names = list(map(words.method, members["method"]))
+    if len(names) == 1:
+        return names[0]
+    percents = whole_percents(members["share"])
+    shares = (f"{percent} % {name}" for name, percent in zip(names, percents, strict=True))
+    return f"a blend of {listed(shares)}"
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """How the choice was made, each candidate's score, and the other metrics."""
+    """The recipe, how it was tested and chosen, and each candidate's score."""
+    table = Scale(words.metric).table(findings.candidates)
+    yield " ".join([advice(findings, words), *_recipe(findings, table, words)])
+    yield " ".join(_testing(findings, table, words))
+    yield expected.table(findings, words)
+    yield " ".join(_choosing(findings, words))
+    yield _chart(table, words)
+    yield _table(findings, table, words)
+    yield from budget.race(findings.study, words)
+
+
+def _recipe(findings: Findings, table: pd.DataFrame, words: Words) -> Iterator[str]:
+    saved = findings.recommended
+    among = " among the race's finalists" if findings.study.standings else ""
+    if saved.best != saved.method:
+        gap = Scale(words.metric).gap(table.set_index("method").loc[saved.best], "it")
+        yield f"The best single method{among} is {words.method(saved.best)}. The model is {gap}."
+    elif len(table) > 1:
+        yield f"It is the best single method{among}."
+    if findings.study.table.notes["telling"]:
+        yield (
+            "The model can see which case a row belongs to. For rows like the table's own it has a "
+            f"second part, which was chosen for them: {_name(findings.known_members, words)}."
+        )
+
+
+def _testing(findings: Findings, table: pd.DataFrame, words: Words) -> Iterator[str]:
+    saved = findings.recommended
+    yield from expected.grounds(findings)
+    if findings.study.datasets[0].id.split == HOLD_OUT:
+        yield "It was scored on the test file, which had no part in choosing or calibrating it."
+    elif saved.is_corrected and len(table) > 1:
+        measured = Scale(words.metric).text(table.set_index("method")["score"][saved.method])
+        yield (
+            f"On the tested rows its {words.metric.label} was {measured}. What to expect is "
+            "corrected for the luck of being picked as the best."
+        )
+    if findings.study.standings and findings.sizes["folds"].iloc[0] > 1:
+        yield "The first fold decided the race, so what to expect rests on the others."
+    yield from budget.training_rows(findings, words)
+
+
+def _choosing(findings: Findings, words: Words) -> Iterator[str]:
     metric = words.metric
-    scale = Scale(metric)
+    methods = findings.candidates["method"]
+    trained = {findings.study.trained(method) for method in methods if method != BLEND}
+    n_decoded = (methods != BLEND).sum() - len(trained)
+    kinds = [counted(len(trained), "method")]
+    kinds += [f"{counted(n_decoded, 'variant')} with another decoder"] * bool(n_decoded)
+    kinds += ["the blend"] * (BLEND in set(methods))
+    yield from budget.in_short(findings.study, words)
+    yield f"The candidates for the model are {listed(kinds)}."
     if metric.needs_probabilities:
-        yield f"The recommendation is the candidate with the lowest {metric.label}."
+        yield f"That with the lowest {metric.label} is recommended."
     else:
         yield (
-            f"Of the candidates whose {metric.label} is within one standard error of the best, the "
-            "recommendation is the one with the best probabilities, by log loss."
+            f"Of those whose {metric.label} is within one standard error of the best, that with "
+            "the lowest log loss is recommended."
         )
-    if BLEND in set(findings.candidates["method"]):
+    if BLEND in set(methods):
         yield "Where the rows can hardly tell it from another, the blend is preferred as the safer."
-    yield (
-        "The option 'model' saves another one, by its name in the last column, without running "
-        "the comparison again."
-    )
-    margin = unit_factor(metric) * POINT_MARGIN
+    yield "The option --model saves another candidate, by its name in the table's last column."
+
+
+def _chart(table: pd.DataFrame, words: Words) -> Chart:
+    caption = f"Each candidate's measured {words.metric.label}, with its 95 % interval."
+    is_majority = table["method"] == MAJORITY
+    if is_majority.iloc[-1] and len(table) > 1:  # it would squash the axis
+        caption += " The majority class, which comes last, is left out."
+        table = table[~is_majority]
+    draw = partial(charts.scores, charts.of_methods(table, words), Scale(words.metric).axis)
+    return Chart("candidates", caption, draw)
+
+
+def _table(findings: Findings, table: pd.DataFrame, words: Words) -> ReportTable:
+    scale = Scale(words.metric)
+    margin = unit_factor(words.metric) * POINT_MARGIN
     caption = (
-        f"The lead is by how much the saved model's {metric.label} is better, with its 95 % paired "
-        f"bootstrap interval. That covers the choice of tested {findings.unit}s, not of training "
-        f"rows. Equivalent means that the 90 % interval lies within ± {margin:g}. “Best in” is the "
-        "share of bootstrap samples that a candidate leads. Log loss is that after calibration. "
-        "Times are CPU seconds over all folds, with tuning."
+        "Each candidate against the saved model. It is equivalent if the 90 % interval of the "
+        f"model's lead lies within ± {margin:g}, and else better or worse if the 95 % interval "
+        f"excludes 0. These are bootstrap intervals over the tested {findings.unit}s. Log loss is "
+        "that after calibration. The seconds are the CPU time to tune and train on all folds."
     )
-    own_metric = {opening(metric.label): scale.score_template}
     columns = {
         "Candidate": METHOD_NAME,
-        "The saved model is": "{outcome}",
-        **own_metric,
-        "Error": "{error_pct:.1f} %",
-        "Accuracy": "{accuracy_pct:.1f} %",
+        "It is": "{standing}",
+        scale.heading: f"{{score:.{scale.digits}f}}",
+        **scale.lead_columns("The model's lead"),
+        "Error, %": "{error_pct:.1f}",
         "Log loss": "{log_loss:.3f}",
-        "Lead over it": scale.lead_template,
-        "Best in": "{best_whole_pct} %",
-        "Fitting": "{fit_cpu_s:,.1f}",
-        "Predicting": "{predict_cpu_s:,.2f}",
+        "Seconds": "{fit_cpu_s:,.1f}",
         "Name": "{method!s}",
     }
-    table = scale.table(findings.candidates)
-    table["best_whole_pct"] = whole_percents(findings.candidates["best_share"])
+    table = table.assign(standing=[Outcome(each).reversed() for each in table["outcome"]])
     is_saved = table["method"] == findings.recommended.method
     table.loc[is_saved, ["lead", "lead_low", "lead_high", "outcome"]] = None
-    yield ReportTable("recommendation", caption, table, columns)
-    yield expected.table(findings, words)
-    yield Folded("Other metrics, before calibration", [all_metrics(findings.results.table)])
+    table.loc[is_saved, "standing"] = "the saved model"
+    return ReportTable("recommendation", caption, table, columns)

@@ -7,9 +7,9 @@ import pandas as pd
 from rrlearn.analysis.findings import Findings
 from rrlearn.data.splitters import Unit
 from rrlearn.metrics.display import shown_value
-from rrlearn.report.blocks import ReportTable
+from rrlearn.report.blocks import ReportTable, estimate
 from rrlearn.report.scale import Scale
-from rrlearn.report.words import Words, listed, opening
+from rrlearn.report.words import Words, listed
 
 
 def sentences(findings: Findings, words: Words) -> Iterator[str]:
@@ -43,12 +43,28 @@ def sentences(findings: Findings, words: Words) -> Iterator[str]:
             yield f"If that is your case, add {case.option}."
 
 
+def how_often_right(findings: Findings, words: Words) -> Iterator[str]:
+    """As `sentences`, but with errors as the share that is right. There is at least one."""
+    if pd.isna(findings.recommended.loss):
+        yield "The rows were too few to test it."
+        return
+    if findings.study.metric != "error":
+        yield from sentences(findings, words)
+        return
+    scale = Scale(words.metric)
+    weight = findings.study.table.weight
+    weighted = f" Rows count by “{weight}”." if weight else ""
+    for case in _scores(findings, words).itertuples():
+        share = scale.about(100 - case.estimate, 100 - case.high, 100 - case.low, " of the time")
+        yield f"On new rows {case.meaning}, expect it to be right {share}.{weighted}"
+        if case.option and case.Index > 0:
+            yield f"If that is your case, add {case.option}."
+
+
 def grounds(findings: Findings) -> Iterator[str]:
     """How the folds stand for those rows."""
     table = findings.study.table
     (size,) = findings.sizes.itertuples()
-    if len(table.notes["cases"]) > 1:
-        yield "The rest of this page is about the first of these cases."
     if table.headline["folds"]:
         yield f"The folds were {table.headline['folds']}."
     if findings.unit is Unit.PERIOD and size.folds > 1:
@@ -75,13 +91,9 @@ def doubts(findings: Findings) -> Iterator[str]:
 def table(findings: Findings, words: Words) -> ReportTable:
     """A line for each case."""
     scale = Scale(words.metric)
-    digits = scale.digits
-    score = f"{{estimate:.{digits}f}}| [{{low:.{digits}f}}, {{high:.{digits}f}}]"
-    columns = {
-        "New rows": "{meaning}",
-        opening(scale.axis): score,
-    }
-    caption = "What to expect of the saved model, with the 95 % interval."
+    score = estimate(scale.heading, "estimate", "low", "high", scale.digits)
+    columns = {"New rows": "{meaning}", **score}
+    caption = "What to expect of the saved model."
     scores = _scores(findings, words).drop(columns="option")
     return ReportTable("expected", caption, scores, columns)
 

@@ -3,12 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-import pandas as pd
-from matplotlib.figure import Figure
-
 from rrlearn.analysis.findings import Findings
-from rrlearn.report.blocks import Block, Chart, Folded, ReportTable
-from rrlearn.report.drawing import GREY, Sheet
+from rrlearn.report import charts
+from rrlearn.report.blocks import Block, Chart, Folded, ReportTable, estimate
 from rrlearn.report.words import Words, counted, listed
 
 MAX_DRAWN = 15
@@ -40,19 +37,11 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         )
     yield text
     caption = "The rise in log loss when a column is shuffled, with its 95 % interval."
-    yield Chart("importance", caption, partial(_figure, table[:MAX_DRAWN]))
+    drawn = table[:MAX_DRAWN].rename(columns={"column": "label", "log_loss": "score"})
+    yield Chart("importance", caption, partial(charts.scores, drawn, "rise in log loss"))
     columns = {
         "Column": "{column}",
-        "Rise in log loss": "{log_loss:.3f} [{low:.3f}, {high:.3f}]",
+        **estimate("Rise in log loss", "log_loss", "low", "high", 3),
         "Rise in error, points": "{error_pct:.1f}",
     }
     yield Folded("All columns", [ReportTable("importance", caption, table, columns)])
-
-
-def _figure(table: pd.DataFrame, sheet: Sheet) -> Figure:
-    figure, (panel,) = sheet.labelled_rows(list(table["column"]))
-    panel.axvline(0, color=GREY, linewidth=0.8)
-    margins = table["high"] - table["log_loss"]
-    panel.errorbar(table["log_loss"], range(len(table)), xerr=margins, fmt="o")
-    panel.set_xlabel("rise in log loss")
-    return figure

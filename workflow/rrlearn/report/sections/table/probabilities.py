@@ -1,15 +1,11 @@
 """For one table: how far the saved model's probabilities can be trusted, and when to abstain."""
 
 from collections.abc import Iterator
-from functools import partial
-
-import pandas as pd
-from matplotlib.figure import Figure
 
 from rrlearn.analysis.findings import Findings
+from rrlearn.recommend.abstention import TARGET_ERROR
 from rrlearn.report import charts
-from rrlearn.report.blocks import Block, Chart, ReportTable
-from rrlearn.report.drawing import Sheet
+from rrlearn.report.blocks import Block, ReportTable, estimate
 from rrlearn.report.words import Words, listed
 from rrlearn.scoring.calibration import reliability
 
@@ -17,7 +13,26 @@ SMALL_GAP = 0.05
 BEYOND_CHANCE = 2  # times the gap that exact probabilities would show
 
 
-def trust(findings: Findings, words: Words) -> str:
+def when_to_trust(findings: Findings) -> str:
+    """The confidence from which the model aims at a low error, and what that gave."""
+    target = f"{100 * TARGET_ERROR:.0f} %"
+    if findings.confident.empty:
+        return f"The tested rows show no confidence from which it keeps to an error of {target}."
+    (row,) = findings.confident.itertuples()
+    rule = "you can accept every prediction"
+    if row.confidence:
+        rule = (
+            f"accept a prediction only if its confidence is at least {row.confidence:g}, as it is "
+            f"for {row.coverage_pct:.0f} % of the tested rows"
+        )
+    return (
+        f"To aim at an error of at most {target}, {rule}. On rows that had no part in choosing "
+        f"such a limit, {row.error_pct:.1f} % of the accepted ones were wrong (95 % interval "
+        f"{row.low_pct:.1f} to {row.high_pct:.1f} %)."
+    )
+
+
+def _trust(findings: Findings, words: Words) -> str:
     """In words, from the rows that the calibration had not seen."""
     gap, chance_gap, boldness = reliability(findings.calibration)
     rows = f"new rows {findings.study.table.headline['meaning']}"
@@ -62,33 +77,20 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     )
     if counting := _counting(findings, words):
         text += f" The probabilities and the curve are those {counting}."
+    yield _trust(findings, words)
     yield text
     yield charts.calibration(findings.calibration, [findings.recommended.method], words)
 
     table = findings.abstention
     if len(table) < 2:
         return
-    yield (
-        "To make fewer errors, leave the rows with a low confidence to a person. The confidence is "
-        "the probability of the predicted class, which rrlearn predict --confidence writes."
-    )
-    caption = "The error on the rows that the model answers, with Wilson's 95 % interval."
+    yield "To make fewer errors, leave the rows with a low confidence to a person."
+    caption = "The error on the rows that the model answers."
     if weight := findings.study.table.weight:
         caption += f" Rows count by “{weight}”."
-    yield Chart("abstention", caption, partial(_error_against_coverage, table))
     columns = {
         "Confidence from": "{confidence:.3f}",
-        "Rows answered": "{coverage_pct:.0f} %",
-        "Error on those, %": "{error_pct:.1f} [{low_pct:.1f}, {high_pct:.1f}]",
+        "Rows answered, %": "{coverage_pct:.0f}",
+        **estimate("Error on those, %", "error_pct", "low_pct", "high_pct", 1),
     }
     yield ReportTable("abstention", caption, table, columns)
-
-
-def _error_against_coverage(table: pd.DataFrame, sheet: Sheet) -> Figure:
-    figure, (panel,) = sheet.canvas(3.0)
-    coverage = table["coverage_pct"]
-    panel.fill_between(coverage, table["low_pct"], table["high_pct"], alpha=0.2, linewidth=0)
-    panel.plot(coverage, table["error_pct"], marker="o")
-    panel.set(xlabel="rows answered, the most confident first, %", ylabel="error on those, %")
-    panel.set(xlim=(0, 102), ylim=(0, None))
-    return figure

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from rrlearn.analysis.findings import Findings
-from rrlearn.report.blocks import DATASET_NAME, METHOD_NAME, Block, ReportTable
-from rrlearn.report.words import Words
+from rrlearn.report.blocks import DATASET_NAME, METHOD_NAME, Block, Folded, ReportTable
+from rrlearn.report.words import Words, counted
 
 MORE_THAN_A_FEW = 0.1  # of a method's binary models on one data set
 
 
-def section(findings: Findings, words: Words) -> Iterator[Block]:
+def blocks(findings: Findings, words: Words) -> Iterator[Block]:
     """A row for each method that has more than a few on some data set."""
     measured = findings.on_whole(findings.results.finished).dropna(subset="constant_share")
     many = measured[measured["constant_share"] > MORE_THAN_A_FEW]
@@ -21,10 +21,10 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         n_affected=worst["method"].map(many["method"].value_counts()),
         n_datasets=worst["method"].map(measured["method"].value_counts()),
     )
-    yield (
+    text = (
         "A binary model is constant if it gives all training rows the same score. That happens "
         "where a class has too few rows for the learner to split them off, and it can make a "
-        "binarization look worse than it is."
+        "scheme look worse than it is."
     )
     caption = (
         f"The methods of which over {100 * MORE_THAN_A_FEW:.0f} % of the binary models are "
@@ -32,9 +32,11 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     )
     columns = {
         "Method": METHOD_NAME,
-        "On so many data sets": "{n_affected} of {n_datasets}",
+        "On so many data sets": "{n_affected}",
+        "Of": "{n_datasets}",
         "Most on": DATASET_NAME,
-        "Constant there": "{constant_pct:.0f} %",
+        "Constant there, %": "{constant_pct:.0f}",
     }
     table["constant_pct"] = 100 * table.pop("constant_share")
-    yield ReportTable("constant-models", caption, table, columns)
+    summary = f"Over a tenth of the binary models are constant for {counted(len(table), 'method')}"
+    yield Folded(summary, [text, ReportTable("constant-models", caption, table, columns)])

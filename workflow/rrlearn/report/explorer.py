@@ -1,0 +1,123 @@
+"""All results as data for the page, in which the reader picks what to see."""
+
+import gzip
+import json
+from base64 import b64encode
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rrlearn.analysis.findings import Findings
+from rrlearn.metrics.display import ERROR_PCT, column_of, metrics_by_column
+from rrlearn.report.blocks import Block, Explorer
+from rrlearn.report.scale import Scale
+from rrlearn.report.words import Words, dataset_label
+from rrlearn.scoring.classes import Confusion
+from rrlearn.scoring.frames import datasets_of
+from rrlearn.stats.intervals import DECIMALS
+from rrlearn.stats.verdicts import Outcome
+from rrlearn.study.description import Status
+from rrlearn.study.names import BLEND, DatasetId
+
+COSTS = {"fit_cpu_s": "Training, CPU seconds", "predict_cpu_s": "Predicting, CPU seconds"}
+
+
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """The explorer, which explorer.js brings to life."""
+    study = findings.study
+    results = findings.all_results[findings.all_results["status"] == Status.DONE]
+    methods = [
+        {"name": str(method), "label": words.method(method)}
+        for method in results["method"].unique()
+    ]
+    classes = {record.id: record.classes for record in findings.stored.records}
+    datasets = [
+        {"name": each.listed, "label": dataset_label(each), "isMain": each in study.main_datasets}
+        for each in findings.results.datasets
+    ]
+    metrics = _metrics(results, first=column_of(study.metric))
+    values = results[[metric["name"] for metric in metrics]].round(DECIMALS)
+    confusions = _confusions(findings)
+    cells: dict[str, dict[str, Any]] = {dataset.listed: {} for dataset in classes}
+    rows = zip(datasets_of(results), results["method"], values.to_dict("records"), strict=True)
+    for dataset, method, row in rows:
+        known = {name: value for name, value in row.items() if pd.notna(value)}
+        cells[dataset.listed][str(method)] = known | confusions[dataset, method]
+    data = {
+        "datasets": datasets,
+        "methods": methods,
+        "metrics": metrics,
+        "classes": {dataset.listed: names for dataset, names in classes.items()},
+        "results": cells,
+        "tests": dict(_tests(findings)),
+    }
+    packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), mtime=0)
+    yield "Pick what to see. The page's address keeps your choice, so you can copy it as a link."
+    if study.recommends:
+        yield "Here, a single method's log loss and Brier score are those before calibration."
+    yield Explorer(datasets, methods, metrics, _start(findings), b64encode(packed).decode())
+
+
+def _metrics(results: pd.DataFrame, first: str) -> list[dict[str, Any]]:
+    """Those that some method has."""
+    metrics = {}
+    for name, metric in metrics_by_column().items():
+        digits = 2 if metric.is_share else 3
+        metrics[name] = (Scale(metric).heading, digits, metric.higher_is_better)
+    metrics |= {name: (label, 3, False) for name, label in COSTS.items()}
+    return [
+        dict(zip(("name", "label", "digits", "higherIsBetter"), (name, *own), strict=True))
+        for name, own in ({first: metrics[first]} | metrics).items()
+        if results[name].notna().any()
+    ]
+
+
+def _confusions(findings: Findings) -> dict[Any, dict[str, list[int]]]:
+    """Of each data set and method on the first repeat: the cells that hold rows."""
+    matrices = {}
+    for record in findings.stored.records:
+        for method, (run, *_) in record.by_method.items():
+            places = run.truth.astype(int) * len(record.classes) + run.predicted
+            matrices[record.id, method] = np.bincount(places)
+    if len(findings.blend):
+        blend = Confusion.from_table(findings.confusion[findings.confusion["method"] == BLEND])
+        matrices[findings.results.datasets[0], BLEND] = blend.counts.ravel()
+    # The steps from one cell to the next compress better than the cells' places would.
+    return {
+        key: {
+            "steps": np.diff(np.flatnonzero(flat), prepend=0).tolist(),
+            "counts": flat[flat > 0].tolist(),
+        }
+        for key, flat in matrices.items()
+    }
+
+
+def _tests(findings: Findings) -> Iterator[tuple[str, list[Any]]]:
+    """The 90 % interval, the two p-values and the verdict of each test, in both directions."""
+    of_errors = {"low90_pct": "low90", "high90_pct": "high90", "mcnemar_p": "p"}
+    tables = {
+        column_of(findings.study.metric): findings.loss_by_dataset,
+        ERROR_PCT: findings.by_dataset.rename(columns=of_errors),
+    }
+    for metric, tests in tables.items():
+        for test in tests.itertuples():
+            low, high, *p_values = (
+                None if pd.isna(value) else round(value, 5)
+                for value in (test.low90, test.high90, test.p, test.corrected_t_p)
+            )
+            flipped = [end and -end for end in (high, low)]
+            outcome = Outcome(test.outcome)
+            key = f"{metric} {DatasetId(test.dataset, test.protocol).listed}"
+            yield f"{key} {test.first} {test.second}", [low, high, *p_values, outcome]
+            yield f"{key} {test.second} {test.first}", [*flipped, *p_values, outcome.reversed()]
+
+
+def _start(findings: Findings) -> list[str]:
+    """The first pair that the page compares, if there is one."""
+    for pairs in (findings.comparisons, findings.by_learner, findings.contrasts):
+        if len(pairs):
+            return [str(method) for method in pairs[["first", "second"]].iloc[0]]
+    methods = findings.results.methods
+    return [str(methods[-1]), str(methods[0])]

@@ -1,0 +1,165 @@
+"""A study's first layer: its question and its answer, the best methods, and which scheme to use."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from rrlearn.analysis.claims.definitions import Family
+from rrlearn.analysis.findings import Findings
+from rrlearn.metrics.display import shown_value
+from rrlearn.report import charts, effects
+from rrlearn.report.blocks import Block, Caution, Chart, Idea, Lead, Points
+from rrlearn.report.scale import Scale
+from rrlearn.report.sections import cautions, data
+from rrlearn.report.sections.research import claims, comparisons, leaderboard, sweeps
+from rrlearn.report.words import Words, counted, dataset_label, listed, opening
+from rrlearn.scoring.frames import on_datasets
+from rrlearn.stats.effects import MIN_DATASETS
+from rrlearn.stats.verdicts import Outcome
+
+MAX_COMPARISONS = 8
+IDEA = (
+    "A learner is a program that makes a model from labelled examples. To tell many classes apart, "
+    "it can make several models that each tell only two apart. There are several schemes for that. "
+    "One against all has a model for each class, and round robin has a model for each pair of "
+    "classes. A method is a learner with a scheme."
+)
+HOW_TO_READ = (
+    "A dot is the typical change across the data sets, and the true change very likely lies on its "
+    f"thin line, the 95 % interval. {effects.BAND}"
+)
+
+
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """The answer that the study is about, after a caution if some results fell short."""
+    study = findings.study
+    yield from map(Caution, cautions.unfinished(findings, words))
+    yield Idea()
+    yield IDEA
+    if len(slopes := sweeps.primary(findings)):
+        yield from sweeps.answer(slopes, study, words)
+    elif len(learners := _headline(findings)):
+        yield from _on_the_dispute(learners, words)
+    elif study.claim_families == (Family.QUESTIONS,) and (answers := claims.answers(findings)):
+        yield Points(answers)
+    elif len(findings.comparisons):
+        yield from _on_named_pairs(findings.comparisons, words)
+    elif not findings.ranking:
+        yield Lead(_leader(findings, words))
+        yield from _on_first_dataset(findings, words)
+    for _, table, own_words in comparisons.in_other_metrics(findings):
+        yield _verdicts(table, own_words, f"By {own_words.loss}: ")
+    if slopes.empty and len(findings.slopes):
+        yield sweeps.points(findings.slopes, study, words)
+    yield from data.families(study)
+    yield from cautions.stand_ins(findings, words)
+    yield from map(Caution, cautions.unscored(findings, words))
+    yield from leaderboard.answer(findings, words)
+
+
+def in_one_sentence(findings: Findings, words: Words) -> str:
+    """The answer for a terminal."""
+    if len(slopes := sweeps.primary(findings)):
+        points = sweeps.points(slopes[:1], findings.study, words)
+    elif len(learners := _headline(findings)):
+        reserved = learners.loc[effects.marked(learners)["footnote"] != "", "first"]
+        names = listed(map(words.learner_with_ensemble, reserved))
+        reservation = f" The report has a reservation on {names}." if names else ""
+        return f"{_question(learners, words)} {_by_verdict(learners, words)}{reservation}"
+    elif len(findings.comparisons):
+        points = _verdicts(findings.comparisons[:1], words)
+    else:
+        return _leader(findings, words)
+    return " ".join(*points.text_by_opening.items())
+
+
+def _headline(findings: Findings) -> pd.DataFrame:
+    """The learners that a study of the papers' dispute answers for. Empty for any other study."""
+    table = findings.by_learner
+    if len(table) < 2:
+        return table[:0]
+    if Family.RIFKIN not in findings.study.claim_families:
+        primary = [(pair.first, pair.second) for pair in findings.study.comparisons]
+        pairs = zip(table["first"], table["second"], strict=True)
+        table = table[[pair in primary for pair in pairs]]
+        if len(table) < max(len(primary), 2):  # the study asks something else, or more
+            return table[:0]
+    is_clouded = effects.is_clouded(table["n_constant"], table["n_datasets"])
+    # The geometric mean is left to the evidence, which says what it is.
+    table = table.drop(columns="geometric_verdict")
+    return table[(table["n_datasets"] >= MIN_DATASETS) & ~is_clouded]
+
+
+def _question(learners: pd.DataFrame, words: Words) -> str:
+    datasets = counted(learners["n_datasets"].max(), "data set")
+    if learners["n_datasets"].nunique() > 1:
+        datasets = f"up to {datasets}"
+    return f"How does round robin compare with one against all, by {words.loss} on {datasets}?"
+
+
+def _by_verdict(learners: pd.DataFrame, words: Words) -> str:
+    sentences = []
+    for verdict in Outcome:
+        methods = learners.loc[learners["verdict"] == verdict, "first"]
+        if names := listed(map(words.learner_with_ensemble, methods)):
+            sentences.append(f"With {names}, it is {verdict}.")
+    return " ".join(sentences)
+
+
+def _on_the_dispute(learners: pd.DataFrame, words: Words) -> Iterator[Block]:
+    yield Lead(_question(learners, words))
+    yield Lead(_by_verdict(learners, words))
+    table = effects.marked(effects.of_pairs(learners, words))
+    table["label"] = table["first"].map(words.learner_with_ensemble)
+    caption = f"Left of 0, round robin is ahead. {HOW_TO_READ}"
+    is_double = [method.binarization == "double_round_robin" for method in table["first"]]
+    if any(is_double):
+        caption += f" For {listed(table.loc[is_double, 'label'])}, it is a double round robin."
+    axis = f"{words.loss} of round robin, compared with one against all"
+    yield Chart("answer", caption, partial(charts.changes, table.sort_values("typical"), axis))
+    yield from effects.footnotes(table)
+
+
+def _on_named_pairs(named: pd.DataFrame, words: Words) -> Iterator[Block]:
+    table = named[:MAX_COMPARISONS]
+    yield _verdicts(table, words)
+    if len(named) > len(table):
+        yield f"“The comparisons” has all {len(named)}."
+    axis = f"{words.loss} of the first method, compared with the second"
+    caption = f"Left of 0, the first method is ahead. {HOW_TO_READ}"
+    yield Chart("answer", caption, partial(charts.changes, effects.of_pairs(table, words), axis))
+
+
+def _verdicts(table: pd.DataFrame, words: Words, prefix: str = "") -> Points:
+    rows = table.drop(columns="geometric_verdict").to_dict("records")
+    return Points(
+        {prefix + effects.verdict_on(row, words): effects.grounds(row, words) for row in rows}
+    )
+
+
+def _leader(findings: Findings, words: Words) -> str:
+    if findings.ranking:
+        return leaderboard.best_ranked(findings.ranking, words)
+    results = findings.results
+    losses = results.main_table(results.methods, "loss").dropna(how="all")
+    if losses.empty:
+        return f"No method has a {words.loss} on the main data sets."
+    wins = Counter(map(words.method, losses.idxmin(axis="columns")))
+    winners = [f"{name} on {counted(count, 'data set')}" for name, count in wins.items()]
+    return f"The lowest {words.loss} measured is that of {listed(winners)}."
+
+
+def _on_first_dataset(findings: Findings, words: Words) -> Iterator[Chart]:
+    dataset = findings.results.datasets[0]
+    table = on_datasets(findings.results.finished, [dataset]).dropna(subset="loss")
+    table = charts.of_methods(table.sort_values("loss", kind="stable"), words)
+    table = table.assign(score=shown_value(words.metric, table["loss"]), low=np.nan, high=np.nan)
+    caption = opening(f"{words.metric.label} on {dataset_label(dataset)}, the best first.")
+    if findings.study.metric == "error":
+        table = table.assign(low=table["error_low_pct"], high=table["error_high_pct"])
+        caption += " The lines are 95 % intervals."
+    if len(table):
+        yield Chart("answer", caption, partial(charts.scores, table, Scale(words.metric).axis))
