@@ -249,8 +249,8 @@ def test_a_question_gets_the_verdict_of_a_comparison(tmp_path):
         errors[name, "cv", f"{PAIRWISE}/dynamic"] = 0.1 + number / 1000
     rendered(invent(errors, claim_families=("Q",)), tmp_path)
     assert (
-        "Does a better decoder beat plain voting? Against the plain vote: 1 equivalent; 1 better. "
-        "The better ones: dynamic votes with C4.5."
+        "Does a better decoder beat plain voting? Against the plain vote: 1 equivalent; 1 better "
+        "(2 with a reservation). The better ones: dynamic votes with C4.5."
     ) in first_layer(tmp_path)
 
 
