@@ -94,8 +94,7 @@ def test_the_report_is_a_folder_or_one_page(result, tmp_path):
     assert "Which columns matter" in page.read_text()
     assert load_model(page.parent / "model.rrl").method == result.model.method_
     alone = result.report(tmp_path / "page.html").read_text()
-    assert 'href="tables/' in page.read_text()
-    assert 'href="tables/' not in alone
+    assert alone == page.read_text()
     assert "<table" in result._repr_html_()
     assert "On new rows like the table's own, expect" in repr(result)
 

@@ -14,7 +14,11 @@ def run(workdir, frame, **config):
 def test_a_test_file_with_a_new_class_and_category(workdir):
     table(("a", "b", "c", "d"), 40, seed=1).replace("red", "green").to_csv(workdir.path / "new.csv")
     run(workdir, table(), test="new.csv", allow_shift=True, methods="c45.*", metric="macro_f1")
-    (row,) = workdir.table(report="t").query("decoder == 'default'").to_dict("records")
+    (row,) = (
+        workdir.table(report="t")
+        .query("decoder == 'default' and learner == 'c45'")
+        .to_dict("records")
+    )
     assert (row["protocol"], row["n_test"]) == ("holdout", 40)
     assert row["errors"] >= 10
     assert load_model(workdir.path / "reports/t/model.rrl").classes_.tolist() == list("abcd")

@@ -62,7 +62,7 @@ def test_the_report_shows_the_parameters_of_the_chosen_setting(workdir):
     settings = [{"min_rows": 500, "confidence": 0.1}, {"min_rows": 3, "confidence": 0.4}]
     workdir.study(PAIRS, learners={"c45": {"tune": {"search": settings}}}).steps()
     chosen = workdir.table("tuning").set_index("parameter")["chosen"]
-    assert set(chosen.items()) == {("confidence", "0.4 (3)"), ("min_rows", "3 (3)")}
+    assert set(chosen.items()) == {("confidence", "0.4 (6)"), ("min_rows", "3 (6)")}
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ def plan_report(
     # Of the whole package and byte for byte, since the page also shows labels and the version.
     code = [code_key(["rrlearn.report.page"]), files_key(PACKAGE, PUBLISHED, CATALOG)]
     code += [files_key(path) for path in baselines]
-    key = digest([job.key for jobs in inputs.values() for job in jobs], repr(study), code)
+    key = digest([job.key for jobs in inputs.values() for job in jobs], plain(study), code)
     return Job(
         rule="render",
         subject=path_safe(study.name),

@@ -6,6 +6,7 @@ from rrlearn.metrics.base import Metric
 from rrlearn.metrics.display import shown_value, unit_factor
 from rrlearn.report.blocks import estimate
 from rrlearn.report.words import opening
+from rrlearn.stats.verdicts import Outcome
 
 
 class Scale:
@@ -70,6 +71,7 @@ class Scale:
         if self.metric.higher_is_better:
             low, high = high, low
         return candidates[["method", "outcome", "fit_cpu_s", "predict_cpu_s"]].assign(
+            standing=[Outcome(outcome).reversed() for outcome in candidates["outcome"]],
             score=shown_value(self.metric, candidates["loss"]),
             low=low,
             high=high,

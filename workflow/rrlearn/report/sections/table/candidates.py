@@ -12,7 +12,7 @@ from rrlearn.report.blocks import METHOD_NAME, Block, Chart, ReportTable
 from rrlearn.report.scale import Scale
 from rrlearn.report.sections.table import budget, expected
 from rrlearn.report.words import Words, counted, listed, whole_percents
-from rrlearn.stats.verdicts import POINT_MARGIN, Outcome
+from rrlearn.stats.verdicts import POINT_MARGIN
 from rrlearn.study.names import BLEND, HOLD_OUT, MAJORITY
 
 
@@ -128,7 +128,7 @@ def _table(findings: Findings, table: pd.DataFrame, words: Words) -> ReportTable
         "Seconds": "{fit_cpu_s:,.1f}",
         "Name": "{method!s}",
     }
-    table = table.assign(standing=[Outcome(each).reversed() for each in table["outcome"]])
+    table = table.copy()
     is_saved = table["method"] == findings.recommended.method
     table.loc[is_saved, ["lead", "lead_low", "lead_high", "outcome"]] = None
     table.loc[is_saved, "standing"] = "the saved model"
