@@ -48,11 +48,11 @@ def test_each_range_of_classes_has_its_own_best_method_and_scheme():
     assert board.places["cpu_s"].tolist() == pytest.approx([5.5, 5.5, 20])
     places = board.places_by_classes.set_index(["classes", "place"])
     assert places["n_datasets"].groupby("classes").max().to_dict() == {
-        "under 10 classes": 7,
-        "20 classes or more": 6,
+        "2–9 classes": 7,
+        "20+ classes": 6,
     }
-    assert places.loc[("under 10 classes", 1), "method"] == NATIVE
-    last = places.loc[("20 classes or more", 3)]
+    assert places.loc[("2–9 classes", 1), "method"] == NATIVE
+    last = places.loc[("20+ classes", 3)]
     assert (last["method"], last["typical"]) == (NATIVE, pytest.approx(400.5 / 200.5))
 
     words = Words(findings.study)

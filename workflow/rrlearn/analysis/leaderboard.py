@@ -17,9 +17,9 @@ from rrlearn.study.names import DatasetId, MethodId
 
 ALL_CLASSES = "any number of classes"
 CLASS_RANGES = {
-    "under 10 classes": (0, 9),
-    "10 to 19 classes": (10, 19),
-    "20 classes or more": (20, np.inf),
+    "2–9 classes": (0, 9),
+    "10–19 classes": (10, 19),
+    "20+ classes": (20, np.inf),
 }
 SHORTEST_SECONDS = 1e-3  # so that each time has a logarithm
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,8 @@ def forest(table: pd.DataFrame, axis: str, sheet: Sheet, has_band: bool = True) 
     edges = (np.nanmin(in_view) / 1.05, np.nanmax(in_view) * 1.05)
     for place, row in enumerate(table.to_dict("records")):
         shade = row["colour"]
-        _dots(panel, place + 0.25, np.array(row.get("each", [])), edges, shade)
+        if "each" in row:
+            _dots(panel, place + 0.25, np.array(row["each"]), edges, shade)
         inner = [row.get("typical_low90", np.nan), row.get("typical_high90", np.nan)]
         panel.plot(inner, [place, place], color=shade, linewidth=3.5, solid_capstyle="butt")
         _interval(panel, place, row["typical"], row["typical_low"], row["typical_high"], shade)
@@ -67,10 +69,14 @@ def changes(table: pd.DataFrame, axis: str, sheet: Sheet, has_band: bool = True)
 
 def _dots(panel: Axes, place: float, each: np.ndarray, edges: Sequence[float], shade: str) -> None:
     left, right = edges
-    shown = each.clip(left, right)
-    for marker, own in ((".", each == shown), ("<", each < left), (">", each > right)):
-        heights = np.full(own.sum(), place)
-        panel.plot(shown[own], heights, marker, color=shade, alpha=0.45, markeredgewidth=0)
+    style: dict[str, Any] = {"color": shade, "alpha": 0.45}
+    # As one line of tiny dashes, the dots take a fraction of the room that markers would.
+    inside = each[(left <= each) & (each <= right)]
+    dashes = np.outer(inside, [1, 1.0001, np.nan]).ravel()
+    panel.plot(dashes, np.full(len(dashes), place), linewidth=2.5, solid_capstyle="round", **style)
+    for marker, edge, is_beyond in (("<", left, each < left), (">", right, each > right)):
+        if is_beyond.any():
+            panel.plot(edge, place, marker, markeredgewidth=0, **style)
 
 
 def scores(table: pd.DataFrame, axis: str, sheet: Sheet) -> Figure:

@@ -46,6 +46,7 @@ def use_style(for_a_paper: bool = True) -> None:
     settings = {
         "text.parse_math": False,  # a $ in a label is a $
         "svg.fonttype": "none",
+        "path.simplify": False,  # which would drop the dots that are drawn as dashes
         "svg.hashsalt": "rrlearn",
         "pdf.fonttype": 42 if for_a_paper else 3,  # publishers want TrueType, which is slow
         "font.sans-serif": ["DejaVu Sans", "Verdana"],

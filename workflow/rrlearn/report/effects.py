@@ -28,8 +28,9 @@ ON_A_SUBSET = {
     "Holm p": "{holm_p:p}",
 }
 BAND = (
-    "The grey band is a difference of under a tenth. Two methods are equivalent if their thick "
-    "line, the 90 % interval, lies within it. A dot in the band is not enough for that."
+    "The grey band is a difference of under a tenth. The lines decide, and not the dot: better or "
+    "worse needs a thin line that misses the band's middle, and equivalent needs the thick line, "
+    "the 90 % interval, within the band."
 )
 
 
@@ -127,7 +128,7 @@ def evidence(table: ReportTable, axis: str) -> Iterator[Block]:
     """A table of verdicts, with its figure above it and its reservations below it."""
     table = replace(table, frame=marked(table.frame))
     caption = (
-        "A small dot is one data set, and an arrowhead is one beyond the edge. The large dot is "
+        "A small dot is one data set, and an arrowhead shows any beyond the edge. The large dot is "
         f"the typical ratio, and the thin line is its 95 % interval. {BAND}"
     )
     yield Chart(table.name, caption, partial(charts.forest, table.frame, axis))

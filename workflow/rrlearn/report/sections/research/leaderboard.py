@@ -76,13 +76,13 @@ def _best_schemes(findings: Findings, words: Words) -> ReportTable:
         best["mark"] = ["" if _leads_clearly(own, findings) else " †" for _, own in by_learner]
         names = ["method", "mark", "score", "cpu_s"]
         table[[f"{name}{number}" for name in names]] = best[names]
-        where = "" if classes == ALL_CLASSES else f" ({classes})"
-        columns[f"Scheme{where}"] = f"{{method{number}:scheme}}{{mark{number}}}"
-        columns[f"Mean {scale.axis}{where}"] = f"{{score{number}:.{scale.digits}f}}"
+        where = "" if classes == ALL_CLASSES else f" ({classes.removesuffix(' classes')})"
+        columns[f"Scheme for {classes}"] = f"{{method{number}:scheme}}{{mark{number}}}"
+        columns[f"{scale.heading}{where}"] = f"{{score{number}:.{scale.digits}f}}"
         columns[f"Seconds{where}"] = f"{{cpu_s{number}:number}}"
     caption = (
-        "Of the schemes that ran with each learner, that with the best mean rank. With †, its lead "
-        "over some other scheme may be chance. “All methods, ranked” has every scheme."
+        "Of the schemes that ran with each learner, that with the best mean rank, with its mean "
+        f"{words.metric.label} and its seconds. With †, its lead over another may be chance."
     )
     return ReportTable("best-schemes", caption, table, columns)
 
