@@ -154,6 +154,17 @@ def test_sets_hold_for_new_patients():
     assert np.mean(shares["random"]) < 0.7
 
 
+def test_sets_for_known_entities_are_not_widened_by_unknown_ones():
+    rng = np.random.default_rng(0)
+    entities = rng.integers(900, size=4500)
+    X = pd.DataFrame({"patient": [f"p{each}" for each in entities], "x": rng.normal(size=4500)})
+    y = np.where(rng.random(4500) < 0.97, entities % 5, rng.integers(5, size=4500))
+    model = compare(X[:1500], y[:1500], methods="logistic.native.none").model
+    is_known = X["patient"].isin(X["patient"][:1500]) & (X.index >= 1500)
+    sets = model.predict_set(X[is_known], 0.9)
+    assert covered(sets, y[is_known]) == pytest.approx(0.9, abs=0.045)
+
+
 @pytest.mark.parametrize("coverage", [0, 1, 90])
 def test_a_coverage_is_a_share(model, new, coverage):
     with pytest.raises(ValueError, match="between 0 and 1"):

@@ -25,7 +25,7 @@ from rrlearn.study.names import BLEND, HOLD_OUT
 from rrlearn.study.plain import plain
 from rrlearn.study.recipe import KINDS, Part
 from rrlearn.support.references import module_of
-from rrlearn.tables.notes import ReadingNotes
+from rrlearn.tables.notes import ReadingNotes, Telling
 from rrlearn.tables.reading import Reading
 
 
@@ -37,6 +37,8 @@ class Calibrated(NamedTuple):
     labels: list[str]
     formula: Formula
     held_out: Unseen
+    rows: np.ndarray  # of each held-out prediction, like the next
+    folds: np.ndarray
 
 
 def fit_model(
@@ -57,7 +59,8 @@ def fit_model(
         held_out = Unseen.of(by_member, load_metric(study.metric))
         members = members_of(formula, study, choices_in(own))
         labels = list(map(Words(study).method, formula.members))
-        blends.append(Calibrated(cases[case], members, labels, formula, held_out))
+        tested = (runs.any_run.row, runs.any_run.fold)
+        blends.append(Calibrated(cases[case], members, labels, formula, held_out, *tested))
     notes = study.table.notes
     promises = [
         Promise(case["meaning"], row.loss, row.low, row.high)
@@ -87,6 +90,8 @@ def assemble(
     classifier: Predictor = fitted[0]
     if telling := notes["telling"]:
         classifier = TwoBlends(Known.of(data.table, **telling), fitted[1], fitted[0])
+        for_known = blends[1].held_out.take(_were_known(blends[1], telling))
+        blends = [blends[0], blends[1]._replace(held_out=for_known)]
     card = Card(
         options=notes["options"],
         dependence=notes["dependence"],
@@ -104,6 +109,16 @@ def assemble(
     reading = Reading(**notes["reading"])
     own_parameters = parameters.get(name, parameters)
     return Model(name, own_parameters, columns, data.classes, reading, classifier, _card=card)
+
+
+def _were_known(blend: Calibrated, telling: Telling) -> np.ndarray:
+    """The held-out rows that were known to their fold. Only such rows will reach this blend."""
+    is_known = np.zeros(len(blend.rows), bool)
+    for fold in np.unique(blend.folds):
+        is_test = blend.folds == fold
+        known = Known.of(blend.data.table.take(blend.rows[~is_test]), **telling)
+        is_known[is_test] = known.includes(blend.data.table.take(blend.rows[is_test]))
+    return is_known
 
 
 def with_parts(member: Member, change: Callable[[str, Part], Part]) -> Member:

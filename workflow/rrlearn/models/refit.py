@@ -83,12 +83,12 @@ def refit(model: Model, file: Path, given: dict[str, Any]) -> Model:
     blends = []
     with threadpool_limits(1):  # which rounds as a run does
         for place in (0, -1) if notes["telling"] else (0,):
-            held_out = _held_out(
+            held_out, *tested = _held_out(
                 members[place], cases[place], folding, load_metric(metric).balanced
             )
             formula = calibrate({each.name: each.share for each in members[place]}, held_out)
             blends.append(
-                Calibrated(cases[place], members[place], labels[place], formula, held_out)
+                Calibrated(cases[place], members[place], labels[place], formula, held_out, *tested)
             )
         refitted = assemble(blends, notes, metric, seed, sample_rows, promises=[])
     interface = model._interface
@@ -97,8 +97,10 @@ def refit(model: Model, file: Path, given: dict[str, Any]) -> Model:
     return replace(refitted, _interface=interface, _plugins=model._plugins)
 
 
-def _held_out(members: list[Member], data: Dataset, folding: Folding, balanced: bool) -> Unseen:
-    """Each member's probabilities in a cross-validation under the table's split."""
+def _held_out(
+    members: list[Member], data: Dataset, folding: Folding, balanced: bool
+) -> tuple[Unseen, np.ndarray, np.ndarray]:
+    """Each member's probabilities in a cross-validation, with the row and the fold of each."""
     rows = [np.empty(0, int)]
     probabilities = {member.name: [np.empty((0, len(data.classes)))] for member in members}
     for fold in data.folds(split(data, folding)):
@@ -111,7 +113,8 @@ def _held_out(members: list[Member], data: Dataset, folding: Folding, balanced: 
     if balanced:
         weights = weights / np.bincount(tested.labels, weights)[tested.labels]
     joined = {name: np.vstack(own) for name, own in probabilities.items()}
-    return Unseen(joined, tested.labels, weights)
+    folds = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+    return Unseen(joined, tested.labels, weights), np.concatenate(rows), folds
 
 
 def _members(model: Model) -> tuple[list[list[str]], list[list[Member]]]:
