@@ -47,7 +47,7 @@ def invented_table(weight=None, **changes):
         "cases": [split_by(None, None).case],
         "telling": None,
         "options": {"target": "y"},
-        "dependence": Dependence(),
+        "dependence": Dependence()._asdict(),
         "reading": {},
         "left_out": {},
         "made": {},

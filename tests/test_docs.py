@@ -102,7 +102,8 @@ def test_a_builtin_part_takes_one_file_and_one_line(tmp_path):
     table().to_csv(workdir.path / "t.csv", index=False)
     tables = [{"file": "t.csv", "target": "species"}]
     workdir.study("lda.round_robin.none", tables=tables, decoders=["product"])
-    answer = workdir.run(metric="expected_error").splitlines()[-3]
+    said = workdir.run(metric="expected_error", model="lda.round_robin.none/product")
+    answer = said.splitlines()[-3]
     assert "discriminant analysis (round robin, product of probabilities)" in answer
     assert "expected error" in answer
     assert workdir.table()["expected_error_pct"].between(1, 60).all()

@@ -103,7 +103,7 @@ def test_a_race_ends_as_in_compare_and_a_loser_can_still_be_saved(workdir):
     assert said.count("jobs to run") == 2
     race = workdir.table("race", report="X").set_index("method")["finalist"]
     losers = race.index[~race]
-    results = workdir.table(report="X").query("decoder == 'default'")
+    results = workdir.table(report="X").query("decoder == 'default' and method != 'blend'")
     assert set(results["method"]) == set(race.index[race])
     assert all("-f0-" in path.name for path in workdir.stamps() if path.parts[-2] in losers)
     assert "Nothing to be done" in workdir.run(budget=12, **config)

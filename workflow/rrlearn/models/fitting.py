@@ -25,7 +25,7 @@ from rrlearn.study.names import BLEND, HOLD_OUT
 from rrlearn.study.plain import plain
 from rrlearn.study.recipe import KINDS, Part
 from rrlearn.support.references import module_of
-from rrlearn.tables.notes import ReadingNotes, Telling
+from rrlearn.tables.notes import Dependence, ReadingNotes, Telling
 from rrlearn.tables.reading import Reading
 
 
@@ -94,7 +94,7 @@ def assemble(
         blends = [blends[0], blends[1]._replace(held_out=for_known)]
     card = Card(
         options=notes["options"],
-        dependence=notes["dependence"],
+        dependence=Dependence(**notes["dependence"]),
         metric=metric,
         seed=seed,
         class_sizes=np.bincount(data.labels).tolist(),

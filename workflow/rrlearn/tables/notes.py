@@ -49,5 +49,5 @@ class ReadingNotes(TypedDict):
     left_out: dict[str, str]  # the reason for each column that is neither a feature nor the target
     format: str  # a sentence that names the training file's format
     options: dict[str, Any]  # those of `LASTING_OPTIONS` that are set
-    dependence: Dependence
+    dependence: dict[str, Any]  # the `Dependence`
     reading: dict[str, Any]  # the `Reading`, which a model keeps

@@ -217,6 +217,6 @@ def _reading_notes(
         left_out=training.features.left_out,
         format=f"{file_format}.",
         options=options.model_dump(include=LASTING_OPTIONS, exclude_defaults=True),
-        dependence=split.dependence,
+        dependence=split.dependence._asdict(),
         reading=training.reading.model_dump(mode="json"),
     )
