@@ -75,7 +75,7 @@ def test_the_plugins_and_the_rule_of_ones_own_run(tmp_path):
     (tmp_path / "rrlearn").symlink_to(ROOT)
     run_examples("extending", tmp_path)
     latex = (tmp_path / "reports" / "near" / "tables" / "comparisons.tex").read_text()
-    assert "C4.5 (nearest rivals) / C4.5 (round robin)" in latex
+    assert "C4.5: nearest rivals / round robin" in latex
     assert "Alike" not in latex
     results = pd.read_csv(tmp_path / "reports" / "near" / "tables" / "results.csv")
     own = results[results["binarization"] == "nearest_rivals"].set_index("dataset")

@@ -72,7 +72,8 @@ def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path):
     study = invent(ERRORS, comparisons=((PAIRWISE, NATIVE),))
     second = rendered(study, folder, 16 * "2")
     assert second.answer == (
-        "Compared with C4.5 (native), C4.5 (round robin) is undecided. It makes 50 % fewer errors, "
+        "How C4.5 (round robin) compares with C4.5 (native) is undecided. The first makes 50 % "
+        "fewer errors, "
         "and wins on 1 of 1 data set. A verdict takes 6 data sets."
     )
     assert files_in(folder) == {*second.sha256, *users, ".report-" + 16 * "2"}

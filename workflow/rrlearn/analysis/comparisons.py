@@ -135,7 +135,8 @@ def _weakest_first(table: pd.DataFrame, results: Results) -> pd.DataFrame:
     if table.empty:
         return table
     pairs = list(zip(table["first"], table["second"], strict=True))
-    table["weakness"] = 2 ** log2_weakness(results, pairs).mean().to_numpy()
+    on_shared_datasets = log2_weakness(results, pairs).dropna()
+    table["weakness"] = 2 ** on_shared_datasets.mean().to_numpy()
     table["error_correlation"] = [
         results.by_unit(results.on_main(results.column(method, "error_correlation"))).mean()
         for method in table["first"]

@@ -15,7 +15,6 @@ from rrlearn.report.words import Words
 # Templates that several tables use.
 DATASET_NAME = "{dataset}{protocol:protocol}"
 METHOD_NAME = "{method:method}"
-PAIR = "{first:method} / {second:method}"
 
 _FIELD = re.compile(r"{(\w+)")
 

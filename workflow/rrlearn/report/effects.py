@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.report import charts
-from rrlearn.report.blocks import PAIR, Block, Chart, Points, ReportTable, estimate, interval
+from rrlearn.report.blocks import Block, Chart, Points, ReportTable, estimate, interval
 from rrlearn.report.drawing import colour
 from rrlearn.report.words import Words, counted, opening
 from rrlearn.stats.effects import MIN_DATASETS
 from rrlearn.stats.intervals import ALPHA
+from rrlearn.stats.verdicts import Outcome
 
 Row = Mapping[Any, Any]  # of a table of `Effect`s, `Judgement`s or `Slope`s
 
@@ -62,6 +63,8 @@ def _percent(ratio: float) -> str:
 
 def verdict_on(row: Row, words: Words) -> str:
     """The verdict of an `Effect`, as a sentence."""
+    if row["verdict"] == Outcome.UNDECIDED:
+        return words("How {first:method} compares with {second:method} is {verdict}.", row)
     return words("Compared with {second:method}, {first:method} is {verdict}.", row)
 
 
@@ -71,7 +74,8 @@ def grounds(row: Row, words: Words) -> str:
         size = f"makes {change(row['typical'], 'fewer')} errors{likely_range(row, 'fewer')}"
     else:
         size = f"has a {change(row['typical'], 'lower')} {words.loss}{likely_range(row, 'lower')}"
-    text = f"It {size}, and wins on {row['wins']} of {counted(row['n_datasets'], 'data set')}."
+    subject = "The first" if row["verdict"] == Outcome.UNDECIDED else "It"
+    text = f"{subject} {size}, and wins on {row['wins']} of {counted(row['n_datasets'], 'data set')}."
     if row["n_datasets"] < MIN_DATASETS:
         text += f" A verdict takes {MIN_DATASETS} data sets."
     if row["unlike"]:
@@ -119,8 +123,8 @@ def footnotes(table: pd.DataFrame) -> Iterator[Points]:
 
 
 def of_pairs(table: pd.DataFrame, words: Words) -> pd.DataFrame:
-    """With the `label` and the `colour` that a figure needs."""
-    labels = [words(PAIR, row) for row in table.to_dict("records")]
+    """With the `label` of each pair, and its `colour` in a figure."""
+    labels = list(map(words.pair, table["first"], table["second"]))
     return table.assign(label=labels, colour=table["first"].map(colour))
 
 

@@ -143,4 +143,4 @@ def _page(findings: Findings, export: _Export) -> str:
         source=lambda name: loader.get_source(templates, name)[0],
         latex=latex.SETTINGS,
     )
-    return re.sub(r"(?<=\d) %", "\N{NO-BREAK SPACE}%", page)
+    return re.sub(r"(?<=[\d,]) %", "\N{NO-BREAK SPACE}%", page)

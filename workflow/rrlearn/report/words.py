@@ -76,6 +76,12 @@ class Words(Formatter):
             details.append(decoder_label(method.decoder))
         return f"{self.learner(method.learner)} ({', '.join(filter(None, details))})"
 
+    def pair(self, first: MethodId, second: MethodId) -> str:
+        """As in "C4.5: round robin / native". Two learners are both named in full."""
+        if first.as_native != second.as_native:
+            return f"{self.method(first)} / {self.method(second)}"
+        return f"{self.learner_with_ensemble(first)}: {self.scheme(first)} / {self.scheme(second)}"
+
     def learner(self, name: str) -> str:
         """The study's label. A built-in learner that only a timing job ran has its record's."""
         return self._learners.get(name) or _label(name, parts.LEARNERS)

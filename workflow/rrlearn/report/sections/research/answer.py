@@ -51,7 +51,8 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         yield Lead(_leader(findings, words))
         yield from _on_first_dataset(findings, words)
     for _, table, own_words in comparisons.in_other_metrics(findings):
-        yield _verdicts(table, own_words, f"By {own_words.loss}: ")
+        if table["primary"].any():
+            yield _verdicts(table[table["primary"]], own_words, f"By {own_words.loss}: ")
     if slopes.empty and len(findings.slopes):
         yield sweeps.points(findings.slopes, study, words)
     yield from data.families(study)

@@ -9,7 +9,7 @@ import pandas as pd
 from rrlearn.analysis.findings import Findings
 from rrlearn.analysis.traits import Subset
 from rrlearn.report import effects
-from rrlearn.report.blocks import PAIR, Block, Caution, Folded, Heading, Points, ReportTable
+from rrlearn.report.blocks import Block, Caution, Folded, Heading, Points, ReportTable
 from rrlearn.report.words import Words, opening
 from rrlearn.stats.effects import MIN_DATASETS
 from rrlearn.stats.intervals import ALPHA
@@ -52,16 +52,16 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     for metric, table, own_words in in_other_metrics(findings):
         yield Folded(f"By {own_words.loss}", [*_named(f"comparisons-{metric}", table, own_words)])
     if len(learners):
-        title = "Round robin against one against all, from weak learners to strong ones"
-        if len(named) and len(learners.merge(named[["first", "second"]])) == len(learners):
+        title = "Round robin against one against all, for each learner"
+        if len(named) and len(learners.merge(named[["first", "second"]])) > len(learners) / 2:
             yield Folded(title, [*_ladder(learners, words)])
         else:
             yield Heading(title)
             yield from _ladder(learners, words)
     if len(named):
-        yield from _sensitivity(findings)
+        yield from _sensitivity(findings, words)
     if len(findings.by_repeat):
-        yield _repeats(findings.by_repeat)
+        yield _repeats(effects.of_pairs(findings.by_repeat, words))
 
 
 def evidence(
@@ -69,7 +69,7 @@ def evidence(
 ) -> Iterator[Block]:
     """The figure and the table of some `Effect`s. Each keyword adds a column."""
     columns = {
-        "Comparison": PAIR,
+        "Comparison": "{label}",
         "The first is": "{verdict}{footnote}",
         **effects.BOTH_INTERVALS,
         "Holm p": "{holm_p:p}",
@@ -102,15 +102,16 @@ def _named(name: str, table: pd.DataFrame, words: Words) -> Iterator[Block]:
 
 def _ladder(learners: pd.DataFrame, words: Words) -> Iterator[Block]:
     caption = (
-        f"Weakness is the learner's {words.loss} over that of all these learners. The correlation "
-        "is that of the pairwise models' errors, and Rifkin and Klautau expect the gain to fade as "
-        "it grows. A comparison that the study did not name is exploratory, and has no correction."
+        f"Weakness is the learner's {words.loss} over that of all these learners, on the data sets "
+        "that they share. The correlation is that of the pairwise models' errors, and Rifkin and "
+        "Klautau expect the gain to fade as it grows. A comparison that the study did not name is "
+        "exploratory, and has no correction."
     )
     more = {"Weakness": "{weakness:.2f}", "Correlation": "{error_correlation:.2f}"}
     return evidence("ladder", caption, learners, words, **more)
 
 
-def _sensitivity(findings: Findings) -> Iterator[Block]:
+def _sensitivity(findings: Findings, words: Words) -> Iterator[Block]:
     named = findings.comparisons[["first", "second", "n_datasets"]]
     table = named.merge(findings.by_subset, on=["first", "second"], suffixes=("_in_all", ""))
     is_check = ~table["subset"].isin([Subset.FEW_CLASSES, Subset.MANY_CLASSES])
@@ -121,7 +122,8 @@ def _sensitivity(findings: Findings) -> Iterator[Block]:
         "Each comparison, judged again on another choice of data sets. It was also judged without "
         "each data set in turn. A § above marks each verdict that changes."
     )
-    columns = {"Comparison": PAIR, "Judged": "{subset}", **effects.ON_A_SUBSET}
+    columns = {"Comparison": "{label}", "Judged": "{subset}", **effects.ON_A_SUBSET}
+    table = effects.of_pairs(table, words)
     yield Folded("On other data sets", [ReportTable("sensitivity", caption, table, columns)])
 
 
@@ -129,5 +131,5 @@ def _repeats(table: pd.DataFrame) -> Folded:
     ratios = table.groupby(["first", "second"])["typical"]
     spread = (ratios.max() - ratios.min()).max()
     caption = f"Each repeat alone. New folds move a typical ratio by up to {spread:.3f}."
-    columns = {"Comparison": PAIR, "Repeat": "{repeat}", **effects.TYPICAL}
+    columns = {"Comparison": "{label}", "Repeat": "{repeat}", **effects.TYPICAL}
     return Folded("From one repeat to the next", [ReportTable("repeats", caption, table, columns)])

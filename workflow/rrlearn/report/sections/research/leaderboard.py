@@ -77,7 +77,9 @@ def _best_schemes(findings: Findings, words: Words) -> ReportTable:
         names = ["method", "mark", "score", "cpu_s"]
         table[[f"{name}{number}" for name in names]] = best[names]
         where = "" if classes == ALL_CLASSES else f" ({classes.removesuffix(' classes')})"
-        columns[f"Scheme for {classes}"] = f"{{method{number}:scheme}}{{mark{number}}}"
+        columns[f"Scheme for {classes}" if where else "Scheme"] = (
+            f"{{method{number}:scheme}}{{mark{number}}}"
+        )
         columns[f"{scale.heading}{where}"] = f"{{score{number}:.{scale.digits}f}}"
         columns[f"Seconds{where}"] = f"{{cpu_s{number}:number}}"
     caption = (
@@ -104,7 +106,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     finding = "they do" if ranking.p < ALPHA else "that is undecided"
     yield (
         f"Friedman's test asks whether the methods' ranks differ at all, and {finding} "
-        f"(χ² is {ranking.statistic:.1f}, and p is {p_value(ranking.p)})."
+        f"(χ² is {ranking.statistic:.1f}, and p is {p_value(ranking.p).replace('<', 'below')})."
     )
     caption = (
         f"The critical-difference diagram: each method's mean rank by {words.loss}, the best "

@@ -13,8 +13,8 @@ from matplotlib.ticker import NullLocator
 from rrlearn.analysis.findings import Findings
 from rrlearn.analysis.sweeps import NOISE_STEP, STRENGTH
 from rrlearn.report import charts, effects
-from rrlearn.report.blocks import PAIR, Block, Chart, Folded, Lead, Points, ReportTable
-from rrlearn.report.drawing import GREY, Sheet, colour, plain_log_ticks, wrap
+from rrlearn.report.blocks import Block, Chart, Folded, Lead, Points, ReportTable
+from rrlearn.report.drawing import GREY, Sheet, plain_log_ticks, wrap
 from rrlearn.report.words import Words, counted, dataset_label, listed, opening
 from rrlearn.scoring.pairs import NO_ENSEMBLE
 from rrlearn.stats.effects import MIN_DATASETS
@@ -39,10 +39,10 @@ def primary(findings: Findings) -> pd.DataFrame:
 
 def answer(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> Iterator[Block]:
     """The first screen of a study that has such slopes."""
-    axes = listed(_axis(factor, study) for factor in slopes["factor"].unique())
-    yield Lead(f"Does it change which method is ahead, if only the {axes} changes?")
+    axes = " or the ".join(_axis(factor, study) for factor in slopes["factor"].unique())
+    yield Lead(f"Does one method gain on another, if nothing changes but the {axes}?")
     yield points(slopes, study, words)
-    table = effects.of_pairs(_judged(slopes, study), words)
+    table = _judged(slopes, study, words)
     table["label"] += ", with " + table["step"]
     caption = (
         "Left of 0, the first method gains by the change. A dot is the typical effect, and its "
@@ -55,35 +55,37 @@ def answer(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> Itera
 def points(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> Points:
     """What one step in a factor does to each comparison, and how firm that is."""
     texts = {}
-    for row in _judged(slopes, study).to_dict("records"):
+    for row in _judged(slopes, study, words).to_dict("records"):
         verdict = "With {step}, {first:method} does {verdict} against {second:method}."
         if row["verdict"] == Outcome.UNDECIDED:
-            verdict = "With {step}, the effect on {first:method} / {second:method} is {verdict}."
+            verdict = (
+                "With {step}, it is {verdict} whether {first:method} gains on {second:method}."
+            )
         size = effects.change(row["typical"], "lower") + effects.likely_range(row, "lower")
         datasets = counted(row["n_datasets"], "data set")
-        text = f"On {datasets}, the first's {words.loss} over the second's is typically {size}."
+        text = f"On {datasets}, its {words.loss}, relative to the other's, is typically {size}."
         if row["n_datasets"] < MIN_DATASETS:
             text += f" A verdict takes {MIN_DATASETS} data sets."
         texts[words(verdict, row)] = f"{text} {effects.reservations(row)}".strip()
     return Points(texts)
 
 
-def _judged(slopes: pd.DataFrame, study: StudyDescription) -> pd.DataFrame:
+def _judged(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> pd.DataFrame:
     is_clear = (slopes["holm_p"] < ALPHA) & (slopes["n_datasets"] >= MIN_DATASETS)
     direction = np.where(slopes["typical"] < 1, Outcome.BETTER, Outcome.WORSE)
     steps = STEPS | {STRENGTH: f"twice as many {study.strength_unit}"}
-    return _named(slopes, study).assign(
+    return _named(slopes, study, words).assign(
         verdict=np.where(is_clear, direction, Outcome.UNDECIDED), step=slopes["factor"].map(steps)
     )
 
 
-def _named(table: pd.DataFrame, study: StudyDescription) -> pd.DataFrame:
+def _named(table: pd.DataFrame, study: StudyDescription, words: Words) -> pd.DataFrame:
     """The pair of the lowest strength stands for all, so its name loses what the levels change."""
     pairs = table[["first", "second"]]
     if len({pair.first.ensemble for pair in study.strength.values()}) > 1:
         shared = pairs.map(lambda method: replace(method, ensemble=NO_ENSEMBLE))
         pairs = shared.where(table["factor"] == STRENGTH, pairs, axis="index")
-    return table.assign(**pairs)
+    return effects.of_pairs(table.assign(**pairs), words)
 
 
 def _axis(factor: str, study: StudyDescription) -> str:
@@ -112,10 +114,10 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
             f" The slopes by {listed(study.primary_factors)} were named beforehand, and all share "
             "one correction. Any others are exploratory."
         )
-    columns = {"Comparison": PAIR, "With": "{step}", **effects.ON_A_SUBSET}
+    columns = {"Comparison": "{label}", "With": "{step}", **effects.ON_A_SUBSET}
     del columns["90 % interval"]
-    yield ReportTable("slopes", caption, _judged(findings.slopes, study), columns)
-    for factor, levels in _named(findings.levels, study).groupby("factor", sort=False):
+    yield ReportTable("slopes", caption, _judged(findings.slopes, study, words), columns)
+    for factor, levels in _named(findings.levels, study, words).groupby("factor", sort=False):
         yield from _levels(factor, _axis(factor, study), levels, words)
 
 
@@ -129,7 +131,7 @@ def _levels(factor: str, axis: str, levels: pd.DataFrame, words: Words) -> Itera
     if levels.groupby(["first", "second"])["n_datasets"].nunique().max() > 1:
         caption += " Not all data sets reach each level, so judge the trend by the slope."
     yield Chart(f"sweep-{factor}", caption, partial(_figure, factor, axis, levels, words))
-    columns = {"Comparison": PAIR, opening(axis): "{level:,g}", "Data sets": "{n_datasets}"}
+    columns = {"Comparison": "{label}", opening(axis): "{level:,g}", "Data sets": "{n_datasets}"}
     caption = f"The typical ratio of {words.loss} at each level."
     table = ReportTable(f"sweep-{factor}", caption, levels, columns | effects.TYPICAL)
     yield Folded(f"The ratios by the {axis}", [table])
@@ -140,7 +142,7 @@ def _figure(factor: str, axis: str, levels: pd.DataFrame, words: Words, sheet: S
     figure, panels = sheet.grid(len(by_pair), panel_height=2.8, most=1 if sheet.is_narrow else 2)
     for panel, (_, rows) in zip(panels, by_pair, strict=True):
         _draw(panel, rows)
-        panel.set_title(opening(wrap(words(PAIR, rows.iloc[0]), TITLE_CHARS)))
+        panel.set_title(opening(wrap(rows["label"].iloc[0], TITLE_CHARS)))
     first = panels[0]  # they share their axes
     first.set(xscale="linear" if factor == "noise" else "log", yscale="log")
     ticks = sorted(set(levels["level"]))
@@ -153,7 +155,7 @@ def _figure(factor: str, axis: str, levels: pd.DataFrame, words: Words, sheet: S
 
 
 def _draw(panel: Axes, rows: pd.DataFrame) -> None:
-    shade = colour(rows["first"].iloc[0])
+    shade = rows["colour"].iloc[0]
     panel.axhspan(*charts.MARGIN, color=charts.MARGIN_COLOUR, linewidth=0)
     panel.axhline(1, color=GREY, linewidth=0.8)
     panel.plot(rows["level"], pd.DataFrame(list(rows["each"])), color=shade, alpha=0.25, lw=0.7)

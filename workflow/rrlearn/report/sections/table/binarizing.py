@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from rrlearn.analysis.findings import Findings
-from rrlearn.report.blocks import PAIR, Block, ReportTable
+from rrlearn.report.blocks import Block, ReportTable
+from rrlearn.report.effects import of_pairs
 from rrlearn.report.scale import Scale
 from rrlearn.report.words import Words
 
@@ -42,9 +43,9 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         "split. The verdicts are as for the candidates, and are not corrected for their number."
     )
     lead = Scale(words.metric).lead_columns("Its lead")
-    columns = {"Comparison": PAIR, "The first is": "{outcome}", **lead}
+    columns = {"Comparison": "{label}", "The first is": "{outcome}", **lead}
     if any(same_learner):
-        yield ReportTable("binarizing", caption, table[same_learner], columns)
+        yield ReportTable("binarizing", caption, of_pairs(table[same_learner], words), columns)
 
 
 def _with_leads(findings: Findings, words: Words) -> pd.DataFrame:
