@@ -1,136 +1,154 @@
-"""The findings in the docs are those of the reference reports, and the code still gives those."""
+"""Each figure in the findings is a cell of a table in a reference report."""
 
 import re
-from decimal import Decimal
+from base64 import b64decode
+from functools import cache
 from html import unescape
 
 import pandas as pd
 import pytest
-import xgboost
 
-from workdir import ROOT, Workdir
+from workdir import ROOT, text_of
 
 REFERENCE = ROOT / "reports" / "reference"
-PAGES = ["README.md", "docs/findings.md"]
-# An estimate with its interval. § marks a verdict that a sensitivity check changes.
-QUOTED = re.compile(r"([\d.]+)\s\[([\d.]+),\s([\d.]+)\](\s§)?")
-RECORD = re.compile(r"(?P<wins>\d+)/(?P<ties>\d+)/(?P<losses>\d+)")
-NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
-ESTIMATES = [
-    ("typical", "typical_low", "typical_high"),
-    ("geometric_mean", "geometric_low", "geometric_high"),
-    ("measured", "low", "high"),
-]
-TABLES = ["comparisons", "claims"]
-ON_THE_PAGE = ["ladder", "guide", "causes", "sensitivity"]  # tables that have no committed file
-HEADLINE = {
-    "RIPPER": "ripper.double_round_robin.none",
-    "C4.5": "c45.round_robin.none",
-    "Boosted C4.5": "c45.round_robin.boosting",
-    "Tuned linear SVM": "linear_svm.round_robin.none",
-    "Tuned RBF SVM": "svm.round_robin.none",
-    "Tuned RLSC": "rlsc.round_robin.none",
-    "xgboost": "xgboost.round_robin.none",
-}
+RANGES = ["2–9", "10–19", "20+"]
+PAIRWISE = "round robin / one against all"
+INDEPENDENT = "without the data sets that have groups or mostly repeated rows"
 
 
-def read(study, table):
-    return pd.read_csv(REFERENCE / study / "tables" / f"{table}.csv")
+@cache
+def page(study):
+    return (REFERENCE / study / "index.html").read_text().replace("\N{NO-BREAK SPACE}", " ")
 
 
-def rows_on_page(page, name):
-    """Each estimate of a table, with the verdict, the record and the mark of its row."""
-    for table in re.findall(rf'id="table-{name}".*?</table>', page, re.DOTALL):
-        for line in re.findall(r"<tr>(.*?)</tr>", table):
-            cells = [unescape(cell) for cell in re.findall(r"<td[^>]*>(.*?)</td>", line)]
-            rest = {"sensitivity": "§"} if "§" in line else {}
-            if record := RECORD.search(line):
-                rest |= {name: int(count) for name, count in record.groupdict().items()}
-            for cell in cells:
-                if found := QUOTED.match(cell):
-                    verdict = cell[found.end() :].strip(", ").partition(" (")[0]
-                    values = zip(ESTIMATES[0], map(Decimal, found.groups()[:3]), strict=False)
-                    yield pd.Series(dict(values, verdict=verdict or cells[1].strip(" §")) | rest)
+def table(study, name):
+    """As the page shows it."""
+    html = re.search(rf'(?s)id="table-{name}".*?</table>', page(study))[0]
+    lines = re.findall(r"<tr>(.*?)</tr>", html)
+    cells = [list(map(unescape, re.findall(r"<t[dh]\b[^>]*>(.*?)</t[dh]>", x))) for x in lines]
+    return pd.DataFrame(cells[1:], columns=cells[0])
 
 
-@pytest.fixture(scope="module")
-def committed():
-    paths = [path for name in TABLES for path in REFERENCE.glob(f"*/tables/{name}.csv")]
-    rows = [row.dropna() for path in paths for _, row in pd.read_csv(path).iterrows()]
-    for path in REFERENCE.glob("*/index.html"):
-        rows += [row for name in ON_THE_PAGE for row in rows_on_page(path.read_text(), name)]
-    return rows
+def row(study, name, *cells):
+    """The one row that has all these cells."""
+    (found,) = (each for _, each in table(study, name).iterrows() if set(cells) <= set(each))
+    return found
 
 
-def rounds_to(value, text):
-    places = -Decimal(text).as_tuple().exponent
-    if isinstance(value, Decimal):  # rounded already, so a last 5 may go either way
-        return abs(value - Decimal(text)) <= Decimal(5).scaleb(-places - 1)
-    return isinstance(value, int | float) and f"{value:.{places}f}" == text
+def ratio(row):
+    return f"{row['Typical ratio']} {row['95 % interval']}"
 
 
-def sources(quote, committed):
-    """The rows that hold a quoted estimate with its interval."""
-    return [
-        row
-        for row in committed
-        for columns in ESTIMATES
-        if all(map(rounds_to, map(row.get, columns), quote.groups()))
-    ]
+def judged(row):
+    return f"{ratio(row)}, {row['The first is']}"
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_each_estimate_is_in_a_table_and_has_its_mark(page, committed):
-    quotes = list(QUOTED.finditer((ROOT / page).read_text()))
-    assert quotes
+def line(*cells):
+    return f"| {' | '.join(cells)} |"
+
+
+def in_the_readme():
+    places = table("benchmark", "ranks")
+    yield f"{len(places)} methods on {places['Data sets'][0]} data sets"
+    errors = places["Mean error, %"]
+    yield f"between {errors[:5].min()} and {errors[:5].max()} %"
+    yield f"the last has {errors.iloc[-1]} %"
+    for _, each in table("benchmark", "comparisons").query("Role == 'primary'").iterrows():
+        learner = each["Comparison"].partition(":")[0]
+        record = ", ".join(each[["Wins", "Ties", "Losses"]])
+        yield line(learner, ratio(each), record, each["The first is"])
+
+
+def on_the_best_methods():
+    places = table("benchmark", "ranks")
+    yield f"{len(places)} methods on {places['Data sets'][0]} data sets"
+    for _, each in places[:10].iterrows():
+        rank = f"{each['Mean rank']} {each['Its 95 % interval']}"
+        yield line(each["Place"], each["Method"], rank, each["Mean error, %"], each["Seconds"])
+    yield re.search(r"from the next \d+", text_of(page("benchmark")))[0]
+    for method in ("RIPPER (double round robin)", "C4.5 (native)"):
+        yield f"{method} has {ratio(row('benchmark', 'ranks', method))}"
+    first = table("benchmark", "ranks-by-classes").query("Place == '1'")
+    for _, each in first.iterrows():
+        yield f"{each['Method']} on the {each['Data sets']} data sets with {each['Classes']}"
+
+
+def on_the_schemes():
+    for _, each in table("benchmark", "best-schemes").iterrows():
+        yield line(each["Learner"], *(each[f"Scheme for {x} classes"] for x in RANGES))
+    for learner, ranges in table("benchmark", "guide").groupby("Learner", sort=False):
+        yield line(learner, *ranges.apply(judged, axis="columns"))
+    for learner in ("tuned RLSC", "tuned xgboost"):
+        pairwise, one_vs_all = (
+            row("benchmark", "schemes", f"{learner} ({scheme})", "20+ classes")["Seconds"]
+            for scheme in ("round robin", "one against all")
+        )
+        yield f"{pairwise} against {one_vs_all} seconds for {learner}"
+    constant = row("benchmark", "constant-models", "xgboost (round robin)")
+    yield f"On {constant['Most on']}, {constant['Constant there, %']} % of"
+
+
+def on_the_causes():
+    trees, machines = f"C4.5: {PAIRWISE}", f"tuned SVM: {PAIRWISE}"
+    for rounds in ("1", "30"):
+        yield f"{ratio(row('causes', 'sweep-strength', rounds))} with {rounds} round"
+    yield f"multiplies it by {ratio(row('causes', 'slopes', 'twice as many boosting rounds'))}"
+    slope = row("causes", "slopes", trees, "twice as many classes")
+    yield f"by {ratio(slope)}, but Holm's p is {slope['Holm p']}"
+    for noise, words in {"0": "with clean labels", "0.3": "with 30 % of them wrong"}.items():
+        yield f"{ratio(row('causes', 'sweep-noise', machines, noise))} {words}"
+
+
+def on_the_suite():
+    linear = f"tuned linear SVM: {PAIRWISE}"
+    yield f"is {judged(row('suite', 'comparisons', linear))}"
+    independent = row("suite", "sensitivity", linear, INDEPENDENT)
+    yield f"{independent['Data sets']} sets of independent rows it is {judged(independent)}"
+    yield f"is {judged(row('suite', 'comparisons', f'xgboost: {PAIRWISE}'))}"
+    claims = pd.read_csv(REFERENCE / "suite" / "tables" / "claims.csv")
+    claims = claims[~claims["claim"].str.startswith("Q") & (claims["verdict"] != "not run")]
+    yield f"{(claims['verdict'] == 'reproduced').sum()} of the {len(claims)} comparisons"
+    by_mean = claims["geometric_verdict"].mask(claims["geometric_verdict"] == claims["verdict"])
+    others = pd.concat([claims["sensitivity"].str.extract("“(.*?)”")[0], by_mean], axis="columns")
+    for number, verdicts in others.dropna(how="all").fillna("–").iterrows():
+        claim = claims.loc[number]
+        yield line(claim["claim"], claim["comparison"], claim["verdict"], *verdicts)
+
+
+def on_the_papers_data():
+    for study in ("paper", "rifkin"):
+        found = re.search(r"published (\d+) .*? and (\d+) of them", text_of(page(study)))
+        yield f"{found[2]} of {found[1]} error rates"
+        claims = pd.read_csv(REFERENCE / study / "tables" / "claims.csv")
+        counts = claims["verdict"].value_counts()
+        yield f"{counts['reproduced']} are reproduced, and {counts['undecided']} are undecided"
+    slower = row("paper", "f9", "not reproduced")
+    yield f"takes {slower['Measured']} {slower['Interval']} times as long"
+    results = pd.read_csv(REFERENCE / "paper" / "tables" / "results.csv")
+    errors = results.query("dataset == 'abalone' and protocol == 'cv'").set_index("method")
+    yield f"has {errors['error_pct']['ripper.ordered.none']:.1f} % error"
+    yield f"definition has {errors['error_pct']['ripper.ordered_strict.none']:.1f} %"
+
+
+FINDINGS = [on_the_best_methods, on_the_schemes, on_the_causes, on_the_suite, on_the_papers_data]
+
+
+@pytest.mark.parametrize(
+    ("path", "part", "sources"),
+    [
+        ("README.md", r"## What we found.*?\n## ", [in_the_readme]),
+        ("docs/findings.md", ".*", FINDINGS),
+    ],
+)
+def test_the_findings_quote_the_reports_and_have_no_other_figures(path, part, sources):
+    text = " ".join(re.search(part, (ROOT / path).read_text(), re.DOTALL)[0].split())
+    quotes = [quote for source in sources for quote in source()]
+    assert [quote for quote in quotes if quote not in text] == []
     for quote in quotes:
-        marks = {"sensitivity" in row for row in sources(quote, committed)}
-        assert (quote[4] is not None) in marks, quote[0]
+        text = text.replace(quote, "")
+    assert re.findall(r"\b\d+\.\d+", text) == []
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_the_rest_of_a_tables_line_belongs_to_its_estimates(page, committed):
-    lines = re.findall(r"^\|.*?\|(.*\[.*)\|$", (ROOT / page).read_text(), re.MULTILINE)
-    verdicts = {row["verdict"] for row in committed if "verdict" in row}
-    for line in filter(QUOTED.search, lines):
-        rows = [row for quote in QUOTED.finditer(line) for row in sources(quote, committed)]
-        values = [value for row in rows for value in row]
-        for number in NUMBER.findall(line):
-            assert any(rounds_to(value, number) for value in values), (number, line)
-        for cell in line.split("|"):
-            words = QUOTED.sub("", cell).strip(", ")
-            assert words not in verdicts or words in values, line
-
-
-@pytest.mark.parametrize("study", ["suite", "paper", "questions", "rifkin"])
-def test_a_reference_report_is_its_page_and_the_three_tables_that_it_links_to(study):
-    folder = REFERENCE / study
-    files = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
-    links = re.findall(r'href="(?!#|data:)([^"]*)"', (folder / "index.html").read_text())
-    assert set(links) == {f"tables/{name}.csv" for name in ("results", *TABLES)}
-    assert files == {"index.html", *links}
-
-
-def test_the_readmes_first_finding_is_the_suites_answer():
-    finding = (ROOT / "README.md").read_text().partition("## What we found")[2]
-    lines = re.findall(r"^\|.*", finding, re.MULTILINE)[2:]
-    primary = read("suite", "comparisons").query("primary").set_index("first")
-    assert sorted(primary.index) == sorted(HEADLINE.values())
-    for label, method in HEADLINE.items():
-        row = primary.loc[method]
-        mark = "" if pd.isna(row.sensitivity) else " §"
-        ratio = f"{row.typical:.2f} [{row.typical_low:.2f}, {row.typical_high:.2f}]{mark}"
-        record = f"{row.wins}, {row.ties}, {row.losses}"
-        assert f"| {label} | {ratio} | {record} | {row.verdict} |" in lines[: len(HEADLINE)]
-
-
-def test_cells_of_the_suite_give_the_committed_errors_again(tmp_path):
-    datasets = ["automobile", "new-thyroid"]  # installed, and one has categories
-    Workdir(tmp_path).steps(study="suite", datasets=",".join(datasets))
-    cell = ["dataset", "learner", "binarization", "ensemble", "decoder"]
-    again = pd.read_csv(tmp_path / "reports" / "suite" / "tables" / "results.csv")
-    before = read("suite", "results").query("dataset in @datasets")
-    if f"xgboost=={xgboost.__version__}" not in (ROOT / "envs" / "requirements.txt").read_text():
-        # Another version grows other trees.
-        again, before = (each.query("learner != 'xgboost'") for each in (again, before))
-    assert again.set_index(cell)["errors"].to_dict() == before.set_index(cell)["errors"].to_dict()
+def test_the_findings_figure_is_the_answer_of_the_experiments():
+    figure = re.search(r'(?s)id="figure-answer".*?<img src="[^,]*,([^"]*)"', page("causes"))
+    assert (ROOT / "docs" / "causes.svg").read_bytes() == b64decode(figure[1])

@@ -73,8 +73,7 @@ def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path):
     second = rendered(study, folder, 16 * "2")
     assert second.answer == (
         "How C4.5 (round robin) compares with C4.5 (native) is undecided. The first makes 50 % "
-        "fewer errors, "
-        "and wins on 1 of 1 data set. A verdict takes 6 data sets."
+        "fewer errors, and wins on 1 of 1 data set. A verdict takes 6 data sets."
     )
     assert files_in(folder) == {*second.sha256, *users, ".report-" + 16 * "2"}
     assert not {"figures/calibration.svg", "model.rrl"} & files_in(folder)
@@ -250,8 +249,8 @@ def test_a_question_gets_the_verdict_of_a_comparison(tmp_path):
         errors[name, "cv", f"{PAIRWISE}/dynamic"] = 0.1 + number / 1000
     rendered(invent(errors, claim_families=("Q",)), tmp_path)
     assert (
-        "Does a better decoder beat plain voting? Against the plain vote: 1 equivalent; 1 better "
-        "(2 with a reservation). The better ones: dynamic votes with C4.5."
+        "Does a better decoder beat plain voting? The verdicts of 2 comparisons with the plain "
+        "vote: 1 equivalent; 1 better (2 with a reservation). Better: dynamic votes with C4.5."
     ) in first_layer(tmp_path)
 
 

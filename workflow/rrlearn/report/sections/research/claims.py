@@ -69,10 +69,11 @@ def answers(findings: Findings) -> dict[str, str]:
 
 def _answer(question: Claim, rows: pd.DataFrame) -> str:
     if rows["learner"].notna().all():  # of many decoders
-        sentences = [f"Against the plain vote: {_tally(rows)}."]
+        tests = counted(len(rows), "comparison")
+        sentences = [f"The verdicts of {tests} with the plain vote: {_tally(rows)}."]
         for verdict in (Outcome.BETTER, Outcome.WORSE):
             if names := listed(rows.loc[rows["verdict"].str.startswith(verdict), "label"], 4):
-                sentences.append(f"The {verdict} ones: {names}.")
+                sentences.append(f"{verdict.capitalize()}: {names}.")
         return " ".join(sentences)
     sentences = []
     for row in rows.rename(columns=AS_EFFECT).to_dict("records"):
