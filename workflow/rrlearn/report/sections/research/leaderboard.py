@@ -83,8 +83,9 @@ def _best_schemes(findings: Findings, words: Words) -> ReportTable:
         columns[f"{scale.heading}{where}"] = f"{{score{number}:.{scale.digits}f}}"
         columns[f"Seconds{where}"] = f"{{cpu_s{number}:number}}"
     caption = (
-        "Of the schemes that ran with each learner, that with the best mean rank, with its mean "
-        f"{words.metric.label} and its seconds. With †, its lead over another may be chance."
+        f"Each learner's best scheme, with its mean {words.metric.label} and its seconds. With †, "
+        "its lead over another may be chance. The schemes that ran with a learner are ranked among "
+        "themselves, so a close order can differ from that among all methods."
     )
     return ReportTable("best-schemes", caption, table, columns)
 

@@ -63,7 +63,7 @@ def points(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> Point
             )
         size = effects.change(row["typical"], "lower") + effects.likely_range(row, "lower")
         datasets = counted(row["n_datasets"], "data set")
-        text = f"On {datasets}, its {words.loss}, relative to the other's, is typically {size}."
+        text = f"On {datasets}, that step typically makes their ratio of {words.loss} {size}."
         if row["n_datasets"] < MIN_DATASETS:
             text += f" A verdict takes {MIN_DATASETS} data sets."
         texts[words(verdict, row)] = f"{text} {effects.reservations(row)}".strip()
