@@ -75,7 +75,9 @@ def grounds(row: Row, words: Words) -> str:
     else:
         size = f"has a {change(row['typical'], 'lower')} {words.loss}{likely_range(row, 'lower')}"
     subject = "The first" if row["verdict"] == Outcome.UNDECIDED else "It"
-    text = f"{subject} {size}, and wins on {row['wins']} of {counted(row['n_datasets'], 'data set')}."
+    text = (
+        f"{subject} {size}, and wins on {row['wins']} of {counted(row['n_datasets'], 'data set')}."
+    )
     if row["n_datasets"] < MIN_DATASETS:
         text += f" A verdict takes {MIN_DATASETS} data sets."
     if row["unlike"]:
