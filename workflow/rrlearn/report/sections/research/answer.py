@@ -43,6 +43,8 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         yield from sweeps.answer(slopes, study, words)
     elif len(learners := _headline(findings)):
         yield from _on_the_dispute(learners, words)
+        if n_extra := len(study.datasets) - len(study.main_datasets):
+            yield f"This answer leaves out the study's {counted(n_extra, 'extra data set')}."
     elif study.claim_families == (Family.QUESTIONS,) and (answers := claims.answers(findings)):
         yield Points(answers)
     elif len(findings.comparisons):
