@@ -64,6 +64,7 @@ def test_costs_pick_the_class_of_least_expected_cost(model, new):
     "text",
     [
         "true,a,b,c\na,0,1,1\nb,9,0,2.5\nc,1,1,0\n",
+        "true,a,b,c\na,0,1,1\n,,,\nb,9,0,2.5\nc,1,1,0\n,,,\n",
         ",c,b,a\nc,0,1,1\nb,2.5,0,9\na,1,1,0",
         "\ufefftrue;A;B;C\r\nA;0;1;1\r\nB;9;0;2,5\r\nC;1;1;0\r\n",
         "true\ta\tb\tc\na\t$0\t$1\t$1\nb \t$9\t$0\t$2.50\nc\t$1\t$1\t$0\n\n",
@@ -85,6 +86,7 @@ def test_a_file_of_costs_is_read_as_any_table(text, folder, model, new, command,
         ("t,a,b,d\na,0,1,1\nb,9,0,2\nc,1,1,0\n", "header has 'd'"),
         ("t,a,b,c\na,0,1,1\nb,9,0,2\nb,9,0,2\nc,1,1,0\n", "'b' twice"),
         ("t,a,b,c\na,0,1,1\nb,9,0,\nc,1,1,0\n", "line 3, column 'c'"),
+        ("t,a,b,c\n,,,\na,0,1,1\nb,9,0,\nc,1,1,0\n", "line 4, column 'c'"),
     ],
 )
 def test_bad_costs_are_named(text, message, model, new, tmp_path):

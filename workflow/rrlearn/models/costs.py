@@ -25,6 +25,7 @@ def read_costs(source: Any, classes: Sequence[str]) -> np.ndarray:
     The source is a file's path, a data frame, or a matrix in the order of `classes`.
     """
     cells = _cells(source, classes)
+    cells = cells.on_lines(pd.Index(cells.lines[~cells.blank_rows()]))
     first, *names = cells.columns
     rows = _places(cells.texts(first).tolist(), classes, f"{cells.path}: its first column")
     columns = _places(names, classes, f"{cells.path}: its header")
@@ -56,7 +57,10 @@ def _places(written: list[str], classes: Sequence[str], place: str) -> list[int]
     respelled = match(written, classes, likeness) | match(written, classes, meaning)
     named = [respelled.get(text, text) for text in written]
     if unknown := [text for text in named if text not in classes]:
-        raise InputError(f"{place} has {quote(unknown)}, but the classes are {quote(classes)}.")
+        raise InputError(
+            f"{place} has {quote(unknown)}, but the classes are {quote(classes)}. Name the true "
+            "classes in the first column, the predicted ones in the header, and nothing else."
+        )
     if lacking := [name for name in classes if name not in named]:
         raise InputError(f"{place} lacks the class {quote(lacking)}. Add its costs.")
     if twice := [name for name in classes if named.count(name) > 1]:

@@ -84,15 +84,11 @@ def held_out_labels(cells: Cells, training: TrainingLabels, options: TableOption
 
 def _read_labels(cells: Cells, options: TableOptions) -> pd.Series:
     """The target column, without blank rows, a last row of totals, and unlabelled rows."""
-    labels = cells.texts(cells.find_column(options.target))
-    readable = {name: values for name, values in cells.columns.items() if values}
-    is_blank = (labels == "").to_numpy(copy=True)
-    for values in readable.values():
-        if is_blank.any():
-            is_blank[is_blank] = np.asarray(values.take(np.flatnonzero(is_blank)).texts) == ""
-    labels = labels[~is_blank]
+    is_blank = cells.blank_rows()
+    labels = cells.texts(cells.find_column(options.target))[~is_blank]
 
-    first_column = cells.texts(next(iter(readable)))[~is_blank]
+    readable = (name for name, values in cells.columns.items() if values)
+    first_column = cells.texts(next(readable))[~is_blank]
     is_total = first_column.str.fullmatch(_TOTALS_CAPTION)
     if is_total.sum() == 1 and is_total.iloc[-1] and not cells.has_nulls:
         caption = first_column.iloc[-1]
