@@ -25,9 +25,10 @@ def read_costs(source: Any, classes: Sequence[str]) -> np.ndarray:
     The source is a file's path, a data frame, or a matrix in the order of `classes`.
     """
     cells = _cells(source, classes)
-    cells = cells.on_lines(pd.Index(cells.lines[~cells.blank_rows()]))
     first, *names = cells.columns
-    rows = _places(cells.texts(first).tolist(), classes, f"{cells.path}: its first column")
+    true_classes = cells.texts_of_filled_rows(first)
+    cells = cells.on_lines(true_classes.index)
+    rows = _places(true_classes.tolist(), classes, f"{cells.path}: its first column")
     columns = _places(names, classes, f"{cells.path}: its header")
     cells.marks = choose_marks(cells, dict.fromkeys(names), FileOptions())
     costs = np.column_stack([read_numbers(cells, name, Reading()).values for name in names])

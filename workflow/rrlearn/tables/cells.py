@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.tables.options import Mark
@@ -44,14 +43,14 @@ class Cells:
         """A column as text, indexed by `lines`."""
         return pd.Series(self.values(name).texts, self.lines, dtype="str", name=name)
 
-    def blank_rows(self) -> np.ndarray:
-        """Which rows have nothing in any cell."""
-        is_blank = np.ones(len(self.lines), bool)
+    def texts_of_filled_rows(self, name: str) -> pd.Series:
+        """A column's `texts`, without the rows that have nothing in any cell."""
+        texts = self.texts(name)
+        is_blank = (texts == "").to_numpy(copy=True)
         for values in self.columns.values():
             if values and is_blank.any():
-                texts = values.take(np.flatnonzero(is_blank)).texts
-                is_blank[is_blank] = np.asarray(pc.equal(texts, ""))
-        return is_blank
+                is_blank[is_blank] = np.asarray(values.take(np.flatnonzero(is_blank)).texts) == ""
+        return texts[~is_blank]
 
     def on_lines(self, lines: pd.Index) -> "Cells":
         """Only these rows."""

@@ -84,11 +84,10 @@ def held_out_labels(cells: Cells, training: TrainingLabels, options: TableOption
 
 def _read_labels(cells: Cells, options: TableOptions) -> pd.Series:
     """The target column, without blank rows, a last row of totals, and unlabelled rows."""
-    is_blank = cells.blank_rows()
-    labels = cells.texts(cells.find_column(options.target))[~is_blank]
+    labels = cells.texts_of_filled_rows(cells.find_column(options.target))
 
     readable = (name for name, values in cells.columns.items() if values)
-    first_column = cells.texts(next(readable))[~is_blank]
+    first_column = cells.texts(next(readable)).loc[labels.index]
     is_total = first_column.str.fullmatch(_TOTALS_CAPTION)
     if is_total.sum() == 1 and is_total.iloc[-1] and not cells.has_nulls:
         caption = first_column.iloc[-1]
