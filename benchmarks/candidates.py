@@ -10,7 +10,7 @@ import pandas as pd
 import yaml
 
 from rrlearn import load_predictions
-from rrlearn.stats.effects import typical_ratio
+from rrlearn.stats.effects import HALF_A_ROW, typical_ratio
 
 CONFIG = Path(__file__).parents[1] / "config"
 SHORTEST = 3  # so many candidates always run, and the budget decides how many more
@@ -29,7 +29,7 @@ def log_errors(errors: pd.DataFrame, candidates: list[str]) -> float:
     """Each fold is predicted by the candidate that did best on the other folds."""
     counts = errors[candidates].to_numpy()
     picked = (counts.sum(axis=0) - counts).argmin(axis=1)
-    return np.log(counts[np.arange(len(counts)), picked].sum() + 0.5)
+    return np.log(counts[np.arange(len(counts)), picked].sum() + HALF_A_ROW)
 
 
 def greedy_list(datasets: list[pd.DataFrame], length: int) -> list[str]:
