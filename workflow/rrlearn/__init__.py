@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 
 # Imported on first use, since a job of the workflow needs none of them and starts sooner without.
 _HOMES = {

@@ -18,6 +18,7 @@ from pydantic_core import to_json
 import rrlearn
 from rrlearn.parts import METRICS
 from rrlearn.study.schema import Config
+from rrlearn.support.callers import Caller, called_by
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import WORKFLOW, write_bytes
 from rrlearn.support.fingerprint import digest
@@ -35,13 +36,16 @@ def main() -> None:
     # Imports make many objects and no garbage. Searching them would take a fifth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # A terminal's encoding may lack a label's letters.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     parser = _parser()
     arguments, extra = parser.parse_known_args()
     if extra and arguments.command is not run:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
     arguments.extra = extra
     try:
-        arguments.command(arguments)
+        with called_by(Caller.command(vars(arguments))):
+            arguments.command(arguments)
     except BrokenPipeError:  # the reader, such as head, has all that it wants
         os._exit(0)
     except (InputError, OSError) as error:
@@ -57,7 +61,10 @@ def run(arguments: argparse.Namespace) -> None:
     # Not a positional argument, which would take the value of one of Snakemake's options.
     if options and not options[0].startswith("-"):
         config["data"] = options.pop(0)
-    _check_snakemake_options(options)
+    free_words = _check_snakemake_options(options)
+    if free_words and not config.keys() & {"data", "study"}:
+        config["data"] = free_words[0]
+        options.remove(free_words[0])
     if not config.keys() & {"data", "study"}:
         raise InputError("Give a table, as in `rrlearn run my.csv --target species`, or --study.")
     out = arguments.out.resolve()
@@ -111,15 +118,16 @@ def evaluate(arguments: argparse.Namespace) -> None:
     options = _file_options(arguments) | _given(arguments, ["target"])
     with _plain_warnings():
         found = model.evaluate(arguments.file, **options)
-    print(to_json(found, indent=1, inf_nan_mode="null").decode() if arguments.json else found)
+    as_json = to_json(found, indent=1, ensure_ascii=True, inf_nan_mode="null").decode()
+    print(as_json if arguments.json else found)
 
 
 def refit(arguments: argparse.Namespace) -> None:
     """Fit a saved model's methods, with the same settings, on other rows."""
+    from rrlearn.models.file import check_replaceable
     from rrlearn.models.refit import refit as refit_model
 
-    if arguments.out.is_dir():
-        raise InputError(f"{arguments.out} is a folder. Give --out the new model's file name.")
+    check_replaceable(arguments.out)  # before the work, and not only after it
     model = rrlearn.load_model(arguments.model, arguments.trust)
     options = _file_options(arguments) | _given(arguments, ROLE_FLAGS)
     with _plain_warnings():
@@ -279,10 +287,8 @@ def _plain_warnings() -> Iterator[None]:
 
 def _with_absolute_paths(config: dict[str, Any]) -> dict[str, Any]:
     """A path on the command line starts where the user is, even if --out has such a file too."""
-    from rrlearn.study.request import bundled_studies
-
     paths = {key: config[key] for key in ("data", "test", "study", "mirror") if key in config}
-    if paths.get("study") in bundled_studies():
+    if "study" in paths and not Path(paths["study"]).is_file():  # it may be a bundled one's name
         del paths["study"]
     found: dict[str, Any] = {key: _absolute_if_there(path) for key, path in paths.items()}
     if "mirror" in paths and not Path(paths["mirror"]).exists():
@@ -300,10 +306,13 @@ def _find_profile(name: str) -> str:
     return str(bundled) if bundled.is_dir() and not Path(name).exists() else name
 
 
-def _check_snakemake_options(options: list[str]) -> None:
-    if options:
-        from snakemake.cli import get_argument_parser
+def _check_snakemake_options(options: list[str]) -> list[str]:
+    """Refuse an unknown option, and give the words that belong to no option."""
+    if not options:
+        return []
+    from snakemake.cli import get_argument_parser
 
-        _, unrecognized = get_argument_parser().parse_known_args(options)
-        if unrecognized:
-            raise unknown("option", unrecognized[0], map(_flag, RUN_FLAGS))
+    parsed, unrecognized = get_argument_parser().parse_known_args(options)
+    if unrecognized:
+        raise unknown("option", unrecognized[0], map(_flag, RUN_FLAGS))
+    return parsed.targets or []

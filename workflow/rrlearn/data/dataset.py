@@ -49,6 +49,10 @@ class Dataset:
     def checksum(self) -> str:
         """A digest of all that a learner can see, which leaves out the notes."""
         columns, record = self._stored()
+        # The encodings follow from the values, and stored results name the digest without them.
+        record["columns"] = [
+            replace(each, encoding=None).as_stored() for each in self.table.columns
+        ]
         return storage.checksum(columns, json.dumps(record).encode())
 
     def save(self, path: Path) -> None:

@@ -1,12 +1,38 @@
 """The typed table that every learner reads."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 UNSEEN = -1.0  # the code of a category that the column does not list
+
+MAX_EXACT_VALUES = 4096  # distinct ones, of a numeric column
+MAX_NARROW_CATEGORIES = 256
+# Titles and names also get n-grams of characters, which survive typos and need no spaces. In longer
+# text they would take many times as long as the words, and add little.
+MAX_SHORT_TEXT = 100  # characters, on average
+
+
+class Encoding(StrEnum):
+    """How learners get a column. It depends on the column's size, and so is settled only once."""
+
+    EXACT = "exact numbers"
+    QUANTILES = "quantile bins"  # for rules and trees; other learners get the numbers
+    FEW_CATEGORIES = "few categories"
+    MANY_CATEGORIES = "many categories"
+    LONG_TEXT = "long text"
+    SHORT_TEXT = "short text"
+
+    @classmethod
+    def of_numbers(cls, values: np.ndarray) -> "Encoding":
+        """Choose the encoding of a numeric column."""
+        is_long = len(values) > MAX_EXACT_VALUES  # a shorter one needs no sorting
+        if is_long and len(np.unique(values[~np.isnan(values)])) > MAX_EXACT_VALUES:
+            return cls.QUANTILES
+        return cls.EXACT
 
 
 class DatePart(NamedTuple):
@@ -30,6 +56,7 @@ class Column:
     is_text: bool = False
     date: DatePart | None = None
     blank_of: str | None = None  # the user's column, if this one says where that is missing
+    encoding: Encoding | None = None  # None until it is settled
 
     @property
     def source(self) -> str:
@@ -53,7 +80,9 @@ class Column:
         return replace(self, categories=()) if self.is_text else self
 
     def as_stored(self) -> list[Any]:
-        """As JSON."""
+        """Give its fields as JSON, without those at the end that are not set."""
+        if self.encoding:
+            return [getattr(self, field.name) for field in fields(self)]
         if self.is_text or self.date or self.blank_of:
             return [self.name, self.categories, self.is_text, self.date, self.blank_of]
         return [self.name, self.categories]
@@ -66,10 +95,12 @@ class Column:
         is_text: bool = False,
         date: Any = None,
         blank_of: str | None = None,
+        encoding: str | None = None,
     ) -> "Column":
         """From the items of `as_stored`."""
         listed = None if categories is None else tuple(categories)
-        return cls(name, listed, is_text, DatePart(*date) if date else None, blank_of)
+        part = DatePart(*date) if date else None
+        return cls(name, listed, is_text, part, blank_of, Encoding(encoding) if encoding else None)
 
 
 @dataclass(frozen=True)
@@ -102,6 +133,27 @@ class Table:
     def weights(self) -> np.ndarray:
         """How much each row counts."""
         return np.ones(len(self)) if self.counts is None else self.counts
+
+    def encoding_of(self, index: int) -> Encoding:
+        """Give a column's settled encoding, or else the one that suits these rows."""
+        column = self.columns[index]
+        if column.encoding:
+            return column.encoding
+        if column.categories is None:
+            return Encoding.of_numbers(self.values[:, index])
+        if column.is_text:
+            is_short = np.mean(list(map(len, self.texts(index)))) <= MAX_SHORT_TEXT
+            return Encoding.SHORT_TEXT if is_short else Encoding.LONG_TEXT
+        is_narrow = len(column.categories) <= MAX_NARROW_CATEGORIES
+        return Encoding.FEW_CATEGORIES if is_narrow else Encoding.MANY_CATEGORIES
+
+    def settled(self) -> "Table":
+        """Fix each column's encoding, so that every fold, sample and refit gets the same one."""
+        columns = (
+            replace(column, encoding=self.encoding_of(index))
+            for index, column in enumerate(self.columns)
+        )
+        return replace(self, columns=tuple(columns))
 
     def texts(self, index: int) -> list[str]:
         """The cells of a column of text, with "" for a missing one."""

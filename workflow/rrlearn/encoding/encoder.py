@@ -6,17 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from rrlearn.data.table import Column, Table
+from rrlearn.data.table import Encoding, Table
 from rrlearn.encoding.sparse import Indicators, TfIdf, fit_text
 from rrlearn.support.stored_types import stored
 
-MAX_DENSE = 256  # categories or terms of one column; a dense matrix leaves the rarer ones out
+MAX_DENSE = 256  # categories or terms of a wide column; a dense matrix leaves the rarer ones out
 MAX_TERMS = 10_000  # of one kind and column, in a sparse matrix
 
 
-def is_wide(column: Column) -> bool:
-    """Whether only a sparse matrix can hold all that is made of a column."""
-    return column.is_text or len(column.categories or ()) > MAX_DENSE
+def is_wide(table: Table, index: int) -> bool:
+    """Tell whether only a sparse matrix can hold all that is made of a column."""
+    is_number = table.columns[index].categories is None
+    return not is_number and table.encoding_of(index) is not Encoding.FEW_CATEGORIES
 
 
 class Preprocessing(NamedTuple):
@@ -67,7 +68,8 @@ class Encoder:
         indicators. A sparse matrix always gets both: forests take no NaN there, and xgboost takes a
         0, the mean, as missing.
         """
-        is_sparse = allow_sparse and any(map(is_wide, table.columns))
+        are_wide = [is_wide(table, index) for index in range(len(table.columns))]
+        is_sparse = allow_sparse and any(are_wide)
         blocks: list[Indicators | TfIdf] = []
         outputs: list[_Output] = []
         fill = np.full(len(table.columns), np.nan)
@@ -76,7 +78,7 @@ class Encoder:
             if table.columns[index].is_text:
                 blocks += fit_text(table, index, MAX_TERMS if is_sparse else MAX_DENSE)
                 continue
-            if is_sparse and is_wide(table.columns[index]):
+            if is_sparse and are_wide[index]:
                 blocks.append(Indicators.fit(table, index))
                 continue
             column = table.values[:, index]
@@ -87,7 +89,9 @@ class Encoder:
                 values = np.zeros(1)
                 counts = np.ones(1)
             if categorical:
-                common = _commonest_first(values, counts)[:MAX_DENSE]
+                common = _commonest_first(values, counts)
+                if are_wide[index]:
+                    common = common[:MAX_DENSE]
                 typical = common[0]
                 outputs += [_Output(index, category=code) for code in np.sort(common)]
             else:

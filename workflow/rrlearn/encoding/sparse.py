@@ -9,12 +9,9 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 from scipy import sparse
 
-from rrlearn.data.table import Table
+from rrlearn.data.table import Encoding, Table
 from rrlearn.support.stored_types import stored
 
-# Titles and names also get n-grams of characters, which survive typos and need no spaces. In longer
-# text they would take many times as long as the words, and add little.
-MAX_SHORT_TEXT = 100  # characters, on average
 WORD = re.compile(r"\w+")
 REMEMBERED = 16  # vocabularies; a column of text has up to three
 
@@ -61,10 +58,10 @@ class TfIdf:
     @classmethod
     def fit(
         cls, table: Table, source: int, analyzer: str, ngram_range: tuple[int, int], most: int
-    ) -> "TfIdf | None":
-        """Learn the `most` commonest terms, or give None if none is in two rows."""
+    ) -> "TfIdf":
+        """Learn the `most` commonest of the terms that are in two rows or more."""
         found = _learn_terms(tuple(table.texts(source)), analyzer, ngram_range, most)
-        return cls(source, analyzer, ngram_range, *found) if found else None
+        return cls(source, analyzer, ngram_range, *found)
 
     @property
     def width(self) -> int:
@@ -88,9 +85,9 @@ class TfIdf:
 def fit_text(table: Table, source: int, most: int) -> list[TfIdf]:
     """Up to `most` words and pairs of words, and for short text as many n-grams of characters."""
     blocks = [TfIdf.fit(table, source, "word", (1, 2), most)]
-    if np.mean(list(map(len, table.texts(source)))) <= MAX_SHORT_TEXT:
+    if table.encoding_of(source) is Encoding.SHORT_TEXT:
         blocks.append(TfIdf.fit(table, source, "char_wb", (3, 4), most))
-    return [block for block in blocks if block]
+    return blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,15 +101,15 @@ class _Vocabulary:
 @lru_cache(REMEMBERED)
 def _learn_terms(
     texts: tuple[str, ...], analyzer: str, ngram_range: tuple[int, int], most: int
-) -> tuple[list[str], np.ndarray] | None:
+) -> tuple[list[str], np.ndarray]:
     from sklearn.feature_extraction.text import TfidfVectorizer  # late, since it is slow
 
     split = partial(_terms, analyzer, ngram_range)
     vectorizer = TfidfVectorizer(min_df=2, max_features=most, analyzer=split)
     try:
         vectorizer.fit(texts)
-    except ValueError:
-        return None
+    except ValueError:  # no term is in two rows
+        return [], np.empty(0)
     return vectorizer.get_feature_names_out().tolist(), vectorizer.idf_
 
 

@@ -199,7 +199,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
             method = self._tuned(method, data, seed)
             task = Task.of(method.learner.prepare(data), data, seed, n_jobs)
             self.classifier_ = method.fit(task)
-        if unconverged := sum(models.unconverged() for models in self.classifier_.parts()):
+        if unconverged := self.classifier_.unconverged():
             message = f"The solver gave up on {unconverged} of the models. Regularize them more."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 

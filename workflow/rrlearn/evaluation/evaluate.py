@@ -51,6 +51,7 @@ def evaluate(data: Dataset, folds: list[Fold], recipe: Recipe, seed: int) -> Eva
         fitted = fit(recipe, rows, derive_seed(seed, fold.number))
         record = FoldRecord(
             fit_cpu_s=process_time() - started,
+            setup=fitted.setup(recipe, rows),
             chosen=fitted.searched.shared,
             searches=[choice._asdict() for choice in fitted.searched.choices],
             skipped=fitted.searched.skipped,
@@ -105,9 +106,7 @@ def _votes_won(outputs: BinaryOutputs, own_class: int) -> np.ndarray:
 
 def _size(classifier: Classifier) -> FoldRecord:
     parts = classifier.parts()
-    record = FoldRecord(
-        models=sum(map(len, parts)), unconverged=sum(part.unconverged() for part in parts)
-    )
+    record = FoldRecord(models=sum(map(len, parts)), unconverged=classifier.unconverged())
     sizes = [size for part in parts if (size := part.sizes()) is not None]
     if sizes:
         rules, conditions = np.vstack(sizes).sum(axis=0).tolist()

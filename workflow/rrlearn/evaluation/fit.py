@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.ensembles.method import Method
+from rrlearn.evaluation.setup import Setup, setup_of
 from rrlearn.learners.base import Learner
 from rrlearn.multiclass.base import Classifier, Task
 from rrlearn.multiclass.coded import BinaryModels, Decoder
@@ -18,6 +19,10 @@ class Fitted(NamedTuple):
 
     classifier: Classifier
     searched: Searched
+
+    def setup(self, recipe: Recipe, train: Dataset) -> Setup:
+        """Give its encoding and its settings. The arguments are those of `fit`."""
+        return setup_of(self.classifier, train.table, recipe.params | self.searched.shared)
 
 
 def fit(recipe: Recipe, train: Dataset, seed: int, chosen: dict[str, Any] | None = None) -> Fitted:

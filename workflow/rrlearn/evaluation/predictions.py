@@ -15,6 +15,7 @@ import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import Fold
+from rrlearn.evaluation.setup import Setup
 from rrlearn.multiclass.base import Classifier, Description
 from rrlearn.support import storage
 
@@ -24,6 +25,7 @@ class FoldRecord(TypedDict, total=False):
 
     fit_cpu_s: float  # with tuning
     predict_cpu_s: float
+    setup: Setup  # which only the saving of a model needs
     chosen: dict[str, Any]  # the tuned parameters that all models share
     searches: list[dict[str, Any]]  # the fields of each search's `Choice`
     skipped: list[str]  # the candidates that could not be fitted, and why

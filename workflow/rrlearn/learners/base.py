@@ -124,7 +124,7 @@ class Models(ABC):
         return None
 
     def unconverged(self) -> int:
-        """The number of models whose solver gave up. A model that was loaded from a file says 0."""
+        """The number of models whose solver gave up."""
         return 0
 
     def describe(self, model: int, columns: Sequence[Column], classes: Sequence[str]) -> list[str]:
@@ -189,12 +189,11 @@ class Width(NamedTuple):
     columns: int  # as rules and trees get it
     features: int  # once it is encoded
     filled: int  # of those in a row: all, unless the matrix is sparse
-    dense: int  # the features that are left for a learner that needs a dense matrix
 
     @classmethod
     def of_numbers(cls, columns: int) -> "Width":
         """That of a table that needs no encoding."""
-        return cls(columns, columns, columns, columns)
+        return cls(columns, columns, columns)
 
     @property
     def is_sparse(self) -> bool:
@@ -232,11 +231,6 @@ class Learner(ABC):
     def check(self, n_rows: int) -> None:
         """Refuse a number of training rows that does not suit."""
         return
-
-    @estimate
-    def width_of(self, rows: float, width: Width) -> Width:
-        """How wide a fold of this many rows is in the form that it gets."""
-        return width
 
     @estimate
     def prepare_cost(self, rows: float, width: Width) -> Cost:

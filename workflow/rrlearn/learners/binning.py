@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.table import Table
+from rrlearn.data.table import Column, Encoding, Table
 from rrlearn.learners.base import Learner, Models, Problems, Trainer, offsets
 from rrlearn.learners.words import WordColumns, WordTrainer
 
-MAX_EXACT_VALUES = 4096  # a numeric column with more distinct values is cut at quantiles
 QUANTILE_BINS = 1024
 GATHER_ROWS = 20_000  # a larger problem gets its own copy of its rows, to stay in the cache
 
@@ -45,7 +44,7 @@ def bin_table(table: Table) -> Bins:
     missing_bin = 0
     for index, column in enumerate(table.values.T):
         known = ~np.isnan(column)
-        bins = _bin_column(column[known], categorical[index])
+        bins = _bin_column(column[known], table.columns[index])
         by_column[index] = missing_bin
         by_column[index, known] = missing_bin + 1 + bins.codes
         lows.append(np.append(np.nan, bins.low))
@@ -61,9 +60,10 @@ def bin_table(table: Table) -> Bins:
     )
 
 
-def _bin_column(known: np.ndarray, categorical: bool) -> _ColumnBins:
+def _bin_column(known: np.ndarray, column: Column) -> _ColumnBins:
     values, ranks, counts = np.unique(known, return_inverse=True, return_counts=True)
-    if categorical or len(values) <= MAX_EXACT_VALUES:
+    is_number = column.categories is None
+    if not is_number or (column.encoding or Encoding.of_numbers(values)) is Encoding.EXACT:
         return _ColumnBins(ranks, low=values, high=values)
     rows_below = np.cumsum(counts) - counts
     quantiles = rows_below * QUANTILE_BINS // len(known)

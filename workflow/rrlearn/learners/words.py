@@ -26,8 +26,7 @@ class WordColumns:
     def fit(cls, table: Table) -> "WordColumns":
         """Learn the commonest words of the training rows."""
         sources = [index for index, column in enumerate(table.columns) if column.is_text]
-        fitted = [TfIdf.fit(table, source, "word", (1, 1), MAX_WORDS) for source in sources]
-        return cls([vocabulary for vocabulary in fitted if vocabulary])
+        return cls([TfIdf.fit(table, source, "word", (1, 1), MAX_WORDS) for source in sources])
 
     def columns(self, original: Sequence[Column]) -> tuple[Column, ...]:
         """Those of `transform`."""

@@ -22,6 +22,8 @@ class BlendCard(NamedTuple):
     labels: list[str]  # of its members, as a report names them
     members: list[Any]  # each `Member`, as plain values
     scores: list[float]  # the probabilities that held-out rows got for their own class, in order
+    rows: list[int]  # that each member has learnt from
+    unconverged: list[int]  # of each member, the models whose solver gave up
 
 
 class Census(NamedTuple):

@@ -3,15 +3,12 @@
 Types go by their stable names here, so that a model imports only the learners that it has.
 """
 
-import dataclasses
-from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from rrlearn.support.stored_types import NAMES
+from rrlearn.support.stored_types import children, find, stable_name
 
 # The fields in which NaN stands for something, such as a value that is not filled in.
 MAY_HOLD_NAN = {"category", "fill", "entities", "missing", "decoder_state"}
@@ -24,36 +21,6 @@ def check_model(classifier: Any, n_columns: int, n_classes: int) -> None:
         _require(own.n_classes == n_classes, "its classes are not those of its classifier")
 
 
-def find(kind: str, value: Any) -> Iterator[Any]:
-    """The outermost instances of the stored type with this name within a value."""
-    if _kind(value) == kind:
-        yield value
-    else:
-        for _, part in _parts(value):
-            yield from find(kind, part)
-
-
-def _kind(value: Any) -> str | None:
-    return NAMES.get(type(value))
-
-
-def _parts(value: Any) -> list[tuple[str, Any]]:
-    """The fields of a stored type, or the items of a list. A plug-in's objects have none."""
-    if type(value) in (list, tuple):
-        return [("", item) for item in value]
-    kind: Any = type(value)
-    return [(name, getattr(value, name)) for name in _field_names(kind)]
-
-
-@cache
-def _field_names(kind: Any) -> list[str]:
-    if kind not in NAMES:
-        return []
-    if dataclasses.is_dataclass(kind):
-        return [field.name for field in dataclasses.fields(kind)]
-    return kind._fields
-
-
 def _check(value: Any, width: int, name: str = "") -> None:
     """`width` is the number of columns that the value gets to see."""
     if isinstance(value, csr_array):
@@ -61,7 +28,7 @@ def _check(value: Any, width: int, name: str = "") -> None:
         value = value.data
     if isinstance(value, np.ndarray | float) and name not in MAY_HOLD_NAN:
         _require(not _has_nan(np.asarray(value)), f"its '{name}' holds NaN")
-    if parts := _parts(value):
+    if parts := children(value):
         _check_indices(value, width)
     for field, part in parts:
         _check(part, _width_within(value, field, width), field or name)
@@ -74,18 +41,18 @@ def _has_nan(array: np.ndarray) -> bool:
 
 
 def _width_within(value: Any, field: str, width: int) -> int:
-    match _kind(value), field:
+    match stable_name(value), field:
         case "two_blends", "for_new":
             return width - bool(value.known.entity)
         case "word_models", "models":
             return width + sum(len(each.terms) for each in value.words.vocabularies)
-        case "estimator_models", "estimators" if _kind(value.encoder) == "encoder":
+        case "estimator_models", "estimators" if stable_name(value.encoder) == "encoder":
             return len(value.encoder.source) + sum(block.width for block in value.encoder.blocks)
     return width
 
 
 def _check_indices(value: Any, width: int) -> None:
-    match _kind(value):
+    match stable_name(value):
         case "classifier":
             _within(value.classes, value.n_classes)
             _require(len(set(value.classes)) == len(value.classes), "a class comes twice")

@@ -15,7 +15,7 @@ from rrlearn.tables.columns.numeric import read_numbers
 from rrlearn.tables.formats.detect import read_cells
 from rrlearn.tables.options import FileOptions
 from rrlearn.tables.reading import Expected, Reading
-from rrlearn.tables.spelling import likeness, match, meaning, quote
+from rrlearn.tables.spelling import match_spellings, quote
 from rrlearn.tables.values import spell
 
 
@@ -55,7 +55,7 @@ def _cells(source: Any, classes: Sequence[str]) -> Cells:
 
 def _places(written: list[str], classes: Sequence[str], place: str) -> list[int]:
     """Where each class stands among the written ones."""
-    respelled = match(written, classes, likeness) | match(written, classes, meaning)
+    respelled = match_spellings(written, classes)
     named = [respelled.get(text, text) for text in written]
     if unknown := [text for text in named if text not in classes]:
         raise InputError(

@@ -9,8 +9,8 @@ from rrlearn.ensembles.bagging import Committee
 from rrlearn.ensembles.two_blends import TwoBlends
 from rrlearn.metrics.display import load_metric, shown_value
 from rrlearn.models.card import Card
-from rrlearn.models.checks import find
 from rrlearn.models.model import Model
+from rrlearn.support.stored_types import find
 from rrlearn.tables.describe import align, describe_features, printable
 from rrlearn.tables.read import type_of
 from rrlearn.tables.reading import Convention
@@ -58,9 +58,14 @@ def promised(card: Card | None) -> list[str]:
         return ["An earlier rrlearn saved this model, so only its report says what to expect."]
     if not card.promises:
         return ["Nothing is promised, since the model was refitted. Score it on further rows."]
-    label = load_metric(card.metric).label
+    label: str = load_metric(card.metric).label
+    if weight := card.options.get("weight"):
+        label += f", weighted by '{weight}',"
     sentences = []
     for meaning, loss, *ends in card.promises:
+        if isnan(loss):
+            sentences.append(f"On new rows {meaning}, nothing is promised: too few were tested.")
+            continue
         sentence = f"On new rows {meaning}, the promised {label} is {in_metric(loss, card.metric)}"
         if not isnan(ends[0]):
             ends.sort(reverse=load_metric(card.metric).higher_is_better)
@@ -81,15 +86,31 @@ def _making(model: Model) -> Iterator[str]:
     if card is None:
         yield f"The method is {model.method}, with the tuned parameters {model.parameters}."
         return
-    chosen = f"It was chosen by {load_metric(card.metric).label}"
+    yield f"Its methods were chosen by {load_metric(card.metric).label}."
+    n_rows = sum(card.class_sizes)
+    if card.promises and card.sample_rows:
+        yield f"They were compared on a sample of {card.sample_rows:,} rows."
     fitted = "fitted" if card.promises else "refitted"
-    yield f"{chosen}, and {fitted} on {sum(card.class_sizes):,} rows."
+    if all(rows == n_rows for blend in card.blends for rows in blend.rows):
+        yield f"It was {fitted} on {n_rows:,} rows."
+    else:
+        samples = sorted({rows for blend in card.blends for rows in blend.rows})
+        sizes = " or ".join(f"{rows:,}" for rows in samples)
+        yield f"Its methods were {fitted} on {sizes} of the table's {n_rows:,} rows."
+    if weight := card.options.get("weight"):
+        yield f"The rows were weighted by '{weight}'."
+
     for heading, blend in zip(_headings(model), card.blends, strict=True):
         yield f"{heading}, it asks:"
-        for label, member in zip(blend.labels, blend.members, strict=True):
+        members = zip(blend.labels, blend.members, blend.rows, blend.unconverged, strict=True)
+        for label, member, rows, unconverged in members:
             settings = member["recipe"].get("params", {}) | (member["chosen"] or {})
-            listed = "".join(f", {name} = {value}" for name, value in settings.items())
-            yield f"  {100 * member['share']:.0f} % {label}{listed}"
+            facts = [f"{name} = {value}" for name, value in settings.items()]
+            if rows < n_rows:
+                facts.append(f"from a sample of {rows:,} rows")
+            if unconverged:
+                facts.append(f"whose solver gave up on {unconverged:,} of its models")
+            yield ", ".join([f"  {100 * member['share']:.0f} % {label}", *facts])
 
 
 def _headings(model: Model) -> list[str]:

@@ -1,7 +1,6 @@
 """Score a model on labelled rows, beside what was promised of it."""
 
 import warnings
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,21 +9,24 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.data.splitters import Unit
+from rrlearn.data.table import Table
 from rrlearn.metrics.base import Scored
 from rrlearn.metrics.display import load_metric
 from rrlearn.metrics.log_loss import LOG_LOSS
+from rrlearn.models.card import Card
 from rrlearn.models.description import in_metric, promised
 from rrlearn.models.drift import drifted
-from rrlearn.models.labelled import find_target, read_rows
+from rrlearn.models.frames import one_for_each_row
+from rrlearn.models.labelled import column_if_there, find_target, read_labels, read_rows
 from rrlearn.models.model import Model
 from rrlearn.stats.intervals import wilson
 from rrlearn.stats.units import Units
-from rrlearn.support.errors import InputError
-from rrlearn.tables.cells import Cells
+from rrlearn.support.callers import is_command
+from rrlearn.support.validation import checked
+from rrlearn.tables.cells import Cells, frame_cells
 from rrlearn.tables.columns.features import encode_new_rows
-from rrlearn.tables.columns.labels import TrainingLabels, held_out_labels
 from rrlearn.tables.describe import printable
-from rrlearn.tables.options import FileOptions, TableOptions
+from rrlearn.tables.options import FileOptions
 from rrlearn.tables.read import read_weights
 from rrlearn.tables.spelling import quote
 from rrlearn.tables.split.entities import groups_of
@@ -37,6 +39,7 @@ class Evaluation:
     """How a model did on labelled rows. Printing it gives the same in sentences."""
 
     rows: int
+    weighted_by: str | None  # the column by which the rows count in each figure, if there is one
     error_pct: float
     low: float  # the error's 95 % interval, in %
     high: float
@@ -49,8 +52,9 @@ class Evaluation:
     drifted: list[str]
 
     def __str__(self) -> str:
+        weighted = f" weighted by '{self.weighted_by}'" if self.weighted_by else ""
         lines = [
-            f"On {self.rows:,} rows, the error is {self.error_pct:.1f} % (95 % interval "
+            f"On {self.rows:,} rows{weighted}, the error is {self.error_pct:.1f} % (95 % interval "
             f"{self.low:.1f} % to {self.high:.1f} %), and the log loss is {self.log_loss:.3f}."
         ]
         if self.metric not in ("error", "log_loss"):
@@ -73,15 +77,17 @@ class Evaluation:
 def evaluate(model: Model, source: Path | pd.DataFrame, given: dict[str, Any]) -> Evaluation:
     """`given` are options for reading the rows. Those that lie far from training's are scored."""
     target = given.pop("target", None)
-    options = FileOptions.model_validate(given | {"allow_shift": True})
+    card = model._card
+    trained = card.options if card else {}
+    weight = given.pop("weight", trained.get("weight"))
+    group = given.pop("group", None)
+    options = checked(FileOptions, given | {"allow_shift": True}, "The options")
     cells = read_rows(model, source, options)
-    missing = options.missing or model._reading.missing
-    as_target = TableOptions(file="", target=find_target(model, cells, target), missing=missing)
-    labels = held_out_labels(cells, TrainingLabels(pd.Series(model._classes), []), as_target)
+    labels = read_labels(model, cells, find_target(model, cells, target), options.missing)
     cells = cells.on_lines(labels.index)
     table = encode_new_rows(cells, model._columns, model._reading, options)
-    units = _units(model, cells)
-    card = model._card
+    weight = column_if_there(cells, weight)
+    units = _units(model, cells, weight, group)
     if card is None:
         cells.warnings.append("An earlier rrlearn saved this model, so drift cannot be checked.")
     for warning in cells.warnings:
@@ -98,13 +104,14 @@ def evaluate(model: Model, source: Path | pd.DataFrame, given: dict[str, Any]) -
     metric = card.metric if card else "error"
     return Evaluation(
         rows=len(truth),
+        weighted_by=weight,
         error_pct=100 * error,
         low=100 * low,
         high=100 * high,
         log_loss=LOG_LOSS.loss(scored, units.weights * is_known),
         metric=metric,
         loss=load_metric(metric).loss(scored, units.weights),
-        promised=promised(card),
+        promised=_comparable_promises(card, weight),
         worst_classes=_worst_classes(labels[is_known], scored.wrong[is_known]),
         new_classes=new_classes,
         drifted=drifted(table, card.censuses, sum(card.class_sizes), model._reading)
@@ -113,29 +120,51 @@ def evaluate(model: Model, source: Path | pd.DataFrame, given: dict[str, Any]) -
     )
 
 
-def _units(model: Model, cells: Cells) -> Units:
-    """With the groups and the weights that the comparison had, as far as these rows have them."""
+def accuracy(model: Model, table: Table, y: Any, sample_weight: Any) -> float:
+    """Give the share of the rows that the model gets right, with `y` read as in `evaluate`."""
+    cells = frame_cells(one_for_each_row("y", y, len(table)).to_frame(), ["y"])
+    labels = read_labels(model, cells, "y")
+    for warning in cells.warnings:
+        warnings.warn(warning, stacklevel=3)
+    rows = cells.lines.searchsorted(labels.index)
+    predicted = np.array(model._classes, object)[model._classifier.label(table.take(rows))]
+    weights = None
+    if sample_weight is not None:
+        weights = one_for_each_row("sample_weight", sample_weight, len(table)).iloc[rows]
+    return float(np.average(predicted == labels.to_numpy(), weights=weights))
+
+
+def _comparable_promises(card: Card | None, weight: str | None) -> list[str]:
+    """A weighted error is set only beside a weighted promise, and a plain one beside a plain."""
+    if not (card and card.promises) or bool(weight) == ("weight" in card.options):
+        return promised(card)
+    if weight:
+        return ["The promise is for rows without weights, so these figures cannot be held to it."]
+    trained = card.options["weight"]
+    how = "add that column" if is_command() else "add that column or give sample_weight"
+    return [
+        f"The promise is for rows weighted by '{trained}', and these count alike. To hold the "
+        f"model to it, {how}."
+    ]
+
+
+def _units(model: Model, cells: Cells, weight: str | None, group: str | None) -> Units:
+    """Without a `group`, take the groups that the comparison had, if these rows have them."""
     n_rows = len(cells.lines)
-    units = Units(Unit.ROW, np.arange(n_rows), np.ones(n_rows))
-    card = model._card
-    if card is None:
-        return units
-    if weight := _column(cells, card.options.get("weight")):
-        units = units.weighted(read_weights(cells, weight, model._reading))
-    if group := _column(cells, card.options.get("group") or card.dependence.entity):
-        groups = groups_of(cells, group, card.dependence.stem, model._reading)
-        units = Units(Unit.GROUP, groups, units.weights)
-    return units
-
-
-def _column(cells: Cells, name: str | None) -> str | None:
-    with suppress(InputError):
-        return name and cells.find_column(name)
-    return None
+    weights = read_weights(cells, weight, model._reading) if weight else np.ones(n_rows)
+    stem = None
+    if model._card and not group:
+        dependence = model._card.dependence
+        group = column_if_there(cells, model._card.options.get("group") or dependence.entity)
+        stem = dependence.stem
+    if group:
+        return Units(Unit.GROUP, groups_of(cells, group, stem, model._reading), weights)
+    return Units(Unit.ROW, np.arange(n_rows), weights)
 
 
 def _worst_classes(labels: pd.Series, wrong: np.ndarray) -> list[dict[str, Any]]:
+    """Of those with equally many wrong rows, the smaller class comes first."""
     by_class = pd.Series(wrong).groupby(labels.to_numpy()).agg(rows="size", wrong="sum")
-    by_share = (by_class["wrong"] / by_class["rows"]).sort_values(ascending=False, kind="stable")
-    worst = by_class.loc[by_share.index[by_share > 0][:N_WORST]]
+    missed = by_class[by_class["wrong"] > 0]
+    worst = missed.sort_values(["wrong", "rows"], ascending=[False, True])[:N_WORST]
     return worst.reset_index(names="class").to_dict("records")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import warnings
+from contextlib import suppress
 from importlib.metadata import distributions
 from os import PathLike
 from pathlib import Path
@@ -16,14 +17,17 @@ from rrlearn.data.table import Column
 from rrlearn.models import format_1, format_2, plugins
 from rrlearn.models.arrays import check_size
 from rrlearn.models.card import Card
-from rrlearn.models.checks import check_model, find
+from rrlearn.models.checks import check_model
 from rrlearn.models.model import Interface, Model, Predictor
 from rrlearn.models.registry import UnknownTypeError
+from rrlearn.support.archives import DAMAGE
+from rrlearn.support.callers import Caller, called_by, switch
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import atomic
+from rrlearn.support.stored_types import find
 from rrlearn.tables.reading import Reading
 
-FORMAT = 4
+FORMAT = 5
 MANIFEST = "manifest.json"
 CARD = "card.json"
 XGBOOST = ("xgboost", "xgboost-cpu")
@@ -31,7 +35,8 @@ LIBRARIES = ("numpy", "scipy", "scikit-learn", "skops", *XGBOOST)  # whose versi
 
 
 def save_model(path: Path, model: Model) -> None:
-    """Write a model.rrl."""
+    """Write a model.rrl. It may replace another model, but no other file."""
+    check_replaceable(path)
     manifest = {
         "format": FORMAT,
         "versions": _versions(),
@@ -51,6 +56,19 @@ def save_model(path: Path, model: Model) -> None:
             archive.writestr(CARD, model._card.model_dump_json())
         manifest["sha256"] = _checksum(archive, manifest)
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse to write a model where a folder lies, or a file that holds something else."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of the model's file.")
+    if not path.exists() or (path.is_file() and path.stat().st_size == 0):
+        return
+    with suppress(*DAMAGE), ZipFile(path) as archive:
+        names = set(archive.namelist())
+        if MANIFEST in names and names & {format_1.CLASSIFIER, format_2.CLASSIFIER}:
+            return
+    raise InputError(f"{path} is not a model, and so is not replaced. Give the model another name.")
 
 
 def load_model(path: str | PathLike, trust: bool = False) -> Model:
@@ -89,10 +107,11 @@ def load_model(path: str | PathLike, trust: bool = False) -> Model:
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Give the path of a model.rrl.") from None
     except plugins.UntrustedError as error:
-        raise InputError(
-            f"{path} holds a plug-in ({error}), and loading it would run that code. "
-            "If you trust the file, pass --trust, or trust=True in Python."
-        ) from None
+        with called_by(Caller.function()):
+            raise InputError(
+                f"{path} holds a plug-in ({error}), and loading it would run that code. "
+                f"If you trust the file, pass {switch('trust')}."
+            ) from None
     except UnknownTypeError as error:
         raise InputError(
             f"{path} holds the type '{error}', which rrlearn {__version__} does not know. "
@@ -157,9 +176,22 @@ def _read_model(archive: ZipFile, trust: bool) -> Model:
         _reading(manifest),
         classifier,
         interface and Interface.from_stored(interface),
-        Card.model_validate_json(archive.read(CARD)) if CARD in archive.namelist() else None,
+        _read_card(archive, manifest["format"]),
         plugins.Plugins(manifest["plugins"], manifest["sources"]),
     )
+
+
+def _read_card(archive: ZipFile, format: int) -> Card | None:
+    if CARD not in archive.namelist():
+        return None
+    card = json.loads(archive.read(CARD))
+    if format == 4:  # which has each member's rows only as a limit, and no count of failed solves
+        n_rows = sum(card["class_sizes"])
+        for blend in card["blends"]:
+            _, members, _ = blend
+            rows = [min(member["most_rows"] or n_rows, n_rows) for member in members]
+            blend += [rows, [0] * len(members)]
+    return Card.model_validate(card)
 
 
 def _reading(manifest: dict[str, Any]) -> Reading:

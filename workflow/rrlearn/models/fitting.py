@@ -9,6 +9,7 @@ import numpy as np
 from rrlearn.data.dataset import Dataset
 from rrlearn.ensembles.blend import Blend
 from rrlearn.ensembles.two_blends import Known, TwoBlends
+from rrlearn.evaluation.setup import differences
 from rrlearn.metrics.display import load_metric
 from rrlearn.models.card import BlendCard, Card, Promise
 from rrlearn.models.drift import take_census
@@ -16,7 +17,15 @@ from rrlearn.models.model import Model, Predictor
 from rrlearn.models.plugins import Plugins
 from rrlearn.models.sets import conformal_scores
 from rrlearn.recommend.blending import Formula, Unseen
-from rrlearn.recommend.members import Member, choices_in, fit_members, members_of
+from rrlearn.recommend.members import (
+    FittedMember,
+    Member,
+    Setups,
+    choices_in,
+    fit_members,
+    members_of,
+    setups_in,
+)
 from rrlearn.recommend.recommend import Advice
 from rrlearn.report.words import Words
 from rrlearn.scoring.runs import Predicted, Runs
@@ -24,6 +33,7 @@ from rrlearn.study.description import StudyDescription
 from rrlearn.study.names import BLEND, HOLD_OUT
 from rrlearn.study.plain import plain
 from rrlearn.study.recipe import KINDS, Part
+from rrlearn.support.errors import InputError
 from rrlearn.support.references import module_of
 from rrlearn.tables.notes import Dependence, ReadingNotes, Telling
 from rrlearn.tables.reading import Reading
@@ -36,6 +46,7 @@ class Calibrated(NamedTuple):
     members: list[Member]
     labels: list[str]
     formula: Formula
+    setups: Setups  # under which the members were tested
     held_out: Unseen
     rows: np.ndarray  # of each held-out prediction, like the next
     folds: np.ndarray
@@ -60,7 +71,8 @@ def fit_model(
         members = members_of(formula, study, choices_in(own))
         labels = list(map(Words(study).method, formula.members))
         tested = (runs.any_run.row, runs.any_run.fold)
-        blends.append(Calibrated(cases[case], members, labels, formula, held_out, *tested))
+        setups = setups_in(own)
+        blends.append(Calibrated(cases[case], members, labels, formula, setups, held_out, *tested))
     notes = study.table.notes
     promises = [
         Promise(case["meaning"], row.loss, row.low, row.high)
@@ -82,10 +94,11 @@ def assemble(
     promises: list[Promise],
 ) -> Model:
     """Fit each blend on all rows. The headline's comes first, and then any for known rows."""
-    fitted = []
-    for blend in blends:
-        all_rows = blend.data.take(np.arange(len(blend.data.labels)))  # forgets a given split
-        fitted.append(Blend(fit_members(blend.members, all_rows, seed), blend.formula.mixture))
+    members = [_fit_as_tested(blend, seed) for blend in blends]
+    fitted = [
+        Blend([member.classifier for member in own], blend.formula.mixture)
+        for blend, own in zip(blends, members, strict=True)
+    ]
     data = blends[-1].data
     classifier: Predictor = fitted[0]
     if telling := notes["telling"]:
@@ -99,7 +112,7 @@ def assemble(
         seed=seed,
         class_sizes=np.bincount(data.labels).tolist(),
         sample_rows=sample_rows,
-        blends=list(map(_card_of, blends)),
+        blends=list(map(_card_of, blends, members)),
         promises=promises,
         censuses=take_census(data.table),
     )
@@ -109,6 +122,19 @@ def assemble(
     reading = Reading(**notes["reading"])
     own_parameters = parameters.get(name, parameters)
     return Model(name, own_parameters, columns, data.classes, reading, classifier, _card=card)
+
+
+def _fit_as_tested(blend: Calibrated, seed: int) -> list[FittedMember]:
+    """Fit the members on all rows, and refuse any that is not what its folds have tested."""
+    all_rows = blend.data.take(np.arange(len(blend.data.labels)))  # forgets a given split
+    fitted = fit_members(blend.members, all_rows, seed)
+    for member, final in zip(blend.members, fitted, strict=True):
+        if found := differences(final.setup, blend.setups[member.trained]):
+            raise InputError(
+                f"No model is saved, since the final fit of {member.name} is not the one that was "
+                f"tested: {'; '.join(found)}. That is a fault in the method. Run without it."
+            )
+    return fitted
 
 
 def _were_known(blend: Calibrated, telling: Telling) -> np.ndarray:
@@ -130,10 +156,15 @@ def with_parts(member: Member, change: Callable[[str, Part], Part]) -> Member:
     return member._replace(recipe=replace(member.recipe, **parts), decoder=decoder)
 
 
-def _card_of(blend: Calibrated) -> BlendCard:
-    members = [plain(with_parts(member, _lasting)._asdict()) for member in blend.members]
+def _card_of(blend: Calibrated, fitted: list[FittedMember]) -> BlendCard:
     probabilities = blend.formula.apply(blend.held_out.probabilities)
-    return BlendCard(blend.labels, members, conformal_scores(probabilities, blend.held_out.truth))
+    return BlendCard(
+        labels=blend.labels,
+        members=[plain(with_parts(member, _lasting)._asdict()) for member in blend.members],
+        scores=conformal_scores(probabilities, blend.held_out.truth),
+        rows=[member.rows for member in fitted],
+        unconverged=[member.classifier.unconverged() for member in fitted],
+    )
 
 
 def _lasting(_: str, part: Part) -> Part:

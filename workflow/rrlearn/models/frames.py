@@ -1,5 +1,8 @@
 """Store a data frame and its labels as a table, which is then read as any user's file is."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +13,10 @@ import pyarrow.parquet as pq
 
 from rrlearn.models.model import Interface
 from rrlearn.support.errors import InputError
-from rrlearn.tables.values import from_series
+from rrlearn.tables.cells import fold_case
+from rrlearn.tables.checks.limits import BYTES_PER_CELL, MB
+from rrlearn.tables.options import FileOptions
+from rrlearn.tables.values import from_series, tidy
 
 
 class Stored(NamedTuple):
@@ -28,24 +34,22 @@ class RowValues(NamedTuple):
     sample_weight: Any = None
 
 
+ARGUMENTS = {"group": "groups", "time": "time", "weight": "sample_weight"}  # by their options
+
+
 def store(frame: pd.DataFrame, y: Any, given: RowValues, path: Path) -> Stored:
     """Write the rows as Parquet, with a column for the labels and one for each of `given`."""
-    names = list(map(str, frame.columns))
-    columns = [_as_arrow(series) for _, series in frame.items()]
-    options: dict[str, Any] = {"data": str(path)}
-    labels = _one_for_each_row("y", y, len(frame))
-    roles = {"target": labels}
-    for role, argument, values in zip(
-        ("group", "time", "weight"), given._fields, given, strict=True
-    ):
-        if values is not None:
-            roles[role] = _one_for_each_row(argument, values, len(frame))
-    for role, values in roles.items():
-        options[role] = _unused_name(role, names)
-        names.append(options[role])
-        columns.append(_as_texts(values) if role in ("target", "group") else _as_arrow(values))
-    pq.write_table(pa.table(columns, names), path)
+    whole, roles = with_roles(frame, y, given)
+    names = list(map(str, whole.columns))
+    columns = []
+    for name, (_, series) in zip(names, whole.items(), strict=True):
+        is_key = name in (roles["target"], roles.get("group"))
+        is_declared = isinstance(series.dtype, pd.CategoricalDtype)
+        columns.append(_as_texts(series) if is_key and not is_declared else _as_arrow(series))
+    table = pa.table(columns, names)
+    pq.write_table(table, path)
 
+    labels = whole[roles["target"]]
     try:
         classes = np.unique(labels.to_numpy())
     except TypeError:
@@ -55,24 +59,54 @@ def store(frame: pd.DataFrame, y: Any, given: RowValues, path: Path) -> Stored:
         raise InputError(
             "y has an empty label, or labels that differ only in spaces. Correct them."
         )
-    return Stored(options, Interface(list(map(str, frame.columns)), classes, spellings))
+    interface = Interface(names[: frame.shape[1]], classes, spellings)
+    return Stored(roles | _limits_for(table), interface)
 
 
-def with_labels(rows: Path | pd.DataFrame, y: Any) -> tuple[pd.DataFrame, str]:
-    """The rows with a further column for the labels, and its name."""
-    if isinstance(rows, Path):
-        raise InputError("A file holds its labels itself. Name their column with target=.")
-    name = _unused_name("target", list(map(str, rows.columns)))
-    return rows.assign(**{name: _one_for_each_row("y", y, len(rows)).array}), name
+def with_roles(
+    frame: pd.DataFrame, y: Any, given: RowValues
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Add a column for `y` and each of `given`, if set. Also give the options that name them."""
+    arguments = {"target": "y"} | ARGUMENTS
+    roles = {}
+    for (role, argument), values in zip(arguments.items(), (y, *given), strict=True):
+        if values is not None:
+            own_name = getattr(y, "name", None) if role == "target" else None
+            name = tidy(own_name) if isinstance(own_name, str) else ""
+            roles[role] = _unused_name(name or role, list(map(str, frame.columns)))
+            frame = frame.copy(deep=False)
+            frame[roles[role]] = one_for_each_row(argument, values, len(frame)).array
+    return frame, roles
 
 
-def _one_for_each_row(name: str, given: Any, n_rows: int) -> pd.Series:
+@contextmanager
+def naming_x(file: Path) -> Iterator[None]:
+    """Let errors speak of X, and not of the file in which it was stored."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error).replace(str(file), "X")) from None
+
+
+def _limits_for(table: pa.Table) -> dict[str, int]:
+    """Raise the limits on a file where need be, since these rows are in memory already."""
+    n_bytes = 2 * table.nbytes + BYTES_PER_CELL * table.num_rows * table.num_columns
+    needed = {
+        "max_rows": table.num_rows,
+        "max_columns": table.num_columns,
+        "max_unpacked_mb": ceil(n_bytes / MB),
+    }
+    return {name: size for name, size in needed.items() if size > getattr(FileOptions(), name)}
+
+
+def one_for_each_row(name: str, given: Any, n_rows: int) -> pd.Series:
+    """Check the argument of this name, and give it as a series."""
     if np.shape(given) not in ((n_rows,), (n_rows, 1)):
         raise InputError(
             f"{name} needs one value for each of the {n_rows:,} rows of X, but has the shape "
             f"{np.shape(given)}."
         )
-    values = pd.DataFrame(given).iloc[:, 0]
+    values = pd.DataFrame(given.to_pandas() if hasattr(given, "to_pandas") else given).iloc[:, 0]
     if values.isna().any():
         raise InputError(f"{name} is missing in row {values.isna().argmax() + 1}. Drop that row.")
     return values
@@ -98,6 +132,6 @@ def _as_texts(series: pd.Series) -> pa.Array:
 
 
 def _unused_name(name: str, taken: list[str]) -> str:
-    while name in (other.strip().casefold() for other in taken):
+    while fold_case(name) in map(fold_case, taken):
         name += "_"
     return name

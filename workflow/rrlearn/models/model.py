@@ -20,14 +20,19 @@ from rrlearn.models.costs import read_costs
 from rrlearn.models.plugins import Plugins
 from rrlearn.models.sets import threshold
 from rrlearn.multiclass.base import Classifier
+from rrlearn.support.callers import Caller, called_by, is_command
 from rrlearn.support.errors import InputError
+from rrlearn.support.validation import checked
 from rrlearn.tables.frames import as_frame
 from rrlearn.tables.new_rows import NewRows, read_features
 from rrlearn.tables.options import FileOptions
 from rrlearn.tables.reading import Reading
+from rrlearn.tables.values import spell
 
 if TYPE_CHECKING:
     from rrlearn.models.evaluation import Evaluation
+
+FRAME_OPTIONS = ("missing", "decimal", "allow_shift")  # the others are about a file's layout
 
 Predictor: TypeAlias = Classifier | Blend | TwoBlends
 
@@ -50,6 +55,24 @@ class Interface(NamedTuple):
         """The reverse of `as_stored`."""
         classes = np.array(stored["classes"], stored["dtype"])
         return cls(stored["names"], classes, stored["spellings"])
+
+    def with_classes(self, spellings: Sequence[str]) -> "Interface":
+        """Give the interface for other classes. They keep their type, unless a new one lacks it."""
+        labels = dict(zip(self.spellings, self.classes, strict=True))
+        try:
+            for text in set(spellings) - labels.keys():
+                labels[text] = self._label(text)
+        except ValueError:
+            return Interface(self.names, np.array(spellings, object), list(spellings))
+        classes = np.array([labels[text] for text in spellings], self.classes.dtype)
+        order = np.argsort(classes, stable=True)
+        return Interface(self.names, classes[order], [spellings[place] for place in order])
+
+    def _label(self, text: str) -> Any:
+        kind = type(self.classes.tolist()[0])
+        if kind not in (int, float, str) or spell(kind(text)) != text:
+            raise ValueError(text)
+        return kind(text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,22 +171,34 @@ class Model:
         if no class is likely enough. `rows` and the options are as for `predict`.
         """
         table = self._read(rows, options).table
-        sets = self._sets(table, self._classifier.predict(table).probabilities, coverage)
+        with called_by(Caller.function()):
+            sets = self._sets(table, self._classifier.predict(table).probabilities, coverage)
         classes = self.classes_[np.argsort(self._places)]
         return [list(classes[labels]) for labels in sets]
 
-    def evaluate(self, rows: Any, y: Any = None, **options: Any) -> "Evaluation":
+    def evaluate(
+        self,
+        rows: Any,
+        y: Any = None,
+        *,
+        groups: Any = None,
+        sample_weight: Any = None,
+        **options: Any,
+    ) -> "Evaluation":
         """Score the model on labelled rows, as `rrlearn evaluate` does. It changes nothing.
 
-        The classes are in `y`, or else in the rows' target column.
+        The classes are in `y`, or else in the rows' target column. `groups` and `sample_weight`
+        are as for `compare`, and replace the columns that had those roles.
         """
         from rrlearn.models.evaluation import evaluate  # late, like the next, to predict sooner
-        from rrlearn.models.frames import with_labels
+        from rrlearn.models.frames import RowValues, with_roles
 
-        source = self._source(rows)
-        if y is not None:
-            source, options["target"] = with_labels(source, y)
-        return evaluate(self, source, options)
+        source = self._source(rows, y, groups, sample_weight)
+        if isinstance(source, pd.DataFrame):
+            source, roles = with_roles(source, y, RowValues(groups, None, sample_weight))
+            options |= roles
+        with called_by(_caller(source)):
+            return evaluate(self, source, options)
 
     def refit(
         self,
@@ -180,16 +215,16 @@ class Model:
         The classes are in `y`, or else in the rows' target column. `groups`, `time` and
         `sample_weight` are as for `compare`, and replace the columns that had those roles.
         """
-        from rrlearn.models.frames import RowValues
+        from rrlearn.models.frames import ARGUMENTS, RowValues
         from rrlearn.models.refit import refit, refit_on_frame
 
-        source = self._source(rows)
         given = RowValues(groups, time, sample_weight)
-        if isinstance(source, pd.DataFrame):
+        source = self._source(rows, y, *given)
+        if isinstance(source, Path):
+            with called_by(_caller(source, **{role: role for role in ARGUMENTS})):
+                return refit(self, source, options)
+        with called_by(_caller(source, **ARGUMENTS)):
             return refit_on_frame(self, source, y, given, options)
-        if any(each is not None for each in (y, *given)):
-            raise InputError("A file holds all of its values itself. Give a data frame instead.")
-        return refit(self, source, options)
 
     def describe(self) -> str:
         """Say what the model predicts, from what, and how it was made, with any rules or trees."""
@@ -204,8 +239,10 @@ class Model:
         save_model(Path(path), self)
 
     def score(self, rows: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of the rows whose label in `y` is predicted."""
-        return float(np.average(self.predict(rows) == np.ravel(y), weights=sample_weight))
+        """Give the share of the rows that it gets right. `y` is read as `evaluate` reads it."""
+        from rrlearn.models.evaluation import accuracy
+
+        return accuracy(self, self._read(rows, {}).table, y, sample_weight)
 
     def fit(self, *_: Any) -> NoReturn:
         """Refuse. scikit-learn takes only what has this method for an estimator."""
@@ -233,7 +270,8 @@ class Model:
     def _costs(self, source: Any) -> np.ndarray:
         """The matrix that turns the classifier's probabilities into expected costs."""
         order = np.argsort(self._places)
-        costs = read_costs(source, [self._classes[place] for place in self._places])
+        with called_by(Caller.function()):  # no option is about the table of costs
+            costs = read_costs(source, [self._classes[place] for place in self._places])
         costs = costs[np.ix_(order, order)]
         if self._card and load_metric(self._card.metric).balanced:
             # Its probabilities are for equally common classes, but costs arise from real rows.
@@ -243,9 +281,10 @@ class Model:
     def _sets(self, table: Table, probabilities: np.ndarray, coverage: float) -> list[np.ndarray]:
         """For each row, the classifier's numbers of the classes in its set."""
         if self._card is None:
+            how = "Run rrlearn refit on it" if is_command() else "Call its method refit"
             raise InputError(
-                "An earlier rrlearn saved this model without the scores that a set needs. Run "
-                "rrlearn refit on it first, or its method `refit` in Python."
+                f"An earlier rrlearn saved this model without the scores that a set needs. {how} "
+                "first."
             )
         if not 0 < coverage < 1:
             raise InputError(
@@ -258,8 +297,14 @@ class Model:
         ranked = np.argsort(-probabilities, axis=1, stable=True)
         return [own[:size] for own, size in zip(ranked, sizes, strict=True)]
 
-    def _source(self, rows: Any) -> Path | pd.DataFrame:
+    def _source(self, rows: Any, *row_values: Any) -> Path | pd.DataFrame:
+        """`row_values` are the further arguments with a value for each row, or None."""
         if isinstance(rows, str | PathLike):
+            if any(each is not None for each in row_values):
+                raise InputError(
+                    "A file holds all of its values itself. Name the column of its labels with "
+                    "target=, or give a data frame."
+                )
             return Path(rows)
         frame = as_frame(rows)
         if hasattr(rows, "columns"):
@@ -273,8 +318,15 @@ class Model:
 
     def _read(self, rows: Any, options: dict[str, Any], copied: Sequence[str] = ()) -> NewRows:
         source = self._source(rows)
-        file_options = FileOptions.model_validate(options)
-        new_rows = read_features(source, self._columns, self._reading, file_options, copied)
+        file_options = checked(FileOptions, options, "The options")
+        with called_by(_caller(source)):
+            new_rows = read_features(source, self._columns, self._reading, file_options, copied)
         for warning in new_rows.warnings:
             warnings.warn(warning, stacklevel=3)
         return new_rows
+
+
+def _caller(source: Path | pd.DataFrame, **further: str) -> Caller:
+    """Describe a method of the model that reads this source, and takes these further options."""
+    options = FileOptions.model_fields if isinstance(source, Path) else FRAME_OPTIONS
+    return Caller.function(options, **further)

@@ -1,6 +1,7 @@
 """Fit a model's methods, with the same settings and shares, on other rows."""
 
 import warnings
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,25 +15,28 @@ from threadpoolctl import threadpool_limits
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import Folding, Sample, split
 from rrlearn.metrics.display import load_metric
-from rrlearn.models.checks import find
 from rrlearn.models.fitting import Calibrated, assemble, with_parts
-from rrlearn.models.frames import RowValues, store
-from rrlearn.models.labelled import find_target, read_rows
-from rrlearn.models.model import Interface, Model
+from rrlearn.models.frames import ARGUMENTS, RowValues, naming_x, one_for_each_row, store
+from rrlearn.models.labelled import column_if_there, find_target, read_rows
+from rrlearn.models.model import Model
 from rrlearn.parts import BINARIZATIONS, DECODERS, ENSEMBLES, LEARNERS
 from rrlearn.recommend.blending import Unseen, calibrate
-from rrlearn.recommend.members import Member, fit_members
+from rrlearn.recommend.members import Member, Setups, fit_members
 from rrlearn.study.names import BLEND, MethodId
 from rrlearn.study.plugins import plugin_part
 from rrlearn.study.recipe import KINDS, Part, Recipe
 from rrlearn.study.schema import LearnerSettings, read_study
+from rrlearn.support.callers import option_name
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import CONFIG
+from rrlearn.support.stored_types import find
 from rrlearn.support.validation import checked
+from rrlearn.tables.cells import fold_case
 from rrlearn.tables.checks.limits import LIMITS
-from rrlearn.tables.notes import ReadingNotes
+from rrlearn.tables.notes import Dependence, ReadingNotes
 from rrlearn.tables.options import FileOptions, TableOptions
-from rrlearn.tables.read import read_cases
+from rrlearn.tables.read import Precedent, read_cases
+from rrlearn.tables.values import tidy
 
 FOLDS = 3  # for calibration alone. They cost two more fits, where five folds would cost four.
 
@@ -40,40 +44,31 @@ FOLDS = 3  # for calibration alone. They cost two more fits, where five folds wo
 def refit_on_frame(
     model: Model, frame: pd.DataFrame, y: Any, given: RowValues, options: dict[str, Any]
 ) -> Model:
-    """The rows are stored as a table, as `compare` stores them."""
-    keeps_types = y is not None or model._interface
+    """Store the rows as a table, as `compare` does, with the labels under the model's name."""
+    names = list(map(str, frame.columns))
+    target = options.pop("target", None)
     if y is None:
         cells = read_rows(model, frame, FileOptions())
-        target = find_target(model, cells, options.pop("target", None))
-        y = frame.iloc[:, list(cells.columns).index(target)]
+        target = find_target(model, cells, target)
+        y = frame.iloc[:, list(map(tidy, names)).index(target)]
+    target = target or (model._card.options["target"] if model._card else "target")
+    others = frame.loc[:, [fold_case(name) != fold_case(target) for name in names]]
+    labels = one_for_each_row("y", y, len(frame)).rename(target)
     with TemporaryDirectory(prefix="rrlearn-") as folder:
         file = Path(folder, "X.parquet")
-        stored = store(frame, y, given, file)
-        del stored.options["data"]
-        if not keeps_types:  # so the new model finds the classes under the same name
-            stored.options["target"] = target
-        try:
-            refitted = refit(model, file, options | stored.options)
-        except InputError as error:
-            raise InputError(str(error).replace(str(file), "X")) from None
-    return replace(refitted, _interface=stored.interface if keeps_types else None)
+        with naming_x(file):
+            return refit(model, file, options | store(others, labels, given, file).options)
 
 
 def refit(model: Model, file: Path, given: dict[str, Any]) -> Model:
     """`given` are options for reading the file, which overrule those that the model keeps."""
     card = model._card
     labels, members = _members(model)
-    kept = model._reading.model_dump(include={"missing", *LIMITS}) | (card.options if card else {})
-    options = kept | {"numeric": model._reading.lenient} | given | {"file": str(file)}
-    if "target" not in given and (model._interface or not card):
-        reading = FileOptions(
-            **{key: given[key] for key in given.keys() & FileOptions.model_fields}
-        )
-        options["target"] = find_target(model, read_rows(model, file, reading), None)
-    table_options = checked(TableOptions, options, "The options")
-    cases = read_cases(table_options, card.dependence if card else None, model._columns).datasets
+    earlier = card.dependence if card else Dependence()
+    precedent = Precedent(model._columns, model._classes, model._reading, earlier)
+    cases, dependence = read_cases(_options(model, file, given), precedent=precedent)
     notes = cast(ReadingNotes, cases[0].notes)
-    for warning in notes["warnings"]:
+    for warning in [*notes["warnings"], *_warn_of_ties(dependence, earlier, notes)]:
         warnings.warn(warning, stacklevel=3)
 
     metric, seed, sample_rows = (
@@ -83,38 +78,69 @@ def refit(model: Model, file: Path, given: dict[str, Any]) -> Model:
     blends = []
     with threadpool_limits(1):  # which rounds as a run does
         for place in (0, -1) if notes["telling"] else (0,):
-            held_out, *tested = _held_out(
-                members[place], cases[place], folding, load_metric(metric).balanced
-            )
-            formula = calibrate({each.name: each.share for each in members[place]}, held_out)
-            blends.append(
-                Calibrated(cases[place], members[place], labels[place], formula, held_out, *tested)
-            )
+            blends.append(_calibrated(members[place], labels[place], cases[place], folding, metric))
         refitted = assemble(blends, notes, metric, seed, sample_rows, promises=[])
-    interface = model._interface
-    if interface and set(interface.spellings) != set(refitted._classes):
-        interface = Interface(interface.names, refitted.classes_, list(refitted._classes))
+
+    interface = model._interface and model._interface.with_classes(refitted._classes)
     return replace(refitted, _interface=interface, _plugins=model._plugins)
 
 
-def _held_out(
-    members: list[Member], data: Dataset, folding: Folding, balanced: bool
-) -> tuple[Unseen, np.ndarray, np.ndarray]:
-    """Each member's probabilities in a cross-validation, with the row and the fold of each."""
+def _options(model: Model, file: Path, given: dict[str, Any]) -> TableOptions:
+    kept = model._reading.model_dump(include={"missing", *LIMITS})
+    kept |= model._card.options if model._card else {}
+    options = kept | {"numeric": model._reading.lenient} | given | {"file": str(file)}
+    if model._card and not model._interface:
+        return checked(TableOptions, options, "The options")
+
+    # Such a model was given its labels, groups, times and weights apart from its columns.
+    reading = {key: options[key] for key in options.keys() & FileOptions.model_fields}
+    cells = read_rows(model, file, checked(FileOptions, reading, "The options"))
+    options["target"] = find_target(model, cells, given.get("target"))
+    for role in ARGUMENTS.keys() & kept.keys() - given.keys():
+        if not column_if_there(cells, kept[role]):
+            raise InputError(
+                f"The model was made with a {role} for each row, and so its refit needs one too. "
+                f"Set the option '{option_name(role)}'."
+            )
+    return checked(TableOptions, options, "The options")
+
+
+def _warn_of_ties(found: Dependence, earlier: Dependence, notes: ReadingNotes) -> list[str]:
+    """Say so if these rows depend on each other in a way that the earlier ones did not."""
+    if all(getattr(found, tie) == getattr(earlier, tie) for tie in ("copies", "entity", "drifts")):
+        return []
+    headline = notes["cases"][0]
+    return [
+        f"These rows are split otherwise than the earlier ones. The model is calibrated for new "
+        f"rows {headline['meaning']}, on folds that are {headline['folds']}."
+    ]
+
+
+def _calibrated(
+    members: list[Member], labels: list[str], data: Dataset, folding: Folding, metric: str
+) -> Calibrated:
+    """Cross-validate the members, and calibrate them on what they predicted."""
     rows = [np.empty(0, int)]
     probabilities = {member.name: [np.empty((0, len(data.classes)))] for member in members}
+    setups: Setups = defaultdict(list)
     for fold in data.folds(split(data, folding)):
-        classifiers = fit_members(members, data.take(fold.train), folding.seed)
         rows.append(fold.test)
-        for own, classifier in zip(probabilities.values(), classifiers, strict=True):
-            own.append(classifier.predict(data.table.take(fold.test)).probabilities)
-    tested = data.take(np.concatenate(rows))
+        test = data.table.take(fold.test)
+        fitted = fit_members(members, data.take(fold.train), folding.seed)
+        for member, (classifier, setup, _) in zip(members, fitted, strict=True):
+            probabilities[member.name].append(classifier.predict(test).probabilities)
+            setups[member.trained].append(setup)
+
+    tested_rows = np.concatenate(rows)
+    tested = data.take(tested_rows)
     weights = tested.table.weights
-    if balanced:
+    if load_metric(metric).balanced:
         weights = weights / np.bincount(tested.labels, weights)[tested.labels]
     joined = {name: np.vstack(own) for name, own in probabilities.items()}
+    held_out = Unseen(joined, tested.labels, weights)
+    formula = calibrate({member.name: member.share for member in members}, held_out)
     folds = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-    return Unseen(joined, tested.labels, weights), np.concatenate(rows), folds
+    return Calibrated(data, members, labels, formula, setups, held_out, tested_rows, folds)
 
 
 def _members(model: Model) -> tuple[list[list[str]], list[list[Member]]]:

@@ -5,6 +5,9 @@ from math import floor
 import numpy as np
 
 MAX_SCORES = 2000  # that a model keeps. A coverage is then exact to 0.05 points.
+# Held-out probabilities were stored in float32, and calibration magnifies that rounding. Rows that
+# tie with the threshold, as most do under a vote, must not fall below it for that reason.
+TIE = 1e-4  # relative
 
 
 def conformal_scores(probabilities: np.ndarray, truth: np.ndarray) -> list[float]:
@@ -21,4 +24,4 @@ def threshold(scores: list[float], coverage: float) -> float:
     It is 0 if the held-out rows are too few to show that any class may be left out.
     """
     n_below = floor(round((1 - coverage) * (len(scores) + 1), 9))
-    return scores[min(n_below, len(scores)) - 1] if n_below and scores else 0.0
+    return (1 - TIE) * scores[min(n_below, len(scores)) - 1] if n_below and scores else 0.0

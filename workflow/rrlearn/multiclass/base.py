@@ -203,6 +203,10 @@ class Classifier:
         """The batches of models that it holds."""
         return self.combiner.parts() if self.combiner else []
 
+    def unconverged(self) -> int:
+        """Count the models whose solver gave up."""
+        return sum(part.unconverged() for part in self.parts())
+
     def predict(self, table: Table) -> Prediction:
         """Predict all rows of a table."""
         return Prediction.join(map(self._predict, self._decide_table(table)))

@@ -14,15 +14,20 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from rrlearn.models.evaluation import Evaluation
-from rrlearn.models.frames import RowValues, store
+from rrlearn.models.frames import ARGUMENTS, RowValues, naming_x, store
 from rrlearn.models.model import Model
 from rrlearn.notebook.run import TableRun, run_table
 from rrlearn.study.request import read_request
 from rrlearn.study.selection import select
+from rrlearn.support.callers import Caller, called_by
 from rrlearn.support.errors import InputError
 from rrlearn.tables.frames import as_frame
 from rrlearn.tables.read import read_cases
 from rrlearn.tables.summary import TableSummary
+
+COMPARE = Caller.function(
+    ("metric", "split", "methods", "budget"), seed="random_state", **ARGUMENTS
+)
 
 
 class ChosenClassifier(ClassifierMixin, BaseEstimator):
@@ -77,12 +82,17 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self._model.predict_set(X, coverage, **options)
 
-    def evaluate(self, X: Any, y: Any, **options: Any) -> Evaluation:
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Give the share of the rows that it gets right. `y` is read as `evaluate` reads it."""
+        check_is_fitted(self)
+        return self._model.score(X, y, sample_weight)
+
+    def evaluate(self, X: Any, y: Any = None, **options: Any) -> Evaluation:
         """Score the model on labelled rows, beside what was promised."""
         check_is_fitted(self)
         return self._model.evaluate(X, y, **options)
 
-    def refit(self, X: Any, y: Any, **options: Any) -> Model:
+    def refit(self, X: Any, y: Any = None, **options: Any) -> Model:
         """A new model with the same methods, settings and shares, fitted on these rows."""
         check_is_fitted(self)
         return self._model.refit(X, y, **options)
@@ -106,22 +116,17 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
 
     def _fit(self, X: Any, y: Any, given: RowValues) -> TableRun:
         frame = as_frame(X)
-        config = {
-            "metric": self.metric,
-            "split": self.split,
-            "methods": self.methods,
-            "budget": self.budget,
-            "seed": self.random_state,
-        }
-        with TemporaryDirectory(prefix="rrlearn-") as folder:
-            file = Path(folder, "X.parquet")
+        if y is None:
+            raise InputError("y needs a label for each row of X.")
+        config = self.get_params() | {"seed": self.random_state}
+        del config["n_jobs"], config["random_state"]
+        with TemporaryDirectory(prefix="rrlearn-") as folder, called_by(COMPARE):
+            file = Path(folder, "X.parquet").resolve()
             stored = store(frame, y, given, file)
-            try:
-                request = read_request(stored.options | config, file.parent)
+            with naming_x(file):
+                request = read_request(stored.options | config | {"data": str(file)}, file.parent)
                 cases = read_cases(request.study.tables[0].options)
                 selection = select(request, lambda _: TableSummary.of(*cases))
-            except InputError as error:
-                raise InputError(str(error).replace(str(file.resolve()), "X")) from None
         for warning in selection.study.table.notes["warnings"]:
             warnings.warn(warning, stacklevel=3)
         run = run_table(cases.datasets, selection, self.n_jobs)

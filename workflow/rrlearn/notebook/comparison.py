@@ -12,13 +12,15 @@ from rrlearn.analysis.findings import Findings
 from rrlearn.models.frames import RowValues
 from rrlearn.notebook.classifier import ChosenClassifier
 from rrlearn.notebook.run import TableRun
-from rrlearn.report.folder import replace_report, with_record
-from rrlearn.report.page import PAGE, render
-from rrlearn.report.record import ReportRecord
+from rrlearn.report.folder import check_purpose, replace_report, with_record
+from rrlearn.report.page import PAGE, is_page, render
+from rrlearn.report.record import MODEL, ReportRecord, is_of_a_run
 from rrlearn.report.scale import Scale
 from rrlearn.report.sections.table import binarizing, expected, recommendation
 from rrlearn.report.sections.table.budget import in_short
 from rrlearn.report.words import Words
+from rrlearn.support.callers import Caller, called_by
+from rrlearn.support.errors import InputError
 from rrlearn.support.files import write_bytes
 
 
@@ -126,12 +128,19 @@ class Comparison:
         """
         path = Path(path)
         if path.suffix.lower() in (".html", ".htm"):
+            if path.exists() and not is_page(path):
+                raise InputError(
+                    f"{path} is no report of rrlearn's. Move it, or give another name."
+                )
             write_bytes(path, render(self._findings)[PAGE])
             return path
-        with TemporaryDirectory(prefix="rrlearn-") as folder:
-            self.model.save(Path(folder, "model.rrl"))
-            files = render(self._findings, Path(folder, "model.rrl").read_bytes())
-        replace_report(path, with_record(files, ReportRecord()))
+        if is_of_a_run(path):
+            raise InputError(f"{path} holds the report of a run. Give a folder of its own.")
+        with TemporaryDirectory(prefix="rrlearn-") as folder, called_by(Caller.function()):
+            check_purpose(path, self._findings.study)
+            self.model.save(Path(folder, MODEL))
+            files = render(self._findings, Path(folder, MODEL).read_bytes())
+            replace_report(path, with_record(files, ReportRecord()))
         return path / PAGE
 
     def __repr__(self) -> str:

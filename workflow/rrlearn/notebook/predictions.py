@@ -13,7 +13,7 @@ import pandas as pd
 from rrlearn.analysis.stored import StoredResults
 from rrlearn.report.record import LastRun, is_of_a_run, records_in
 from rrlearn.study.names import DEFAULT_DECODER, DatasetId
-from rrlearn.study.stored import RESULTS, bundled_results
+from rrlearn.study.stored import RESULTS, bundled_results, own_or_bundled
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 
@@ -56,7 +56,7 @@ def load_predictions(path: str | PathLike, probabilities: bool = False) -> pd.Da
     >>> wrong = rows["label"] != rows["prediction"]
     >>> errors = wrong.groupby([rows["dataset"], rows["method"], rows["decoder"]]).mean()
     """
-    path = bundled_results().get(str(path)) or Path(path)
+    path = own_or_bundled(Path(path), str(path))
     if not path.exists():
         raise InputError(
             f"{path} does not exist. Give a report's folder, a file of predictions, or one of the "

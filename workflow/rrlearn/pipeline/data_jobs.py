@@ -15,7 +15,6 @@ from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 from rrlearn.support.fingerprint import digest
 from rrlearn.tables.notes import Dependence
-from rrlearn.tables.profile import Profile
 from rrlearn.tables.summary import TableSummary
 
 SUMMARIES = "data/tables"
@@ -33,8 +32,7 @@ def summarize(table: StudyTable, stored: Path) -> TableSummary:
     """A table is read now, so that an error in it stops the run at once."""
     with suppress(InputError):
         summary = TableSummary(**storage.read(stored).record)
-        dependence = Dependence(*summary.dependence)
-        return summary._replace(dependence=dependence, profile=Profile(*summary.profile))
+        return summary._replace(dependence=Dependence(*summary.dependence))
     from rrlearn.tables.read import read_cases  # late, since it imports pandas
 
     return TableSummary.of(*read_cases(table.options))

@@ -22,6 +22,7 @@ from rrlearn.pipeline.report_jobs import (
     plan_score,
 )
 from rrlearn.pipeline.training_jobs import plan_timings, plan_training
+from rrlearn.report.folder import check_model_is_tested, check_purpose
 from rrlearn.report.record import LastRun, ReportRecord, StoredPredictions
 from rrlearn.study.budget import OVERRUN
 from rrlearn.study.cost import START_SECONDS
@@ -108,6 +109,8 @@ def make_plan(request: Request) -> Plan:
         return summaries[path]
 
     selection = select(request, summary_of)
+    check_model_is_tested(request.folder / request.report)
+    check_purpose(request.folder / request.report, selection.study)
     jobs = []
     folds: dict[Source, list[tuple[Repeat, Job]]] = defaultdict(list)
     for source in selection.sources:

@@ -59,20 +59,14 @@ def plan_recommendation(source: Source, predicting: Predicting, study: StudyDesc
     finished = {origin.method for origin, _ in predicting}
     if asked_for and asked_for != BLEND and study.trained(asked_for) not in finished:
         raise InputError(f"The model {asked_for} has not finished. Leave out the option 'partial'.")
-    notes = study.table.notes
     datasets = {origin.case: job.inputs["dataset"] for origin, job in predicting}
-    settings = [
-        study.metric,
-        study.seed,
-        str(asked_for),
-        notes["cases"],
-        notes["telling"],
-        notes["reading"],
-        plain(study.final_rows),
-        bool(study.standings),
-    ]
     code = code_key(
-        ["rrlearn.recommend.importance", "rrlearn.models.fitting", METRICS[study.metric]]
+        [
+            "rrlearn.recommend.importance",
+            "rrlearn.models.fitting",
+            "rrlearn.models.file",
+            METRICS[study.metric],
+        ]
     )
     # Any of the methods may be chosen.
     size = source.size
@@ -87,7 +81,7 @@ def plan_recommendation(source: Source, predicting: Predicting, study: StudyDesc
     return Job(
         rule="recommend",
         subject=folder_name(source.id),
-        key=digest(key_of(predicting), settings, code),
+        key=digest(key_of(predicting), plain(study), code),
         inputs={
             "datasets": list(datasets.values()),
             "folds": predicting[0][1].inputs["folds"],

@@ -44,8 +44,8 @@ def measure_importance(
     first_repeat = [each for each in predicted if each[0].is_headline and each[0].repeat == 0]
     choices = choices_in(first_repeat, fold.number)  # other folds have tuned on its test rows
     formula = Formula.from_table(members)
-    classifiers = fit_members(members_of(formula, study, choices), train, study.seed)
-    blend = Blend(classifiers, formula.mixture)
+    fitted = fit_members(members_of(formula, study, choices), train, study.seed)
+    blend = Blend([member.classifier for member in fitted], formula.mixture)
     features = _features_by_column(train)
     rng = np.random.default_rng(study.seed)
     test = data.take(rng.permutation(fold.test)[: PREDICTED_ROWS // len(features)])

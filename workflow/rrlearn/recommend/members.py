@@ -10,6 +10,7 @@ import numpy as np
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import stratified_sample
 from rrlearn.evaluation.fit import Fitted, fit, with_decoder
+from rrlearn.evaluation.setup import Setup
 from rrlearn.multiclass.base import Classifier
 from rrlearn.recommend.blending import Formula
 from rrlearn.scoring.runs import Predicted
@@ -20,6 +21,7 @@ from rrlearn.tuning.search import Axis
 from rrlearn.tuning.settings import Setting
 
 Choices = dict[MethodId, list[dict[str, Any]]]  # the parameters that each fold's tuning chose
+Setups = dict[MethodId, list[Setup]]  # of each fold
 
 
 class Member(NamedTuple):
@@ -28,14 +30,27 @@ class Member(NamedTuple):
     name: MethodId
     share: float  # of the blend
     recipe: Recipe
-    chosen: Setting | None = None  # by tuning, unless that is left to the fit
+    chosen: Setting | None = None  # by the folds' tuning
     decoder: Part | None = None  # for the recipe's binary models, in place of its own
     most_rows: int | None = None  # that there is time to learn from
+
+    @property
+    def trained(self) -> MethodId:
+        """The method whose binary models it uses."""
+        return self.name.as_trained if self.decoder else self.name
 
     @property
     def parts(self) -> list[Part]:
         """Each part whose code runs when it is fitted."""
         return [*self.recipe.parts, *filter(None, [self.decoder])]
+
+
+class FittedMember(NamedTuple):
+    """A member's classifier, and how it came about."""
+
+    classifier: Classifier
+    setup: Setup
+    rows: int  # that it has learnt from
 
 
 def members_of(formula: Formula, study: StudyDescription, choices: Choices) -> list[Member]:
@@ -50,21 +65,30 @@ def members_of(formula: Formula, study: StudyDescription, choices: Choices) -> l
     return members
 
 
-def fit_members(members: list[Member], rows: Dataset, seed: int) -> list[Classifier]:
-    """Two decoders of one method share its binary models."""
-    fitted: dict[MethodId, Fitted] = {}
-    classifiers = []
+def fit_members(members: list[Member], rows: Dataset, seed: int) -> list[FittedMember]:
+    """Fit each member without tuning it again. Two decoders of one method share its models."""
+    by_method: dict[MethodId, Fitted] = {}
+    fitted_members = []
     for member in members:
         sample = _at_most(member.most_rows, rows, seed)
-        trained = member.name.as_trained if member.decoder else member.name
-        if trained not in fitted:
-            fitted[trained] = fit(member.recipe, sample, seed, member.chosen)
-        classifier = fitted[trained].classifier
+        if member.trained not in by_method:
+            by_method[member.trained] = fit(member.recipe, sample, seed, member.chosen or {})
+        fitted = by_method[member.trained]
+        classifier = fitted.classifier
         if member.decoder:
-            decoder = member.decoder.load()
-            classifier = with_decoder(fitted[trained], decoder, member.recipe, sample, seed)
-        classifiers.append(classifier)
-    return classifiers
+            classifier = with_decoder(fitted, member.decoder.load(), member.recipe, sample, seed)
+        setup = fitted.setup(member.recipe, sample)
+        fitted_members.append(FittedMember(classifier, setup, len(sample.labels)))
+    return fitted_members
+
+
+def setups_in(predicted: Predicted) -> Setups:
+    """Gather the setup of each fold of each method."""
+    setups = defaultdict(list)
+    for origin, predictions in predicted:
+        for record in predictions.record["folds"].get(DEFAULT_DECODER, []):
+            setups[origin.method].append(record["setup"])
+    return setups
 
 
 def choices_in(predicted: Predicted, fold: int | None = None) -> Choices:
@@ -98,6 +122,10 @@ def _commonest(chosen: list[Any], offered: list[Any]) -> Any:
 
 
 def _at_most(size: int | None, rows: Dataset, seed: int) -> Dataset:
+    """Draw exactly so many rows. Each class has one, and the rest are in proportion."""
     if size is None or size >= len(rows.labels):
         return rows
-    return rows.take(stratified_sample(rows.labels, size, seed, at_least=1))
+    one_of_each = stratified_sample(rows.labels, 1, seed, at_least=1)
+    others = np.delete(np.arange(len(rows.labels)), one_of_each)
+    further = stratified_sample(rows.labels[others], max(size - len(one_of_each), 1), seed)
+    return rows.take(np.union1d(one_of_each, others[further]))

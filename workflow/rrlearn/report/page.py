@@ -13,6 +13,7 @@ from markupsafe import Markup
 from rrlearn.analysis.findings import Findings
 from rrlearn.report import drawing, explorer, exports, latex
 from rrlearn.report.blocks import Block, Chart, File, Folded, ReportTable
+from rrlearn.report.record import MODEL
 from rrlearn.report.sections import provenance
 from rrlearn.report.sections.research import (
     answer,
@@ -40,7 +41,7 @@ from rrlearn.support.archives import Files
 Section = Callable[[Findings, Words], Iterable[Block]]
 
 PAGE = "index.html"
-MODEL = "model.rrl"
+GENERATOR = b'<meta name="generator" content="rrlearn">'
 TABLE_EVIDENCE: dict[str, Section] = {
     "The model and its rivals": candidates.section,
     "Where the model fails": mistakes.section,
@@ -67,6 +68,12 @@ def layers_of(study: StudyDescription) -> dict[str, dict[str, Section]]:
         "Explorer": {"": explorer.section},
         "How this was made": {"": provenance.section},
     }
+
+
+def is_page(path: Path) -> bool:
+    """Tell whether a file is a report's page, or is empty. Only then may a page replace it."""
+    content = path.read_bytes()
+    return not content or GENERATOR in content
 
 
 def in_one_sentence(findings: Findings) -> str:

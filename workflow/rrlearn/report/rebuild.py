@@ -4,9 +4,9 @@ from pathlib import Path
 
 from rrlearn.analysis.findings import analyze
 from rrlearn.analysis.stored import StoredResults
-from rrlearn.report.folder import replace_report, with_record
-from rrlearn.report.page import MODEL, in_one_sentence, render
-from rrlearn.report.record import ReportRecord, is_of_a_run
+from rrlearn.report.folder import check_model_is_tested, replace_report, with_record
+from rrlearn.report.page import in_one_sentence, render
+from rrlearn.report.record import MODEL, ReportRecord, is_of_a_run
 from rrlearn.study.stored import RESULTS
 from rrlearn.support.errors import InputError
 
@@ -17,6 +17,7 @@ def rebuild(results: Path, folder: Path, metric: str | None = None) -> str:
     It gives the answer in one sentence.
     """
     stored = StoredResults.load(results)
+    check_model_is_tested(results.parent)
     model = _read(results.with_name(MODEL))
     if is_of_a_run(folder) or _read(folder / MODEL) not in (None, model):
         raise InputError(f"{folder} holds the report of a run. Give --out a folder of its own.")

@@ -10,6 +10,7 @@ from rrlearn.support.files import sha256
 
 FORMAT = 2
 PATTERN = ".report-" + 16 * "[0-9a-f]"  # the name ends in the key of the report's job
+MODEL = "model.rrl"
 LAST_RUN = ".plan.json"
 
 

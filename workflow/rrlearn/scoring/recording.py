@@ -61,7 +61,7 @@ def _run_record(run: Run, rows: TestedRows, runs: Runs) -> RunRecord:
     return RunRecord(
         rows=rows,
         predicted=run.predicted,
-        records=list(map(_with_rounded_times, run.records)),
+        records=list(map(_as_kept, run.records)),
         ranks={f"top{k}_pct": 100 * run.top(k) for k in TOP_K} | {"mean_rank": run.mean_rank},
         calibration={name: sums.round(BIN_DECIMALS).tolist() for name, sums in bins.items()},
         losses=losses,
@@ -69,8 +69,10 @@ def _run_record(run: Run, rows: TestedRows, runs: Runs) -> RunRecord:
     )
 
 
-def _with_rounded_times(record: FoldRecord) -> FoldRecord:
-    return record | FoldRecord(
+def _as_kept(record: FoldRecord) -> FoldRecord:
+    kept = record.copy()
+    kept.pop("setup", None)
+    return kept | FoldRecord(
         fit_cpu_s=round(record["fit_cpu_s"], SECONDS_DECIMALS),
         predict_cpu_s=round(record["predict_cpu_s"], SECONDS_DECIMALS),
     )

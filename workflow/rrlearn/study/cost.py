@@ -44,9 +44,8 @@ def fold_cost(recipe: Recipe, size: Size) -> FoldCost:
     ease = _ease(recipe, size)
 
     def to_fit(rows: float) -> Cost:
-        width = learner.width_of(rows, size.width)
-        prepared = learner.prepare_cost(rows, width)
-        one_model = learner.fit_cost(rows * workload.row_share, width, workload.classes)
+        prepared = learner.prepare_cost(rows, size.width)
+        one_model = learner.fit_cost(rows * workload.row_share, size.width, workload.classes)
         return Cost(
             seconds=prepared.seconds + ease * models * one_model.seconds,
             mem_mb=prepared.mem_mb + copies * models * one_model.mem_mb,

@@ -28,6 +28,7 @@ from rrlearn.study.plugins import (
 from rrlearn.study.recipe import Part, Recipe
 from rrlearn.study.request import Request
 from rrlearn.study.sources import Source
+from rrlearn.support.callers import option_name
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.references import resolve
 from rrlearn.tables.notes import INDEPENDENT_CASES
@@ -92,7 +93,10 @@ def check_on(source: Source, method_id: MethodId, recipe: Recipe) -> None:
         method.binarization.workload(source.size.classes)  # builds a fixed code
         method.learner.check(source.size.train_rows)
         if table and table.weight and not method.learner.weighted:
-            raise InputError("The learner takes no weights. Leave it out, or the option 'weight'.")
+            weights = option_name("weight")
+            raise InputError(
+                f"The learner takes no weights. Leave it out, or the option '{weights}'."
+            )
         leaves_one_out = recipe.tuning and recipe.tuning.folds == LEAVE_ONE_OUT
         if leaves_one_out and table and table.headline["rows"] not in INDEPENDENT_CASES:
             raise InputError(

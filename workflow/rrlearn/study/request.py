@@ -9,6 +9,7 @@ from typing import Any
 from rrlearn.study.baselines import Baseline, inheriting
 from rrlearn.study.schema import Config, Study, StudyTable, read_study
 from rrlearn.study.stored import find_results, read_description
+from rrlearn.support.callers import is_command
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import CONFIG, file_name
 from rrlearn.support.validation import checked
@@ -62,7 +63,9 @@ def read_request(given: dict[str, Any], folder: Path, started_in: Path | None = 
     else:
         if table_options or config.budget:
             option = next(iter(table_options), "budget")
-            raise InputError(f"The option '{option}' is for a table. Give data=FILE.")
+            raise InputError(
+                f"The option '{option}' is for a table. Give one, or leave the option out."
+            )
         source = _find_study(config.study or "quick", locate)
         study = _study_of_file(source)
     study = study.model_copy(update=config.model_dump(include=OVERRIDING_KEYS, exclude_none=True))
@@ -95,9 +98,13 @@ def _read_config(given: dict[str, Any], locate: Locator) -> tuple[Config, dict[s
     mirror = values.get("mirror")
     if isinstance(mirror, str) and "," in mirror and locate(mirror).is_dir():
         values["mirror"] = [mirror]  # one folder with a comma in its name
-    config = checked(Config, values, "The config")
+    config = checked(Config, values, _given_as())
     mirrors = tuple(_locate_mirror(mirror, locate) for mirror in config.mirror)
     return config.model_copy(update={"mirror": mirrors}), table_options
+
+
+def _given_as() -> str:
+    return "The config" if is_command() else "The arguments"
 
 
 def _locate_mirror(mirror: str, locate: Locator) -> str:
@@ -114,13 +121,15 @@ def _study_of_table(config: Config, options: dict[str, Any], locate: Locator) ->
         raise InputError("Give a table or a study, not both. A study can list its own tables.")
     if "target" not in options:
         raise InputError("Name the column with the classes: set the option 'target'.")
-    table = checked(StudyTable, options | {"file": config.data}, "The config")
+    table = checked(StudyTable, options | {"file": config.data}, _given_as())
     study = read_study(CONFIG / "table.yaml")
     return study.model_copy(update={"tables": (_located(table, locate),)})
 
 
 def _find_study(name: str, locate: Locator) -> Path:
-    path = bundled_studies().get(name) or locate(name)
+    path = locate(name)
+    if not path.is_file():  # the user's own file comes first
+        path = bundled_studies().get(name, path)
     if not path.is_file():
         raise unknown("study or study file", name, bundled_studies())
     return path

@@ -18,7 +18,6 @@ from rrlearn.study.description import (
     Standings,
     StudyDescription,
 )
-from rrlearn.study.families import find_families
 from rrlearn.study.methods import check_on, recipe_of
 from rrlearn.study.names import BLEND, PROBABILITY_DECODERS, DatasetId, MethodId
 from rrlearn.study.part_names import check_ensembles, decoder_part, ensemble_label, learner_label
@@ -153,12 +152,7 @@ def _table_sources(
     request: Request, summarize: Callable[[StudyTable], TableSummary]
 ) -> list[Source]:
     tables = [table for table in request.study.tables if request.wants(table.name)]
-    summaries = list(map(summarize, tables))
-    families = find_families(tables, summaries)
-    return [
-        user_source(table.model_copy(update={"family": family}), summary, request)
-        for table, summary, family in zip(tables, summaries, families, strict=True)
-    ]
+    return [user_source(table, summarize(table), request) for table in tables]
 
 
 def _stored_datasets(request: Request) -> tuple[DatasetDescription, ...]:

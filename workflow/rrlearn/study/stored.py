@@ -26,9 +26,15 @@ def bundled_results() -> dict[str, Path]:
     return {path.parent.name: path for path in sorted(REFERENCE.glob(f"*/{RESULTS}"))}
 
 
+def own_or_bundled(path: Path, name: str) -> Path:
+    """Give the bundled results of this name, unless the user has results at the path."""
+    is_own = path.is_file() or (path / RESULTS).is_file()
+    return path if is_own else bundled_results().get(name, path)
+
+
 def find_results(name: str, start: Path = Path()) -> Path:
     """From a bundled study's name, a report's folder, or the archive itself."""
-    path = bundled_results().get(name) or start / Path(name).expanduser()
+    path = own_or_bundled(start / Path(name).expanduser(), name)
     if not path.exists():
         raise unknown("report's folder, or study with stored results,", name, bundled_results())
     if path.is_dir() and not (path / RESULTS).is_file():

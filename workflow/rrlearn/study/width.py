@@ -2,8 +2,8 @@
 
 from math import sqrt
 
-from rrlearn.encoding.encoder import MAX_DENSE, MAX_TERMS
-from rrlearn.encoding.sparse import MAX_SHORT_TEXT
+from rrlearn.data.table import MAX_NARROW_CATEGORIES, MAX_SHORT_TEXT
+from rrlearn.encoding.encoder import MAX_TERMS
 from rrlearn.learners.base import Width
 from rrlearn.learners.words import MAX_WORDS
 from rrlearn.tables.summary import TableSummary
@@ -20,8 +20,8 @@ def estimate_width(summary: TableSummary, rows: int) -> Width:
     lengths = summary.text_lengths
     plain = summary.n_numeric + len(categories)
     features = summary.n_numeric + sum(categories)
-    if not lengths and max(categories, default=0) <= MAX_DENSE:
-        return Width(plain, features, filled=features, dense=features)
+    if not lengths and max(categories, default=0) <= MAX_NARROW_CATEGORIES:
+        return Width(plain, features, filled=features)
 
     terms_a_row = [WORDS_A_CHARACTER * length for length in lengths]
     terms_a_row += [NGRAMS_A_CHARACTER * length for length in lengths if length <= MAX_SHORT_TEXT]
@@ -32,5 +32,4 @@ def estimate_width(summary: TableSummary, rows: int) -> Width:
         columns=plain + MAX_WORDS * len(lengths),
         features=features + sum(vocabularies),
         filled=plain + round(sum(terms_a_row)),
-        dense=summary.n_numeric + sum(min(n, MAX_DENSE) for n in [*categories, *vocabularies]),
     )

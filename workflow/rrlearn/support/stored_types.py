@@ -1,6 +1,8 @@
 """The stable names under which a saved model holds its classes and functions."""
 
-from collections.abc import Callable
+import dataclasses
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, TypeVar
 
 Stored = TypeVar("Stored")
@@ -41,3 +43,32 @@ def converts(package: str, class_name: str) -> Callable[[Converter], Converter]:
         return converter
 
     return register
+
+
+def stable_name(value: Any) -> str | None:
+    """Give the name of a value's type, or None if that is no stored type."""
+    return NAMES.get(type(value))
+
+
+def find(name: str, value: Any) -> Iterator[Any]:
+    """Yield the outermost instances of the stored type with this name within a value."""
+    if stable_name(value) == name:
+        yield value
+    else:
+        for _, child in children(value):
+            yield from find(name, child)
+
+
+def children(value: Any) -> list[tuple[str, Any]]:
+    """List the fields of a stored type, or the items of a list. A plug-in's objects have none."""
+    kind: Any = type(value)
+    if kind in (list, tuple):
+        return [("", item) for item in value]
+    return [(name, getattr(value, name)) for name in _field_names(kind)] if kind in NAMES else []
+
+
+@cache
+def _field_names(kind: Any) -> list[str]:
+    if dataclasses.is_dataclass(kind):
+        return [field.name for field in dataclasses.fields(kind)]
+    return kind._fields

@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError, model_validator
 
+from rrlearn.support.callers import option_name
 from rrlearn.support.errors import InputError, unknown
 
 # The tags of a value that may have either shape. An error's place leaves them out.
@@ -32,7 +33,7 @@ def checked(model: type[Schema], given: Any, where: object) -> Schema:
         return model.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
-        if place := [str(key) for key in first["loc"] if key not in (LIST, MAPPING)]:
+        if place := [option_name(str(key)) for key in first["loc"] if key not in (LIST, MAPPING)]:
             where = f"{where}, at {'.'.join(place)}"
         message = first["msg"].removeprefix("Value error, ").rstrip(".")
         if isinstance(first["input"], str | int | float) and first["type"] != "value_error":

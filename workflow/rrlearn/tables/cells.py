@@ -1,12 +1,15 @@
 """A table's cells under their column names, before any column has a type."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from rrlearn.support.callers import has_option
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.tables.options import Mark
 from rrlearn.tables.reading import Reading
@@ -15,6 +18,8 @@ from rrlearn.tables.values import Values, from_series, tidy
 MAX_QUOTED_LENGTH = 60  # a message cuts a cell's text after this many characters
 HANDFUL = 9  # so few rows may be odd by chance
 UNREADABLE = "holds lists, records or bytes"
+
+_WORD_BEYOND_ASCII = re.compile(r"\w{0,20}[^\x00-\x7f]\w{0,20}")
 
 
 @dataclass
@@ -27,6 +32,7 @@ class Cells:
     layout: Reading = field(default_factory=Reading)  # the encoding, sheet, separator and header
     declared: dict[str, str] = field(default_factory=dict)  # by the source: "category" or "string"
     has_nulls: bool = False  # the source has its own mark for a missing value, so "NA" is a word
+    has_guessed_encoding: bool = False  # and one that is not Unicode, so the guess may be wrong
     marks: dict[str, Mark] = field(default_factory=dict)  # decimal marks, once they are chosen
     warnings: list[str] = field(default_factory=list)
     objections: list[str] = field(default_factory=list)  # reasons to refuse new rows
@@ -73,11 +79,13 @@ class Cells:
         for name in names:
             matches = [name] if name in self.columns else by_folded.pop(fold_case(name), [])
             if len(matches) != 1:
-                raise InputError(
-                    f"{self.path}: {unknown('column', name, self.columns)} If these are not the "
-                    "column names, set the option 'separator' or 'header_row' (0 for a file "
-                    "without a header)."
-                )
+                problem = f"{self.path}: {unknown('column', name, self.columns)}"
+                if has_option("separator"):
+                    problem += (
+                        " If these are not the column names, set the option 'separator' or "
+                        "'header_row' (0 for a file without a header)."
+                    )
+                raise InputError(problem)
             spellings += matches
         return spellings
 
@@ -87,6 +95,19 @@ class Cells:
         place = f"{self.path}, {unit} {bad_cells.index[0]}, column '{bad_cells.name}'"
         text = bad_cells.iloc[0][:MAX_QUOTED_LENGTH]
         return InputError(f"{place}: {text!r} {problem}")
+
+    def warn_of_encoding(self, names: Iterable[str]) -> None:
+        """Ask the user to check a guessed encoding, by a word of the header or of these columns."""
+        if not self.has_guessed_encoding:
+            return
+        columns = (self.values(name) for name in names)
+        cells = (text for each in columns if each.holds_text for text in each.distinct.texts)
+        word = next(filter(None, map(_WORD_BEYOND_ASCII.search, chain(self.columns, cells))), None)
+        example = f", as in {word[0]!r}" if word else ""
+        self.warnings.append(
+            f"The text is read as {self.layout.encoding}{example}. If that looks wrong, set the "
+            "option 'encoding'."
+        )
 
     def object_to(self, is_odd: np.ndarray, among: np.ndarray, problem: str) -> bool:
         """Object if most of some cells are odd. Return whether they are, but too few to be sure."""
@@ -120,10 +141,10 @@ def name_columns(
                 continue
             name = str(position)
         if name in column_by_name:
-            raise InputError(
-                f"Column {position} repeats the name '{name}'. Rename it. If the table has no "
-                "header, set the option 'header_row' to 0."
-            )
+            problem = f"Column {position} repeats the name '{name}'. Rename it."
+            if has_option("header_row"):
+                problem += " If the table has no header, set the option 'header_row' to 0."
+            raise InputError(problem)
         column_by_name[name] = values
     return column_by_name
 
@@ -131,4 +152,5 @@ def name_columns(
 def frame_cells(frame: pd.DataFrame, names: Sequence[str]) -> Cells:
     """A data frame's cells, with these names for its columns."""
     columns = name_columns(names, (from_series(series) for _, series in frame.items()))
-    return Cells(columns, np.arange(1, len(frame) + 1), "data frame", path=Path("The data frame"))
+    lines = np.arange(1, len(frame) + 1)
+    return Cells(columns, lines, "data frame", has_nulls=True, path=Path("The data frame"))

@@ -11,6 +11,7 @@ from pandas.api.types import infer_dtype
 from scipy import sparse
 
 from rrlearn.data.table import Column, Table
+from rrlearn.support.callers import Caller, called_by
 from rrlearn.support.errors import InputError
 from rrlearn.tables.cells import Cells, frame_cells
 from rrlearn.tables.columns.column_types import categorical_column
@@ -59,7 +60,8 @@ def frame_table(
     else:
         each_series = (series for _, series in frame.items())
         named = list(map(_infer_column, each_series, cells.columns, [cells] * n_columns))
-    table = encode_new_rows(cells, named, READING, FileOptions())
+    with called_by(Caller.function()):
+        table = encode_new_rows(cells, named, READING, FileOptions())
     if not is_quiet:
         for warning in cells.warnings:
             warnings.warn(warning, stacklevel=2)

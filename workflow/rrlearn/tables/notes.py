@@ -24,7 +24,7 @@ class Case(TypedDict):
     rows: str  # its name in expected.csv
     meaning: str  # as in "on new rows …"
     folds: str  # as in "the folds are …"
-    option: str  # the flag that asks for this case alone, if there is one
+    option: str  # the flag or the argument that asks for this case alone, if there is one
 
 
 class Telling(TypedDict):

@@ -10,6 +10,7 @@ LASTING_OPTIONS = {
     "target",
     "group",
     "time",
+    "split",
     "weight",
     "min_class_size",
     "discrete_target",

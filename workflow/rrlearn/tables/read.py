@@ -10,6 +10,7 @@ import pandas as pd
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Column, Table
+from rrlearn.support.callers import has_option
 from rrlearn.support.errors import InputError
 from rrlearn.tables.cells import Cells
 from rrlearn.tables.checks.leaks import find_flattery
@@ -19,6 +20,7 @@ from rrlearn.tables.columns.decimal_mark import choose_marks
 from rrlearn.tables.columns.features import (
     encode_features,
     encode_new_rows,
+    marks_like,
     source_names,
     with_blanks,
 )
@@ -49,6 +51,15 @@ class _TrainingFile(NamedTuple):
     table: Table
 
 
+class Precedent(NamedTuple):
+    """What a model knows of its training table. The rows for a refit are read in the same way."""
+
+    columns: Sequence[Column]
+    classes: Sequence[str]
+    reading: Reading
+    dependence: Dependence
+
+
 class TableCases(NamedTuple):
     """A user's table as a data set for each case of new rows, with the headline first."""
 
@@ -62,27 +73,28 @@ def read_dataset(options: TableOptions) -> Dataset:
 
 
 def read_cases(
-    options: TableOptions, dependence: Dependence | None = None, like: Sequence[Column] = ()
+    options: TableOptions, dependence: Dependence | None = None, precedent: Precedent | None = None
 ) -> TableCases:
     """Read a user's table, guessing whatever `options` leaves open.
 
     Each data set has the training rows, followed by those of the test file if there is one. The
     columns and their types rest on the training rows alone. Its `notes` are `ReadingNotes`.
-    `dependence` is what an earlier call found, which spares the search for it. With a model's
-    columns in `like`, the table gets those features and no others.
+    `dependence` is what an earlier call found, which spares the search for it. With a
+    `precedent`, the table gets that model's features and no others.
     """
     if options.test and (options.group or options.time):
         raise InputError(
             f"{options.file}: a test file is a split of its own. Set the option 'test', or else "
             "'group' and 'time'."
         )
-    training = _read_training_file(options, like)
+    training = _read_training_file(options, precedent)
     table = training.table
     labels = training.target.labels
+    codes, _ = labels.factorize(sort=True)
+    earlier = precedent.dependence if precedent else Dependence()
     split = choose_split(
-        training.cells, table, labels.factorize(sort=True)[0], training.reading, options, dependence
+        training.cells, table, codes, training.reading, options, dependence, earlier
     )
-
     counters = {*possible_counters(table), *filter(None, [split.dependence.entity])}
     note_ranges(training.reading.conventions, table, counters)
 
@@ -98,28 +110,41 @@ def read_cases(
     return TableCases(split.datasets(data), split.dependence)
 
 
-def _read_training_file(options: TableOptions, like: Sequence[Column]) -> _TrainingFile:
-    cells = read_cells(Path(options.file), options, Expected([options.target]))
+def _read_training_file(options: TableOptions, precedent: Precedent | None) -> _TrainingFile:
+    expected = Expected([options.target])
+    if precedent:
+        expected = Expected([options.target, *source_names(precedent.columns)], precedent.reading)
+    cells = read_cells(Path(options.file), options, expected)
     roles = assign_roles(cells, options)
-    target = training_labels(cells, options)
+    target = training_labels(cells, options, precedent.classes if precedent else ())
+
     # From here on, every guess rests on the training rows alone.
     cells = cells.on_lines(target.labels.index)
-
-    maybe_numeric = [name for name in cells.columns if roles.get(name) not in _WITHOUT_NUMBERS]
-    cells.marks = choose_marks(cells, dict.fromkeys(maybe_numeric), options)
     reading = Reading(
         **cells.layout.model_dump(include={"encoding", "sheet", "separator", "header_row"}),
         **options.model_dump(include={"missing", *LIMITS}),
         lenient=tuple(name for name, role in roles.items() if role == "numeric"),
         width=len(cells.columns),
+        conventions=expected.trained.conventions,
     )
-    features = (
-        features_like(like, cells, reading) if like else choose_features(cells, roles, reading)
-    )
+    if precedent:
+        others = dict.fromkeys(name for name, role in roles.items() if role in ("time", "weight"))
+        cells.marks = choose_marks(cells, others, options)
+        cells.marks |= marks_like(cells, precedent.columns, precedent.reading, options)
+        features = features_like(precedent.columns, cells, reading)
+    else:
+        maybe_numeric = [name for name in cells.columns if roles.get(name) not in _WITHOUT_NUMBERS]
+        cells.marks = choose_marks(cells, dict.fromkeys(maybe_numeric), options)
+        features = choose_features(cells, roles, reading)
+    cells.warn_of_encoding(cells.find_columns([options.target, *source_names(features.columns)]))
+
     table, conventions = encode_features(cells, features.columns, reading)
+    cells.warnings += cells.objections  # a refit may well be meant for another unit
     _check_size(cells, table)
     reading = reading.model_copy(update={"conventions": conventions})
-    table = with_blanks(table)
+    if not precedent:  # whose columns include those for blanks
+        table = with_blanks(table)
+    table = table.settled()
     if options.weight:
         weights = read_weights(cells, cells.find_column(options.weight), reading)
         table = replace(table, counts=weights)
@@ -168,10 +193,11 @@ def _check_size(cells: Cells, table: Table) -> None:
     if is_too_large.any():
         index = is_too_large.any(axis=0).argmax()
         texts = cells.texts(cells.find_column(table.columns[index].name))
+        how = "name it in the option 'missing'" if has_option("missing") else "put NaN in its place"
         raise cells.error_at(
             texts[is_too_large[:, index]],
             f"is too large: learners take numbers up to {LARGEST_NUMBER:.1e}. Rescale the column, "
-            "or if this marks a missing value, name it in the option 'missing'.",
+            f"or if this marks a missing value, {how}.",
         )
 
 

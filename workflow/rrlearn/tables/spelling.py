@@ -75,6 +75,12 @@ def match(
     return {text: by_key[key(text)] for text in new_texts if key(text) in by_key}
 
 
+def match_spellings(texts: Iterable[str], known: Sequence[str]) -> dict[str, str]:
+    """Map each text that only spells a known one in another way to that one."""
+    written = set(texts)
+    return match(written, known, likeness) | match(written, known, meaning)
+
+
 def look_alikes(texts: Iterable[str]) -> list[str]:
     """List the values that differ from another only in case, spacing or notation."""
     groups = _grouped(texts, likeness).values()

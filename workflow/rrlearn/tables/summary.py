@@ -4,7 +4,6 @@ from typing import NamedTuple, cast
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.tables.notes import Dependence, ReadingNotes
-from rrlearn.tables.profile import Profile
 
 
 class TableSummary(NamedTuple):
@@ -18,7 +17,6 @@ class TableSummary(NamedTuple):
     n_numeric: int  # features
     n_categories: list[int]  # of each categorical feature
     text_lengths: list[float]  # of each column of text, in characters on average
-    profile: Profile
 
     @classmethod
     def of(cls, datasets: list[Dataset], dependence: Dependence) -> "TableSummary":
@@ -36,5 +34,4 @@ class TableSummary(NamedTuple):
             n_numeric=categories.count(None),
             n_categories=[len(own) for own in categories if own is not None],
             text_lengths=[sum(map(len, own)) / len(table) for own in texts],
-            profile=Profile.of(data),
         )

@@ -1,7 +1,7 @@
 """The RBF kernel, and models as weights on the training rows."""
 
 from collections.abc import Sequence
-from dataclasses import InitVar, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,13 +11,12 @@ from scipy import sparse
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Table
 from rrlearn.encoding.encoder import Encoder, Preprocessing
-from rrlearn.learners.base import Learner, Models, Width, by_model, offsets
+from rrlearn.learners.base import Learner, Models, by_model, offsets
+from rrlearn.learners.kernels.sparse_rows import sparse_distances
 from rrlearn.support.errors import InputError, require
 from rrlearn.support.jit import compiled
 from rrlearn.support.stored_types import stored
-from rrlearn.support.unkeyed import estimate
 
-MANY_DISTANCES = 200_000
 BLOCK_ROWS = 128  # of a kernel matrix, finished while they are in the processor's cache
 MIN_EXPONENT = -100  # keeps products clear of denormal numbers, which are a hundred times slower
 VIEW_FLOATS = 2**24  # kernel values that a prediction holds at one time
@@ -43,7 +42,7 @@ class Kernel:
     def against(self, others: Any) -> np.ndarray:
         """The kernel matrix, of shape (training rows, other rows), for encoded rows."""
         if self.encoder.is_sparse:
-            matrix = sparse_distances(self.points, others)
+            matrix = sparse_distances(self.points, others, np.float64)
             matrix *= -self.gamma
             return np.exp(matrix.clip(MIN_EXPONENT, 0, out=matrix), out=matrix)
         matrix = np.empty((len(self.points), len(others)))
@@ -78,19 +77,6 @@ class Kernel:
         block -= self.gamma * (points**2).sum(axis=1, keepdims=True)
         block.clip(MIN_EXPONENT, 0, out=block)
         np.exp(block, out=block)
-
-
-def sparse_distances(points: sparse.csr_array, others: sparse.csr_array) -> np.ndarray:
-    """The squared distances, of shape (points, others)."""
-    if points.shape[0] * others.shape[0] < MANY_DISTANCES:
-        distances = (points @ (-2 * others.T)).toarray(order="C")
-    else:
-        from sklearn.utils.extmath import safe_sparse_dot  # quicker, but slow to import
-
-        distances = np.ascontiguousarray(safe_sparse_dot(points, -2 * others.T, dense_output=True))
-    distances += points.power(2).sum(axis=1)[:, None]
-    distances += others.power(2).sum(axis=1)
-    return distances.clip(0, out=distances)
 
 
 def block_of(
@@ -130,10 +116,7 @@ class KernelExpansions(Models):
     weights: sparse.csr_array  # (models × width, training rows)
     bias: np.ndarray  # (models, width)
     output: str
-    n_unconverged: InitVar[int] = 0  # no field, so that a saved model does not hold it
-
-    def __post_init__(self, n_unconverged: int) -> None:
-        vars(self)["n_unconverged"] = n_unconverged
+    n_unconverged: int = 0
 
     @classmethod
     def of(cls, kernel: Kernel, outputs: list[Expansion], bias: np.ndarray, loss: str) -> Self:
@@ -175,7 +158,7 @@ class KernelExpansions(Models):
         return replace(self, weights=weights, bias=bias, n_unconverged=n_unconverged)
 
     def unconverged(self) -> int:
-        return vars(self).get("n_unconverged", 0)
+        return self.n_unconverged
 
     def _sums(self, view: np.ndarray | None, rows: np.ndarray, start: np.ndarray) -> np.ndarray:
         """For the outputs of this stretch of `weights.indptr`, with shape (outputs, rows)."""
@@ -266,21 +249,13 @@ class KernelLearner(Learner):
     def preprocessing(self) -> Preprocessing:
         return Preprocessing(indicators=True, imputed=True, scaled=True)
 
-    def takes_sparse(self, n_rows: float) -> bool:
-        """Sparse rows need the whole Gram matrix, which is computed in double precision."""
-        return 8 * n_rows**2 <= self.gram_mb * 2**20
-
-    @estimate
-    def width_of(self, rows: float, width: Width) -> Width:
-        return width if self.takes_sparse(rows) else Width.of_numbers(width.dense)
-
     def kernel_of(self, data: Dataset, previous: Any = None) -> Kernel:
         """The kernel on a training fold, with the encoding of the earlier trainer, if any."""
         if previous:
             encoder = previous.kernel.encoder
             points = previous.kernel.points
         else:
-            encoder = Encoder.scaling(data.table, allow_sparse=self.takes_sparse(len(data.labels)))
+            encoder = Encoder.scaling(data.table, allow_sparse=True)
             points = encoder.transform(data.table)
         gamma = self.relative_gamma / encoder.dimensions if self.gamma is None else self.gamma
         return Kernel(encoder, points, float(gamma))

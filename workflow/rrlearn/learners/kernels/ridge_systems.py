@@ -12,7 +12,7 @@ from scipy.linalg import lapack
 
 from rrlearn.learners.base import POSITIVE, Problems, score_width
 from rrlearn.learners.kernels.gram import Expansion
-from rrlearn.learners.kernels.lanczos import block_lanczos, span
+from rrlearn.learners.kernels.lanczos import solve_shifted, span
 from rrlearn.learners.kernels.lazy_gram import LazyGram
 from rrlearn.learners.kernels.panels import Panels
 from rrlearn.support.errors import InputError
@@ -131,7 +131,7 @@ def _iterate(
 
     groups = np.array_split(system.targets, ceil(len(system.targets) / MAX_KRYLOV_OUTPUTS))
     shifts = np.divide(ridges, scale)
-    solved = [block_lanczos(times, targets * roots, shifts, max_vectors) for targets in groups]
+    solved = [solve_shifted(times, targets * roots, shifts, max_vectors) for targets in groups]
     solutions, converged = (np.concatenate(each, axis=1) for each in zip(*solved, strict=True))
     weights = solutions * roots
     # Under a tiny ridge, the weights magnify float32's rounding, which the iteration cannot see.

@@ -5,6 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rrlearn.learners.kernels.rbf_rows import by_column, distance_row, to_kernel
+from rrlearn.learners.kernels.sparse_rows import (
+    InvertedIndex,
+    SparseRows,
+    invert,
+    sparse_distance_row,
+)
 from rrlearn.support.jit import compiled
 
 EMPTY = -1
@@ -16,6 +22,8 @@ class RowCache(NamedTuple):
     members: np.ndarray  # the training rows, as uint32; kernel rows are numbered by place in this
     gram: np.ndarray  # between all training rows; if it is empty, kernel rows are computed
     features: np.ndarray  # what they are then computed from, as (columns, members)
+    sparse_points: SparseRows  # or else these two, if the encoding is sparse
+    inverted: InvertedIndex
     gamma: float
     rows: np.ndarray  # the cached kernel rows, as float32 (slots, members)
     slot_of: np.ndarray  # the slot of each member's row, or EMPTY
@@ -27,7 +35,8 @@ class KernelSource(NamedTuple):
     """What a training fold's kernel values come from."""
 
     gram: np.ndarray  # float32; empty if the rows are to be computed
-    points: np.ndarray  # the encoded rows
+    points: np.ndarray  # the encoded rows; it has no columns if they are sparse
+    sparse_points: SparseRows  # and this has none if they are not
     gamma: float
     buffer: np.ndarray  # float32 room for one cache at a time; at least two rows
 
@@ -40,7 +49,9 @@ def open_cache(source: KernelSource, members: np.ndarray) -> RowCache:
     for place in range(size):
         is_whole &= members[place] == place
 
-    features = by_column(source.points, members[:0] if len(source.gram) else members)
+    computed = members[:0] if len(source.gram) else members
+    features = by_column(source.points, computed)
+    inverted = invert(source.sparse_points, computed)
     slot_of = np.empty(size, np.int64)
     for place in range(size):
         slot_of[place] = place if is_whole else EMPTY
@@ -50,7 +61,18 @@ def open_cache(source: KernelSource, members: np.ndarray) -> RowCache:
         owner[slot] = EMPTY
     rows = source.gram if is_whole else source.buffer[: n_slots * size].reshape(n_slots, size)
     next_slot = np.zeros(1, np.int64)
-    return RowCache(members, source.gram, features, source.gamma, rows, slot_of, owner, next_slot)
+    return RowCache(
+        members,
+        source.gram,
+        features,
+        source.sparse_points,
+        inverted,
+        source.gamma,
+        rows,
+        slot_of,
+        owner,
+        next_slot,
+    )
 
 
 @compiled
@@ -70,9 +92,17 @@ def kernel_row(cache: RowCache, member: int) -> np.ndarray:
     if len(cache.gram):
         gather(cache.gram[cache.members[member]], cache.members, row)
     else:
-        distance_row(cache.features, member, row)
-        to_kernel(row, cache.gamma)
+        _compute_row(cache, member, row)
     return row
+
+
+@compiled
+def _compute_row(cache: RowCache, member: int, row: np.ndarray) -> None:
+    if cache.sparse_points.n_columns:
+        sparse_distance_row(cache.sparse_points, cache.members[member], cache.inverted, row)
+    else:
+        distance_row(cache.features, member, row)
+    to_kernel(row, cache.gamma)
 
 
 @compiled

@@ -15,16 +15,17 @@ from rrlearn.learners.kernels.gram import (
     Kernel,
     KernelExpansions,
     KernelLearner,
-    sparse_distances,
 )
 from rrlearn.learners.kernels.rbf_rows import squared_distances, to_kernel
 from rrlearn.learners.kernels.row_cache import KernelSource
+from rrlearn.learners.kernels.sparse_rows import SparseRows, sparse_distances
 from rrlearn.learners.kernels.svm_solver import solve_paths
 from rrlearn.support.errors import require
 from rrlearn.support.unkeyed import Label, estimate
 
 FLOATS_PER_MB = 2**20 // 4
 CACHE_SHARE = 1 / 3  # of `gram_mb`, for the kernel rows of one problem
+SPARSE_VALUE_SECONDS = 1e-8  # to compute the kernel between two sparse rows
 MATRICES_WHEN_TUNING = 3  # the distances, and the Gram matrices of this γ and the last
 
 
@@ -65,7 +66,7 @@ class SVM(KernelLearner):
         if gram_mb > self.gram_mb:
             return Cost(mem_mb=cache_mb)
         matrices_mb = min(MATRICES_WHEN_TUNING * gram_mb, 2 * self.gram_mb)
-        a_value = 1e-8 if width.is_sparse else 1.5e-9 + 3e-11 * width.filled
+        a_value = SPARSE_VALUE_SECONDS if width.is_sparse else 1.5e-9 + 3e-11 * width.filled
         return Cost(seconds=7e-4 + a_value * rows**2, mem_mb=matrices_mb + cache_mb)
 
     @estimate
@@ -74,6 +75,8 @@ class SVM(KernelLearner):
         is_large = MATRICES_WHEN_TUNING * _gram_mb(rows) > self.gram_mb
         if is_large and not width.is_sparse:  # each model then computes its own kernel values
             seconds += rows**2 * (1e-9 + 5e-11 * width.filled)
+        elif _gram_mb(rows) > self.gram_mb:
+            seconds += rows**2 * SPARSE_VALUE_SECONDS
         return Cost(seconds=score_width(classes) * seconds, mem_mb=1e-5 * rows)
 
 
@@ -83,7 +86,7 @@ def _gram_mb(rows: float) -> float:
 
 def _distances(points: Any) -> np.ndarray:
     if sparse.issparse(points):
-        return sparse_distances(points, points).astype(np.float32)
+        return sparse_distances(points, points, np.float32)
     return squared_distances(points)
 
 
@@ -128,12 +131,15 @@ class _Trainer(Trainer):
         room = max(min(largest**2, allowed), largest)
         points = self.kernel.points
         gram = self.gram
-        if sparse.issparse(points):  # of which the solver cannot compute rows itself
-            gram = self.view
-            points = np.empty((self.kernel.n_points, 0))
+        no_columns = np.empty((self.kernel.n_points, 0))
+        sparse_points = sparse.csr_array(no_columns)
+        if sparse.issparse(points):
+            points, sparse_points = no_columns, points
+            gram = self.view  # which is quicker than an index for each problem
         if gram is None:
             gram = np.empty((0, 0), np.float32)
-        return KernelSource(gram, points, self.kernel.gamma, np.empty(room, np.float32))
+        buffer = np.empty(room, np.float32)
+        return KernelSource(gram, points, SparseRows.of(sparse_points), self.kernel.gamma, buffer)
 
     def _expansions(
         self, problems: Problems, weights: np.ndarray, bias: np.ndarray, unconverged: int

@@ -17,8 +17,6 @@ from rrlearn.support.errors import require
 from rrlearn.support.stored_types import converts, stored
 from rrlearn.support.unkeyed import Label, estimate
 
-MAX_NEWTON_SIZE = 2000  # a step solves a system with as many rows or columns, whichever are fewer
-
 
 class LinearSVM(LibraryLearner):
     """Takes the parameters of `LinearSVC`.
@@ -71,14 +69,15 @@ class _Trainer(Trainer):
     def fit_path(self, problems: Problems, values: Sequence[float]) -> list[Models]:
         params = self.learner.params
         is_plain = problems.n_classes == 2 and params.keys() <= {"C"}
-        if not is_plain or sparse.issparse(self.view) or min(self.view.shape) > MAX_NEWTON_SIZE:
+        if not is_plain or sparse.issparse(self.view):
             learners = [LinearSVM(**params | {"C": cost}) for cost in values]
             return [replace(self.library, learner=each).fit(problems) for each in learners]
         costs, place_of_value = np.unique(np.array(values, float), return_inverse=True)
-        weights = solve_paths(self.view, problems.entries, problems.start, costs)
+        weights, unconverged = solve_paths(self.view, problems.entries, problems.start, costs)
         encoder = self.library.encoder
         return [
-            Hyperplanes(encoder, weights[at, :, :-1], weights[at, :, -1]) for at in place_of_value
+            Hyperplanes(encoder, weights[at, :, :-1], weights[at, :, -1], int(unconverged[at]))
+            for at in place_of_value
         ]
 
 
@@ -90,6 +89,7 @@ class Hyperplanes(Models):
     encoder: Encoder
     coefficients: np.ndarray  # (models, encoded columns)
     intercepts: np.ndarray
+    n_unconverged: int = 0
 
     output = "hinge"
 
@@ -113,7 +113,11 @@ class Hyperplanes(Models):
         parts = [self, *others]
         coefficients = np.vstack([part.coefficients for part in parts])
         intercepts = np.concatenate([part.intercepts for part in parts])
-        return replace(self, coefficients=coefficients, intercepts=intercepts)
+        n_unconverged = sum(part.n_unconverged for part in parts)
+        return type(self)(self.encoder, coefficients, intercepts, n_unconverged)
+
+    def unconverged(self) -> int:
+        return self.n_unconverged
 
 
 @stored("linear_model")

@@ -9,6 +9,7 @@ import numpy as np
 from rrlearn.learners.base import POSITIVE
 from rrlearn.support.jit import compiled
 
+TOLERANCE = 1e-4  # of the gradient's norm, relative to that at 0, as in liblinear
 MAX_STEPS = 1000
 MAX_HALVINGS = 40  # of a step. If that is not enough, only rounding errors are left.
 
@@ -16,13 +17,15 @@ MAX_HALVINGS = 40  # of a step. If that is not enough, only rounding errors are 
 @compiled
 def solve_paths(
     points: np.ndarray, entries: np.ndarray, start: np.ndarray, costs: np.ndarray
-) -> np.ndarray:
+) -> tuple[np.ndarray, np.ndarray]:
     """Solve each of a batch of binary problems for each of some rising values of C.
 
-    It gives the weights, of shape (costs, problems, columns + 1), each ending in its intercept.
+    It gives the weights, of shape (costs, problems, columns + 1), each ending in its intercept,
+    and for each C the number of problems on which it gave up.
     """
     n_columns = points.shape[1]
     solutions = np.zeros((len(costs), len(start) - 1, n_columns + 1))
+    unconverged = np.zeros(len(costs), np.int64)
     for problem in range(len(start) - 1):
         own = entries[start[problem] : start[problem + 1]]
         signed = np.empty((len(own), n_columns + 1))  # yᵢ xᵢ
@@ -43,10 +46,24 @@ def solve_paths(
             if abs(label_sum) == len(own):  # one class only
                 weights[n_columns] = np.sign(label_sum)
             else:
-                weights = _minimize(signed, gram, costs[index] * row_weights, weights)
+                row_costs = costs[index] * row_weights
+                weights = _minimize(signed, gram, row_costs, weights)
+                unconverged[index] += not _is_optimal(signed, row_costs, weights)
             for column in range(n_columns + 1):
                 solutions[index, problem, column] = weights[column]
-    return solutions
+    return solutions, unconverged
+
+
+@compiled
+def _is_optimal(signed: np.ndarray, costs: np.ndarray, weights: np.ndarray) -> bool:
+    """Tell whether the objective's gradient has all but vanished."""
+    pulls = signed @ weights
+    for row in range(len(pulls)):
+        pulls[row] = 2 * costs[row] * max(1 - pulls[row], 0.0)
+    gradient = weights - pulls @ signed
+    at_zero = 2 * costs @ signed
+    # The 1 is for a problem whose classes cancel out, so that 0 is the optimum.
+    return gradient @ gradient <= TOLERANCE**2 * max(at_zero @ at_zero, 1.0)
 
 
 @compiled

@@ -20,8 +20,8 @@ from rrlearn.recommend.importance import measure_importance
 from rrlearn.recommend.race import run_races
 from rrlearn.recommend.recommend import Advice, recommend
 from rrlearn.report.folder import replace_report, with_record
-from rrlearn.report.page import MODEL, in_one_sentence, render
-from rrlearn.report.record import ReportRecord
+from rrlearn.report.page import in_one_sentence, render
+from rrlearn.report.record import MODEL, ReportRecord
 from rrlearn.scoring.frames import load_frame, load_tables, save_frame, save_tables, with_dataset
 from rrlearn.scoring.recording import from_stored, record_of, to_stored
 from rrlearn.scoring.runs import Predicted, Runs

@@ -85,8 +85,7 @@ def families(study: StudyDescription) -> Iterator[str]:
         if len(names) > 1:
             yield (
                 f"In each comparison across data sets, {listed(names)} count as one, called "
-                f"{family}. Tables do so if they have the same “family” in the study file, or if "
-                "they have none and look like samples of one data set."
+                f"{family}. They have the same “family”."
             )
 
 

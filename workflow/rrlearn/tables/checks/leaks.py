@@ -5,6 +5,8 @@ import pandas as pd
 
 from rrlearn.data.splitters import Splitter
 from rrlearn.data.table import Table
+from rrlearn.support.callers import is_command
+from rrlearn.tables.advice import how_to_drop
 from rrlearn.tables.spelling import quote
 from rrlearn.tables.split.copies import number_copies
 
@@ -67,22 +69,23 @@ def _warn_of_leaks(
     if copies:
         warnings.append(
             f"Columns that alone tell the class: {quote(dict.fromkeys(copies))}. If one restates "
-            "the target, or is not known before it, name it in the option 'drop'."
+            f"the target, or is not known before it, {how_to_drop()}."
         )
     parts = {name: part for name, part in parts.items() if name not in copies}
     combinations = number_copies(np.column_stack([*parts.values()])) if parts else None
     if combinations is not None and _fixes_the_class(combinations, labels[is_first], needed):
         warnings.append(
             f"Columns that {'together' if len(parts) > 1 else 'alone'} tell the class: "
-            f"{quote(parts)}. If they restate the target, or are not known before it, name them "
-            "in the option 'drop'."
+            f"{quote(parts)}. If they restate the target, or are not known before it, "
+            f"{how_to_drop('them')}."
         )
     if ids:
+        how_to_group = "name it in the option 'group'" if is_command() else "pass it as groups"
         warnings.append(
             "Columns whose repeated values always have the same class: "
-            f"{quote(dict.fromkeys(ids))}. If one is an id, as of a patient, name it in the option "
-            "'group', or the scores will hold only for ids that the model has seen. If it restates "
-            "the target, name it in 'drop'."
+            f"{quote(dict.fromkeys(ids))}. If one is an id, as of a patient, {how_to_group}, "
+            "or the scores will hold only for ids that the model has seen. If it restates the "
+            f"target, {how_to_drop()}."
         )
     return warnings
 

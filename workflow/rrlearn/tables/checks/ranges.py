@@ -11,6 +11,7 @@ _MIN_SIZES = 30  # values other than 0, that show how large those are
 _FAR_SMALLER = 3  # times
 _FAR_LARGER = 500  # times, for a counter
 _FAR_DAYS = 50 * 365  # so that only a wrong century is far, and not a later date
+_MANY_OUTSIDE = 0.25  # of the values; of training's n, chance puts only 2 in n + 1 there
 _MAX_CLOSED_CATEGORIES = 12
 
 
@@ -32,14 +33,21 @@ def note_ranges(conventions: dict[str, Convention], table: Table, counters: set[
 
 
 def check_range(cells: Cells, column: Column, values: np.ndarray, span: Span | None) -> None:
-    """Object to a column if most of it lies far outside its span in training."""
+    """Object to a column if most of it lies far outside its span in training.
+
+    If much of it lies outside at all, as pounds do for kilograms, it gets a warning.
+    """
     if span is None or not _has_a_span(column):
         return
+    is_known = ~np.isnan(values)
     if column.date:
         is_far = (values < span.low - _FAR_DAYS) | (values > span.high + _FAR_DAYS)
     else:
         is_far = is_far_from(values, span)
-    if not is_far.any():
+    n_outside = np.count_nonzero((values < span.low) | (values > span.high))
+    moves_on = column.date or span.is_counter
+    is_much_outside = not moves_on and n_outside > max(HANDFUL, _MANY_OUTSIDE * is_known.sum())
+    if not (is_far.any() or is_much_outside):
         return
 
     def between(*ends: float) -> str:
@@ -52,7 +60,8 @@ def check_range(cells: Cells, column: Column, values: np.ndarray, span: Span | N
     )
     # A 0 is the same in any unit, and so it does not speak for the rest.
     is_telling = is_far | (values != 0) if span.small and is_far.sum() > HANDFUL else True
-    if cells.object_to(is_far, ~np.isnan(values) & is_telling, problem):
+    is_unsure = cells.object_to(is_far, is_known & is_telling, problem)
+    if is_unsure or (is_much_outside and problem not in cells.objections):
         cells.warnings.append(problem)
 
 

@@ -7,12 +7,13 @@ from itertools import islice
 import numpy as np
 
 from rrlearn.data.table import Column
+from rrlearn.support.callers import fix
+from rrlearn.tables.advice import how_to_mend_number
 from rrlearn.tables.cells import UNREADABLE, Cells
 from rrlearn.tables.columns.dates import date_columns
 from rrlearn.tables.columns.decimal_mark import are_ticks
 from rrlearn.tables.columns.ids import looks_like_id
 from rrlearn.tables.columns.numeric import (
-    NOT_A_NUMBER,
     OTHER_MARK,
     Numbers,
     read_numbers,
@@ -93,14 +94,18 @@ def _other_than_categorical(
     if name not in cells.declared and (dates := date_columns(cells, name, counts)):
         return dates
     has_many_values = len(counts) > _MANY_CATEGORIES or _hardly_repeats(counts)
+    is_text = has_many_values and _has_several_words(counts)
+    is_id = _hardly_repeats(counts) and not is_text
     if len(counts) >= _FEW_VALUES and name not in cells.declared and _are_digit_patterns(counts):
+        # Reports show the warnings, and must hold no cell of a column that is left out.
+        example = "" if is_id else f", as in {quote(islice(counts, 1))}"
         cells.warnings.append(
-            f"Column '{name}' is mostly digits, as in {quote(islice(counts, 1))}, but is not read "
-            "as numbers or dates. If it holds those, write them like 1234.5 or 2024-01-31."
+            f"Column '{name}' is mostly digits{example}, but is not read as numbers or dates. If "
+            "it holds those, write them like 1234.5 or 2024-01-31."
         )
-    if has_many_values and _has_several_words(counts):
+    if is_text:
         return [Column(name, (), is_text=True)]
-    return "it looks like an id: few values repeat" if _hardly_repeats(counts) else None
+    return "it looks like an id: few values repeat" if is_id else None
 
 
 def _are_digit_patterns(texts: Collection[str]) -> bool:
@@ -141,12 +146,16 @@ def _check_mixture(cells: Cells, name: str, numbers: Numbers) -> str | None:
     words = cells.texts(name)[numbers.is_word]
     number_share = is_number.sum() / (is_number | numbers.is_word).sum()
     if number_share > _NUMBER_SHARE_TO_REFUSE and len(set(of_row[is_number])) > _FEW_VALUES:
-        raise cells.error_at(
-            words, f"{NOT_A_NUMBER}, or name the column in 'numeric', 'categorical' or 'drop'."
+        other_type = fix(
+            "name the column in 'numeric', 'categorical' or 'drop'",
+            otherwise="give the column the type category",
         )
+        problem = f"is not a number. {how_to_mend_number()}, or {other_type}."
+        raise cells.error_at(words, problem)
     if number_share < _NUMBER_SHARE_TO_WARN:
         return None
+    as_numbers = fix("name it in the option 'numeric'", otherwise="convert it to numbers")
     return (
         f"Column '{name}' mixes numbers with text ({quote(words.unique(), limit=3)}), and is "
-        "read as categories. To read the text as missing, name it in the option 'numeric'."
+        f"read as categories. To read the text as missing, {as_numbers}."
     )

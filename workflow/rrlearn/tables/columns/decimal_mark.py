@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from rrlearn.support.callers import fix
 from rrlearn.tables.cells import Cells
 from rrlearn.tables.columns.numeric import OTHER_MARK, unsigned_number
 from rrlearn.tables.options import FileOptions, Mark
@@ -16,7 +17,6 @@ _AROUND = r"[^\d\pL.,]*(?:\pL{1,3}\.?)?[^\d\pL.,]*"  # a number's signs and curr
 _TICKS = re.compile(r"[1-9](,[1-9])+")
 _MIN_TICK_SETS = 6  # fewer numbers may well all have rising digits
 _TWO_READINGS = "may have a decimal mark or a thousands mark"
-_ADVICE = "Set the option 'decimal' to '.' or ','."
 
 
 class _Evidence(NamedTuple):
@@ -64,6 +64,10 @@ def are_ticks(texts: Collection[str]) -> bool:
     return len(listed) >= _MIN_TICK_SETS and all(rise) and len({text[-1] for text in listed}) > 2
 
 
+def _advice() -> str:
+    return fix("set the option 'decimal' to '.' or ','", otherwise="convert the column to numbers")
+
+
 def _guess(cells: Cells, doubtful: pd.Series, elsewhere: Mark | None) -> Mark:
     separator = cells.layout.separator
     favours_points = separator in (",", None)  # decimal commas seldom come with these
@@ -72,10 +76,11 @@ def _guess(cells: Cells, doubtful: pd.Series, elsewhere: Mark | None) -> Mark:
     if elsewhere == "." or (elsewhere and not favours_points):
         return elsewhere
     if elsewhere or not favours_points:
-        raise cells.error_at(doubtful, f"{_TWO_READINGS}. {_ADVICE}")
+        raise cells.error_at(doubtful, f"{_TWO_READINGS}. {_advice().capitalize()}.")
+    # No cell is quoted, since the column may yet be left out.
     cells.warnings.append(
-        f"In column '{doubtful.name}', the comma in '{doubtful.iloc[0]}' is read as a thousands "
-        "mark. If it is a decimal mark, set the option 'decimal'."
+        f"In column '{doubtful.name}', a comma is read as a thousands mark. If it is a decimal "
+        f"mark, {_advice()}."
     )
     return "."
 
@@ -93,7 +98,7 @@ def _follow(
     mark = alone or proven
     if mark is None or proven not in (None, mark):
         problem = f"{_TWO_READINGS}, and the decimal mark in training was '{trained}'"
-        raise cells.error_at(doubtful, f"{problem}. {_ADVICE}")
+        raise cells.error_at(doubtful, f"{problem}. {_advice().capitalize()}.")
     return mark
 
 

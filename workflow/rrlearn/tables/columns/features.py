@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from rrlearn.data.table import UNSEEN, Column, Table
+from rrlearn.support.callers import switch
 from rrlearn.support.errors import InputError
+from rrlearn.tables.advice import how_to_mend_number
 from rrlearn.tables.cells import HANDFUL, Cells
 from rrlearn.tables.checks.ranges import check_range, is_far_from
 from rrlearn.tables.columns.dates import parts_of, read_dates
 from rrlearn.tables.columns.decimal_mark import choose_marks
-from rrlearn.tables.columns.numeric import NOT_A_NUMBER, holds_durations, read_numbers
-from rrlearn.tables.options import FileOptions
+from rrlearn.tables.columns.numeric import holds_durations, read_numbers
+from rrlearn.tables.options import FileOptions, Mark
 from rrlearn.tables.reading import Convention, Reading
 from rrlearn.tables.spelling import (
     TRUTH_VALUES,
@@ -32,23 +34,31 @@ def encode_new_rows(
     cells: Cells, columns: Sequence[Column], trained: Reading, options: FileOptions
 ) -> Table:
     """As `encode_features`, for rows that must be like training's. `options` overrule its own."""
-    names = _find_sources(cells, columns)
-    marks = {
-        names[each.name]: trained.conventions.get(each.name, trained).decimal
-        for each in columns
-        if each.categories is None and not each.date
-    }
-    cells.marks = choose_marks(cells, marks, options, trained.separator)
+    cells.warn_of_encoding(_find_sources(cells, columns).values())
+    cells.marks = marks_like(cells, columns, trained, options)
     if "missing" in options.model_fields_set:
         trained = trained.model_copy(update={"missing": options.missing})
     table, _ = encode_features(cells, columns, trained)
     if cells.objections and not options.allow_shift:
         raise InputError(
             f"{cells.path}: {' '.join(cells.objections[:MAX_EXAMPLES])} To go on regardless, add "
-            "--allow-shift, or allow_shift=True in Python."
+            f"{switch('allow_shift')}."
         )
     cells.warnings += cells.objections
     return table
+
+
+def marks_like(
+    cells: Cells, columns: Sequence[Column], trained: Reading, options: FileOptions
+) -> dict[str, Mark]:
+    """Choose the decimal mark of a model's numeric columns, given those of training."""
+    names = _find_sources(cells, columns)
+    marks = {
+        names[each.name]: trained.conventions.get(each.name, trained).decimal
+        for each in columns
+        if each.categories is None and not each.date
+    }
+    return choose_marks(cells, marks, options, trained.separator)
 
 
 def encode_features(
@@ -129,7 +139,9 @@ def _encode_numbers(
         numbers = np.where(is_word, truth, numbers)
         is_word &= np.isnan(truth)
     if is_word.any() and column.name not in reading.lenient:
-        raise cells.error_at(cells.texts(name)[is_word], f"{NOT_A_NUMBER}.")
+        raise cells.error_at(
+            cells.texts(name)[is_word], f"is not a number. {how_to_mend_number()}."
+        )
     is_unusable = is_word | np.isinf(numbers)
     if is_unusable.any():
         examples = quote(cells.texts(name)[is_unusable].unique())
@@ -138,15 +150,26 @@ def _encode_numbers(
         )
         numbers = np.where(is_unusable, np.nan, numbers)
     if signs != trained.signs and trained.span:
-        numbers = _follow_signs(cells, name, numbers, signs, trained)
+        followed = _follow_signs(numbers, signs, trained)
+        if followed is None:
+            cells.objections.append(
+                f"The numbers in column '{name}' have {quote(signs) or 'no sign'} here, but had "
+                f"{quote(trained.signs) or 'none'} in training. Write them as in training."
+            )
+        else:
+            numbers = followed
+            signs = trained.signs
     is_duration = holds_durations(cells.values(name), numbers)
     return numbers, Convention(cells.marks.get(name, "."), signs, is_duration=is_duration)
 
 
 def _follow_signs(
-    cells: Cells, name: str, numbers: np.ndarray, signs: tuple[str, ...], trained: Convention
-) -> np.ndarray:
-    """Without its sign, 12.5 % may be 12.5 or 0.125. The span of training tells which."""
+    numbers: np.ndarray, signs: tuple[str, ...], trained: Convention
+) -> np.ndarray | None:
+    """Put the numbers in training's unit, or give None if that cannot be told.
+
+    Without its sign, 12.5 % may be 12.5 or 0.125. The span of training tells which.
+    """
     assert trained.span is not None
     telling = numbers[np.abs(numbers) > 0]
     if signs and trained.signs:
@@ -162,11 +185,7 @@ def _follow_signs(
             far = [abs(np.log10(np.abs(telling).max() * factor / top)) / 2 for factor in factors]
         if min(far) < 0.5 < max(far):
             return numbers * factors[np.argmin(far)]
-    cells.objections.append(
-        f"The numbers in column '{name}' have {quote(signs) or 'no sign'} here, but had "
-        f"{quote(trained.signs) or 'none'} in training. Write them as in training."
-    )
-    return numbers
+    return None
 
 
 def _encode_categories(

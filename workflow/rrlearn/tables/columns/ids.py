@@ -7,6 +7,7 @@ import re
 
 import numpy as np
 
+from rrlearn.tables.advice import how_to_drop
 from rrlearn.tables.cells import Cells
 
 _ID_NAME = re.compile(
@@ -49,7 +50,7 @@ def looks_like_id(cells: Cells, name: str, integers: np.ndarray) -> bool:
         if is_counter or (starts_low and (is_dense or _USUAL_NAME.fullmatch(name))):
             return True
 
-    advice = "name it in the option 'drop'."
+    advice = f"{how_to_drop()}."
     if (np.diff(integers) > 0).all():
         cells.warnings.append(f"Column '{name}' rises with every row. If it is an id, {advice}")
     elif _SERIAL_DATES[0] <= integers.min() and integers.max() <= _SERIAL_DATES[1]:

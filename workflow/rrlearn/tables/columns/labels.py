@@ -1,10 +1,12 @@
 """The target column: which rows have a class, and whether the values are classes at all."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from rrlearn.support.callers import fix, has_option
 from rrlearn.support.errors import InputError
 from rrlearn.tables.cells import Cells
 from rrlearn.tables.columns.numeric import OTHER_MARK, to_number
@@ -12,10 +14,8 @@ from rrlearn.tables.options import TableOptions
 from rrlearn.tables.spelling import (
     MISSING_SPELLINGS,
     is_missing,
-    likeness,
     look_alikes,
-    match,
-    meaning,
+    match_spellings,
     quote,
 )
 
@@ -32,18 +32,24 @@ class TrainingLabels(NamedTuple):
     dropped_classes: list[str]  # for having fewer rows than the option `min_class_size`
 
 
-def training_labels(cells: Cells, options: TableOptions) -> TrainingLabels:
-    """Read the labels of a training file, and append doubts about them to `cells.warnings`."""
-    labels = _read_labels(cells, options)
+def training_labels(
+    cells: Cells, options: TableOptions, known: Sequence[str] = ()
+) -> TrainingLabels:
+    """Read the labels of a training file, and append doubts about them to `cells.warnings`.
+
+    `known` are the classes of a model that is fitted again. The labels take their spelling.
+    """
+    labels = _respelled(cells, _read_labels(cells, options), known)
     place = f"{cells.path}, column '{labels.name}'"
     class_sizes = labels.value_counts().sort_index()
-    if not options.discrete_target and _looks_continuous(class_sizes, options):
+    is_declared = _is_declared(cells, labels, options) or labels.isin(known).mean() > 0.5
+    if not is_declared and _looks_continuous(class_sizes, options):
+        declare = fix("set the option 'discrete_target'", otherwise="give it a categorical type")
         raise InputError(
             f"{place}: the target looks continuous or like an id ({len(class_sizes):,} values in "
             f"{len(labels):,} rows), and rrlearn predicts classes. Choose another target, bin "
-            "this one, or set the option 'discrete_target'."
+            f"this one, or {declare}."
         )
-
     dropped_classes = list(class_sizes.index[class_sizes < options.min_class_size])
     class_sizes = class_sizes.drop(dropped_classes)
     _check_class_count(place, class_sizes.index, dropped_classes, options)
@@ -58,15 +64,8 @@ def held_out_labels(cells: Cells, training: TrainingLabels, options: TableOption
     warning in `cells.warnings`.
     """
     trained_classes = sorted(training.labels.unique())
-    written = _read_labels(cells, options)
     known = trained_classes + training.dropped_classes
-    respelled = match(written.unique(), known, likeness) | match(written.unique(), known, meaning)
-    labels = written.replace(respelled)
-    if respelled:
-        cells.warnings.append(
-            f"The labels {quote(respelled)} are matched with the training file's "
-            f"{quote(respelled.values())}."
-        )
+    labels = _respelled(cells, _read_labels(cells, options), known)
     if not labels.isin(trained_classes).any():
         raise InputError(
             f"{cells.path}, column '{labels.name}': no label is a class of the training file "
@@ -80,6 +79,24 @@ def held_out_labels(cells: Cells, training: TrainingLabels, options: TableOption
             f"Classes without training rows count as errors: {quote(new_classes)}."
         )
     return labels
+
+
+def _respelled(cells: Cells, labels: pd.Series, classes: Sequence[str]) -> pd.Series:
+    respelled = match_spellings(labels.unique(), classes)
+    if respelled:
+        cells.warnings.append(
+            f"The labels {quote(respelled)} are matched with the training file's "
+            f"{quote(respelled.values())}."
+        )
+    return labels.replace(respelled)
+
+
+def _is_declared(cells: Cells, labels: pd.Series, options: TableOptions) -> bool:
+    """Tell whether an option or the source's own type says that the target holds classes."""
+    if options.discrete_target or labels.name in map(cells.find_column, options.categorical):
+        return True
+    declared = cells.declared.get(str(labels.name))
+    return declared == "category" or (declared == "string" and not labels.is_unique)
 
 
 def _read_labels(cells: Cells, options: TableOptions) -> pd.Series:
@@ -128,12 +145,18 @@ def _check_class_count(
 ) -> None:
     if len(classes) < 2:
         found = f"only one class, {quote(classes)}" if len(classes) == 1 else "no class"
-        fix = "Lower the option 'min_class_size'." if dropped_classes else "Choose another target."
-        raise InputError(f"{place}: there is {found}, and at least two are needed. {fix}")
+        advice = "Choose another target"
+        if dropped_classes:
+            advice = fix("Lower the option 'min_class_size'", otherwise="Give more rows of each")
+        raise InputError(f"{place}: there is {found}, and at least two are needed. {advice}.")
     if len(classes) > options.max_classes:
+        advice = fix(
+            "Raise the option 'max_classes' or 'min_class_size'",
+            otherwise="Merge the rarest classes, or leave their rows out",
+        )
         raise InputError(
             f"{place}: it has {len(classes):,} classes, more than {options.max_classes:,}. "
-            "Raise the option 'max_classes' or 'min_class_size'."
+            f"{advice}."
         )
 
 
@@ -159,8 +182,8 @@ def _class_warnings(
         )
     spelled_as_missing = [label for label in classes if label in MISSING_SPELLINGS]
     if spelled_as_missing:
+        unless = ", unless the option 'missing' lists them" if has_option("missing") else ""
         warnings.append(
-            "Labels that look missing are classes, unless the option 'missing' lists them: "
-            f"{quote(spelled_as_missing)}."
+            f"Labels that look missing are classes{unless}: {quote(spelled_as_missing)}."
         )
     return warnings

@@ -17,7 +17,6 @@ from rrlearn.tables.reading import Reading
 from rrlearn.tables.spelling import NO_NUMBER, missing_numbers
 from rrlearn.tables.values import TEXT, Values
 
-NOT_A_NUMBER = "is not a number. Correct it, or set the option 'missing' or 'decimal'"
 OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 
 _GROUPING = " '’\u2009\u202f"  # thousands marks, beside the one that is not the decimal mark

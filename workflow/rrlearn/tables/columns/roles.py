@@ -1,15 +1,17 @@
 """The part that each column plays: the target, a feature, or left out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from rrlearn.data.table import Column
+from rrlearn.data.table import MAX_NARROW_CATEGORIES, Column, Encoding
+from rrlearn.support.callers import fix
 from rrlearn.support.errors import InputError
 from rrlearn.tables.cells import Cells
-from rrlearn.tables.columns.column_types import categorical_column, guess_column
+from rrlearn.tables.columns.column_types import guess_column
 from rrlearn.tables.options import TableOptions
 from rrlearn.tables.reading import Reading
-from rrlearn.tables.spelling import is_missing
+from rrlearn.tables.spelling import is_missing, match_spellings
 
 # The options that name columns. A column's role is the first of them that names it.
 _ROLES = ("target", "group", "time", "weight", "drop", "categorical", "numeric", "text", "keep")
@@ -29,6 +31,9 @@ _LEFT_OUT_BY_ROLE = {
     "time": "it orders the folds",
     "weight": "it weighs the rows",
 }
+# A column of few categories stays in a dense matrix when a model is fitted again, up to this many.
+MAX_GROWN_CATEGORIES = 8 * MAX_NARROW_CATEGORIES
+
 _MAX_REASONS_LENGTH = 1000  # characters in a message, since a table may have thousands of columns
 
 
@@ -73,24 +78,38 @@ def choose_features(cells: Cells, roles: dict[str, str], reading: Reading) -> Fe
 
     if not columns:
         reasons = "".join(f" '{name}' is left out: {reason}." for name, reason in left_out.items())
+        keep = fix("name some in the option 'keep'", otherwise="give some the type category")
         raise InputError(
             f"{cells.path}: no column is left to learn from.{reasons[:_MAX_REASONS_LENGTH]} "
-            "Add columns, or name some in the option 'keep'."
+            f"Add columns, or {keep}."
         )
     return Features(tuple(columns), left_out)
 
 
 def features_like(columns: Sequence[Column], cells: Cells, reading: Reading) -> Features:
-    """A model's features, with the categories that these rows have."""
+    """Give a model's features, each with its encoding and with the categories of these rows."""
     features = []
-    for column in (each for each in columns if not each.blank_of):
-        if column.categories and not column.date:
-            texts = cells.values(cells.find_column(column.name)).distinct.texts
-            kept = [text for text in texts if text in column.codes or not is_missing(text, reading)]
-            features.append(categorical_column(column.name, kept or column.categories))
+    for column in columns:
+        if column.categories and column.name == column.source:
+            features.append(_with_categories_of(cells, column, reading))
         else:
             features.append(column)
     return Features(tuple(features), left_out={})
+
+
+def _with_categories_of(cells: Cells, column: Column, reading: Reading) -> Column:
+    """A category that is only spelled in another way keeps the model's spelling."""
+    known = column.categories or ()
+    texts = cells.values(cells.find_column(column.name)).distinct.texts
+    present = [text for text in texts if text in column.codes or not is_missing(text, reading)]
+    respelled = match_spellings(present, known)
+    categories = {respelled.get(text, text) for text in present}
+    if column.encoding is Encoding.FEW_CATEGORIES and len(categories) > MAX_GROWN_CATEGORIES:
+        raise InputError(
+            f"{cells.path}: column '{column.name}' has {len(categories):,} categories, and the "
+            f"model was made for {len(known):,}. Compare the methods anew on these rows."
+        )
+    return replace(column, categories=tuple(sorted(categories or known)))
 
 
 def _names_in_option(options: TableOptions, option: str) -> Sequence[str]:

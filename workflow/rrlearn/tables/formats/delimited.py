@@ -94,7 +94,11 @@ def _score_separator(
 
 
 def _parse_rows(lines: Iterator[str], separator: str, options: FileOptions) -> Iterator[Row]:
-    """Yield each row with the number of its first line. Empty lines are skipped."""
+    """Yield each row with the number of its first line.
+
+    Empty lines are skipped, except within a table of one column, where each is an empty cell.
+    """
+    empty_rows: list[Row] = []  # since the row before
     lines_of_row: list[str] = []
     width = 0  # of the row before
 
@@ -118,8 +122,13 @@ def _parse_rows(lines: Iterator[str], separator: str, options: FileOptions) -> I
                 next(csv.reader(lines_of_row, reader.dialect, strict=True))
             except csv.Error:
                 raise InputError(f"Line {line_number} has an unclosed quote. Close it.") from None
+        elif not fields:
+            empty_rows.append((line_number, [""]))
         lines_of_row.clear()
         if fields:
+            if width == len(fields) == 1:
+                yield from empty_rows
+            empty_rows.clear()
             width = len(fields)
             yield line_number, fields
 

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import chardet
@@ -20,7 +19,6 @@ from rrlearn.tables.formats.header import HEAD_ROWS
 from rrlearn.tables.formats.parquet import read_parquet
 from rrlearn.tables.options import FileOptions
 from rrlearn.tables.reading import Expected
-from rrlearn.tables.spelling import quote
 
 # The bytes that a file of each format starts with.
 _GZIP = b"\x1f\x8b"
@@ -32,7 +30,6 @@ _MAX_LINE_MB = 32
 _UTF8 = ("ascii", "utf-8", "utf-8-sig")
 
 _LIBSVM_LINE = re.compile(r"[+-]?[\d.,]+(\s+(qid|\d+):[-+.\deE]+)+\s*(#.*\s*)?")  # 2 1:5.1 3:0.2
-_WORD_BEYOND_ASCII = re.compile(r"\w{0,20}[^\x00-\x7f]\w{0,20}")
 
 
 def read_cells(path: Path, options: FileOptions, expected: Expected) -> Cells:
@@ -92,6 +89,8 @@ def _read_any_format(data: bytes, options: FileOptions, expected: Expected) -> C
 
 
 def _read_text(data: bytes, options: FileOptions, expected: Expected) -> Cells:
+    # As Python's csv module ends its lines on Windows, unless it is told otherwise.
+    data = data.replace(b"\r\r\n", b"\r\n")
     encoding = options.encoding or _guess_encoding(data, expected.trained.encoding)
     try:
         if is_arff(_lines(data, encoding)):
@@ -110,12 +109,7 @@ def _read_text(data: bytes, options: FileOptions, expected: Expected) -> Cells:
             f"It is not a table in {encoding} text ({error}). Set the option 'encoding', or save "
             "it as CSV, Excel, Parquet or ARFF."
         ) from None
-    if not options.encoding and not _is_unicode(encoding):
-        words = filter(None, map(_WORD_BEYOND_ASCII.search, _lines(data, encoding)))
-        cells.warnings.append(
-            f"The text is read as {encoding}, as in {quote(word[0] for word in islice(words, 1))}. "
-            "If that looks wrong, set the option 'encoding'."
-        )
+    cells.has_guessed_encoding = not options.encoding and not _is_unicode(encoding)
     return replace(cells, layout=cells.layout.model_copy(update={"encoding": encoding}))
 
 

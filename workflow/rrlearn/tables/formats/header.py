@@ -11,7 +11,7 @@ from rrlearn.tables.cells import fold_case
 from rrlearn.tables.formats.rows import Row, filled_width
 from rrlearn.tables.options import NO_HEADER, FileOptions
 from rrlearn.tables.reading import Expected
-from rrlearn.tables.spelling import NO_NUMBER, quote
+from rrlearn.tables.spelling import NO_NUMBER
 
 HEAD_ROWS = 100  # the rows in which to look for the header and the separator
 _NUMBER = re.compile(r"[+-]?[\d.,]*\d")  # with any decimal and thousands marks
@@ -68,17 +68,14 @@ def _below(header: HeaderAndRows, expected: Expected) -> HeaderAndRows:
     """Skip further rows of the header, such as a survey's questions or a row of units."""
     head = list(islice(header.rows, HEAD_ROWS))
     data = [fields for _, fields in head[_MAX_FURTHER_ROWS:] if len(fields) == len(header.names)]
-    least = 2 if expected.trained.width else 1  # a row to predict must not be lost to a typo
     for _ in range(_MAX_FURTHER_ROWS if len(data) >= _MIN_DATA_ROWS else 0):
-        if _is_of_the_header(head[0][1], data, least):
-            line_number, fields = head.pop(0)
-            header.warnings.append(
-                f"Line {line_number} is left out as part of the header: {quote(fields, 2)}."
-            )
+        if _is_of_the_header(head[0][1], data, is_new=bool(expected.trained.width)):
+            line_number, _ = head.pop(0)
+            header.warnings.append(f"Line {line_number} is left out as part of the header.")
     return header._replace(rows=chain(head, header.rows))
 
 
-def _is_of_the_header(fields: list[str], data: list[list[str]], least: int) -> bool:
+def _is_of_the_header(fields: list[str], data: list[list[str]], *, is_new: bool) -> bool:
     """No cell is a value of its column. It has words above numbers, or one word throughout."""
     columns = zip(map(str.strip, fields), zip(*data, strict=True), strict=False)
     filled = [(text, below) for text, below in columns if text not in NO_NUMBER]
@@ -87,7 +84,11 @@ def _is_of_the_header(fields: list[str], data: list[list[str]], least: int) -> b
     shares = [fmean(bool(_DIGITS.fullmatch(text)) for text in below) for _, below in filled]
     is_one_word = len(filled) > 1 and len({text for text, _ in filled}) == 1
     is_mostly_blank = 2 * len(filled) < len(fields)  # as a row of units is
-    return is_one_word or sum(share > 0.5 for share in shares) >= (1 if is_mostly_blank else least)
+    n_above_numbers = sum(share > 0.5 for share in shares)
+    if not is_new:
+        return is_one_word or n_above_numbers > 0
+    # A row to predict must not be lost to a typo, or to a word that comes twice.
+    return n_above_numbers >= (1 if is_mostly_blank or is_one_word else 2)
 
 
 def _skip_to_header(rows: Iterator[Row], header_row: int) -> list[str]:

@@ -1,6 +1,5 @@
 """The cases of new rows that a table gets a figure for, each with its folds and its words."""
 
-import re
 from shlex import quote
 from typing import NamedTuple
 
@@ -8,11 +7,12 @@ import numpy as np
 
 from rrlearn.data.splitters import ByGroup, Random, Splitter, splitter_for
 from rrlearn.data.table import Table
+from rrlearn.support.callers import is_command
 from rrlearn.tables.cells import Cells
 from rrlearn.tables.notes import Case, Dependence
 from rrlearn.tables.reading import Reading
 from rrlearn.tables.split.copies import number_copies
-from rrlearn.tables.split.entities import groups_of, number_groups
+from rrlearn.tables.split.entities import STEMS, groups_of, number_groups
 from rrlearn.tables.split.periods import times_of
 from rrlearn.tables.split.search import batches_of
 
@@ -67,7 +67,8 @@ def found_splits(
     found: Dependence, cells: Cells, table: Table, labels: np.ndarray, reading: Reading
 ) -> list[Split]:
     """The cases for what a search found. The headline comes first."""
-    plain = _without_copies(table) if found.copies else split_by(None, None, "--split random")
+    at_random = "--split random" if is_command() else 'split="random"'
+    plain = _without_copies(table) if found.copies else split_by(None, None, at_random)
     if found.batches:
         return [plain, _other_batches(labels)]
     group = _entity(found.entity, found.stem, cells, table, reading) if found.entity else None
@@ -75,7 +76,8 @@ def found_splits(
         return [split_by(group, None), plain] if group else [plain]
     column = table.columns[table.place_of(found.time)].source
     time = Key(f"'{column}'", times_of(table, found.time))
-    later = split_by(None, time, f"--time {quote(column)}")
+    in_time = f"--time {quote(column)}" if is_command() else f"time=X[{column!r}]"
+    later = split_by(None, time, in_time)
     if not found.drifts:
         return [plain, later]
     return [split_by(group, time), later, plain] if group else [later, plain]
@@ -84,9 +86,8 @@ def found_splits(
 def _entity(name: str, stem: str | None, cells: Cells, table: Table, reading: Reading) -> Key:
     written = cells.find_column(name)
     if stem:
-        texts = cells.values(written).distinct.texts
-        example = next(match for text in texts if (match := re.match(stem, text)) and match[0])
-        words = f"stem of '{name}' (such as '{example[0]}' in '{example.string}')"
+        # No cell is quoted, since reports are shared, and the column is mostly a private id.
+        words = f"stem of '{name}' ({STEMS[stem]})"
         return Key(words, groups_of(cells, written, stem, reading))
     if name in (column.name for column in table.columns):
         return Key(f"'{name}'", number_groups(table.values_of(name)))
@@ -108,6 +109,6 @@ def _other_batches(labels: np.ndarray) -> Split:
         rows="other_batches",
         meaning="from other batches, should the order of the file reflect any",
         folds="in the order of the file, since neighbouring rows are alike",
-        option="--group COLUMN",
+        option="--group COLUMN" if is_command() else "the argument groups",
     )
     return Split(case, ByGroup(batches_of(labels)))

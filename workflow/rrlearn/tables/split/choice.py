@@ -53,8 +53,12 @@ def choose_split(
     reading: Reading,
     options: TableOptions,
     found: Dependence | None,
+    earlier: Dependence,
 ) -> ChosenSplit:
-    """By the options, or else by a search of the training rows, unless its result is `found`."""
+    """Split by the options, or else by a search of the rows, unless its result is `found`.
+
+    `earlier` is what tied the rows of a model that is fitted again. That holds for these rows too.
+    """
     if options.test:
         return ChosenSplit([GIVEN], doubts=[])
     if options.group or options.time or options.split == "random":
@@ -65,8 +69,18 @@ def choose_split(
         found = find_dependence(
             table, labels, possible_entities(cells, names, table, labels, reading)
         )
+        found = _joined(found, earlier, names)
     splits = found_splits(found, cells, table, labels, reading)
     return ChosenSplit(splits, [], _telling(found, table), found)
+
+
+def _joined(found: Dependence, earlier: Dependence, names: list[str]) -> Dependence:
+    """Add what a search has missed this time, as far as these columns still show it."""
+    if not found.entity and earlier.entity in names:
+        found = found._replace(entity=earlier.entity, stem=earlier.stem, batches=False)
+    if earlier.drifts and not found.drifts:
+        found = found._replace(time=earlier.time, drifts=True, batches=False)
+    return found._replace(copies=found.copies or earlier.copies)
 
 
 def _columns_to_search(cells: Cells, table: Table, options: TableOptions) -> list[str]:

@@ -28,8 +28,13 @@ ENTITY_NAME = re.compile(
     r"|[a-z]I[dD]$"
 )
 _CODE = re.compile(r"(\D*)\d+\W?")  # "S01"
-# The stems of "ann_07_2.png" are "ann_", "ann_07", "ann_07_2" and "ann_07_".
-STEMS = (r"\D*", r"\D*\d+", r"\D*\d+\D+\d+", r".*[-_/:#]")
+# The pattern of each stem, with its name in a sentence.
+STEMS = {
+    r"\D*": "the part before its first digit",  # "ann_" of "ann_07_2.png"
+    r"\D*\d+": "the part up to its first number",  # "ann_07"
+    r"\D*\d+\D+\d+": "the part up to its second number",  # "ann_07_2"
+    r".*[-_/:#]": "the part before its last separator",  # "ann_07_"
+}
 
 
 class Entity(NamedTuple):

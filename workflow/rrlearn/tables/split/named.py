@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from rrlearn.support.callers import fix
 from rrlearn.tables.cells import Cells
 from rrlearn.tables.columns.dates import rank_times
 from rrlearn.tables.options import TableOptions
@@ -53,9 +54,8 @@ def _read_column(cells: Cells, name: str, option: str, options: TableOptions) ->
     texts = cells.texts(cells.find_column(name))
     missing = texts[texts.isin([text for text in texts.unique() if is_missing(text, options)])]
     if not missing.empty:
+        advice = fix("Fill it in", "delete the row", "set the option 'missing'")
         raise cells.error_at(
-            missing,
-            f"counts as missing, and each row needs a {option}. Fill it in, delete the row, or "
-            "set the option 'missing'.",
+            missing, f"counts as missing, and each row needs a {option}. {advice}."
         )
     return texts

@@ -96,7 +96,7 @@ def _choosing(findings: Findings, words: Words) -> Iterator[str]:
         )
     if BLEND in set(methods):
         yield "Where the rows can hardly tell it from another, the blend is preferred as the safer."
-    yield "The option --model saves another candidate, by its name in the table's last column."
+    yield "The command rrlearn run saves another candidate if --model gives its name."
 
 
 def _chart(table: pd.DataFrame, words: Words) -> Chart:

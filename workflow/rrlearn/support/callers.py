@@ -1,0 +1,78 @@
+"""Who called, so that a message names only the options of that command or function.
+
+The reader serves every command and function, and deep within it nothing else knows which. Without
+a caller, messages are for a run, which has all options as flags and as config keys.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+_OPTION = re.compile(r"'(\w+)'")
+
+
+class Caller(NamedTuple):
+    """A command, or a function of the Python interface."""
+
+    is_command: bool
+    options: Mapping[str, str]  # its own name for each option that it has
+
+    @classmethod
+    def command(cls, options: Iterable[str]) -> "Caller":
+        """Describe a command with these options."""
+        return cls(True, {name: name for name in options})
+
+    @classmethod
+    def function(cls, options: Iterable[str] = (), **renamed: str) -> "Caller":
+        """Describe a function with these options, and with its own names for some others."""
+        return cls(False, {name: name for name in options} | renamed)
+
+
+_CALLER: ContextVar[Caller | None] = ContextVar("caller", default=None)
+
+
+@contextmanager
+def called_by(caller: Caller) -> Iterator[None]:
+    """Address the block's messages to this caller. Within a command, they still speak of flags."""
+    if outer := _CALLER.get():
+        caller = caller._replace(is_command=outer.is_command)
+    token = _CALLER.set(caller)
+    try:
+        yield
+    finally:
+        _CALLER.reset(token)
+
+
+def is_command() -> bool:
+    """Tell whether the user is at the command line, and not in Python."""
+    caller = _CALLER.get()
+    return caller is None or caller.is_command
+
+
+def has_option(option: str) -> bool:
+    """Tell whether the caller takes an option."""
+    caller = _CALLER.get()
+    return caller is None or option in caller.options
+
+
+def option_name(option: str) -> str:
+    """Give the caller's own name for an option."""
+    caller = _CALLER.get()
+    return caller.options.get(option, option) if caller else option
+
+
+def switch(option: str) -> str:
+    """Write how the caller turns an option on, as in --allow-shift or allow_shift=True."""
+    return f"--{option.replace('_', '-')}" if is_command() else f"{option}=True"
+
+
+def fix(*ways: str, otherwise: str = "") -> str:
+    """Join those ways to mend something that are open to the caller, or else give the other way.
+
+    Each way quotes the options that it needs, as in "set the option 'missing'", and nothing else.
+    """
+    open_ways = [way for way in ways if all(map(has_option, _OPTION.findall(way)))]
+    text = ", or ".join(open_ways) or otherwise
+    return _OPTION.sub(lambda quoted: f"'{option_name(quoted[1])}'", text)
