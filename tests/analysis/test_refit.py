@@ -35,7 +35,7 @@ def test_the_model_takes_what_the_folds_chose_and_tunes_no_more(monkeypatch):
     study = describe(recipes={KNN: method})
     median = sorted(chosen, key=lambda each: each["n_neighbors"])[2]
     members = members_of(ALONE, study, choices_in(predicted))
-    (classifier,) = fit_members(members, data, seed=1)
+    ((classifier, _, _),) = fit_members(members, data, seed=1)
     assert members[0].chosen == median == {"n_neighbors": classifier.parts()[0].n_neighbors}
     assert choices_in(predicted, fold=3) == {KNN: [chosen[3]]}
 
@@ -44,6 +44,6 @@ def test_a_member_that_cannot_afford_all_rows_still_has_each_class():
     X, y = noisy()
     data = dataset(X, np.where(np.arange(len(y)) == 7, 4, y))
     study = describe(recipes={KNN: recipe(str(KNN))}, final_rows={KNN: 50})
-    (member,) = fit_members(members_of(ALONE, study, choices_in([])), data, seed=1)
-    assert 50 <= len(member.parts()[0].points) <= 51
-    assert sorted(member.classes) == [0, 1, 2, 3, 4]
+    ((classifier, _, rows),) = fit_members(members_of(ALONE, study, choices_in([])), data, seed=1)
+    assert len(classifier.parts()[0].points) == rows == 50
+    assert sorted(classifier.classes) == [0, 1, 2, 3, 4]

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -101,6 +102,10 @@ def test_a_leaking_id_is_left_out(read):
     assert read(columns, keep="id").notes["columns"]["id"] == "numeric"
 
 
+def unsettled(columns):
+    return tuple(replace(column, encoding=None) for column in columns)
+
+
 def test_guessed_columns(read):
     shuffled = np.random.default_rng(1).permutation(150)
     data = read(
@@ -121,7 +126,7 @@ def test_guessed_columns(read):
     assert list(data.notes["left_out"]) == [*reasons, "blank"]
     assert all(reason in data.notes["left_out"][name] for name, reason in reasons.items())
     assert (data.notes["columns"]["day"], data.notes["columns"]["remark"]) == ("date", "text")
-    assert data.table.columns[-4:] == (
+    assert unsettled(data.table.columns[-4:]) == (
         Column("paid"),
         Column("sorted"),
         Column("doors", ("2", "4", "5more")),
@@ -133,7 +138,10 @@ def test_guessed_columns(read):
 def test_options_override_the_columns(read):
     columns = {"zip": [10, 9, -999, 9], "region": ["NA", "EU"] * 2}
     data = read(columns, categorical="zip", drop="noise", missing=-999)
-    assert data.table.columns == (Column("zip", ("10", "9")), Column("region", ("EU", "NA")))
+    assert unsettled(data.table.columns) == (
+        Column("zip", ("10", "9")),
+        Column("region", ("EU", "NA")),
+    )
     assert data.notes["missing"] == {"zip": 1, "region": 0}
 
 

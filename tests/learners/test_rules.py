@@ -143,7 +143,7 @@ def test_slipper_fits_rows_of_a_single_group():
 def test_binning_many_values_keeps_the_accuracy(monkeypatch):
     X, y = noisy(rows=16000)
     binned = RipperClassifier(random_state=0).fit(X[:8000], y[:8000]).score(X[8000:], y[8000:])
-    monkeypatch.setattr(binning, "MAX_EXACT_VALUES", 10**9)
+    monkeypatch.setattr("rrlearn.data.table.MAX_EXACT_VALUES", 10**9)
     exact = RipperClassifier(random_state=0).fit(X[:8000], y[:8000]).score(X[8000:], y[8000:])
     assert binned > exact - 0.015
 

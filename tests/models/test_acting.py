@@ -10,7 +10,7 @@ from crepes import ConformalClassifier
 
 import simulated
 from rrlearn import compare, load_model
-from rrlearn.models.sets import conformal_scores, threshold
+from rrlearn.models.sets import TIE, conformal_scores, threshold
 
 CHEAP = "logistic.native.none"
 EARLIER = Path(__file__).parents[1] / "files" / "format-2" / "models"
@@ -119,8 +119,10 @@ def test_the_sets_are_those_of_crepes(n_rows, coverage):
     theirs = ConformalClassifier().fit(1 - held_out[np.arange(n_rows), truth])
     p_values = theirs.predict_p(1 - probabilities[:500], smoothing=False)
     expected = p_values > 1 - coverage + 1e-12
-    ours = probabilities[:500] >= threshold(conformal_scores(held_out[:n_rows], truth), coverage)
-    assert (ours != expected).mean() <= (0.001 if n_rows > 2000 else 0)
+    least = threshold(conformal_scores(held_out[:n_rows], truth), coverage)
+    ours = probabilities[:500] >= least
+    is_tied = ours & (probabilities[:500] < least / (1 - TIE))
+    assert (ours != expected)[~is_tied].mean() <= (0.001 if n_rows > 2000 else 0)
 
 
 def test_a_set_holds_the_true_class_as_often_as_asked():

@@ -138,7 +138,7 @@ def test_a_plugin_is_refitted_from_its_stored_source(tmp_path):
     (tmp_path / "mine.py").unlink()
     model = load_model(tmp_path / "reports" / "study" / "model.rrl", trust=True)
     model.refit(table()).save(tmp_path / "new.rrl")
-    with pytest.raises(ValueError, match="--trust"):
+    with pytest.raises(ValueError, match="trust=True"):
         load_model(tmp_path / "new.rrl")
     refitted = load_model(tmp_path / "new.rrl", trust=True)
     assert refitted.evaluate(table(seed=2)).error_pct == model.evaluate(table(seed=2)).error_pct

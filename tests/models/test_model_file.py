@@ -149,7 +149,7 @@ def test_labels_need_no_table_of_all_probabilities(tmp_path):
 def test_a_file_that_names_other_code_is_refused(data, tmp_path):
     classifier = fit(recipe("c45.round_robin.none"), data, 0).classifier
     classifier = replace(classifier, combiner=replace(classifier.combiner, decode=os.path.abspath))
-    with pytest.raises(InputError, match=r"abspath.*--trust"):
+    with pytest.raises(InputError, match=r"abspath.*trust=True"):
         load_model(saved(classifier, data, tmp_path))
 
 
@@ -161,7 +161,7 @@ def test_a_model_carries_its_plugin(data, tmp_path):
     path = saved(classifier, data, tmp_path, [learner.reference])
     del sys.modules[module_of(learner.reference).__name__]
     source.unlink()
-    with pytest.raises(InputError, match=r"plugins\.py:Bayes.*--trust"):
+    with pytest.raises(InputError, match=r"plugins\.py:Bayes.*trust=True"):
         load_model(path)
     expected = classifier.predict(data.table).probabilities
     assert (load_model(path, trust=True).predict_proba(FRAME) == expected).all()
@@ -172,9 +172,9 @@ def test_a_model_carries_its_plugin(data, tmp_path):
     ("name", "change", "message"),
     [
         ("c45.native.none", {"format": 99}, "newer rrlearn"),
-        ("c45.native.none", {"sources": {"x": "raise SystemExit"}}, "--trust"),
-        ("plugin.round_robin.none", {"plugins": [], "sources": {}}, "Bayes.*--trust"),
-        ("c45.round_robin.none+plugin", {"plugins": [], "sources": {}}, "weakest_link.*--trust"),
+        ("c45.native.none", {"sources": {"x": "raise SystemExit"}}, "trust=True"),
+        ("plugin.round_robin.none", {"plugins": [], "sources": {}}, "Bayes.*trust=True"),
+        ("c45.round_robin.none+plugin", {"plugins": [], "sources": {}}, "weakest_link.*trust=True"),
     ],
 )
 def test_an_altered_manifest_is_refused(folder, name, change, message, tmp_path):

@@ -116,7 +116,7 @@ def test_it_leaves_no_file_behind(rows, tmp_path, monkeypatch):
         (lambda X, y: (X, y[:-1]), "one value for each of the 150 rows"),
         (lambda X, y: (X, y.where(y.index != 4)), "y is missing in row 5"),
         (lambda X, y: (X["length"], y), "rows and columns"),
-        (lambda X, y: (X, 0 * y), "^X, column 'target': there is only one class"),
+        (lambda X, y: (X, 0 * y), "^X, column 'species': there is only one class"),
         (lambda X, y: (X, y.astype(object).replace(2, "two")), "mixes types"),
     ],
 )

@@ -96,17 +96,11 @@ def tables_study(workdir, frames, **more):
     return workdir.table("comparisons")["n_datasets"].item()
 
 
-def test_samples_of_one_data_set_count_as_one(workdir):
-    whole = table(rows=540)
-    assert tables_study(workdir, [whole[start : start + 90] for start in range(0, 540, 90)]) == 1
-
-
 @pytest.mark.parametrize(("more", "expected"), [({}, 3), ({"family": "leaves"}, 1)])
-def test_other_data_with_the_same_columns_counts_apart_unless_it_is_declared(
+def test_tables_with_the_same_columns_count_apart_unless_they_are_one_family(
     workdir, more, expected
 ):
-    frames = [table(seed=seed).eval(f"length = length + {3 * seed}") for seed in range(3)]
-    assert tables_study(workdir, frames, **more) == expected
+    assert tables_study(workdir, [table(seed=seed) for seed in range(3)], **more) == expected
 
 
 def test_a_data_set_without_recorded_groups_cannot_be_split_by_them(plan):

@@ -24,6 +24,7 @@ class BlendCard(NamedTuple):
     scores: list[float]  # the probabilities that held-out rows got for their own class, in order
     rows: list[int]  # that each member has learnt from
     unconverged: list[int]  # of each member, the models whose solver gave up
+    votes: list[bool]  # whether each member's probabilities are shares of a round robin's vote
 
 
 class Census(NamedTuple):

@@ -185,12 +185,13 @@ def _read_card(archive: ZipFile, format: int) -> Card | None:
     if CARD not in archive.namelist():
         return None
     card = json.loads(archive.read(CARD))
-    if format == 4:  # which has each member's rows only as a limit, and no count of failed solves
+    if format == 4:  # which lacks the last three fields of each blend
         n_rows = sum(card["class_sizes"])
         for blend in card["blends"]:
             _, members, _ = blend
             rows = [min(member["most_rows"] or n_rows, n_rows) for member in members]
-            blend += [rows, [0] * len(members)]
+            votes = ["round_robin." in each["name"] and not each["decoder"] for each in members]
+            blend += [rows, [0] * len(members), votes]
     return Card.model_validate(card)
 
 

@@ -22,6 +22,7 @@ from rrlearn.recommend.members import (
     Member,
     Setups,
     choices_in,
+    counts_votes,
     fit_members,
     members_of,
     setups_in,
@@ -164,6 +165,10 @@ def _card_of(blend: Calibrated, fitted: list[FittedMember]) -> BlendCard:
         scores=conformal_scores(probabilities, blend.held_out.truth),
         rows=[member.rows for member in fitted],
         unconverged=[member.classifier.unconverged() for member in fitted],
+        votes=[
+            counts_votes(member, final.classifier)
+            for member, final in zip(blend.members, fitted, strict=True)
+        ],
     )
 
 

@@ -18,7 +18,7 @@ from rrlearn.metrics.display import load_metric
 from rrlearn.models.card import Card
 from rrlearn.models.costs import read_costs
 from rrlearn.models.plugins import Plugins
-from rrlearn.models.sets import threshold
+from rrlearn.models.sets import smallest_size, threshold
 from rrlearn.multiclass.base import Classifier
 from rrlearn.support.callers import Caller, called_by, is_command
 from rrlearn.support.errors import InputError
@@ -290,10 +290,13 @@ class Model:
             raise InputError(
                 f"A set's coverage lies between 0 and 1, as 0.9 does, but is {coverage}."
             )
-        thresholds = np.array([threshold(blend.scores, coverage) for blend in self._card.blends])
+        blend_of_row = np.zeros(len(table), int)
         if isinstance(self._classifier, TwoBlends):
-            thresholds = thresholds[self._classifier.known.includes(table).astype(int)]
-        sizes = (probabilities >= thresholds[:, None]).sum(axis=1)
+            blend_of_row = self._classifier.known.includes(table).astype(int)
+        thresholds = np.array([threshold(blend.scores, coverage) for blend in self._card.blends])
+        smallest_sizes = np.array(list(map(smallest_size, self._card.blends)))
+        sizes = (probabilities >= thresholds[blend_of_row, None]).sum(axis=1)
+        sizes = np.maximum(sizes, smallest_sizes[blend_of_row])
         ranked = np.argsort(-probabilities, axis=1, stable=True)
         return [own[:size] for own, size in zip(ranked, sizes, strict=True)]
 

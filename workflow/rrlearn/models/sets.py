@@ -4,6 +4,8 @@ from math import floor
 
 import numpy as np
 
+from rrlearn.models.card import BlendCard
+
 MAX_SCORES = 2000  # that a model keeps. A coverage is then exact to 0.05 points.
 # Held-out probabilities were stored in float32, and calibration magnifies that rounding. Rows that
 # tie with the threshold, as most do under a vote, must not fall below it for that reason.
@@ -25,3 +27,13 @@ def threshold(scores: list[float], coverage: float) -> float:
     """
     n_below = floor(round((1 - coverage) * (len(scores) + 1), 9))
     return (1 - TIE) * scores[min(n_below, len(scores)) - 1] if n_below and scores else 0.0
+
+
+def smallest_size(blend: BlendCard) -> int:
+    """Give 1 if a set must hold the predicted class, and 0 if it may be empty.
+
+    The winner's share of a vote falls with the number of classes. So if the folds lacked a rare
+    class, each winner of the final model lies below all of theirs, and so below the threshold.
+    """
+    shares = [member["share"] for member in blend.members]
+    return int(np.dot(shares, blend.votes) >= 0.5)

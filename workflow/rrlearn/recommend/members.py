@@ -12,6 +12,7 @@ from rrlearn.data.folds import stratified_sample
 from rrlearn.evaluation.fit import Fitted, fit, with_decoder
 from rrlearn.evaluation.setup import Setup
 from rrlearn.multiclass.base import Classifier
+from rrlearn.multiclass.coded import Coded
 from rrlearn.recommend.blending import Formula
 from rrlearn.scoring.runs import Predicted
 from rrlearn.study.description import StudyDescription
@@ -51,6 +52,15 @@ class FittedMember(NamedTuple):
     classifier: Classifier
     setup: Setup
     rows: int  # that it has learnt from
+
+
+def counts_votes(member: Member, classifier: Classifier) -> bool:
+    """Tell whether a member's probabilities are only the shares of a round robin's vote."""
+    method = member.recipe.untuned
+    if member.decoder:
+        method = method.decoded_by(member.decoder.load())
+    is_pairwise = isinstance(method.binarization, Coded) and method.binarization.pairwise
+    return is_pairwise and not method.gives_probabilities(classifier)
 
 
 def members_of(formula: Formula, study: StudyDescription, choices: Choices) -> list[Member]:
