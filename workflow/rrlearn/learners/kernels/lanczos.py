@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 TOLERANCE = 1e-3  # of a residual's norm, relative to that of its y
+ROUNDING_SLACK = 4  # by this factor, products in float32 may leave the true residual above that
 NEGLIGIBLE = 1e-12  # an eigenvalue of some vectors' inner products, relative to the largest
 MIN_NEW_SHARE = 0.25  # of a unit vector's square, that must lie outside the basis
 MAX_RESTARTS = 2
@@ -32,7 +33,7 @@ def solve_shifted(
         solution = solutions[place]
         for restarts in range(MAX_RESTARTS + 1):
             residuals = targets - times_a(solution) - ridge * solution
-            converged[place] = np.linalg.norm(residuals, axis=1) <= allowed
+            converged[place] = np.linalg.norm(residuals, axis=1) <= ROUNDING_SLACK * allowed
             if converged[place].all() or restarts == MAX_RESTARTS:
                 break
             corrections, _ = _block_lanczos(times_a, residuals, [ridge], allowed, max_vectors)
