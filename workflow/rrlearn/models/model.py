@@ -64,7 +64,9 @@ class Interface(NamedTuple):
                 labels[text] = self._label(text)
         except ValueError:
             return Interface(self.names, np.array(spellings, object), list(spellings))
-        classes = np.array([labels[text] for text in spellings], self.classes.dtype)
+        # NumPy widens a type of numbers by itself, where a new class needs that.
+        dtype = object if self.classes.dtype == object else None
+        classes = np.array([labels[text] for text in spellings], dtype)
         order = np.argsort(classes, stable=True)
         return Interface(self.names, classes[order], [spellings[place] for place in order])
 
