@@ -5,6 +5,7 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 from rrlearn.pipeline.directives import Directives
+from rrlearn.pipeline.patches import add_hooks, keep_reasons_of_groups
 from rrlearn.pipeline.session import Session
 from rrlearn.support.files import CONFIG, WORKFLOW
 
@@ -14,15 +15,11 @@ configfile: str(CONFIG / "config.yaml")
 
 # The plan checks the study, and gives each job its inputs, its settings and its key.
 session = Session(config)
-job = Directives(session)
+job = Directives(session, workflow)
 ENVIRONMENT = str(WORKFLOW / "envs" / "conda.yaml")
 
-
-wildcard_constraints:
-    dataset=r"[\w.-]+",
-    fold=r"(-f\d+(-\d+)?)?",
-    key=r"[0-9a-f]{16}",
-    repeat=r"\d+",
+# Each rule names these itself, since global constraints would also bind a user's own rules.
+WILDCARDS = dict(dataset=r"[\w.-]+", fold=r"(-f\d+)?", key=r"[0-9a-f]{16}", repeat=r"\d+")
 
 
 include: "workflow/rules/common.smk"
@@ -38,13 +35,5 @@ rule all:
         lambda wildcards: final_plan().all_predictions,
 
 
-onstart:
-    session.begin()
-
-
-onsuccess:
-    session.succeed()
-
-
-onerror:
-    session.end()
+add_hooks(workflow, onstart=session.begin, onsuccess=session.succeed, onerror=session.end)
+keep_reasons_of_groups()

@@ -15,7 +15,7 @@ from common import measured, recipe_of
 from rrlearn.ensembles.blend import Blend, Mixture
 from rrlearn.evaluation.fit import fit
 from rrlearn.models.file import save_model
-from rrlearn.models.model import Model
+from rrlearn.models.fitted import FittedModel
 from rrlearn.multiclass.temperature import Scaling
 from rrlearn.tables.options import TableOptions
 from rrlearn.tables.read import read_dataset
@@ -49,7 +49,9 @@ def write_model(path: Path, table: Path, methods: list[str]) -> None:
     mixture = Mixture([Scaling()] * len(members), [1 / len(members)] * len(members))
     classifier = Blend(members, mixture) if len(members) > 1 else members[0]
     reading = Reading(**data.notes["reading"])
-    save_model(path, Model("model", {}, data.table.columns, data.classes, reading, classifier))
+    save_model(
+        path, FittedModel("model", {}, data.table.columns, data.classes, reading, classifier)
+    )
 
 
 def report(label: str, model: Path, table: Path) -> None:

@@ -11,13 +11,17 @@ from rrlearn.analysis.claims.definitions import pairs_of_claims
 from rrlearn.analysis.findings import analyze
 from rrlearn.analysis.results import Results
 from rrlearn.analysis.stored import StoredResults
+from rrlearn.automl import page as table_page
+from rrlearn.automl.findings import TableFindings
+from rrlearn.automl.run import TableRun
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import splitter_for
 from rrlearn.evaluation.predictions import Predictions
 from rrlearn.parts import LEARNERS
 from rrlearn.recommend.importance import Importance
-from rrlearn.recommend.recommend import recommend
-from rrlearn.scoring.frames import stacked, table_of
+from rrlearn.recommend.recommend import Trials, recommend
+from rrlearn.report import study_page
+from rrlearn.scoring.frames import stacked
 from rrlearn.scoring.recording import record_of
 from rrlearn.scoring.runs import Runs
 from rrlearn.scoring.score import score
@@ -34,6 +38,7 @@ from rrlearn.tables.notes import Dependence
 from rrlearn.tables.split.cases import split_by
 
 FOLDS = 5
+RUN_FIELDS = {"asked_for", "budget", "too_costly", "final_rows", "has_raced"}
 
 
 def invented_table(weight=None, **changes):
@@ -74,6 +79,7 @@ class Analysis:
     data: Dataset
     predicted: dict[DatasetId, list[tuple[Origin, Predictions]]]
     timed: list = field(default_factory=list)
+    of_run: dict | None = None  # the fields of its `TableRun`, if it ends in a model
 
     @cached_property
     def records(self):
@@ -93,18 +99,30 @@ class Analysis:
         return Results.of(stacked([each.measures for each in self.scores]), self.study).table
 
     @cached_property
-    def advice(self):
+    def run(self):
         (dataset,) = self.study.datasets
         dataset = replace(dataset, user_table=dataset.user_table or invented_table())
-        study = replace(self.study, datasets=(dataset,))
-        advice = recommend([self.data], self.predicted[dataset.id], study)
-        importance = table_of([Importance("x0", 0.5, 0.4, 0.6, 20.0, 200)], Importance)
-        return replace(advice, importance=importance)
+        return TableRun(replace(self.study, datasets=(dataset,)), **self.of_run or {})
+
+    @cached_property
+    def advice(self):
+        (predicted,) = self.predicted.values()
+        advice = recommend(Trials(self.run, [self.data], predicted, last_fold=None))
+        return replace(advice, importance=[Importance("x0", 0.5, 0.4, 0.6, 20.0, 200)])
 
     @cached_property
     def findings(self):
-        advice = self.advice if self.study.recommends else None
-        return analyze(StoredResults(self.study, self.records, self.timed, advice))
+        return analyze(StoredResults(self.study, self.records, self.timed))
+
+    @property
+    def table_findings(self):
+        stored = StoredResults(self.study, self.records, self.timed)
+        return TableFindings.of(stored, self.run, self.advice)
+
+    def page(self, model=None):
+        if self.of_run is None:
+            return study_page.page_of(self.findings)
+        return table_page.page_of(self.table_findings, model)
 
 
 def _usual_recipe(method):
@@ -131,18 +149,20 @@ def invent(
 
     `errors` maps (data set, protocol, method) to an error rate, or to the predictions. `records`
     maps a method to what differs from the usual in each fold's record. The `settings` are fields
-    of the study's description.
+    of the study's description or of a table's run, and `recommends` makes it such a run.
     """
     labels = np.arange(rows, dtype=np.int32) % len(classes)
     table = dataset(labels[:, None] + np.arange(rows)[:, None] / (2 * rows), labels).table
     notes = {"sha256": {"x": "0" * 64}}
     data = Dataset(table, labels, tuple(classes), splitter=splitter_for(groups, None), notes=notes)
-    if settings.get("recommends"):
+    of_run = {key: settings.pop(key) for key in RUN_FIELDS & settings.keys()}
+    recommends = settings.pop("recommends", False)
+    if recommends:
         user_table = user_table or invented_table()
     checksum = data.checksum()
     usual = {"fit_cpu_s": 1.0, "predict_cpu_s": 0.1, "evaluations": rows, "models": 3}
     usual |= {"chosen": {}, "searches": [], "skipped": [], "unconverged": 0}
-    usual |= {"gives_probabilities": True}
+    usual |= {"gives_probabilities": True, "setup": {"encoding": [], "settings": []}}
     by_dataset = {}
     cells = []
     for (name, protocol, method), given in errors.items():
@@ -170,4 +190,9 @@ def invent(
         "cells": tuple(cells),
         "recipes": {cell.method: _usual_recipe(cell.method) for cell in cells},
     }
-    return Analysis(describe(**described | settings), data, by_dataset)
+    return Analysis(
+        describe(**described | settings),
+        data,
+        by_dataset,
+        of_run=of_run if recommends or of_run else None,
+    )

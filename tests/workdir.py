@@ -15,27 +15,16 @@ import pandas as pd
 import yaml
 from markupsafe import Markup
 
+from rrlearn.automl.request import read_request
 from rrlearn.pipeline import commands
+from rrlearn.pipeline.jobs import OUTPUTS
 from rrlearn.pipeline.plan import make_plan
 from rrlearn.report.record import records_in
-from rrlearn.study.request import read_request
 from rrlearn.support import storage
 
 ROOT = Path(__file__).parents[1]
 TRAINING_ONLY = ("--omit-from", "score")
-OUTPUT_OPTIONS = {
-    "download": None,
-    "prepare": "dataset",
-    "build_folds": "folds",
-    "train": "predictions",
-    "decode": "predictions",
-    "time_methods": "timings",
-    "race": "standings",
-    "score": "scores",
-    "recommend": "advice",
-    "render": "archive",
-    "publish": None,
-}
+RULES = [*OUTPUTS, "publish"]
 
 
 def blank_figures():
@@ -50,14 +39,10 @@ def text_of(page):
 
 
 def arguments_of(job):
-    files = dict(job.inputs)
-    files.pop("downloaded", None)
-    if option := OUTPUT_OPTIONS[job.rule]:
-        files[option] = job.output
-    if job.rule == "train":
-        files["models"] = job.output.replace(".parquet", ".models")
-    options = ([f"--{name}", *np.atleast_1d(paths).tolist()] for name, paths in files.items())
-    return [job.rule, *chain.from_iterable(options)]
+    files = {name: paths for name, paths in job.inputs.items() if name != "downloaded"}
+    if job.rule != "download":
+        files["output"] = [job.output]
+    return [job.rule, *chain.from_iterable([f"--{name}", *paths] for name, paths in files.items())]
 
 
 def table(classes=("a", "b", "c"), rows=90, seed=0):
@@ -98,6 +83,7 @@ def finish(process, ok):
 class Workdir:
     def __init__(self, path, checkout=ROOT):
         self.path, self.checkout = path, checkout
+        self.python = sys.executable
         path.mkdir(exist_ok=True)
 
     def study(self, *methods, **settings):
@@ -113,7 +99,7 @@ class Workdir:
 
     def start(self, *options, cores=2, env=None, popen=None, **config):
         config = {"study": "study.yaml"} | config
-        command = [sys.executable, "-P", "-m", "snakemake", "-s", self.checkout / "Snakefile"]
+        command = [self.python, "-P", "-m", "snakemake", "-s", self.checkout / "Snakefile"]
         command += ["--cores", str(cores), *options, "--config"]
         command += [f"{key}={value}" for key, value in config.items() if value is not None]
         return subprocess.Popen(
@@ -139,18 +125,11 @@ class Workdir:
         """Run the jobs that are not done in this process, as their rules would. Gives the plan."""
         request = read_request({"study": "study.yaml"} | config, self.path)
         plan = make_plan(request)
-        rules = list(OUTPUT_OPTIONS)
-
-        def run(jobs):
-            for job in jobs:
-                if rules.index(job.rule) <= rules.index(until) and not Path(job.output).exists():
-                    commands.run(arguments_of(job), commands.write_settings(job.settings))
-
         with chdir(self.path), blank_figures():
-            if plan.open_race:
-                run(plan.jobs[: plan.jobs.index(plan.open_race) + 1])
-                plan = make_plan(request)
-            run(plan.jobs)
+            plan.tables.keep(plan.jobs)
+            for job in plan.jobs:
+                if RULES.index(job.rule) <= RULES.index(until) and not Path(job.output).exists():
+                    commands.run(arguments_of(job), commands.write_settings(job.settings))
             if until == "publish":
                 page = str(request.report / "index.html")
                 commands.run(["publish", "--archive", plan.report.output, "--page", page], "")

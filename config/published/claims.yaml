@@ -14,13 +14,13 @@
 #   against      a second ratio, to correlate with the first
 #   printed      the paper's figure, for all 17 sets. On fewer it is computed from the error rates.
 #
-# In place of `figures`, a question may have `methods` and `decoders`. Each decoder is then
+# In place of `checks`, a question may have `methods` and `decoders`. Each decoder is then
 # set against each method's own, with a correction for the number of decoders.
 
 F1:
   family: F
   text: Round robin lowers RIPPER's error
-  figures:
+  checks:
     - {what: double round robin / ordered, rule: lower, printed: 0.747,
        ratio: &ripper_gain [&r3 ripper.double_round_robin.none, &ordered ripper.ordered.none]}
     - {what: double round robin / one against all, rule: lower, printed: 0.787,
@@ -29,20 +29,20 @@ F2:
   family: F
   text: It is often significantly better, and never significantly worse
   prefers_holdout: true
-  figures:
+  checks:
     - {what: sets where it beats ordered RIPPER at p < 0.01, rule: often_better, ratio: *ripper_gain}
     - {what: sets where it loses at p < 0.01, rule: never_worse, ratio: *ripper_gain}
 F3:
   family: F
   text: It helps a multi-class tree learner, but less
-  figures:
+  checks:
     - {what: "C4.5: round robin / native", rule: lower, printed: 0.909,
        ratio: &c45_gain [&c45_rr c45.round_robin.none, &c45 c45.native.none]}
     - {what: C4.5's ratio / RIPPER's ratio, rule: higher, ratio: *c45_gain, relative_to: *ripper_gain}
 F4:
   family: F
   text: Boosting helps more, and round robin adds nothing to it
-  figures:
+  checks:
     - {what: "C4.5: boosting / native", rule: lower, printed: 0.735,
        ratio: &boosting_gain [&boosted c45.native.boosting, *c45]}
     - {what: "C4.5: both / native", rule: lower, printed: 0.757, ratio: [&both c45.round_robin.boosting, *c45]}
@@ -51,7 +51,7 @@ F4:
 F5:
   family: F
   text: The gains of round robin and of boosting are only weakly related
-  figures:
+  checks:
     - {what: r² of C4.5's two ratios, rule: weakly_related, printed: 0.276,
        ratio: *c45_gain, against: *boosting_gain}
     - {what: "r², with the denominators from different repeats", rule: weakly_related_apart,
@@ -61,7 +61,7 @@ F5:
 F6:
   family: F
   text: Round robin with bagging beats each alone, except for boosted C5.0
-  figures:
+  checks:
     - {what: "RIPPER: both / neither", rule: lower, printed: 0.685,
        ratio: [&bagged_r3 ripper.double_round_robin.bagging, *ordered]}
     - {what: "RIPPER: round robin / neither", rule: lower, printed: 0.747, ratio: *ripper_gain}
@@ -81,7 +81,7 @@ F6:
 F7:
   family: F
   text: Round robin lifts RIPPER above the tree learner, and bagged close to the best method
-  figures:
+  checks:
     - {what: RIPPER's double round robin / C4.5, rule: lower, printed: 0.838, ratio: [*r3, *c45]}
     - {what: RIPPER / C4.5, rule: higher, printed: 1.122, ratio: [*ordered, *c45]}
     - {what: RIPPER's double round robin / C4.5's round robin, rule: lower, printed: 0.923, ratio: [*r3, *c45_rr]}
@@ -90,7 +90,7 @@ F7:
 F8:
   family: F
   text: A double round robin costs about twice as much to train as one against all
-  figures:
+  checks:
     - {what: "training time: double round robin / one against all", rule: about_twice, printed: 2.02,
        ratio: [ripper.double_round_robin.none@training_s, ripper.one_vs_all.none@training_s]}
     - {what: "training time: double round robin / ordered", rule: higher, printed: 3.19,
@@ -98,7 +98,7 @@ F8:
 F9:
   family: F
   text: A single round robin is cheaper than one against all, the more so the costlier the learner
-  figures:
+  checks:
     - {what: "SVM's time above 3 classes: round robin / one against all", rule: cheaper,
        ratio: &svm_gain [svm.round_robin.none, &svm svm.one_vs_all.none]}
     - {what: "the same for RIPPER, which should lie below 1 and above the SVM's", rule: cheaper,
@@ -107,7 +107,7 @@ F9:
 R1:
   family: R
   text: With well-tuned SVMs, one against all is as accurate as the other schemes
-  figures:
+  checks:
     - {what: round robin / one against all, rule: as_good, ratio: *svm_gain}
     - {what: dense code / one against all, rule: as_good, ratio: [svm.dense_code.none, *svm]}
     - {what: sparse code / one against all, rule: as_good, ratio: [svm.sparse_code.none, *svm]}
@@ -116,7 +116,7 @@ R1:
 R2:
   family: R
   text: Regularized least squares is as accurate as an SVM
-  figures:
+  checks:
     - {what: "one against all: RLSC / SVM", rule: as_good, ratio: [rlsc.one_vs_all.none, *svm]}
     - {what: "round robin: RLSC / SVM", rule: as_good, ratio: [rlsc.round_robin.none, svm.round_robin.none]}
     - {what: "dense code: RLSC / SVM", rule: as_good, ratio: [rlsc.dense_code.none, svm.dense_code.none]}
@@ -124,7 +124,7 @@ R2:
 R3:
   family: R
   text: Elaborate combinations help weak learners, whose errors are partly independent
-  figures:
+  checks:
     - {what: "RIPPER: double round robin / one against all", rule: lower, ratio: *ripper_to_ova}
     - {what: "C4.5: round robin / one against all", rule: lower, ratio: [*c45_rr, c45.one_vs_all.none]}
     - {what: "SVM at C = 0.01: round robin / one against all", rule: lower,
@@ -135,7 +135,7 @@ R3:
 R4:
   family: R
   text: Elaborate combinations of weak learners do not beat a simple one of strong learners
-  figures:
+  checks:
     - {what: "best round robin of rules or trees / tuned SVM, one against all", rule: adds_nothing,
        ratio: [[ripper.*round_robin.*, slipper.*round_robin.*, c45.*round_robin.*], *svm]}
     - {what: "RIPPER's double round robin / tuned SVM, one against all", rule: adds_nothing, ratio: [*r3, *svm]}
@@ -170,7 +170,7 @@ Q3:
   family: Q
   text: Do the votes rank the classes well?
   measure: the number of classes that RIPPER's votes rank above the true one, over that of another ranking
-  figures:
+  checks:
     - {what: the comparison with class sizes,
        label: "classes above the true one: votes / class sizes",
        says: "RIPPER's votes rank {fewer} classes above the true one than a ranking by class size does",
@@ -183,7 +183,7 @@ Q4:
   family: Q
   text: Does round robin help small classes?
   measure: the error on small classes of RIPPER's double round robin, over that of another binarization
-  figures:
+  checks:
     - {what: the comparison with one against all,
        label: "errors on small classes: round robin / one against all",
        says: "On small classes, RIPPER makes {fewer} errors with round robin than with one against all",
@@ -196,7 +196,7 @@ Q5:
   family: Q
   text: Does SLIPPER, a boosted rule learner, gain from round robin?
   measure: the error of SLIPPER's double round robin over its ordered mode's, alone or over the same ratio for RIPPER
-  figures:
+  checks:
     - {what: a gain of its own,
        label: "SLIPPER's errors: round robin / ordered",
        says: "SLIPPER makes {fewer} errors with round robin than in its ordered mode",
@@ -209,7 +209,7 @@ Q6:
   family: Q
   text: Are the pairwise models simpler than those of one against all?
   measure: the size of RIPPER's double round robin over that of one against all
-  figures:
+  checks:
     - {what: the conditions in a model,
        label: "conditions in a model: round robin / one against all",
        says: "A pairwise model has {fewer} conditions than a model of one against all",
@@ -226,7 +226,7 @@ Q7:
   family: Q
   text: Do parallel pairs save time and memory?
   measure: the cost of RIPPER's double round robin over that of one against all, unless it names another
-  figures:
+  checks:
     - {what: the time of two threads against one,
        label: "round robin's training time: two threads / one",
        says: "A round robin takes {less} time to train on two threads than on one",
@@ -247,7 +247,7 @@ Q8:
   family: Q
   text: Is round robin's gain larger for a linear SVM than for an RBF one?
   measure: round robin's error over that of one against all for the linear SVM, over the same for the RBF one
-  figures:
+  checks:
     - {what: the tuned SVMs, relative_to: *svm_gain,
        label: "round robin's ratio: linear SVM / RBF SVM",
        says: "The error ratio of round robin to one against all is {lower} for the linear SVM than for the RBF one",

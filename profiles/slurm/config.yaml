@@ -18,7 +18,8 @@ group-components:
   tiny_decode: 12
   tiny_score: 20
 
-# sacct, the default, needs accounting. On a large shared cluster, prefer it and poll less often.
+# sacct would wait for ever on a cluster without accounting, so ask squeue. The executor turns to
+# sacct if squeue forgets a job within three times the first pause. Its pauses grow to 180 seconds,
+# so with a first pause under 60, a job could end and be forgotten between two of them.
 slurm-status-command: squeue
-slurm-init-seconds-before-status-checks: 3
-seconds-between-status-checks: 3
+slurm-init-seconds-before-status-checks: 60

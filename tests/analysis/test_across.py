@@ -18,7 +18,7 @@ WITH_GROUPS = ["anuran", "avila", "libras", "mice-protein", "pendigits", "textur
 INDEPENDENT = ["iris", "wine", "seeds", "ecoli", "olive", "leaf"]
 
 
-def compared(pairwise, rest=0.2, table="comparisons", **settings):
+def compared(pairwise, rest=0.2, table="named", **settings):
     """From round robin's error on each data set."""
     if not isinstance(pairwise, dict):
         pairwise = {f"t{number}": error for number, error in enumerate(pairwise)}
@@ -123,4 +123,6 @@ def test_weakness_takes_both_binarizations():
     errors = {PAIRWISE: 0.1, REST: 0.4}
     errors |= {MethodId("svm", "round_robin"): 0.05, MethodId("svm", "one_vs_all"): 0.05}
     analysis = invent({("t", "cv", method): error for method, error in errors.items()})
-    assert analysis.findings.by_learner["weakness"].tolist() == pytest.approx([2, 0.5], rel=0.01)
+    assert analysis.findings.comparisons.by_learner["weakness"].tolist() == pytest.approx(
+        [2, 0.5], rel=0.01
+    )

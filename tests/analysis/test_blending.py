@@ -3,14 +3,15 @@ import pytest
 from scipy.special import softmax
 
 from helpers import dataset
+from rrlearn.automl.run import BLEND
 from rrlearn.ensembles.blend import MAX_MEMBERS, select_shares
 from rrlearn.metrics.balanced_accuracy import BALANCED_ACCURACY
 from rrlearn.metrics.error import ERROR
-from rrlearn.recommend.blending import Formula, Unseen, cross_fitted, fit_formulas
+from rrlearn.recommend.blending import Unseen, cross_fitted, fit_formulas
 from rrlearn.recommend.bootstrap import Bootstrap
 from rrlearn.recommend.choice import choose, corrected
 from rrlearn.scoring.runs import Run, Runs
-from rrlearn.study.names import BLEND, MethodId
+from rrlearn.study.names import MethodId
 
 FOLDS = 4
 
@@ -24,9 +25,8 @@ def predictions(truth, all_probabilities, **more):
     runs = {}
     for number, probabilities in enumerate(all_probabilities):
         fold = rows * FOLDS // len(rows)
-        run = Run(
-            truth, probabilities.argmax(axis=1), probabilities, rows, fold, np.ones(len(rows)), []
-        )
+        predicted = probabilities.argmax(axis=1)
+        run = Run(truth, predicted, probabilities, rows, fold, np.ones(len(rows)), rows, [])
         runs[method(number)] = [run]
     return Runs(dataset(np.zeros((len(rows), 1)), truth, **more), runs, {}, {})
 
@@ -52,7 +52,6 @@ def test_a_blend_beats_its_members_and_leaves_out_a_useless_method():
     blend = fit_formulas(Unseen.of(stored.by_method, ERROR))[BLEND]
     assert len(blend.members) == MAX_MEMBERS
     assert method(2) not in blend.members
-    assert Formula.from_table(blend.to_table()) == blend
     scores = Bootstrap.of(cross_fitted(stored, ERROR), ERROR)
     assert choose(scores).winner == BLEND
     assert scores.measured[BLEND] < scores.measured.drop(BLEND).min() - 0.1

@@ -21,7 +21,7 @@ DATASETS = ["car", "glass", "vowel", "yeast", "thyroid-hyper", "thyroid-hypo"]
 
 
 def judged(errors, **more):
-    return invent(errors, **more).findings.claims.set_index("claim")
+    return invent(errors, **more).findings.papers.claims.set_index("claim")
 
 
 def test_the_papers_own_errors_give_its_printed_figures():
@@ -101,8 +101,8 @@ def test_only_the_papers_settings_get_its_verdicts(settings, counts):
         {("car", "cv", method): error for method, error in methods.items()},
         recipes={MethodId.parse(method): recipe(method, **settings) for method in methods},
     )
-    assert analysis.findings.claims["measured"].notna().any() == counts
-    assert len(analysis.findings.published) == 2 * counts
+    assert analysis.findings.papers.claims["measured"].notna().any() == counts
+    assert len(analysis.findings.papers.published) == 2 * counts
 
 
 def test_under_six_data_sets_there_is_no_verdict():
@@ -153,7 +153,7 @@ def test_each_learner_gets_its_own_verdict_on_the_class_penalty(svm, ripper, exp
             lines.append((classes, MethodId(learner, "one_vs_all"), 200, 10))
             lines.append((classes, MethodId(learner, "round_robin"), 200, 10 * ratio))
         analysis.timed.append(pd.DataFrame(lines, columns=["classes", "method", "rows", "seconds"]))
-    claims = analysis.findings.claims.set_index("claim")
+    claims = analysis.findings.papers.claims.set_index("claim")
     assert claims.loc["F9", "verdict"].tolist() == expected
 
 

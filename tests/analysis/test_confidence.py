@@ -14,7 +14,8 @@ def threshold_for(confidence, is_wrong, tested_wrong=None):
     rows = np.arange(len(confidence))
     truth = np.zeros(len(rows), int)
     probabilities = np.column_stack([confidence, 1 - confidence])
-    run = Run(truth, is_wrong.astype(int), probabilities, rows, rows % 5, np.ones(len(rows)), [])
+    weights = np.ones(len(rows))
+    run = Run(truth, is_wrong.astype(int), probabilities, rows, rows % 5, weights, rows, [])
     tested = run if tested_wrong is None else replace(run, predicted=tested_wrong.astype(int))
     runs = Runs(dataset(rows[:, None] * 1.0, rows % 2), {"model": [tested]}, {}, {})
     return confident_rows(run, tested, runs)
@@ -24,7 +25,7 @@ def test_calibrated_probabilities_give_the_threshold_that_theory_does():
     """With confidences uniform above c, the error is (1 − c) / 2."""
     rng = np.random.default_rng(0)
     confidence = rng.uniform(0.5, 1, 40_000)
-    (row,) = threshold_for(confidence, rng.random(40_000) > confidence).itertuples()
+    row = threshold_for(confidence, rng.random(40_000) > confidence)
     assert row.confidence == pytest.approx(0.9, abs=0.015)
     assert row.coverage_pct == pytest.approx(200 * (1 - row.confidence), abs=1)
     assert row.low_pct < row.error_pct < 5.3
@@ -32,10 +33,10 @@ def test_calibrated_probabilities_give_the_threshold_that_theory_does():
 
 def test_a_few_lucky_rows_give_no_threshold():
     confidence = np.linspace(0.5, 1, 100)
-    assert threshold_for(confidence, np.arange(100) < 85).empty
+    assert threshold_for(confidence, np.arange(100) < 85) is None
 
 
 def test_the_rows_that_measure_a_threshold_do_not_choose_it():
     confidence = np.linspace(0.5, 1, 1000)
-    (row,) = threshold_for(confidence, confidence < 0.75, confidence > 0).itertuples()
+    row = threshold_for(confidence, confidence < 0.75, confidence > 0)
     assert (row.confidence, row.error_pct) == (pytest.approx(0.74), 100)

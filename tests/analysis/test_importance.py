@@ -1,25 +1,25 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from helpers import dataset, recipe
-from invented import describe
 from rrlearn.data.folds import Folding, split
 from rrlearn.data.table import Column, DatePart
 from rrlearn.ensembles.blend import Mixture
 from rrlearn.multiclass.temperature import Scaling
-from rrlearn.recommend.blending import Formula
 from rrlearn.recommend.importance import MAX_COLUMNS, measure_importance
+from rrlearn.recommend.members import Member
 from rrlearn.study.names import MethodId
 
 
 def importances(data, name):
     method = MethodId.parse(name)
     fold = data.folds(split(data, Folding(2)))[-1]
-    members = Formula([method], Mixture([Scaling(1, 0.1)], [1.0])).to_table()
-    study = describe(recipes={method: recipe(name)}, seed=0)
-    return measure_importance(data, fold, [], members, study).set_index("column")
+    members = [Member(method, 1.0, recipe(name))]
+    rows = measure_importance(data, fold, members, Mixture([Scaling(1, 0.1)], [1.0]), seed=0)
+    return pd.DataFrame(rows).set_index("column")
 
 
 def test_a_column_that_a_model_only_memorized_does_not_matter():

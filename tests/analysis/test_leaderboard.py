@@ -56,7 +56,7 @@ def test_each_range_of_classes_has_its_own_best_method_and_scheme():
     assert (last["method"], last["typical"]) == (NATIVE, pytest.approx(400.5 / 200.5))
 
     words = Words(findings.study)
-    *_, schemes = leaderboard.answer(replace(findings, **vars(board)), words)
+    *_, schemes = leaderboard.answer(replace(findings, leaderboard=board), words)
     (row,) = schemes.grid(words).rows
     texts = [cell.text for cell in row]
     assert texts == ["C4.5", "native", "10.0", "5.50", "round robin", "20.0", "5.50"]

@@ -5,11 +5,11 @@ from scipy.stats import binomtest
 from helpers import recipe
 from invented import FOLDS, invent
 from rrlearn import load_model
-from rrlearn.models.fitting import fit_model
+from rrlearn.automl.run import BLEND
+from rrlearn.models.file import save_model
 from rrlearn.parts import DECODERS
-from rrlearn.recommend.recommend import Recommendation
-from rrlearn.scoring.frames import rows_of
-from rrlearn.study.names import BLEND, DatasetId, MethodId
+from rrlearn.recommend.recommend import Trials, fit_model
+from rrlearn.study.names import DatasetId, MethodId
 from rrlearn.study.recipe import Part
 
 A, B = MethodId("c45", "native"), MethodId("c45", "round_robin")
@@ -17,7 +17,7 @@ TABLE = DatasetId("t", "cv")
 
 
 def recommended(analysis):
-    return rows_of(analysis.advice.recommendation, Recommendation)[0]
+    return analysis.advice.recommendation
 
 
 def test_the_winners_score_is_corrected_for_being_picked():
@@ -39,17 +39,17 @@ def test_the_choice_does_not_depend_on_times():
 
 def test_a_model_that_is_asked_for_is_quoted_as_measured():
     analysis = invent({(*TABLE, A): 0.1, (*TABLE, B): 0.3}, asked_for=B)
-    (saved,) = rows_of(analysis.advice.recommendation, Recommendation)
+    saved = recommended(analysis)
     assert (saved.method, saved.loss, saved.is_corrected) == (B, pytest.approx(0.3), False)
     assert saved.advised != B
-    assert set(analysis.advice.confusion["method"]) == {B, BLEND}
-    assert analysis.advice.members["method"].tolist() == [B]
+    assert set(analysis.advice.confusions) == {B, BLEND}
+    assert analysis.advice.formula.members == [B]
 
 
 def test_it_says_whether_binarizing_helps_and_how_many_rows_the_folds_had():
     analysis = invent({(*TABLE, A): 0.3, (*TABLE, B): 0.1})
     assert recommended(analysis)[-2:] == (800, 1000)
-    (contrast,) = analysis.advice.contrasts.itertuples()
+    (contrast,) = analysis.advice.contrasts
     assert (contrast.first, contrast.second, contrast.outcome) == (B, A, "better")
     assert contrast.difference == pytest.approx(-0.2)
 
@@ -101,9 +101,8 @@ def test_the_model_is_fitted_with_the_recommended_decoder(tmp_path):
         decoders={method.decoder: Part(DECODERS[method.decoder])},
     )
     (predicted,) = analysis.predicted.values()
-    fit_model([analysis.data], predicted, analysis.advice, analysis.study).save(
-        tmp_path / "model.rrl"
-    )
+    trials = Trials(analysis.run, [analysis.data], predicted, last_fold=None)
+    save_model(tmp_path / "model.rrl", fit_model(trials, analysis.advice))
     (tmp_path / "new.csv").write_text("x0\n0\n1\n2\n")
     model = load_model(tmp_path / "model.rrl")
     assert model.method == "logistic.round_robin.none/wu_lin_weng"

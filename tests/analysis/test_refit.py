@@ -5,6 +5,7 @@ import pytest
 
 from helpers import dataset, evaluated, noisy, recipe
 from invented import describe
+from rrlearn.automl.run import TableRun
 from rrlearn.ensembles.blend import Mixture
 from rrlearn.multiclass.temperature import Scaling
 from rrlearn.recommend.blending import Formula
@@ -32,9 +33,9 @@ def test_the_model_takes_what_the_folds_chose_and_tunes_no_more(monkeypatch):
     chosen = [record["chosen"] for record in predictions.record["folds"]["default"]]
     predicted = [(Origin(KNN), predictions)]
     monkeypatch.setattr(Tuner, "tune", lambda *_: pytest.fail("It tuned again."))
-    study = describe(recipes={KNN: method})
+    run = TableRun(describe(recipes={KNN: method}))
     median = sorted(chosen, key=lambda each: each["n_neighbors"])[2]
-    members = members_of(ALONE, study, choices_in(predicted))
+    members = members_of(ALONE, run, choices_in(predicted))
     ((classifier, _, _),) = fit_members(members, data, seed=1)
     assert members[0].chosen == median == {"n_neighbors": classifier.parts()[0].n_neighbors}
     assert choices_in(predicted, fold=3) == {KNN: [chosen[3]]}
@@ -43,7 +44,7 @@ def test_the_model_takes_what_the_folds_chose_and_tunes_no_more(monkeypatch):
 def test_a_member_that_cannot_afford_all_rows_still_has_each_class():
     X, y = noisy()
     data = dataset(X, np.where(np.arange(len(y)) == 7, 4, y))
-    study = describe(recipes={KNN: recipe(str(KNN))}, final_rows={KNN: 50})
-    ((classifier, _, rows),) = fit_members(members_of(ALONE, study, choices_in([])), data, seed=1)
+    run = TableRun(describe(recipes={KNN: recipe(str(KNN))}), final_rows={KNN: 50})
+    ((classifier, _, rows),) = fit_members(members_of(ALONE, run, choices_in([])), data, seed=1)
     assert len(classifier.parts()[0].points) == rows == 50
     assert sorted(classifier.classes) == [0, 1, 2, 3, 4]

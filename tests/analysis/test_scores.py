@@ -40,6 +40,7 @@ def run_of(labels, probabilities):
         labels,
         labels,
         np.ones(len(labels)),
+        np.arange(len(labels)),
         [],
     )
 

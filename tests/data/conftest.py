@@ -12,7 +12,9 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         server.requests[self.path] += 1
         if server.requests[self.path] <= server.failures.get(self.path, 0):
-            return self.send_error(503)
+            self.send_response(503)
+            self.send_header("Retry-After", server.retry_after)
+            return self.end_headers()
         if self.path not in server.files:
             return self.send_error(404)
         body = server.files[self.path]
@@ -33,6 +35,7 @@ def server(monkeypatch):
         http.url = f"http://127.0.0.1:{http.server_port}"
         http.requests = Counter()
         http.files, http.headers, http.failures = {}, {}, {}
+        http.retry_after = "0"
         threading.Thread(target=http.serve_forever, args=[0.01]).start()
         yield http
         http.shutdown()

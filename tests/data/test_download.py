@@ -2,10 +2,13 @@ import gzip
 import hashlib
 import io
 import zipfile
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from rrlearn.datasets import urls
 from rrlearn.datasets.catalog import SourceFile, catalog
 from rrlearn.datasets.download import download
 from rrlearn.datasets.prepare import parse
@@ -21,8 +24,8 @@ def get(server, tmp_path, monkeypatch):
 
     def fetch_rows(*addresses, mirrors=(), folder=tmp_path, path=PATH, **more):
         file = SourceFile(path=path, sha256=(hashlib.sha256(CONTENT).hexdigest(),), **more)
-        urls = tuple(f"{server.url}/{address}" for address in addresses)
-        changes = {"urls": urls, "files": (file,), "columns": "a b CLASS"}
+        sources = tuple(f"{server.url}/{address}" for address in addresses)
+        changes = {"urls": sources, "files": (file,), "columns": "a b CLASS"}
         entry = catalog()["glass"].model_copy(update=changes)
         monkeypatch.setitem(catalog(), "set", entry)
         return len(parse(entry, download("set", folder, mirrors)).labels)
@@ -122,3 +125,27 @@ def test_unix_compress_is_unpacked(tmp_path):
 def test_a_tls_error_is_called_one(server, get):
     with pytest.raises(InputError, match=r"https://127.*TLS failed.*SSL"):
         get(mirrors=[server.url.replace("http:", "https:")])
+
+
+@pytest.mark.parametrize(("header", "pause"), [("7", 7), ("120", 120), ("soon", 0)])
+def test_a_busy_server_gets_the_pause_that_it_asks_for(server, get, monkeypatch, header, pause):
+    pauses = []
+    monkeypatch.setattr(urls, "time", SimpleNamespace(sleep=pauses.append))
+    server.files["/a/set.data"], server.failures["/a/set.data"] = CONTENT, 1
+    server.retry_after = header
+    assert get("a/") == 100
+    assert pauses == [0, pause]
+
+
+def test_a_server_that_is_busy_for_long_is_not_awaited(server, get):
+    server.failures["/a/set.data"], server.retry_after = 1, "121"
+    with pytest.raises(InputError, match="HTTP 503, try again in 121 seconds"):
+        get("a/")
+
+
+@pytest.mark.parametrize(("name", "is_packed"), [("t.csv.gz", True), ("t.csv", False)])
+def test_a_content_encoding_is_undone_unless_it_is_the_files_own(server, tmp_path, name, is_packed):
+    packed = server.files[f"/{name}"] = gzip.compress(CONTENT)
+    server.headers[f"/{name}"] = {"Content-Encoding": "gzip"}
+    urls.fetch_first(tmp_path / name, [urls.Url(f"{server.url}/{name}")], Path.stat, "", "")
+    assert (tmp_path / name).read_bytes() == (packed if is_packed else CONTENT)

@@ -15,7 +15,7 @@ from rrlearn import C45Classifier, load_model
 from rrlearn.ensembles.method import Method
 from rrlearn.learners.trees.c45 import C45
 from rrlearn.models.file import save_model
-from rrlearn.models.model import Model
+from rrlearn.models.fitted import FittedModel
 from rrlearn.multiclass.base import Task
 from rrlearn.multiclass.native import NATIVE
 from rrlearn.support.errors import InputError
@@ -32,7 +32,7 @@ def train(path, **options):
     learner = C45(confidence=0.5, min_rows=1)
     classifier = Method(learner, NATIVE).fit(Task.of(learner.prepare(data), data, seed=0))
     reading = Reading(**data.notes["reading"])
-    model = Model("tree", {}, data.table.columns, data.classes, reading, classifier)
+    model = FittedModel("tree", {}, data.table.columns, data.classes, reading, classifier)
     save_model(path.with_name("model.rrl"), model)
     return load_model(path.with_name("model.rrl"))
 
@@ -122,7 +122,7 @@ def test_every_format_and_type_gives_the_same_predictions(tmp_path, trained_on, 
     frame = random_table(seed)
     path.write_bytes(FORMATS[trained_on](frame))
     model = train(path, categorical="code", keep="day")
-    assert source_names(model._columns) == list(frame.columns[:-1])
+    assert source_names(model._fitted.columns) == list(frame.columns[:-1])
     expected = model.predict_proba(path)
     assert (
         model.predict(path) == frame["kind"]

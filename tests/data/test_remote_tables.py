@@ -7,11 +7,11 @@ from contextlib import chdir
 import pytest
 import yaml
 
+from rrlearn.automl.request import read_request
 from rrlearn.pipeline.fetching import plan_fetch, with_files
 from rrlearn.pipeline.plan import make_plan
 from rrlearn.pipeline.steps.downloading import fetch_ahead
 from rrlearn.study import remote_tables
-from rrlearn.study.request import read_request
 from rrlearn.support.errors import InputError
 from workdir import table
 

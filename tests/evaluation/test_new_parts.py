@@ -11,7 +11,7 @@ from helpers import dataset, evaluated, noisy, recipe
 from rrlearn import C45Classifier, RoundRobinClassifier, SVMClassifier, load_model
 from rrlearn.evaluation.fit import fit, with_decoder
 from rrlearn.models.file import save_model
-from rrlearn.models.model import Model
+from rrlearn.models.fitted import FittedModel
 from rrlearn.models.plugins import Plugins
 from rrlearn.parts import DECODERS, ENSEMBLES, LEARNERS
 from rrlearn.study.plugins import ADAPTERS
@@ -87,8 +87,8 @@ def test_each_new_part_fits_and_saves(learner, ensemble, mixed, tmp_path):
         if learner != "majority":
             assert (expected.labels == mixed.labels).mean() > 0.4, name
         plugins = [part.reference for part in method.parts if part.is_plugin]
-        model = Model(name, {}, mixed.table.columns, mixed.classes, Reading(), classifier)
-        save_model(tmp_path / "model.rrl", replace(model, _plugins=Plugins.of(plugins)))
+        model = FittedModel(name, {}, mixed.table.columns, mixed.classes, Reading(), classifier)
+        save_model(tmp_path / "model.rrl", replace(model, plugins=Plugins.of(plugins)))
         loaded = load_model(tmp_path / "model.rrl", trust=bool(plugins))
         assert loaded.predict_proba(FRAME) == pytest.approx(expected.probabilities), name
 

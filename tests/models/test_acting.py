@@ -176,9 +176,7 @@ def test_a_coverage_is_a_share(model, new, coverage):
         model.predict_set(new, coverage)
 
 
-def test_an_earlier_model_needs_a_refit_for_sets():
+def test_an_earlier_model_says_why_it_has_no_sets():
     earlier = load_model(EARLIER / "c45.native.none.rrl")
-    with pytest.raises(ValueError, match="refit"):
+    with pytest.raises(ValueError, match=r"has no sets.*Run its table again"):
         earlier.predict_set(EARLIER / "new.csv", 0.9)
-    sets = earlier.refit(EARLIER / "train.csv").predict_set(EARLIER / "new.csv", 0.9)
-    assert len(sets) == len(pd.read_csv(EARLIER / "new.csv"))

@@ -56,8 +56,8 @@ def test_a_final_fit_beyond_the_gram_matrix_sees_the_terms_of_its_folds(tmp_path
     ).steps()
     model = load_model(tmp_path / "reports" / "study" / "model.rrl")
     for each in (model, model.refit(*texts(600))):
-        assert [encoder.is_sparse for encoder in find("encoder", each._classifier)] == [True]
-        assert 1 - each.score(*texts(500, seed=1)) <= model._card.promises[0].high
+        assert [encoder.is_sparse for encoder in find("encoder", each._fitted.classifier)] == [True]
+        assert 1 - each.score(*texts(500, seed=1)) <= model._fitted.card.promises[0].high
 
 
 def test_a_learner_that_encodes_otherwise_on_all_rows_stops_the_run(monkeypatch):
@@ -93,10 +93,12 @@ def test_a_refit_keeps_each_columns_encoding_and_the_features_for_blanks():
 
     model = compare(*rows(90, 9, 1, "a"), methods=CHEAP, split="random").model._model
     refitted = model.refit(*rows(900, 300, 30, "b"))
-    encodings = [{each.name: each.encoding for each in x._columns} for x in (model, refitted)]
+    encodings = [
+        {each.name: each.encoding for each in x._fitted.columns} for x in (model, refitted)
+    ]
     assert encodings[0] == encodings[1]
     assert encodings[0]["text"] is Encoding.SHORT_TEXT
-    (encoder,) = find("encoder", refitted._classifier)
+    (encoder,) = find("encoder", refitted._fitted.classifier)
     assert np.count_nonzero(encoder.source == 1) == 300  # no shop is lost
     with pytest.raises(InputError, match="'shop' has 2,100 categories"):
         model.refit(*rows(4200, 2100, 1, "a"))
@@ -130,12 +132,12 @@ def test_the_sets_of_a_released_voting_model_are_mended():
 
 
 def test_describe_gives_the_rows_that_each_member_had(tmp_path, monkeypatch):
-    monkeypatch.setattr("rrlearn.study.budget.Budget._final_rows", lambda *_: 200)
-    monkeypatch.setattr("rrlearn.study.budget.AMPLE_ROWS", 0)
+    monkeypatch.setattr("rrlearn.automl.budget.Budget.final_rows", lambda *_: 200)
+    monkeypatch.setattr("rrlearn.automl.budget.AMPLE_ROWS", 0)
     rows = table(rows=300)
     rows.loc[:4, "species"] = list("vwxyz")
     model = run(tmp_path, rows, "species", methods="svm.one_vs_all.none", budget=100)
-    (kernel,) = find("rbf_kernel", model._classifier)
+    (kernel,) = find("rbf_kernel", model._fitted.classifier)
     assert kernel.n_points == 200
     assert "fitted on 200 of the table's 300 rows" in model.describe()
     assert "from a sample of 200 rows" in model.describe()
@@ -174,7 +176,7 @@ def test_a_refit_searches_its_rows_unless_the_split_was_given():
     with pytest.warns(UserWarning, match="split otherwise.*another 'who'"):
         searched = refitted()
     assert covered(searched, new, new.y, 0.9) > 0.8
-    assert refitted(split="random")._card.dependence.entity is None
+    assert refitted(split="random")._fitted.card.dependence.entity is None
 
 
 def test_a_weighted_error_is_called_so_and_is_held_only_to_a_weighted_promise(tmp_path, command):

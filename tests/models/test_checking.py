@@ -153,12 +153,13 @@ def test_a_plugin_is_refitted_from_its_stored_source(tmp_path):
         "format-4/models/known_and_new.rrl",
     ],
 )
-def test_an_earlier_model_is_described_evaluated_and_refitted(name):
+def test_an_earlier_model_is_described_and_evaluated_and_says_why_it_cannot_be_refitted(name):
     earlier = load_model(FILES / name)
     rows = (FILES / name).with_name("train.csv")
     assert "earlier rrlearn" in earlier.describe()
-    refitted = earlier.refit(rows)
-    assert refitted.evaluate(rows).error_pct <= earlier.evaluate(rows).error_pct + 10
+    assert earlier.evaluate(rows).error_pct < 50
+    with pytest.raises(ValueError, match=r"cannot be refitted.*Run its table again"):
+        earlier.refit(rows)
 
 
 @pytest.mark.parametrize("method", ["ripper.one_vs_all.none", "c45.round_robin.boosting"])

@@ -17,7 +17,7 @@ from helpers import recipe
 from rrlearn import load_model
 from rrlearn.evaluation.fit import fit, with_decoder
 from rrlearn.models.file import save_model
-from rrlearn.models.model import Model
+from rrlearn.models.fitted import FittedModel
 from rrlearn.models.plugins import Plugins
 from rrlearn.parts import BINARIZATIONS, DECODERS, LEARNERS
 from rrlearn.study.recipe import Part
@@ -42,8 +42,8 @@ def data(tmp_path):
 
 
 def saved(classifier, data, folder, plugins=()):
-    model = Model("name", {}, data.table.columns, data.classes, Reading(), classifier)
-    save_model(folder / "model.rrl", replace(model, _plugins=Plugins.of(list(plugins))))
+    model = FittedModel("name", {}, data.table.columns, data.classes, Reading(), classifier)
+    save_model(folder / "model.rrl", replace(model, plugins=Plugins.of(list(plugins))))
     return folder / "model.rrl"
 
 
@@ -90,7 +90,7 @@ def test_a_field_comes_back_as_it_was(data, tmp_path):
     }
     classifier = fit(recipe("c45.round_robin.none"), data, 0).classifier
     classifier = replace(classifier, combiner=replace(classifier.combiner, decoder_state=state))
-    loaded = load_model(saved(classifier, data, tmp_path))._classifier.combiner.decoder_state
+    loaded = load_model(saved(classifier, data, tmp_path))._fitted.classifier.combiner.decoder_state
     assert repr(loaded) == repr(state)
     assert np.isfortran(loaded[1, 2][1])
     assert (loaded["sparse"].toarray() == matrix).all()
@@ -107,7 +107,7 @@ def test_more_models_take_no_more_members(data, tmp_path):
 
 def test_an_array_that_models_share_stays_shared(data, tmp_path):
     classifier = fit(recipe("svm.native.bagging"), data, 0).classifier
-    first, second, *_ = load_model(saved(classifier, data, tmp_path))._classifier.parts()
+    first, second, *_ = load_model(saved(classifier, data, tmp_path))._fitted.classifier.parts()
     assert np.shares_memory(first.kernel.points, second.kernel.points)
 
 

@@ -1,8 +1,8 @@
 import pytest
 import yaml
 
+from rrlearn.automl.request import read_request
 from rrlearn.pipeline.plan import make_plan
-from rrlearn.study.request import read_request
 
 PLUGINS = """
 import numpy as np

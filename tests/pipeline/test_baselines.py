@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 
 from rrlearn import load_predictions
-from rrlearn.analysis.stored import StoredResults
+from rrlearn.analysis.stored import StoredResults, pack_results
 from rrlearn.support.errors import InputError
 from workdir import Workdir, table
 
@@ -91,6 +91,6 @@ def test_folds_that_only_the_rows_show_to_differ_are_refused(workdir, earlier):
     stored = StoredResults.load(earlier / "results.zip")
     folds = stored.records[0].tested[0].fold
     folds[:] = folds[::-1].copy()
-    (workdir.path / "results.zip").write_bytes(stored.to_bytes())
+    (workdir.path / "results.zip").write_bytes(pack_results(stored.to_files()))
     with pytest.raises(SystemExit, match="it tested other rows of 'glass', or in other folds"):
         adding(workdir, "results.zip").steps()

@@ -2,9 +2,9 @@ from functools import cache
 
 import pytest
 
+from rrlearn.automl.request import read_request
 from rrlearn.pipeline.plan import make_plan
 from rrlearn.study.cost import START_SECONDS
-from rrlearn.study.request import read_request
 from rrlearn.support.errors import InputError
 from workdir import table
 
@@ -38,38 +38,35 @@ def training_keys(plan):
 @pytest.mark.parametrize("more", [{}, {"folds": 10}, {"repeats": 3}, {"rows": 300}])
 def test_the_estimated_run_keeps_to_the_budget(planned, budget, more):
     seconds = START_SECONDS + sum(job.seconds for job in planned(budget=budget, **more).jobs)
-    assert seconds <= 1.5 * budget  # also if the slowest baseline wins the race
+    assert seconds <= 1.5 * budget
 
 
 def test_the_baselines_run_on_a_sample_if_need_be_and_the_model_has_all_rows(planned):
     small = planned(budget=15, rows=12_000).study
     assert set(map(str, small.recipes)) >= BASELINES
     assert small.datasets[0].sample.size < 12_000
-    assert not small.final_rows.keys() & small.recipes
+    assert not planned(budget=15, rows=12_000).run.final_rows
     assert planned(rows=12_000).study.datasets[0].sample is None
     assert planned(budget=15, rows=12_000, sample_rows=0).study.datasets[0].sample is None
 
 
 def test_each_method_runs_or_is_named_as_left_out(planned):
     small, large = planned(budget=15), planned(budget=10_000)
-    assert not large.study.too_costly
-    assert small.study.too_costly
-    assert {*names(small), *map(str, small.study.too_costly)} == set(names(large))
+    assert not large.run.too_costly
+    assert small.run.too_costly
+    assert {*names(small), *map(str, small.run.too_costly)} == set(names(large))
 
 
-def test_methods_race_only_if_time_is_short_and_a_fold_has_enough_rows(planned):
-    assert planned(budget=40).open_race
-    assert not planned(budget=10_000).open_race
-    assert not planned(budget=15, rows=300).open_race
-    assert not planned(methods="*").open_race
-
-
-def test_a_race_gets_only_first_folds_and_none_of_a_test_file(planned):
-    for plan in (planned(budget=40, repeats=2), planned(budget=40, test="6000.csv")):
-        files = plan.open_race.inputs["predictions"]
-        assert all("/r0-f0-" in file for file in files)
-        assert len({file.split("/")[3] for file in files}) == len(names(plan))
-    assert all(origin.validates for origin in plan.open_race.settings["origins"])
+def test_a_budget_runs_the_head_of_the_list_on_all_folds(planned):
+    listed = names(planned(methods="*"))
+    counts = []
+    for budget in (30, 60, 120, 10_000):
+        plan = planned(budget=budget)
+        counts.append(len(names(plan)))
+        assert names(plan) == listed[: counts[-1]]
+        assert {cell.method for cell in plan.study.cells} == set(plan.study.recipes)
+    assert counts == sorted(counts)
+    assert counts[0] < counts[-1] == len(listed)
 
 
 @pytest.mark.parametrize("budget", [40, 300])
@@ -90,7 +87,7 @@ def test_time_to_spare_goes_to_tuning(planned):
 
 def test_even_a_tiny_budget_runs_a_baseline_and_says_so(planned):
     def warns(plan):
-        return any("more than the budget" in line for line in plan.doubts())
+        return any("more than the budget" in line for line in plan.warnings())
 
     _, learning = names(planned(budget=1, repeats=50))
     assert learning in BASELINES
@@ -106,11 +103,10 @@ def test_naming_methods_or_a_model_keeps_the_results_of_the_default_run(planned)
 
 def test_a_model_that_the_budget_left_out_runs_too(planned):
     small = planned(budget=15)
-    wanted = str(small.study.too_costly[-1])
+    wanted = str(small.run.too_costly[-1])
     with_it = planned(budget=15, model=wanted)
     assert set(names(with_it)) == {*names(small), wanted}
     assert training_keys(small) < training_keys(with_it)
-    assert with_it.open_race.key == small.open_race.key
 
 
 def test_bad_options_are_refused(planned, plan):

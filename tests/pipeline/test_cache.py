@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from rrlearn.automl.request import read_request
 from rrlearn.pipeline.clean import unused_files
 from rrlearn.pipeline.plan import make_plan
 from rrlearn.pipeline.steps.preparing import prepare_dataset
 from rrlearn.report.record import LAST_RUN, LastRun
-from rrlearn.study.request import read_request
 from rrlearn.support.errors import InputError
 from workdir import Workdir, table
 
@@ -94,7 +94,7 @@ def test_a_table_that_changes_during_the_run_is_refused(workdir, monkeypatch):
     table(seed=9).to_csv(workdir.path / "a.csv", index=False)
     monkeypatch.chdir(workdir.path)
     with pytest.raises(InputError, match="changed during the run"):
-        prepare_dataset(dataset=[job.output], **job.settings)
+        prepare_dataset(output=[job.output], **job.settings)
 
 
 def test_clean_keeps_the_users_files_and_what_a_report_or_its_latest_run_stands_on(workdir):

@@ -23,7 +23,7 @@ from workdir import ROOT, copy_checkout, finish, table
 PRINT_KEYS = """
 import json, pathlib
 from rrlearn.pipeline.plan import make_plan
-from rrlearn.study.request import read_request
+from rrlearn.automl.request import read_request
 plan = make_plan(read_request({"study": "questions", "datasets": "glass"}, pathlib.Path.cwd()))
 print(json.dumps([job.name for job in plan.jobs if job.rule in ("train", "decode")]))
 """
@@ -187,9 +187,7 @@ def test_a_key_covers_every_module_of_ours_that_its_step_imports(plan, tmp_path,
     folds = data.folds(split(data, Folding(2)))
     imported = {}
     for place, job in enumerate(jobs):
-        if job.rule == "prepare":
-            call = partial(prepare, "glass", files)
-        elif job.rule == "build_folds":
+        if job.rule == "build_folds":
             call = partial(split, data, Folding(2))
         elif job.rule == "train":
             call = training = partial(evaluate, data, folds, replace(job.settings["recipe"]), 0)
@@ -198,7 +196,7 @@ def test_a_key_covers_every_module_of_ours_that_its_step_imports(plan, tmp_path,
         else:
             continue
         imported[place] = python(RUN_AND_PRINT_MODULES, input=pickle.dumps(call)).split()
-    assert len(imported) == 5
+    assert len(imported) == 4
 
     read = source._own_source
     for module in set().union(*imported.values()) - {"rrlearn.parts"}:

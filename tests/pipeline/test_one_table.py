@@ -8,7 +8,7 @@ def run(workdir, frame, **config):
     frame.to_csv(workdir.path / "t.csv", index=False)
     plan = workdir.steps(study=None, data="t.csv", target="species", **config)
     page = (workdir.path / "reports" / "t" / "index.html").read_text()
-    return " ".join([*plan.doubts(), workdir.answer("t")]), page
+    return " ".join([*plan.warnings(), workdir.answer("t")]), page
 
 
 def test_a_test_file_with_a_new_class_and_category(workdir):

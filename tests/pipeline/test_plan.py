@@ -159,11 +159,16 @@ def test_planning_writes_nothing_and_reads_no_current_directory(plan, tmp_path, 
     assert set(tmp_path.rglob("*")) == before
 
 
+def directives_of(job, waiting):
+    session = SimpleNamespace(job=lambda wildcards: job, jobs_to_run=lambda counts: waiting)
+    return Directives(session, workflow=None)
+
+
 def test_a_long_job_is_split_by_fold_and_a_retry_gets_more(plan):
     study = {"datasets": ["letter", "glass"], "methods": ["random_forest.round_robin.none"]}
     jobs = trainings(plan(study))
     assert [job.fold for job in jobs] == [*(f"-f{fold}" for fold in range(10)), ""]
-    directives = Directives(SimpleNamespace(job=lambda wildcards: jobs[0]))
+    directives = directives_of(jobs[0], jobs)
     for resource in (directives.memory, directives.minutes):
         assert resource(None, attempt=3) == 4 * resource(None, attempt=1)
 
@@ -182,7 +187,7 @@ def test_a_job_stays_split_as_its_results_are(plan, tmp_path, monkeypatch, first
 def test_a_forest_of_many_classes_declares_its_memory_and_is_no_default(plan, tmp_path):
     table([f"c{number}" for number in range(1000)], 10_000).to_csv(tmp_path / "t.csv", index=False)
     many = {"data": "t.csv", "target": "species"}
-    assert "random_forest.native.none" in map(str, plan(**many).study.too_costly)
+    assert "random_forest.native.none" in map(str, plan(**many).run.too_costly)
     # scikit-learn keeps a float64 for each class in each node: 100 trees of some 10,000 nodes.
     assert trainings(plan(methods="random_forest.*", **many))[0].mem_mb > 7600
 
@@ -264,8 +269,13 @@ def test_on_a_cluster_tiny_jobs_share_a_group_unless_they_run_a_plugin(plan):
         "learners": {"x": {"base": "own.py:Binary"}},
         "methods": ["c45.round_robin.none", "x.round_robin.none"],
     }
-    groups = [
-        Directives(SimpleNamespace(job=lambda _, job=job: job)).group(None)
-        for job in trainings(plan(study))
-    ]
-    assert groups == ["tiny_train", None]
+    jobs = trainings(plan(study))
+    assert [directives_of(job, jobs).group(None) for job in jobs] == ["tiny_train", None]
+
+
+def test_the_jobs_of_a_group_share_the_minutes_to_start(plan):
+    """Snakemake adds up the limits of the jobs that run one after another, two at a time."""
+    (job,) = trainings(plan({"methods": ["c45.native.none"]}))
+    alone = directives_of(job, [job]).minutes(None, attempt=1)
+    together = 9 * directives_of(job, 17 * [job]).minutes(None, attempt=1)
+    assert (alone, together) == (4, 9)

@@ -88,7 +88,7 @@ def test_each_metric_is_scikit_learns_and_a_vote_has_the_coupled_probabilities(s
 def test_by_log_loss_the_tests_use_it_and_votes_have_none(study, tmp_path):
     stored = StoredResults.load(study.report / "results.zip")
     findings = analyze(stored.under("log_loss"))
-    (test,) = findings.loss_tests.query("dataset == 'a'").itertuples()
+    (test,) = findings.scores.loss_tests.query("dataset == 'a'").itertuples()
     losses = []
     for method in (COUPLED, NATIVE):
         rows = with_probabilities(study, method, repeat=0).sort_values("row")

@@ -83,7 +83,7 @@ def test_the_slope_is_within_data_sets_however_they_differ_and_however_many_draw
                 errors[f"t{number}", protocol, PAIRS] = (0.2 + 0.05 * number) * 0.8**step
                 errors[f"t{number}", protocol, REST] = 0.3
     pair = tuple(map(MethodId.parse, (PAIRS, REST)))
-    (slope,) = invent(errors, comparisons=(pair,)).findings.slopes.itertuples()
+    (slope,) = invent(errors, comparisons=(pair,)).findings.sweeps.slopes.itertuples()
     assert (slope.n_datasets, slope.p) == (6, 2 / 2**6)
     assert slope.typical == pytest.approx(0.8, abs=0.001)
 

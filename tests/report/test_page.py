@@ -5,7 +5,7 @@ import io
 import re
 import shutil
 import subprocess
-from itertools import combinations, product
+from itertools import chain, combinations, product
 
 import numpy as np
 import pandas as pd
@@ -17,11 +17,10 @@ from sklearn.metrics import confusion_matrix
 from invented import invent, invented_table
 from rrlearn import load_predictions
 from rrlearn.parts import BINARIZATIONS
-from rrlearn.report import drawing, latex
+from rrlearn.report import drawing
 from rrlearn.report.blocks import Chart, Folded
 from rrlearn.report.folder import replace_report
-from rrlearn.report.page import layers_of, render
-from rrlearn.report.words import Words
+from rrlearn.report.page import render
 from rrlearn.study.names import MAJORITY, MethodId
 from workdir import ROOT, text_of
 
@@ -82,7 +81,7 @@ def analysis(request):
 @pytest.fixture(scope="module")
 def report(analysis, tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
-    replace_report(folder, render(analysis.findings))
+    replace_report(folder, render(analysis.page()))
     return folder
 
 
@@ -133,11 +132,9 @@ def charts(blocks):
 
 
 def test_no_label_overlaps_or_is_cut_off(analysis):
-    findings = analysis.findings
-    words = Words(analysis.study)
     drawing.use_style()
-    sections = [each for layer in layers_of(analysis.study).values() for each in layer.values()]
-    blocks = [block for section in sections for block in section(findings, words)]
+    content = analysis.page()
+    blocks = chain(content.answer, *content.evidence.values(), content.explorer, content.making)
     drawn = list(charts(blocks))
     assert len(drawn) > 2
     for chart, sheet in product(drawn, (drawing.WIDE, drawing.NARROW)):
@@ -378,8 +375,7 @@ def test_the_page_alone_makes_the_files_that_a_run_writes(report, phone):
 
 
 @pytest.mark.needs("chromium")
-@pytest.mark.needs("pdflatex")
-def test_a_download_is_the_table_as_sorted_and_its_latex_compiles(phone, tmp_path):
+def test_a_download_is_the_table_as_sorted(phone):
     figure = phone.locator("#chosen figure")
     for view in ("results", "confusion"):
         choose(phone, view=view)
@@ -390,9 +386,6 @@ def test_a_download_is_the_table_as_sorted_and_its_latex_compiles(phone, tmp_pat
         assert not any(
             cell.startswith("=") for row in csv.reader(io.StringIO(text)) for cell in row
         )
-        (tmp_path / f"{view}.tex").write_bytes(download(figure, "LaTeX"))
-    (tmp_path / "all.tex").write_text(latex.latex_document(["results.tex", "confusion.tex"]))
-    assert_compiles(tmp_path)
 
 
 @pytest.mark.needs("chromium")

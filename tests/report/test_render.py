@@ -17,7 +17,7 @@ from rrlearn.datasets.catalog import collection
 from rrlearn.metrics.base import Metric
 from rrlearn.metrics.error import error
 from rrlearn.report.folder import replace_report, with_record
-from rrlearn.report.page import in_one_sentence, render
+from rrlearn.report.page import render
 from rrlearn.report.record import ReportRecord
 from rrlearn.report.sections.table import binarizing
 from rrlearn.report.words import Words
@@ -37,10 +37,10 @@ MODEL = b"a model"
 
 
 def rendered(analysis, folder, key=16 * "0", model=None, figures=False):
-    findings = analysis.findings
-    record = ReportRecord(answer=in_one_sentence(findings))
     with nullcontext() if figures else blank_figures():
-        replace_report(folder, with_record(render(findings, model), record, key))
+        page = analysis.page(model)
+        files, answer = render(page), page.summary
+    replace_report(folder, with_record(files, ReportRecord(answer=answer), key))
     return ReportRecord.load(folder / f".report-{key}")
 
 
@@ -62,7 +62,7 @@ def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path):
     folder = tmp_path / "report"
     first = rendered(invent(ERRORS, recommends=True), folder, 16 * "1", MODEL)
     assert re.match(r"Use a blend of \d+ % C4\.5 \(round robin\) .* expect its error", first.answer)
-    assert files_in(folder) == {*first.sha256, ".report-" + 16 * "1"}
+    assert files_in(folder) == {*first.sha256, ".report-" + 16 * "1", ".files.json"}
     assert (folder / "model.rrl").read_bytes() == MODEL
     assert "figures/calibration.svg" in first.sha256
 
@@ -75,7 +75,7 @@ def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path):
         "How C4.5 (round robin) compares with C4.5 (native) is undecided. The first makes 50 % "
         "fewer errors, and wins on 1 of 1 data set. A verdict takes 6 data sets."
     )
-    assert files_in(folder) == {*second.sha256, *users, ".report-" + 16 * "2"}
+    assert files_in(folder) == {*second.sha256, *users, ".report-" + 16 * "2", ".files.json"}
     assert not {"figures/calibration.svg", "model.rrl"} & files_in(folder)
 
 
@@ -210,6 +210,7 @@ def test_a_new_metric_needs_only_its_line(tmp_path, monkeypatch, name, column, v
 def test_a_tables_first_layer_says_what_is_predicted_how_well_and_where_it_fails(tmp_path):
     table = invented_table(
         warnings=[*(f"Doubt {n}." for n in range(5)), "2 rows are unlabelled and left out."],
+        omissions={"rows": ["2 rows are unlabelled and left out."], "columns": []},
         left_out={"ticket": "it looks like an id"},
     )
     labels = np.arange(900) % 3
@@ -270,7 +271,7 @@ def test_a_solver_that_gave_up_shows_in_the_results_and_on_the_first_screen(tmp_
 
 def test_only_a_learner_that_ran_both_ways_says_whether_binarizing_helps():
     def headline(errors):
-        findings = invent(errors, recommends=True).findings
+        findings = invent(errors, recommends=True).table_findings
         return next(binarizing.headline(findings, Words(findings.study)))
 
     other = {("car", "cv", "logistic.native.none"): 0.05}

@@ -10,12 +10,18 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
 from helpers import dataset, noisy, recipe
-from rrlearn import OneVsAllClassifier, RoundRobinClassifier, SVMClassifier, TunedClassifier
+from rrlearn import (
+    OneVsAllClassifier,
+    RoundRobinClassifier,
+    SVMClassifier,
+    TunedClassifier,
+    load_model,
+)
 from rrlearn.data.folds import stratified_sample
 from rrlearn.evaluation.fit import fit
 from rrlearn.learners.kernels.svm import SVM
-from rrlearn.models.file import load_model, save_model
-from rrlearn.models.model import Model
+from rrlearn.models.file import save_model
+from rrlearn.models.fitted import FittedModel
 from rrlearn.tables.reading import Reading
 
 X, Y = noisy()
@@ -95,9 +101,9 @@ def test_each_binary_model_gets_its_own_setting(tmp_path):
     expected = classifier.predict(new.table)
     assert (expected.labels == new.labels).mean() > 0.9
 
-    model = Model("name", {}, data.table.columns, data.classes, Reading(), classifier)
+    model = FittedModel("name", {}, data.table.columns, data.classes, Reading(), classifier)
     save_model(tmp_path / "model.rrl", model)
-    loaded = load_model(tmp_path / "model.rrl")._classifier
+    loaded = load_model(tmp_path / "model.rrl")._fitted.classifier
     assert (loaded.predict(new.table).probabilities == expected.probabilities).all()
 
 

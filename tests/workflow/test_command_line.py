@@ -95,24 +95,22 @@ def test_refusals(tmp_path, arguments, message):
     assert "Traceback" not in error
 
 
-def test_a_race_ends_as_in_compare_and_a_loser_can_still_be_saved(workdir):
+def test_a_budget_ends_as_in_compare_and_a_method_left_out_can_still_be_saved(workdir):
     frame = table(tuple("abcdef"), rows=600)
     frame.to_parquet(workdir.path / "X.parquet")
     config = {"study": None, "data": "X.parquet", "target": "species", "split": "random"}
-    said = workdir.run(budget=12, **config)
-    assert said.count("jobs to run") == 2
-    race = workdir.table("race", report="X").set_index("method")["finalist"]
-    losers = race.index[~race]
+    workdir.run(budget=3, **config)
+    plan = workdir.steps(budget=3, **config)
     results = workdir.table(report="X").query("decoder == 'default' and method != 'blend'")
-    assert set(results["method"]) == set(race.index[race])
-    assert all("-f0-" in path.name for path in workdir.stamps() if path.parts[-2] in losers)
-    assert "Nothing to be done" in workdir.run(budget=12, **config)
+    assert set(results["method"]) == set(map(str, plan.study.recipes))
+    assert "Nothing to be done" in workdir.run(budget=3, **config)
 
     X = frame.drop(columns="species")
     saved = load_model(workdir.path / "reports" / "X" / "model.rrl")
-    in_python = compare(X, frame["species"], split="random", budget=12).model
+    in_python = compare(X, frame["species"], split="random", budget=3).model
     assert (saved.predict_proba(X) == in_python.predict_proba(X)).all()
 
-    trained = workdir.trained_by(workdir.steps, budget=12, model=losers[0], **config)
-    assert trained == {f"X/{losers[0]}"}
-    assert load_model(workdir.path / "reports" / "X" / "model.rrl").method == losers[0]
+    left_out = str(plan.run.too_costly[0])
+    trained = workdir.trained_by(workdir.steps, budget=3, model=left_out, **config)
+    assert trained == {f"X/{left_out}"}
+    assert load_model(workdir.path / "reports" / "X" / "model.rrl").method == left_out

@@ -16,6 +16,11 @@ import pytest
 from workdir import ROOT, TRAINING_ONLY, Workdir, copy_checkout, finish, rrlearn, table
 
 METHODS = ("ripper.round_robin.none", "c45.native.boosting")
+# The tests' jobs are short, so they poll often.
+ON_SLURM = [
+    *("--profile", ROOT / "profiles" / "slurm"),
+    *("--slurm-init-seconds-before-status-checks", "3", "--seconds-between-status-checks", "3"),
+]
 
 
 def call(*command, **more):
@@ -48,7 +53,7 @@ def slurm():
 def test_slurm(slurm, local, tmp_path):
     workdir = Workdir(tmp_path / "cluster").study(*METHODS)
     workdir.steps("build_folds")
-    options = ["--profile", ROOT / "profiles" / "slurm", "--group-components", "tiny_train=2"]
+    options = [*ON_SLURM, "--group-components", "tiny_train=2"]
     workdir.run(*options, env=slurm)
     assert workdir.predictions() == local
     assert len(workdir.table()) == 4
@@ -81,15 +86,27 @@ def test_on_slurm_a_failing_job_is_tried_again(slurm, tmp_path):
     tables = [{"file": "t.csv", "target": "species"}]
     here.study("bad.native.none", learners=learners, tables=tables)
     there.steps("build_folds", study=str(here.path / "study.yaml"))
-    options = ["--profile", ROOT / "profiles" / "slurm", "--retries", "1", *TRAINING_ONLY]
+    options = [*ON_SLURM, "--retries", "1", *TRAINING_ONLY]
     output = here.run(*options, "--directory", there.path, env=slurm, ok=False)
 
     assert output.count("Failed: train") == output.count("RuntimeError: out of luck") == 1
+    assert re.search(r"SLURM status is: 'FAILED'.*\n.*Log: logs/.*\n.*Log: .*slurm_logs", output)
     assert len(set((there.path / "failures").read_text().split())) == 2
 
 
+@pytest.mark.needs("slurmd")
+@pytest.mark.parametrize("method", ["c45.native.none", "own.native.none"], ids=["group", "alone"])
+def test_slurms_reason_for_a_refusal_is_shown(slurm, workdir, method):
+    workdir.study(method, learners={"own": {"base": "sklearn.naive_bayes:GaussianNB"}})
+    workdir.steps("build_folds")
+    options = ["--retries", "0", "--default-resources", "slurm_partition=absent", *TRAINING_ONLY]
+    output = workdir.run(*ON_SLURM, *options, env=slurm, ok=False)
+    assert re.search(r"Failed: train .*\n .*invalid partition specified: absent", output)
+    assert "Log:" not in output  # no job has started, so there is none
+
+
 @pytest.mark.needs("micromamba")
-def test_conda_runs_the_checkouts_own_code_with_the_environments_python(local, tmp_path):
+def test_conda_runs_the_checkouts_own_code_and_its_plain_install_is_whole(local, tmp_path):
     checkout = copy_checkout(tmp_path / "checkout")
     with (checkout / "workflow" / "rrlearn" / "pipeline" / "steps" / "training.py").open(
         "a"
@@ -103,6 +120,13 @@ def test_conda_runs_the_checkouts_own_code_with_the_environments_python(local, t
     log = next(workdir.path.glob("logs/train/*/*/*.log"))
     assert f"with {tmp_path / 'environments'}" in log.read_text()
     assert (workdir.path / "loaded").exists()
+
+    # That environment is a plain install. The extra `dev` would hide what it lacks.
+    (python,) = (tmp_path / "environments").glob("*/bin/python")
+    workdir.python = python
+    workdir.run()
+    workdir.run("--report", "snakemake.html")
+    assert (workdir.path / "snakemake.html").exists()
 
 
 @pytest.mark.needs("git")

@@ -1,6 +1,7 @@
 import errno
 import fcntl
 import os
+import re
 import resource
 import signal
 import time
@@ -9,7 +10,7 @@ import psutil
 import pytest
 
 from rrlearn.pipeline.lock import claim
-from workdir import TRAINING_ONLY, Workdir, table
+from workdir import ROOT, TRAINING_ONLY, Workdir, table
 
 METHODS = [f"ripper.{name}.none" for name in ("ordered", "one_vs_all", "round_robin")]
 PLUGIN = """
@@ -171,3 +172,40 @@ def test_xgboost_runs_on_the_two_threads_that_it_is_given(workdir):
     )
     assert len(workdir.train("--set-threads", "train=2")) == 4
     assert (workdir.path / "threads").read_text() == "{2}"
+
+
+def test_a_users_own_hook_and_wildcards_work_beside_ours(workdir):
+    rule = 'rule mine:\n    output: "mine/{fold}.txt"\n    shell: "touch {output}"\n'
+    hook = 'onstart:\n    print("my own hook")\n'
+    (workdir.path / "own.smk").write_text(f'include: "{ROOT / "Snakefile"}"\n{rule}{hook}')
+    options = ["mine/1.txt", "--snakefile", "own.smk"]
+    workdir.study(METHODS[0])
+    with claim(workdir.path):
+        assert "Another run is using" in workdir.run(*options, ok=False)
+    assert "my own hook" in workdir.run(*options)
+    assert (workdir.path / "mine" / "1.txt").exists()
+
+
+def test_a_run_builds_again_what_snakemake_has_deleted(workdir):
+    workdir.study(METHODS[0]).steps()
+    workdir.run("--delete-all-output")
+    page = workdir.path / "reports" / "study" / "index.html"
+    assert not page.exists()
+    workdir.steps(seed=2)
+    assert page.exists()
+
+
+def test_quiet_hides_the_progress_but_no_failure(workdir):
+    (workdir.path / "fail").touch()
+    output = with_plugin(workdir).run(*TRAINING_ONLY, "--quiet", "progress", "rules", ok=False)
+    assert "RuntimeError: out of luck" in output
+    assert not re.search("jobs to run|jobs done|Select jobs|Building DAG", output)
+
+
+def test_a_full_disk_that_stops_snakemake_itself_gives_one_line(workdir):
+    """It copies the earlier report aside, before our step replaces that."""
+    workdir.study(METHODS[0]).steps()
+    workdir.steps("render", seed=2)
+    output = workdir.run(ok=False, popen=full_disk(20_000), seed=2)
+    assert "Error: [Errno 27] File too large" in output
+    assert "Traceback" not in output

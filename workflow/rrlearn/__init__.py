@@ -21,7 +21,7 @@ _HOMES = {
     "BoostedClassifier": "estimators.ensembles",
     "TunedClassifier": "estimators.tuned",
     "compare": "notebook.comparison",
-    "load_model": "models.file",
+    "load_model": "models.model",
     "load_predictions": "notebook.predictions",
 }
 __all__ = list(_HOMES)

@@ -12,10 +12,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from platformdirs import user_cache_dir
 from pydantic.fields import FieldInfo
 from pydantic_core import to_json
 
 import rrlearn
+from rrlearn.automl.config import RunConfig
 from rrlearn.parts import METRICS
 from rrlearn.study.schema import Config
 from rrlearn.support.callers import Caller, called_by
@@ -28,7 +30,7 @@ from rrlearn.tables.options import FileOptions, TableOptions
 TABLE_FLAGS = {key: field for key, field in TableOptions.model_fields.items() if key != "file"}
 ROLE_FLAGS = {key: TABLE_FLAGS[key] for key in ("target", "group", "time", "weight")}
 PROFILES = WORKFLOW / "profiles"
-RUN_FLAGS = Config.model_fields | TABLE_FLAGS
+RUN_FLAGS = RunConfig.model_fields | TABLE_FLAGS
 
 
 def main() -> None:
@@ -83,6 +85,8 @@ def run(arguments: argparse.Namespace) -> None:
         command += ["--profile", _find_profile(profile)]
     if {"-n", "--dry-run", "--dryrun"} & set(options):  # show the cost, not each job
         options += ["--quiet", "rules", "host"]
+    if not _is_writable(Path(user_cache_dir())):  # Snakemake needs a cache, even without a home
+        os.environ["XDG_CACHE_HOME"] = str(out / ".snakemake" / "cache")
     os.execv(sys.executable, [*command, *options])
 
 
@@ -100,12 +104,13 @@ def inspect(arguments: argparse.Namespace) -> None:
 
 def predict(arguments: argparse.Namespace) -> None:
     """Label a table's rows with a saved model, as CSV on standard output."""
+    from rrlearn.models.file import read_model
     from rrlearn.models.output import OutputOptions, prediction_frames
 
     options = _file_options(arguments)
     flags = _given(arguments, ("with", "confidence", "top", "proba", "raw", "costs", "set"))
     wanted = checked(OutputOptions, flags, "The options")
-    model = rrlearn.load_model(arguments.model, arguments.trust)
+    model = read_model(Path(arguments.model), arguments.trust)
     frames = prediction_frames(model, Path(arguments.file), options, wanted)
     with _plain_warnings():
         for number, frame in enumerate(frames):
@@ -125,13 +130,12 @@ def evaluate(arguments: argparse.Namespace) -> None:
 def refit(arguments: argparse.Namespace) -> None:
     """Fit a saved model's methods, with the same settings, on other rows."""
     from rrlearn.models.file import check_replaceable
-    from rrlearn.models.refit import refit as refit_model
 
     check_replaceable(arguments.out)  # before the work, and not only after it
     model = rrlearn.load_model(arguments.model, arguments.trust)
     options = _file_options(arguments) | _given(arguments, ROLE_FLAGS)
     with _plain_warnings():
-        refit_model(model, Path(arguments.file), options).save(arguments.out)
+        model.refit(arguments.file, **options).save(arguments.out)
     print(f"The new model is {arguments.out.resolve()}")
     print("Its error has not been measured. To do so on further rows, run rrlearn evaluate.")
 
@@ -298,6 +302,14 @@ def _with_absolute_paths(config: dict[str, Any]) -> dict[str, Any]:
 
 def _absolute_if_there(path: str) -> str:
     return str(Path(path).absolute()) if Path(path).exists() else path
+
+
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return False
+    return os.access(folder, os.W_OK)
 
 
 def _find_profile(name: str) -> str:

@@ -1,10 +1,7 @@
 def final_plan():
-    """The plan, once all that it waits for has been fetched, and a table's race is decided."""
+    """The plan, once all that it waits for has been fetched."""
     if session.must_fetch:
         checkpoints.fetch.get(study=session.fetch.subject, key=session.fetch.key)
-        session.replan()
-    if race := session.plan.open_race:
-        checkpoints.race.get(dataset=race.subject, key=race.key)
         session.replan()
     return session.plan
 

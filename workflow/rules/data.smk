@@ -7,6 +7,8 @@ checkpoint fetch:
         touch("data/raw/{study}-{key}.fetched"),
     log:
         "logs/fetch/{study}-{key}.log",
+    wildcard_constraints:
+        **WILDCARDS,
     localrule: True
     conda:
         ENVIRONMENT
@@ -14,7 +16,7 @@ checkpoint fetch:
         run=job.command,
         settings=job.settings,
     shell:
-        "{params.run} fetch <<< {params.settings:q} &> {log:q}"
+        "{params.run} fetch {params.settings} &> {log:q}"
 
 
 rule download:
@@ -23,6 +25,8 @@ rule download:
         temp(touch("data/raw/{dataset}-{key}.downloaded")),
     log:
         "logs/download/{dataset}-{key}.log",
+    wildcard_constraints:
+        **WILDCARDS,
     priority: FIRST
     localrule: True
     conda:
@@ -31,7 +35,7 @@ rule download:
         run=job.command,
         settings=job.settings,
     shell:
-        "{params.run} download <<< {params.settings:q} &> {log:q}"
+        "{params.run} download {params.settings} &> {log:q}"
 
 
 rule prepare:
@@ -42,6 +46,8 @@ rule prepare:
         "data/prepared/{dataset}-{key}.parquet",
     log:
         "logs/prepare/{dataset}-{key}.log",
+    wildcard_constraints:
+        **WILDCARDS,
     priority: FIRST
     group:
         job.group
@@ -54,7 +60,7 @@ rule prepare:
         run=job.command,
         settings=job.settings,
     shell:
-        "{params.run} prepare --dataset {output} <<< {params.settings:q} &> {log:q}"
+        "{params.run} prepare --output {output} {params.settings} &> {log:q}"
 
 
 rule build_folds:
@@ -65,6 +71,8 @@ rule build_folds:
         "data/folds/{dataset}/r{repeat}-{key}.parquet",
     log:
         "logs/build_folds/{dataset}/r{repeat}-{key}.log",
+    wildcard_constraints:
+        **WILDCARDS,
     priority: FIRST
     group:
         job.group
@@ -77,5 +85,5 @@ rule build_folds:
         run=job.command,
         settings=job.settings,
     shell:
-        "{params.run} build_folds --dataset {input} --folds {output} "
-        "<<< {params.settings:q} &> {log:q}"
+        "{params.run} build_folds --dataset {input} --output {output} "
+        "{params.settings} &> {log:q}"

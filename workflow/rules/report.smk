@@ -7,6 +7,8 @@ rule score:
         "data/scores/{dataset}-{key}.parquet",
     log:
         "logs/score/{dataset}-{key}.log",
+    wildcard_constraints:
+        **WILDCARDS,
     group:
         job.group
     conda:
@@ -19,7 +21,7 @@ rule score:
         settings=job.settings,
     shell:
         "{params.run} score --dataset {input.dataset} --predictions {input.predictions} "
-        "--scores {output} <<< {params.settings:q} &> {log:q}"
+        "--output {output} {params.settings} &> {log:q}"
 
 
 rule recommend:
@@ -32,6 +34,8 @@ rule recommend:
         directory("data/findings/{dataset}-{key}"),
     log:
         "logs/recommend/{dataset}-{key}.log",
+    wildcard_constraints:
+        **WILDCARDS,
     conda:
         ENVIRONMENT
     resources:
@@ -42,7 +46,7 @@ rule recommend:
         settings=job.settings,
     shell:
         "{params.run} recommend --datasets {input.datasets} --folds {input.folds} "
-        "--predictions {input.predictions} --advice {output} <<< {params.settings:q} &> {log:q}"
+        "--predictions {input.predictions} --output {output} {params.settings} &> {log:q}"
 
 
 rule render:
@@ -55,6 +59,8 @@ rule render:
         temp("data/reports/{study}-{key}.zip"),
     log:
         "logs/render/{study}-{key}.log",
+    wildcard_constraints:
+        **WILDCARDS,
     conda:
         ENVIRONMENT
     resources:
@@ -65,7 +71,7 @@ rule render:
         settings=job.settings,
     shell:
         "{params.run} render --scores {input.scores} --timings {input.timings} "
-        "--advice {input.advice} --archive {output} <<< {params.settings:q} &> {log:q}"
+        "--advice {input.advice} --output {output} {params.settings} &> {log:q}"
 
 
 rule publish:

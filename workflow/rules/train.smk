@@ -8,6 +8,8 @@ rule train:
         models="data/predictions/{dataset}/{method}/r{repeat}{fold}-{key}.models",
     log:
         "logs/train/{dataset}/{method}/r{repeat}{fold}-{key}.log",
+    wildcard_constraints:
+        **WILDCARDS,
     priority: job.seconds  # the longest first, so that no core ends up waiting for one
     group:
         job.group
@@ -21,8 +23,7 @@ rule train:
         settings=job.settings,
     shell:
         "{params.run} train --dataset {input.dataset} --folds {input.folds} "
-        "--predictions {output.predictions} --models {output.models} "
-        "<<< {params.settings:q} &> {log:q}"
+        "--output {output.predictions} {params.settings} &> {log:q}"
 
 
 rule decode:
@@ -36,6 +37,8 @@ rule decode:
         "data/decoded/{dataset}/{method}/r{repeat}{fold}-{key}.parquet",
     log:
         "logs/decode/{dataset}/{method}/r{repeat}{fold}-{key}.log",
+    wildcard_constraints:
+        **WILDCARDS,
     group:
         job.group
     conda:
@@ -48,30 +51,8 @@ rule decode:
         settings=job.settings,
     shell:
         "{params.run} decode --dataset {input.dataset} --folds {input.folds} "
-        "--trained {input.trained} --models {input.models} --predictions {output} "
-        "<<< {params.settings:q} &> {log:q}"
-
-
-checkpoint race:
-    """Pick the methods that go on after a table's first fold, if not all of them can."""
-    input:
-        datasets=ancient(job.input("datasets")),
-        predictions=job.input("predictions"),
-    output:
-        "data/races/{dataset}-{key}.parquet",
-    log:
-        "logs/race/{dataset}-{key}.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=job.memory,
-        runtime=job.minutes,
-    params:
-        run=job.command,
-        settings=job.settings,
-    shell:
-        "{params.run} race --datasets {input.datasets} --predictions {input.predictions} "
-        "--standings {output} <<< {params.settings:q} &> {log:q}"
+        "--trained {input.trained} --models {input.models} --output {output} "
+        "{params.settings} &> {log:q}"
 
 
 rule time_methods:
@@ -83,6 +64,8 @@ rule time_methods:
         "data/timings/{probe}/{dataset}-{key}.parquet",
     log:
         "logs/time_methods/{probe}/{dataset}-{key}.log",
+    wildcard_constraints:
+        **WILDCARDS,
     conda:
         ENVIRONMENT
     threads: job.threads
@@ -94,4 +77,4 @@ rule time_methods:
         settings=job.settings,
     shell:
         "{params.run} time_methods --dataset {input.dataset} --folds {input.folds} "
-        "--timings {output} <<< {params.settings:q} &> {log:q}"
+        "--output {output} {params.settings} &> {log:q}"

@@ -3,7 +3,7 @@
 Snakemake imports this whenever it starts, so it imports nothing of rrlearn's.
 """
 
-from logging import WARNING, LogRecord
+import logging
 from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from snakemake_logger_plugin_rrlearn.logs import failure, warnings_in
+from snakemake_logger_plugin_rrlearn.logs import ClusterError, failure, warnings_in
 from snakemake_logger_plugin_rrlearn.progress import Progress, say
 
 if TYPE_CHECKING:
@@ -37,19 +37,29 @@ class LogHandler(LogHandlerBase):
     def __post_init__(self) -> None:
         settings = self.common_settings
         self._is_detailed = settings.verbose or settings.printshellcmds or settings.dryrun
+        self._quiet = {quietness.name for quietness in settings.quiet or ()}
         self._session: Session | None = None
         self._progress: Progress | None = None
         self._is_running = False
         self._is_stopped = False
         self._logs: dict[int, list[str]] = {}  # of our jobs, by their ids
         self._failures: dict[int, str] = {}
+        self._group_error = ClusterError()  # of the group whose jobs' errors follow
+        logging.raiseExceptions = settings.verbose  # on a full disk, Snakemake's log fails too
 
-    def emit(self, record: LogRecord) -> None:
+    def filter(self, record: logging.LogRecord) -> bool:
+        """Follow the run even where --quiet hides Snakemake's own account of it."""
+        return "ALL" not in self._quiet or self.common_settings.dryrun
+
+    def emit(self, record: logging.LogRecord) -> None:
         """Show one of Snakemake's messages, or what follows from it."""
         details = vars(record)
         event = details.get("event")
         is_empty = event == LogEvent.SHELLCMD and not details.get("shellcmd")
-        if (self._is_detailed and not is_empty) or self._matters(record):
+        is_shown = not is_empty if self._is_detailed else self._matters(record)
+        if details.get("exception") == "OSError" and not self._is_detailed:
+            say(f"Error: {record.getMessage().rpartition('OSError: ')[2].strip()}")
+        elif is_shown and super().filter(record):
             say(self.format(record))
         if "session" in details:
             self._session = details["session"]
@@ -80,23 +90,21 @@ class LogHandler(LogHandlerBase):
         self.__post_init__()  # Python closes a handler again as it exits
         super().close()
 
-    def _matters(self, record: LogRecord) -> bool:
+    def _matters(self, record: logging.LogRecord) -> bool:
         details = vars(record)
         event = details.get("event")
         if "session" in details or COMMAND in f"{record.getMessage()} {details.get('shellcmd')}":
             return False
         if event in (LogEvent.WORKFLOW_STARTED, LogEvent.RESOURCES_INFO, LogEvent.RUN_INFO):
             return False
-        if (
-            not self._is_running
-            or "is_answer" in details
-            or record.getMessage().startswith(STOPPING)
-        ):
+        if "is_answer" in details or record.getMessage().startswith(STOPPING):
             return True
-        return record.levelno >= WARNING and event != LogEvent.GROUP_ERROR
+        if record.levelno < logging.WARNING:
+            return not (self._is_running or "PROGRESS" in self._quiet)
+        return event != LogEvent.GROUP_ERROR
 
     def _announce(self, counts: dict[str, int] | None) -> None:
-        if not self._session or not self._session.plan:
+        if not self._session or not self._session.plan or "PROGRESS" in self._quiet:
             return
         jobs = self._session.jobs_to_run(counts)
         if not jobs:
@@ -122,9 +130,17 @@ class LogHandler(LogHandlerBase):
             self._failures.pop(job_id, None)  # it is tried again
             if self._progress:
                 self._progress.started(job_id, details["output"])
+        elif event == LogEvent.GROUP_ERROR:
+            self._group_error = ClusterError(details.get("reason"), details["aux_logs"])
         elif event == LogEvent.JOB_ERROR and is_ours:
-            rule = details["rule_name"]
-            self._failures[job_id] = failure(rule, Path(details["log"][0]))
+            log, *cluster_logs = details["log"]
+            is_in_group = details["indent"]
+            error = (
+                self._group_error
+                if is_in_group
+                else ClusterError(details["rule_msg"], cluster_logs)
+            )
+            self._failures[job_id] = failure(details["rule_name"], Path(log), error)
         elif event == LogEvent.JOB_FINISHED:
             for log in self._logs.pop(job_id, ()):
                 say(*warnings_in(Path(log)))

@@ -1,19 +1,41 @@
 """What a job's log has to say to the user."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
+
+# What follows these in an executor's message is a long command, or advice that we give ourselves.
+MESSAGE_ENDS = ("sbatch call:", "For further error details")
 
 
-def failure(rule: str, log: Path) -> str:
-    """A job's own message, which may have several lines, or else the end of its traceback."""
+class ClusterError(NamedTuple):
+    """What the executor has to say about a job that failed. On one machine, that is nothing."""
+
+    message: str | None = None
+    logs: Sequence[str] = ()
+
+
+def failure(rule: str, log: Path, cluster: ClusterError) -> str:
+    """Say why a job failed, in its own words and the cluster's, and name the logs that exist."""
     lines = [line for line in _lines(log) if not line.startswith("Running ")]
-    errors = [place for place, line in enumerate(lines) if line.startswith("Error: ")]
-    reason = "\n".join(lines[errors[0] if errors else -1 :]) or "It was stopped, or never started."
+    errors = [index for index, line in enumerate(lines) if line.startswith("Error: ")]
+    # Without a message of ours, the last line is the end of a traceback.
+    reasons = lines[errors[0] if errors else -1 :]
+
+    message = cluster.message or ""
+    for end in MESSAGE_ENDS:
+        message = message.partition(end)[0]
+    if message.strip():
+        reasons.append(" ".join(message.split()))
+
     name = log.as_posix().partition(f"logs/{rule}/")[2].removesuffix(".log")
-    return f"Failed: {rule} {name}\n  {reason}\n  Log: {log}"
+    reasons = reasons or ["It was stopped, or never started."]
+    logs = [f"Log: {path}" for path in (log, *map(Path, cluster.logs)) if path.exists()]
+    return "\n  ".join([f"Failed: {rule} {name}", *reasons, *logs])
 
 
 def warnings_in(log: Path) -> list[str]:
-    """The parts of a job's log that are meant for the user. A warning may have several lines."""
+    """List the warnings in a job's log, each of which may have several lines."""
     _, *warnings = "\n".join(["", *_lines(log)]).split("\nWarning: ")
     return [f"Warning: {warning}" for warning in warnings]
 

@@ -46,7 +46,7 @@ class RepeatRatio(NamedTuple):
 class Comparisons:
     """The tables that compare methods."""
 
-    comparisons: pd.DataFrame = no_table()  # the `Effect` of each pair that the study names
+    named: pd.DataFrame = no_table()  # the `Effect` of each pair that the study names
     in_other_metrics: pd.DataFrame = no_table()  # the same, where it names another metric
     by_repeat: pd.DataFrame = no_table()  # the former's `RepeatRatio`s
     by_learner: pd.DataFrame = no_table()  # the `Effect` of round robin against one against all
@@ -74,12 +74,12 @@ def compare(results: Results, scores: Scores, datasets: dict[Subset, Datasets]) 
     def table_for(pairs: list[Pair]) -> pd.DataFrame:
         return table_of([judged[pair] for pair in pairs if pair in judged], Effect)
 
-    shown = named if study.recommends else named + learner_pairs
+    shown = named + learner_pairs
     on_subsets = [
         row for family in families for row in family.on_subsets() if row.metric == study.metric
     ]
     return Comparisons(
-        comparisons=_with_roles(table_for(named), scores.tests, study),
+        named=_with_roles(table_for(named), scores.tests, study),
         in_other_metrics=_with_roles(in_other_metrics, scores.tests, study),
         by_repeat=_by_repeat(results, scores.losses),
         by_learner=_weakest_first(table_for(learner_pairs), results),

@@ -1,7 +1,7 @@
 """From a study's results to all that its report shows."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -18,32 +18,24 @@ from rrlearn.analysis.stored import StoredResults
 from rrlearn.analysis.sweeps import Sweeps, follow_sweeps
 from rrlearn.analysis.timings import class_penalties, mean_timings
 from rrlearn.analysis.traits import subsets, traits_of
-from rrlearn.data.splitters import Unit
-from rrlearn.recommend.recommend import Advice, Recommendation
-from rrlearn.scoring.classes import Confusion
 from rrlearn.scoring.frames import (
     datasets_of,
     in_order,
     no_table,
     on_datasets,
-    rows_of,
     table_of,
 )
+from rrlearn.scoring.pairs import Pair
 from rrlearn.scoring.score import Scores, score
-from rrlearn.study.description import Status, StudyDescription
-from rrlearn.study.names import BLEND
+from rrlearn.study.description import StudyDescription
 
 
 @dataclass(frozen=True, kw_only=True)
-class Findings(Advice, Comparisons, Leaderboard, Scores, Sweeps):
-    """A table is empty if the study lacks it. Where `Advice` has one of the scores', it wins."""
+class PaperEvidence:
+    """The tables on the two papers' claims, and on why a round robin gains."""
 
-    stored: StoredResults
-    results: Results
-    environments: pd.DataFrame  # of `Environment`
     timings: pd.DataFrame = no_table()
     penalties: pd.DataFrame = no_table()
-    gains: pd.DataFrame = no_table()  # of round robin, boosting and bagging
     correlations: pd.DataFrame = no_table()  # of `GainCorrelation`
     learner_gains: pd.DataFrame = no_table()  # of round robin over one against all
     causes: pd.DataFrame = no_table()  # of `Cause`
@@ -51,34 +43,25 @@ class Findings(Advice, Comparisons, Leaderboard, Scores, Sweeps):
     published: pd.DataFrame = no_table()  # our errors beside the papers'
     fidelity: pd.DataFrame = no_table()  # of `Fidelity`
 
+
+@dataclass(frozen=True)
+class Findings:
+    """All that a study's report shows. A table is empty if the study lacks it."""
+
+    stored: StoredResults
+    scores: Scores
+    results: Results
+    environments: pd.DataFrame  # of `Environment`
+    # These compare the methods across the data sets.
+    comparisons: Comparisons = field(default_factory=Comparisons)
+    leaderboard: Leaderboard = field(default_factory=Leaderboard)
+    sweeps: Sweeps = field(default_factory=Sweeps)
+    papers: PaperEvidence = field(default_factory=PaperEvidence)
+
     @property
     def study(self) -> StudyDescription:
-        """As it ran."""
+        """The study as it ran."""
         return self.stored.study
-
-    @cached_property
-    def recommended(self) -> Recommendation:
-        """Only a study that recommends has it."""
-        return rows_of(self.recommendation, Recommendation)[0]
-
-    @property
-    def unit(self) -> Unit:
-        """What is independent in the one table of a study that recommends."""
-        return Unit(self.sizes["unit"].iloc[0])
-
-    @cached_property
-    def mistakes(self) -> Confusion:
-        """Those of the saved model, in a study that recommends."""
-        own = self.confusion[self.confusion["method"] == self.recommended.method]
-        return Confusion.from_table(own)
-
-    @cached_property
-    def all_results(self) -> pd.DataFrame:
-        """The table of the results, with a table's blend as one more method."""
-        if self.blend.empty:
-            return self.results.table
-        blend = self.blend.assign(**vars(BLEND), status=Status.DONE)
-        return pd.concat([self.results.table, blend], ignore_index=True)
 
     def on_whole(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table's rows on the data sets that are no variants in a sweep."""
@@ -89,37 +72,40 @@ class Findings(Advice, Comparisons, Leaderboard, Scores, Sweeps):
         return in_order(table, datasets_of(table), self.study.main_datasets)
 
 
-def analyze(stored: StoredResults) -> Findings:
-    """Score the methods, compare them across the data sets, and judge the papers' claims."""
+def measure(stored: StoredResults, pairs: Sequence[Pair] = ()) -> Findings:
+    """Score the methods on each data set, and test these pairs there, but compare no further."""
     study = stored.study
-    pairs = [*study.named_pairs, *pairs_of_claims()] if study.is_research else []
-    scores = Scores.stack([score(record, study, pairs) for record in stored.records])
+    scores = Scores.stack([score(record, study, list(pairs)) for record in stored.records])
     environments = environments_of(stored.records, study)
     results = Results.of(without_foreign_times(scores.measures, environments), study)
-    tables = vars(scores) | (vars(stored.advice) if stored.advice else {})
-    tables |= {"stored": stored, "results": results, "environments": environments}
-    if not study.is_research:
-        return Findings(**tables)
+    return Findings(stored, scores, results, environments)
 
+
+def analyze(stored: StoredResults) -> Findings:
+    """Score the methods, compare them across the data sets, and judge the papers' claims."""
+    findings = measure(stored, [*stored.study.named_pairs, *pairs_of_claims()])
+    scores = findings.scores
+    results = findings.results
     traits = traits_of(scores.sizes, results)
     datasets = subsets(traits)
     timings = mean_timings(stored.timed)
     penalties = class_penalties(stored.timed)
-    gains = remedy_gains(results, scores.sizes)
     learner_gains = gains_with_causes(results, traits)
     published = beside_published(results)
-    return Findings(
-        **tables,
-        **vars(follow_sweeps(results)),
-        **vars(compare(results, scores, datasets)),
-        **vars(rank_methods(results, traits)),
+    papers = PaperEvidence(
         timings=timings,
         penalties=penalties,
-        gains=gains,
-        correlations=correlate(gains),
+        correlations=correlate(remedy_gains(results, scores.sizes)),
         learner_gains=learner_gains,
         causes=table_of(fit_causes(learner_gains), Cause),
         claims=judge_claims(results, scores, timings, penalties, datasets),
         published=published,
         fidelity=fidelity_by_method(published, results),
+    )
+    return replace(
+        findings,
+        comparisons=compare(results, scores, datasets),
+        leaderboard=rank_methods(results, traits),
+        sweeps=follow_sweeps(results),
+        papers=papers,
     )

@@ -2,14 +2,13 @@
 
 import io
 import json
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from zipfile import ZIP_BZIP2
 
 import numpy as np
 import pandas as pd
 
-from rrlearn.recommend.recommend import Advice
 from rrlearn.scoring.frames import frame_from_bytes, frame_to_bytes
 from rrlearn.scoring.record import DatasetRecord
 from rrlearn.scoring.recording import from_stored, to_stored
@@ -26,10 +25,9 @@ class StoredResults:
     study: StudyDescription
     records: list[DatasetRecord]
     timed: list[pd.DataFrame] = field(default_factory=list)  # by each job of a study's `probes`
-    advice: Advice | None = None  # on a user's table
 
-    def to_bytes(self) -> bytes:
-        """Without any rules, since those quote the values of features."""
+    def to_files(self) -> archives.Files:
+        """Give the members of its archive. Rules are left out, since they quote features."""
         files = {STUDY: write_description(self.study)}
         for number, record in enumerate(self.records):
             columns, about = to_stored(replace(record, rules={}))
@@ -39,14 +37,11 @@ class StoredResults:
             files[f"datasets/{number}.npz"] = arrays.getvalue()
         for number, lines in enumerate(self.timed):
             files[f"timings/{number}.parquet"] = frame_to_bytes(lines)
-        if self.advice:
-            for name, table in vars(replace(self.advice, rules=self.advice.rules[:0])).items():
-                files[f"advice/{name}.parquet"] = frame_to_bytes(table)
-        return archives.pack(files, ZIP_BZIP2)
+        return files
 
     @classmethod
     def load(cls, path: Path) -> "StoredResults":
-        """Read a file that holds what `to_bytes` gave."""
+        """Read a file that holds what `pack_results` gave."""
         study = read_description(path)
         with reading(path):
             files = archives.unpack(path)
@@ -55,20 +50,11 @@ class StoredResults:
                 about = json.loads(files[name.removesuffix(".npz") + ".json"])
                 records.append(from_stored(dict(np.load(io.BytesIO(files[name]))), about))
             timed = [frame_from_bytes(files[name]) for name in files if name.startswith("timings/")]
-            advice = None
-            if study.recommends:
-                names = [each.name for each in fields(Advice)]
-                tables = {name: files[f"advice/{name}.parquet"] for name in names}
-                advice = Advice(**{name: frame_from_bytes(own) for name, own in tables.items()})
-        return cls(study, records, timed, advice)
+        return cls(study, records, timed)
 
     def under(self, metric: str) -> "StoredResults":
-        """A recommendation holds only for the metric that chose it."""
-        if metric == self.study.metric:
-            return self
-        return replace(
-            self, study=replace(self.study, metric=metric, recommends=False), advice=None
-        )
+        """Give the same results, to be compared by another metric."""
+        return replace(self, study=replace(self.study, metric=metric))
 
     def with_baseline(self, path: Path) -> "StoredResults":
         """With a baseline's records of the methods that the study takes from stored results."""
@@ -91,3 +77,8 @@ class StoredResults:
             except InputError as error:
                 raise InputError(f"The baseline {path} cannot be compared with: {error}.") from None
         return replace(self, records=list(records.values()))
+
+
+def pack_results(files: archives.Files) -> bytes:
+    """Pack the members of stored results into their archive."""
+    return archives.pack(files, ZIP_BZIP2)

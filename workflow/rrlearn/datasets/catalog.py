@@ -11,6 +11,7 @@ from pydantic import BaseModel, TypeAdapter
 from rrlearn.support.files import CONFIG
 
 CATALOG = CONFIG / "datasets"
+CHECKSUMS = CATALOG / "checksums.yaml"
 LABEL = "CLASS"
 IGNORED = "_"
 
@@ -126,3 +127,13 @@ def collection(name: Literal["papers", "suite"]) -> dict[str, CatalogEntry]:
 def catalog() -> dict[str, CatalogEntry]:
     """Each built-in data set, by name."""
     return collection("papers") | collection("suite")
+
+
+def table_checksum(name: str, by_group: bool) -> str | None:
+    """Give the start of the checksum that a data set has once it is parsed, if that is known."""
+    return _table_checksums().get(f"{name}:groups" if by_group else name)
+
+
+@cache
+def _table_checksums() -> dict[str, str]:
+    return yaml.load(CHECKSUMS.read_bytes(), yaml.CBaseLoader)

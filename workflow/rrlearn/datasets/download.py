@@ -38,6 +38,11 @@ def is_at_hand(name: str, folder: Path, mirrors: Sequence[str]) -> bool:
     return True
 
 
+def is_known_copy(file: SourceFile, path: Path) -> bool:
+    """Tell whether a file has one of its listed checksums, and was not taken on trust."""
+    return hashlib.sha256(unpacked(path)).hexdigest() in file.sha256
+
+
 def _urls(entry: CatalogEntry, file: SourceFile, mirrors: Sequence[str]) -> Iterator[Url]:
     for path in filter(None, (file.path, file.mirrored)):
         yield from below(mirrors, path)

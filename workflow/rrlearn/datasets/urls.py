@@ -1,6 +1,5 @@
 """Copy a file from the first of several URLs that has it intact."""
 
-import logging
 import shutil
 import sys
 import time
@@ -13,16 +12,16 @@ from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 from zipfile import BadZipFile, ZipFile
 
-import pooch
 import requests
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import atomic, sha256
 
 PAUSES = (0.0, 1.0, 3.0)  # seconds before each attempt at a URL
-DOWNLOADER = pooch.HTTPDownloader(timeout=30, chunk_size=2**16)
-
-pooch.get_logger().setLevel(logging.WARNING)
+MAX_PAUSE = 120  # seconds that a busy server may ask us to wait
+TIMEOUT = 30  # seconds without an answer
 
 
 class Unusable(Exception):
@@ -87,7 +86,7 @@ def _set_aside(target: Path) -> None:
 
 def _copy(url: Url, copy: Path) -> None:
     with TemporaryDirectory(dir=copy.parent, prefix=".") as folder:
-        source = url.local_path or _request(url.url, Path(folder))
+        source = url.local_path or _request(url.url, Path(folder, "download"))
         if not source.is_file():
             raise Unusable("no such file")
         if url.member:
@@ -107,18 +106,23 @@ def _extract(archive: Path, name: str, copy: Path) -> None:
         raise Unusable("the archive has no such file") from None
 
 
-def _request(url: str, folder: Path) -> Path:
-    """The caller checks the file, since several forms of it may be right."""
+def _request(url: str, file: Path) -> Path:
+    """Download into this file. The caller checks it, since several forms of it may be right."""
+    retry_after = 0.0
     for pause in PAUSES:
-        time.sleep(pause)
+        time.sleep(max(pause, retry_after))
         try:
-            return Path(pooch.retrieve(url, None, "download", folder, downloader=DOWNLOADER))
+            _get(url, file)
+            return file
         except requests.HTTPError as error:
             assert error.response is not None
             status = error.response.status_code
             reason = f"HTTP {status}"
             if status < 500 and status != requests.codes.too_many_requests:
                 raise Unusable(reason) from None
+            retry_after = _retry_after(error.response)
+            if retry_after > MAX_PAUSE:
+                raise Unusable(f"{reason}, try again in {retry_after:,.0f} seconds") from None
         except requests.exceptions.ChunkedEncodingError:
             reason = "cut short"
         except requests.exceptions.SSLError as error:
@@ -130,6 +134,23 @@ def _request(url: str, folder: Path) -> Path:
         except requests.RequestException as error:
             raise Unusable(str(error)) from None
     raise Unusable(f"{reason}, in {len(PAUSES)} attempts")
+
+
+def _get(url: str, file: Path) -> None:
+    with requests.get(url, stream=True, timeout=TIMEOUT) as response, file.open("wb") as copy:
+        response.raise_for_status()
+        # Many servers name a .gz file's own compression as its encoding. It must stay packed.
+        if urlsplit(url).path.endswith(".gz"):
+            response.raw.headers.discard("Content-Encoding")
+        copy.writelines(response.iter_content(2**16))
+
+
+def _retry_after(response: requests.Response) -> float:
+    """Give the seconds that a server asks us to wait, or 0 if it names none."""
+    try:
+        return Retry().get_retry_after(response.raw) or 0
+    except InvalidHeader:
+        return 0
 
 
 def _first_cause(error: BaseException) -> BaseException:

@@ -97,7 +97,7 @@ class _Vocabulary:
 
 
 # Splitting text into terms is nearly all of the time of encoding a table. These three remember
-# their last results, since a blend's members ask for the same ones, one after another.
+# their last results, since several methods of one model ask for the same ones, one after another.
 @lru_cache(REMEMBERED)
 def _learn_terms(
     texts: tuple[str, ...], analyzer: str, ngram_range: tuple[int, int], most: int

@@ -296,10 +296,9 @@ class OutputCodeClassifier(CodeWrapper):
             "sparse": RandomCode(LOSS, n_columns=self.n_columns, sparse=True),
             "complete": COMPLETE_CODE,
         }
-        name = self.code.removesuffix("_code")  # as a study spells it
-        if name not in codes:
+        if self.code not in codes:
             raise unknown("code", self.code, codes)
-        return codes[name]
+        return codes[self.code]
 
 
 class NestedDichotomyClassifier(CodeWrapper):

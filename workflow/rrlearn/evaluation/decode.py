@@ -6,7 +6,7 @@ from time import process_time
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import Fold
 from rrlearn.evaluation.evaluate import Evaluation
-from rrlearn.evaluation.fit import with_decoder
+from rrlearn.evaluation.fit import fit, with_decoder
 from rrlearn.evaluation.predictions import FoldRecord, Predictions, PredictionWriter
 from rrlearn.evaluation.warm_up import warm_up
 from rrlearn.study.names import DEFAULT_DECODER
@@ -45,10 +45,11 @@ def decode(
             warm_up(method, training_rows)
     records: list[FoldRecord] = trained.predictions.record["folds"].get(DEFAULT_DECODER, [])
     writer = PredictionWriter(data)
-    for fold, packed, record in zip(folds, trained.models, records, strict=True):
-        fitted = pickles.unpack(packed)
+    for place, (fold, record) in enumerate(zip(folds, records, strict=True)):
         writer.start_fold(fold)
         training = (recipe, data.for_training(fold.train), derive_seed(seed, fold.number))
+        # Models that were not kept come out the same again.
+        fitted = pickles.unpack(trained.models[place]) if trained.models else fit(*training)
         parts = fitted.classifier.parts()
         calibrating = [
             decoder

@@ -25,12 +25,13 @@ class Fitted(NamedTuple):
         return setup_of(self.classifier, train.table, recipe.params | self.searched.shared)
 
 
-def fit(recipe: Recipe, train: Dataset, seed: int, chosen: dict[str, Any] | None = None) -> Fitted:
-    """Fit a method. It is tuned first, unless its parameters have been `chosen` already."""
+def fit(recipe: Recipe, train: Dataset, seed: int) -> Fitted:
+    """Fit a method, and tune it first if its recipe says so."""
     train = _with_relative_weights(train)
-    searched = Searched(chosen or {})
-    if recipe.tuning and recipe.tuning.scope == "shared" and chosen is None:
+    searched = Searched()
+    if recipe.tuning and recipe.tuning.scope == "shared":
         searched = _tuner(recipe).tune(train, seed)
+
     method = _method(recipe, searched.shared)
     classifier = method.fit(make_task(recipe, method.learner, train, seed))
     if isinstance(method.learner, TunedPerModel):

@@ -22,11 +22,11 @@ from rrlearn.support.source import ModuleCode, own_sources, read_source
 PLUMBING = {
     "filelock",
     "platformdirs",
-    "pooch",
     "pyarrow",
     "pydantic",
     "pydantic_core",
     "requests",
+    "urllib3",
     "scipy.io",
     "typing_extensions",
     "unlzw3",

@@ -202,7 +202,7 @@ class Width(NamedTuple):
 
 
 class Cost(NamedTuple):
-    """A rough estimate, for one core of a 2.8 GHz Xeon. It sizes jobs and divides a budget."""
+    """A rough estimate, for one core of a 2.8 GHz Xeon. It sizes jobs and plans runs."""
 
     seconds: float = 0.0
     mem_mb: float = 0.0  # that stays in use afterwards

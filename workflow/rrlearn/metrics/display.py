@@ -2,6 +2,7 @@
 
 from rrlearn import parts
 from rrlearn.metrics.base import Metric
+from rrlearn.parts import METRICS
 from rrlearn.support.references import resolve
 
 ERROR_PCT = "error_pct"  # every study's results have it, whichever its own metric
@@ -31,3 +32,8 @@ def shown_value(metric: Metric, loss: float) -> float:
     """The metric's own value for a loss, in percent if it is a share."""
     value = 1 - loss if metric.higher_is_better else loss
     return unit_factor(metric) * value
+
+
+def metric_name(metric: Metric) -> str:
+    """Give the name by which a study calls a metric."""
+    return next(name for name in METRICS if load_metric(name) is metric)

@@ -9,7 +9,7 @@ from rrlearn.ensembles.bagging import Committee
 from rrlearn.ensembles.two_blends import TwoBlends
 from rrlearn.metrics.display import load_metric, shown_value
 from rrlearn.models.card import Card
-from rrlearn.models.model import Model
+from rrlearn.models.fitted import FittedModel
 from rrlearn.support.stored_types import find
 from rrlearn.tables.describe import align, describe_features, printable
 from rrlearn.tables.read import type_of
@@ -30,16 +30,16 @@ class _WrittenColumn(Column):
         return f"{test} {signs[0]}" if len(signs) == 1 else test
 
 
-def describe(model: Model) -> str:
+def describe(model: FittedModel) -> str:
     """The rules come last, since there may be thousands."""
-    card = model._card
-    target = f"'{card.options['target']}', which is " if card and not model._interface else ""
-    sizes = [f"{size:,} rows" for size in card.class_sizes] if card else [""] * len(model._classes)
-    features = [column for column in model._columns if not column.blank_of]
+    card = model.card
+    target = f"'{card.options['target']}', which is " if card and not model.interface else ""
+    sizes = [f"{size:,} rows" for size in card.class_sizes] if card else [""] * len(model.classes)
+    features = [column for column in model.columns if not column.blank_of]
     made = {name: f" ({text})" for name, text in describe_features(features).items()}
     columns = {each.source: type_of(each) + made.get(each.source, "") for each in features}
     sections = {
-        "Classes": align(dict(zip(model._classes, sizes, strict=True))),
+        "Classes": align(dict(zip(model.classes, sizes, strict=True))),
         "Columns": align(columns),
         "How it was made": list(_making(model)),
         "What was promised": promised(card),
@@ -81,8 +81,8 @@ def in_metric(loss: float, name: str) -> str:
     return f"{value:.1f} %" if metric.is_share else f"{value:.3f}"
 
 
-def _making(model: Model) -> Iterator[str]:
-    card = model._card
+def _making(model: FittedModel) -> Iterator[str]:
+    card = model.card
     if card is None:
         yield f"The method is {model.method}, with the tuned parameters {model.parameters}."
         return
@@ -113,31 +113,31 @@ def _making(model: Model) -> Iterator[str]:
             yield ", ".join([f"  {100 * member['share']:.0f} % {label}", *facts])
 
 
-def _headings(model: Model) -> list[str]:
-    if not isinstance(model._classifier, TwoBlends):
+def _headings(model: FittedModel) -> list[str]:
+    if not isinstance(model.classifier, TwoBlends):
         return ["For each row"]
-    known = model._classifier.known
+    known = model.classifier.known
     unlike = [f"a new '{known.entity}'"] * bool(known.entity) + ["a later time"] * bool(known.time)
     return [f"For a row with {' or '.join(unlike)}", "For any other row"]
 
 
-def _rules(model: Model) -> Iterator[str]:
-    conventions = model._reading.conventions
+def _rules(model: FittedModel) -> Iterator[str]:
+    conventions = model.reading.conventions
     columns = [
         _WrittenColumn(
             **{own.name: getattr(each, own.name) for own in fields(Column)},
             written=conventions.get(each.name, Convention()),
         )
-        for each in model._columns
+        for each in model.columns
     ]
-    blends = [(model._classifier, columns)]
-    if isinstance(two := model._classifier, TwoBlends):
+    blends = [(model.classifier, columns)]
+    if isinstance(two := model.classifier, TwoBlends):
         seen = [column for column in columns if column.name != two.known.entity]
         blends = [(two.for_new, seen), (two.for_known, columns)]
     for heading, (blend, own_columns) in zip(_headings(model), blends, strict=True):
         for number, member in enumerate(find("classifier", blend), 1):
             bags = member.combiner.members if isinstance(member.combiner, Committee) else [member]
-            models = [each for bag in bags for each in bag.describe(own_columns, model._classes)]
+            models = [each for bag in bags for each in bag.describe(own_columns, model.classes)]
             if any(lines for _, lines in models):
                 yield f"{heading}, its method number {number} has these:"
             for classes, lines in models:

@@ -16,9 +16,9 @@ from rrlearn.metrics.log_loss import LOG_LOSS
 from rrlearn.models.card import Card
 from rrlearn.models.description import in_metric, promised
 from rrlearn.models.drift import drifted
+from rrlearn.models.fitted import FittedModel
 from rrlearn.models.frames import one_for_each_row
 from rrlearn.models.labelled import column_if_there, find_target, read_labels, read_rows
-from rrlearn.models.model import Model
 from rrlearn.stats.intervals import wilson
 from rrlearn.stats.units import Units
 from rrlearn.support.callers import is_command
@@ -74,10 +74,10 @@ class Evaluation:
         return "\n".join(map(printable, lines))
 
 
-def evaluate(model: Model, source: Path | pd.DataFrame, given: dict[str, Any]) -> Evaluation:
+def evaluate(model: FittedModel, source: Path | pd.DataFrame, given: dict[str, Any]) -> Evaluation:
     """`given` are options for reading the rows. Those that lie far from training's are scored."""
     target = given.pop("target", None)
-    card = model._card
+    card = model.card
     trained = card.options if card else {}
     weight = given.pop("weight", trained.get("weight"))
     group = given.pop("group", None)
@@ -85,7 +85,7 @@ def evaluate(model: Model, source: Path | pd.DataFrame, given: dict[str, Any]) -
     cells = read_rows(model, source, options)
     labels = read_labels(model, cells, find_target(model, cells, target), options.missing)
     cells = cells.on_lines(labels.index)
-    table = encode_new_rows(cells, model._columns, model._reading, options)
+    table = encode_new_rows(cells, model.columns, model.reading, options)
     weight = column_if_there(cells, weight)
     units = _units(model, cells, weight, group)
     if card is None:
@@ -93,11 +93,11 @@ def evaluate(model: Model, source: Path | pd.DataFrame, given: dict[str, Any]) -
     for warning in cells.warnings:
         warnings.warn(warning, stacklevel=3)
 
-    new_classes = sorted(set(labels) - set(model._classes))
-    truth = pd.Index([*model._classes, *new_classes]).get_indexer(labels)
-    predicted, probabilities, _ = model._classifier.predict(table)
+    new_classes = sorted(set(labels) - set(model.classes))
+    truth = pd.Index([*model.classes, *new_classes]).get_indexer(labels)
+    predicted, probabilities, _ = model.classifier.predict(table)
     scored = Scored(truth, predicted, np.pad(probabilities, ((0, 0), (0, len(new_classes)))))
-    is_known = truth < len(model._classes)
+    is_known = truth < len(model.classes)
     error = np.average(scored.wrong, weights=units.weights)
     trials = units.trials(scored.wrong)
     low, high = wilson(error * trials, trials)
@@ -114,20 +114,18 @@ def evaluate(model: Model, source: Path | pd.DataFrame, given: dict[str, Any]) -
         promised=_comparable_promises(card, weight),
         worst_classes=_worst_classes(labels[is_known], scored.wrong[is_known]),
         new_classes=new_classes,
-        drifted=drifted(table, card.censuses, sum(card.class_sizes), model._reading)
-        if card
-        else [],
+        drifted=drifted(table, card.censuses, sum(card.class_sizes), model.reading) if card else [],
     )
 
 
-def accuracy(model: Model, table: Table, y: Any, sample_weight: Any) -> float:
+def accuracy(model: FittedModel, table: Table, y: Any, sample_weight: Any) -> float:
     """Give the share of the rows that the model gets right, with `y` read as in `evaluate`."""
     cells = frame_cells(one_for_each_row("y", y, len(table)).to_frame(), ["y"])
     labels = read_labels(model, cells, "y")
     for warning in cells.warnings:
         warnings.warn(warning, stacklevel=3)
     rows = cells.lines.searchsorted(labels.index)
-    predicted = np.array(model._classes, object)[model._classifier.label(table.take(rows))]
+    predicted = np.array(model.classes, object)[model.classifier.label(table.take(rows))]
     weights = None
     if sample_weight is not None:
         weights = one_for_each_row("sample_weight", sample_weight, len(table)).iloc[rows]
@@ -148,17 +146,17 @@ def _comparable_promises(card: Card | None, weight: str | None) -> list[str]:
     ]
 
 
-def _units(model: Model, cells: Cells, weight: str | None, group: str | None) -> Units:
+def _units(model: FittedModel, cells: Cells, weight: str | None, group: str | None) -> Units:
     """Without a `group`, take the groups that the comparison had, if these rows have them."""
     n_rows = len(cells.lines)
-    weights = read_weights(cells, weight, model._reading) if weight else np.ones(n_rows)
+    weights = read_weights(cells, weight, model.reading) if weight else np.ones(n_rows)
     stem = None
-    if model._card and not group:
-        dependence = model._card.dependence
-        group = column_if_there(cells, model._card.options.get("group") or dependence.entity)
+    if model.card and not group:
+        dependence = model.card.dependence
+        group = column_if_there(cells, model.card.options.get("group") or dependence.entity)
         stem = dependence.stem
     if group:
-        return Units(Unit.GROUP, groups_of(cells, group, stem, model._reading), weights)
+        return Units(Unit.GROUP, groups_of(cells, group, stem, model.reading), weights)
     return Units(Unit.ROW, np.arange(n_rows), weights)
 
 

@@ -5,7 +5,6 @@ import json
 import warnings
 from contextlib import suppress
 from importlib.metadata import distributions
-from os import PathLike
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -18,10 +17,10 @@ from rrlearn.models import format_1, format_2, plugins
 from rrlearn.models.arrays import check_size
 from rrlearn.models.card import Card
 from rrlearn.models.checks import check_model
-from rrlearn.models.model import Interface, Model, Predictor
+from rrlearn.models.fitted import FittedModel, Interface, Predictor
 from rrlearn.models.registry import UnknownTypeError
 from rrlearn.support.archives import DAMAGE
-from rrlearn.support.callers import Caller, called_by, switch
+from rrlearn.support.callers import switch
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import atomic
 from rrlearn.support.stored_types import find
@@ -34,7 +33,7 @@ XGBOOST = ("xgboost", "xgboost-cpu")
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "skops", *XGBOOST)  # whose versions it lists
 
 
-def save_model(path: Path, model: Model) -> None:
+def save_model(path: Path, model: FittedModel) -> None:
     """Write a model.rrl. It may replace another model, but no other file."""
     check_replaceable(path)
     manifest = {
@@ -42,18 +41,18 @@ def save_model(path: Path, model: Model) -> None:
         "versions": _versions(),
         "method": model.method,
         "parameters": model.parameters,
-        "columns": [column.as_stored() for column in model._columns],
-        "classes": model._classes,
-        "reading": model._reading.model_dump(mode="json"),
-        "interface": model._interface and model._interface.as_stored(),
-        "plugins": model._plugins.names,
-        "sources": model._plugins.sources,
+        "columns": [column.as_stored() for column in model.columns],
+        "classes": model.classes,
+        "reading": model.reading.model_dump(mode="json"),
+        "interface": model.interface and model.interface.as_stored(),
+        "plugins": model.plugins.names,
+        "sources": model.plugins.sources,
     }
     # The fastest level, since a model's arrays can be large.
     with atomic(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        format_2.write_classifier(archive, model._classifier)
-        if model._card:
-            archive.writestr(CARD, model._card.model_dump_json())
+        format_2.write_classifier(archive, model.classifier)
+        if model.card:
+            archive.writestr(CARD, model.card.model_dump_json())
         manifest["sha256"] = _checksum(archive, manifest)
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
 
@@ -71,34 +70,8 @@ def check_replaceable(path: Path) -> None:
     raise InputError(f"{path} is not a model, and so is not replaced. Give the model another name.")
 
 
-def load_model(path: str | PathLike, trust: bool = False) -> Model:
-    """Load a model.rrl that this or any earlier release wrote.
-
-    Parameters
-    ----------
-    path : str or path-like
-        The file, as a study writes it beside its report.
-    trust : bool, default=False
-        Whether to run the code of the plug-ins that the model holds. A model of built-in parts is
-        plain data: it needs no trust, and loading it runs no code from the file.
-
-    Returns
-    -------
-    Model
-        The fitted method, ready to label new rows.
-
-    Raises
-    ------
-    ValueError
-        If the file is missing or damaged, comes from a newer release, or holds a plug-in and is
-        not trusted.
-
-    Examples
-    --------
-    >>> import rrlearn
-    >>> model = rrlearn.load_model("reports/my/model.rrl")
-    >>> labels = model.predict("new.csv")
-    """
+def read_model(path: Path, trust: bool) -> FittedModel:
+    """Read a model.rrl of any format. Without `trust`, refuse one that holds a plug-in."""
     try:
         with ZipFile(path) as archive:
             return _read_model(archive, trust)
@@ -107,11 +80,10 @@ def load_model(path: str | PathLike, trust: bool = False) -> Model:
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Give the path of a model.rrl.") from None
     except plugins.UntrustedError as error:
-        with called_by(Caller.function()):
-            raise InputError(
-                f"{path} holds a plug-in ({error}), and loading it would run that code. "
-                f"If you trust the file, pass {switch('trust')}."
-            ) from None
+        raise InputError(
+            f"{path} holds a plug-in ({error}), and loading it would run that code. "
+            f"If you trust the file, pass {switch('trust')}."
+        ) from None
     except UnknownTypeError as error:
         raise InputError(
             f"{path} holds the type '{error}', which rrlearn {__version__} does not know. "
@@ -154,7 +126,7 @@ def _check_xgboost(archive: ZipFile, classifier: Predictor, saved_with: dict[str
         )
 
 
-def _read_model(archive: ZipFile, trust: bool) -> Model:
+def _read_model(archive: ZipFile, trust: bool) -> FittedModel:
     check_size(archive)
     manifest = json.loads(archive.read(MANIFEST))
     if manifest["format"] > FORMAT:
@@ -168,7 +140,7 @@ def _read_model(archive: ZipFile, trust: bool) -> Model:
     _check_xgboost(archive, classifier, manifest["versions"])
     check_model(classifier, len(manifest["columns"]), len(manifest["classes"]))
     interface = manifest.get("interface")
-    return Model(
+    return FittedModel(
         manifest["method"],
         manifest["parameters"],
         tuple(Column.from_stored(*column) for column in manifest["columns"]),

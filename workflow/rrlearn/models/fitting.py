@@ -6,32 +6,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rrlearn.data.dataset import Dataset
+from rrlearn.automl.run import BLEND
 from rrlearn.ensembles.blend import Blend
 from rrlearn.ensembles.two_blends import Known, TwoBlends
 from rrlearn.evaluation.setup import differences
-from rrlearn.metrics.display import load_metric
 from rrlearn.models.card import BlendCard, Card, Promise
 from rrlearn.models.drift import take_census
-from rrlearn.models.model import Model, Predictor
-from rrlearn.models.plugins import Plugins
+from rrlearn.models.fitted import FittedModel, Predictor
 from rrlearn.models.sets import conformal_scores
-from rrlearn.recommend.blending import Formula, Unseen
+from rrlearn.recommend.blending import Formula
 from rrlearn.recommend.members import (
     FittedMember,
     Member,
     Setups,
-    choices_in,
     counts_votes,
     fit_members,
-    members_of,
-    setups_in,
 )
-from rrlearn.recommend.recommend import Advice
-from rrlearn.report.words import Words
-from rrlearn.scoring.runs import Predicted, Runs
-from rrlearn.study.description import StudyDescription
-from rrlearn.study.names import BLEND, HOLD_OUT
+from rrlearn.scoring.runs import Runs
 from rrlearn.study.plain import plain
 from rrlearn.study.recipe import KINDS, Part
 from rrlearn.support.errors import InputError
@@ -40,72 +31,37 @@ from rrlearn.tables.notes import Dependence, ReadingNotes, Telling
 from rrlearn.tables.reading import Reading
 
 
-class Calibrated(NamedTuple):
+class TestedBlend(NamedTuple):
     """One blend of a model, before it is fitted on all rows of its case."""
 
-    data: Dataset
     members: list[Member]
-    labels: list[str]
+    labels: list[str]  # of the members, as a report names them
     formula: Formula
+    held_out: Runs  # the members' predictions in one cross-validation
     setups: Setups  # under which the members were tested
-    held_out: Unseen
-    rows: np.ndarray  # of each held-out prediction, like the next
-    folds: np.ndarray
-
-
-def fit_model(
-    cases: list[Dataset], predicted: Predicted, advice: Advice, study: StudyDescription
-) -> Model:
-    """The model that a comparison ends in."""
-    (dataset,) = study.datasets
-    blends = []
-    for case, table in zip(
-        study.table.choosing_cases, (advice.members, advice.known_members), strict=False
-    ):
-        formula = Formula.from_table(table)
-        own = [each for each in predicted if each[0].case == case]
-        # A test file's rows only score, so its case is calibrated on folds of the training rows.
-        wanted = (0, dataset.id.split == HOLD_OUT)
-        runs = Runs.of(cases[case], [x for x in own if (x[0].repeat, x[0].validates) == wanted])
-        by_member = {member: runs.by_method[member] for member in formula.members}
-        held_out = Unseen.of(by_member, load_metric(study.metric))
-        members = members_of(formula, study, choices_in(own))
-        labels = list(map(Words(study).method, formula.members))
-        tested = (runs.any_run.row, runs.any_run.fold)
-        setups = setups_in(own)
-        blends.append(Calibrated(cases[case], members, labels, formula, setups, held_out, *tested))
-    notes = study.table.notes
-    promises = [
-        Promise(case["meaning"], row.loss, row.low, row.high)
-        for case, row in zip(notes["cases"], advice.expected.itertuples(), strict=True)
-    ]
-    sample_rows = dataset.sample.size if dataset.sample else None
-    model = assemble(blends, notes, study.metric, study.seed, sample_rows, promises)
-    parts = [part for blend in blends for member in blend.members for part in member.parts]
-    references = dict.fromkeys(part.reference for part in parts if part.is_plugin)
-    return replace(model, _plugins=Plugins.of(list(references)))
 
 
 def assemble(
-    blends: list[Calibrated],
+    blends: list[TestedBlend],
     notes: ReadingNotes,
     metric: str,
     seed: int,
     sample_rows: int | None,
     promises: list[Promise],
-) -> Model:
+) -> FittedModel:
     """Fit each blend on all rows. The headline's comes first, and then any for known rows."""
     members = [_fit_as_tested(blend, seed) for blend in blends]
     fitted = [
         Blend([member.classifier for member in own], blend.formula.mixture)
         for blend, own in zip(blends, members, strict=True)
     ]
-    data = blends[-1].data
+    data = blends[-1].held_out.data
     classifier: Predictor = fitted[0]
+    served: list[np.ndarray | slice] = [slice(None)]  # the held-out rows that each blend would get
     if telling := notes["telling"]:
         classifier = TwoBlends(Known.of(data.table, **telling), fitted[1], fitted[0])
-        for_known = blends[1].held_out.take(_were_known(blends[1], telling))
-        blends = [blends[0], blends[1]._replace(held_out=for_known)]
+        served.append(_were_known(blends[1].held_out, telling))
+
     card = Card(
         options=notes["options"],
         dependence=Dependence(**notes["dependence"]),
@@ -113,7 +69,7 @@ def assemble(
         seed=seed,
         class_sizes=np.bincount(data.labels).tolist(),
         sample_rows=sample_rows,
-        blends=list(map(_card_of, blends, members)),
+        blends=list(map(_card_of, blends, members, served)),
         promises=promises,
         censuses=take_census(data.table),
     )
@@ -122,12 +78,13 @@ def assemble(
     columns = tuple(column.without_texts() for column in data.table.columns)
     reading = Reading(**notes["reading"])
     own_parameters = parameters.get(name, parameters)
-    return Model(name, own_parameters, columns, data.classes, reading, classifier, _card=card)
+    return FittedModel(name, own_parameters, columns, data.classes, reading, classifier, card=card)
 
 
-def _fit_as_tested(blend: Calibrated, seed: int) -> list[FittedMember]:
+def _fit_as_tested(blend: TestedBlend, seed: int) -> list[FittedMember]:
     """Fit the members on all rows, and refuse any that is not what its folds have tested."""
-    all_rows = blend.data.take(np.arange(len(blend.data.labels)))  # forgets a given split
+    data = blend.held_out.data
+    all_rows = data.take(np.arange(len(data.labels)))  # forgets a given split
     fitted = fit_members(blend.members, all_rows, seed)
     for member, final in zip(blend.members, fitted, strict=True):
         if found := differences(final.setup, blend.setups[member.trained]):
@@ -138,13 +95,15 @@ def _fit_as_tested(blend: Calibrated, seed: int) -> list[FittedMember]:
     return fitted
 
 
-def _were_known(blend: Calibrated, telling: Telling) -> np.ndarray:
-    """The held-out rows that were known to their fold. Only such rows will reach this blend."""
-    is_known = np.zeros(len(blend.rows), bool)
-    for fold in np.unique(blend.folds):
-        is_test = blend.folds == fold
-        known = Known.of(blend.data.table.take(blend.rows[~is_test]), **telling)
-        is_known[is_test] = known.includes(blend.data.table.take(blend.rows[is_test]))
+def _were_known(held_out: Runs, telling: Telling) -> np.ndarray:
+    """Mark the held-out rows that were known to their fold. Only such rows reach its blend."""
+    run = held_out.any_run
+    table = held_out.data.table
+    is_known = np.zeros(len(run.row), bool)
+    for fold in np.unique(run.fold):
+        is_test = run.fold == fold
+        known = Known.of(table.take(run.row[~is_test]), **telling)
+        is_known[is_test] = known.includes(table.take(run.row[is_test]))
     return is_known
 
 
@@ -157,12 +116,15 @@ def with_parts(member: Member, change: Callable[[str, Part], Part]) -> Member:
     return member._replace(recipe=replace(member.recipe, **parts), decoder=decoder)
 
 
-def _card_of(blend: Calibrated, fitted: list[FittedMember]) -> BlendCard:
-    probabilities = blend.formula.apply(blend.held_out.probabilities)
+def _card_of(
+    blend: TestedBlend, fitted: list[FittedMember], served: np.ndarray | slice
+) -> BlendCard:
+    runs = blend.held_out.by_method
+    probabilities = blend.formula.apply({name: runs[name][0].probabilities for name in runs})
     return BlendCard(
         labels=blend.labels,
         members=[plain(with_parts(member, _lasting)._asdict()) for member in blend.members],
-        scores=conformal_scores(probabilities, blend.held_out.truth),
+        scores=conformal_scores(probabilities[served], blend.held_out.any_run.truth[served]),
         rows=[member.rows for member in fitted],
         unconverged=[member.classifier.unconverged() for member in fitted],
         votes=[

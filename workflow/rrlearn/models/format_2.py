@@ -24,7 +24,7 @@ from scipy.sparse import csr_array
 
 from rrlearn.models import plugins, registry
 from rrlearn.models.arrays import ArrayReader, ArrayWriter, Location
-from rrlearn.models.model import Predictor
+from rrlearn.models.fitted import Predictor
 
 CLASSIFIER = "classifier.json"
 PLUGIN_OBJECTS = "plugins.skops"

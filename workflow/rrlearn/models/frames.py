@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rrlearn.models.model import Interface
+from rrlearn.models.fitted import Interface
 from rrlearn.support.errors import InputError
 from rrlearn.tables.cells import fold_case
 from rrlearn.tables.checks.limits import BYTES_PER_CELL, MB

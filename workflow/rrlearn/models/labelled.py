@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from rrlearn.models.model import Model
+from rrlearn.models.fitted import FittedModel
 from rrlearn.support.callers import is_command
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.tables.cells import Cells, frame_cells
@@ -16,30 +16,30 @@ from rrlearn.tables.options import FileOptions, Names, TableOptions
 from rrlearn.tables.spelling import match_spellings
 
 
-def read_rows(model: Model, source: Path | pd.DataFrame, options: FileOptions) -> Cells:
+def read_rows(model: FittedModel, source: Path | pd.DataFrame, options: FileOptions) -> Cells:
     """All columns of a file or a data frame."""
     if isinstance(source, pd.DataFrame):
         return frame_cells(source, list(map(str, source.columns)))
-    return read_like(source, source_names(model._columns), model._reading, options)
+    return read_like(source, source_names(model.columns), model.reading, options)
 
 
-def find_target(model: Model, cells: Cells, given: str | None) -> str:
+def find_target(model: FittedModel, cells: Cells, given: str | None) -> str:
     """Find the column by its name, or by its values if the model was given no such name."""
     if given:
         return cells.find_column(given)
-    if name := model._card and column_if_there(cells, model._card.options["target"]):
+    if name := model.card and column_if_there(cells, model.card.options["target"]):
         return name
     how = "--target" if is_command() else "target="
-    if model._card and not model._interface:
-        problem = unknown("column", model._card.options["target"], cells.columns)
+    if model.card and not model.interface:
+        problem = unknown("column", model.card.options["target"], cells.columns)
         raise InputError(f"{cells.path}: {problem} Name the one with the classes with {how}.")
 
     def holds_classes(name: str) -> bool:
         texts = cells.texts(name)
-        classes = [*model._classes, *match_spellings(texts.unique(), model._classes)]
+        classes = [*model.classes, *match_spellings(texts.unique(), model.classes)]
         return bool(texts.isin(classes).mean() > 0.5)
 
-    features = cells.find_columns(source_names(model._columns))
+    features = cells.find_columns(source_names(model.columns))
     others = [name for name, values in cells.columns.items() if values and name not in features]
     fitting = list(filter(holds_classes, others))
     if len(fitting) != 1:
@@ -50,10 +50,10 @@ def find_target(model: Model, cells: Cells, given: str | None) -> str:
     return fitting[0]
 
 
-def read_labels(model: Model, cells: Cells, target: str, missing: Names = ()) -> pd.Series:
+def read_labels(model: FittedModel, cells: Cells, target: str, missing: Names = ()) -> pd.Series:
     """Read the labels of the rows that have one, spelled as the model's classes are."""
-    options = TableOptions(file="", target=target, missing=missing or model._reading.missing)
-    return held_out_labels(cells, TrainingLabels(pd.Series(model._classes), []), options)
+    options = TableOptions(file="", target=target, missing=missing or model.reading.missing)
+    return held_out_labels(cells, TrainingLabels(pd.Series(model.classes), []), options)
 
 
 def column_if_there(cells: Cells, name: str | None) -> str | None:

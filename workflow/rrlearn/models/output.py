@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import BaseModel, Field
 
 from rrlearn.data.table import Table
-from rrlearn.models.model import Model
+from rrlearn.models.fitted import FittedModel
 from rrlearn.multiclass.base import MAX_SCORES
 from rrlearn.support.errors import InputError
 from rrlearn.support.spreadsheets import as_text
@@ -38,15 +38,15 @@ class OutputOptions(BaseModel, frozen=True):
 
 
 def prediction_frames(
-    model: Model, file: Path, file_options: dict[str, Any], wanted: OutputOptions
+    model: FittedModel, file: Path, file_options: dict[str, Any], wanted: OutputOptions
 ) -> Iterator[pd.DataFrame]:
     """The output in parts, whose size does not grow with the table."""
-    costs = model._costs(wanted.costs) if wanted.costs else None
-    table, _, copied = model._read(file, file_options, wanted.copied)
+    costs = model.costs(wanted.costs) if wanted.costs else None
+    table, _, copied = model.read(file, file_options, wanted.copied)
     copied_cells = {name: texts.map(wanted.spelled).array for name, texts in copied.items()}
     step = len(table)
     if wanted.needs_probabilities:
-        step = max(MAX_SCORES // len(model.classes_), 1)
+        step = max(MAX_SCORES // len(model.classes), 1)
     for begin in range(0, len(table), step):
         rows = slice(begin, begin + step)
         own = _predicted(model, table.take(rows), wanted, costs)
@@ -60,20 +60,20 @@ def prediction_frames(
 
 
 def _predicted(
-    model: Model, table: Table, wanted: OutputOptions, costs: np.ndarray | None
+    model: FittedModel, table: Table, wanted: OutputOptions, costs: np.ndarray | None
 ) -> pd.DataFrame:
-    classes = np.array(list(map(wanted.spelled, model._classes)), object)
+    classes = np.array(list(map(wanted.spelled, model.classes)), object)
     if not wanted.needs_probabilities:
-        return pd.DataFrame({"prediction": classes[model._classifier.label(table)]})
-    labels, probabilities, _ = model._classifier.predict(table)
+        return pd.DataFrame({"prediction": classes[model.classifier.label(table)]})
+    labels, probabilities, _ = model.classifier.predict(table)
     if costs is not None:
         labels = (probabilities @ costs).argmin(axis=1)
     columns: dict[str, Any] = {"prediction": classes[labels]}
     if wanted.confidence:
         columns["confidence"] = probabilities[np.arange(len(labels)), labels]
     if wanted.coverage is not None:
-        names = np.array(model._classes, object)
-        sets = model._sets(table, probabilities, wanted.coverage)
+        names = np.array(model.classes, object)
+        sets = model.sets(table, probabilities, wanted.coverage)
         columns["set"] = [wanted.spelled("|".join(names[own])) for own in sets]
     if wanted.top:
         ranked = np.argsort(-probabilities, axis=1, stable=True)[:, : wanted.top]
@@ -83,6 +83,6 @@ def _predicted(
     frames = [pd.DataFrame(columns)]
     if wanted.proba:
         frames.append(
-            pd.DataFrame(probabilities, columns=[f"p_{label}" for label in model._classes])
+            pd.DataFrame(probabilities, columns=[f"p_{label}" for label in model.classes])
         )
     return pd.concat(frames, axis="columns")

@@ -1,35 +1,35 @@
 """Fit a model's methods, with the same settings and shares, on other rows."""
 
 import warnings
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
-import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 from threadpoolctl import threadpool_limits
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import Folding, Sample, split
+from rrlearn.evaluation.decode import decode
+from rrlearn.evaluation.evaluate import Evaluation, evaluate
 from rrlearn.metrics.display import load_metric
-from rrlearn.models.fitting import Calibrated, assemble, with_parts
+from rrlearn.models.card import Card
+from rrlearn.models.fitted import SAVED_EARLIER, FittedModel
+from rrlearn.models.fitting import TestedBlend, assemble, with_parts
 from rrlearn.models.frames import ARGUMENTS, RowValues, naming_x, one_for_each_row, store
 from rrlearn.models.labelled import column_if_there, find_target, read_rows
-from rrlearn.models.model import Model
-from rrlearn.parts import BINARIZATIONS, DECODERS, ENSEMBLES, LEARNERS
+from rrlearn.models.plugins import Plugins
 from rrlearn.recommend.blending import Unseen, calibrate
-from rrlearn.recommend.members import Member, Setups, fit_members
-from rrlearn.study.names import BLEND, MethodId
+from rrlearn.recommend.members import Member, setups_in
+from rrlearn.scoring.runs import Predicted, Runs
+from rrlearn.study.description import Origin
+from rrlearn.study.names import MethodId
 from rrlearn.study.plugins import plugin_part
-from rrlearn.study.recipe import KINDS, Part, Recipe
-from rrlearn.study.schema import LearnerSettings, read_study
+from rrlearn.study.recipe import KINDS, Part
 from rrlearn.support.callers import option_name
 from rrlearn.support.errors import InputError
-from rrlearn.support.files import CONFIG
-from rrlearn.support.stored_types import find
 from rrlearn.support.validation import checked
 from rrlearn.tables.cells import fold_case
 from rrlearn.tables.checks.limits import LIMITS
@@ -42,16 +42,17 @@ FOLDS = 3  # for calibration alone. They cost two more fits, where five folds wo
 
 
 def refit_on_frame(
-    model: Model, frame: pd.DataFrame, y: Any, given: RowValues, options: dict[str, Any]
-) -> Model:
+    model: FittedModel, frame: pd.DataFrame, y: Any, given: RowValues, options: dict[str, Any]
+) -> FittedModel:
     """Store the rows as a table, as `compare` does, with the labels under the model's name."""
+    kept_name = _card_of(model).options["target"]
     names = list(map(str, frame.columns))
     target = options.pop("target", None)
     if y is None:
         cells = read_rows(model, frame, FileOptions())
         target = find_target(model, cells, target)
         y = frame.iloc[:, list(map(tidy, names)).index(target)]
-    target = target or (model._card.options["target"] if model._card else "target")
+    target = target or kept_name
     others = frame.loc[:, [fold_case(name) != fold_case(target) for name in names]]
     labels = one_for_each_row("y", y, len(frame)).rename(target)
     with TemporaryDirectory(prefix="rrlearn-") as folder:
@@ -60,36 +61,44 @@ def refit_on_frame(
             return refit(model, file, options | store(others, labels, given, file).options)
 
 
-def refit(model: Model, file: Path, given: dict[str, Any]) -> Model:
+def refit(model: FittedModel, file: Path, given: dict[str, Any]) -> FittedModel:
     """`given` are options for reading the file, which overrule those that the model keeps."""
-    card = model._card
-    labels, members = _members(model)
-    earlier = card.dependence if card else Dependence()
-    precedent = Precedent(model._columns, model._classes, model._reading, earlier)
+    card = _card_of(model)
+    members = _members(card, model.plugins)
+    earlier = card.dependence
+    precedent = Precedent(model.columns, model.classes, model.reading, earlier)
     cases, dependence = read_cases(_options(model, file, given), precedent=precedent)
     notes = cast(ReadingNotes, cases[0].notes)
     for warning in [*notes["warnings"], *_warn_of_ties(dependence, earlier, notes)]:
         warnings.warn(warning, stacklevel=3)
 
-    metric, seed, sample_rows = (
-        (card.metric, card.seed, card.sample_rows) if card else ("error", 1, None)
-    )
-    folding = Folding(FOLDS, seed, Sample(sample_rows, seed) if sample_rows else None)
+    seed = card.seed
+    folding = Folding(FOLDS, seed, Sample(card.sample_rows, seed) if card.sample_rows else None)
     blends = []
     with threadpool_limits(1):  # which rounds as a run does
         for place in (0, -1) if notes["telling"] else (0,):
-            blends.append(_calibrated(members[place], labels[place], cases[place], folding, metric))
-        refitted = assemble(blends, notes, metric, seed, sample_rows, promises=[])
+            blends.append(
+                _cross_validated(
+                    members[place], card.blends[place].labels, cases[place], folding, card.metric
+                )
+            )
+        refitted = assemble(blends, notes, card.metric, seed, card.sample_rows, promises=[])
 
-    interface = model._interface and model._interface.with_classes(refitted._classes)
-    return replace(refitted, _interface=interface, _plugins=model._plugins)
+    interface = model.interface and model.interface.with_classes(refitted.classes)
+    return replace(refitted, interface=interface, plugins=model.plugins)
 
 
-def _options(model: Model, file: Path, given: dict[str, Any]) -> TableOptions:
-    kept = model._reading.model_dump(include={"missing", *LIMITS})
-    kept |= model._card.options if model._card else {}
-    options = kept | {"numeric": model._reading.lenient} | given | {"file": str(file)}
-    if model._card and not model._interface:
+def _card_of(model: FittedModel) -> Card:
+    if model.card is None:
+        raise InputError(f"This model cannot be refitted. {SAVED_EARLIER}")
+    return model.card
+
+
+def _options(model: FittedModel, file: Path, given: dict[str, Any]) -> TableOptions:
+    kept = model.reading.model_dump(include={"missing", *LIMITS})
+    kept |= _card_of(model).options
+    options = kept | {"numeric": model.reading.lenient} | given | {"file": str(file)}
+    if not model.interface:
         return checked(TableOptions, options, "The options")
 
     # Such a model was given its labels, groups, times and weights apart from its columns.
@@ -116,78 +125,43 @@ def _warn_of_ties(found: Dependence, earlier: Dependence, notes: ReadingNotes) -
     ]
 
 
-def _calibrated(
+def _cross_validated(
     members: list[Member], labels: list[str], data: Dataset, folding: Folding, metric: str
-) -> Calibrated:
-    """Cross-validate the members, and calibrate them on what they predicted."""
-    rows = [np.empty(0, int)]
-    probabilities = {member.name: [np.empty((0, len(data.classes)))] for member in members}
-    setups: Setups = defaultdict(list)
-    for fold in data.folds(split(data, folding)):
-        rows.append(fold.test)
-        test = data.table.take(fold.test)
-        fitted = fit_members(members, data.take(fold.train), folding.seed)
-        for member, (classifier, setup, _) in zip(members, fitted, strict=True):
-            probabilities[member.name].append(classifier.predict(test).probabilities)
-            setups[member.trained].append(setup)
+) -> TestedBlend:
+    """Evaluate the members as a study would, and calibrate them on what they predicted."""
+    folds = data.folds(split(data, folding))
+    trained: dict[MethodId, Evaluation] = {}
+    predicted: Predicted = []
+    for member in members:
+        arguments = (data, folds, member.settled_recipe, folding.seed)
+        if member.trained not in trained:
+            trained[member.trained] = evaluate(*arguments)
+            predicted.append((Origin(member.trained), trained[member.trained].predictions))
+        if member.decoder:
+            decoders = {member.name.decoder: member.decoder}
+            predicted.append(
+                (Origin(member.trained), decode(*arguments, trained[member.trained], decoders))
+            )
 
-    tested_rows = np.concatenate(rows)
-    tested = data.take(tested_rows)
-    weights = tested.table.weights
-    if load_metric(metric).balanced:
-        weights = weights / np.bincount(tested.labels, weights)[tested.labels]
-    joined = {name: np.vstack(own) for name, own in probabilities.items()}
-    held_out = Unseen(joined, tested.labels, weights)
+    runs = Runs.of(data, predicted)
+    held_out = Unseen.of(
+        {member.name: runs.by_method[member.name] for member in members}, load_metric(metric)
+    )
     formula = calibrate({member.name: member.share for member in members}, held_out)
-    folds = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-    return Calibrated(data, members, labels, formula, setups, held_out, tested_rows, folds)
+    return TestedBlend(members, labels, formula, runs, setups_in(predicted))
 
 
-def _members(model: Model) -> tuple[list[list[str]], list[list[Member]]]:
-    """The labels and the members of each of the model's blends."""
-    if model._card is None:
-        members = _usual_members(model)
-        return [[str(member.name) for member in members]], [members]
+def _members(card: Card, plugins: Plugins) -> list[list[Member]]:
+    """Restore the members of each of a model's blends."""
 
     def restored(kind: str, part: Part) -> Part:
         if part.reference in KINDS[kind]:
             return part.restored(KINDS[kind])
-        if not model._plugins.names:  # and so it was loaded without trust
+        if not plugins.names:  # and so it was loaded without trust
             raise InputError(f"The model names the {kind} '{part.reference}', which is unknown.")
         return plugin_part(kind.removeprefix("tuning_"), part.reference, Path())
 
-    blends = model._card.blends
-    stored = TypeAdapter(list[list[Member]]).validate_python([blend.members for blend in blends])
-    by_blend = [[with_parts(member, restored) for member in own] for own in stored]
-    return [blend.labels for blend in blends], by_blend
-
-
-def _usual_members(model: Model) -> list[Member]:
-    """A model without a card names its methods and their tuned parameters, but no other setting."""
-    chosen = model.parameters if model.method == str(BLEND) else {model.method: model.parameters}
-    blends = list(find("blend", model._classifier))
-    shares = blends[-1].mixture.shares if blends else [1.0]
-    learners = read_study(CONFIG / "table.yaml").learners
-    members = []
-    for (text, own), share in zip(chosen.items(), shares, strict=True):
-        try:
-            name = MethodId.parse(text)
-            recipe = Recipe(
-                Part(LEARNERS[name.learner]),
-                Part(BINARIZATIONS[name.binarization]),
-                Part(ENSEMBLES[name.ensemble]),
-                params=learners.get(name.learner, LearnerSettings()).params,
-            )
-            decoder = None if name.has_default_decoder else Part(DECODERS[name.decoder])
-        except (KeyError, ValueError):
-            raise InputError(
-                f"An earlier rrlearn saved this model, which does not say what '{text}' stands "
-                "for. Run its study again on the new rows."
-            ) from None
-        members.append(Member(name, share, recipe, own, decoder))
-    warnings.warn(
-        "An earlier rrlearn saved this model with its tuned parameters alone. Its other settings "
-        "are taken to be the defaults of rrlearn run, and its metric to be the error.",
-        stacklevel=5,
+    stored = TypeAdapter(list[list[Member]]).validate_python(
+        [blend.members for blend in card.blends]
     )
-    return members
+    return [[with_parts(member, restored) for member in members] for members in stored]

@@ -6,28 +6,40 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from joblib import Parallel, delayed
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
 
+from rrlearn.analysis.stored import StoredResults
+from rrlearn.automl.findings import TableFindings
+from rrlearn.automl.request import read_request
 from rrlearn.models.evaluation import Evaluation
 from rrlearn.models.frames import ARGUMENTS, RowValues, naming_x, store
 from rrlearn.models.model import Model
-from rrlearn.notebook.run import TableRun, run_table
-from rrlearn.study.request import read_request
-from rrlearn.study.selection import select
+from rrlearn.pipeline.commands import arguments_of, run_here
+from rrlearn.pipeline.jobs import OUTPUTS
+from rrlearn.pipeline.plan import Plan, make_plan
+from rrlearn.pipeline.steps.reporting import load_record, load_trials
+from rrlearn.recommend.recommend import Trials, fit_model, recommend
 from rrlearn.support.callers import Caller, called_by
 from rrlearn.support.errors import InputError
 from rrlearn.tables.frames import as_frame
-from rrlearn.tables.read import read_cases
-from rrlearn.tables.summary import TableSummary
 
 COMPARE = Caller.function(
     ("metric", "split", "methods", "budget"), seed="random_state", **ARGUMENTS
 )
+
+
+class Outcome(NamedTuple):
+    """What a comparison has found, and the predictions that the importance of its columns needs."""
+
+    trials: Trials
+    findings: TableFindings
 
 
 class ChosenClassifier(ClassifierMixin, BaseEstimator):
@@ -114,25 +126,42 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.categorical = True
         return tags
 
-    def _fit(self, X: Any, y: Any, given: RowValues) -> TableRun:
+    def _fit(self, X: Any, y: Any, given: RowValues) -> Outcome:
         frame = as_frame(X)
         if y is None:
             raise InputError("y needs a label for each row of X.")
         config = self.get_params() | {"seed": self.random_state}
         del config["n_jobs"], config["random_state"]
-        with TemporaryDirectory(prefix="rrlearn-") as folder, called_by(COMPARE):
-            file = Path(folder, "X.parquet").resolve()
-            stored = store(frame, y, given, file)
-            with naming_x(file):
-                request = read_request(stored.options | config | {"data": str(file)}, file.parent)
-                cases = read_cases(request.study.tables[0].options)
-                selection = select(request, lambda _: TableSummary.of(*cases))
-        for warning in selection.study.table.notes["warnings"]:
-            warnings.warn(warning, stacklevel=3)
-        run = run_table(cases.datasets, selection, self.n_jobs)
+        with TemporaryDirectory(prefix="rrlearn-") as name:
+            folder = Path(name).resolve()
+            file = folder / "X.parquet"
+            with called_by(COMPARE), naming_x(file):
+                stored = store(frame, y, given, file)
+                plan = make_plan(
+                    read_request(stored.options | config | {"data": str(file)}, folder)
+                )
+            assert plan.run
+            for warning in plan.run.table.notes["warnings"]:
+                warnings.warn(warning, stacklevel=3)
+            trials, results = _run_trials(plan, folder, self.n_jobs)
 
-        self._model = replace(run.model, _interface=stored.interface)
+        with threadpool_limits(1):
+            advice = recommend(trials)
+            fitted = fit_model(trials, advice)
+        self._model = Model(replace(fitted, interface=stored.interface))
         self.classes_ = self._model.classes_
         self.method_ = self._model.method
         self.n_features_in_ = frame.shape[1]
-        return run
+        return Outcome(trials, TableFindings.of(results, trials.run, advice))
+
+
+def _run_trials(plan: Plan, folder: Path, n_jobs: int | None) -> tuple[Trials, StoredResults]:
+    """Run the plan's jobs rule by rule, up to the choice of the model."""
+    plan.tables.keep(plan.jobs)
+    by_rule = {rule: [job for job in plan.jobs if job.rule == rule] for rule in OUTPUTS}
+    for rule in ("prepare", "build_folds", "train", "decode", "score"):
+        processes = n_jobs if rule in ("train", "decode") else None
+        Parallel(processes)(delayed(run_here)(job, folder) for job in by_rule[rule])
+    (choosing,) = by_rule["recommend"]
+    records = [load_record(folder / job.output) for job in by_rule["score"]]
+    return load_trials(**arguments_of(choosing, folder)), StoredResults(plan.study, records)

@@ -8,13 +8,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from rrlearn.analysis.findings import Findings
+from threadpoolctl import threadpool_limits
+
+from rrlearn.automl.findings import TableFindings
+from rrlearn.automl.page import page_of
+from rrlearn.automl.run import MODEL
 from rrlearn.models.frames import RowValues
-from rrlearn.notebook.classifier import ChosenClassifier
-from rrlearn.notebook.run import TableRun
+from rrlearn.notebook.classifier import ChosenClassifier, Outcome
+from rrlearn.recommend.recommend import with_importance
 from rrlearn.report.folder import check_purpose, replace_report, with_record
 from rrlearn.report.page import PAGE, is_page, render
-from rrlearn.report.record import MODEL, ReportRecord, is_of_a_run
+from rrlearn.report.record import ReportRecord, is_of_a_run
 from rrlearn.report.scale import Scale
 from rrlearn.report.sections.table import binarizing, expected, recommendation
 from rrlearn.report.sections.table.budget import in_short
@@ -103,18 +107,18 @@ class Comparison:
         The chosen candidate, fitted on all rows. `model.save(path)` writes it as a model.rrl.
     """
 
-    def __init__(self, model: ChosenClassifier, run: TableRun) -> None:
+    def __init__(self, model: ChosenClassifier, outcome: Outcome) -> None:
         self.model = model
-        self._run = run
-        findings = run.findings
+        self._outcome = outcome
+        findings = outcome.findings
         words = Words(findings.study)
-        table = Scale(words.metric).table(findings.candidates)
+        table = Scale(words.metric).table(findings.advice.candidates)
         self.table = table.assign(method=table["method"].map(str)).reset_index(drop=True)
         self.expected = expected.table(findings, words).frame
         self._answer = [
             recommendation.in_one_sentence(findings, words),
             " ".join(binarizing.headline(findings, words)),
-            *in_short(findings.study, words),
+            *in_short(findings.run, words),
         ]
 
     def report(self, path: str | PathLike) -> Path:
@@ -132,14 +136,14 @@ class Comparison:
                 raise InputError(
                     f"{path} is no report of rrlearn's. Move it, or give another name."
                 )
-            write_bytes(path, render(self._findings)[PAGE])
+            write_bytes(path, render(page_of(self._findings, model=None))[PAGE])
             return path
         if is_of_a_run(path):
             raise InputError(f"{path} holds the report of a run. Give a folder of its own.")
         with TemporaryDirectory(prefix="rrlearn-") as folder, called_by(Caller.function()):
             check_purpose(path, self._findings.study)
             self.model.save(Path(folder, MODEL))
-            files = render(self._findings, Path(folder, MODEL).read_bytes())
+            files = render(page_of(self._findings, Path(folder, MODEL).read_bytes()))
             replace_report(path, with_record(files, ReportRecord()))
         return path / PAGE
 
@@ -153,9 +157,12 @@ class Comparison:
     def _summary(self) -> Any:
         shown = self.table[["method", "score", "low", "high", "log_loss", "fit_cpu_s"]]
         return shown.rename(
-            columns={"score": Scale(Words(self._run.findings.study).metric).axis}
+            columns={"score": Scale(Words(self._outcome.findings.study).metric).axis}
         ).round(3)
 
     @cached_property
-    def _findings(self) -> Findings:
-        return self._run.with_importance()
+    def _findings(self) -> TableFindings:
+        """Only the report shows the importance of the columns, which takes a further fit."""
+        trials, findings = self._outcome
+        with threadpool_limits(1):
+            return findings._replace(advice=with_importance(trials, findings.advice))

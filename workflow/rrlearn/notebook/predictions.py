@@ -106,7 +106,7 @@ def _from_results(stored: StoredResults) -> pd.DataFrame:
             decoder = DEFAULT_DECODER if method == trained else method.decoder
             for repeat, run in enumerate(runs):
                 origin = {"dataset": record.id.listed, "method": str(trained), "repeat": repeat}
-                rows = run.rows._asdict()
+                rows = {"fold": run.fold, "row": run.row, "label": run.truth}
                 frames.append(_frame(rows, run.predicted, record.classes, origin, decoder))
             for made_by in record.environments[method]:
                 own = made_by | {"settings": study.recipes[trained].as_json(seed=study.seed)}

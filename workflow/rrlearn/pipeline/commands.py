@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 import yaml
 from pydantic import BeforeValidator
+from threadpoolctl import threadpool_limits
 
+from rrlearn.pipeline.jobs import Job
 from rrlearn.study.plain import plain
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.references import resolve
@@ -19,7 +21,6 @@ STEPS = {
     "train": "rrlearn.pipeline.steps.training:train",
     "decode": "rrlearn.pipeline.steps.training:apply_decoders",
     "time_methods": "rrlearn.pipeline.steps.reporting:time_methods",
-    "race": "rrlearn.pipeline.steps.reporting:race_methods",
     "score": "rrlearn.pipeline.steps.reporting:score_dataset",
     "recommend": "rrlearn.pipeline.steps.reporting:recommend_model",
     "render": "rrlearn.pipeline.steps.reporting:render_report",
@@ -41,6 +42,20 @@ def run(arguments: list[str], settings: str) -> None:
         resolve(STEPS[step])(**_files(options), **read_settings(settings))
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+
+
+def run_here(job: Job, folder: Path) -> None:
+    """Run a job's step in this process, on one thread, so that it rounds as under its rule."""
+    step = resolve(STEPS[job.rule])
+    with threadpool_limits(1):
+        step(output=[folder / job.output], **arguments_of(job, folder))
+
+
+def arguments_of(job: Job, folder: Path) -> dict[str, Any]:
+    """Give a job's settings and its input files, as its step takes them."""
+    files = {name: [folder / path for path in paths] for name, paths in job.inputs.items()}
+    files.pop("downloaded", None)  # which only marks that the raw files are there
+    return files | job.settings
 
 
 def write_settings(settings: dict[str, Any]) -> str:

@@ -1,13 +1,15 @@
 """The jobs that lead from a data set's files to its folds."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rrlearn.datasets.catalog import About, catalog
+from rrlearn.data.dataset import Dataset
+from rrlearn.datasets.catalog import About, catalog, table_checksum
 from rrlearn.datasets.urls import Url
 from rrlearn.evaluation.keys import code_key
-from rrlearn.pipeline.jobs import Job, folder_name, path_safe
+from rrlearn.pipeline.jobs import Job, folder_name, handed_over, path_safe
 from rrlearn.study.names import BY_GROUP
 from rrlearn.study.schema import StudyTable
 from rrlearn.study.sources import Repeat, Source
@@ -28,14 +30,48 @@ def summary_path(table: StudyTable) -> str:
     return f"{SUMMARIES}/{path_safe(str(table.name))}-{key}.parquet"
 
 
-def summarize(table: StudyTable, stored: Path) -> TableSummary:
-    """A table is read now, so that an error in it stops the run at once."""
-    with suppress(InputError):
-        summary = TableSummary(**storage.read(stored).record)
-        return summary._replace(dependence=Dependence(*summary.dependence))
-    from rrlearn.tables.read import read_cases  # late, since it imports pandas
+class UserTables:
+    """Reads each of a user's tables at most once in a run, and only if its summary is not stored.
 
-    return TableSummary.of(*read_cases(table.options))
+    That happens in planning, so that an error in a table stops the run at once.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.summaries: dict[str, TableSummary] = {}  # by the paths to keep them at
+        self._cases: dict[str, Dataset] = {}  # that were read, by their checksums
+
+    def summarize(self, table: StudyTable) -> TableSummary:
+        """Give a table's summary."""
+        path = summary_path(table)
+        if path not in self.summaries:
+            self.summaries[path] = self._stored(path) or self._read(table)
+        return self.summaries[path]
+
+    def keep(self, jobs: list[Job]) -> None:
+        """Store the summaries, and each case that one of these jobs will prepare."""
+        for path, summary in self.summaries.items():
+            storage.write(self._folder / path, {}, summary._asdict())
+        for job in jobs:
+            if job.rule == "prepare" and not (self._folder / job.output).exists():
+                data = self._cases.get(job.settings.get("checksum", ""))
+                if data:
+                    replace(data, notes={}).save(handed_over(self._folder / job.output))
+        self._cases.clear()
+
+    def _stored(self, path: str) -> TableSummary | None:
+        with suppress(InputError):
+            summary = TableSummary(**storage.read(self._folder / path).record)
+            return summary._replace(dependence=Dependence(*summary.dependence))
+        return None
+
+    def _read(self, table: StudyTable) -> TableSummary:
+        from rrlearn.tables.read import read_cases  # late, since it imports pandas
+
+        cases = read_cases(table.options)
+        summary = TableSummary.of(*cases)
+        self._cases |= dict(zip(summary.checksums, cases.datasets, strict=True))
+        return summary
 
 
 def plan_download(name: str, mirrors: tuple[str, ...]) -> list[Job]:
@@ -48,11 +84,15 @@ def plan_download(name: str, mirrors: tuple[str, ...]) -> list[Job]:
 
 
 def builtin_key(name: str, by_group: bool = False) -> str:
-    """All known forms of a file give the same table, from whatever URL."""
+    """Key a built-in data set by its table's checksum, so that no edit to a reader refits it.
+
+    Only an entry without a checksum goes by the code that parses it.
+    """
     entry = catalog()[name]
     files = [(file.sha256[0], file.rows_if_unverified) for file in entry.files]
     layout = entry.model_dump(exclude=set(About.model_fields))
-    return digest(name, files, layout, by_group, code_key(["rrlearn.datasets.prepare"]))
+    content = table_checksum(name, by_group) or code_key(["rrlearn.datasets.prepare"])
+    return digest(name, files, layout, by_group, content, code_key(["rrlearn.data.dataset"]))
 
 
 def plan_preparation(source: Source, case: int, mirrors: tuple[str, ...]) -> Job:
@@ -88,7 +128,7 @@ def plan_folds(source: Source, repeat: Repeat, prepared: Job) -> Job:
         rule="build_folds",
         subject=f"{folder_name(source.id)}/r{repeat.number}",
         key=digest(source.id, prepared.key, repeat.folding, code),
-        inputs={"dataset": prepared.output},
+        inputs={"dataset": [prepared.output]},
         settings={"folding": repeat.folding},
         seconds=0.2,
         mem_mb=source.size.mem_mb,

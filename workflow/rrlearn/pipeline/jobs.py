@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from rrlearn.study.names import DatasetId
@@ -17,7 +18,6 @@ OUTPUTS = {
     "train": "data/predictions/{}.parquet",
     "decode": "data/decoded/{}.parquet",
     "time_methods": "data/timings/{}.parquet",
-    "race": "data/races/{}.parquet",
     "score": "data/scores/{}.parquet",
     "recommend": "data/findings/{}",
     "render": "data/reports/{}.zip",
@@ -30,9 +30,9 @@ class Job:
 
     rule: str
     subject: str  # what it works on, as the start of its files' names
-    fold: str = ""  # as in "-f3" or "-f1-4", if its work is split by fold
+    fold: str = ""  # as in "-f3", if its work is split by fold
     key: str  # the digest of all that its result depends on
-    inputs: dict[str, Any] = field(default_factory=dict)  # each a path, or a list of them
+    inputs: dict[str, list[str]] = field(default_factory=dict)  # the paths, by the step's options
     settings: dict[str, Any] = field(default_factory=dict)  # the other arguments of its step
     threads: int = 1
     # Estimates.
@@ -64,3 +64,8 @@ def path_safe(name: str) -> str:
 def folder_name(dataset: DatasetId) -> str:
     """The value of the wildcard `dataset`."""
     return f"{path_safe(dataset.name)}-{dataset.protocol}"
+
+
+def handed_over(prepared: Path) -> Path:
+    """Give the path at which planning leaves a table that it has read, for its job to take."""
+    return prepared.with_name(f"read-{prepared.name}")

@@ -3,18 +3,18 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 
+from rrlearn.automl.budget import OVERRUN
+from rrlearn.automl.request import select_run
+from rrlearn.automl.run import TableRun
 from rrlearn.pipeline.data_jobs import (
+    UserTables,
     plan_download,
     plan_folds,
     plan_preparation,
-    summarize,
-    summary_path,
 )
 from rrlearn.pipeline.jobs import Job
-from rrlearn.pipeline.race_jobs import guess_standings, plan_race, read_standings
 from rrlearn.pipeline.report_jobs import (
     Predicting,
     plan_recommendation,
@@ -24,16 +24,12 @@ from rrlearn.pipeline.report_jobs import (
 from rrlearn.pipeline.training_jobs import plan_timings, plan_training
 from rrlearn.report.folder import check_model_is_tested, check_purpose
 from rrlearn.report.record import LastRun, ReportRecord, StoredPredictions
-from rrlearn.study.budget import OVERRUN
 from rrlearn.study.cost import START_SECONDS
 from rrlearn.study.description import Status, StudyDescription
 from rrlearn.study.names import DatasetId, MethodId
 from rrlearn.study.request import Request, bundled_studies
-from rrlearn.study.schema import StudyTable
-from rrlearn.study.selection import select
 from rrlearn.study.sources import Repeat, Source, dataset_id
 from rrlearn.support.errors import InputError, unknown
-from rrlearn.tables.summary import TableSummary
 
 
 @dataclass(frozen=True)
@@ -43,8 +39,8 @@ class Plan:
     study: StudyDescription
     jobs: list[Job]  # each after those whose outputs it reads
     trained: dict[tuple[DatasetId, MethodId], Predicting]  # the jobs of each cell
-    summaries: dict[str, TableSummary]  # of the user's tables, by the paths to keep them at
-    open_race: Job | None  # while a table's race is undecided, and the later jobs are a guess
+    run: TableRun | None  # if the study ends in a model
+    tables: UserTables
 
     @property
     def report(self) -> Job:
@@ -61,19 +57,19 @@ class Plan:
         """Each job by its key and its fold."""
         return {(job.key, job.fold): job for job in self.jobs}
 
-    def doubts(self) -> list[str]:
-        """What the user should know about their tables and their budget."""
-        study = self.study
+    def warnings(self) -> list[str]:
+        """List what the user should know about their tables and their budget."""
         lines = [
             f"Warning: {dataset.name}: {warning}"
-            for dataset, table in study.user_tables.items()
+            for dataset, table in self.study.user_tables.items()
             for warning in table.notes["warnings"]
         ]
-        if study.too_costly:
-            left_out = ", ".join(map(str, study.too_costly))
+        run = self.run
+        if run and run.too_costly:
+            left_out = ", ".join(map(str, run.too_costly))
             lines.append(f"Left out for the budget, or for their memory: {left_out}.")
         needed = START_SECONDS + sum(job.seconds for job in self.jobs)
-        if study.budget and needed > (1 + OVERRUN) * study.budget:
+        if run and run.budget and needed > (1 + OVERRUN) * run.budget:
             lines.append(
                 f"Warning: the baselines may take the run to about {needed:,.0f} CPU seconds, "
                 "which is more than the budget."
@@ -101,14 +97,8 @@ class Plan:
 def make_plan(request: Request) -> Plan:
     """Check a study, and work out its jobs."""
     _check_owner(request)
-    summaries = {}
-
-    def summary_of(table: StudyTable) -> TableSummary:
-        path = summary_path(table)
-        summaries[path] = summarize(table, request.folder / path)
-        return summaries[path]
-
-    selection = select(request, summary_of)
+    tables = UserTables(request.folder)
+    selection, run = select_run(request, tables.summarize)
     check_model_is_tested(request.folder / request.report)
     check_purpose(request.folder / request.report, selection.study)
     jobs = []
@@ -123,28 +113,12 @@ def make_plan(request: Request) -> Plan:
             jobs += [prepared, shared]
 
     trained = {}
-    racing_repeats = selection.racing_repeats()
     for each in selection.combinations:
         trained[each.source.id, each.method] = [
             (repeat.origin(each.method), job)
             for repeat, shared in folds[each.source]
-            for job in plan_training(each, repeat, shared, request, races=repeat in racing_repeats)
+            for job in plan_training(each, repeat, shared, request)
         ]
-    open_race = None
-    if race := selection.race:
-        jobs += plan_race(selection, race, list(chain.from_iterable(trained.values())))
-        outcome = request.folder / jobs[-1].output
-        if outcome.exists():
-            selection = selection.after_race(read_standings(outcome))
-        elif not request.config.partial:  # which takes whichever methods have all folds
-            selection = selection.after_race(guess_standings(race))
-            open_race = jobs[-1]
-        trained = {
-            (dataset, method): [
-                each for each in own if selection.study.finishes(method, each[0].case)
-            ]
-            for (dataset, method), own in trained.items()
-        }
     jobs += [job for own in trained.values() for _, job in own]
     first_folds = {
         source: folds[source][0]
@@ -159,21 +133,23 @@ def make_plan(request: Request) -> Plan:
         for cell in selection.study.cells  # a baseline's have no jobs
     ]
     study = replace(selection.study, cells=tuple(cells), unfetched=request.unfetched)
+    run = run and replace(run, study=study)
     predicting: dict[DatasetId, Predicting] = defaultdict(list)
     for (dataset, method), status in statuses.items():
         if status is Status.DONE:
             predicting[dataset] += trained[dataset, method]
     if not predicting and not study.stored:
         raise InputError("No training job has finished, so there is nothing to report on.")
-    jobs += _plan_analysis(request, selection.sources, study, predicting, jobs)
+    jobs += _plan_analysis(request, selection.sources, study, run, predicting, jobs)
     distinct = {job.output: job for job in jobs}  # two names in a study may mean one method
-    return Plan(study, list(distinct.values()), trained, summaries, open_race)
+    return Plan(study, list(distinct.values()), trained, run, tables)
 
 
 def _plan_analysis(
     request: Request,
     sources: list[Source],
     study: StudyDescription,
+    run: TableRun | None,
     predicting: dict[DatasetId, Predicting],
     earlier: list[Job],
 ) -> list[Job]:
@@ -184,8 +160,8 @@ def _plan_analysis(
         if dataset.id in predicting
     ]
     advice = []
-    if study.recommends:
-        advice.append(plan_recommendation(sources[0], predicting[sources[0].id], study))
+    if run:
+        advice.append(plan_recommendation(sources[0], predicting[sources[0].id], run))
     timings = [job for job in earlier if job.rule == "time_methods"]
     if request.config.partial:
         timings = [job for job in timings if (request.folder / job.output).exists()]
@@ -200,7 +176,7 @@ def _plan_analysis(
     )
     inputs = {"scores": scores, "timings": timings, "advice": advice}
     baselines = [baseline.path for baseline in request.baselines]
-    return [*scores, *advice, plan_report(study, inputs, baselines, record)]
+    return [*scores, *advice, plan_report(study, run, inputs, baselines, record)]
 
 
 def _status(dataset: DatasetId, jobs: Predicting, request: Request) -> Status:

@@ -1,21 +1,18 @@
 """The jobs that lead from the stored predictions to the report."""
 
 from pathlib import Path
+from typing import Any
 
+from rrlearn.automl.budget import REPORT_SECONDS, analysis_seconds, last_fits_seconds
+from rrlearn.automl.run import BLEND, TableRun, choosing_cases
 from rrlearn.datasets.catalog import CATALOG
 from rrlearn.ensembles.blend import MAX_MEMBERS
 from rrlearn.evaluation.keys import code_key, files_key
 from rrlearn.parts import METRICS
 from rrlearn.pipeline.jobs import Job, folder_name, path_safe
 from rrlearn.report.record import ReportRecord
-from rrlearn.study.cost import (
-    REPORT_SECONDS,
-    analysis_seconds,
-    fold_cost,
-    last_fits_seconds,
-)
+from rrlearn.study.cost import fold_cost
 from rrlearn.study.description import DatasetDescription, Origin, StudyDescription
-from rrlearn.study.names import BLEND
 from rrlearn.study.plain import plain
 from rrlearn.study.sources import Size, Source
 from rrlearn.support.errors import InputError
@@ -53,41 +50,35 @@ def plan_score(
     )
 
 
-def plan_recommendation(source: Source, predicting: Predicting, study: StudyDescription) -> Job:
+def plan_recommendation(source: Source, predicting: Predicting, run: TableRun) -> Job:
     """The choice for a user's table, its model, and the importance of its columns."""
-    asked_for = study.asked_for
+    study = run.study
+    asked_for = run.asked_for
     finished = {origin.method for origin, _ in predicting}
     if asked_for and asked_for != BLEND and study.trained(asked_for) not in finished:
         raise InputError(f"The model {asked_for} has not finished. Leave out the option 'partial'.")
-    datasets = {origin.case: job.inputs["dataset"] for origin, job in predicting}
-    code = code_key(
-        [
-            "rrlearn.recommend.importance",
-            "rrlearn.models.fitting",
-            "rrlearn.models.file",
-            METRICS[study.metric],
-        ]
-    )
+    datasets = {origin.case: job.inputs["dataset"][0] for origin, job in predicting}
+    code = code_key(["rrlearn.recommend.recommend", "rrlearn.models.file", METRICS[study.metric]])
     # Any of the methods may be chosen.
     size = source.size
     fits = []
     mem_mb = 0.0
     for method in finished:
         recipe = study.recipes[method]
-        rows = study.final_rows.get(method, size.rows)
+        rows = run.final_rows.get(method, size.rows)
         fits.append(last_fits_seconds(recipe, size, rows))
         mem_mb = max(mem_mb, fold_cost(recipe, size.training_on(rows)).mem_mb)
-    fit_seconds = len(study.table.choosing_cases) * sum(sorted(fits)[-MAX_MEMBERS:])
+    fit_seconds = len(choosing_cases(run.table)) * sum(sorted(fits)[-MAX_MEMBERS:])
     return Job(
         rule="recommend",
         subject=folder_name(source.id),
-        key=digest(key_of(predicting), plain(study), code),
+        key=digest(key_of(predicting), plain(run), code),
         inputs={
             "datasets": list(datasets.values()),
             "folds": predicting[0][1].inputs["folds"],
             "predictions": [job.output for _, job in predicting],
         },
-        settings={"origins": [origin for origin, _ in predicting], "study": study},
+        settings={"origins": [origin for origin, _ in predicting], "run": run},
         seconds=fit_seconds + _count_runs(predicting) * analysis_seconds(size),
         mem_mb=2 * mem_mb + 4 * held_mb(predicting, size),
     )
@@ -95,22 +86,24 @@ def plan_recommendation(source: Source, predicting: Predicting, study: StudyDesc
 
 def plan_report(
     study: StudyDescription,
+    run: TableRun | None,
     inputs: dict[str, list[Job]],
     baselines: list[Path],
     record: ReportRecord,
 ) -> Job:
     """The analysis across the data sets, and the page."""
     # Of the whole package and byte for byte, since the page also shows labels and the version.
-    code = [code_key(["rrlearn.report.page"]), files_key(PACKAGE, PUBLISHED, CATALOG)]
+    code = [code_key(["rrlearn.automl.page"]), files_key(PACKAGE, PUBLISHED, CATALOG)]
     code += [files_key(path) for path in baselines]
-    key = digest([job.key for jobs in inputs.values() for job in jobs], plain(study), code)
+    key = digest([job.key for jobs in inputs.values() for job in jobs], plain(run or study), code)
+    settings: dict[str, Any] = {"run": run} if run else {"study": study}
     return Job(
         rule="render",
         subject=path_safe(study.name),
         key=key,
         inputs={name: [job.output for job in jobs] for name, jobs in inputs.items()},
-        settings={"study": study, "baselines": baselines, "record": record, "key": key},
-        seconds=10 if study.is_research else REPORT_SECONDS,
+        settings=settings | {"baselines": baselines, "record": record, "key": key},
+        seconds=REPORT_SECONDS if run and not run.is_research else 10,
         mem_mb=1000,
     )
 

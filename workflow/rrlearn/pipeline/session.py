@@ -12,6 +12,8 @@ from typing import Any
 
 from snakemake.logging import logger
 
+from rrlearn.automl.request import read_request
+from rrlearn.automl.run import MODEL
 from rrlearn.pipeline.fetching import plan_fetch, with_files
 from rrlearn.pipeline.jobs import Job
 from rrlearn.pipeline.launcher import launcher
@@ -19,9 +21,7 @@ from rrlearn.pipeline.lock import claim
 from rrlearn.pipeline.plan import Plan, make_plan
 from rrlearn.report.record import LAST_RUN, LastRun, ReportRecord
 from rrlearn.study.cost import START_SECONDS
-from rrlearn.study.request import read_request
 from rrlearn.study.stored import RESULTS
-from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import write_bytes
 from snakemake_logger_plugin_rrlearn import STARTED_IN
@@ -36,7 +36,7 @@ class Session:
 
     def __init__(self, config: dict[str, Any]) -> None:
         started_in = os.environ.setdefault(STARTED_IN_VARIABLE, str(STARTED_IN))
-        with _stopping_on_error():
+        with stopping_on_error():
             self.request = read_request(config, Path.cwd(), Path(started_in))
         self.report = str(self.request.report)
         self.plan: Plan | None = None
@@ -47,7 +47,7 @@ class Session:
         """Until `fetch` has run, the plan counts on all data sets, and is None without a table."""
         request = self.request
         is_first = self.plan is None
-        with _stopping_on_error():
+        with stopping_on_error():
             self.fetch = plan_fetch(request)
             lacking = self.fetch.settings
             has_fetched = Path(self.fetch.output).exists()
@@ -56,14 +56,14 @@ class Session:
                 request = replace(request, unfetched=tuple(lacking["datasets"]))
             if has_fetched or not lacking["tables"]:
                 self.plan = make_plan(with_files(request))
-        for doubt in self.plan.doubts() if self.plan and is_first else ():
-            logger.warning(doubt)
+        for warning in self.plan.warnings() if self.plan and is_first else ():
+            logger.warning(warning)
         logger.info(f"The study is {request.source}", extra={"session": self})  # for our logger
 
     @property
     def is_final(self) -> bool:
-        """Whether the plan waits neither for `fetch` nor for `race`."""
-        return bool(self.plan and not self.must_fetch and not self.plan.open_race)
+        """Whether the plan is whole, and does not wait for `fetch`."""
+        return bool(self.plan and not self.must_fetch)
 
     def job(self, wildcards: Any) -> Job:
         """The job that has these wildcards."""
@@ -85,11 +85,14 @@ class Session:
         return list(chain.from_iterable(by_rule))
 
     def report_files(self) -> list[str]:
-        """Beside the page: the record of this very report, its main files and any that are gone."""
+        """List the outputs other than index.html. Deleted ones are listed, to be built again."""
         names = [RESULTS, "tables/results.csv"]
         if self.plan:
-            study = self.plan.study
-            names += ["tables/claims.csv"] * study.is_research + ["model.rrl"] * study.recommends
+            run = self.plan.run
+            if run:
+                names.append(MODEL)
+            if not run or run.is_research:
+                names.append("tables/claims.csv")
         if self.plan and self.is_final:
             listed = ReportRecord.load(self._record(self.plan)).sha256 or {}
             gone = [name for name in listed if not Path(self.report, name).exists()]
@@ -98,7 +101,7 @@ class Session:
 
     def begin(self) -> None:
         """Take the working folder, and note which cached results this run needs."""
-        with _stopping_on_error():
+        with stopping_on_error():
             self._claim = claim(self.request.folder)
             self._keep_records()
         ask_snakemake_to_stop = signal.getsignal(signal.SIGTERM)
@@ -130,8 +133,8 @@ class Session:
             ReportRecord.load(self._record(self.plan)).answer,
             f"The report is {folder / 'index.html'}",
         ]
-        if self.plan.study.recommends:
-            lines.append(f"The model is {folder / 'model.rrl'}")
+        if self.plan.run:
+            lines.append(f"The model is {folder / MODEL}")
         return lines
 
     def _record(self, plan: Plan) -> Path:
@@ -140,17 +143,16 @@ class Session:
     def _keep_records(self) -> None:
         if self.plan is None:
             return
-        for path, summary in self.plan.summaries.items():
-            storage.write(Path(path), {}, summary._asdict())
+        self.plan.tables.keep(self.plan.jobs)
         jobs = [(job.rule, job.name) for job in self.plan.jobs]
-        jobs += [("summary", Path(path).stem) for path in self.plan.summaries]
+        jobs += [("summary", Path(path).stem) for path in self.plan.tables.summaries]
         last_run = LastRun(source=str(self.request.source), jobs=jobs)
         write_bytes(Path(self.report, LAST_RUN), last_run.model_dump_json().encode())
 
 
 @contextmanager
-def _stopping_on_error() -> Iterator[None]:
-    """Snakemake would show the error with a traceback."""
+def stopping_on_error() -> Iterator[None]:
+    """End the run with one line on an error, which Snakemake would show with a traceback."""
     try:
         yield
     except (InputError, OSError) as error:

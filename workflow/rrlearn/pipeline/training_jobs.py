@@ -28,12 +28,9 @@ CLASS_PENALTY = ["one_vs_all", "ordered_strict", "round_robin", "double_round_ro
 
 
 def plan_training(
-    combination: Combination, repeat: Repeat, folds: Job, request: Request, races: bool
+    combination: Combination, repeat: Repeat, folds: Job, request: Request
 ) -> list[Job]:
-    """The jobs of one method on one repeat: each training, followed by its further decoders.
-
-    If the method `races` on this repeat, the first fold has a job of its own.
-    """
+    """List the jobs of one method on one repeat: each training, and then its further decoders."""
     source, method, recipe, decoders = combination
     size = source.size_on(repeat)
     cost = fold_cost(recipe, size)
@@ -48,13 +45,18 @@ def plan_training(
         rule="train",
         subject=f"{folder_name(source.id)}/{path_safe(names)}/r{repeat.number}",
         key=digest(folds.key, recipe_key(recipe), repeat.seed, code_key(EVALUATE, recipe.parts)),
-        inputs=folds.inputs | {"folds": folds.output},
-        settings={"recipe": recipe, "seed": repeat.seed, "provenance": provenance},
+        inputs=folds.inputs | {"folds": [folds.output]},
+        settings={
+            "recipe": recipe,
+            "seed": repeat.seed,
+            "provenance": provenance,
+            "is_decoded": bool(decoders),
+        },
         mem_mb=fold_cost(recipe, source.size).mem_mb,  # the last fold in time has most rows
     )
     start_seconds = JOB_SECONDS + size.seconds_to_load
     jobs = []
-    for numbers in _division(whole, n_folds, cost.seconds, races, request.folder):
+    for numbers in _division(whole, n_folds, cost.seconds, request.folder):
         training = replace(
             _on_folds(whole, numbers, n_folds),
             seconds=start_seconds + len(numbers) * cost.seconds,
@@ -67,29 +69,23 @@ def plan_training(
     return jobs
 
 
-def _division(
-    whole: Job, n_folds: int, seconds_a_fold: float, races: bool, folder: Path
-) -> list[range]:
-    """The folds of each job. All ways predict the same, so one that has results goes on."""
+def _division(whole: Job, n_folds: int, seconds_a_fold: float, folder: Path) -> list[range]:
+    """Split the folds into jobs. Reuse an earlier split whose results are cached."""
 
     def is_done(numbers: range) -> bool:
         return (folder / _on_folds(whole, numbers, n_folds).output).exists()
 
     together = range(n_folds)
-    first, *others = [range(fold, fold + 1) for fold in together]
-    if not others or is_done(together):
-        return [together]
+    apart = [range(fold, fold + 1) for fold in together]
     is_long = n_folds * seconds_a_fold > SPLIT_SECONDS
-    if not is_done(together[1:]) and (is_long or any(map(is_done, others))):
-        return [first, *others]
-    return [first, together[1:]] if races or is_done(first) else [together]
+    return apart if not is_done(together) and (is_long or any(map(is_done, apart))) else [together]
 
 
 def _on_folds(whole: Job, numbers: range, n_folds: int) -> Job:
     if len(numbers) == n_folds:
         return whole
-    name = f"-f{numbers[0]}" if len(numbers) == 1 else f"-f{numbers[0]}-{numbers[-1]}"
-    return replace(whole, fold=name, settings=whole.settings | {"only_folds": list(numbers)})
+    (number,) = numbers
+    return replace(whole, fold=f"-f{number}", settings=whole.settings | {"only_fold": number})
 
 
 def _plan_decoding(training: Job, decoders: dict[str, Part], seconds: float) -> Job:
@@ -99,12 +95,14 @@ def _plan_decoding(training: Job, decoders: dict[str, Part], seconds: float) -> 
         libraries=covered_libraries(DECODE, parts)
     )
     models = training.output.removesuffix(".parquet") + ".models"
+    settings = training.settings | {"decoders": decoders, "provenance": provenance}
+    del settings["is_decoded"]
     return replace(
         training,
         rule="decode",
         key=digest(training.key, identities, code_key(DECODE, parts)),
-        inputs=training.inputs | {"trained": training.output, "models": models},
-        settings=training.settings | {"decoders": decoders, "provenance": provenance},
+        inputs=training.inputs | {"trained": [training.output], "models": [models]},
+        settings=settings,
         seconds=seconds,
         n_models=0,
     )
@@ -129,7 +127,7 @@ def plan_timings(
                 job,
                 subject=f"{probe}/{folder_name(source.id)}",
                 key=digest(job.key, folds.key),
-                inputs=folds.inputs | {"folds": folds.output},
+                inputs=folds.inputs | {"folds": [folds.output]},
                 settings=job.settings | {"name": source.id},
                 threads=THREADS if probe == "parallel_fits" else 1,
                 seconds=10,

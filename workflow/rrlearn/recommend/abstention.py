@@ -3,9 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from rrlearn.scoring.frames import table_of
 from rrlearn.scoring.runs import Run, Runs
 from rrlearn.stats.intervals import wilson
 from rrlearn.stats.units import Units
@@ -26,7 +24,7 @@ class Threshold(NamedTuple):
     high_pct: float
 
 
-def error_by_coverage(run: Run, units: Units) -> pd.DataFrame:
+def error_by_coverage(run: Run, units: Units) -> list[Threshold]:
     """A `Threshold` for about each tenth of the rows, from all of them down."""
     quantiles = np.quantile(run.confidence, ABSTAINING, method="lower")
     thresholds = np.floor(quantiles * 10**DECIMALS) / 10**DECIMALS
@@ -36,11 +34,11 @@ def error_by_coverage(run: Run, units: Units) -> pd.DataFrame:
         is_kept = run.confidence >= threshold
         # Tied rows give the same coverage again.
         rows.setdefault(is_kept.sum(), _measured(threshold, run, units, is_kept))
-    return table_of(rows.values(), Threshold)
+    return list(rows.values())
 
 
-def confident_rows(out_of_fold: Run, run: Run, tested: Runs) -> pd.DataFrame:
-    """The `Threshold` that aims at the target error, or no row if none reaches it.
+def confident_rows(out_of_fold: Run, run: Run, tested: Runs) -> Threshold | None:
+    """The `Threshold` that aims at the target error, or None if none reaches it.
 
     It is chosen on the predictions `out_of_fold`. To measure its error, each fold of the `run`
     takes the threshold that only its training rows would give.
@@ -54,8 +52,8 @@ def confident_rows(out_of_fold: Run, run: Run, tested: Runs) -> pd.DataFrame:
     threshold = _lowest_confidence(out_of_fold, np.ones(len(out_of_fold.row), bool))
     is_kept = run.confidence >= thresholds
     if np.isinf(threshold) or not is_kept.any():
-        return table_of([], Threshold)
-    return table_of([_measured(threshold, run, tested.units, is_kept)], Threshold)
+        return None
+    return _measured(threshold, run, tested.units, is_kept)
 
 
 def _lowest_confidence(run: Run, rows: np.ndarray) -> float:

@@ -5,29 +5,17 @@ from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
+from rrlearn.automl.run import BLEND
 from rrlearn.ensembles.blend import Mixture, select_shares
 from rrlearn.metrics.base import Metric
 from rrlearn.multiclass.temperature import Scaling, fit_scaling
-from rrlearn.scoring.frames import rows_of, table_of
 from rrlearn.scoring.runs import Run, Runs
-from rrlearn.study.names import BLEND, MethodId
+from rrlearn.study.names import MethodId
 
 # A few parameters need no more rows than a sample of this many probabilities has.
 MAX_PROBABILITIES = 200_000
 MIN_SAMPLE_ROWS = 2000
-
-
-class Ingredient(NamedTuple):
-    """One member of a `Formula`, as a row of a table."""
-
-    method: MethodId
-    share: float
-    temperature: float
-    smoothing: float
-    overall_temperature: float  # the same for all members, like the next
-    overall_smoothing: float
 
 
 class Formula(NamedTuple):
@@ -39,26 +27,6 @@ class Formula(NamedTuple):
     def apply(self, probabilities: dict[MethodId, np.ndarray]) -> np.ndarray:
         """The candidate's probabilities, given each method's."""
         return self.mixture.apply(probabilities[member] for member in self.members)
-
-    def to_table(self) -> pd.DataFrame:
-        """A `Ingredient` for each."""
-        scalings, shares, overall = self.mixture
-        rows = [
-            Ingredient(method, share, *scaling, *overall)
-            for method, share, scaling in zip(self.members, shares, scalings, strict=True)
-        ]
-        return table_of(rows, Ingredient)
-
-    @classmethod
-    def from_table(cls, table: pd.DataFrame) -> "Formula":
-        """The reverse of `to_table`."""
-        rows = rows_of(table, Ingredient)
-        mixture = Mixture(
-            scalings=[Scaling(row.temperature, row.smoothing) for row in rows],
-            shares=[row.share for row in rows],
-            overall=Scaling(rows[0].overall_temperature, rows[0].overall_smoothing),
-        )
-        return cls([row.method for row in rows], mixture)
 
 
 class Unseen(NamedTuple):

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from rrlearn.automl.run import BLEND
 from rrlearn.ensembles.blend import NEGLIGIBLE_LEAD
 from rrlearn.metrics.base import Metric
 from rrlearn.metrics.log_loss import LOG_LOSS
 from rrlearn.recommend.blending import Formula, Unseen, cross_fitted, fit_formulas
 from rrlearn.recommend.bootstrap import Bootstrap, Expectation, sampled_losses
-from rrlearn.recommend.race import without_first_fold
 from rrlearn.scoring.runs import Runs
 from rrlearn.stats.intervals import Interval
-from rrlearn.study.names import BLEND, MethodId
+from rrlearn.study.names import MethodId
 
 TIED_WITHIN = 1.0  # standard errors of the difference from the best
 
@@ -36,13 +36,8 @@ class Selected(NamedTuple):
     expectation: Expectation  # of the chosen one
 
 
-def decide(
-    predictions: Runs, metric: Metric, asked_for: MethodId | None, has_raced: bool = False
-) -> Selected:
-    """Calibrate the methods, blend them, and choose among all of these candidates.
-
-    The rows of a race flatter its finalists, so they have no part in what to expect.
-    """
+def decide(predictions: Runs, metric: Metric, asked_for: MethodId | None) -> Selected:
+    """Calibrate the methods, blend them, and choose among all of these candidates."""
     formulas = fit_formulas(Unseen.of(predictions.by_method, metric))
     out_of_fold = cross_fitted(predictions, metric)
     if len(formulas[BLEND].members) == 1:  # and so is no further candidate
@@ -53,8 +48,7 @@ def decide(
     choice = choose(scores)
     chosen = asked_for or choice.winner
     is_winner = chosen == choice.winner
-    fresh = Bootstrap.of(without_first_fold(out_of_fold), metric) if has_raced else scores
-    expectation = corrected(fresh, choice) if is_winner else fresh.expectation(chosen)
+    expectation = corrected(scores, choice) if is_winner else scores.expectation(chosen)
     return Selected(formulas, scores, choice.winner, chosen, expectation)
 
 

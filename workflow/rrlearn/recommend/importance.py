@@ -11,14 +11,10 @@ import pandas as pd
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import Fold, Unit
-from rrlearn.ensembles.blend import Blend
+from rrlearn.ensembles.blend import Blend, Mixture
 from rrlearn.metrics.base import Scored
-from rrlearn.recommend.blending import Formula
-from rrlearn.recommend.members import choices_in, fit_members, members_of
-from rrlearn.scoring.frames import table_of
-from rrlearn.scoring.runs import Predicted
+from rrlearn.recommend.members import Member, fit_members
 from rrlearn.stats.units import Units
-from rrlearn.study.description import StudyDescription
 
 MAX_COLUMNS = 100
 PREDICTED_ROWS = 10_000  # for all columns together
@@ -37,20 +33,16 @@ class Importance(NamedTuple):
 
 
 def measure_importance(
-    data: Dataset, fold: Fold, predicted: Predicted, members: pd.DataFrame, study: StudyDescription
-) -> pd.DataFrame:
-    """Each column's `Importance` to the chosen candidate on a fold of the first repeat."""
+    data: Dataset, fold: Fold, members: list[Member], mixture: Mixture, seed: int
+) -> list[Importance]:
+    """Fit a blend on a fold, and list the columns by their importance to it."""
     train = data.take(fold.train)
-    first_repeat = [each for each in predicted if each[0].is_headline and each[0].repeat == 0]
-    choices = choices_in(first_repeat, fold.number)  # other folds have tuned on its test rows
-    formula = Formula.from_table(members)
-    fitted = fit_members(members_of(formula, study, choices), train, study.seed)
-    blend = Blend([member.classifier for member in fitted], formula.mixture)
+    blend = Blend([member.classifier for member in fit_members(members, train, seed)], mixture)
     features = _features_by_column(train)
-    rng = np.random.default_rng(study.seed)
+    rng = np.random.default_rng(seed)
     test = data.take(rng.permutation(fold.test)[: PREDICTED_ROWS // len(features)])
     rows = permutation_importances(blend, test, features)
-    return table_of(sorted(rows, key=lambda row: -row.log_loss), Importance)
+    return sorted(rows, key=lambda row: -row.log_loss)
 
 
 def permutation_importances(

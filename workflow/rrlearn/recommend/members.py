@@ -2,11 +2,13 @@
 
 import json
 from collections import Counter, defaultdict
+from dataclasses import replace
 from statistics import median_low
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rrlearn.automl.run import TableRun
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.folds import stratified_sample
 from rrlearn.evaluation.fit import Fitted, fit, with_decoder
@@ -15,7 +17,6 @@ from rrlearn.multiclass.base import Classifier
 from rrlearn.multiclass.coded import Coded
 from rrlearn.recommend.blending import Formula
 from rrlearn.scoring.runs import Predicted
-from rrlearn.study.description import StudyDescription
 from rrlearn.study.names import DEFAULT_DECODER, MethodId
 from rrlearn.study.recipe import Part, Recipe
 from rrlearn.tuning.search import Axis
@@ -41,6 +42,16 @@ class Member(NamedTuple):
         return self.name.as_trained if self.decoder else self.name
 
     @property
+    def settled_recipe(self) -> Recipe:
+        """Its recipe with the chosen parameters in place of a search for them."""
+        tuning = self.recipe.tuning
+        return replace(
+            self.recipe,
+            params=self.recipe.params | (self.chosen or {}),
+            tuning=tuning if tuning and tuning.scope == "each" else None,
+        )
+
+    @property
     def parts(self) -> list[Part]:
         """Each part whose code runs when it is fitted."""
         return [*self.recipe.parts, *filter(None, [self.decoder])]
@@ -63,15 +74,16 @@ def counts_votes(member: Member, classifier: Classifier) -> bool:
     return is_pairwise and not method.gives_probabilities(classifier)
 
 
-def members_of(formula: Formula, study: StudyDescription, choices: Choices) -> list[Member]:
+def members_of(formula: Formula, run: TableRun, choices: Choices) -> list[Member]:
     """With the parameters that the folds chose, so that nothing is tuned again."""
+    study = run.study
     members = []
     for name, share in zip(formula.members, formula.mixture.shares, strict=True):
         trained = study.trained(name)
         recipe = study.recipes[trained]
         chosen = typical(choices[trained], recipe)
         decoder = None if name == trained else study.decoders[name.decoder]
-        members.append(Member(name, share, recipe, chosen, decoder, study.final_rows.get(trained)))
+        members.append(Member(name, share, recipe, chosen, decoder, run.final_rows.get(trained)))
     return members
 
 
@@ -80,14 +92,15 @@ def fit_members(members: list[Member], rows: Dataset, seed: int) -> list[FittedM
     by_method: dict[MethodId, Fitted] = {}
     fitted_members = []
     for member in members:
+        recipe = member.settled_recipe
         sample = _at_most(member.most_rows, rows, seed)
         if member.trained not in by_method:
-            by_method[member.trained] = fit(member.recipe, sample, seed, member.chosen or {})
+            by_method[member.trained] = fit(recipe, sample, seed)
         fitted = by_method[member.trained]
         classifier = fitted.classifier
         if member.decoder:
-            classifier = with_decoder(fitted, member.decoder.load(), member.recipe, sample, seed)
-        setup = fitted.setup(member.recipe, sample)
+            classifier = with_decoder(fitted, member.decoder.load(), recipe, sample, seed)
+        setup = fitted.setup(recipe, sample)
         fitted_members.append(FittedMember(classifier, setup, len(sample.labels)))
     return fitted_members
 

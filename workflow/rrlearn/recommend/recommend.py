@@ -1,84 +1,60 @@
 """Choose a model for one table, and say what it can be expected to score."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from rrlearn.automl.advice import Advice, ExpectedLoss, Recommendation
+from rrlearn.automl.run import BLEND, TableRun, choosing_cases
 from rrlearn.data.dataset import Dataset
-from rrlearn.ensembles.blend import Mixture
+from rrlearn.data.splitters import Fold
 from rrlearn.evaluation.predictions import FoldRecord
 from rrlearn.metrics.display import load_metric
 from rrlearn.metrics.error import ERROR
 from rrlearn.metrics.log_loss import LOG_LOSS
+from rrlearn.models.card import Promise
+from rrlearn.models.fitted import FittedModel
+from rrlearn.models.fitting import TestedBlend, assemble
+from rrlearn.models.plugins import Plugins
 from rrlearn.recommend.abstention import confident_rows, error_by_coverage
 from rrlearn.recommend.blending import Formula, applied, cross_fitted
 from rrlearn.recommend.bootstrap import Bootstrap, Contrast
 from rrlearn.recommend.choice import decide
+from rrlearn.recommend.importance import measure_importance
+from rrlearn.recommend.members import choices_in, members_of, setups_in
+from rrlearn.report.words import Words
 from rrlearn.scoring.calibration import calibration_counts
-from rrlearn.scoring.classes import Confusion
+from rrlearn.scoring.classes import Confusion, rules_for_pairs
 from rrlearn.scoring.coverage import folds_of, used_rows
-from rrlearn.scoring.frames import no_table, stacked, table_of, with_dataset
+from rrlearn.scoring.frames import with_dataset
 from rrlearn.scoring.measures import score_methods
 from rrlearn.scoring.pairs import pair_of_each_learner
 from rrlearn.scoring.recording import record_of
-from rrlearn.scoring.rules import rules_for_pairs
 from rrlearn.scoring.runs import Predicted, Run, Runs
 from rrlearn.study.description import StudyDescription
-from rrlearn.study.names import BLEND, HOLD_OUT, MAJORITY, MethodId
+from rrlearn.study.names import HOLD_OUT, MAJORITY, MethodId
 
 TIMES = ["fit_cpu_s", "predict_cpu_s"]
 
 
-class Recommendation(NamedTuple):
-    """A candidate, and the loss that it can be expected to have in the headline case."""
+class Trials(NamedTuple):
+    """All that the methods of a table's run have predicted."""
 
-    method: MethodId  # the one that is saved
-    advised: MethodId  # the same, unless the user asked for another
-    best: MethodId  # the single method with the lowest loss
-    loss: float
-    low: float
-    high: float
-    is_corrected: bool  # for having been chosen on the rows that score it
-    fold_rows: int  # that the tested models learnt from, on average
-    all_rows: int  # that the saved model learns from
+    run: TableRun
+    cases: list[Dataset]  # the table for each case of new rows, with the headline first
+    predicted: Predicted
+    last_fold: Fold  # of the headline's first repeat
 
 
-class ExpectedLoss(NamedTuple):
-    """The saved model's loss on one case of new rows, with its 95 % interval."""
-
-    rows: str  # as in `Case`
-    loss: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Advice:
-    """The tables on a user's model. A study of several data sets has none."""
-
-    candidates: pd.DataFrame = no_table()  # each one's loss, beside the chosen one's
-    recommendation: pd.DataFrame = no_table()  # one `Recommendation`
-    expected: pd.DataFrame = no_table()  # of `ExpectedLoss`
-    members: pd.DataFrame = no_table()  # of `Ingredient`
-    known_members: pd.DataFrame = no_table()  # the same for rows like the table's own
-    contrasts: pd.DataFrame = no_table()  # each `Contrast` that bears on whether binarizing helps
-    importance: pd.DataFrame = no_table()  # of `Importance`, which takes a further fit
-    blend: pd.DataFrame = no_table()  # its row of the results, if it is a candidate
-    confusion: pd.DataFrame = no_table()  # of the chosen candidate, and of the blend
-    # Of the chosen candidate.
-    abstention: pd.DataFrame = no_table()
-    confident: pd.DataFrame = no_table()  # the `Threshold` for an error of 5 %, if there is one
-    calibration: pd.DataFrame = no_table()
-    rules: pd.DataFrame = no_table()  # for the classes that it confuses most
-
-
-def recommend(cases: list[Dataset], predicted: Predicted, study: StudyDescription) -> Advice:
+def recommend(trials: Trials) -> Advice:
     """Calibrate the methods, blend them, and choose among all of these candidates.
 
     The rows of a test file only score. All is fitted and chosen on folds of the training rows.
     """
+    table_run, cases, predicted, _ = trials
+    study = table_run.study
 
     def runs_on(case: int, validates: bool = False) -> Runs:
         own = [each for each in predicted if (each[0].case, each[0].validates) == (case, validates)]
@@ -88,9 +64,8 @@ def recommend(cases: list[Dataset], predicted: Predicted, study: StudyDescriptio
     metric = load_metric(study.metric)
     headline = runs_on(0)
     has_test_file = dataset.id.split == HOLD_OUT
-    has_raced = bool(study.standings)
     choosing = runs_on(0, validates=True) if has_test_file else headline
-    selected = decide(choosing, metric, study.asked_for, has_raced)
+    selected = decide(choosing, metric, table_run.asked_for)
     formulas, scores, advised, chosen, expectation = selected
     out_of_fold = scores.predictions.by_method[chosen][0]
     if has_test_file:
@@ -98,14 +73,14 @@ def recommend(cases: list[Dataset], predicted: Predicted, study: StudyDescriptio
         expectation = scores.expectation(chosen)
 
     expectations = [expectation]
-    known_formula = Formula([], Mixture([], []))
+    known_formula = None
     for case in map(runs_on, range(1, len(cases))):
         if case.data.tested_by:
             as_saved = cross_fitted(case, metric, fitted_on=headline)
             as_saved = as_saved._replace(by_method={chosen: as_saved.by_method[chosen]})
             expectations.append(Bootstrap.of(as_saved, metric).expectation(chosen))
         else:  # the model has a part of its own for this case
-            for_known = decide(case, metric, study.asked_for, has_raced)
+            for_known = decide(case, metric, table_run.asked_for)
             known_formula = for_known.formulas[for_known.chosen]
             expectations.append(for_known.expectation)
 
@@ -122,30 +97,76 @@ def recommend(cases: list[Dataset], predicted: Predicted, study: StudyDescriptio
         fold_rows=round(np.mean([len(fold.train) for fold in folds_of(tested.data, dataset, run)])),
         all_rows=len(tested.data.labels),
     )
-    names = [case["rows"] for case in study.table.notes["cases"]]
+    names = [case["rows"] for case in table_run.table.notes["cases"]]
     by_case = [
         ExpectedLoss(name, loss, *interval)
         for name, (loss, interval) in zip(names, expectations, strict=True)
     ]
-    mistakes = Confusion.of(tested, chosen)
-    confusions = [Confusion.of(tested, each) for each in formulas if each in (chosen, BLEND)]
+    confusions = {name: Confusion.of(tested, name) for name in formulas if name in (chosen, BLEND)}
     compared = tested.data.take(used_rows(tested.data, dataset))
     return Advice(
+        recommendation=summary,
+        expected=by_case,
+        formula=formulas[chosen],
+        known_formula=known_formula,
         candidates=with_dataset(_candidates(scores, formulas, chosen), dataset.id),
-        recommendation=table_of([summary], Recommendation),
-        expected=table_of(by_case, ExpectedLoss),
-        members=formulas[chosen].to_table(),
-        known_members=known_formula.to_table(),
-        contrasts=table_of(_on_binarizing(scores), Contrast),
-        blend=_blend(tested, formulas[BLEND], study) if BLEND in formulas else pd.DataFrame(),
-        confusion=with_dataset(stacked([each.to_table() for each in confusions]), dataset.id),
+        blend_results=_blend(tested, formulas[BLEND], study)
+        if BLEND in formulas
+        else pd.DataFrame(),
+        contrasts=_on_binarizing(scores),
+        confusions=confusions,
         abstention=error_by_coverage(run, tested.units),
         confident=confident_rows(out_of_fold, run, tested),
-        calibration=with_dataset(calibration_counts(tested, chosen, metric), dataset.id),
-        rules=with_dataset(
-            rules_for_pairs(compared, mistakes.confused_pairs(), study.seed), dataset.id
-        ),
+        calibration=calibration_counts(tested, chosen, metric),
+        rules=rules_for_pairs(compared, confusions[chosen].confused_pairs(), study.seed),
     )
+
+
+def fit_model(trials: Trials, advice: Advice) -> FittedModel:
+    """Fit the chosen candidate on all rows, as the model to save."""
+    run, cases, predicted, _ = trials
+    study = run.study
+    (dataset,) = study.datasets
+    blends = []
+    for case, formula in zip(
+        choosing_cases(run.table), (advice.formula, advice.known_formula), strict=False
+    ):
+        assert formula
+        on_case = [(origin, rows) for origin, rows in predicted if origin.case == case]
+        # A test file's rows only score, so its case is calibrated on folds of the training rows.
+        validates = dataset.id.split == HOLD_OUT
+        held_out = [
+            (origin, rows)
+            for origin, rows in on_case
+            if (origin.repeat, origin.validates) == (0, validates)
+        ]
+        members = members_of(formula, run, choices_in(on_case))
+        labels = list(map(Words(study).method, formula.members))
+        runs = Runs.of(cases[case], held_out)
+        blends.append(TestedBlend(members, labels, formula, runs, setups_in(on_case)))
+
+    notes = run.table.notes
+    promises = [
+        Promise(case["meaning"], expected.loss, expected.low, expected.high)
+        for case, expected in zip(notes["cases"], advice.expected, strict=True)
+    ]
+    sample_rows = dataset.sample.size if dataset.sample else None
+    model = assemble(blends, notes, study.metric, study.seed, sample_rows, promises)
+    parts = [part for blend in blends for member in blend.members for part in member.parts]
+    references = dict.fromkeys(part.reference for part in parts if part.is_plugin)
+    return replace(model, plugins=Plugins.of(list(references)))
+
+
+def with_importance(trials: Trials, advice: Advice) -> Advice:
+    """Add the importance of the columns, which takes a further fit on one fold."""
+    run, cases, predicted, fold = trials
+    first_repeat = [
+        (origin, rows) for origin, rows in predicted if origin.is_headline and origin.repeat == 0
+    ]
+    choices = choices_in(first_repeat, fold.number)  # other folds have tuned on its test rows
+    members = members_of(advice.formula, run, choices)
+    importance = measure_importance(cases[0], fold, members, advice.formula.mixture, run.study.seed)
+    return replace(advice, importance=importance)
 
 
 def _candidates(

@@ -4,7 +4,7 @@ import gzip
 import json
 from base64 import b64encode
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,20 +14,29 @@ from rrlearn.metrics.display import ERROR_PCT, column_of, metrics_by_column
 from rrlearn.report.blocks import Block, Explorer
 from rrlearn.report.scale import Scale
 from rrlearn.report.words import Words, dataset_label
-from rrlearn.scoring.classes import Confusion
 from rrlearn.scoring.frames import datasets_of
+from rrlearn.scoring.pairs import Pair
 from rrlearn.stats.intervals import DECIMALS
 from rrlearn.stats.verdicts import Outcome
 from rrlearn.study.description import Status
-from rrlearn.study.names import BLEND, DatasetId
+from rrlearn.study.names import DatasetId, MethodId
 
 COSTS = {"fit_cpu_s": "Training, CPU seconds", "predict_cpu_s": "Predicting, CPU seconds"}
 
 
-def section(findings: Findings, words: Words) -> Iterator[Block]:
+class Additions(NamedTuple):
+    """What the explorer shows beside the study's own methods and pairs."""
+
+    results: pd.DataFrame  # all rows of results.csv
+    confusions: dict[tuple[DatasetId, MethodId], np.ndarray]  # of those that are no method's
+    pairs: list[Pair]  # with which to start, if the study has none
+
+
+def section(findings: Findings, words: Words, added: Additions | None = None) -> Iterator[Block]:
     """The explorer, which explorer.js brings to life."""
     study = findings.study
-    results = findings.all_results[findings.all_results["status"] == Status.DONE]
+    added = added or Additions(findings.results.table, {}, [])
+    results = added.results[added.results["status"] == Status.DONE]
     methods = [
         {"name": str(method), "label": words.method(method)}
         for method in results["method"].unique()
@@ -39,7 +48,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     ]
     metrics = _metrics(results, first=column_of(study.metric))
     values = results[[metric["name"] for metric in metrics]].round(DECIMALS)
-    confusions = _confusions(findings)
+    confusions = _confusions(findings, added)
     cells: dict[str, dict[str, Any]] = {dataset.listed: {} for dataset in classes}
     rows = zip(datasets_of(results), results["method"], values.to_dict("records"), strict=True)
     for dataset, method, row in rows:
@@ -55,9 +64,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     }
     packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), mtime=0)
     yield "Pick what to see. The page's address keeps your choice, so you can copy it as a link."
-    if study.recommends:
-        yield "Here, a single method's log loss and Brier score are those before calibration."
-    yield Explorer(datasets, methods, metrics, _start(findings), b64encode(packed).decode())
+    yield Explorer(datasets, methods, metrics, _start(findings, added), b64encode(packed).decode())
 
 
 def _metrics(results: pd.DataFrame, first: str) -> list[dict[str, Any]]:
@@ -74,16 +81,13 @@ def _metrics(results: pd.DataFrame, first: str) -> list[dict[str, Any]]:
     ]
 
 
-def _confusions(findings: Findings) -> dict[Any, dict[str, list[int]]]:
+def _confusions(findings: Findings, added: Additions) -> dict[Any, dict[str, list[int]]]:
     """Of each data set and method on the first repeat: the cells that hold rows."""
-    matrices = {}
+    matrices = {key: counts.ravel() for key, counts in added.confusions.items()}
     for record in findings.stored.records:
         for method, (run, *_) in record.by_method.items():
             places = run.truth.astype(int) * len(record.classes) + run.predicted
             matrices[record.id, method] = np.bincount(places)
-    if len(findings.blend):
-        blend = Confusion.from_table(findings.confusion[findings.confusion["method"] == BLEND])
-        matrices[findings.results.datasets[0], BLEND] = blend.counts.ravel()
     # The steps from one cell to the next compress better than the cells' places would.
     return {
         key: {
@@ -98,8 +102,8 @@ def _tests(findings: Findings) -> Iterator[tuple[str, list[Any]]]:
     """The 90 % interval, the two p-values and the verdict of each test, in both directions."""
     of_errors = {"low90_pct": "low90", "high90_pct": "high90", "mcnemar_p": "p"}
     tables = {
-        column_of(findings.study.metric): findings.loss_by_dataset,
-        ERROR_PCT: findings.by_dataset.rename(columns=of_errors),
+        column_of(findings.study.metric): findings.comparisons.loss_by_dataset,
+        ERROR_PCT: findings.comparisons.by_dataset.rename(columns=of_errors),
     }
     for metric, tests in tables.items():
         for test in tests.itertuples():
@@ -114,10 +118,9 @@ def _tests(findings: Findings) -> Iterator[tuple[str, list[Any]]]:
             yield f"{key} {test.second} {test.first}", [*flipped, *p_values, outcome.reversed()]
 
 
-def _start(findings: Findings) -> list[str]:
-    """The first pair that the page compares, if there is one."""
-    for pairs in (findings.comparisons, findings.by_learner, findings.contrasts):
-        if len(pairs):
-            return [str(method) for method in pairs[["first", "second"]].iloc[0]]
+def _start(findings: Findings, added: Additions) -> list[str]:
+    """Give the first pair that the page compares, or else any two methods."""
+    tables = (findings.comparisons.named, findings.comparisons.by_learner)
+    pairs = [(row.first, row.second) for table in tables for row in table.itertuples()]
     methods = findings.results.methods
-    return [str(methods[-1]), str(methods[0])]
+    return list(map(str, [*pairs, *added.pairs, (methods[-1], methods[0])][0]))

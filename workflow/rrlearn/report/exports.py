@@ -45,20 +45,25 @@ def _for_a_spreadsheet(cell: TableCell) -> object:
     return re.sub(r",(?=\d)", "", cell.text.replace("−", "-"))
 
 
-def of_results(findings: Findings, words: Words) -> Iterator[tuple[str, str | bytes]]:
-    """The name and the content of each file of results that has no table on the page."""
-    yield "tables/results.csv", to_csv(_with_levels(findings.all_results))
-    if len(findings.tuning):
-        yield "tables/chosen.csv", to_csv(findings.tuning)
-    if not findings.study.is_research:
-        return
-    yield "tables/claims.csv", to_csv(findings.claims)
+def of_results(results: pd.DataFrame, findings: Findings) -> Iterator[tuple[str, str]]:
+    """Yield the name and the content of results.csv, and of the file of tuned values."""
+    yield "tables/results.csv", to_csv(_with_levels(results))
+    if len(findings.scores.tuning):
+        yield "tables/chosen.csv", to_csv(findings.scores.tuning)
+
+
+def of_research(findings: Findings, words: Words) -> Iterator[tuple[str, str]]:
+    """Yield each file on the claims, the tests and the scores that has no table on the page."""
+    yield "tables/claims.csv", to_csv(findings.papers.claims)
     by_loss = words.metric.needs_probabilities
-    yield "tables/tests.csv", to_csv(findings.loss_by_dataset if by_loss else findings.by_dataset)
+    yield (
+        "tables/tests.csv",
+        to_csv(
+            findings.comparisons.loss_by_dataset if by_loss else findings.comparisons.by_dataset
+        ),
+    )
     for table in _scores_by_learner(findings, words):
         yield f"tables/{table.name}.tex", to_latex(table.name, table.caption, table.grid(words))
-    if not findings.study.recommends:
-        yield from _rules(findings.rules)
 
 
 def _with_levels(results: pd.DataFrame) -> pd.DataFrame:
@@ -88,7 +93,8 @@ def _scores_by_learner(findings: Findings, words: Words) -> Iterator[ReportTable
             yield ReportTable(f"scores-{number}", caption, table, columns)
 
 
-def _rules(rules: pd.DataFrame) -> Iterator[tuple[str, str]]:
+def of_rules(rules: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    """Yield a file with the pairwise rules of each data set that has any."""
     for number, ((dataset, _), models) in enumerate(rules.groupby(DATASET, sort=False), 1):
         lines = []
         for model in models.itertuples():

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
-from rrlearn.report.record import MODEL, PATTERN, ReportRecord, records_in
+from rrlearn.automl.run import MODEL
+from rrlearn.report.record import CHECKSUMS, PATTERN, ReportRecord, checksums_in, records_in
 from rrlearn.study.description import StudyDescription, UserTable
 from rrlearn.study.stored import RESULTS, read_description
 from rrlearn.support.archives import Files
@@ -18,7 +19,11 @@ def with_record(files: Files, record: ReportRecord, key: str = 16 * "0") -> File
     """The files of a report, and the record that lists them."""
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     listing = record.model_copy(update={"sha256": checksums})
-    return {f".report-{key}": listing.model_dump_json(indent=1).encode(), **files}
+    return {
+        f".report-{key}": listing.model_dump_json(indent=1).encode(),
+        CHECKSUMS: listing.model_dump_json(include={"sha256"}, indent=1).encode(),
+        **files,
+    }
 
 
 def replace_report(folder: Path, files: Files) -> None:
@@ -77,11 +82,11 @@ def _elsewhere() -> str:
 
 def _own_files(folder: Path, replaced: Iterable[str]) -> set[str]:
     """The files that rrlearn wrote, and that nobody has changed since."""
-    own = {path.name for path in folder.glob(PATTERN)}
-    for record in records_in(folder):
-        if record.sha256 is None:
+    own = {path.name for path in (*folder.glob(PATTERN), *folder.glob(CHECKSUMS))}
+    for checksums in (checksums_in(folder), *(record.sha256 for record in records_in(folder))):
+        if checksums is None:
             own.update(replaced)
-        for name, checksum in (record.sha256 or {}).items():
+        for name, checksum in (checksums or {}).items():
             path = folder / name
             # A record may come with a folder from elsewhere, so it is trusted only within that.
             is_inside = path.parent.resolve().is_relative_to(folder.resolve())

@@ -1,4 +1,4 @@
-"""Tables as LaTeX that fits the page, as downloads.js writes them. Users' text stays text."""
+"""Tables as LaTeX that fits the page. Users' text stays text."""
 
 import re
 from collections.abc import Iterator
@@ -36,14 +36,6 @@ _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
 }
 # pdflatex has no glyphs beyond the Latin alphabets, so others appear as their code points.
 _NO_GLYPH = "[^ -~À-ž]|[ĦħĸĿŀŉŦŧ]"
-SETTINGS = {
-    "commands": _LATEX,
-    "noGlyph": _NO_GLYPH,
-    "pageLines": PAGE_LINES,
-    "cellChars": CELL_CHARS,
-    "headingChars": HEADING_CHARS,
-}
-
 Row = list[list[str]]  # the lines of each cell
 
 

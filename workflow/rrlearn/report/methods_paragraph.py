@@ -8,7 +8,6 @@ from rrlearn.analysis.findings import Findings
 from rrlearn.data.splitters import Unit
 from rrlearn.metrics.display import load_metric
 from rrlearn.parts import ENSEMBLES, METRICS
-from rrlearn.recommend.bootstrap import SAMPLES
 from rrlearn.report.sections.cautions import stand_ins
 from rrlearn.report.words import Words, counted, listed, opening
 from rrlearn.scoring.frames import datasets_of
@@ -41,22 +40,7 @@ def methods_paragraph(findings: Findings, words: Words) -> str:
         *_weights(study),
         *stand_ins(findings, words),
     ]
-    if study.standings:
-        sentences.append(
-            "All methods ran on the first fold, and only the most promising on the others."
-        )
-    if study.recommends:
-        sentences.append(
-            "We calibrated each method by temperature scaling, and blended them by greedy "
-            "selection on log loss. Both were fitted on out-of-fold predictions, and scored on "
-            "other rows."
-        )
-        if findings.recommended.is_corrected:
-            sentences.append(
-                f"To correct the winner's score, we chose again on each of {SAMPLES} bootstrap "
-                "samples of the test predictions, and scored the choice on the rows left out."
-            )
-    elif len(names) > 1:
+    if len(names) > 1:
         sentences.append(
             "On each data set we took the ratio of two methods' losses, with half a row added to "
             "both. Across data sets we report the typical ratio, which is the Hodges–Lehmann "
@@ -91,7 +75,7 @@ def _baselines(study: StudyDescription) -> Iterator[str]:
 
 def _splits(findings: Findings) -> Iterator[str]:
     study = findings.study
-    sizes = findings.sizes
+    sizes = findings.scores.sizes
     made = dict(
         zip(datasets_of(sizes), zip(sizes["folds"], sizes["unit"], strict=True), strict=True)
     )

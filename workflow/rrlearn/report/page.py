@@ -1,73 +1,40 @@
 """A report's files: index.html in its layers, with each table and figure also on its own."""
 
+import gzip
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from rrlearn.analysis.findings import Findings
-from rrlearn.report import drawing, explorer, exports, latex
+from rrlearn.report import drawing, exports, latex
 from rrlearn.report.blocks import Block, Chart, File, Folded, ReportTable
-from rrlearn.report.record import MODEL
-from rrlearn.report.sections import provenance
-from rrlearn.report.sections.research import (
-    answer,
-    claims,
-    classes,
-    comparisons,
-    cost,
-    leaderboard,
-    sweeps,
-)
-from rrlearn.report.sections.table import (
-    binarizing,
-    candidates,
-    importance,
-    mistakes,
-    probabilities,
-    recommendation,
-)
-from rrlearn.report.terms import Glossary
+from rrlearn.report.terms import TERMS, Glossary
 from rrlearn.report.words import Words
-from rrlearn.study.description import StudyDescription
-from rrlearn.study.stored import RESULTS
 from rrlearn.support.archives import Files
-
-Section = Callable[[Findings, Words], Iterable[Block]]
 
 PAGE = "index.html"
 GENERATOR = b'<meta name="generator" content="rrlearn">'
-TABLE_EVIDENCE: dict[str, Section] = {
-    "The model and its rivals": candidates.section,
-    "Where the model fails": mistakes.section,
-    "The probabilities": probabilities.section,
-    "Which columns matter": importance.section,
-    "Does splitting the classes help?": binarizing.section,
-}
-RESEARCH_EVIDENCE: dict[str, Section] = {
-    "The experiments": sweeps.section,
-    "The comparisons": comparisons.section,
-    "All methods, ranked": leaderboard.section,
-    "By the number of classes": classes.section,
-    "The papers": claims.section,
-    "Cost": cost.section,
-}
+Sections = dict[str, Iterable[Block]]  # by their titles
 
 
-def layers_of(study: StudyDescription) -> dict[str, dict[str, Section]]:
-    """The sections of each layer, by their titles."""
-    evidence = TABLE_EVIDENCE if study.recommends else {}
-    return {
-        "The answer": {"": recommendation.section if study.recommends else answer.section},
-        "The evidence": evidence | (RESEARCH_EVIDENCE if study.is_research else {}),
-        "Explorer": {"": explorer.section},
-        "How this was made": {"": provenance.section},
-    }
+class Page(NamedTuple):
+    """What a report says, in its four layers."""
+
+    title: str
+    summary: str  # the answer in one sentence, for a terminal
+    words: Words
+    answer: Iterable[Block]
+    evidence: Sections
+    explorer: Iterable[Block]
+    making: Iterable[Block]
+    files: dict[str, str | bytes]  # those that no block gives
+    terms: Mapping[str, str] = TERMS  # that are explained where they are first used
+    is_for_a_paper: bool = True
 
 
 def is_page(path: Path) -> bool:
@@ -76,23 +43,13 @@ def is_page(path: Path) -> bool:
     return not content or GENERATOR in content
 
 
-def in_one_sentence(findings: Findings) -> str:
-    """The answer for a terminal."""
-    module = recommendation if findings.study.recommends else answer
-    return module.in_one_sentence(findings, Words(findings.study))
-
-
-def render(findings: Findings, model: bytes | None = None) -> Files:
-    """The page and the files beside it. The page links to none, so that it can be sent alone."""
-    drawing.use_style(for_a_paper=findings.study.is_research)
-    words = Words(findings.study)
-    files = dict(exports.of_results(findings, words))
-    files[PAGE] = _page(findings, _Export(words, files))
+def render(page: Page) -> Files:
+    """Write the page and the files beside it. It links to none, so that it can be sent alone."""
+    drawing.use_style(for_a_paper=page.is_for_a_paper)
+    files = dict(page.files)
+    files[PAGE] = _html(page, _Export(page.words, files))
     latex_tables = [Path(name).name for name in files if name.endswith(".tex")]
     files["tables/all.tex"] = latex.latex_document(latex_tables)
-    files[RESULTS] = findings.stored.to_bytes()
-    if model:
-        files[MODEL] = model
     return {name: own.encode() if isinstance(own, str) else own for name, own in files.items()}
 
 
@@ -111,7 +68,8 @@ class _Export:
             name = block.name
             self.files[f"tables/{name}.csv"] = exports.to_csv(block.frame)
             self.files[f"tables/shown/{name}-shown.csv"] = exports.as_shown(grid)
-            self.files[f"tables/{name}.tex"] = latex.to_latex(name, block.caption, grid)
+            self.files[f"tables/{name}.tex"] = tex = latex.to_latex(name, block.caption, grid)
+            shown["latex"] = b64encode(gzip.compress(tex.encode(), mtime=0)).decode()
         elif isinstance(block, Chart):
             shown |= self._chart(block)
         elif isinstance(block, File):
@@ -129,25 +87,29 @@ class _Export:
         return {"svg": b64encode(svg).decode(), "narrow": b64encode(narrow).decode()}
 
 
-def _page(findings: Findings, export: _Export) -> str:
-    study = findings.study
+def _html(page: Page, export: _Export) -> str:
+    content = {
+        "The answer": {"": page.answer},
+        "The evidence": page.evidence,
+        "Explorer": {"": page.explorer},
+        "How this was made": {"": page.making},
+    }
     layers: dict[str, dict[str, list[dict[str, Any]]]] = {}
-    for layer, sections in layers_of(study).items():
+    for layer, sections in content.items():
         for title, section in sections.items():
-            if blocks := list(map(export.block, section(findings, export.words))):
+            if blocks := list(map(export.block, section)):
                 layers.setdefault(layer, {})[title] = blocks
+
     loader = PackageLoader("rrlearn.report")
     templates = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     templates.filters["anchor"] = lambda title: "-".join(re.findall(r"\w+", title.lower()))
-    question = "A model for" if study.recommends else "How to split the classes in"
-    glossary = Glossary()
-    page = templates.get_template("report.html").render(
-        title=study.title or f"{question} “{study.name}”",
+    glossary = Glossary(page.terms)
+    html = templates.get_template("report.html").render(
+        title=page.title,
         layers=layers,
         new_terms=lambda html: glossary.new_in(Markup(html).striptags()),
         source=lambda name: loader.get_source(templates, name)[0],
-        latex=latex.SETTINGS,
     )
-    return re.sub(r"(?<=[\d,]) %", "\N{NO-BREAK SPACE}%", page)
+    return re.sub(r"(?<=[\d,]) %", "\N{NO-BREAK SPACE}%", html)

@@ -4,9 +4,14 @@ from pathlib import Path
 
 from rrlearn.analysis.findings import analyze
 from rrlearn.analysis.stored import StoredResults
+from rrlearn.automl import page as table_page
+from rrlearn.automl.advice import read_advice
+from rrlearn.automl.findings import TableFindings
+from rrlearn.automl.run import MODEL
+from rrlearn.report import study_page
 from rrlearn.report.folder import check_model_is_tested, replace_report, with_record
-from rrlearn.report.page import in_one_sentence, render
-from rrlearn.report.record import MODEL, ReportRecord, is_of_a_run
+from rrlearn.report.page import render
+from rrlearn.report.record import ReportRecord, is_of_a_run
 from rrlearn.study.stored import RESULTS
 from rrlearn.support.errors import InputError
 
@@ -21,11 +26,19 @@ def rebuild(results: Path, folder: Path, metric: str | None = None) -> str:
     model = _read(results.with_name(MODEL))
     if is_of_a_run(folder) or _read(folder / MODEL) not in (None, model):
         raise InputError(f"{folder} holds the report of a run. Give --out a folder of its own.")
-    findings = analyze(stored.under(metric or stored.study.metric))
-    files = render(findings, model) | {RESULTS: results.read_bytes()}
-    record = ReportRecord(answer=in_one_sentence(findings))
-    replace_report(folder, with_record(files, record))
-    return record.answer
+    metric = metric or stored.study.metric
+    # A model's choice and its promise hold only for the metric that chose it.
+    of_table = read_advice(results, stored) if metric == stored.study.metric else None
+    if of_table:
+        page = table_page.page_of(TableFindings.of(stored, *of_table), model)
+    else:
+        page = study_page.page_of(analyze(stored.under(metric)))
+    files = render(page)
+    files[RESULTS] = results.read_bytes()
+    if model:
+        files[MODEL] = model
+    replace_report(folder, with_record(files, ReportRecord(answer=page.summary)))
+    return page.summary
 
 
 def _read(path: Path) -> bytes | None:

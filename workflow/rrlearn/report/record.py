@@ -10,7 +10,8 @@ from rrlearn.support.files import sha256
 
 FORMAT = 2
 PATTERN = ".report-" + 16 * "[0-9a-f]"  # the name ends in the key of the report's job
-MODEL = "model.rrl"
+# A copy of the record's checksums. Snakemake may delete the record, which is one of its outputs.
+CHECKSUMS = ".files.json"
 LAST_RUN = ".plan.json"
 
 
@@ -66,6 +67,12 @@ class LastRun(BaseModel):
             return None
 
 
+def checksums_in(folder: Path) -> dict[str, str]:
+    """Read the copy of the checksums of a report's files."""
+    checksums = _read_json(folder / CHECKSUMS).get("sha256")
+    return checksums if isinstance(checksums, dict) else {}
+
+
 def _read_json(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes()))
@@ -75,8 +82,8 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 def _checksums_of_format_1(folder: Path, stored: dict[str, Any]) -> dict[str, str] | None:
     """They lie in a file of their own. Without it, the listed files count as they are now."""
-    if checksums := _read_json(folder / ".files.json").get("sha256"):
-        return checksums | {".files.json": sha256(folder / ".files.json")}
+    if checksums := checksums_in(folder):
+        return checksums
     names = stored.get("files", ())
     return {name: sha256(folder / name) for name in names if (folder / name).is_file()} or None
 

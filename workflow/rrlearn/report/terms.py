@@ -1,6 +1,7 @@
 """What the report's words mean. Each is explained in the first section that uses it."""
 
 import re
+from collections.abc import Mapping
 
 # By a pattern that finds the term.
 TERMS = {
@@ -36,7 +37,6 @@ TERMS = {
     "like scores.",
     "QWeighted": "QWeighted finds the winner of the full vote, but skips the pairs that cannot "
     "change it.",
-    "blend": "A blend averages the probabilities of several methods.",
     "(its|low) confidence": "The confidence is the probability that a model gives its own answer.",
     "folds?": "A fold is a part of the rows that is held out of training, to test the model.",
     "log loss|Brier": "Log loss and the Brier score measure how good probabilities are. Lower is "
@@ -50,8 +50,8 @@ TERMS = {
 class Glossary:
     """Remembers which terms a page has explained."""
 
-    def __init__(self) -> None:
-        self._unexplained = dict(TERMS)
+    def __init__(self, terms: Mapping[str, str]) -> None:
+        self._unexplained = dict(terms)
 
     def new_in(self, text: str) -> list[str]:
         """The meanings of the terms that this text is the first to use."""

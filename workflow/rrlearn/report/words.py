@@ -10,7 +10,7 @@ import pandas as pd
 from rrlearn import parts
 from rrlearn.metrics.display import load_metric
 from rrlearn.study.description import StudyDescription
-from rrlearn.study.names import BLEND, BY_GROUP, HOLD_OUT, MAJORITY, DatasetId, MethodId
+from rrlearn.study.names import BY_GROUP, HOLD_OUT, MAJORITY, DatasetId, MethodId
 from rrlearn.support.references import resolve
 
 UNKNOWN = "–"
@@ -69,8 +69,8 @@ class Words(Formatter):
         """As in "C4.5 (round robin, bagged)"."""
         if method.learner == MAJORITY.learner:
             return "the majority class"
-        if method == BLEND:
-            return "the blend"
+        if not method.binarization:  # it combines other methods
+            return f"the {method.learner}"
         details = [self.binarization(method), self.ensemble(method)]
         if not method.has_default_decoder:
             details.append(decoder_label(method.decoder))

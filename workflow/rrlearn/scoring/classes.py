@@ -6,6 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from rrlearn.data.dataset import Dataset
+from rrlearn.learners.rules.ripper import Ripper
+from rrlearn.multiclass.base import Classifier, Description, Task
+from rrlearn.multiclass.round_robin import ROUND_ROBIN
+from rrlearn.scoring.rules import PairRules, pair_rules
 from rrlearn.scoring.runs import Runs
 from rrlearn.stats.intervals import wilson
 from rrlearn.study.names import MethodId
@@ -104,3 +109,14 @@ class Confusion:
             for first, second in zip(firsts, seconds, strict=True)
             if mixed[first, second]
         ]
+
+
+def rules_for_pairs(data: Dataset, pairs: list[ConfusedPair], seed: int) -> list[PairRules]:
+    """RIPPER on all rows of each pair. These describe the data, and are not tested."""
+    models: list[Description] = []
+    for pair in pairs:
+        labels = [data.classes.index(pair.first), data.classes.index(pair.second)]
+        rows = data.take(np.flatnonzero(np.isin(data.labels, labels)))
+        classifier = Classifier.fit(ROUND_ROBIN, Task.of(Ripper().prepare(rows), rows, seed))
+        models.extend(classifier.describe(data.table.columns, data.classes))
+    return pair_rules(MethodId("ripper", "round_robin"), models)

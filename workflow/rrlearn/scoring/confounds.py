@@ -27,9 +27,9 @@ def unlike_columns(first: Mapping[str, bool | None], second: Mapping[str, bool |
 def differences(columns: list[str], first: Recipe, second: Recipe) -> str:
     """All clauses of `unlike_columns` on some data sets, and one for unlike tuning."""
     clauses = [clause for text in columns if text for clause in text.split(SEPARATOR)]
-    budgets = [" ".join(_budget(recipe)) for recipe in (first, second)]
-    if budgets[0] != budgets[1]:
-        clauses.append(_clause(*budgets))
+    searches = [" ".join(_search(recipe)) for recipe in (first, second)]
+    if searches[0] != searches[1]:
+        clauses.append(_clause(*searches))
     return SEPARATOR.join(dict.fromkeys(clauses))
 
 
@@ -37,7 +37,7 @@ def _clause(first: str, second: str) -> str:
     return f"the first had {first}, and the second {second}"
 
 
-def _budget(recipe: Recipe) -> Iterator[str]:
+def _search(recipe: Recipe) -> Iterator[str]:
     tuning = recipe.tuning
     if tuning is None:
         yield "no tuning"

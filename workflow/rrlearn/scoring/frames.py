@@ -5,7 +5,7 @@ A table names a data set by the two columns `DATASET`, and methods by a `MethodI
 
 import io
 from collections.abc import Hashable, Iterable
-from dataclasses import field, fields
+from dataclasses import field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,13 +15,11 @@ import pyarrow.parquet as pq
 
 from rrlearn.study.names import DatasetId, MethodId
 from rrlearn.support import storage
-from rrlearn.support.errors import InputError
 
 DATASET = ["dataset", "protocol"]
-METHOD_COLUMNS = ("method", "first", "second", "baseline", "best", "advised")
+METHOD_COLUMNS = ("method", "first", "second", "baseline", "best")
 
 Row = TypeVar("Row", bound=Any)  # a NamedTuple
-Tables = TypeVar("Tables")  # a dataclass of data frames
 
 
 def save_frame(path: Path, table: pd.DataFrame) -> None:
@@ -62,21 +60,6 @@ def _from_arrow(stored: pa.Table) -> pd.DataFrame:
         elif pa.types.is_list(column.type):
             table[column.name] = pd.Series(values, dtype=object)
     return table
-
-
-def save_tables(folder: Path, tables: Any) -> None:
-    """Store each field of a dataclass of data frames as a file."""
-    for name, table in vars(tables).items():
-        save_frame(folder / f"{name}.parquet", table)
-
-
-def load_tables(folder: Path, kind: type[Tables]) -> Tables:
-    """What `save_tables` stored. The folder is one job's output, which is made as a whole."""
-    names = [each.name for each in fields(kind)]  # type: ignore[arg-type]
-    try:
-        return kind(**{name: load_frame(folder / f"{name}.parquet") for name in names})
-    except InputError as error:
-        raise storage.damaged(folder) from error
 
 
 def stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -8,7 +8,8 @@ import pandas as pd
 from rrlearn.metrics.display import ERROR_PCT, column_of, load_metric, shown_value
 from rrlearn.parts import METRICS
 from rrlearn.scoring.frames import table_of
-from rrlearn.scoring.record import DatasetRecord, RunRecord
+from rrlearn.scoring.record import DatasetRecord
+from rrlearn.scoring.runs import Run
 from rrlearn.stats.intervals import wilson
 from rrlearn.study.names import MethodId
 
@@ -45,7 +46,9 @@ def score_methods(record: DatasetRecord, metric: str) -> pd.DataFrame:
             **means,
             "error_low_pct": 100 * error_interval.low,
             "error_high_pct": 100 * error_interval.high,
-            "loss": np.mean([run.loss(metric) for run in runs]),  # in the study's metric
+            "loss": np.mean(
+                [run.loss(load_metric(metric)) for run in runs]
+            ),  # in the study's metric
             "constant": all(map(_is_as_constant, runs)),
             "small_class_rows": is_small[runs[0].truth].sum(),
         }
@@ -56,15 +59,24 @@ def score_methods(record: DatasetRecord, metric: str) -> pd.DataFrame:
 def losses_by_repeat(record: DatasetRecord, metric: str) -> pd.DataFrame:
     """A `RepeatLoss` for each method and repeat."""
     rows = [
-        RepeatLoss(method, repeat, len(run.truth), run.loss("error"), run.loss(metric))
+        RepeatLoss(
+            method,
+            repeat,
+            len(run.truth),
+            run.loss(load_metric("error")),
+            run.loss(load_metric(metric)),
+        )
         for method, runs in record.by_method.items()
         for repeat, run in enumerate(runs)
     ]
     return table_of(rows, RepeatLoss)
 
 
-def _measure(run: RunRecord, is_small: np.ndarray) -> dict[str, float]:
-    metrics = {column_of(name): shown_value(load_metric(name), run.loss(name)) for name in METRICS}
+def _measure(run: Run, is_small: np.ndarray) -> dict[str, float]:
+    metrics = {
+        column_of(name): shown_value(load_metric(name), run.loss(load_metric(name)))
+        for name in METRICS
+    }
     n_folds = len(run.records)
 
     def total(name: str) -> float:
@@ -80,7 +92,7 @@ def _measure(run: RunRecord, is_small: np.ndarray) -> dict[str, float]:
         "predict_cpu_s": total("predict_cpu_s"),
         **metrics,
         "small_class_error_pct": 100 * _small_class_error(run, is_small),
-        **run.ranks,
+        **run.summary.ranks,
         "evaluations_per_row": total("evaluations") / len(run.truth),
         **{name: total(name) / n_folds for name in SIZES},
         # The limit is 0 if no two models of a class err at all, and so none err together.
@@ -88,14 +100,14 @@ def _measure(run: RunRecord, is_small: np.ndarray) -> dict[str, float]:
     }
 
 
-def _is_as_constant(run: RunRecord) -> bool:
+def _is_as_constant(run: Run) -> bool:
     """Whether each fold's model predicts one class, or the majority class is as often right."""
-    by_fold = (run.predicted[run.rows.fold == fold] for fold in np.unique(run.rows.fold))
+    by_fold = (run.predicted[run.fold == fold] for fold in np.unique(run.fold))
     predicts_one_class = all(np.ptp(predicted) == 0 for predicted in by_fold)
     return bool(predicts_one_class or (~run.wrong).sum() <= np.bincount(run.truth).max())
 
 
-def _small_class_error(run: RunRecord, is_small: np.ndarray) -> float:
+def _small_class_error(run: Run, is_small: np.ndarray) -> float:
     tested = np.bincount(run.truth, minlength=len(is_small))
     wrong = np.bincount(run.truth, run.wrong, minlength=len(is_small))
     counts = is_small & (tested > 0)

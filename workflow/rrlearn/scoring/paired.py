@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.data.splitters import Unit
+from rrlearn.metrics.display import load_metric
 from rrlearn.scoring.confounds import unlike_columns
 from rrlearn.scoring.frames import table_of
 from rrlearn.scoring.pairs import Pair
-from rrlearn.scoring.record import DatasetRecord, RunRecord
+from rrlearn.scoring.record import DatasetRecord
+from rrlearn.scoring.runs import Run
 from rrlearn.stats import verdicts
 from rrlearn.stats.intervals import bootstrap_difference
 from rrlearn.stats.tests import corrected_t, mcnemar
@@ -66,7 +68,9 @@ def paired_tests(record: DatasetRecord, pairs: Iterable[Pair]) -> pd.DataFrame:
 
 def loss_tests(record: DatasetRecord, pairs: Iterable[Pair], metric: str) -> pd.DataFrame:
     """A `LossTest` for each of the pairs whose two methods have a loss for each row."""
-    scored = [method for method, runs in record.by_method.items() if metric in runs[0].row_losses]
+    scored = [
+        method for method, runs in record.by_method.items() if metric in runs[0].summary.row_losses
+    ]
     rows = [
         _loss_test(record, first, second, metric)
         for first, second in dict.fromkeys(pairs)
@@ -79,11 +83,11 @@ def _loss_test(record: DatasetRecord, first: MethodId, second: MethodId, metric:
     first_runs = record.by_method[first]
     second_runs = record.by_method[second]
     by_row = [
-        own.row_losses[metric].astype(float) - other.row_losses[metric]
+        own.summary.row_losses[metric].astype(float) - other.summary.row_losses[metric]
         for own, other in zip(first_runs, second_runs, strict=True)
     ]
-    first_loss = first_runs[0].loss(metric)
-    second_loss = second_runs[0].loss(metric)
+    first_loss = first_runs[0].loss(load_metric(metric))
+    second_loss = second_runs[0].loss(load_metric(metric))
     difference = first_loss - second_loss
     units = record.units
     standard_error = units.standard_error(by_row[0])
@@ -145,14 +149,14 @@ def _paired_test(record: DatasetRecord, first: MethodId, second: MethodId) -> Pa
     )
 
 
-def _corrected_t_p(by_row: list[np.ndarray], runs: list[RunRecord]) -> float:
+def _corrected_t_p(by_row: list[np.ndarray], runs: list[Run]) -> float:
     """From the differences on the rows of each repeat. NaN if there is only one fold."""
     n_folds = len(runs[0].records)
     if n_folds == 1:
         return np.nan
     by_fold = []
     for differences, run in zip(by_row, runs, strict=True):
-        _, fold, sizes = np.unique(run.rows.fold, return_inverse=True, return_counts=True)
+        _, fold, sizes = np.unique(run.fold, return_inverse=True, return_counts=True)
         by_fold.append(np.bincount(fold, differences) / sizes)
     return corrected_t(np.concatenate(by_fold), test_to_train=1 / (n_folds - 1))
 

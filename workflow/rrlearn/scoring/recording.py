@@ -1,5 +1,6 @@
 """From the predictions on one data set to its record, and that record's stored form."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,8 @@ from rrlearn.metrics.display import load_metric
 from rrlearn.multiclass.base import Description
 from rrlearn.parts import METRICS
 from rrlearn.scoring.calibration import binned
-from rrlearn.scoring.record import DatasetRecord, RunRecord, TestedRows
-from rrlearn.scoring.runs import Run, Runs
+from rrlearn.scoring.record import DatasetRecord
+from rrlearn.scoring.runs import ProbabilitySummary, Run, Runs
 from rrlearn.scoring.sizes import Sizes, sizes_of
 from rrlearn.study.description import DatasetDescription
 from rrlearn.study.names import DatasetId, MethodId
@@ -21,15 +22,18 @@ TOP_K = (2, 3, 5)
 LOSS_STEPS = 256  # a row's loss is stored as its square root, in so many steps to 1
 SECONDS_DECIMALS = 5
 BIN_DECIMALS = 3
+# The field of a run that each of the stored columns holds. All methods share them.
+SHARED_COLUMNS = {
+    "row": "row",
+    "fold": "fold",
+    "label": "truth",
+    "weight": "weight",
+    "unit": "unit",
+}
 
 
 def record_of(runs: Runs, dataset: DatasetDescription, folds: int) -> DatasetRecord:
     """`folds` is the number that the study asks for."""
-    splitter = runs.data.outer_splitter
-    tested = [
-        TestedRows(run.row, run.fold, run.truth, run.weight, splitter.units(run.row, run.fold))
-        for run in next(iter(runs.by_method.values()))
-    ]
     with_rules = [method for method in runs.rules if method.binarization.endswith("round_robin")]
     return DatasetRecord(
         id=dataset.id,
@@ -37,9 +41,9 @@ def record_of(runs: Runs, dataset: DatasetDescription, folds: int) -> DatasetRec
         classes=runs.classes,
         class_sizes=np.bincount(runs.data.labels).tolist(),
         sizes=sizes_of(runs.data, runs.any_run, dataset, folds),
-        unit=splitter.unit,
+        unit=runs.data.outer_splitter.unit,
         by_method={
-            method: [_run_record(*pair, runs) for pair in zip(own, tested, strict=True)]
+            method: [_summarized(run, runs) for run in own]
             for method, own in runs.by_method.items()
         },
         environments={method: runs.environments.get(method, []) for method in runs.by_method},
@@ -47,7 +51,7 @@ def record_of(runs: Runs, dataset: DatasetDescription, folds: int) -> DatasetRec
     )
 
 
-def _run_record(run: Run, rows: TestedRows, runs: Runs) -> RunRecord:
+def _summarized(run: Run, runs: Runs) -> Run:
     losses = {}
     row_losses = {}
     if all(record["gives_probabilities"] for record in run.records):
@@ -58,15 +62,14 @@ def _run_record(run: Run, rows: TestedRows, runs: Runs) -> RunRecord:
             if metric.row_losses:
                 row_losses[name] = _from_steps(_to_steps(metric.row_losses(run)))
     bins = binned(run, runs.units_of(run), run.weight)
-    return RunRecord(
-        rows=rows,
-        predicted=run.predicted,
-        records=list(map(_as_kept, run.records)),
+    summary = ProbabilitySummary(
         ranks={f"top{k}_pct": 100 * run.top(k) for k in TOP_K} | {"mean_rank": run.mean_rank},
         calibration={name: sums.round(BIN_DECIMALS).tolist() for name, sums in bins.items()},
         losses=losses,
         row_losses=row_losses,
     )
+    records = list(map(_as_kept, run.records))
+    return replace(run, probabilities=np.empty(0), records=records, summary=summary)
 
 
 def _as_kept(record: FoldRecord) -> FoldRecord:
@@ -89,9 +92,9 @@ def _from_steps(steps: np.ndarray) -> np.ndarray:
 def to_stored(record: DatasetRecord) -> storage.Contents:
     """docs/stored-results.md gives the format."""
     tested = record.tested
-    columns = {"repeat": np.repeat(np.arange(len(tested)), [len(rows.row) for rows in tested])}
-    for name in TestedRows._fields:
-        columns[name] = np.concatenate([getattr(rows, name) for rows in tested])
+    columns = {"repeat": np.repeat(np.arange(len(tested)), [len(run.row) for run in tested])}
+    for name, field in SHARED_COLUMNS.items():
+        columns[name] = np.concatenate([getattr(run, field) for run in tested])
     if record.unit is Unit.ROW:
         del columns["unit"]
     n_classes = len(record.classes)
@@ -100,17 +103,17 @@ def to_stored(record: DatasetRecord) -> storage.Contents:
         # Most rows are right, and zeros take hardly any room.
         misses = (np.concatenate([run.predicted for run in runs]) - columns["label"]) % n_classes
         columns[f"miss:{method}"] = misses.astype(np.min_scalar_type(n_classes))
-        for metric in runs[0].row_losses:
-            losses = np.concatenate([run.row_losses[metric] for run in runs])
+        for metric in runs[0].summary.row_losses:
+            losses = np.concatenate([run.summary.row_losses[metric] for run in runs])
             columns[f"{metric}:{method}"] = _to_steps(losses)
         methods[str(method)] = {
             "environments": record.environments[method],
             "repeats": [
                 {
                     "folds": run.records,
-                    "losses": run.losses,
-                    "ranks": run.ranks,
-                    "calibration": run.calibration,
+                    "losses": run.summary.losses,
+                    "ranks": run.summary.ranks,
+                    "calibration": run.summary.calibration,
                 }
                 for run in runs
             ],
@@ -134,22 +137,23 @@ def from_stored(columns: storage.Columns, about: storage.Record) -> DatasetRecor
     columns = {"unit": columns["row"]} | columns
     starts = np.flatnonzero(np.diff(columns["repeat"])) + 1
     by_repeat = {name: np.split(column, starts) for name, column in columns.items()}
-    tested = list(map(TestedRows, *(by_repeat[name] for name in TestedRows._fields)))
 
-    def run_of(method: str, repeat: int, stored: dict[str, Any]) -> RunRecord:
-        rows = tested[repeat]
-        return RunRecord(
-            rows=rows,
-            predicted=(rows.label + by_repeat[f"miss:{method}"][repeat]) % len(about["classes"]),
+    def run_of(method: str, repeat: int, stored: dict[str, Any]) -> Run:
+        shared = {field: by_repeat[name][repeat] for name, field in SHARED_COLUMNS.items()}
+        misses = by_repeat[f"miss:{method}"][repeat]
+        row_losses = {
+            metric: _from_steps(by_repeat[f"{metric}:{method}"][repeat])
+            for metric in stored["losses"]
+            if f"{metric}:{method}" in columns
+        }
+        return Run(
+            **shared,
+            predicted=(shared["truth"] + misses) % len(about["classes"]),
+            probabilities=np.empty(0),
             records=stored["folds"],
-            ranks=stored["ranks"],
-            calibration=stored["calibration"],
-            losses=stored["losses"],
-            row_losses={
-                metric: _from_steps(by_repeat[f"{metric}:{method}"][repeat])
-                for metric in stored["losses"]
-                if f"{metric}:{method}" in columns
-            },
+            summary=ProbabilitySummary(
+                stored["ranks"], stored["calibration"], stored["losses"], row_losses
+            ),
         )
 
     methods = about["methods"].items()

@@ -11,6 +11,7 @@ from rrlearn.data.dataset import Dataset
 from rrlearn.evaluation.predictions import FoldRecord, Predictions
 from rrlearn.evaluation.provenance import ENVIRONMENT
 from rrlearn.metrics.base import Metric, Scored
+from rrlearn.metrics.display import metric_name
 from rrlearn.multiclass.base import Description
 from rrlearn.stats.units import Units
 from rrlearn.study.description import Origin
@@ -21,6 +22,19 @@ TIE = 1e-5  # probabilities that differ by a smaller share are tied
 Predicted = list[tuple[Origin, Predictions]]
 
 
+class ProbabilitySummary(NamedTuple):
+    """What stored results keep of a run's probabilities, which would take too much room."""
+
+    ranks: dict[str, float]  # where the true class stands, by the columns of results.csv
+    calibration: dict[str, list[float]]  # the columns of `calibration_counts`
+    # By each metric that needs probabilities, if the method gives them.
+    losses: dict[str, float]
+    row_losses: dict[str, np.ndarray]  # rounded, and so only for the spread in a paired test
+
+
+NO_SUMMARY = ProbabilitySummary({}, {}, {}, {})
+
+
 @dataclass(frozen=True)
 class Run(Scored):
     """One method on one repeat. Each array has an entry for each test row."""
@@ -28,10 +42,12 @@ class Run(Scored):
     row: np.ndarray
     fold: np.ndarray
     weight: np.ndarray
+    unit: np.ndarray  # the number of the row itself, or of its group or period
     records: list[FoldRecord]  # one a fold
+    summary: ProbabilitySummary = NO_SUMMARY  # in place of the probabilities, once it is stored
 
     @classmethod
-    def of(cls, parts: list[Predictions], decoder: str, weights: np.ndarray) -> "Run":
+    def of(cls, parts: list[Predictions], decoder: str, data: Dataset) -> "Run":
         """Join the parts by their folds, so that all methods list the rows alike."""
         parts = sorted(parts, key=lambda part: part.columns["fold"][0])
 
@@ -45,7 +61,8 @@ class Run(Scored):
             probabilities=joined(f"probabilities:{decoder}"),
             row=joined("row"),
             fold=joined("fold"),
-            weight=weights[joined("row")],
+            weight=data.table.weights[joined("row")],
+            unit=data.outer_splitter.units(joined("row"), joined("fold")),
             records=[record for part in parts for record in part.record["folds"][decoder]],
         )
 
@@ -72,7 +89,9 @@ class Run(Scored):
         return float(1 + np.mean(above + tied / 2))
 
     def loss(self, metric: Metric) -> float:
-        """Over all of its rows."""
+        """Give the loss on all rows. It is NaN if that needs probabilities, and none were kept."""
+        if metric.needs_probabilities and self.summary is not NO_SUMMARY:
+            return self.summary.losses.get(metric_name(metric), np.nan)
         return metric.loss(self, self.weight)
 
     def weight_under(self, metric: Metric) -> np.ndarray:
@@ -117,7 +136,7 @@ class Runs(NamedTuple):
         by_method = {}
         for trained, decoder in sorted(parts, key=lambda names: places[names[0]]):
             repeats = [own for _, own in sorted(parts[trained, decoder].items())]
-            runs = [Run.of(own, decoder, data.table.weights) for own in repeats]
+            runs = [Run.of(own, decoder, data) for own in repeats]
             by_method[_named(trained, decoder)] = runs
         return cls(data, by_method, rules, environments)
 
@@ -138,8 +157,7 @@ class Runs(NamedTuple):
 
     def units_of(self, run: Run) -> Units:
         """Those of one run's test rows."""
-        splitter = self.data.outer_splitter
-        return Units(splitter.unit, splitter.units(run.row, run.fold), run.weight)
+        return Units(self.data.outer_splitter.unit, run.unit, run.weight)
 
 
 def _named(trained: MethodId, decoder: str) -> MethodId:

@@ -69,7 +69,7 @@ def _against_one_vs_all(methods: list[MethodId]) -> list[Pair]:
 def _calibration(record: DatasetRecord) -> pd.DataFrame:
     return pd.DataFrame(
         {"method": method, "bin": place}
-        | {name: sums[place] for name, sums in runs[0].calibration.items()}
+        | {name: sums[place] for name, sums in runs[0].summary.calibration.items()}
         for method, runs in record.by_method.items()
         for place in range(BINS)
     )

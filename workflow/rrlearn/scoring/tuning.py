@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import pandas as pd
 
 from rrlearn.scoring.frames import table_of
-from rrlearn.scoring.record import RunRecord
+from rrlearn.scoring.runs import Run
 from rrlearn.study.names import MethodId
 
 UNSET = "its default"  # the value of a parameter that a listed setting leaves out
@@ -31,7 +31,7 @@ class SkippedCandidate(NamedTuple):
     folds: int
 
 
-def chosen_parameters(runs: dict[MethodId, list[RunRecord]]) -> pd.DataFrame:
+def chosen_parameters(runs: dict[MethodId, list[Run]]) -> pd.DataFrame:
     """Each `ChosenValue`, with the most frequent first for each parameter."""
     rows = []
     for method, repeats in runs.items():
@@ -46,7 +46,7 @@ def chosen_parameters(runs: dict[MethodId, list[RunRecord]]) -> pd.DataFrame:
     return table_of(rows, ChosenValue)
 
 
-def skipped_candidates(runs: dict[MethodId, list[RunRecord]]) -> pd.DataFrame:
+def skipped_candidates(runs: dict[MethodId, list[Run]]) -> pd.DataFrame:
     """Each `SkippedCandidate` of each method."""
     rows = [
         SkippedCandidate(method, note, folds)
@@ -56,5 +56,5 @@ def skipped_candidates(runs: dict[MethodId, list[RunRecord]]) -> pd.DataFrame:
     return table_of(rows, SkippedCandidate)
 
 
-def _over_folds(repeats: list[RunRecord], key: Literal["searches", "skipped"]) -> list[Any]:
+def _over_folds(repeats: list[Run], key: Literal["searches", "skipped"]) -> list[Any]:
     return [item for run in repeats for record in run.records for item in record[key]]

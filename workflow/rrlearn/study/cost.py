@@ -1,6 +1,6 @@
-"""Rough costs of training. They size jobs, and divide a table's budget."""
+"""Rough costs of training. They size jobs, and say how long a run will take."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -17,13 +17,11 @@ from rrlearn.tuning.settings import HOLDOUT, LEAVE_ONE_OUT, Tuning
 from rrlearn.tuning.shared import ROWS_A_CLASS_AND_FOLD
 
 START_SECONDS = 5.5  # for Snakemake, the plan and the libraries
-REPORT_SECONDS = 2.3  # to score and to render a table's report
 JOB_SECONDS = 0.12  # what any job takes
 TERM_SECONDS = 2.5e-6  # to find and weigh a term of a text
 SCORE_SECONDS = 3e-8  # for one binary model to score one row
 LINE_SEARCH_TRIES = 8  # for each parameter
 PREDICTING = 0.2  # the time to predict a fold, as a share of that to fit it
-AFFORDABLE_MB = 2000  # for one of a table's methods, beyond the table itself
 STORED_COPIES = 3  # of binary models: as fitted, as pickled, and those of earlier folds packed
 
 
@@ -73,11 +71,6 @@ def refit_seconds(recipe: Recipe, size: Size, rows: int) -> float:
     return fold_cost(replace(recipe, tuning=None), size.training_on(rows)).seconds
 
 
-def last_fits_seconds(recipe: Recipe, size: Size, final_rows: int) -> float:
-    """To fit a method for the columns' importance, and then as the model."""
-    return refit_seconds(recipe, size, size.train_rows) + refit_seconds(recipe, size, final_rows)
-
-
 def decoding_seconds(recipe: Recipe, part: Part, size: Size) -> float:
     """What a further decoder takes on one fold, if it solves a linear system for each row."""
     seconds_a_row = 1e-5 + 5e-8 * size.classes**2 + 5e-11 * size.classes**3
@@ -93,51 +86,6 @@ def _fits_again(recipe: Recipe, part: Part) -> bool:
     return calibrates or decoder.train is not None
 
 
-def analysis_seconds(size: Size) -> float:
-    """To score one of a table's candidates, calibrate it, and draw its bootstrap samples."""
-    return 0.05 + size.used_rows * (5e-6 + 1e-6 * size.classes)
-
-
-@dataclass(frozen=True)
-class RunCost:
-    """What methods take to choose and fit a table's model, or one part of a model with two."""
-
-    size: Size
-    folds: float  # in all repeats
-    decoders: list[Part]
-    preparing: float  # seconds
-
-    @property
-    def fixed(self) -> float:
-        """What the whole run takes beside its methods."""
-        return START_SECONDS + self.preparing + REPORT_SECONDS
-
-    def first_fold(self, recipe: Recipe) -> float:
-        """To tune, fit and decode it once."""
-        return self._on_folds(recipe, 1)
-
-    def later(self, recipe: Recipe, final_rows: int) -> float:
-        """Its other folds and its analysis, and its fits for the importance and for the model."""
-        candidates = 1 + sum(map(recipe.takes, self.decoders))
-        seconds = self._on_folds(recipe, self.folds - 1) + candidates * analysis_seconds(self.size)
-        return seconds + last_fits_seconds(recipe, self.size, final_rows)
-
-    def in_full(self, recipe: Recipe) -> float:
-        """All that it takes, with a model of the rows of the comparison."""
-        return self.first_fold(recipe) + self.later(recipe, self.size.used_rows)
-
-    def fits_in_memory(self, recipe: Recipe, rows: int) -> bool:
-        """Whether it does on so many rows."""
-        mem_mb = fold_cost(recipe, self.size.training_on(rows)).mem_mb
-        return mem_mb - self.size.mem_mb <= AFFORDABLE_MB
-
-    def _on_folds(self, recipe: Recipe, folds: float) -> float:
-        decoders = list(filter(recipe.takes, self.decoders))
-        fold = fold_cost(recipe, self.size).seconds
-        fold += sum(decoding_seconds(recipe, decoder, self.size) for decoder in decoders)
-        return folds * fold + (1 + len(decoders)) * (JOB_SECONDS + self.size.seconds_to_load)
-
-
 def _ease(recipe: Recipe, size: Size) -> float:
     """The share of its usual time that a learner takes, since small classes are quick to learn."""
     learner = recipe.untuned.learner
@@ -150,7 +98,7 @@ def _ease(recipe: Recipe, size: Size) -> float:
 
 @cache
 def _workload(binarization: Binarization, classes: int) -> Workload:
-    """A budget asks for it hundreds of times, and a code for many classes takes long to build."""
+    """It is asked for hundreds of times, and a code for many classes takes long to build."""
     return binarization.workload(classes)
 
 

@@ -48,18 +48,6 @@ class NamedPair(NamedTuple):
     metric: str | None = None  # if the study names one for this pair
 
 
-class Standing(NamedTuple):
-    """How a table's method did on the first fold of a race, under its best decoder."""
-
-    method: MethodId
-    loss: float  # in the study's metric
-    log_loss: float
-    is_finalist: bool  # whether it goes on to the other folds
-
-
-Standings = dict[int, list[Standing]]  # of each case that has a race, the best first
-
-
 @dataclass(frozen=True)
 class UserTable:
     """How a user's own table was read and split."""
@@ -75,11 +63,6 @@ class UserTable:
     def headline(self) -> Case:
         """The case of new rows that the table's folds stand for."""
         return self.notes["cases"][0]
-
-    @property
-    def choosing_cases(self) -> list[int]:
-        """The cases for which a part of the model is chosen. The others only test the first."""
-        return [0, len(self.notes["cases"]) - 1] if self.notes["telling"] else [0]
 
 
 @dataclass(frozen=True)
@@ -121,12 +104,6 @@ class StudyDescription:
     strength_unit: str = ""
     primary_factors: tuple[str, ...] = ()  # whose slopes share one correction
     claim_families: tuple[str, ...] = ()  # those that the report shows, of "F", "R" and "Q"
-    recommends: bool = False  # whether it is of one user's table, and so ends in a model
-    asked_for: MethodId | None = None  # the candidate that the config wants as that model
-    budget: float | None = None  # in CPU seconds
-    too_costly: tuple[MethodId, ...] = ()  # the methods that the budget left out
-    final_rows: dict[MethodId, int] = field(default_factory=dict)  # for the model, if not all
-    standings: Standings = field(default_factory=dict)
     excluded: tuple[DatasetId, ...] = ()  # by the config
     unfetched: tuple[str, ...] = ()  # the data sets that no URL gave
     unreached: tuple[DatasetId, ...] = ()  # the variants for which a data set is too small
@@ -134,12 +111,6 @@ class StudyDescription:
     def trained(self, method: MethodId) -> MethodId:
         """The method whose binary models it uses, which is itself unless it only decodes them."""
         return method if method in self.recipes else method.as_trained
-
-    def finishes(self, method: MethodId, case: int = 0) -> bool:
-        """Whether a method runs on all folds of a case, and not only in its race."""
-        standings = self.standings.get(case) or self.standings.get(0, [])
-        is_out = any(each.method == method and not each.is_finalist for each in standings)
-        return not is_out or (self.asked_for is not None and method == self.trained(self.asked_for))
 
     @property
     def named_pairs(self) -> list[tuple[MethodId, MethodId]]:
@@ -152,20 +123,9 @@ class StudyDescription:
         return pair._replace(metric=pair.metric or self.metric)
 
     @property
-    def is_research(self) -> bool:
-        """Whether it asks for more than a recommendation."""
-        return not self.recommends or bool(self.named_pairs or self.claim_families)
-
-    @property
     def main_datasets(self) -> list[DatasetId]:
         """The data sets across which methods are compared."""
         return [dataset.id for dataset in self.datasets if dataset.is_main]
-
-    @property
-    def table(self) -> UserTable:
-        """The one table of a study that recommends."""
-        (table,) = self.user_tables.values()
-        return table
 
     @property
     def user_tables(self) -> dict[DatasetId, UserTable]:

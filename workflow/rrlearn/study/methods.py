@@ -57,7 +57,7 @@ def recipe_of(name: str, request: Request) -> Recipe:
         if not method_id.has_default_decoder:
             recipe = replace(recipe, decoder=decoder_part(method_id.decoder, request))
         metric = resolve(METRICS[study.metric])
-        if not request.config.data:  # a table's are our own, and this may import scikit-learn
+        if not request.is_generated:  # the check may import scikit-learn, which takes a second
             _check_parameters(recipe)
         method = recipe.build()
         method.binarization.check(method.learner, 3)

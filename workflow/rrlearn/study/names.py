@@ -74,9 +74,9 @@ class MethodId:
 
     @classmethod
     def parse(cls, text: str) -> "MethodId":
-        """From `learner.binarization.ensemble`, which may end in `/decoder`, or from `blend`."""
-        if text == BLEND.learner:
-            return BLEND
+        """From `learner.binarization.ensemble`, which may end in `/decoder`, or from one word."""
+        if "." not in text:  # a combination of methods, which has no parts of its own
+            return cls(text, "", "")
         method, _, decoder = text.partition("/")
         learner, binarization, ensemble = method.split(".")
         return cls(learner, binarization, ensemble, decoder or DEFAULT_DECODER)
@@ -116,4 +116,3 @@ class MethodId:
 
 
 MAJORITY = MethodId("majority", "native")
-BLEND = MethodId("blend", "", "")  # of a table's methods, which is one more candidate there

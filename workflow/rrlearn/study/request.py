@@ -4,22 +4,21 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from rrlearn.study.baselines import Baseline, inheriting
 from rrlearn.study.schema import Config, Study, StudyTable, read_study
 from rrlearn.study.stored import find_results, read_description
-from rrlearn.support.callers import is_command
+from rrlearn.support.callers import settings_name
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import CONFIG, file_name
 from rrlearn.support.validation import checked
-from rrlearn.tables.options import TableOptions
 
-TABLE_KEYS = [key for key in TableOptions.model_fields if key != "file"]
 # The config's value replaces the study's.
 OVERRIDING_KEYS = {"seed", "repeats", "folds", "metric", "sample_rows"}
 
 Locator = Callable[[str], Path]
+AnyConfig = TypeVar("AnyConfig", bound=Config)
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,7 @@ class Request:
     report: Path  # the report's folder, relative to the working folder
     unfetched: tuple[str, ...] = ()  # the data sets that no URL gave, which do not run
     baselines: tuple[Baseline, ...] = ()
+    is_generated: bool = False  # by a program, so that its settings need no check or completion
 
     def wants(self, dataset: str | None) -> bool:
         """Whether the config lets the data set of this name run."""
@@ -45,32 +45,40 @@ def bundled_studies() -> dict[str, Path]:
     return {path.stem: path for path in sorted((CONFIG / "studies").glob("*.yaml"))}
 
 
-def read_request(given: dict[str, Any], folder: Path, started_in: Path | None = None) -> Request:
-    """Check a config, in which None means unset, and read the study that it names.
-
-    A relative path is sought in the working folder, and then where the user gave the command.
-    """
+def locator(folder: Path, started_in: Path | None) -> Locator:
+    """Give the function that finds a path in the working folder, or else where the user is."""
 
     def locate(path: str) -> Path:
         expanded = Path(path).expanduser()
         is_in_folder = (folder / expanded).exists()
         return ((folder if is_in_folder else started_in or folder) / expanded).resolve()
 
-    config, table_options = _read_config(given, locate)
-    if config.data:
-        source = locate(config.data)
-        study = _study_of_table(config, table_options, locate)
-    else:
-        if table_options or config.budget:
-            option = next(iter(table_options), "budget")
-            raise InputError(
-                f"The option '{option}' is for a table. Give one, or leave the option out."
-            )
-        source = _find_study(config.study or "quick", locate)
-        study = _study_of_file(source)
+    return locate
+
+
+def read_config(schema: type[AnyConfig], values: dict[str, Any], locate: Locator) -> AnyConfig:
+    """Check the config's values, and turn its mirrors into URLs."""
+    mirror = values.get("mirror")
+    if isinstance(mirror, str) and "," in mirror and locate(mirror).is_dir():
+        values = values | {"mirror": [mirror]}  # one folder with a comma in its name
+    config = checked(schema, values, settings_name())
+    mirrors = tuple(_locate_mirror(mirror, locate) for mirror in config.mirror)
+    return config.model_copy(update={"mirror": mirrors})
+
+
+def request_file(config: Config, folder: Path, locate: Locator) -> Request:
+    """Read the study file that the config names."""
+    name = config.study or "quick"
+    source = _find_study(name, locate)
+    study = read_study(source)
+    tables = tuple(located(table, source.parent.joinpath) for table in study.tables)
+    return request_study(config, study.model_copy(update={"tables": tables}), source, name, folder)
+
+
+def request_study(config: Config, study: Study, source: Path, name: str, folder: Path) -> Request:
+    """Apply the config to a study, and read its baselines. `name` is the source as it was given."""
     study = study.model_copy(update=config.model_dump(include=OVERRIDING_KEYS, exclude_none=True))
-    name = config.name or _stem(config.data or config.study or "quick")
-    report = _report_folder(name, source)
+    report = _report_folder(config.name or _stem(name), source)
     baselines = [_read_baseline(each, source, folder / report) for each in study.baselines]
     if baselines:
         study = inheriting(study, baselines)
@@ -87,26 +95,6 @@ def _read_baseline(name: str, study_file: Path, report: Path) -> Baseline:
     return Baseline(path, read_description(path))
 
 
-def _read_config(given: dict[str, Any], locate: Locator) -> tuple[Config, dict[str, Any]]:
-    """The config, and apart from it the options for reading a table."""
-    valid = [*Config.model_fields, *TABLE_KEYS]
-    for key in given:
-        if key not in valid:
-            raise unknown("config key", key, valid)
-    values = {key: value for key, value in given.items() if value is not None}
-    table_options = {key: values.pop(key) for key in TABLE_KEYS if key in values}
-    mirror = values.get("mirror")
-    if isinstance(mirror, str) and "," in mirror and locate(mirror).is_dir():
-        values["mirror"] = [mirror]  # one folder with a comma in its name
-    config = checked(Config, values, _given_as())
-    mirrors = tuple(_locate_mirror(mirror, locate) for mirror in config.mirror)
-    return config.model_copy(update={"mirror": mirrors}), table_options
-
-
-def _given_as() -> str:
-    return "The config" if is_command() else "The arguments"
-
-
 def _locate_mirror(mirror: str, locate: Locator) -> str:
     """A URL, with file:// for a folder."""
     if "://" in mirror:
@@ -114,16 +102,6 @@ def _locate_mirror(mirror: str, locate: Locator) -> str:
     if not locate(mirror).is_dir():
         raise InputError(f"The mirror {mirror} is not a folder. Check its path.")
     return locate(mirror).as_uri()
-
-
-def _study_of_table(config: Config, options: dict[str, Any], locate: Locator) -> Study:
-    if config.study:
-        raise InputError("Give a table or a study, not both. A study can list its own tables.")
-    if "target" not in options:
-        raise InputError("Name the column with the classes: set the option 'target'.")
-    table = checked(StudyTable, options | {"file": config.data}, _given_as())
-    study = read_study(CONFIG / "table.yaml")
-    return study.model_copy(update={"tables": (_located(table, locate),)})
 
 
 def _find_study(name: str, locate: Locator) -> Path:
@@ -135,14 +113,8 @@ def _find_study(name: str, locate: Locator) -> Path:
     return path
 
 
-def _study_of_file(path: Path) -> Study:
-    study = read_study(path)
-    tables = tuple(_located(table, path.parent.joinpath) for table in study.tables)
-    return study.model_copy(update={"tables": tables})
-
-
-def _located(table: StudyTable, locate: Locator) -> StudyTable:
-    """The table with a name, and with absolute paths."""
+def located(table: StudyTable, locate: Locator) -> StudyTable:
+    """Give the table a name, and make its paths absolute."""
     if table.openml:
         changes = {"name": table.name or f"openml-{table.openml}"}
     elif table.url:

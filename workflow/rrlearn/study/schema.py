@@ -48,10 +48,9 @@ PartName = Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")]
 
 
 class Config(Strict, frozen=True):
-    """The config's keys. With `data`, the fields of `TableOptions` are keys too."""
+    """The config's keys for a study."""
 
     study: str | None = Field(None, description="a bundled study's name, or a study file")
-    data: str | None = Field(None, description="a table to study, in place of a study")
     name: str | None = Field(None, description="the report's folder under reports/")
     mirror: Names = Field((), description="folders or URLs with copies of the data files")
     datasets: Names = Field((), description="run only these data sets")
@@ -62,10 +61,6 @@ class Config(Strict, frozen=True):
     folds: int | None = Field(None, ge=2, description="folds of the cross-validation")
     metric: MetricName | None = Field(None, description=f"what to optimize: {', '.join(METRICS)}")
     sample_rows: Cap | None = Field(None, description="the most rows of a data set; 0 means all")
-    budget: float | None = Field(
-        None, gt=0, allow_inf_nan=False, description="the CPU seconds to spend on a table"
-    )
-    model: str | None = Field(None, description="the method to save, or 'blend', whichever is best")
     partial: bool = Field(False, description="train nothing, and report on what has finished")
 
 

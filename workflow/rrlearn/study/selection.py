@@ -8,25 +8,22 @@ from typing import NamedTuple
 
 from rrlearn.metrics.display import load_metric
 from rrlearn.study.baselines import with_baseline
-from rrlearn.study.budget import Budget, Race, Spending
 from rrlearn.study.checks import check_dataset_names, check_method_names
-from rrlearn.study.cost import RunCost
 from rrlearn.study.description import (
     Cell,
     DatasetDescription,
     NamedPair,
-    Standings,
     StudyDescription,
 )
 from rrlearn.study.methods import check_on, recipe_of
-from rrlearn.study.names import BLEND, PROBABILITY_DECODERS, DatasetId, MethodId
+from rrlearn.study.names import PROBABILITY_DECODERS, DatasetId, MethodId
 from rrlearn.study.part_names import check_ensembles, decoder_part, ensemble_label, learner_label
 from rrlearn.study.recipe import Part, Recipe, Recipes
 from rrlearn.study.request import Request
 from rrlearn.study.schema import Block, StudyTable
 from rrlearn.study.sources import Repeat, Source, builtin_source, dataset_id, user_source
 from rrlearn.study.sweep import Variants
-from rrlearn.support.errors import InputError, unknown
+from rrlearn.support.errors import InputError
 from rrlearn.tables.summary import TableSummary
 
 
@@ -45,29 +42,12 @@ class Selection(NamedTuple):
     sources: list[Source]  # the description's data sets, or none if nothing is trained
     combinations: list[Combination]
     study: StudyDescription
-    race: Race | None = None  # of a table's methods, if there is no time for all on all folds
+    every_case: bool = False  # whether a table runs on all of its cases of new rows
 
     def repeats(self, source: Source) -> list[Repeat]:
-        """Those that run on one of the data sets."""
+        """List those that run on one of the data sets."""
         study = self.study
-        return source.repeats(study.seed, study.folds, study.repeats, study.recommends)
-
-    def racing_repeats(self) -> list[Repeat]:
-        """Those whose first folds decide the race. A test file has no say in it."""
-        repeats = self.repeats(self.sources[0]) if self.race else []
-        return [
-            each
-            for each in repeats
-            if each.case in self.study.table.choosing_cases
-            and each.number == 0
-            and each.folding.n_folds
-        ]
-
-    def after_race(self, standings: Standings) -> "Selection":
-        """The study's cells are then the finalists of the headline case."""
-        study = replace(self.study, standings=standings)
-        cells = tuple(cell for cell in study.cells if study.finishes(cell.method))
-        return self._replace(study=replace(study, cells=cells))
+        return source.repeats(study.seed, study.folds, study.repeats, self.every_case)
 
 
 def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) -> Selection:
@@ -87,25 +67,9 @@ def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) ->
         datasets = map(dataset_id, block.datasets)
         return [builtin[dataset] for dataset in datasets if request.wants(dataset.name)]
 
-    tables = _table_sources(request, summarize)
-    asked_for = _asked_for(request, recipes)
-    wanted = [method for method in recipes if _matches(method, config.methods)]
-    too_costly = []
-    final_rows = {}
-    race = None
-    if config.data and tables:
-        spending = _spend(recipes, wanted, tables[0], request)
-        recipes = spending.recipes
-        if config.budget or not config.methods:
-            tables = [tables[0].sampled(spending.rows, study.seed)]
-            too_costly = [method for method in wanted if method not in spending.entered]
-            final_rows = spending.final_rows
-            race = spending.race
-    if asked_for:
-        trained = asked_for if asked_for in recipes else asked_for.as_trained
-        wanted.append(trained)
-        too_costly = [method for method in too_costly if method != trained]
-
+    own = [table for table in study.tables if request.wants(table.name)]
+    tables = [user_source(table, summarize(table), request) for table in own]
+    wanted = [method for method in recipes if matches(method, config.methods)]
     whole = builtin_sources(study) + tables
     variants = Variants(study.seed)
     swept = variants.of(whole, study.sweep)
@@ -122,7 +86,7 @@ def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) ->
     for block in study.blocks:
         sources = sources_of(block)
         for method, decoders in _decoders(block, recipes, request).items():
-            for source in sources if method in wanted and method not in too_costly else ():
+            for source in sources if method in wanted else ():
                 check_on(source, method, recipes[method])
                 new = Combination(source, method, recipes[method], {})
                 combinations.setdefault((source, method), new).decoders.update(decoders)
@@ -133,26 +97,9 @@ def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) ->
         )
 
     selection = _described(request, list(combinations.values()), main)
-    if asked_for and not selection.study.recommends:
-        raise InputError("The option 'model' is for a study of one table of your own.")
     excluded = tuple(dataset for dataset in builtin if not request.wants(dataset.name))
-    narrowed = replace(
-        selection.study,
-        asked_for=asked_for,
-        too_costly=tuple(too_costly),
-        final_rows=final_rows,
-        excluded=excluded,
-        unreached=variants.unreached,
-    )
-    narrowed = reduce(with_baseline, request.baselines, narrowed)
-    return selection._replace(study=narrowed, race=race)
-
-
-def _table_sources(
-    request: Request, summarize: Callable[[StudyTable], TableSummary]
-) -> list[Source]:
-    tables = [table for table in request.study.tables if request.wants(table.name)]
-    return [user_source(table, summarize(table), request) for table in tables]
+    narrowed = replace(selection.study, excluded=excluded, unreached=variants.unreached)
+    return selection._replace(study=reduce(with_baseline, request.baselines, narrowed))
 
 
 def _stored_datasets(request: Request) -> tuple[DatasetDescription, ...]:
@@ -173,7 +120,6 @@ def _described(request: Request, combinations: list[Combination], main: list[Sou
     datasets = tuple(
         DatasetDescription(each.id, each in main, each.user_table, each.sample) for each in sources
     )
-    is_one_table = len(sources) == 1 and sources[0].user_table and not sources[0].id.variant
     description = StudyDescription(
         name=request.report.name,
         title=study.title,
@@ -194,8 +140,6 @@ def _described(request: Request, combinations: list[Combination], main: list[Sou
         strength_unit=study.strength.unit if study.strength else "",
         primary_factors=study.primary_factors,
         claim_families=study.claims,
-        recommends=bool(is_one_table) and not request.baselines,
-        budget=request.config.budget,
     )
     return Selection(sources, combinations, description)
 
@@ -204,39 +148,8 @@ def _pair(first: str, second: str, metric: str | None = None) -> NamedPair:
     return NamedPair(MethodId.parse(first), MethodId.parse(second), metric)
 
 
-def _asked_for(request: Request, recipes: Recipes) -> MethodId | None:
-    name = request.config.model
-    if name is None:
-        return None
-    candidates = [str(BLEND)]
-    for block in request.study.blocks:
-        for method, decoders in _decoders(block, recipes, request).items():
-            candidates += [str(method), *(f"{method}/{decoder}" for decoder in decoders)]
-    if name not in candidates:
-        raise unknown("model", name, dict.fromkeys(candidates))
-    return MethodId.parse(name)
-
-
-def _spend(recipes: Recipes, wanted: list[MethodId], source: Source, request: Request) -> Spending:
-    """Without a budget, a method tunes alike whichever others are wanted, and so stays cached."""
-    study = request.study
-    config = request.config
-    assert source.user_table
-    parts = len(source.user_table.choosing_cases)
-    repeats = source.repeats(study.seed, study.folds, study.repeats, recommends=True)
-    rows = sum((each.folding.n_folds or 1) * source.size_on(each).train_rows for each in repeats)
-    folds = rows / source.size.train_rows
-    decoders = [decoder_part(name, request) for name in study.decoders]
-    cost = RunCost(source.size, folds / parts, decoders, source.seconds_to_prepare)
-    budget = Budget.of(
-        recipes, wanted if config.budget else list(recipes), cost, config.budget, parts
-    )
-    if config.sample_rows is None:
-        budget = budget.on_a_sample()
-    return budget.tuning_on_more_rows().spend()
-
-
-def _matches(method: MethodId, patterns: tuple[str, ...]) -> bool:
+def matches(method: MethodId, patterns: tuple[str, ...]) -> bool:
+    """Tell whether the config's patterns let a method run. Without any, all methods do."""
     return not patterns or any(fnmatchcase(str(method), pattern) for pattern in patterns)
 
 
@@ -252,7 +165,7 @@ def _decoders(block: Block, recipes: Recipes, request: Request) -> dict[MethodId
             # A method with a decoder in its name is trained and tuned by itself.
             if method.has_default_decoder and method.decoded_by(name) not in recipes:
                 suited[method][name] = decoder
-    if load_metric(request.study.metric).needs_probabilities and not request.config.data:
+    if load_metric(request.study.metric).needs_probabilities and not request.is_generated:
         for method, own in suited.items():
             part = recipes[method].probability_decoder()
             is_scored = own.keys() & PROBABILITY_DECODERS

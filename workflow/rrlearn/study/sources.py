@@ -109,8 +109,11 @@ class Source:
             return self.size
         return self.size.sampled(ceil(IN_TIME * self.size.used_rows))
 
-    def repeats(self, seed: int, n_folds: int, n_repeats: int, recommends: bool) -> list[Repeat]:
-        """A recommendation needs each case, and folds that leave a test file out."""
+    def repeats(self, seed: int, n_folds: int, n_repeats: int, every_case: bool) -> list[Repeat]:
+        """List those of the headline case, or with `every_case` all that a table has.
+
+        The training rows of a test file then get folds of their own too.
+        """
 
         def repeat(case: int, number: int, folding: Folding) -> Repeat:
             return Repeat(
@@ -127,12 +130,12 @@ class Source:
         if self.id.split == HOLD_OUT:
             given = repeat(0, 0, Folding(sample=self.sample, noise=noise))
             validation = repeat(0, 0, folding(0)._replace(validates=True))
-            return [given, validation] if recommends else [given]
+            return [given, validation] if every_case else [given]
         are_repeatable = self.summary.are_repeatable if self.summary else [True]
         return [
             repeat(case, number, folding(number))
             for case, is_repeatable in enumerate(
-                are_repeatable if recommends else are_repeatable[:1]
+                are_repeatable if every_case else are_repeatable[:1]
             )
             for number in range(n_repeats if is_repeatable else 1)
         ]

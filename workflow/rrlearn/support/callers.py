@@ -51,6 +51,11 @@ def is_command() -> bool:
     return caller is None or caller.is_command
 
 
+def settings_name() -> str:
+    """Give the words with which a message about the caller's settings starts."""
+    return "The config" if is_command() else "The arguments"
+
+
 def has_option(option: str) -> bool:
     """Tell whether the caller takes an option."""
     caller = _CALLER.get()

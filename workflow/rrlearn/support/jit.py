@@ -42,8 +42,9 @@ class CacheLocator:
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        # A cluster may have several kinds of processor.
-        self.version = digest(code_digest(function.__module__), get_host_cpu_name())
+        # A cluster may have several kinds of processor, and a user several environments.
+        code = code_digest(function.__module__)
+        self.version = digest(code, get_host_cpu_name(), numba.__version__)
         self.folder = user_cache() / self.version
 
     @classmethod
@@ -73,9 +74,10 @@ def compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]
     """Compile on first use, free of the GIL, and keep the machine code on disk."""
     kernel: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     settings: Any = numba.config
-    usual_locators = settings.CACHE_LOCATOR_CLASSES
+    usual_locators = getattr(settings, "CACHE_LOCATOR_CLASSES", "")
     settings.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
-    with suppress(RuntimeError):  # no folder for the cache: compile in each process
+    # Without a folder for the cache, or with a numba whose cache is another, each process compiles.
+    with suppress(RuntimeError, AttributeError):
         kernel.enable_caching()
         cache = kernel._cache
         cache.load_overload = partial(_load, cache.load_overload, cache.flush)

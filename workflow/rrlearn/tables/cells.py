@@ -35,6 +35,7 @@ class Cells:
     has_guessed_encoding: bool = False  # and one that is not Unicode, so the guess may be wrong
     marks: dict[str, Mark] = field(default_factory=dict)  # decimal marks, once they are chosen
     warnings: list[str] = field(default_factory=list)
+    omissions: list[str] = field(default_factory=list)  # those warnings that rows are left out
     objections: list[str] = field(default_factory=list)  # reasons to refuse new rows
     path: Path = field(default_factory=Path)  # as messages name it
 
@@ -95,6 +96,11 @@ class Cells:
         place = f"{self.path}, {unit} {bad_cells.index[0]}, column '{bad_cells.name}'"
         text = bad_cells.iloc[0][:MAX_QUOTED_LENGTH]
         return InputError(f"{place}: {text!r} {problem}")
+
+    def warn_of_omission(self, warning: str) -> None:
+        """Say that some rows are left out."""
+        self.warnings.append(warning)
+        self.omissions.append(warning)
 
     def warn_of_encoding(self, names: Iterable[str]) -> None:
         """Ask the user to check a guessed encoding, by a word of the header or of these columns."""

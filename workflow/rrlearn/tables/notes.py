@@ -1,6 +1,6 @@
 """The record of how a user's table was read."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict  # which pydantic needs before Python 3.12
 
@@ -34,6 +34,13 @@ class Telling(TypedDict):
     time: str | None
 
 
+class Omissions(TypedDict):
+    """Those of a table's warnings that say what was left out of it."""
+
+    rows: list[str]
+    columns: list[str]
+
+
 class ReadingNotes(TypedDict):
     """What the reader found and guessed, as `rrlearn inspect --json` prints it."""
 
@@ -44,6 +51,7 @@ class ReadingNotes(TypedDict):
     missing: dict[str, int]  # the missing values of each feature
     warnings: list[str]  # sentences about guesses and values that the user should check
     doubts: list[str]  # those of the warnings that must stand beside the model's score
+    omissions: NotRequired[Omissions]  # which the stored results of version 2 lack
     cases: list[Case]  # with the headline first
     telling: Telling | None  # if set, the model has a second part, chosen for the last case
     left_out: dict[str, str]  # the reason for each column that is neither a feature nor the target

@@ -29,7 +29,7 @@ from rrlearn.tables.columns.numeric import read_numbers
 from rrlearn.tables.columns.roles import Features, assign_roles, choose_features, features_like
 from rrlearn.tables.describe import describe_features
 from rrlearn.tables.formats.detect import read_cells
-from rrlearn.tables.notes import Dependence, ReadingNotes
+from rrlearn.tables.notes import Dependence, Omissions, ReadingNotes
 from rrlearn.tables.options import LASTING_OPTIONS, TableOptions
 from rrlearn.tables.reading import Expected, Reading
 from rrlearn.tables.split.choice import ChosenSplit, choose_split
@@ -174,6 +174,7 @@ def _with_test_rows(
     if n_shared := np.isin(copies[len(own) :], copies[: len(own)]).sum():
         cells.warnings.append(f"Rows that duplicate a training row: {n_shared:,}.")
     training.cells.warnings += [f"Test file: {warning}" for warning in cells.warnings]
+    training.cells.omissions += [f"Test file: {warning}" for warning in cells.omissions]
     # The test table's columns serve both, since they list training's texts first.
     return Table(values, test.columns, counts=counts), pd.concat([training.target.labels, labels])
 
@@ -238,6 +239,7 @@ def _reading_notes(
         missing=dict(zip(sources, missing_counts, strict=True)),
         warnings=[*dict.fromkeys(training.cells.warnings), *duplicates, *doubts],
         doubts=doubts,
+        omissions=Omissions(rows=training.cells.omissions, columns=[*training.features.warnings]),
         cases=[each.case for each in split.splits],
         telling=split.telling,
         left_out=training.features.left_out,

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import yaml
-from pydantic import BaseModel, Field, PlainValidator
+from pydantic import BaseModel, PlainValidator
 
 from rrlearn.metrics.display import ERROR_PCT
 from rrlearn.scoring.pairs import Pair
@@ -115,7 +115,7 @@ class Claim(BaseModel, frozen=True, extra="forbid"):
     text: str
     measure: str | None = None
     prefers_holdout: bool = False
-    checks: tuple[Check, ...] = Field(alias="figures")
+    checks: tuple[Check, ...]
 
 
 @cache
@@ -130,7 +130,7 @@ def _crossed(entry: dict[str, Any]) -> dict[str, Any]:
     if "decoders" not in entry:
         return entry
     decoders = entry.pop("decoders")
-    figures = [
+    checks = [
         {
             "what": f"{label} ({learner})",
             "label": f"{label} with {learner}",
@@ -141,7 +141,7 @@ def _crossed(entry: dict[str, Any]) -> dict[str, Any]:
         for learner, method in entry.pop("methods").items()
         for decoder, label in decoders.items()
     ]
-    return entry | {"figures": figures}
+    return entry | {"checks": checks}
 
 
 def pairs_of_claims() -> list[Pair]:

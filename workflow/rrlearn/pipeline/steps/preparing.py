@@ -7,6 +7,7 @@ from pydantic import validate_call
 from rrlearn.datasets.download import RAW, download
 from rrlearn.datasets.prepare import prepare
 from rrlearn.pipeline.commands import OneFile
+from rrlearn.pipeline.jobs import handed_over
 from rrlearn.support.errors import InputError
 from rrlearn.tables.notes import Dependence
 from rrlearn.tables.options import TableOptions
@@ -15,7 +16,7 @@ from rrlearn.tables.read import read_cases
 
 @validate_call
 def prepare_dataset(
-    dataset: OneFile,
+    output: OneFile,
     name: str,
     mirrors: tuple[str, ...] = (),
     by_group: bool = False,
@@ -26,9 +27,12 @@ def prepare_dataset(
 ) -> None:
     """Store a built-in data set, or with `options` one case of a table as the plan found it."""
     if options is None:
-        prepare(name, download(name, RAW, mirrors, offline=True), by_group).save(dataset)
+        prepare(name, download(name, RAW, mirrors, offline=True), by_group).save(output)
+        return
+    if handed_over(output).exists():
+        handed_over(output).replace(output)
         return
     data = read_cases(options, dependence).datasets[case]
     if data.checksum() != checksum:
         raise InputError(f"{options.file} changed during the run. Run the same command again.")
-    replace(data, notes={}).save(dataset)  # other files with the same values share it
+    replace(data, notes={}).save(output)  # other files with the same values share it

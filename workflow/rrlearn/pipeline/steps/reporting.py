@@ -1,37 +1,39 @@
 """The steps from the predictions to the report."""
 
-from dataclasses import replace
 from functools import reduce
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from pydantic import validate_call
 
 from rrlearn.analysis.findings import analyze
 from rrlearn.analysis.stored import StoredResults
+from rrlearn.automl import page as table_page
+from rrlearn.automl.advice import Advice
+from rrlearn.automl.findings import TableFindings
+from rrlearn.automl.run import MODEL, TableRun
 from rrlearn.data.dataset import Dataset
 from rrlearn.evaluation import timings as timing
 from rrlearn.evaluation.predictions import Predictions
 from rrlearn.models.file import save_model
-from rrlearn.models.fitting import fit_model
 from rrlearn.pipeline.commands import OneFile
 from rrlearn.pipeline.steps.training import load_folds
-from rrlearn.recommend.importance import measure_importance
-from rrlearn.recommend.race import run_races
-from rrlearn.recommend.recommend import Advice, recommend
+from rrlearn.recommend.recommend import Trials, fit_model, recommend, with_importance
+from rrlearn.report import study_page
 from rrlearn.report.folder import replace_report, with_record
-from rrlearn.report.page import in_one_sentence, render
-from rrlearn.report.record import MODEL, ReportRecord
-from rrlearn.scoring.frames import load_frame, load_tables, save_frame, save_tables, with_dataset
+from rrlearn.report.page import render
+from rrlearn.report.record import ReportRecord
+from rrlearn.scoring.frames import load_frame, save_frame, with_dataset
+from rrlearn.scoring.record import DatasetRecord
 from rrlearn.scoring.recording import from_stored, record_of, to_stored
 from rrlearn.scoring.runs import Predicted, Runs
-from rrlearn.study.budget import Race
 from rrlearn.study.description import DatasetDescription, Origin, StudyDescription
 from rrlearn.study.names import DatasetId
-from rrlearn.study.plain import plain
 from rrlearn.study.recipe import Recipes
 from rrlearn.study.stored import RESULTS
 from rrlearn.support import archives, storage
+from rrlearn.support.errors import InputError
 from rrlearn.support.files import write_bytes
 
 REFERENCE_FILES = (RESULTS, "tables/results.csv", "tables/comparisons.csv", "tables/claims.csv")
@@ -41,7 +43,7 @@ REFERENCE_FILES = (RESULTS, "tables/results.csv", "tables/comparisons.csv", "tab
 def time_methods(
     dataset: list[Path],
     folds: list[Path],
-    timings: OneFile,
+    output: OneFile,
     probe: str,
     recipes: Recipes,
     seed: int,
@@ -49,18 +51,18 @@ def time_methods(
 ) -> None:
     """Store one of a study's `probes`. That of the class penalty makes its own data."""
     if name is None:
-        save_frame(timings, pd.DataFrame(timing.time_class_penalty(recipes, seed)))
+        save_frame(output, pd.DataFrame(timing.time_class_penalty(recipes, seed)))
         return
     measure = timing.time_training if probe == "training_cost" else timing.time_threads
     lines = measure(*load_folds(dataset[0], folds[0]), recipes, seed)
-    save_frame(timings, with_dataset(pd.DataFrame(lines), name))
+    save_frame(output, with_dataset(pd.DataFrame(lines), name))
 
 
 @validate_call
 def score_dataset(
     dataset: OneFile,
     predictions: list[Path],
-    scores: OneFile,
+    output: OneFile,
     origins: list[Origin],
     described: DatasetDescription,
     folds: int,
@@ -68,41 +70,36 @@ def score_dataset(
     """Store one data set's record."""
     data = Dataset.load(dataset)
     runs = Runs.of(data, _load_predictions(predictions, origins, [data]))
-    storage.write(scores, *to_stored(record_of(runs, described, folds)))
+    storage.write(output, *to_stored(record_of(runs, described, folds)))
+
+
+def load_record(path: Path) -> DatasetRecord:
+    """Read what `score_dataset` stored."""
+    return from_stored(*storage.read(path))
 
 
 @validate_call
-def race_methods(
-    datasets: list[Path],
-    predictions: list[Path],
-    standings: OneFile,
-    origins: list[Origin],
-    metric: str,
-    race: Race,
-) -> None:
-    """Store which of a table's methods go on after the first fold, in each case that chooses."""
-    cases = list(map(Dataset.load, datasets))
-    by_case = run_races(cases, _load_predictions(predictions, origins, cases), metric, race)
-    storage.write(standings, {}, {"standings": plain(by_case)})
-
-
-@validate_call
-def recommend_model(
+def load_trials(
     datasets: list[Path],
     folds: OneFile,
     predictions: list[Path],
-    advice: OneFile,
     origins: list[Origin],
-    study: StudyDescription,
-) -> None:
-    """Store the `Advice` on a user's table, with the model."""
+    run: TableRun,
+) -> Trials:
+    """Read all that the choice of a table's model rests on."""
     cases = list(map(Dataset.load, datasets))
-    predicted = _load_predictions(predictions, origins, cases)
-    tables = recommend(cases, predicted, study)
-    save_model(advice / MODEL, fit_model(cases, predicted, tables, study))
     last_fold = cases[0].folds(storage.read(folds).columns["fold"])[-1]
-    importance = measure_importance(cases[0], last_fold, predicted, tables.members, study)
-    save_tables(advice, replace(tables, importance=importance))
+    return Trials(run, cases, _load_predictions(predictions, origins, cases), last_fold)
+
+
+@validate_call
+def recommend_model(output: OneFile, **arguments: Any) -> None:
+    """Store the `Advice` on a user's table, with the model. `load_trials` gets the arguments."""
+    trials = load_trials(**arguments)
+    advice = recommend(trials)
+    save_model(output / MODEL, fit_model(trials, advice))
+    for name, table in with_importance(trials, advice).to_tables().items():
+        save_frame(output / f"{name}.parquet", table)
 
 
 @validate_call
@@ -110,26 +107,26 @@ def render_report(
     scores: list[Path],
     timings: list[Path],
     advice: list[Path],
-    archive: OneFile,
-    study: StudyDescription,
+    output: OneFile,
     baselines: list[Path],
     record: ReportRecord,
     key: str,
+    study: StudyDescription | None = None,
+    run: TableRun | None = None,
 ) -> None:
-    """Analyze the data sets' records with the baselines', and store the report as one archive."""
-    own = StoredResults(
-        study,
-        [from_stored(*storage.read(path)) for path in scores],
-        list(map(load_frame, timings)),
-        load_tables(advice[0], Advice) if advice else None,
-    )
-    findings = analyze(reduce(StoredResults.with_baseline, baselines, own))
-    model = None
-    for folder in advice:
-        _unpack(folder / MODEL, made_with=folder)
-        model = (folder / MODEL).read_bytes()
-    record.answer = in_one_sentence(findings)
-    write_bytes(archive, archives.pack(with_record(render(findings, model), record, key)))
+    """Store the report on a study or on a table's run, as one archive."""
+    study = run.study if run else study
+    assert study
+    stored = StoredResults(study, list(map(load_record, scores)), list(map(load_frame, timings)))
+    if run:
+        (folder,) = advice
+        findings = TableFindings.of(stored, run, _load_advice(folder))
+        page = table_page.page_of(findings, (folder / MODEL).read_bytes())
+    else:
+        stored = reduce(StoredResults.with_baseline, baselines, stored)
+        page = study_page.page_of(analyze(stored))
+    record.answer = page.summary
+    write_bytes(output, archives.pack(with_record(render(page), record, key)))
 
 
 @validate_call
@@ -155,6 +152,17 @@ def _load_predictions(paths: list[Path], origins: list[Origin], cases: list[Data
             raise storage.damaged(path)
         predicted.append((origin, predictions))
     return predicted
+
+
+def _load_advice(folder: Path) -> Advice:
+    """The folder is one job's output, so if any of it is damaged, all of it must be made again."""
+    _unpack(folder / MODEL, made_with=folder)
+    try:
+        return Advice.from_tables(
+            {path.stem: load_frame(path) for path in folder.glob("*.parquet")}
+        )
+    except (InputError, KeyError) as error:
+        raise storage.damaged(folder) from error
 
 
 def _unpack(archive: Path, made_with: Path) -> archives.Files:

@@ -17,33 +17,38 @@ from rrlearn.pipeline.commands import OneFile
 from rrlearn.study.recipe import Part, Recipe
 from rrlearn.support import pickles, storage
 
+SMALL_MODELS_BYTES = 2**17  # of one job, which are kept for a decoder that may be added later
+
 
 @validate_call
-def build_folds(dataset: OneFile, folds: OneFile, folding: Folding) -> None:
+def build_folds(dataset: OneFile, output: OneFile, folding: Folding) -> None:
     """Store the fold in which each row is tested, and any noisy label that it trains with."""
     data = Dataset.load(dataset)
     columns = {"fold": split(data, folding)}
     if folding.noise:
         used = np.flatnonzero(columns["fold"] != NOT_SAMPLED)
         columns["noisy_label"] = folding.noise.labels(data, used)
-    storage.write(folds, columns, {})
+    storage.write(output, columns, {})
 
 
 @validate_call
 def train(
     dataset: OneFile,
     folds: OneFile,
-    predictions: OneFile,
-    models: OneFile,
+    output: OneFile,
     recipe: Recipe,
     seed: int,
     provenance: Provenance,
-    only_folds: list[int] | None = None,
+    is_decoded: bool,
+    only_fold: int | None = None,
 ) -> None:
-    """Store a method's predictions, and its binary models."""
-    evaluation = evaluate(*load_folds(dataset, folds, only_folds), recipe, seed)
-    pickles.write(models, evaluation.models)
-    evaluation.predictions.save(predictions, provenance.as_stored(recipe))
+    """Store a method's predictions, and its binary models if they are decoded or take no room."""
+    evaluation = evaluate(*load_folds(dataset, folds, only_fold), recipe, seed)
+    is_small = sum(map(len, evaluation.models)) <= SMALL_MODELS_BYTES
+    pickles.write(
+        output.with_suffix(".models"), evaluation.models if is_decoded or is_small else []
+    )
+    evaluation.predictions.save(output, provenance.as_stored(recipe))
 
 
 @validate_call
@@ -52,24 +57,22 @@ def apply_decoders(
     folds: OneFile,
     trained: OneFile,
     models: OneFile,
-    predictions: OneFile,
+    output: OneFile,
     recipe: Recipe,
     seed: int,
     provenance: Provenance,
     decoders: dict[str, Part],
-    only_folds: list[int] | None = None,
+    only_fold: int | None = None,
 ) -> None:
     """Store what the models of `train` predict under other decoders."""
     evaluation = Evaluation(Predictions.load(trained), pickles.read(models))
-    decoded = decode(*load_folds(dataset, folds, only_folds), recipe, seed, evaluation, decoders)
-    decoded.save(predictions, provenance.as_stored(recipe, decoders=decoders))
+    decoded = decode(*load_folds(dataset, folds, only_fold), recipe, seed, evaluation, decoders)
+    decoded.save(output, provenance.as_stored(recipe, decoders=decoders))
 
 
-def load_folds(
-    dataset: Path, folds: Path, only: list[int] | None = None
-) -> tuple[Dataset, list[Fold]]:
-    """A data set with the folds that `build_folds` stored, or only those at these places."""
+def load_folds(dataset: Path, folds: Path, only: int | None = None) -> tuple[Dataset, list[Fold]]:
+    """A data set with the folds that `build_folds` stored, or only the one at this place."""
     columns = storage.read(folds).columns
     data = replace(Dataset.load(dataset), noisy_labels=columns.get("noisy_label"))
     stored = data.folds(columns["fold"])
-    return data, [fold for place, fold in enumerate(stored) if not only or place in only]
+    return data, [fold for place, fold in enumerate(stored) if only in (None, place)]

@@ -23,7 +23,9 @@ NOTABLY_REPEATED = 0.05  # of the rows
 def blocks(findings: Findings) -> Iterator[Block]:
     """The table of the data sets, and the cautions that go with it."""
     study = findings.study
-    sizes = in_order(findings.sizes, datasets_of(findings.sizes), findings.results.datasets)
+    sizes = in_order(
+        findings.scores.sizes, datasets_of(findings.scores.sizes), findings.results.datasets
+    )
     datasets = datasets_of(sizes)
     table = pd.DataFrame(map(_row, datasets, sizes.itertuples(), [study] * len(sizes)))
     caption = "The data sets, with the start of each file's checksum."
@@ -42,8 +44,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
         caption += " Of a sample, the classes and the majority's error are the sample's."
     yield ReportTable("datasets", caption, table, columns)
 
-    if not study.recommends:  # there they stand beside the recommendation
-        yield from map(Caution, untrained_classes(findings))
+    yield from map(Caution, untrained_classes(findings))
     yield from _units(sizes)
     builtin = sizes[[dataset not in study.user_tables for dataset in datasets]]
     by_row = builtin[builtin["unit"] == Unit.ROW]
@@ -65,7 +66,9 @@ def blocks(findings: Findings) -> Iterator[Block]:
 
 def untrained_classes(findings: Findings) -> Iterator[str]:
     """A sentence for each user's table with test rows that no method could get right."""
-    for dataset, size in zip(datasets_of(findings.sizes), findings.sizes.itertuples(), strict=True):
+    for dataset, size in zip(
+        datasets_of(findings.scores.sizes), findings.scores.sizes.itertuples(), strict=True
+    ):
         if size.untrained_rows and dataset in findings.study.user_tables:
             classes = listed((f"“{name}”" for name in size.untrained_classes), 5)
             yield (

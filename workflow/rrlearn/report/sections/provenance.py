@@ -1,7 +1,7 @@
 """How the report was made: a methods paragraph, settings, data, versions and credits."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
@@ -16,21 +16,24 @@ from rrlearn.study.description import StudyDescription
 from rrlearn.tuning.settings import Range, Tuning
 
 
-def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """All that a paper needs to describe and to cite the study."""
+def section(findings: Findings, words: Words, further: Iterable[str] = ()) -> Iterator[Block]:
+    """Yield all that a paper needs to describe and to cite the study.
+
+    The `further` sentences end the paragraph on its methods.
+    """
     study = findings.study
-    paragraph = methods_paragraph(findings, words)
+    paragraph = " ".join([methods_paragraph(findings, words), *further])
     yield paragraph
     yield File("methods.txt", "This paragraph, as text", paragraph + "\n")
     yield from study.notes
     if study.excluded:
         yield f"Not run: {listed(map(dataset_label, study.excluded))}."
     settings = [*_settings(study, words)]
-    if len(findings.tuning):
-        settings += _chosen_values(in_study_order(findings.tuning, study), words)
-    if len(findings.skipped):
+    if len(findings.scores.tuning):
+        settings += _chosen_values(in_study_order(findings.scores.tuning, study), words)
+    if len(findings.scores.skipped):
         yield Caution("Tuning skipped candidates that could not be fitted. The settings list them.")
-        settings.append(_skipped_candidates(in_study_order(findings.skipped, study)))
+        settings.append(_skipped_candidates(in_study_order(findings.scores.skipped, study)))
     if settings:
         yield Folded("The settings", settings)
     yield Folded("The data, and its credits", [*data.blocks(findings)])

@@ -7,22 +7,26 @@ import pandas as pd
 from rrlearn.analysis.findings import Findings
 from rrlearn.report.blocks import Block, Caution, Folded, ReportTable
 from rrlearn.report.words import counted, listed
-from rrlearn.tables.notes import ReadingNotes
+from rrlearn.tables.notes import Omissions, ReadingNotes
 
 MAX_COLUMNS = 2000  # listed
 MAX_NAMED = 6
 MAX_WARNINGS = 3
 
 
-def in_short(findings: Findings) -> Iterator[Caution]:
-    """For the first screen: what was left out of the table, and the first other warnings."""
+def in_short(findings: Findings, with_doubts: bool = True) -> Iterator[Caution]:
+    """Say on the first screen what was left out of each table, and give its first warnings."""
     for table in findings.study.user_tables.values():
         notes = table.notes
         columns = [f"“{name}” ({why})" for name, why in notes["left_out"].items()]
-        on_losses = [warning for warning in notes["warnings"] if "left out" in warning]
-        beside = notes["doubts"] if findings.study.recommends else []  # the model's score
-        others = [warning for warning in notes["warnings"] if warning not in on_losses + beside]
-        sentences = [warning for warning in on_losses if not warning.startswith("Column")]
+        omissions = notes.get("omissions", Omissions(rows=[], columns=[]))
+        said = [
+            *omissions["rows"],
+            *omissions["columns"],
+            *([] if with_doubts else notes["doubts"]),
+        ]
+        others = [warning for warning in notes["warnings"] if warning not in said]
+        sentences = list(omissions["rows"])
         if columns:
             sentences.insert(0, f"Columns that were left out: {listed(columns, MAX_NAMED)}.")
         sentences += others[:MAX_WARNINGS]

@@ -1,4 +1,4 @@
-// Each table as it is shown and sorted. The files are those that exports.py and latex.py write.
+// Each table as CSV, as it is shown and sorted. The file is the one that exports.py writes.
 const textOf = (node) => node.textContent.replaceAll("\u00a0%", " %");
 const cellsOf = (table) => [...table.rows].map((row) => [...row.cells]);
 
@@ -14,64 +14,25 @@ function toCsv(figure) {
   return `\ufeff${lines.join("\n")}\n`;
 }
 
-function escapeLatex(text) {
-  const noGlyph = new RegExp(LATEX.noGlyph, "u");
-  const code = (char) => `(U+${char.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")})`;
-  const escaped = (char) => LATEX.commands[char] ?? (noGlyph.test(char) ? code(char) : char);
-  return [...text.replace(/\s/g, " ")].map(escaped).join("");
-}
-
-function linesOf(cell) {
-  const chars = cell.tagName === "TH" ? LATEX.headingChars : LATEX.cellChars;
-  return textOf(cell).match(new RegExp(`\\S.{0,${chars - 1}}(?=\\s|$)|\\S{1,${chars}}`, "gu")) ?? [];
-}
-
-function latexRow(row, sides, baseline) {
-  const cells = row.map((lines, place) => {
-    const text = lines.map(escapeLatex).join("\\\\");
-    if (lines.length < 2) return text;
-    return `\\begin{tabular}[${baseline}]{@{}${sides[place]}@{}}${text}\\end{tabular}`;
-  });
-  return `${cells.join(" & ")} \\\\\n`;
-}
-
-function toLatex(figure) {
-  const cells = cellsOf(figure.querySelector("table"));
-  const sides = cells[0].map((heading) => (heading.matches(".n") ? "r" : "l")).join("");
-  const [head, ...rows] = cells.map((row) => row.map(linesOf));
-  const height = (row) => Math.max(1, ...row.map((lines) => lines.length));
-  const pages = [[]];
-  for (const row of rows) {
-    const lines = [head, ...pages.at(-1), row].reduce((sum, each) => sum + height(each), 0);
-    if (pages.at(-1).length && lines > LATEX.pageLines) pages.push([]);
-    pages.at(-1).push(row);
-  }
-  const parts = pages.map(
-    (page) =>
-      "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n" +
-      `\\begin{tabular}{${sides}}\n\\toprule\n${latexRow(head, sides, "b")}\\midrule\n` +
-      `${page.map((row) => latexRow(row, sides, "t")).join("")}\\bottomrule\n\\end{tabular}}`,
-  );
-  const caption = escapeLatex(textOf(figure.querySelector(".caption")));
-  const title = `\\caption{${caption}}\\label{tab:${figure.dataset.name}}`;
-  if (parts.length === 1) return `\\begin{table}\\centering\\small\\sloppy\n${title}\n${parts[0]}\n\\end{table}\n`;
-  const body = parts.map((part) => `${part} \\\\[2ex]\n`).join("");
-  return `{\\small\\sloppy\\begin{longtable}{@{}c@{}}\n${title} \\endfirsthead\n${body}\\end{longtable}}\n`;
+// The page holds its larger data gzipped, and in Base64.
+function unpacked(base64) {
+  const bytes = Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
 }
 
 function addDownload(figure, textContent, ending, address) {
   const button = Object.assign(document.createElement("button"), { textContent, className: "downloads" });
-  button.addEventListener("click", () => {
+  button.addEventListener("click", async () => {
     const download = figure.dataset.name + ending;
-    Object.assign(document.createElement("a"), { download, href: address() }).click();
+    Object.assign(document.createElement("a"), { download, href: await address() }).click();
   });
   figure.querySelector("figcaption").append(" ", button);
 }
 
 function addTableDownloads(figure) {
-  const addressOf = (write) => () => URL.createObjectURL(new Blob([write(figure)]));
-  addDownload(figure, "CSV", "-shown.csv", addressOf(toCsv));
-  addDownload(figure, "LaTeX", ".tex", addressOf(toLatex));
+  addDownload(figure, "CSV", "-shown.csv", () => URL.createObjectURL(new Blob([toCsv(figure)])));
+  const latex = figure.dataset.latex; // which the explorer's tables lack
+  if (latex) addDownload(figure, "LaTeX", ".tex", async () => URL.createObjectURL(await unpacked(latex).blob()));
 }
 
 for (const figure of document.querySelectorAll(".chart")) {

@@ -2,8 +2,7 @@
 const MAX_MATRIX = 120; // classes. A larger confusion matrix is listed cell by cell.
 const PREFIX = "#explorer?";
 const form = document.getElementById("choice");
-const packed = Uint8Array.from(atob(form.getAttribute("data-results")), (char) => char.charCodeAt(0));
-const data = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+const data = await unpacked(form.getAttribute("data-results")).json();
 
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const say = (textContent) => make("p", { textContent });

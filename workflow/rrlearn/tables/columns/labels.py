@@ -53,7 +53,12 @@ def training_labels(
     dropped_classes = list(class_sizes.index[class_sizes < options.min_class_size])
     class_sizes = class_sizes.drop(dropped_classes)
     _check_class_count(place, class_sizes.index, dropped_classes, options)
-    cells.warnings += _class_warnings(class_sizes, dropped_classes, options)
+    if dropped_classes:
+        cells.warn_of_omission(
+            f"Classes with fewer than {options.min_class_size} rows are left out: "
+            f"{quote(dropped_classes)}."
+        )
+    cells.warnings += _class_warnings(class_sizes)
     return TrainingLabels(labels[~labels.isin(dropped_classes)], dropped_classes)
 
 
@@ -108,7 +113,7 @@ def _read_labels(cells: Cells, options: TableOptions) -> pd.Series:
     is_total = first_column.str.fullmatch(_TOTALS_CAPTION)
     if is_total.sum() == 1 and is_total.iloc[-1] and not cells.has_nulls:
         caption = first_column.iloc[-1]
-        cells.warnings.append(f"The last row, '{caption}', is left out as a row of totals.")
+        cells.warn_of_omission(f"The last row, '{caption}', is left out as a row of totals.")
         labels = labels.iloc[:-1]
 
     # NA may be North America, so only the user can call a label missing.
@@ -117,7 +122,7 @@ def _read_labels(cells: Cells, options: TableOptions) -> pd.Series:
     if n_unlabelled:
         rows_are = "1 row is" if n_unlabelled == 1 else f"{n_unlabelled:,} rows are"
         first_line = is_unlabelled.idxmax()
-        cells.warnings.append(
+        cells.warn_of_omission(
             f"{rows_are} unlabelled and left out, the first on line {first_line}."
         )
     return labels[~is_unlabelled]
@@ -160,16 +165,9 @@ def _check_class_count(
         )
 
 
-def _class_warnings(
-    class_sizes: pd.Series, dropped_classes: list[str], options: TableOptions
-) -> list[str]:
+def _class_warnings(class_sizes: pd.Series) -> list[str]:
     classes = class_sizes.index
     warnings = []
-    if dropped_classes:
-        warnings.append(
-            f"Classes with fewer than {options.min_class_size} rows are left out: "
-            f"{quote(dropped_classes)}."
-        )
     rare = list(classes[class_sizes < _RARE_CLASS_SIZE])
     if rare:
         warnings.append(

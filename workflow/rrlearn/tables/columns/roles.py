@@ -42,6 +42,7 @@ class Features(NamedTuple):
 
     columns: tuple[Column, ...]
     left_out: dict[str, str]
+    warnings: Sequence[str] = ()  # for those that a guess leaves out
 
 
 def assign_roles(cells: Cells, options: TableOptions) -> dict[str, str]:
@@ -62,6 +63,7 @@ def choose_features(cells: Cells, roles: dict[str, str], reading: Reading) -> Fe
     """Type each column that can be a feature. One that a guess leaves out gets a warning."""
     columns = []
     left_out = {}
+    warnings = []
     for name in cells.columns:
         role = roles.get(name)
         if role == "target":
@@ -72,7 +74,7 @@ def choose_features(cells: Cells, roles: dict[str, str], reading: Reading) -> Fe
         guess = guess_column(cells, name, role, reading)
         if isinstance(guess, str):
             left_out[name] = guess
-            cells.warnings.append(f"Column '{name}' is left out: {guess}.")
+            warnings.append(f"Column '{name}' is left out: {guess}.")
         else:
             columns += guess
 
@@ -83,7 +85,8 @@ def choose_features(cells: Cells, roles: dict[str, str], reading: Reading) -> Fe
             f"{cells.path}: no column is left to learn from.{reasons[:_MAX_REASONS_LENGTH]} "
             f"Add columns, or {keep}."
         )
-    return Features(tuple(columns), left_out)
+    cells.warnings += warnings
+    return Features(tuple(columns), left_out, warnings)
 
 
 def features_like(columns: Sequence[Column], cells: Cells, reading: Reading) -> Features:

@@ -64,7 +64,9 @@ def read_delimited(
     if cells is None:
         cells = collect_rows(table.names, chain(first, table.rows), options, format, is_typed=False)
     layout = Reading(separator=separator, header_row=table.header_row)
-    return replace(cells, format=format, layout=layout, warnings=table.warnings)
+    return replace(
+        cells, format=format, layout=layout, warnings=table.warnings, omissions=[*table.omissions]
+    )
 
 
 def _guess_separator(head: list[str], expected: Expected) -> str:

@@ -61,7 +61,9 @@ def read_excel(data: bytes, options: FileOptions, expected: Expected) -> Cells:
         )
     cells = collect_rows(table.names, table.rows, options, f"Excel, sheet '{name}'", is_typed=True)
     layout = Reading(sheet=name, header_row=table.header_row)
-    return replace(cells, layout=layout, warnings=table.warnings + warnings)
+    return replace(
+        cells, layout=layout, warnings=table.warnings + warnings, omissions=[*table.omissions]
+    )
 
 
 def _find_sheet(book: CalamineWorkbook, name_or_number: str) -> str:

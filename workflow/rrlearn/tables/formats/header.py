@@ -27,6 +27,7 @@ class HeaderAndRows(NamedTuple):
     rows: Iterator[Row]
     header_row: int
     warnings: list[str]
+    omissions: Sequence[str] = ()  # the warnings that a further line is part of the header
 
 
 def split_header(rows: Iterator[Row], options: FileOptions, expected: Expected) -> HeaderAndRows:
@@ -68,11 +69,14 @@ def _below(header: HeaderAndRows, expected: Expected) -> HeaderAndRows:
     """Skip further rows of the header, such as a survey's questions or a row of units."""
     head = list(islice(header.rows, HEAD_ROWS))
     data = [fields for _, fields in head[_MAX_FURTHER_ROWS:] if len(fields) == len(header.names)]
+    omissions = []
     for _ in range(_MAX_FURTHER_ROWS if len(data) >= _MIN_DATA_ROWS else 0):
         if _is_of_the_header(head[0][1], data, is_new=bool(expected.trained.width)):
             line_number, _ = head.pop(0)
-            header.warnings.append(f"Line {line_number} is left out as part of the header.")
-    return header._replace(rows=chain(head, header.rows))
+            omissions.append(f"Line {line_number} is left out as part of the header.")
+    return header._replace(
+        rows=chain(head, header.rows), warnings=header.warnings + omissions, omissions=omissions
+    )
 
 
 def _is_of_the_header(fields: list[str], data: list[list[str]], *, is_new: bool) -> bool:

@@ -47,16 +47,16 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
             yield f"This answer leaves out the study's {counted(n_extra, 'extra data set')}."
     elif study.claim_families == (Family.QUESTIONS,) and (answers := claims.answers(findings)):
         yield Points(answers)
-    elif len(findings.comparisons):
-        yield from _on_named_pairs(findings.comparisons, words)
-    elif not findings.ranking:
+    elif len(findings.comparisons.named):
+        yield from _on_named_pairs(findings.comparisons.named, words)
+    elif not findings.leaderboard.ranking:
         yield Lead(_leader(findings, words))
         yield from _on_first_dataset(findings, words)
     for _, table, own_words in comparisons.in_other_metrics(findings):
         if table["primary"].any():
             yield _verdicts(table[table["primary"]], own_words, f"By {own_words.loss}: ")
-    if slopes.empty and len(findings.slopes):
-        yield sweeps.points(findings.slopes, study, words)
+    if slopes.empty and len(findings.sweeps.slopes):
+        yield sweeps.points(findings.sweeps.slopes, study, words)
     yield from data.families(study)
     yield from cautions.stand_ins(findings, words)
     yield from map(Caution, cautions.unscored(findings, words))
@@ -72,8 +72,8 @@ def in_one_sentence(findings: Findings, words: Words) -> str:
         names = listed(map(words.learner_with_ensemble, reserved))
         reservation = f" The report has a reservation on {names}." if names else ""
         return f"{_question(learners, words)} {_by_verdict(learners, words)}{reservation}"
-    elif len(findings.comparisons):
-        points = _verdicts(findings.comparisons[:1], words)
+    elif len(findings.comparisons.named):
+        points = _verdicts(findings.comparisons.named[:1], words)
     else:
         return _leader(findings, words)
     return " ".join(*points.text_by_opening.items())
@@ -81,7 +81,7 @@ def in_one_sentence(findings: Findings, words: Words) -> str:
 
 def _headline(findings: Findings) -> pd.DataFrame:
     """The learners that a study of the papers' dispute answers for. Empty for any other study."""
-    table = findings.by_learner
+    table = findings.comparisons.by_learner
     if len(table) < 2:
         return table[:0]
     if Family.RIFKIN not in findings.study.claim_families:
@@ -144,8 +144,8 @@ def _verdicts(table: pd.DataFrame, words: Words, prefix: str = "") -> Points:
 
 
 def _leader(findings: Findings, words: Words) -> str:
-    if findings.ranking:
-        return leaderboard.best_ranked(findings.ranking, words)
+    if findings.leaderboard.ranking:
+        return leaderboard.best_ranked(findings.leaderboard.ranking, words)
     results = findings.results
     losses = results.main_table(results.methods, "loss").dropna(how="all")
     if losses.empty:

@@ -47,7 +47,7 @@ AS_EFFECT = {
 
 def _judged(findings: Findings, family: Family) -> Iterator[tuple[Claim, pd.DataFrame]]:
     """Each claim of which the study ran a comparison, with the `Judgement`s of those."""
-    claims = findings.claims
+    claims = findings.papers.claims
     run = claims[(claims["family"] == family) & (claims["verdict"] != Verdict.NOT_RUN)]
     for name, rows in run.groupby("claim", sort=False):
         claim = read_claims()[name]
@@ -104,7 +104,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
             details = DETAILS[claim.name](findings, words) if claim.name in DETAILS else ()
             blocks = [*evidence(claim, rows), *_left_out(rows), *details]
             yield Folded(f"{claim.name}. {claim.text} — {_tally(rows)}", blocks)
-        claims = findings.claims[findings.claims["family"] == family]
+        claims = findings.papers.claims[findings.papers.claims["family"] == family]
         counts = claims.loc[claims["verdict"] == Verdict.NOT_RUN, "claim"].value_counts(sort=False)
         if names := listed(f"{counted(n, 'comparison')} of {name}" for name, n in counts.items()):
             yield f"Not run, since this study lacks the methods, sets or timings: {names}."

@@ -26,22 +26,24 @@ STEPS = {
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
     """Only a study with enough data sets has it."""
-    if findings.learner_gains.empty:
+    if findings.papers.learner_gains.empty:
         return
-    pairs = findings.by_learner[["first", "second"]]
-    by_range = pairs.merge(findings.by_subset[findings.by_subset["subset"].isin(RANGES)])
+    pairs = findings.comparisons.by_learner[["first", "second"]]
+    by_range = pairs.merge(
+        findings.comparisons.by_subset[findings.comparisons.by_subset["subset"].isin(RANGES)]
+    )
     caption = (
         f"Round robin's {words.loss} over that of one against all. Each dot is a data set, and "
         f"below 1 round robin is ahead there. The bars are the typical ratios {listed(RANGES)}, "
         "with their 95 % intervals. The grey band is a difference of under a tenth."
     )
-    draw = partial(_figure, findings.learner_gains, by_range, words)
+    draw = partial(_figure, findings.papers.learner_gains, by_range, words)
     yield Chart("gain-by-classes", caption, draw)
     caption = "Round robin against one against all. Each range of classes has its own correction."
     columns = {"Learner": "{first:learner}", "Judged": "{subset}", **effects.ON_A_SUBSET}
     yield ReportTable("guide", caption, by_range, columns)
-    if len(findings.causes):
-        yield Folded("What else goes with the gain", [_causes(findings.causes, words)])
+    if len(findings.papers.causes):
+        yield Folded("What else goes with the gain", [_causes(findings.papers.causes, words)])
 
 
 def _figure(gains: pd.DataFrame, by_range: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:

@@ -29,16 +29,16 @@ UNLIKE = (
 
 def in_other_metrics(findings: Findings) -> Iterator[tuple[str, pd.DataFrame, Words]]:
     """Each other metric that judges some named pairs, with their table and its words."""
-    if len(findings.in_other_metrics):
-        for metric, table in findings.in_other_metrics.groupby("metric", sort=False):
+    if len(findings.comparisons.in_other_metrics):
+        for metric, table in findings.comparisons.in_other_metrics.groupby("metric", sort=False):
             yield metric, table, Words(replace(findings.study, metric=metric))
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
     """The pairs that the study named, and each learner's round robin and one against all."""
-    named = findings.comparisons
-    learners = findings.by_learner
-    if named.empty and findings.in_other_metrics.empty and learners.empty:
+    named = findings.comparisons.named
+    learners = findings.comparisons.by_learner
+    if named.empty and findings.comparisons.in_other_metrics.empty and learners.empty:
         return
     yield (
         f"On each data set, a comparison divides one method's {words.loss} by another's. The "
@@ -60,8 +60,8 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
             yield from _ladder(learners, words)
     if len(named):
         yield from _sensitivity(findings, words)
-    if len(findings.by_repeat):
-        yield _repeats(effects.of_pairs(findings.by_repeat, words))
+    if len(findings.comparisons.by_repeat):
+        yield _repeats(effects.of_pairs(findings.comparisons.by_repeat, words))
 
 
 def evidence(
@@ -94,7 +94,7 @@ def _named(name: str, table: pd.DataFrame, words: Words) -> Iterator[Block]:
         caption += " The primary ones share one correction, and the others share another."
     if not table["alike"].all():  # in the table itself, since that goes into papers alone
         more["Alike"] = "{alike:yes}"
-        caption += " Alike means the same encoding of the columns, and the same tuning budget."
+        caption += " Alike means the same encoding of the columns, and the same effort in tuning."
     yield from evidence(name, caption, table, words, **more)
     for row in table[~table["alike"]].to_dict("records"):
         yield Caution(opening(words(UNLIKE, row)))
@@ -112,8 +112,10 @@ def _ladder(learners: pd.DataFrame, words: Words) -> Iterator[Block]:
 
 
 def _sensitivity(findings: Findings, words: Words) -> Iterator[Block]:
-    named = findings.comparisons[["first", "second", "n_datasets"]]
-    table = named.merge(findings.by_subset, on=["first", "second"], suffixes=("_in_all", ""))
+    named = findings.comparisons.named[["first", "second", "n_datasets"]]
+    table = named.merge(
+        findings.comparisons.by_subset, on=["first", "second"], suffixes=("_in_all", "")
+    )
     is_check = ~table["subset"].isin([Subset.FEW_CLASSES, Subset.MANY_CLASSES])
     table = table[is_check & (table["n_datasets"] != table["n_datasets_in_all"])]
     if table.empty:

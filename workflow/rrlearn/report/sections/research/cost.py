@@ -18,7 +18,10 @@ from rrlearn.report.words import Words
 def section(findings: Findings, words: Words) -> Iterator[Block]:
     """Rank against time, and the models that learn nothing."""
     yield from software.foreign_times(findings, words)
-    if findings.ranking and len(timed := findings.places.dropna(subset="cpu_s")) > 1:
+    if (
+        findings.leaderboard.ranking
+        and len(timed := findings.leaderboard.places.dropna(subset="cpu_s")) > 1
+    ):
         by_time = timed.sort_values(["cpu_s", "place"])
         frontier = by_time[by_time["place"] == by_time["place"].cummin()]
         caption = (

@@ -31,17 +31,17 @@ SIZES = {
 
 
 def _two_readings_of_ordered(findings: Findings, words: Words) -> Iterator[Block]:
-    if len(findings.ordered):
+    if len(findings.comparisons.ordered):
         caption = (
             "The paper defines ordered binarization strictly, with only the later classes as "
             "negatives. But its figures come from RIPPER's own mode, which keeps the rows that no "
             "rule covers."
         )
-        yield from comparisons.evidence("ordered", caption, findings.ordered, words)
+        yield from comparisons.evidence("ordered", caption, findings.comparisons.ordered, words)
 
 
 def _mcnemar(findings: Findings, words: Words) -> Iterator[Block]:
-    tests = tests_of(findings.tests, RIPPER_DOUBLE, RIPPER_ORDERED)
+    tests = tests_of(findings.scores.tests, RIPPER_DOUBLE, RIPPER_ORDERED)
     tests = tests.merge(read_published(Family.FUERNKRANZ, "mcnemar").reset_index())
     caption = (
         "RIPPER's double round robin against its ordered mode, by McNemar's test. In Fürnkranz's "
@@ -58,7 +58,7 @@ def _mcnemar(findings: Findings, words: Words) -> Iterator[Block]:
 
 
 def _correlations(findings: Findings, words: Words) -> Iterator[Block]:
-    table = findings.correlations.replace("round_robin", "round robin")
+    table = findings.papers.correlations.replace("round_robin", "round robin")
     caption = (
         "Pearson's correlation of two gains across the data sets, or of a gain and the number of "
         f"classes. A gain is the ratio of {words.loss} to the baseline's. Two such ratios share "
@@ -75,7 +75,7 @@ def _correlations(findings: Findings, words: Words) -> Iterator[Block]:
 
 
 def _training_times(findings: Findings, words: Words) -> Iterator[Block]:
-    timings = findings.timings.dropna(subset="training_s")
+    timings = findings.papers.timings.dropna(subset="training_s")
     seconds = timings.pivot(index=DATASET, columns="method", values="training_s")
     measured = {
         "double_round_robin_ms": 1000 * seconds[RIPPER_DOUBLE],
@@ -100,7 +100,7 @@ def _training_times(findings: Findings, words: Words) -> Iterator[Block]:
 
 
 def _class_penalty(findings: Findings, words: Words) -> Iterator[Block]:
-    table = findings.penalties
+    table = findings.papers.penalties
     caption = (
         "The class penalty: the time of all of a scheme's fits over that of one binary fit on all "
         f"{table['rows'].max():,} rows, on synthetic classes of equal size. One fit on n rows "
@@ -143,7 +143,7 @@ def _means(
 
 def _decoders(findings: Findings, words: Words) -> Iterator[Block]:
     yield from _means("Q1", ERROR | {"Log loss": "{log_loss:.3f}"}, findings, words)
-    counts = findings.on_main(findings.calibration)
+    counts = findings.on_main(findings.scores.calibration)
     decoders = ("default", "weighted_vote", "hastie_tibshirani", "wu_lin_weng")
     methods = map(RIPPER_DOUBLE.decoded_by, decoders)
     if calibrated := [method for method in methods if method in set(counts["method"])]:
@@ -151,7 +151,7 @@ def _decoders(findings: Findings, words: Words) -> Iterator[Block]:
 
 
 def _threads(findings: Findings, words: Words) -> Iterator[Block]:
-    table = findings.timings.dropna(subset="two_threads_s")
+    table = findings.papers.timings.dropna(subset="two_threads_s")
     caption = (
         "One fold's fit: elapsed seconds, the best of seven, and memory in kB beyond the prepared "
         f"fold. The machine had {table['processors'].min():.0f} processors."

@@ -42,11 +42,11 @@ def best_ranked(ranking: Ranking, words: Words) -> str:
 
 def answer(findings: Findings, words: Words) -> Iterator[Block]:
     """The best methods, and each learner's best scheme."""
-    if findings.ranking is None:
+    if findings.leaderboard.ranking is None:
         return
     scale = Scale(words.metric)
     yield Heading("Which methods are best?")
-    yield best_ranked(findings.ranking, words)
+    yield best_ranked(findings.leaderboard.ranking, words)
     columns = {
         "Method": METHOD_NAME,
         "Mean rank": "{mean_rank:.1f}",
@@ -54,8 +54,10 @@ def answer(findings: Findings, words: Words) -> Iterator[Block]:
         "Seconds": "{cpu_s:number}",
     }
     caption = f"The methods with the best mean ranks by {words.loss}. {SECONDS}"
-    yield ReportTable("best", caption, _scored(findings.places[:N_BEST], words), columns)
-    if len(findings.schemes):
+    yield ReportTable(
+        "best", caption, _scored(findings.leaderboard.places[:N_BEST], words), columns
+    )
+    if len(findings.leaderboard.schemes):
         yield Heading("Which scheme should I use with my learner?")
         yield _best_schemes(findings, words)
 
@@ -67,7 +69,7 @@ def _scored(places: pd.DataFrame, words: Words) -> pd.DataFrame:
 def _best_schemes(findings: Findings, words: Words) -> ReportTable:
     """A row for each learner, and three columns for each range of classes."""
     scale = Scale(words.metric)
-    schemes = _scored(findings.schemes, words)
+    schemes = _scored(findings.leaderboard.schemes, words)
     table = pd.DataFrame()
     columns = {"Learner": "{method0:learner}"}
     for number, (classes, places) in enumerate(schemes.groupby("classes", sort=False)):
@@ -93,7 +95,10 @@ def _best_schemes(findings: Findings, words: Words) -> ReportTable:
 def _leads_clearly(places: pd.DataFrame, findings: Findings) -> bool:
     """By the interval of each rival's ratio, unless the study's own test of a pair disagrees."""
     best, *rivals = places["method"]
-    tested = [*findings.comparisons.itertuples(), *findings.by_learner.itertuples()]
+    tested = [
+        *findings.comparisons.named.itertuples(),
+        *findings.comparisons.by_learner.itertuples(),
+    ]
     doubted = [{pair.first, pair.second} for pair in tested if pair.holm_p >= ALPHA]
     is_doubted = any({best, rival} in doubted for rival in rivals)
     return bool((places["typical_low"][1:] > 1).all()) and not is_doubted
@@ -101,7 +106,7 @@ def _leads_clearly(places: pd.DataFrame, findings: Findings) -> bool:
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
     """On all main data sets, in each range of classes, and for each learner."""
-    ranking = findings.ranking
+    ranking = findings.leaderboard.ranking
     if ranking is None:
         return
     finding = "they do" if ranking.p < ALPHA else "that is undecided"
@@ -116,12 +121,15 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     )
     yield Chart("ranks", caption, partial(_critical_difference_diagram, ranking, words))
     study = findings.study
-    yield _table("ranks", findings.places, study, words)
-    if len(by_classes := findings.places_by_classes):
+    yield _table("ranks", findings.leaderboard.places, study, words)
+    if len(by_classes := findings.leaderboard.places_by_classes):
         table = _table("ranks-by-classes", by_classes, study, words)
         yield Folded("For few and for many classes", [table])
-    if len(findings.schemes):
-        yield Folded("Each learner's schemes", [_table("schemes", findings.schemes, study, words)])
+    if len(findings.leaderboard.schemes):
+        yield Folded(
+            "Each learner's schemes",
+            [_table("schemes", findings.leaderboard.schemes, study, words)],
+        )
 
 
 def _table(name: str, places: pd.DataFrame, study: StudyDescription, words: Words) -> ReportTable:

@@ -17,7 +17,7 @@ from rrlearn.report.citations import PAPERS
 
 def blocks(findings: Findings) -> Iterator[Block]:
     """For each method, and for each method on each data set."""
-    cells = findings.published
+    cells = findings.papers.published
     if cells.empty:
         return
     yield Heading("The published error rates")
@@ -33,7 +33,7 @@ def blocks(findings: Findings) -> Iterator[Block]:
         **estimate("Measured / published", "ratio", "low", "high", 3),
         "Beyond noise": "{beyond_noise}",
     }
-    yield ReportTable("fidelity", caption, findings.fidelity, columns)
+    yield ReportTable("fidelity", caption, findings.papers.fidelity, columns)
     caption = "A gap is beyond noise if it exceeds the 95 % interval for two samples of that size."
     columns = {
         "Data set": DATASET_NAME,

@@ -33,7 +33,7 @@ TITLE_CHARS = 48
 
 def primary(findings: Findings) -> pd.DataFrame:
     """The slopes that the study named beforehand."""
-    slopes = findings.slopes
+    slopes = findings.sweeps.slopes
     return slopes[slopes["factor"].isin(findings.study.primary_factors)] if len(slopes) else slopes
 
 
@@ -102,7 +102,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     )
     if unreached:
         yield f"Not run, since the data set is too small: {listed(unreached, 8)}."
-    if findings.levels.empty:
+    if findings.sweeps.levels.empty:
         return
     caption = (
         f"The slopes: by what ratio each step multiplies the first method's {words.loss} over the "
@@ -116,8 +116,10 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         )
     columns = {"Comparison": "{label}", "With": "{step}", **effects.ON_A_SUBSET}
     del columns["90 % interval"]
-    yield ReportTable("slopes", caption, _judged(findings.slopes, study, words), columns)
-    for factor, levels in _named(findings.levels, study, words).groupby("factor", sort=False):
+    yield ReportTable("slopes", caption, _judged(findings.sweeps.slopes, study, words), columns)
+    for factor, levels in _named(findings.sweeps.levels, study, words).groupby(
+        "factor", sort=False
+    ):
         yield from _levels(factor, _axis(factor, study), levels, words)
 
 

@@ -4,18 +4,20 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from rrlearn.analysis.findings import Findings
+from rrlearn.automl.findings import TableFindings
+from rrlearn.recommend.bootstrap import Contrast
 from rrlearn.report.blocks import Block, ReportTable
 from rrlearn.report.effects import of_pairs
 from rrlearn.report.scale import Scale
 from rrlearn.report.words import Words
+from rrlearn.scoring.frames import table_of
 
 
-def headline(findings: Findings, words: Words) -> Iterator[str]:
+def headline(findings: TableFindings, words: Words) -> Iterator[str]:
     """The best learner that ran both ways, and the best method of each kind."""
     table = _with_leads(findings, words)
     scale = Scale(words.metric)
-    losses = findings.candidates.set_index("method")["loss"]
+    losses = findings.advice.candidates.set_index("method")["loss"]
     rows = [row for _, row in table.iterrows() if row["second"].is_native]
     both_ways = [row for row in rows if row["first"].as_native == row["second"]]
     best = min(
@@ -32,7 +34,7 @@ def headline(findings: Findings, words: Words) -> Iterator[str]:
         yield f"The best binarized method, {words.method(rows[0]['first'])}, is {gap}."
 
 
-def section(findings: Findings, words: Words) -> Iterator[Block]:
+def section(findings: TableFindings, words: Words) -> Iterator[Block]:
     """Each learner against itself, under another scheme."""
     yield "Binarizing splits a problem with many classes into several that have two each."
     yield " ".join(headline(findings, words))
@@ -48,6 +50,6 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         yield ReportTable("binarizing", caption, of_pairs(table[same_learner], words), columns)
 
 
-def _with_leads(findings: Findings, words: Words) -> pd.DataFrame:
-    contrasts = findings.contrasts
+def _with_leads(findings: TableFindings, words: Words) -> pd.DataFrame:
+    contrasts = table_of(findings.advice.contrasts, Contrast)
     return contrasts[["first", "second", "outcome"]].assign(**Scale(words.metric).leads(contrasts))

@@ -5,64 +5,64 @@ from functools import partial
 
 import pandas as pd
 
-from rrlearn.analysis.findings import Findings
+from rrlearn.automl.findings import TableFindings
+from rrlearn.automl.run import BLEND
 from rrlearn.metrics.display import unit_factor
+from rrlearn.recommend.blending import Formula
 from rrlearn.report import charts
 from rrlearn.report.blocks import METHOD_NAME, Block, Chart, ReportTable
 from rrlearn.report.scale import Scale
 from rrlearn.report.sections.table import budget, expected
 from rrlearn.report.words import Words, counted, listed, whole_percents
 from rrlearn.stats.verdicts import POINT_MARGIN
-from rrlearn.study.names import BLEND, HOLD_OUT, MAJORITY
+from rrlearn.study.names import HOLD_OUT, MAJORITY
 
 
-def advice(findings: Findings, words: Words) -> str:
+def advice(findings: TableFindings, words: Words) -> str:
     """Which model to use."""
-    saved = findings.recommended
-    name = _name(findings.members, words)
+    saved = findings.advice.recommendation
+    name = _name(findings.advice.formula, words)
     if saved.method == saved.advised:
         return f"Use {name}."
     return f"As asked, the model is {name}. The recommendation is {words.method(saved.advised)}."
 
 
-def _name(members: pd.DataFrame, words: Words) -> str:
-    names = list(map(words.method, members["method"]))
+def _name(formula: Formula, words: Words) -> str:
+    names = list(map(words.method, formula.members))
     if len(names) == 1:
         return names[0]
-    percents = whole_percents(members["share"])
+    percents = whole_percents(formula.mixture.shares)
     shares = (f"{percent} % {name}" for name, percent in zip(names, percents, strict=True))
     return f"a blend of {listed(shares)}"
 
 
-def section(findings: Findings, words: Words) -> Iterator[Block]:
+def section(findings: TableFindings, words: Words) -> Iterator[Block]:
     """The recipe, how it was tested and chosen, and each candidate's score."""
-    table = Scale(words.metric).table(findings.candidates)
+    table = Scale(words.metric).table(findings.advice.candidates)
     yield " ".join([advice(findings, words), *_recipe(findings, table, words)])
     yield " ".join(_testing(findings, table, words))
     yield expected.table(findings, words)
     yield " ".join(_choosing(findings, words))
     yield _chart(table, words)
     yield _table(findings, table, words)
-    yield from budget.race(findings.study, words)
 
 
-def _recipe(findings: Findings, table: pd.DataFrame, words: Words) -> Iterator[str]:
-    saved = findings.recommended
-    among = " among the race's finalists" if findings.study.standings else ""
+def _recipe(findings: TableFindings, table: pd.DataFrame, words: Words) -> Iterator[str]:
+    saved = findings.advice.recommendation
     if saved.best != saved.method:
         gap = Scale(words.metric).gap(table.set_index("method").loc[saved.best], "it")
-        yield f"The best single method{among} is {words.method(saved.best)}. The model is {gap}."
+        yield f"The best single method is {words.method(saved.best)}. The model is {gap}."
     elif len(table) > 1:
-        yield f"It is the best single method{among}."
-    if findings.study.table.notes["telling"]:
+        yield "It is the best single method."
+    if known_formula := findings.advice.known_formula:
         yield (
             "The model can see which case a row belongs to. For rows like the table's own it has a "
-            f"second part, which was chosen for them: {_name(findings.known_members, words)}."
+            f"second part, which was chosen for them: {_name(known_formula, words)}."
         )
 
 
-def _testing(findings: Findings, table: pd.DataFrame, words: Words) -> Iterator[str]:
-    saved = findings.recommended
+def _testing(findings: TableFindings, table: pd.DataFrame, words: Words) -> Iterator[str]:
+    saved = findings.advice.recommendation
     yield from expected.grounds(findings)
     if findings.study.datasets[0].id.split == HOLD_OUT:
         yield "It was scored on the test file, which had no part in choosing or calibrating it."
@@ -72,20 +72,18 @@ def _testing(findings: Findings, table: pd.DataFrame, words: Words) -> Iterator[
             f"On the tested rows its {words.metric.label} was {measured}. What to expect is "
             "corrected for the luck of being picked as the best."
         )
-    if findings.study.standings and findings.sizes["folds"].iloc[0] > 1:
-        yield "The first fold decided the race, so what to expect rests on the others."
     yield from budget.training_rows(findings, words)
 
 
-def _choosing(findings: Findings, words: Words) -> Iterator[str]:
+def _choosing(findings: TableFindings, words: Words) -> Iterator[str]:
     metric = words.metric
-    methods = findings.candidates["method"]
+    methods = findings.advice.candidates["method"]
     trained = {findings.study.trained(method) for method in methods if method != BLEND}
     n_decoded = (methods != BLEND).sum() - len(trained)
     kinds = [counted(len(trained), "method")]
     kinds += [f"{counted(n_decoded, 'variant')} with another decoder"] * bool(n_decoded)
     kinds += ["the blend"] * (BLEND in set(methods))
-    yield from budget.in_short(findings.study, words)
+    yield from budget.in_short(findings.run, words)
     yield f"The candidates for the model are {listed(kinds)}."
     if metric.needs_probabilities:
         yield f"That with the lowest {metric.label} is recommended."
@@ -109,7 +107,7 @@ def _chart(table: pd.DataFrame, words: Words) -> Chart:
     return Chart("candidates", caption, draw)
 
 
-def _table(findings: Findings, table: pd.DataFrame, words: Words) -> ReportTable:
+def _table(findings: TableFindings, table: pd.DataFrame, words: Words) -> ReportTable:
     scale = Scale(words.metric)
     margin = unit_factor(words.metric) * POINT_MARGIN
     caption = (
@@ -129,7 +127,7 @@ def _table(findings: Findings, table: pd.DataFrame, words: Words) -> ReportTable
         "Name": "{method!s}",
     }
     table = table.copy()
-    is_saved = table["method"] == findings.recommended.method
+    is_saved = table["method"] == findings.advice.recommendation.method
     table.loc[is_saved, ["lead", "lead_low", "lead_high", "outcome"]] = None
     table.loc[is_saved, "standing"] = "the saved model"
     return ReportTable("recommendation", caption, table, columns)

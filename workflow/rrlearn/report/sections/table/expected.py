@@ -4,22 +4,24 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from rrlearn.analysis.findings import Findings
+from rrlearn.automl.advice import ExpectedLoss
+from rrlearn.automl.findings import TableFindings
 from rrlearn.data.splitters import Unit
 from rrlearn.metrics.display import shown_value
 from rrlearn.report.blocks import ReportTable, estimate
 from rrlearn.report.scale import Scale
 from rrlearn.report.words import Words, listed
+from rrlearn.scoring.frames import table_of
 
 
-def sentences(findings: Findings, words: Words) -> Iterator[str]:
+def sentences(findings: TableFindings, words: Words) -> Iterator[str]:
     """The headline's figure, and then that of each other case with its flag."""
-    saved = findings.recommended
+    saved = findings.advice.recommendation
     if pd.isna(saved.loss):
         return
     scale = Scale(words.metric)
     headline, *others = _scores(findings, words).itertuples()
-    weight = findings.study.table.weight
+    weight = findings.run.table.weight
     weighted = f", weighted by “{weight}”," if weight else ""
     yield (
         f"On new rows {headline.meaning}, expect its {words.metric.label}{weighted} to be "
@@ -30,7 +32,7 @@ def sentences(findings: Findings, words: Words) -> Iterator[str]:
         article = "a" if weight else "an"
         yield f"That is {article} {accuracy} of about {100 * (1 - saved.loss):.1f} %."
     else:
-        error_pct = 100 * findings.candidates.set_index("method")["error"][saved.method]
+        error_pct = 100 * findings.advice.candidates.set_index("method")["error"][saved.method]
         yield (
             f"Its measured {accuracy} is {100 - error_pct:.1f} %, and its error {error_pct:.1f} %."
         )
@@ -43,16 +45,16 @@ def sentences(findings: Findings, words: Words) -> Iterator[str]:
             yield f"If that is your case, add {case.option}."
 
 
-def how_often_right(findings: Findings, words: Words) -> Iterator[str]:
+def how_often_right(findings: TableFindings, words: Words) -> Iterator[str]:
     """As `sentences`, but with errors as the share that is right. There is at least one."""
-    if pd.isna(findings.recommended.loss):
+    if pd.isna(findings.advice.recommendation.loss):
         yield "The rows were too few to test it."
         return
     if findings.study.metric != "error":
         yield from sentences(findings, words)
         return
     scale = Scale(words.metric)
-    weight = findings.study.table.weight
+    weight = findings.run.table.weight
     weighted = f" Rows count by “{weight}”." if weight else ""
     for case in _scores(findings, words).itertuples():
         share = scale.about(100 - case.estimate, 100 - case.high, 100 - case.low, " of the time")
@@ -61,10 +63,10 @@ def how_often_right(findings: Findings, words: Words) -> Iterator[str]:
             yield f"If that is your case, add {case.option}."
 
 
-def grounds(findings: Findings) -> Iterator[str]:
+def grounds(findings: TableFindings) -> Iterator[str]:
     """How the folds stand for those rows."""
-    table = findings.study.table
-    (size,) = findings.sizes.itertuples()
+    table = findings.run.table
+    size = findings.size
     if table.headline["folds"]:
         yield f"The folds were {table.headline['folds']}."
     if findings.unit is Unit.PERIOD and size.folds > 1:
@@ -74,10 +76,10 @@ def grounds(findings: Findings) -> Iterator[str]:
         )
 
 
-def doubts(findings: Findings) -> Iterator[str]:
+def doubts(findings: TableFindings) -> Iterator[str]:
     """What biases the figure, and what the rows could not estimate."""
-    yield from findings.study.table.notes["doubts"]
-    (size,) = findings.sizes.itertuples()
+    yield from findings.run.table.notes["doubts"]
+    size = findings.size
     if size.rows < size.all_rows:
         yield (
             f"The scores are from a sample of {size.rows:,} of the {size.all_rows:,} rows. The "
@@ -88,7 +90,7 @@ def doubts(findings: Findings) -> Iterator[str]:
         yield f"How well the model finds {classes} cannot be estimated, since no fold tested that."
 
 
-def table(findings: Findings, words: Words) -> ReportTable:
+def table(findings: TableFindings, words: Words) -> ReportTable:
     """A line for each case."""
     scale = Scale(words.metric)
     score = estimate(scale.heading, "estimate", "low", "high", scale.digits)
@@ -98,10 +100,10 @@ def table(findings: Findings, words: Words) -> ReportTable:
     return ReportTable("expected", caption, scores, columns)
 
 
-def _scores(findings: Findings, words: Words) -> pd.DataFrame:
+def _scores(findings: TableFindings, words: Words) -> pd.DataFrame:
     """In the metric's own units and direction."""
-    expected = findings.expected
-    cases = pd.DataFrame(findings.study.table.notes["cases"])
+    expected = table_of(findings.advice.expected, ExpectedLoss)
+    cases = pd.DataFrame(findings.run.table.notes["cases"])
     low, high = (shown_value(words.metric, expected[end]) for end in ("low", "high"))
     if words.metric.higher_is_better:
         low, high = high, low

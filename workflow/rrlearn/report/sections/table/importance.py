@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 from functools import partial
 
-from rrlearn.analysis.findings import Findings
+from rrlearn.automl.findings import TableFindings
+from rrlearn.recommend.importance import Importance
 from rrlearn.report import charts
 from rrlearn.report.blocks import Block, Chart, Folded, ReportTable, estimate
 from rrlearn.report.words import Words, counted, listed
+from rrlearn.scoring.frames import table_of
 
 MAX_DRAWN = 15
 MAX_NAMED = 3
 
 
-def section(findings: Findings, words: Words) -> Iterator[Block]:
+def section(findings: TableFindings, words: Words) -> Iterator[Block]:
     """The rise in log loss when each column is shuffled."""
-    table = findings.importance
+    table = table_of(findings.advice.importance, Importance)
     clear = table.loc[table["low"] > 0, "column"]
     if len(clear):
         names = listed(f"“{name}”" for name in clear[:MAX_NAMED])
@@ -26,7 +28,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         f"among {counted(table['rows'].iloc[0], 'held-out row')}. Columns that say the same can "
         "stand in for each other, and then each looks unimportant."
     )
-    notes = findings.study.table.notes
+    notes = findings.run.table.notes
     hidden = notes["telling"] and notes["telling"]["entity"]
     if hidden:
         text += f" “{hidden}” is not among them, since the model ignores it where it is new."

@@ -6,14 +6,12 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from rrlearn.analysis.findings import Findings
+from rrlearn.automl.findings import TableFindings
 from rrlearn.report import charts
 from rrlearn.report.blocks import Block, Chart, Folded, Listing, ReportTable, estimate
 from rrlearn.report.drawing import GREY, Sheet, printable
 from rrlearn.report.words import Words, counted, listed
 from rrlearn.scoring.classes import Confusion
-from rrlearn.scoring.frames import rows_of
-from rrlearn.scoring.rules import PairRules
 
 MAX_CLASSES = 14  # whose counts can be read on a phone
 LABEL_CHARS = 14
@@ -54,9 +52,9 @@ def hardest_classes(confusion: Confusion) -> Chart:
     return Chart("answer", caption, partial(charts.scores, table, "rows that it finds, %"))
 
 
-def section(findings: Findings, words: Words) -> Iterator[Block]:
+def section(findings: TableFindings, words: Words) -> Iterator[Block]:
     """The confusion matrix, each class's recall, and rules for the classes that are mixed up."""
-    confusion = findings.mistakes
+    confusion = findings.advice.mistakes
     shown = _most_confused(confusion.mistakes)
     caption = (
         "The saved model's confusion matrix, in tested rows. The darker a cell, the more mistakes "
@@ -77,7 +75,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     caption = "The recall of a class is the share of its rows that the model finds."
     yield ReportTable("recall", caption, confusion.recall(), columns)
     listings: list[Block] = []
-    for model in rows_of(findings.rules, PairRules):
+    for model in findings.advice.rules:
         listings.append(Listing(f"“{model.negative}” or “{model.positive}”?", model.lines))
     if listings:
         note = "RIPPER learnt these from all rows. They describe the table, and not the model."

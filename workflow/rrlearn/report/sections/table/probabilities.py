@@ -2,23 +2,24 @@
 
 from collections.abc import Iterator
 
-from rrlearn.analysis.findings import Findings
-from rrlearn.recommend.abstention import TARGET_ERROR
+from rrlearn.automl.findings import TableFindings
+from rrlearn.recommend.abstention import TARGET_ERROR, Threshold
 from rrlearn.report import charts
 from rrlearn.report.blocks import Block, ReportTable, estimate
 from rrlearn.report.words import Words, listed
 from rrlearn.scoring.calibration import reliability
+from rrlearn.scoring.frames import table_of
 
 SMALL_GAP = 0.05
 BEYOND_CHANCE = 2  # times the gap that exact probabilities would show
 
 
-def when_to_trust(findings: Findings) -> str:
+def when_to_trust(findings: TableFindings) -> str:
     """The confidence from which the model aims at a low error, and what that gave."""
     target = f"{100 * TARGET_ERROR:.0f} %"
-    if findings.confident.empty:
+    row = findings.advice.confident
+    if row is None:
         return f"The tested rows show no confidence from which it keeps to an error of {target}."
-    (row,) = findings.confident.itertuples()
     rule = "you can accept every prediction"
     if row.confidence:
         rule = (
@@ -32,10 +33,10 @@ def when_to_trust(findings: Findings) -> str:
     )
 
 
-def _trust(findings: Findings, words: Words) -> str:
+def _trust(findings: TableFindings, words: Words) -> str:
     """In words, from the rows that the calibration had not seen."""
-    gap, chance_gap, boldness = reliability(findings.calibration)
-    rows = f"new rows {findings.study.table.headline['meaning']}"
+    gap, chance_gap, boldness = reliability(findings.advice.calibration)
+    rows = f"new rows {findings.run.table.headline['meaning']}"
     counting = _counting(findings, words)
     if gap <= SMALL_GAP and counting:
         verdict = f"On {rows}, its probabilities hold only {counting}, and not for plain counts."
@@ -59,17 +60,17 @@ def _trust(findings: Findings, words: Words) -> str:
     )
 
 
-def _counting(findings: Findings, words: Words) -> str:
+def _counting(findings: TableFindings, words: Words) -> str:
     """How rows were counted in calibrating and in judging the probabilities, if not alike."""
     conditions = []
-    if weight := findings.study.table.weight:
+    if weight := findings.run.table.weight:
         conditions.append(f"rows count by “{weight}”")
     if words.metric.balanced:
         conditions.append("all classes are made equally common")
     return f"where {listed(conditions)}" if conditions else ""
 
 
-def section(findings: Findings, words: Words) -> Iterator[Block]:
+def section(findings: TableFindings, words: Words) -> Iterator[Block]:
     """The calibration curve, and the error against the coverage."""
     text = (
         "Each method's probabilities are calibrated by a temperature, which is fitted on its "
@@ -79,14 +80,16 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         text += f" The probabilities and the curve are those {counting}."
     yield _trust(findings, words)
     yield text
-    yield charts.calibration(findings.calibration, [findings.recommended.method], words)
+    yield charts.calibration(
+        findings.advice.calibration, [findings.advice.recommendation.method], words
+    )
 
-    table = findings.abstention
+    table = table_of(findings.advice.abstention, Threshold)
     if len(table) < 2:
         return
     yield "To make fewer errors, leave the rows with a low confidence to a person."
     caption = "The error on the rows that the model answers."
-    if weight := findings.study.table.weight:
+    if weight := findings.run.table.weight:
         caption += f" Rows count by “{weight}”."
     columns = {
         "Confidence from": "{confidence:.3f}",

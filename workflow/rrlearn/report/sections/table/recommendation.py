@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rrlearn import parts
-from rrlearn.analysis.findings import Findings
+from rrlearn.automl.findings import TableFindings
 from rrlearn.report.blocks import Block, Caution, Heading, Lead, Listing, Points
 from rrlearn.report.sections import cautions, reading
 from rrlearn.report.sections.data import untrained_classes
@@ -15,20 +15,20 @@ from rrlearn.study.names import DEFAULT_DECODER, MAJORITY
 MAX_NAMED = 7  # columns or classes
 
 
-def in_one_sentence(findings: Findings, words: Words) -> str:
+def in_one_sentence(findings: TableFindings, words: Words) -> str:
     """The saved model and its score, for a terminal."""
     advice = candidates.advice(findings, words)
     return " ".join([advice, *expected.sentences(findings, words), *_doubts(findings)])
 
 
-def section(findings: Findings, words: Words) -> Iterator[Block]:
+def section(findings: TableFindings, words: Words) -> Iterator[Block]:
     """For a reader who knows no machine learning."""
-    notes = findings.study.table.notes
+    notes = findings.run.table.notes
     target = notes["options"]["target"]
     headline, *others = expected.how_often_right(findings, words)
     if len(notes["cases"]) > 1:
         others.append("The rest of this page is about the first case.")
-    yield from map(Caution, cautions.unfinished(findings, words))
+    yield from map(Caution, cautions.unfinished(findings.of_study, words))
     columns = counted(len(notes["columns"]), "column")
     yield Lead(f"The model predicts “{target}” from {columns}. {headline}")
     yield from map(Caution, _doubts(findings))
@@ -39,23 +39,23 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         f"{classes}. It reads {inputs}.",
         "What else to expect.": " ".join(others),
         "Compared with guessing.": _against_guessing(findings),
-        "Where it fails.": mistakes.in_short(findings.mistakes),
+        "Where it fails.": mistakes.in_short(findings.advice.mistakes),
         "When to trust it.": probabilities.when_to_trust(findings),
     }
     yield Points({title: text for title, text in points.items() if text})
-    yield from reading.in_short(findings)
-    yield mistakes.hardest_classes(findings.mistakes)
+    yield from reading.in_short(findings.of_study, with_doubts=False)
+    yield mistakes.hardest_classes(findings.advice.mistakes)
     yield Heading("How to use it")
     yield from _how_to_predict(findings)
 
 
-def _against_guessing(findings: Findings) -> str:
-    errors = findings.candidates.set_index("method")["error"]
+def _against_guessing(findings: TableFindings) -> str:
+    errors = findings.advice.candidates.set_index("method")["error"]
     if MAJORITY in errors:
         right = 1 - errors[MAJORITY]
-        own = 1 - errors[findings.recommended.method]
+        own = 1 - errors[findings.advice.recommendation.method]
     else:  # by plain counts
-        counts = findings.mistakes.counts
+        counts = findings.advice.mistakes.counts
         right = counts.sum(axis=1).max() / counts.sum()
         own = counts.trace() / counts.sum()
     return (
@@ -64,12 +64,13 @@ def _against_guessing(findings: Findings) -> str:
     )
 
 
-def _how_to_predict(findings: Findings) -> Iterator[Block]:
+def _how_to_predict(findings: TableFindings) -> Iterator[Block]:
     study = findings.study
     has_plugins = any(
         any(part.is_plugin for part in study.recipes[study.trained(member)].parts)
         or member.decoder not in (DEFAULT_DECODER, *parts.DECODERS)
-        for member in (*findings.members["method"], *findings.known_members["method"])
+        for formula in filter(None, [findings.advice.formula, findings.advice.known_formula])
+        for member in formula.members
     )
     flag, argument = (" --trust", ", trust=True") if has_plugins else ("", "")
     command = f"rrlearn predict model.rrl new.csv{flag} --confidence > predictions.csv"
@@ -82,10 +83,10 @@ def _how_to_predict(findings: Findings) -> Iterator[Block]:
     yield Listing("Or in Python:", lines)
 
 
-def _doubts(findings: Findings) -> Iterator[str]:
+def _doubts(findings: TableFindings) -> Iterator[str]:
     """What must stand beside the recommendation."""
     yield from expected.doubts(findings)
-    outcomes = findings.candidates.set_index("method")["outcome"]
+    outcomes = findings.advice.candidates.set_index("method")["outcome"]
     if not any(method.is_native and method != MAJORITY for method in findings.study.recipes):
         yield (
             "No baseline ran, so a method that does not split the classes, such as a random "
@@ -96,4 +97,4 @@ def _doubts(findings: Findings) -> Iterator[str]:
             f"The model does not clearly beat the majority class: the {findings.unit}s "
             "are too few, or say too little."
         )
-    yield from untrained_classes(findings)
+    yield from untrained_classes(findings.of_study)

@@ -1,0 +1,174 @@
+"""What a table's run has found out about its model, and how that is stored."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+import yaml
+from pydantic import TypeAdapter
+
+from rrlearn.analysis.stored import StoredResults, pack_results
+from rrlearn.automl.run import TableRun
+from rrlearn.ensembles.blend import Mixture
+from rrlearn.multiclass.temperature import Scaling
+from rrlearn.recommend.abstention import Threshold
+from rrlearn.recommend.blending import Formula
+from rrlearn.recommend.bootstrap import Contrast
+from rrlearn.recommend.importance import Importance
+from rrlearn.scoring.classes import Confusion
+from rrlearn.scoring.frames import frame_from_bytes, frame_to_bytes, rows_of, stacked, table_of
+from rrlearn.scoring.rules import PairRules
+from rrlearn.study.names import MethodId
+from rrlearn.study.plain import plain
+from rrlearn.study.stored import STUDY, reading
+from rrlearn.support import archives
+
+FOLDER = "advice/"  # of its tables, in stored results
+
+
+class Recommendation(NamedTuple):
+    """A candidate, and the loss that it can be expected to have in the headline case."""
+
+    method: MethodId  # the one that is saved
+    advised: MethodId  # the same, unless the user asked for another
+    best: MethodId  # the single method with the lowest loss
+    loss: float
+    low: float
+    high: float
+    is_corrected: bool  # for having been chosen on the rows that score it
+    fold_rows: int  # that the tested models learnt from, on average
+    all_rows: int  # that the saved model learns from
+
+
+class ExpectedLoss(NamedTuple):
+    """The saved model's loss on one case of new rows, with its 95 % interval."""
+
+    rows: str  # as in `Case`
+    loss: float
+    low: float
+    high: float
+
+
+class _MemberRow(NamedTuple):
+    """One member of a blend, as it is stored."""
+
+    method: MethodId
+    share: float
+    temperature: float
+    smoothing: float
+    overall_temperature: float  # the same for all members, like the next
+    overall_smoothing: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Advice:
+    """The choice of a table's model, and the evidence for it."""
+
+    recommendation: Recommendation
+    expected: list[ExpectedLoss]
+    formula: Formula  # of the chosen candidate
+    known_formula: Formula | None  # the same for rows like the table's own, if they get their own
+    candidates: pd.DataFrame  # each one's loss, beside the chosen one's
+    blend_results: pd.DataFrame  # the blend's row of the results, if it is a candidate
+    contrasts: list[Contrast]  # that bear on whether binarizing helps
+    confusions: dict[MethodId, Confusion]  # of the chosen candidate, and of the blend
+    # The rest is about the chosen candidate.
+    abstention: list[Threshold]
+    confident: Threshold | None  # for an error of 5 %, if any reaches that
+    calibration: pd.DataFrame  # as from `calibration_counts`
+    rules: list[PairRules]  # for the classes that it confuses most
+    importance: list[Importance] = field(default_factory=list)  # which takes a further fit
+
+    @property
+    def mistakes(self) -> Confusion:
+        """The confusion matrix of the saved model."""
+        return self.confusions[self.recommendation.method]
+
+    def to_tables(self) -> dict[str, pd.DataFrame]:
+        """Give it as tables, by the names under which they are stored."""
+        recommendation = self.recommendation._asdict() | {
+            "advised": str(self.recommendation.advised)
+        }
+        return {
+            "recommendation": pd.DataFrame([recommendation]),
+            "expected": table_of(self.expected, ExpectedLoss),
+            "members": _members_table(self.formula),
+            "known_members": _members_table(self.known_formula),
+            "candidates": self.candidates,
+            "blend": self.blend_results,
+            "contrasts": table_of(self.contrasts, Contrast),
+            "confusion": stacked([confusion.to_table() for confusion in self.confusions.values()]),
+            "abstention": table_of(self.abstention, Threshold),
+            "confident": table_of(filter(None, [self.confident]), Threshold),
+            "calibration": self.calibration,
+            "rules": table_of(self.rules, PairRules),
+            "importance": table_of(self.importance, Importance),
+        }
+
+    @classmethod
+    def from_tables(cls, tables: dict[str, pd.DataFrame]) -> "Advice":
+        """Read what `to_tables` gave."""
+        (recommendation,) = rows_of(tables["recommendation"], Recommendation)
+        by_method = tables["confusion"].groupby("method", sort=False)
+        known_members = tables["known_members"]
+        return cls(
+            recommendation=recommendation._replace(
+                advised=MethodId.parse(str(recommendation.advised))
+            ),
+            expected=rows_of(tables["expected"], ExpectedLoss),
+            formula=_formula(tables["members"]),
+            known_formula=_formula(known_members) if len(known_members) else None,
+            candidates=tables["candidates"],
+            blend_results=tables["blend"],
+            contrasts=rows_of(tables["contrasts"], Contrast),
+            confusions={method: Confusion.from_table(cells) for method, cells in by_method},
+            abstention=rows_of(tables["abstention"], Threshold),
+            confident=next(iter(rows_of(tables["confident"], Threshold)), None),
+            calibration=tables["calibration"],
+            rules=rows_of(tables["rules"], PairRules),
+            importance=rows_of(tables["importance"], Importance),
+        )
+
+
+def pack_table_results(stored: StoredResults, run: TableRun, advice: Advice) -> bytes:
+    """Give the archive of a study's results, with the run and its advice added."""
+    files = stored.to_files()
+    fields = {"recommends": True} | plain(run)
+    del fields["study"]
+    files[STUDY] += yaml.dump(fields, Dumper=yaml.CSafeDumper, sort_keys=False, encoding="utf-8")
+    for name, table in replace(advice, rules=[]).to_tables().items():  # rules quote features
+        files[f"{FOLDER}{name}.parquet"] = frame_to_bytes(table)
+    return pack_results(files)
+
+
+def read_advice(path: Path, stored: StoredResults) -> tuple[TableRun, Advice] | None:
+    """Read what `pack_table_results` has added to these results, if they are a table's."""
+    with reading(path):
+        files = archives.unpack(path)
+        fields: dict[str, Any] = yaml.load(files[STUDY], yaml.CSafeLoader)
+        if not fields.get("recommends"):
+            return None
+        fields |= {"study": stored.study, "has_raced": bool(fields.get("standings"))}
+        members = (name for name in files if name.startswith(FOLDER))
+        tables = {Path(name).stem: frame_from_bytes(files[name]) for name in members}
+        return TypeAdapter(TableRun).validate_python(fields), Advice.from_tables(tables)
+
+
+def _members_table(formula: Formula | None) -> pd.DataFrame:
+    rows = []
+    if formula:
+        scalings, shares, overall = formula.mixture
+        for method, share, scaling in zip(formula.members, shares, scalings, strict=True):
+            rows.append(_MemberRow(method, share, *scaling, *overall))
+    return table_of(rows, _MemberRow)
+
+
+def _formula(table: pd.DataFrame) -> Formula:
+    rows = rows_of(table, _MemberRow)
+    mixture = Mixture(
+        scalings=[Scaling(row.temperature, row.smoothing) for row in rows],
+        shares=[row.share for row in rows],
+        overall=Scaling(rows[0].overall_temperature, rows[0].overall_smoothing),
+    )
+    return Formula([row.method for row in rows], mixture)
