@@ -83,7 +83,6 @@ def finish(process, ok):
 class Workdir:
     def __init__(self, path, checkout=ROOT):
         self.path, self.checkout = path, checkout
-        self.python = sys.executable
         path.mkdir(exist_ok=True)
 
     def study(self, *methods, **settings):
@@ -99,7 +98,7 @@ class Workdir:
 
     def start(self, *options, cores=2, env=None, popen=None, **config):
         config = {"study": "study.yaml"} | config
-        command = [self.python, "-P", "-m", "snakemake", "-s", self.checkout / "Snakefile"]
+        command = [sys.executable, "-P", "-m", "snakemake", "-s", self.checkout / "Snakefile"]
         command += ["--cores", str(cores), *options, "--config"]
         command += [f"{key}={value}" for key, value in config.items() if value is not None]
         return subprocess.Popen(

@@ -8,10 +8,12 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
+from packaging.utils import canonicalize_name
 
 from workdir import ROOT, TRAINING_ONLY, Workdir, copy_checkout, finish, rrlearn, table
 
@@ -106,7 +108,7 @@ def test_slurms_reason_for_a_refusal_is_shown(slurm, workdir, method):
 
 
 @pytest.mark.needs("micromamba")
-def test_conda_runs_the_checkouts_own_code_and_its_plain_install_is_whole(local, tmp_path):
+def test_conda_runs_the_checkouts_own_code_with_the_environments_python(local, tmp_path):
     checkout = copy_checkout(tmp_path / "checkout")
     with (checkout / "workflow" / "rrlearn" / "pipeline" / "steps" / "training.py").open(
         "a"
@@ -121,12 +123,15 @@ def test_conda_runs_the_checkouts_own_code_and_its_plain_install_is_whole(local,
     assert f"with {tmp_path / 'environments'}" in log.read_text()
     assert (workdir.path / "loaded").exists()
 
-    # That environment is a plain install. The extra `dev` would hide what it lacks.
-    (python,) = (tmp_path / "environments").glob("*/bin/python")
-    workdir.python = python
-    workdir.run()
-    workdir.run("--report", "snakemake.html")
-    assert (workdir.path / "snakemake.html").exists()
+
+def borrow_plain_install(packages):
+    """Link the libraries that an install without the extra `dev` has, which needs no network."""
+    wanted = re.findall(r'- "([\w.-]+)==', (ROOT / "envs" / "conda.yaml").read_text())
+    for library in distributions():
+        if canonicalize_name(library.name) in wanted:
+            for name in {file.parts[0] for file in library.files} - {"..", "__pycache__"}:
+                with suppress(FileExistsError):
+                    (packages / name).symlink_to(library.locate_file(name))
 
 
 @pytest.mark.needs("git")
@@ -136,8 +141,7 @@ def test_a_package_that_is_installed_from_git_works_in_an_empty_folder(tmp_path)
     copy_checkout(source)
     call(sys.executable, "-m", "venv", environment)
     python, (packages,) = environment / "bin/python", environment.glob("lib/*/site-packages")
-    # Borrow the dependencies, so that the test needs no network.
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    (build_tools := packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for words in (["init"], ["add", "."], [*author, "commit", "--message", "All"]):
         call("git", *words, cwd=source)
@@ -145,8 +149,10 @@ def test_a_package_that_is_installed_from_git_works_in_an_empty_folder(tmp_path)
     offline = ["--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed"]
     call(python, "-m", "pip", "install", *offline, wanted)
     shutil.rmtree(source)
+    build_tools.unlink()
+    borrow_plain_install(packages)
     call("chmod", "-R", "a-w", packages / "rrlearn")
-    installed = set(packages.rglob("*"))
+    installed = set((packages / "rrlearn").rglob("*"))
     # Any other distribution of xgboost would overwrite the files of a user's own.
     (metadata,) = packages.glob("rrlearn-*/METADATA")
     assert re.findall(r"Requires-Dist: (xgboost[\w-]*)", metadata.read_text()) == ["xgboost"]
@@ -159,5 +165,8 @@ def test_a_package_that_is_installed_from_git_works_in_an_empty_folder(tmp_path)
     output = rrlearn("run", "my data.v2.csv", *options, cwd=folder, python=python).stderr
     assert "own profile" in output
     assert (folder / "reports" / "my data.v2" / "model.rrl").is_file()
-    assert set(packages.rglob("*")) == installed
-    call("chmod", "-R", "u+w", packages)
+    options += ["--report", "snakemake.html"]
+    rrlearn("run", "my data.v2.csv", *options, cwd=folder, python=python)
+    assert (folder / "snakemake.html").is_file()
+    assert set((packages / "rrlearn").rglob("*")) == installed
+    call("chmod", "-R", "u+w", packages / "rrlearn")
