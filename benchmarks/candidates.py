@@ -10,7 +10,7 @@ import pandas as pd
 import yaml
 
 from rrlearn import load_predictions
-from rrlearn.stats.effects import HALF_A_ROW, typical_ratio
+from rrlearn.study.stats.effects import HALF_A_ROW, typical_ratio
 
 CONFIG = Path(__file__).parents[1] / "config"
 SHORTEST = 3  # so many candidates always run, and the budget decides how many more

@@ -5,12 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from rrlearn.data.builtin.download import RAW, download
+from rrlearn.data.builtin.prepare import prepare
 from rrlearn.data.dataset import Dataset
-from rrlearn.datasets.download import RAW, download
-from rrlearn.datasets.prepare import prepare
+from rrlearn.methods.names import MethodId
+from rrlearn.methods.recipe import Part, Recipe
 from rrlearn.parts import BINARIZATIONS, ENSEMBLES, LEARNERS
-from rrlearn.study.names import MethodId
-from rrlearn.study.recipe import Part, Recipe
 
 HERE = Path(__file__).resolve().parent
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "NUMBA")}

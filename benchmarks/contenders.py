@@ -21,11 +21,11 @@ from sklearn.tree import DecisionTreeClassifier
 from common import recipe_of
 from rrlearn import RoundRobinClassifier
 from rrlearn.data.dataset import Dataset
-from rrlearn.encoding.encoder import Encoder
-from rrlearn.evaluation.fit import fit
+from rrlearn.methods.encoding import Encoder
+from rrlearn.methods.fit import fit
+from rrlearn.methods.recipe import Part
+from rrlearn.methods.tuning.settings import Tuning
 from rrlearn.parts import METRICS
-from rrlearn.study.recipe import Part
-from rrlearn.tuning.settings import Tuning
 
 RELATIVE_GAMMAS = [0.0625, 0.25, 1, 4]  # γ times the number of encoded columns
 COSTS = [0.25, 1, 4, 16, 64, 256]

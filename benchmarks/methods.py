@@ -10,11 +10,11 @@ from threadpoolctl import threadpool_limits
 from common import recipe_of
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import numeric_table
-from rrlearn.evaluation.fit import fit
-from rrlearn.evaluation.warm_up import load_kernels
+from rrlearn.methods.fit import fit
+from rrlearn.methods.names import MethodId
+from rrlearn.methods.recipe import Part, Recipe
 from rrlearn.parts import DECODERS
-from rrlearn.study.names import MethodId
-from rrlearn.study.recipe import Part, Recipe
+from rrlearn.study.evaluation.evaluate import load_kernels
 
 TRAINING_ROWS = 3000
 TEST_ROWS = 1000

@@ -19,7 +19,7 @@ from scipy.stats import gmean
 
 from common import HERE, builtin, measured
 from rrlearn.data.dataset import Dataset
-from rrlearn.stats.effects import HALF_A_ROW
+from rrlearn.study.stats.effects import HALF_A_ROW
 from rrlearn.support.files import CONFIG
 
 

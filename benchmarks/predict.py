@@ -12,14 +12,12 @@ import numpy as np
 import pandas as pd
 
 from common import measured, recipe_of
-from rrlearn.ensembles.blend import Blend, Mixture
-from rrlearn.evaluation.fit import fit
-from rrlearn.models.file import save_model
-from rrlearn.models.fitted import FittedModel
-from rrlearn.multiclass.temperature import Scaling
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.read import read_dataset
-from rrlearn.tables.reading import Reading
+from rrlearn.automl.blend import Blend, Mixture, Scaling
+from rrlearn.automl.model.file import save_model
+from rrlearn.automl.model.fitted import FittedModel
+from rrlearn.data.reader.options import Reading, TableOptions
+from rrlearn.data.reader.read import read_dataset
+from rrlearn.methods.fit import fit
 
 BLENDED = ["logistic.native", "extra_trees.native", "xgboost.native", "svm.round_robin"]
 TRIES = 3  # of which the quickest counts, so that none compiles

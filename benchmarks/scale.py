@@ -11,11 +11,10 @@ from sklearn.datasets import make_classification
 
 from common import builtin, measured, recipe_of
 from rrlearn import C45Classifier, RipperClassifier, RoundRobinClassifier
-from rrlearn.data.dataset import Dataset
-from rrlearn.data.folds import Folding, split
+from rrlearn.data.dataset import Dataset, Folding, split
 from rrlearn.data.table import numeric_table
-from rrlearn.evaluation.evaluate import evaluate
-from rrlearn.learners import binning
+from rrlearn.methods.learners import binning
+from rrlearn.study.evaluation.evaluate import evaluate
 
 USUAL = {"rows": 5000, "columns": 20, "classes": 10}
 FACTORS = (1, 3, 10)
@@ -91,7 +90,7 @@ def case(*arguments: object) -> tuple[str, float]:
 
 
 def plot(path: Path) -> None:
-    from rrlearn.report import drawing
+    from rrlearn.study.report import drawing
 
     drawing.use_style()
     figure, panels = drawing.canvas(2.8, len(USUAL), sharey=True)

@@ -20,8 +20,7 @@ from sklearn.datasets import make_classification
 from sklearn.metrics import log_loss
 
 from common import HERE, builtin, measured
-from rrlearn.data.dataset import Dataset
-from rrlearn.data.folds import stratified_sample
+from rrlearn.data.dataset import Dataset, stratified_sample
 from rrlearn.support.files import CONFIG
 
 EVERY = 6  # of the suite's data sets, in alphabetical order

@@ -3,15 +3,14 @@
 import numpy as np
 from sklearn.datasets import make_classification
 
-from rrlearn.data.dataset import Dataset
-from rrlearn.data.folds import Folding, split
+from rrlearn.data.dataset import Dataset, Folding, split
 from rrlearn.data.splitters import splitter_for
 from rrlearn.data.table import numeric_table
-from rrlearn.evaluation.evaluate import evaluate
+from rrlearn.methods.names import MethodId
+from rrlearn.methods.recipe import Part, Recipe
+from rrlearn.methods.tuning.settings import Tuning
 from rrlearn.parts import BINARIZATIONS, ENSEMBLES, LEARNERS, METRICS
-from rrlearn.study.names import MethodId
-from rrlearn.study.recipe import Part, Recipe
-from rrlearn.tuning.settings import Tuning
+from rrlearn.study.evaluation.evaluate import evaluate
 
 
 def blobs(*sizes):

@@ -7,24 +7,20 @@ from zlib import crc32
 import numpy as np
 
 from helpers import dataset, recipe
-from rrlearn.analysis.claims.definitions import pairs_of_claims
-from rrlearn.analysis.findings import analyze
-from rrlearn.analysis.results import Results
-from rrlearn.analysis.stored import StoredResults
-from rrlearn.automl import page as table_page
-from rrlearn.automl.findings import TableFindings
+from rrlearn.automl.advice import TableFindings
+from rrlearn.automl.diagnostics import Importance
+from rrlearn.automl.recommend import Trials, recommend
+from rrlearn.automl.report import page as table_page
 from rrlearn.automl.run import TableRun
 from rrlearn.data.dataset import Dataset
+from rrlearn.data.reader.notes import Dependence
+from rrlearn.data.reader.split.choice import split_by
 from rrlearn.data.splitters import splitter_for
-from rrlearn.evaluation.predictions import Predictions
+from rrlearn.methods.names import MethodId
 from rrlearn.parts import LEARNERS
-from rrlearn.recommend.importance import Importance
-from rrlearn.recommend.recommend import Trials, recommend
-from rrlearn.report import study_page
-from rrlearn.scoring.frames import stacked
-from rrlearn.scoring.recording import record_of
-from rrlearn.scoring.runs import Runs
-from rrlearn.scoring.score import score
+from rrlearn.study.analysis.claims.papers import pairs_of_claims
+from rrlearn.study.analysis.findings import analyze
+from rrlearn.study.analysis.results import Results
 from rrlearn.study.description import (
     Cell,
     DatasetDescription,
@@ -33,9 +29,14 @@ from rrlearn.study.description import (
     StudyDescription,
     UserTable,
 )
-from rrlearn.study.names import DatasetId, MethodId
-from rrlearn.tables.notes import Dependence
-from rrlearn.tables.split.cases import split_by
+from rrlearn.study.evaluation.predictions import Predictions
+from rrlearn.study.names import DatasetId
+from rrlearn.study.report import study_page
+from rrlearn.study.results.frames import stacked
+from rrlearn.study.results.record import record_of
+from rrlearn.study.results.runs import Runs
+from rrlearn.study.results.scores import score
+from rrlearn.study.results.stored import StoredResults
 
 FOLDS = 5
 RUN_FIELDS = {"asked_for", "budget", "too_costly", "final_rows", "has_raced"}

@@ -11,10 +11,10 @@ import pytest
 
 from rrlearn import load_predictions
 from rrlearn.cli import RUN_FLAGS
+from rrlearn.methods.tuning.settings import Tuning
 from rrlearn.parts import BINARIZATIONS, DECODERS, ENSEMBLES, LEARNERS
 from rrlearn.study.schema import EnsembleSettings, Study, Sweep
 from rrlearn.support import storage
-from rrlearn.tuning.settings import Tuning
 from workdir import ROOT, Workdir, copy_checkout, finish, rrlearn, table
 
 # A block below a line such as `mine.py`: is that file.

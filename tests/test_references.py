@@ -5,7 +5,7 @@ import pytest
 import xgboost
 
 from rrlearn import load_predictions
-from rrlearn.study.stored import bundled_results
+from rrlearn.study.description import bundled_results
 from workdir import ROOT, Workdir
 
 REFERENCE = ROOT / "reports" / "reference"

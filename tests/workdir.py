@@ -16,10 +16,9 @@ import yaml
 from markupsafe import Markup
 
 from rrlearn.automl.request import read_request
-from rrlearn.pipeline import commands
-from rrlearn.pipeline.jobs import OUTPUTS
+from rrlearn.pipeline.jobs import OUTPUTS, run_step, write_settings
 from rrlearn.pipeline.plan import make_plan
-from rrlearn.report.record import records_in
+from rrlearn.pipeline.report_folder import records_in
 from rrlearn.support import storage
 
 ROOT = Path(__file__).parents[1]
@@ -29,7 +28,7 @@ RULES = [*OUTPUTS, "publish"]
 
 def blank_figures():
     """Most of a report's time goes to saving its figures, which the report's own tests do."""
-    return patch("rrlearn.report.drawing.save", return_value=b"")
+    return patch("rrlearn.study.report.drawing.save", return_value=b"")
 
 
 def text_of(page):
@@ -128,10 +127,10 @@ class Workdir:
             plan.tables.keep(plan.jobs)
             for job in plan.jobs:
                 if RULES.index(job.rule) <= RULES.index(until) and not Path(job.output).exists():
-                    commands.run(arguments_of(job), commands.write_settings(job.settings))
+                    run_step(arguments_of(job), write_settings(job.settings))
             if until == "publish":
                 page = str(request.report / "index.html")
-                commands.run(["publish", "--archive", plan.report.output, "--page", page], "")
+                run_step(["publish", "--archive", plan.report.output, "--page", page], "")
                 Path(plan.report.output).unlink()
         return plan
 

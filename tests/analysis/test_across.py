@@ -5,12 +5,12 @@ import pytest
 from scipy.stats import gmean
 
 from invented import invent
-from rrlearn.analysis.comparisons import compare
-from rrlearn.analysis.results import Results
-from rrlearn.analysis.traits import subsets, traits_of
-from rrlearn.scoring.score import Scores
+from rrlearn.methods.names import MethodId
+from rrlearn.study.analysis.comparisons import compare
+from rrlearn.study.analysis.results import Results, subsets, traits_of
 from rrlearn.study.description import DatasetDescription
-from rrlearn.study.names import DatasetId, MethodId
+from rrlearn.study.names import DatasetId
+from rrlearn.study.results.scores import Scores
 
 NATIVE, PAIRWISE, REST = (MethodId("c45", name) for name in ("native", "round_robin", "one_vs_all"))
 PAIR = (PAIRWISE, REST)

@@ -3,15 +3,13 @@ import pytest
 from scipy.special import softmax
 
 from helpers import dataset
+from rrlearn.automl.blend import MAX_MEMBERS, select_shares
+from rrlearn.automl.blending import Unseen, cross_fitted, fit_formulas
+from rrlearn.automl.choice import Bootstrap, choose, corrected
 from rrlearn.automl.run import BLEND
-from rrlearn.ensembles.blend import MAX_MEMBERS, select_shares
-from rrlearn.metrics.balanced_accuracy import BALANCED_ACCURACY
-from rrlearn.metrics.error import ERROR
-from rrlearn.recommend.blending import Unseen, cross_fitted, fit_formulas
-from rrlearn.recommend.bootstrap import Bootstrap
-from rrlearn.recommend.choice import choose, corrected
-from rrlearn.scoring.runs import Run, Runs
-from rrlearn.study.names import MethodId
+from rrlearn.methods.metrics.labels import BALANCED_ACCURACY, ERROR
+from rrlearn.methods.names import MethodId
+from rrlearn.study.results.runs import Run, Runs
 
 FOLDS = 4
 

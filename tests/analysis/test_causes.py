@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rrlearn.analysis.causes import CAUSES, fit_causes, gains_with_causes
-from rrlearn.analysis.results import Results
-from rrlearn.analysis.traits import Traits
+from rrlearn.methods.names import MethodId
+from rrlearn.study.analysis.causes import CAUSES, fit_causes, gains_with_causes
+from rrlearn.study.analysis.results import Results, Traits
 from rrlearn.study.description import DatasetDescription, StudyDescription
-from rrlearn.study.names import DatasetId, MethodId
+from rrlearn.study.names import DatasetId
 
 N_LEARNERS = 5
 

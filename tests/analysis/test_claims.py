@@ -5,12 +5,16 @@ from scipy.stats import gmean, ttest_1samp
 
 from helpers import recipe
 from invented import invent
-from rrlearn.analysis.claims.definitions import Family, read_claims
-from rrlearn.analysis.claims.published import published_errors, read_published
-from rrlearn.scoring.pairs import RIPPER_DOUBLE as DOUBLE
-from rrlearn.scoring.pairs import RIPPER_ORDERED as ORDERED
-from rrlearn.stats.effects import typical_ratio
-from rrlearn.study.names import MethodId
+from rrlearn.methods.names import MethodId
+from rrlearn.study.analysis.claims.papers import (
+    Family,
+    published_errors,
+    read_claims,
+    read_published,
+)
+from rrlearn.study.names import RIPPER_DOUBLE as DOUBLE
+from rrlearn.study.names import RIPPER_ORDERED as ORDERED
+from rrlearn.study.stats.effects import typical_ratio
 
 TUNED_SVM = {
     MethodId("svm", name): recipe(f"svm.{name}.none", search={"C": [1]})

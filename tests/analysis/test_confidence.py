@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from helpers import dataset
-from rrlearn.recommend.abstention import confident_rows
-from rrlearn.scoring.runs import Run, Runs
+from rrlearn.automl.diagnostics import confident_rows
+from rrlearn.study.results.runs import Run, Runs
 
 
 def threshold_for(confidence, is_wrong, tested_wrong=None):

@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 from statsmodels.stats.weightstats import ttost_paired
 
-from rrlearn.stats import verdicts
-from rrlearn.stats.effects import HALF_A_ROW, geometric_mean, geometric_p, typical_ratio
+from rrlearn.study.stats import verdicts
+from rrlearn.study.stats.effects import HALF_A_ROW, geometric_mean, geometric_p, typical_ratio
 
 # The wrong rows in the first release's reports, as means over the repeats.
 RELEASED = pd.read_csv(

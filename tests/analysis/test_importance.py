@@ -5,13 +5,12 @@ import pandas as pd
 import pytest
 
 from helpers import dataset, recipe
-from rrlearn.data.folds import Folding, split
+from rrlearn.automl.blend import Mixture, Scaling
+from rrlearn.automl.diagnostics import MAX_COLUMNS, measure_importance
+from rrlearn.automl.model.fitting import Member
+from rrlearn.data.dataset import Folding, split
 from rrlearn.data.table import Column, DatePart
-from rrlearn.ensembles.blend import Mixture
-from rrlearn.multiclass.temperature import Scaling
-from rrlearn.recommend.importance import MAX_COLUMNS, measure_importance
-from rrlearn.recommend.members import Member
-from rrlearn.study.names import MethodId
+from rrlearn.methods.names import MethodId
 
 
 def importances(data, name):

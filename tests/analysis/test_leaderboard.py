@@ -8,12 +8,12 @@ import pytest
 from scipy import stats
 
 from invented import FOLDS, invent
-from rrlearn.analysis.leaderboard import rank_methods
-from rrlearn.analysis.traits import Traits
-from rrlearn.report.sections.research import constant, leaderboard
-from rrlearn.report.words import Words
-from rrlearn.stats.ranking import mean_ranks
-from rrlearn.study.names import MethodId
+from rrlearn.methods.names import MethodId
+from rrlearn.study.analysis.leaderboard import rank_methods
+from rrlearn.study.analysis.results import Traits
+from rrlearn.study.report.sections import leaderboard
+from rrlearn.study.report.words import Words
+from rrlearn.study.stats.effects import mean_ranks
 
 NATIVE, PAIRWISE, REST = (MethodId("c45", name) for name in ("native", "round_robin", "one_vs_all"))
 
@@ -82,7 +82,7 @@ def test_the_report_counts_constant_models_where_they_are_more_than_a_few():
     }
     findings = invent(errors, records=records).findings
     words = Words(findings.study)
-    (fold,) = constant.blocks(findings, words)
+    (fold,) = leaderboard.constant_models(findings, words)
     _, table = fold.blocks
     (row,) = table.grid(words).rows
     assert [cell.text for cell in row] == ["C4.5 (round robin)", "2", "2", "a", "81"]

@@ -5,16 +5,15 @@ import pytest
 
 import simulated
 from helpers import evaluated, recipe
-from rrlearn.evaluation.fit import fit
-from rrlearn.metrics.error import ERROR
-from rrlearn.recommend.choice import decide
-from rrlearn.scoring.runs import Runs
+from rrlearn.automl.choice import decide
+from rrlearn.data.reader.new_rows import read_features
+from rrlearn.data.reader.options import FileOptions, Reading, TableOptions
+from rrlearn.data.reader.read import read_cases
+from rrlearn.methods.fit import fit
+from rrlearn.methods.metrics.labels import ERROR
+from rrlearn.methods.names import MethodId
 from rrlearn.study.description import Origin
-from rrlearn.study.names import MethodId
-from rrlearn.tables.new_rows import read_features
-from rrlearn.tables.options import FileOptions, TableOptions
-from rrlearn.tables.read import read_cases
-from rrlearn.tables.reading import Reading
+from rrlearn.study.results.runs import Runs
 
 METHOD = "knn.native.none"  # which random folds flatter most
 

@@ -5,12 +5,13 @@ from scipy.stats import binomtest
 from helpers import recipe
 from invented import FOLDS, invent
 from rrlearn import load_model
+from rrlearn.automl.model.file import save_model
+from rrlearn.automl.recommend import Trials, fit_model
 from rrlearn.automl.run import BLEND
-from rrlearn.models.file import save_model
+from rrlearn.methods.names import MethodId
+from rrlearn.methods.recipe import Part
 from rrlearn.parts import DECODERS
-from rrlearn.recommend.recommend import Trials, fit_model
-from rrlearn.study.names import DatasetId, MethodId
-from rrlearn.study.recipe import Part
+from rrlearn.study.names import DatasetId
 
 A, B = MethodId("c45", "native"), MethodId("c45", "round_robin")
 TABLE = DatasetId("t", "cv")

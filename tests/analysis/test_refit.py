@@ -5,14 +5,13 @@ import pytest
 
 from helpers import dataset, evaluated, noisy, recipe
 from invented import describe
+from rrlearn.automl.blend import Mixture, Scaling
+from rrlearn.automl.blending import Formula
+from rrlearn.automl.model.fitting import choices_in, fit_members, members_of, typical
 from rrlearn.automl.run import TableRun
-from rrlearn.ensembles.blend import Mixture
-from rrlearn.multiclass.temperature import Scaling
-from rrlearn.recommend.blending import Formula
-from rrlearn.recommend.members import choices_in, fit_members, members_of, typical
+from rrlearn.methods.names import MethodId
+from rrlearn.methods.tuning.shared import Tuner
 from rrlearn.study.description import Origin
-from rrlearn.study.names import MethodId
-from rrlearn.tuning.shared import Tuner
 
 KNN = MethodId("knn", "native")
 ALONE = Formula([KNN], Mixture([Scaling()], [1.0]))

@@ -8,13 +8,13 @@ from sklearn.metrics import balanced_accuracy_score, f1_score, top_k_accuracy_sc
 
 from helpers import dataset
 from invented import FOLDS, invent, wrong_on
-from rrlearn.evaluation.predictions import Predictions
-from rrlearn.metrics.error import ERROR
-from rrlearn.scoring.calibration import calibration_counts, calibration_curve
-from rrlearn.scoring.classes import Confusion
-from rrlearn.scoring.runs import Run, Runs
+from rrlearn.automl.diagnostics import Confusion
+from rrlearn.methods.metrics.labels import ERROR
+from rrlearn.methods.names import MethodId
 from rrlearn.study.description import Cell, Origin, Status
-from rrlearn.study.names import DatasetId, MethodId
+from rrlearn.study.evaluation.predictions import Predictions
+from rrlearn.study.names import DatasetId
+from rrlearn.study.results.runs import Run, Runs, calibration_counts, calibration_curve
 
 A, B, C = (MethodId("c45", name) for name in ("native", "round_robin", "one_vs_all"))
 TABLE = DatasetId("t", "cv")

@@ -4,11 +4,9 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from rrlearn.stats import verdicts
-from rrlearn.stats.correlation import squared
-from rrlearn.stats.intervals import Interval, bootstrap_difference
-from rrlearn.stats.ranking import friedman
-from rrlearn.stats.tests import corrected_t, holm, mcnemar, wilcoxon
+from rrlearn.study.stats import verdicts
+from rrlearn.study.stats.effects import corrected_t, friedman, holm, mcnemar, wilcoxon
+from rrlearn.study.stats.intervals import Interval, bootstrap_difference, squared
 
 
 @pytest.mark.parametrize(("counts", "p"), [((0, 0), 1), ((3, 3), 1), ((6, 0), 0.03125)])

@@ -4,8 +4,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rrlearn.scoring.frames import load_frame, save_frame, stacked
-from rrlearn.study.names import MethodId
+from rrlearn.methods.names import MethodId
+from rrlearn.study.results.frames import load_frame, save_frame, stacked
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 

@@ -1,9 +1,10 @@
 import pandas as pd
 import pytest
 
-from rrlearn.analysis.timings import class_penalties, mean_timings
-from rrlearn.scoring.frames import with_dataset
-from rrlearn.study.names import DatasetId, MethodId
+from rrlearn.methods.names import MethodId
+from rrlearn.study.analysis.findings import class_penalties, mean_timings
+from rrlearn.study.names import DatasetId
+from rrlearn.study.results.frames import with_dataset
 
 METHOD = MethodId("c45", "round_robin")
 CAR = DatasetId("car", "cv")

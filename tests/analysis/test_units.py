@@ -4,11 +4,11 @@ import statsmodels.api as sm
 from scipy import stats
 
 from invented import invent
+from rrlearn.automl.diagnostics import Confusion
 from rrlearn.data.splitters import Unit
-from rrlearn.scoring.classes import Confusion
-from rrlearn.scoring.runs import Runs
-from rrlearn.stats.units import Units
-from rrlearn.study.names import MethodId
+from rrlearn.methods.names import MethodId
+from rrlearn.study.results.runs import Runs
+from rrlearn.study.stats.intervals import Units
 
 RNG = np.random.default_rng(0)
 A = MethodId.parse("c45.native.none")

@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from rrlearn.datasets import urls
+from rrlearn.data import urls
 
 
 class Handler(BaseHTTPRequestHandler):

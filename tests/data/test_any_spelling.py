@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_one_way import train
 
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.read import read_dataset
+from rrlearn.data.reader.options import TableOptions
+from rrlearn.data.reader.read import read_dataset
 
 SWAP = str.maketrans(",.", ".,")
 AMOUNTS = {

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import simulated
-from rrlearn.tables.describe import describe
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.read import read_cases
+from rrlearn.data.reader.notes import describe
+from rrlearn.data.reader.options import TableOptions
+from rrlearn.data.reader.read import read_cases
 
 
 @pytest.fixture

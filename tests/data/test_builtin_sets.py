@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rrlearn.datasets.catalog import catalog
-from rrlearn.datasets.download import download
-from rrlearn.datasets.prepare import parse
+from rrlearn.data.builtin.catalog import catalog
+from rrlearn.data.builtin.download import download
+from rrlearn.data.builtin.prepare import parse
 
 # Rows, categorical and numeric columns, and the majority's error, from Fürnkranz's Table 1.
 BUNDLED = {

@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rrlearn.data.reader.new_rows import read_features
+from rrlearn.data.reader.options import FileOptions, Reading, TableOptions
+from rrlearn.data.reader.read import read_dataset
 from rrlearn.support.errors import InputError
-from rrlearn.tables.new_rows import read_features
-from rrlearn.tables.options import FileOptions, TableOptions
-from rrlearn.tables.read import read_dataset
-from rrlearn.tables.reading import Reading
 
 INSTANTS = [datetime(1969, 11, 20) + timedelta(hours=301.5 * step) for step in range(60)]
 

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from rrlearn.datasets import urls
-from rrlearn.datasets.catalog import SourceFile, catalog
-from rrlearn.datasets.download import download
-from rrlearn.datasets.prepare import parse
+from rrlearn.data import urls
+from rrlearn.data.builtin.catalog import SourceFile, catalog
+from rrlearn.data.builtin.download import download
+from rrlearn.data.builtin.prepare import parse
 from rrlearn.support.errors import InputError
 
 CONTENT = b"1,2,a\n" * 100

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from helpers import blobs, dataset
-from rrlearn.data.folds import Folding, Sample, inner_folds, split, stratified_sample
+from rrlearn.data.dataset import Folding, Sample, inner_folds, split, stratified_sample
 from rrlearn.data.splitters import ByTime
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_digits, load_iris, load_wine
 
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.read import read_dataset
+from rrlearn.data.reader.options import TableOptions
+from rrlearn.data.reader.read import read_dataset
 
 RNG = np.random.default_rng(0)
 PATIENT = np.repeat(np.arange(60), 5)

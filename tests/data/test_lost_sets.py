@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from rrlearn.automl.request import read_request
-from rrlearn.datasets.catalog import SourceFile, catalog, collection
-from rrlearn.pipeline.fetching import plan_fetch
+from rrlearn.data.builtin.catalog import SourceFile, catalog, collection
+from rrlearn.pipeline.data_jobs import plan_fetch
 from rrlearn.pipeline.plan import make_plan
 from rrlearn.pipeline.steps.downloading import fetch_ahead
 from rrlearn.support.errors import InputError

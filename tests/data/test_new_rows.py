@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rrlearn.data.reader.new_rows import read_features
+from rrlearn.data.reader.options import FileOptions, Reading, TableOptions
+from rrlearn.data.reader.read import read_dataset
 from rrlearn.support.errors import InputError
-from rrlearn.tables.new_rows import read_features
-from rrlearn.tables.options import FileOptions, TableOptions
-from rrlearn.tables.read import read_dataset
-from rrlearn.tables.reading import Reading
 
 RNG = np.random.default_rng(0)
 RATES = RNG.uniform(5, 29, 200).round(2)

@@ -12,17 +12,16 @@ import pandas as pd
 import pytest
 
 from rrlearn import C45Classifier, load_model
-from rrlearn.ensembles.method import Method
-from rrlearn.learners.trees.c45 import C45
-from rrlearn.models.file import save_model
-from rrlearn.models.fitted import FittedModel
-from rrlearn.multiclass.base import Task
-from rrlearn.multiclass.native import NATIVE
+from rrlearn.automl.model.file import save_model
+from rrlearn.automl.model.fitted import FittedModel
+from rrlearn.data.reader.columns.features import source_names
+from rrlearn.data.reader.options import Reading, TableOptions
+from rrlearn.data.reader.read import read_dataset
+from rrlearn.methods.ensembles.method import Method
+from rrlearn.methods.learners.trees.c45 import C45
+from rrlearn.methods.multiclass.base import Task
+from rrlearn.methods.multiclass.native import NATIVE
 from rrlearn.support.errors import InputError
-from rrlearn.tables.columns.features import source_names
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.read import read_dataset
-from rrlearn.tables.reading import Reading
 from workdir import rrlearn
 
 

@@ -5,11 +5,10 @@ from unittest.mock import patch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rrlearn.data.reader.formats import delimited
+from rrlearn.data.reader.formats.detect import _read_text
+from rrlearn.data.reader.options import Expected, FileOptions
 from rrlearn.support.errors import InputError
-from rrlearn.tables.formats import delimited
-from rrlearn.tables.formats.detect import _read_text
-from rrlearn.tables.options import FileOptions
-from rrlearn.tables.reading import Expected
 
 USUAL = st.sampled_from(["1", "a", "", " b", "é", "NA", '"c,d"', '"e""f"'])
 ODD = st.text('a, "\n\r\t\0\ufeff\\', max_size=4)

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from rrlearn.automl.request import read_request
-from rrlearn.pipeline.fetching import plan_fetch, with_files
+from rrlearn.pipeline.data_jobs import plan_fetch, with_files
 from rrlearn.pipeline.plan import make_plan
 from rrlearn.pipeline.steps.downloading import fetch_ahead
 from rrlearn.study import remote_tables

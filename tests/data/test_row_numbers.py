@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.read import read_dataset
+from rrlearn.data.reader.options import TableOptions
+from rrlearn.data.reader.read import read_dataset
 
 RNG = np.random.default_rng(0)
 SAMPLED = RNG.choice(100_000, 400, replace=False)

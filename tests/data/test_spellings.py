@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from rrlearn.data.reader.options import TableOptions
+from rrlearn.data.reader.read import read_dataset
 from rrlearn.support.errors import InputError
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.read import read_dataset
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from scipy.io import savemat
 
-from rrlearn.data.folds import Folding, split
-from rrlearn.datasets.catalog import Counts, catalog, collection
-from rrlearn.datasets.download import download
-from rrlearn.datasets.prepare import parse
+from rrlearn.data.builtin.catalog import Counts, catalog, collection
+from rrlearn.data.builtin.download import download
+from rrlearn.data.builtin.prepare import parse
+from rrlearn.data.dataset import Folding, split
 
 MIRRORS = [Path(path).resolve().as_uri() for path in os.environ.get("RRLEARN_SUITE", "").split()]
 AT_HAND = [name for name, entry in collection("suite").items() if MIRRORS or not entry.urls]

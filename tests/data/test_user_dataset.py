@@ -11,13 +11,12 @@ import pydantic
 import pytest
 
 from rrlearn.data.dataset import Dataset
+from rrlearn.data.reader.new_rows import read_features
+from rrlearn.data.reader.notes import describe
+from rrlearn.data.reader.options import FileOptions, Reading, TableOptions
+from rrlearn.data.reader.read import read_dataset
 from rrlearn.data.table import UNSEEN, Column
 from rrlearn.support.errors import InputError
-from rrlearn.tables.describe import describe
-from rrlearn.tables.new_rows import read_features
-from rrlearn.tables.options import FileOptions, TableOptions
-from rrlearn.tables.read import read_dataset
-from rrlearn.tables.reading import Reading
 
 NOISE = np.random.default_rng(0).normal(size=150)
 
@@ -53,7 +52,7 @@ def test_options_take_what_a_command_line_gives():
 
 
 def test_options_load_without_numpy():
-    code = "import sys, rrlearn.tables.options; assert 'numpy' not in sys.modules"
+    code = "import sys, rrlearn.data.reader.options; assert 'numpy' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

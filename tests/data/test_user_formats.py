@@ -18,9 +18,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rrlearn.data.reader.options import TableOptions
+from rrlearn.data.reader.read import read_dataset
 from rrlearn.support.errors import InputError
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.read import read_dataset
 
 HEADER = ["size", "town", "ripe", "kind"]
 ROWS = [

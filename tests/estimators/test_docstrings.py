@@ -2,7 +2,7 @@ import doctest
 
 import pytest
 
-from rrlearn.estimators import base, ensembles, learners, tuned, wrapper_base, wrappers
+from rrlearn.methods.estimators import base, ensembles, learners, tuned, wrapper_base, wrappers
 
 MODULES = [base, ensembles, learners, tuned, wrapper_base, wrappers]
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from helpers import dataset, evaluated, noisy, recipe
-from rrlearn.evaluation.constant import count_constant
-from rrlearn.evaluation.fit import fit
+from rrlearn.methods.fit import fit
+from rrlearn.study.evaluation.evaluate import count_constant
 
 
 def with_small_classes(rows=600):

@@ -9,18 +9,17 @@ from sklearn.preprocessing import scale
 
 from helpers import dataset, evaluated, noisy, recipe
 from rrlearn import C45Classifier, RoundRobinClassifier, SVMClassifier, load_model
-from rrlearn.evaluation.fit import fit, with_decoder
-from rrlearn.models.file import save_model
-from rrlearn.models.fitted import FittedModel
-from rrlearn.models.plugins import Plugins
+from rrlearn.automl.model.file import save_model
+from rrlearn.automl.model.fitted import FittedModel
+from rrlearn.automl.model.plugins import Plugins
+from rrlearn.data.reader.options import Reading, TableOptions
+from rrlearn.data.reader.read import read_dataset
+from rrlearn.methods.fit import fit, with_decoder
+from rrlearn.methods.recipe import Part
 from rrlearn.parts import DECODERS, ENSEMBLES, LEARNERS
 from rrlearn.study.plugins import ADAPTERS
-from rrlearn.study.recipe import Part
 from rrlearn.support.errors import InputError
 from rrlearn.support.references import resolve
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.read import read_dataset
-from rrlearn.tables.reading import Reading
 from workdir import table
 
 FILE = Path(__file__).parents[1] / "files" / "seeing_plugins.py"

@@ -5,19 +5,18 @@ import pytest
 from sklearn import metrics
 
 from helpers import blobs, dataset, evaluated, noisy, recipe
-from rrlearn.ensembles.method import Method
-from rrlearn.evaluation.decode import decode
-from rrlearn.evaluation.evaluate import error_covariance, evaluate
-from rrlearn.evaluation.fit import fit
-from rrlearn.metrics.balanced_accuracy import BALANCED_ACCURACY
-from rrlearn.metrics.base import Scored
-from rrlearn.metrics.error import ERROR
-from rrlearn.multiclass.base import Classifier
+from rrlearn.methods.ensembles.method import Method
+from rrlearn.methods.fit import fit
+from rrlearn.methods.metrics.base import Scored
+from rrlearn.methods.metrics.labels import BALANCED_ACCURACY, ERROR
+from rrlearn.methods.multiclass.base import Classifier
+from rrlearn.methods.recipe import Part
+from rrlearn.methods.tuning.settings import Tuning
+from rrlearn.methods.tuning.shared import Tuner
 from rrlearn.parts import DECODERS, METRICS
-from rrlearn.study.recipe import Part
+from rrlearn.study.evaluation.decode import decode
+from rrlearn.study.evaluation.evaluate import error_covariance, evaluate
 from rrlearn.support.references import resolve
-from rrlearn.tuning.settings import Tuning
-from rrlearn.tuning.shared import Tuner
 
 SEARCH = {"gamma": [1e-6, 0.1, 100], "C": [1e-4, 4]}
 TUNER = Tuner(recipe("c45.native.none").build, Tuning(search={"min_rows": [2]}), ERROR)

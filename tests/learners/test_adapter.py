@@ -5,11 +5,11 @@ from sklearn.tree import DecisionTreeClassifier
 
 from helpers import blobs, dataset, evaluated, noisy, recipe
 from rrlearn import RoundRobinClassifier
+from rrlearn.data.reader.frames import frame_table
 from rrlearn.data.table import numeric_table
-from rrlearn.encoding.encoder import Encoder
-from rrlearn.evaluation.fit import fit
+from rrlearn.methods.encoding import Encoder
+from rrlearn.methods.fit import fit
 from rrlearn.parts import LEARNERS
-from rrlearn.tables.frames import frame_table
 
 
 def test_a_constant_column_is_not_blown_up():

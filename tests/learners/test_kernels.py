@@ -10,14 +10,14 @@ from sklearn.svm import SVC, LinearSVC
 
 from helpers import dataset, noisy, recipe
 from rrlearn import RLSClassifier, SVMClassifier
-from rrlearn.evaluation.fit import fit
-from rrlearn.learners.base import Problems, make_entries, offsets
-from rrlearn.learners.kernels import crammer_singer
-from rrlearn.learners.kernels.rlsc import RLSC
-from rrlearn.learners.kernels.svm import SVM
-from rrlearn.multiclass.base import Task
-from rrlearn.multiclass.code import Code
-from rrlearn.multiclass.coded import fit_code
+from rrlearn.methods.fit import fit
+from rrlearn.methods.learners.base import Problems, make_entries, offsets
+from rrlearn.methods.learners.kernels import crammer_singer
+from rrlearn.methods.learners.kernels.rlsc import RLSC
+from rrlearn.methods.learners.kernels.svm import SVM
+from rrlearn.methods.multiclass.base import Task
+from rrlearn.methods.multiclass.code import Code
+from rrlearn.methods.multiclass.coded import fit_code
 
 X, y = noisy()
 DATA = dataset(X, y)

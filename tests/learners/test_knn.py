@@ -7,8 +7,8 @@ from sklearn.preprocessing import StandardScaler
 
 from helpers import dataset, noisy, recipe
 from rrlearn.data.table import numeric_table
-from rrlearn.evaluation.fit import fit
-from rrlearn.learners import knn
+from rrlearn.methods.fit import fit
+from rrlearn.methods.learners import knn
 
 X, y = noisy(rows=300)
 TRAIN = dataset(X[:200], y[:200])

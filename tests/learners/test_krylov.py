@@ -6,10 +6,10 @@ from sklearn.preprocessing import scale
 
 from helpers import dataset, noisy, recipe
 from rrlearn import RLSClassifier
-from rrlearn.evaluation.fit import fit
-from rrlearn.learners.base import Problems, make_entries
-from rrlearn.learners.kernels import lazy_gram, ridge_systems, rlsc
-from rrlearn.learners.kernels.rlsc import RLSC
+from rrlearn.methods.fit import fit
+from rrlearn.methods.learners.base import Problems, make_entries
+from rrlearn.methods.learners.kernels import lazy_gram, ridge_systems, rlsc
+from rrlearn.methods.learners.kernels.rlsc import RLSC
 
 X, y = noisy(rows=700)
 WEIGHTS = np.random.default_rng(0).uniform(5, 20, 700)

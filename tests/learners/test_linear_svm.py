@@ -3,8 +3,8 @@ import pytest
 from sklearn.svm import LinearSVC
 
 from helpers import dataset, noisy
-from rrlearn.learners.base import Problems, make_entries
-from rrlearn.learners.libraries.linear_svm import LinearSVM
+from rrlearn.methods.learners.base import Problems, make_entries
+from rrlearn.methods.learners.libraries.linear_svm import LinearSVM
 
 X, y = noisy()
 WIDE = np.random.default_rng(0).normal(size=(30, 80))

@@ -13,11 +13,11 @@ from scipy.special import xlogy
 from helpers import blobs, dataset, noisy, recipe
 from rrlearn import RipperClassifier, SlipperClassifier
 from rrlearn.data.table import numeric_table
-from rrlearn.evaluation.fit import fit
-from rrlearn.learners import binning
-from rrlearn.learners.base import Problems, make_entries
-from rrlearn.learners.rules.description_length import exception_bits, rule_bits
-from rrlearn.learners.rules.grow import grow_rule, make_workspace
+from rrlearn.methods.fit import fit
+from rrlearn.methods.learners import binning
+from rrlearn.methods.learners.base import Problems, make_entries
+from rrlearn.methods.learners.rules.grow import grow_rule, make_workspace
+from rrlearn.methods.learners.rules.ripper import exception_bits, rule_bits
 
 
 def test_one_real_threshold_that_extrapolates():

@@ -10,10 +10,10 @@ from sklearn.svm import SVC
 
 from helpers import dataset, noisy
 from rrlearn import SVMClassifier
-from rrlearn.learners.base import Problems, make_entries
-from rrlearn.learners.kernels.rbf_rows import to_kernel
-from rrlearn.learners.kernels.svm import SVM
-from rrlearn.learners.kernels.svm_solver import TOLERANCE
+from rrlearn.methods.learners.base import Problems, make_entries
+from rrlearn.methods.learners.kernels.rbf_rows import to_kernel
+from rrlearn.methods.learners.kernels.svm import SVM
+from rrlearn.methods.learners.kernels.svm_solver import TOLERANCE
 
 GAMMA = 0.2
 TINY_CACHE = 0.05  # MB, which leaves room for only a few kernel rows

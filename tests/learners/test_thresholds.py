@@ -9,27 +9,26 @@ from sklearn.svm import LinearSVC
 from helpers import dataset, recipe
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Column, Encoding, Table
-from rrlearn.evaluation.fit import fit
-from rrlearn.evaluation.setup import differences
-from rrlearn.learners.base import Problems, make_entries
-from rrlearn.learners.kernels import lanczos, ridge_systems
-from rrlearn.learners.kernels.rlsc import RLSC
-from rrlearn.learners.libraries import squared_hinge
+from rrlearn.methods.fit import differences, fit
+from rrlearn.methods.learners.base import Problems, make_entries
+from rrlearn.methods.learners.kernels import ridge_systems
+from rrlearn.methods.learners.kernels.rlsc import RLSC
+from rrlearn.methods.learners.libraries import linear_svm
 from rrlearn.parts import LEARNERS
 
 BELOW, ABOVE = 399, 401  # rows
 LIMIT = 400
 FLOAT32_MB = 4 * LIMIT**2 / 2**20
-KERNELS = "rrlearn.learners.kernels"
+KERNELS = "rrlearn.methods.learners.kernels"
 
 # The learner's parameters, and the constants, that put one of its thresholds at LIMIT rows.
 THRESHOLDS = [
     *((learner, {}, {"rrlearn.data.table.MAX_EXACT_VALUES": LIMIT}) for learner in LEARNERS),
     *(
-        (learner, {}, {"rrlearn.learners.binning.GATHER_ROWS": 4 * LIMIT // 7})
+        (learner, {}, {"rrlearn.methods.learners.binning.GATHER_ROWS": 4 * LIMIT // 7})
         for learner in ("ripper", "slipper", "c45")
     ),
-    ("knn", {}, {"rrlearn.learners.knn.MAX_DISTANCES": LIMIT}),
+    ("knn", {}, {"rrlearn.methods.learners.knn.MAX_DISTANCES": LIMIT}),
     ("svm", {"gram_mb": FLOAT32_MB}, {}),
     ("svm", {"gram_mb": 2 * FLOAT32_MB}, {}),
     ("rlsc", {"gram_mb": 2 * FLOAT32_MB}, {f"{KERNELS}.rlsc.MIN_KRYLOV_FLOATS": 1}),
@@ -68,7 +67,7 @@ def test_a_learner_is_the_same_on_both_sides_of_a_threshold(
 
     for name, value in constants.items():
         monkeypatch.setattr(name, value)
-    monkeypatch.setattr("rrlearn.encoding.encoder.MAX_DENSE", 100)
+    monkeypatch.setattr("rrlearn.methods.encoding.MAX_DENSE", 100)
     whole = data.take(np.arange(ABOVE))
     whole = Dataset(whole.table.settled(), whole.labels, whole.classes)
     fold = whole.take(np.arange(BELOW))
@@ -137,7 +136,9 @@ def test_lanczos_does_not_take_its_recurrence_for_the_truth():
     """The recurrence holds only for a symmetric matrix, so here it reports a wrong solution."""
     skewed = np.eye(40) + 5 * np.eye(40, k=1)
     targets = np.random.default_rng(0).normal(size=(1, 40))
-    solutions, converged = lanczos.solve_shifted(lambda rows: rows @ skewed, targets, [1.0], 40)
+    solutions, converged = ridge_systems.solve_shifted(
+        lambda rows: rows @ skewed, targets, [1.0], 40
+    )
     assert np.linalg.norm(solutions[0] @ skewed + solutions[0] - targets) > 1
     assert not converged.any()
 
@@ -148,5 +149,5 @@ def test_a_linear_svm_has_converged_only_at_the_optimum():
     signed = signs[:, None] * np.column_stack([data.table.values, np.ones(len(signs))])
     reference = LinearSVC(tol=1e-10).fit(data.table.values, signs)
     optimum = np.append(reference.coef_, reference.intercept_)
-    assert squared_hinge._is_optimal(signed, np.ones(len(signs)), optimum)
-    assert not squared_hinge._is_optimal(signed, np.ones(len(signs)), 0.9 * optimum)
+    assert linear_svm._is_optimal(signed, np.ones(len(signs)), optimum)
+    assert not linear_svm._is_optimal(signed, np.ones(len(signs)), 0.9 * optimum)

@@ -8,11 +8,10 @@ from scipy.stats import entropy
 from helpers import blobs, noisy
 from rrlearn import C45Classifier
 from rrlearn.data.table import numeric_table
-from rrlearn.learners.base import Problems, make_entries
-from rrlearn.learners.binning import bin_table
-from rrlearn.learners.trees.gain import make_search
-from rrlearn.learners.trees.prune import leaf_estimate, normal_deviate
-from rrlearn.learners.trees.split import choose_test
+from rrlearn.methods.learners.base import Problems, make_entries
+from rrlearn.methods.learners.binning import bin_table
+from rrlearn.methods.learners.trees.prune import leaf_estimate, normal_deviate
+from rrlearn.methods.learners.trees.split import choose_test, make_search
 
 WEATHER = """sunny 85 85 no stay, sunny 80 90 yes stay, overcast 83 86 no play, rain 70 96 no play,
 rain 68 80 no play, rain 65 70 yes stay, overcast 64 65 yes play, sunny 72 95 no stay,

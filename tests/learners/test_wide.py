@@ -5,13 +5,12 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from helpers import recipe
+from rrlearn.automl.blend import Blend, Mixture, Scaling
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Column, Table
-from rrlearn.encoding import sparse
-from rrlearn.encoding.sparse import fit_text
-from rrlearn.ensembles.blend import Blend, Mixture
-from rrlearn.evaluation.fit import fit
-from rrlearn.multiclass.temperature import Scaling
+from rrlearn.methods import encoding
+from rrlearn.methods.encoding import fit_text
+from rrlearn.methods.fit import fit
 
 TEXTS = (
     "red red apple",
@@ -41,8 +40,8 @@ def test_a_blends_members_split_a_text_into_terms_only_once(monkeypatch):
     table = Table(np.arange(len(texts), dtype=float)[:, None], (Column("t", texts, is_text=True),))
     data = Dataset(table, np.arange(len(texts)) % 3, ("a", "b", "c"))
     analyzed = Counter()
-    terms = sparse._terms
-    monkeypatch.setattr(sparse, "_terms", lambda *own: analyzed.update(own[-1:]) or terms(*own))
+    terms = encoding._terms
+    monkeypatch.setattr(encoding, "_terms", lambda *own: analyzed.update(own[-1:]) or terms(*own))
 
     def passes(*names):
         analyzed.clear()

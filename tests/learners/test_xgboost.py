@@ -3,8 +3,8 @@ import pytest
 from xgboost import Booster, XGBClassifier
 
 from helpers import noisy
-from rrlearn.learners.adapter import Examples
-from rrlearn.learners.libraries.xgboost import XGBoost
+from rrlearn.methods.learners.adapter import Examples
+from rrlearn.methods.learners.libraries.xgboost import XGBoost
 
 
 def rounds(model):

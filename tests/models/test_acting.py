@@ -10,7 +10,7 @@ from crepes import ConformalClassifier
 
 import simulated
 from rrlearn import compare, load_model
-from rrlearn.models.sets import TIE, conformal_scores, threshold
+from rrlearn.automl.model.card import TIE, conformal_scores, threshold
 
 CHEAP = "logistic.native.none"
 EARLIER = Path(__file__).parents[1] / "files" / "format-2" / "models"

@@ -10,10 +10,10 @@ import pytest
 
 import simulated
 from rrlearn import compare, load_model
+from rrlearn.automl.model import fitting as members
 from rrlearn.data.table import Encoding
-from rrlearn.encoding.encoder import Encoder
-from rrlearn.learners.libraries.logistic import Logistic
-from rrlearn.recommend import members
+from rrlearn.methods.encoding import Encoder
+from rrlearn.methods.learners.libraries.logistic import Logistic
 from rrlearn.support.errors import InputError
 from rrlearn.support.stored_types import find
 from workdir import Workdir, table, text_of

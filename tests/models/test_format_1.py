@@ -7,7 +7,7 @@ import skops.io
 
 from helpers import noisy
 from rrlearn import C45Classifier, RoundRobinClassifier
-from rrlearn.models import format_1, registry
+from rrlearn.automl.model import format_1, registry
 
 
 def test_each_old_name_leads_to_a_stored_type():
@@ -21,6 +21,8 @@ def test_a_plugin_may_hold_built_in_types_under_their_old_names():
     with ZipFile(BytesIO(skops.io.dumps(plugin))) as new, ZipFile(content, "w") as old:
         for name in new.namelist():
             member = new.read(name).replace(b'"BinaryModels"', b'"Panel"')
+            member = member.replace(b"rrlearn.methods.", b"rrlearn.")
+            member = member.replace(b"rrlearn.encoding", b"rrlearn.learners.encoding")
             old.writestr(name, member.replace(b'"decoder_state"', b'"learnt"'))
     with ZipFile(BytesIO(), "w") as archive:
         archive.writestr("classifier.skops", content.getvalue())

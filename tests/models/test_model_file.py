@@ -15,19 +15,18 @@ from scipy.sparse import csr_array
 
 from helpers import recipe
 from rrlearn import load_model
-from rrlearn.evaluation.fit import fit, with_decoder
-from rrlearn.models.file import save_model
-from rrlearn.models.fitted import FittedModel
-from rrlearn.models.plugins import Plugins
+from rrlearn.automl.model.file import save_model
+from rrlearn.automl.model.fitted import FittedModel
+from rrlearn.automl.model.plugins import Plugins
+from rrlearn.data.reader.options import Reading, TableOptions
+from rrlearn.data.reader.read import read_dataset
+from rrlearn.methods.fit import fit, with_decoder
+from rrlearn.methods.recipe import Part
 from rrlearn.parts import BINARIZATIONS, DECODERS, LEARNERS
-from rrlearn.study.recipe import Part
 from rrlearn.study.schema import read_study
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 from rrlearn.support.references import module_of, resolve
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.read import read_dataset
-from rrlearn.tables.reading import Reading
 from workdir import table
 
 FRAME = table(("01", "1", "NA"))
@@ -155,7 +154,7 @@ def test_a_file_that_names_other_code_is_refused(data, tmp_path):
 
 def test_a_model_carries_its_plugin(data, tmp_path):
     source = Path(shutil.copy(FILES / "format-2/models/plugins.py", tmp_path))
-    learner = Part(f"{source}:Bayes", "rrlearn.learners.adapter:adapt")
+    learner = Part(f"{source}:Bayes", "rrlearn.methods.learners.adapter:adapt")
     method = replace(recipe("c45.round_robin.none"), learner=learner)
     classifier = fit(method, data, 0).classifier
     path = saved(classifier, data, tmp_path, [learner.reference])

@@ -9,9 +9,9 @@ import pytest
 from sklearn.inspection import permutation_importance
 
 from rrlearn import compare, load_model
+from rrlearn.data.reader.options import TableOptions
+from rrlearn.data.reader.read import read_dataset
 from rrlearn.support.errors import InputError
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.read import read_dataset
 from workdir import Workdir, table
 
 CHEAP = "logistic.native.none"

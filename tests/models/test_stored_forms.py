@@ -1,7 +1,9 @@
 """A saved estimator of a library predicts as the library does."""
 
 from dataclasses import replace
+from importlib import import_module
 from io import BytesIO
+from pkgutil import walk_packages
 from zipfile import ZipFile
 
 import numpy as np
@@ -15,10 +17,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from xgboost import XGBClassifier
 
+import rrlearn
 from helpers import blobs, dataset, noisy, recipe
-from rrlearn.evaluation.fit import fit
-from rrlearn.learners.libraries.xgboost import XGBoost
-from rrlearn.models import format_1, format_2
+from rrlearn.automl.model import format_1, registry
+from rrlearn.automl.model.classifier import read_classifier, write_classifier
+from rrlearn.methods.fit import fit
+from rrlearn.methods.learners.libraries.xgboost import XGBoost
 from rrlearn.support.errors import InputError
 
 ESTIMATORS = [
@@ -47,13 +51,13 @@ def through_format_1(value, trust=False):
         return format_1.read_classifier(archive, trust)
 
 
-def through_format_2(value, trust=False):
+def through_todays_format(value, trust=False):
     with ZipFile(BytesIO(), "w") as archive:
-        format_2.write_classifier(archive, value)
-        return format_2.read_classifier(archive, trust)
+        write_classifier(archive, value)
+        return read_classifier(archive, trust)
 
 
-@pytest.fixture(params=[through_format_1, through_format_2])
+@pytest.fixture(params=[through_format_1, through_todays_format])
 def reloaded(request):
     return request.param
 
@@ -94,13 +98,15 @@ def test_xgboosts_raw_logits_become_probabilities():
     X, y = noisy(2)
     estimator = XGBClassifier(n_estimators=3, n_jobs=1, objective="binary:logitraw").fit(X, y)
     expected = expit(estimator.predict(X, output_margin=True))
-    assert through_format_2(estimator).predict_proba(X)[:, 1] == pytest.approx(expected, abs=1e-6)
+    assert through_todays_format(estimator).predict_proba(X)[:, 1] == pytest.approx(
+        expected, abs=1e-6
+    )
     assert XGBoost(objective="binary:logitraw").build().fit(X, y).predict_proba(X).max() < 1
 
 
 def test_a_model_that_xgboost_cannot_read_gives_a_message():
     X, y = noisy()
-    model = through_format_2(XGBClassifier(n_estimators=1, n_jobs=1).fit(X, y))
+    model = through_todays_format(XGBClassifier(n_estimators=1, n_jobs=1).fit(X, y))
     unreadable = replace(model, content=np.frombuffer(b"{}", np.uint8))
     with pytest.raises(InputError, match="Install the version"):
         unreadable.predict_proba(X)
@@ -112,7 +118,7 @@ def test_a_class_that_is_absent_from_training_stays_absent(learner):
     train = data.take(np.flatnonzero(data.labels != 1))
     classifier = fit(recipe(f"{learner}.native.none"), train, 0).classifier
     np.testing.assert_equal(
-        through_format_2(classifier).predict(data.table), classifier.predict(data.table)
+        through_todays_format(classifier).predict(data.table), classifier.predict(data.table)
     )
 
 
@@ -142,3 +148,15 @@ def test_a_forest_with_categorical_splits_is_kept_whole(reloaded):
     X[:, 0] = X[:, 0].round()
     forest = RandomForestClassifier(3, categorical_features=[0], random_state=0).fit(X, y)
     assert (reloaded(forest, trust=True).predict_proba(X) == forest.predict_proba(X)).all()
+
+
+def test_the_registry_knows_the_module_of_each_stored_type():
+    homes = {name: module for module, names in registry.HOMES.items() for name in names.split()}
+    for module in walk_packages(rrlearn.__path__, "rrlearn."):
+        import_module(module.name)
+    ours = {name: kind for kind, name in registry.stable_names().items()}
+    assert homes == {
+        name: kind.__module__.removeprefix("rrlearn.")
+        for name, kind in ours.items()
+        if kind.__module__.startswith("rrlearn.")
+    }

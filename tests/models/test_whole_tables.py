@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from rrlearn import compare, load_model
-from rrlearn.scoring.frames import load_frame
-from rrlearn.scoring.measures import score_methods
-from rrlearn.scoring.recording import from_stored
+from rrlearn.study.results.frames import load_frame
+from rrlearn.study.results.record import from_stored
+from rrlearn.study.results.scores import score_methods
 from rrlearn.support import storage
 from workdir import Workdir, rrlearn, table
 

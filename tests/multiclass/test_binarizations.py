@@ -16,9 +16,9 @@ from rrlearn import (
     OutputCodeClassifier,
     RoundRobinClassifier,
 )
-from rrlearn.evaluation.fit import fit
-from rrlearn.multiclass.decoders.distance import LOSS
-from rrlearn.multiclass.output_codes import COMPLETE_CODE, RandomCode
+from rrlearn.methods.fit import fit
+from rrlearn.methods.multiclass.decoders.distance import LOSS
+from rrlearn.methods.multiclass.output_codes import COMPLETE_CODE, RandomCode
 from rrlearn.parts import BINARIZATIONS, ENSEMBLES
 
 
@@ -172,6 +172,6 @@ def test_threads_change_no_result(inner):
 def test_gathering_a_large_problems_rows_changes_no_prediction(name, monkeypatch):
     data = dataset(*noisy(6, 600))
     plain = fit(recipe(name), data, 0)[0].predict(data.table)
-    monkeypatch.setattr("rrlearn.learners.binning.GATHER_ROWS", 1)
+    monkeypatch.setattr("rrlearn.methods.learners.binning.GATHER_ROWS", 1)
     gathered = fit(recipe(name), data, 0)[0].predict(data.table)
     assert (plain.probabilities == gathered.probabilities).all()

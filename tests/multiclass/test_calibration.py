@@ -7,12 +7,11 @@ from sklearn.svm import SVC
 
 from helpers import blobs, dataset, noisy, recipe
 from rrlearn import RoundRobinClassifier, SVMClassifier
-from rrlearn.evaluation.fit import fit, with_decoder
-from rrlearn.learners.base import make_entries
-from rrlearn.learners.kernels.svm import _Trainer
-from rrlearn.multiclass.calibration import fit_sigmoids
-from rrlearn.multiclass.decoders.calibrated import CALIBRATED, bradley_terry
-from rrlearn.multiclass.out_of_fold import HeldOut
+from rrlearn.methods.fit import fit, with_decoder
+from rrlearn.methods.learners.base import make_entries
+from rrlearn.methods.learners.kernels.svm import _Trainer
+from rrlearn.methods.multiclass.calibration import HeldOut, fit_sigmoids
+from rrlearn.methods.multiclass.decoders.calibrated import CALIBRATED, bradley_terry
 from rrlearn.parts import BINARIZATIONS
 from rrlearn.support.references import resolve
 

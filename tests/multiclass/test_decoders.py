@@ -12,10 +12,10 @@ from sklearn.preprocessing import StandardScaler
 
 from helpers import blobs, noisy
 from rrlearn import C45Classifier, RipperClassifier, RoundRobinClassifier
-from rrlearn.learners.base import Models
-from rrlearn.multiclass.code import Code
-from rrlearn.multiclass.coded import BinaryModels
-from rrlearn.multiclass.decoders.dynamic import competitors
+from rrlearn.methods.learners.base import Models
+from rrlearn.methods.multiclass.code import Code
+from rrlearn.methods.multiclass.coded import BinaryModels
+from rrlearn.methods.multiclass.decoders.dynamic import competitors
 from rrlearn.parts import DECODERS
 from rrlearn.support.references import resolve
 

@@ -4,8 +4,8 @@ from sklearn.linear_model import LogisticRegression
 
 from helpers import blobs, dataset, noisy, recipe
 from rrlearn import C45Classifier, NestedDichotomyClassifier
-from rrlearn.evaluation.fit import fit
-from rrlearn.learners.trees.c45 import C45
+from rrlearn.methods.fit import fit
+from rrlearn.methods.learners.trees.c45 import C45
 
 
 def trees_of(model):

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 
 from rrlearn import load_predictions
-from rrlearn.analysis.stored import StoredResults, pack_results
+from rrlearn.study.results.stored import StoredResults, pack_results
 from rrlearn.support.errors import InputError
 from workdir import Workdir, table
 

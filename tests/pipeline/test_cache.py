@@ -8,10 +8,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from rrlearn.automl.request import read_request
-from rrlearn.pipeline.clean import unused_files
 from rrlearn.pipeline.plan import make_plan
+from rrlearn.pipeline.report_folder import LAST_RUN, LastRun
 from rrlearn.pipeline.steps.preparing import prepare_dataset
-from rrlearn.report.record import LAST_RUN, LastRun
+from rrlearn.pipeline.workdir import unused_files
 from rrlearn.support.errors import InputError
 from workdir import Workdir, table
 

@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,20 +12,20 @@ from functools import partial
 
 import pytest
 
-from rrlearn.data.folds import Folding, split
-from rrlearn.datasets.download import download
-from rrlearn.datasets.prepare import prepare
-from rrlearn.evaluation import keys
-from rrlearn.evaluation.decode import decode
-from rrlearn.evaluation.evaluate import evaluate
-from rrlearn.support import source
+from rrlearn.data.builtin.download import download
+from rrlearn.data.builtin.prepare import prepare
+from rrlearn.data.dataset import Folding, split
+from rrlearn.pipeline import keys
+from rrlearn.study.evaluation.decode import decode
+from rrlearn.study.evaluation.evaluate import evaluate
+from rrlearn.support import fingerprint
 from workdir import ROOT, copy_checkout, finish, table
 
 PRINT_KEYS = """
-import json, pathlib
+import json, pathlib, sys
 from rrlearn.pipeline.plan import make_plan
 from rrlearn.automl.request import read_request
-plan = make_plan(read_request({"study": "questions", "datasets": "glass"}, pathlib.Path.cwd()))
+plan = make_plan(read_request(json.load(sys.stdin), pathlib.Path.cwd()))
 print(json.dumps([job.name for job in plan.jobs if job.rule in ("train", "decode")]))
 """
 RUN_AND_PRINT_MODULES = """
@@ -39,9 +40,10 @@ def python(script, **options):
     return finish(done, True).stdout.decode()
 
 
-def job_names(checkout):
+def job_names(checkout, **config):
     env = os.environ | {"PYTHONPATH": str(checkout / "workflow")}
-    return set(json.loads(python(PRINT_KEYS, cwd=checkout, env=env)))
+    config = json.dumps(config or {"study": "questions", "datasets": "glass"}).encode()
+    return set(json.loads(python(PRINT_KEYS, cwd=checkout, env=env, input=config)))
 
 
 @pytest.fixture(scope="module")
@@ -63,13 +65,14 @@ def edit(file, pattern, replacement):
 def test_what_changes_no_result_changes_no_key(package, tmp_path, unedited):
     for file in package.rglob("*.py"):
         edit(file, r'\A"""', '# A comment.\n\n"""Another docstring. ')
-    edit(package / "learners/rules/ripper.py", r"seconds=3e-5", "seconds=4e-5")
-    edit(package / "learners/rules/ripper.py", r'Label\("RIPPER"\)', 'Label("Ripper")')
+    edit(package / "methods/learners/rules/ripper.py", r"seconds=3e-5", "seconds=4e-5")
+    edit(package / "methods/learners/rules/ripper.py", r'Label\("RIPPER"\)', 'Label("Ripper")')
     edit(package / "study/cost.py", r"LINE_SEARCH_TRIES = 8", "LINE_SEARCH_TRIES = 7")
     edit(package / "__init__.py", r'__version__ = ".*"', '__version__ = "99"')
-    edit(package / "stats/intervals.py", r"ALPHA = 0\.05", "ALPHA = 0.01")
-    (package / "metrics/copy.py").write_text((package / "metrics/error.py").read_text())
-    edit(package / "parts.py", r"METRICS = \{", 'METRICS = {"copy": "rrlearn.metrics.copy:ERROR",')
+    edit(package / "study/stats/intervals.py", r"ALPHA = 0\.05", "ALPHA = 0.01")
+    shutil.copy(package / "methods/metrics/labels.py", package / "methods/metrics/copy.py")
+    line = '"copy": "rrlearn.methods.metrics.copy:ERROR",'
+    edit(package / "parts.py", r"METRICS = \{", "METRICS = {" + line)
     edit(
         tmp_path / "config/datasets/papers.yaml",
         r"(?s)\ncar:\n(.*?)\n\n",
@@ -78,8 +81,19 @@ def test_what_changes_no_result_changes_no_key(package, tmp_path, unedited):
     assert job_names(tmp_path) == unedited
 
 
+def test_no_edit_to_the_reader_the_report_or_automl_retrains_a_builtin_set(package, tmp_path):
+    """Each of their files gets new code. The study has a data set of every format."""
+    before = job_names(tmp_path, study="suite") | job_names(tmp_path, study="paper")
+    assert any("covertype" in name for name in before)  # which has no checksum
+    for folder in ("data/reader", "study/report", "study/analysis", "automl"):
+        for file in (package / folder).rglob("*.py"):
+            edit(file, r"\Z", "\nEDITED = True\n")
+    edit(package / "data/reader/options.py", "the column with the classes", "another help text")
+    assert job_names(tmp_path, study="suite") | job_names(tmp_path, study="paper") == before
+
+
 def test_a_change_to_a_learners_code_changes_its_keys_alone(package, tmp_path, unedited):
-    edit(package / "learners/rules/slipper.py", r"SMOOTHING = 0\.5", "SMOOTHING = 1.0")
+    edit(package / "methods/learners/rules/slipper.py", r"SMOOTHING = 0\.5", "SMOOTHING = 1.0")
     assert unedited - job_names(tmp_path) == {name for name in unedited if "/slipper." in name}
 
 
@@ -92,7 +106,7 @@ def forgetful():
     """Lets a test change what the keys are made of, and undoes the caching of that."""
 
     def forget():
-        source.own_sources.cache_clear()
+        fingerprint.own_sources.cache_clear()
         keys._code_key.cache_clear()
         keys._libraries.cache_clear()
 
@@ -158,16 +172,16 @@ def test_the_order_of_a_search_counts_since_it_breaks_ties(plan):
 @pytest.mark.parametrize(
     "statement",
     [
-        "import rrlearn.metrics.error",
-        "import os, rrlearn.metrics.error as metric",
-        "from rrlearn.metrics import error",
-        "from ..metrics.error import ERROR",
-        "def late():\n    from rrlearn.metrics.error import ERROR",
+        "import rrlearn.data.table",
+        "import os, rrlearn.data.table as table",
+        "from rrlearn.data import table",
+        "from ..data.table import Table",
+        "def late():\n    from rrlearn.data.table import Table",
     ],
 )
 def test_each_kind_of_import_is_seen(statement, tmp_path):
     (file := tmp_path / "module.py").write_text(statement)
-    assert "rrlearn.metrics.error" in source.read_source(file, "rrlearn.learners").imports
+    assert "rrlearn.data.table" in fingerprint.read_source(file, "rrlearn.methods").imports
 
 
 def test_a_key_covers_every_module_of_ours_that_its_step_imports(plan, tmp_path, forgetful):
@@ -198,14 +212,14 @@ def test_a_key_covers_every_module_of_ours_that_its_step_imports(plan, tmp_path,
         imported[place] = python(RUN_AND_PRINT_MODULES, input=pickle.dumps(call)).split()
     assert len(imported) == 4
 
-    read = source._own_source
+    read = fingerprint._own_source
     for module in set().union(*imported.values()) - {"rrlearn.parts"}:
 
         def as_if_edited(name, edited=module):
             return read(name)._replace(digest="edited") if name == edited else read(name)
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(source, "_own_source", as_if_edited)
+            patch.setattr(fingerprint, "_own_source", as_if_edited)
             forgetful()
             replanned = plan(study).jobs
         for place, modules in imported.items():

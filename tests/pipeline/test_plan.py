@@ -4,13 +4,13 @@ from types import SimpleNamespace
 import pytest
 from pydantic import TypeAdapter
 
+from rrlearn.methods.names import MethodId
+from rrlearn.methods.recipe import Recipe
 from rrlearn.pipeline import training_jobs
-from rrlearn.pipeline.commands import read_settings, write_settings
 from rrlearn.pipeline.directives import Directives
-from rrlearn.report.record import LAST_RUN, LastRun
+from rrlearn.pipeline.jobs import read_settings, write_settings
+from rrlearn.pipeline.report_folder import LAST_RUN, LastRun
 from rrlearn.study.description import StudyDescription
-from rrlearn.study.names import MethodId
-from rrlearn.study.recipe import Recipe
 from rrlearn.study.request import bundled_studies
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import write_bytes

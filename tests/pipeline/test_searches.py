@@ -8,12 +8,12 @@ from scipy import stats
 from sklearn.metrics import log_loss
 
 from helpers import dataset, noisy, recipe
-from rrlearn.data.folds import inner_folds
-from rrlearn.evaluation.fit import fit
+from rrlearn.data.dataset import inner_folds
+from rrlearn.methods.fit import fit
+from rrlearn.methods.recipe import Part
+from rrlearn.methods.tuning.settings import Tuning
 from rrlearn.parts import DECODERS
-from rrlearn.study.recipe import Part
 from rrlearn.support.errors import InputError
-from rrlearn.tuning.settings import Tuning
 
 PAIRS = "c45.round_robin.none"
 

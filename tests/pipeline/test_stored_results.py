@@ -13,13 +13,13 @@ from scipy.stats import ttest_rel
 from sklearn.metrics import balanced_accuracy_score, brier_score_loss, log_loss
 
 from rrlearn import load_predictions
-from rrlearn.analysis.findings import analyze
-from rrlearn.analysis.stored import StoredResults
-from rrlearn.evaluation.provenance import commit, processor
-from rrlearn.report.rebuild import rebuild
-from rrlearn.study.stored import bundled_results
-from rrlearn.support import archives
+from rrlearn.pipeline.rebuild import rebuild
+from rrlearn.study.analysis.findings import analyze
+from rrlearn.study.description import bundled_results
+from rrlearn.study.evaluation.provenance import commit, processor
+from rrlearn.study.results.stored import StoredResults
 from rrlearn.support.errors import InputError
+from rrlearn.support.files import pack_archive, unpack_archive
 from workdir import ROOT, Workdir, blank_figures, rrlearn, table
 
 FORMAT_1 = Path(__file__).parents[1] / "files" / "format-1"
@@ -107,7 +107,7 @@ def test_the_results_hold_no_path_and_no_value_of_a_feature(workdir):
     workdir.steps(study=None, data="t.csv", target="species", methods="ripper.*,logistic.*")
     report = workdir.path / "reports" / "t"
     assert "-secret" in (report / "index.html").read_text()
-    for name, content in archives.unpack(report / "results.zip").items():
+    for name, content in unpack_archive(report / "results.zip").items():
         if name.endswith(".parquet"):
             with ZipFile(report / "results.zip") as zipped:
                 content = pd.read_parquet(zipped.open(name)).to_csv().encode()
@@ -141,9 +141,9 @@ def test_provenance_names_what_ran_and_nothing_else(study):
     ],
 )
 def test_a_bad_archive_is_named(study, tmp_path, change, message):
-    files = archives.unpack(study.report / "results.zip")
+    files = unpack_archive(study.report / "results.zip")
     change(files)
-    (tmp_path / "results.zip").write_bytes(archives.pack(files))
+    (tmp_path / "results.zip").write_bytes(pack_archive(files))
     with pytest.raises(InputError, match=rf"results\.zip .*{message}"):
         rebuild(tmp_path / "results.zip", tmp_path / "out")
     assert not (tmp_path / "out").exists()

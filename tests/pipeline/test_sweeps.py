@@ -6,8 +6,8 @@ import pytest
 from helpers import dataset, noisy
 from invented import invent
 from rrlearn import load_predictions
-from rrlearn.data.folds import Noise, Sample
-from rrlearn.study.names import MethodId
+from rrlearn.data.dataset import Noise, Sample
+from rrlearn.methods.names import MethodId
 from rrlearn.support.errors import InputError
 from workdir import Workdir, table
 

@@ -6,12 +6,11 @@ import pytest
 
 from invented import invent
 from rrlearn import parts
-from rrlearn.report.blocks import ReportTable, estimate
-from rrlearn.report.effects import change, likely_range
-from rrlearn.report.exports import as_shown, to_csv
-from rrlearn.report.latex import escape_latex
-from rrlearn.report.words import Words, counted, listed, whole_percents
-from rrlearn.study.names import MethodId
+from rrlearn.methods.names import MethodId
+from rrlearn.study.report.blocks import ReportTable, estimate
+from rrlearn.study.report.effects import change, likely_range
+from rrlearn.study.report.exports import as_shown, escape_latex, to_csv
+from rrlearn.study.report.words import Words, counted, listed, whole_percents
 
 
 def test_a_spreadsheet_gets_no_formula():

@@ -16,12 +16,12 @@ from sklearn.metrics import confusion_matrix
 
 from invented import invent, invented_table
 from rrlearn import load_predictions
+from rrlearn.methods.names import MAJORITY, MethodId
 from rrlearn.parts import BINARIZATIONS
-from rrlearn.report import drawing
-from rrlearn.report.blocks import Chart, Folded
-from rrlearn.report.folder import replace_report
-from rrlearn.report.page import render
-from rrlearn.study.names import MAJORITY, MethodId
+from rrlearn.pipeline.report_folder import replace_report
+from rrlearn.study.report import drawing
+from rrlearn.study.report.blocks import Chart, Folded
+from rrlearn.study.report.page import render
 from workdir import ROOT, text_of
 
 HOSTILE = [

@@ -13,16 +13,16 @@ import pytest
 
 from invented import FOLDS, invent, invented_table
 from rrlearn import parts
-from rrlearn.datasets.catalog import collection
-from rrlearn.metrics.base import Metric
-from rrlearn.metrics.error import error
-from rrlearn.report.folder import replace_report, with_record
-from rrlearn.report.page import render
-from rrlearn.report.record import ReportRecord
-from rrlearn.report.sections.table import binarizing
-from rrlearn.report.words import Words
+from rrlearn.automl.report import candidates
+from rrlearn.data.builtin.catalog import collection
+from rrlearn.methods.metrics.base import Metric
+from rrlearn.methods.metrics.labels import error
+from rrlearn.methods.names import MAJORITY, MethodId
+from rrlearn.pipeline.report_folder import ReportRecord, replace_report, with_record
 from rrlearn.study.description import Cell, DatasetDescription, Status
-from rrlearn.study.names import MAJORITY, DatasetId, MethodId
+from rrlearn.study.names import DatasetId
+from rrlearn.study.report.page import render
+from rrlearn.study.report.words import Words
 from rrlearn.support.errors import InputError
 from workdir import blank_figures, text_of
 
@@ -272,7 +272,7 @@ def test_a_solver_that_gave_up_shows_in_the_results_and_on_the_first_screen(tmp_
 def test_only_a_learner_that_ran_both_ways_says_whether_binarizing_helps():
     def headline(errors):
         findings = invent(errors, recommends=True).table_findings
-        return next(binarizing.headline(findings, Words(findings.study)))
+        return next(candidates.binarizing_headline(findings, Words(findings.study)))
 
     other = {("car", "cv", "logistic.native.none"): 0.05}
     assert "For C4.5 on this table, binarizing is better" in headline(ERRORS | other)

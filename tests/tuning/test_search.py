@@ -4,7 +4,13 @@ from math import log10
 
 import pytest
 
-from rrlearn.tuning.search import Axis, grid_search, growing_search, line_search, parameters_at
+from rrlearn.methods.tuning.search import (
+    Axis,
+    grid_search,
+    growing_search,
+    line_search,
+    parameters_at,
+)
 
 C = Axis("C", [0.1, 1, 10], roughening=1)
 RIDGE = Axis("ridge", [0.1, 1, 10], roughening=-1)

@@ -17,12 +17,12 @@ from rrlearn import (
     TunedClassifier,
     load_model,
 )
-from rrlearn.data.folds import stratified_sample
-from rrlearn.evaluation.fit import fit
-from rrlearn.learners.kernels.svm import SVM
-from rrlearn.models.file import save_model
-from rrlearn.models.fitted import FittedModel
-from rrlearn.tables.reading import Reading
+from rrlearn.automl.model.file import save_model
+from rrlearn.automl.model.fitted import FittedModel
+from rrlearn.data.dataset import stratified_sample
+from rrlearn.data.reader.options import Reading
+from rrlearn.methods.fit import fit
+from rrlearn.methods.learners.kernels.svm import SVM
 
 X, Y = noisy()
 DATA = dataset(X, Y)

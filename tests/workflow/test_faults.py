@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from rrlearn.pipeline.lock import claim
+from rrlearn.pipeline.workdir import claim
 from workdir import ROOT, TRAINING_ONLY, Workdir, table
 
 METHODS = [f"ripper.{name}.none" for name in ("ordered", "one_vs_all", "round_robin")]

@@ -7,22 +7,22 @@ __version__ = "3.0.0"
 
 # Imported on first use, since a job of the workflow needs none of them and starts sooner without.
 _HOMES = {
-    "RipperClassifier": "estimators.learners",
-    "SlipperClassifier": "estimators.learners",
-    "C45Classifier": "estimators.learners",
-    "SVMClassifier": "estimators.learners",
-    "RLSClassifier": "estimators.learners",
-    "RoundRobinClassifier": "estimators.wrappers",
-    "OneVsAllClassifier": "estimators.wrappers",
-    "OrderedClassifier": "estimators.wrappers",
-    "OutputCodeClassifier": "estimators.wrappers",
-    "NestedDichotomyClassifier": "estimators.wrappers",
-    "BaggedClassifier": "estimators.ensembles",
-    "BoostedClassifier": "estimators.ensembles",
-    "TunedClassifier": "estimators.tuned",
-    "compare": "notebook.comparison",
-    "load_model": "models.model",
-    "load_predictions": "notebook.predictions",
+    "RipperClassifier": "methods.estimators.learners",
+    "SlipperClassifier": "methods.estimators.learners",
+    "C45Classifier": "methods.estimators.learners",
+    "SVMClassifier": "methods.estimators.learners",
+    "RLSClassifier": "methods.estimators.learners",
+    "RoundRobinClassifier": "methods.estimators.wrappers",
+    "OneVsAllClassifier": "methods.estimators.wrappers",
+    "OrderedClassifier": "methods.estimators.wrappers",
+    "OutputCodeClassifier": "methods.estimators.wrappers",
+    "NestedDichotomyClassifier": "methods.estimators.wrappers",
+    "BaggedClassifier": "methods.estimators.ensembles",
+    "BoostedClassifier": "methods.estimators.ensembles",
+    "TunedClassifier": "methods.estimators.tuned",
+    "compare": "pipeline.compare",
+    "load_model": "automl.model.model",
+    "load_predictions": "pipeline.predictions",
 }
 __all__ = list(_HOMES)
 

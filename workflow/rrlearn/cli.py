@@ -18,14 +18,13 @@ from pydantic_core import to_json
 
 import rrlearn
 from rrlearn.automl.config import RunConfig
+from rrlearn.data.reader.options import FileOptions, TableOptions
 from rrlearn.parts import METRICS
 from rrlearn.study.schema import Config
-from rrlearn.support.callers import Caller, called_by
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import WORKFLOW, write_bytes
 from rrlearn.support.fingerprint import digest
-from rrlearn.support.validation import checked
-from rrlearn.tables.options import FileOptions, TableOptions
+from rrlearn.support.messages import Caller, called_by, checked
 
 TABLE_FLAGS = {key: field for key, field in TableOptions.model_fields.items() if key != "file"}
 ROLE_FLAGS = {key: TABLE_FLAGS[key] for key in ("target", "group", "time", "weight")}
@@ -92,8 +91,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 def inspect(arguments: argparse.Namespace) -> None:
     """Show how a table is read."""
-    from rrlearn.tables.describe import describe as as_text
-    from rrlearn.tables.read import read_dataset
+    from rrlearn.data.reader.notes import describe as as_text
+    from rrlearn.data.reader.read import read_dataset
 
     if arguments.target is None:
         raise InputError("Name the column with the classes: --target COLUMN.")
@@ -104,8 +103,8 @@ def inspect(arguments: argparse.Namespace) -> None:
 
 def predict(arguments: argparse.Namespace) -> None:
     """Label a table's rows with a saved model, as CSV on standard output."""
-    from rrlearn.models.file import read_model
-    from rrlearn.models.output import OutputOptions, prediction_frames
+    from rrlearn.automl.model.file import read_model
+    from rrlearn.automl.model.output import OutputOptions, prediction_frames
 
     options = _file_options(arguments)
     flags = _given(arguments, ("with", "confidence", "top", "proba", "raw", "costs", "set"))
@@ -129,7 +128,7 @@ def evaluate(arguments: argparse.Namespace) -> None:
 
 def refit(arguments: argparse.Namespace) -> None:
     """Fit a saved model's methods, with the same settings, on other rows."""
-    from rrlearn.models.file import check_replaceable
+    from rrlearn.automl.model.file import check_replaceable
 
     check_replaceable(arguments.out)  # before the work, and not only after it
     model = rrlearn.load_model(arguments.model, arguments.trust)
@@ -147,8 +146,8 @@ def describe(arguments: argparse.Namespace) -> None:
 
 def report(arguments: argparse.Namespace) -> None:
     """Write a report from stored results, with no data and no training."""
-    from rrlearn.report.rebuild import rebuild
-    from rrlearn.study.stored import find_results
+    from rrlearn.pipeline.rebuild import rebuild
+    from rrlearn.study.description import find_results
 
     metric = checked(Config, _given(arguments, ["metric"]), "The options").metric
     print(rebuild(find_results(arguments.results), arguments.out, metric))
@@ -157,8 +156,7 @@ def report(arguments: argparse.Namespace) -> None:
 
 def clean(arguments: argparse.Namespace) -> None:
     """Delete the cached results that no report in the folder uses."""
-    from rrlearn.pipeline.clean import unused_files
-    from rrlearn.pipeline.lock import claim
+    from rrlearn.pipeline.workdir import claim, unused_files
 
     if not (arguments.out / "data" / "folds").is_dir():
         raise InputError(f"No run has used {arguments.out.resolve()}. Name the folder with --out.")

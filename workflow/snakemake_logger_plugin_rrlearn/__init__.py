@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # Where the user gave the command. With --directory, Snakemake leaves it before it reads the rules.
 STARTED_IN = Path.cwd()
 
-COMMAND = "rrlearn/job.py"  # in the shell line of each of our jobs
+COMMAND = "rrlearn/pipeline/client.py"  # in the shell line of each of our jobs
 MAX_FAILURES = 10  # that are listed
 STOPPING = ("Terminating processes", "Will exit after")  # Snakemake's words for Ctrl-C and SIGTERM
 

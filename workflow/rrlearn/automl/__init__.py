@@ -1,1 +1,1 @@
-"""A table's run: from one table and a budget to a tested model."""
+"""A table's run turns one table and a budget into a tested model, by way of a study."""

@@ -8,21 +8,27 @@ import pandas as pd
 import yaml
 from pydantic import TypeAdapter
 
-from rrlearn.analysis.stored import StoredResults, pack_results
+from rrlearn.automl.blend import Mixture, Scaling
+from rrlearn.automl.blending import Formula
+from rrlearn.automl.choice import Contrast
+from rrlearn.automl.diagnostics import Confusion, Importance, Threshold
 from rrlearn.automl.run import TableRun
-from rrlearn.ensembles.blend import Mixture
-from rrlearn.multiclass.temperature import Scaling
-from rrlearn.recommend.abstention import Threshold
-from rrlearn.recommend.blending import Formula
-from rrlearn.recommend.bootstrap import Contrast
-from rrlearn.recommend.importance import Importance
-from rrlearn.scoring.classes import Confusion
-from rrlearn.scoring.frames import frame_from_bytes, frame_to_bytes, rows_of, stacked, table_of
-from rrlearn.scoring.rules import PairRules
-from rrlearn.study.names import MethodId
+from rrlearn.data.splitters import Unit
+from rrlearn.methods.names import MethodId
+from rrlearn.study.analysis.findings import Findings, analyze, measure
+from rrlearn.study.description import STUDY, StudyDescription, reading
 from rrlearn.study.plain import plain
-from rrlearn.study.stored import STUDY, reading
-from rrlearn.support import archives
+from rrlearn.study.results.frames import (
+    frame_from_bytes,
+    frame_to_bytes,
+    rows_of,
+    stacked,
+    table_of,
+)
+from rrlearn.study.results.record import Sizes
+from rrlearn.study.results.scores import PairRules
+from rrlearn.study.results.stored import StoredResults, pack_results
+from rrlearn.support.files import unpack_archive
 
 FOLDER = "advice/"  # of its tables, in stored results
 
@@ -145,7 +151,7 @@ def pack_table_results(stored: StoredResults, run: TableRun, advice: Advice) -> 
 def read_advice(path: Path, stored: StoredResults) -> tuple[TableRun, Advice] | None:
     """Read what `pack_table_results` has added to these results, if they are a table's."""
     with reading(path):
-        files = archives.unpack(path)
+        files = unpack_archive(path)
         fields: dict[str, Any] = yaml.load(files[STUDY], yaml.CSafeLoader)
         if not fields.get("recommends"):
             return None
@@ -172,3 +178,32 @@ def _formula(table: pd.DataFrame) -> Formula:
         overall=Scaling(rows[0].overall_temperature, rows[0].overall_smoothing),
     )
     return Formula([row.method for row in rows], mixture)
+
+
+class TableFindings(NamedTuple):
+    """The findings of the run's study, and the advice on its model."""
+
+    of_study: Findings
+    run: TableRun
+    advice: Advice
+
+    @classmethod
+    def of(cls, stored: StoredResults, run: TableRun, advice: Advice) -> "TableFindings":
+        """Analyze the study as far as the run asks for that."""
+        return cls(analyze(stored) if run.is_research else measure(stored), run, advice)
+
+    @property
+    def study(self) -> StudyDescription:
+        """The study as it ran."""
+        return self.run.study
+
+    @property
+    def size(self) -> Sizes:
+        """The sizes of the table and its folds."""
+        (size,) = rows_of(self.of_study.scores.sizes, Sizes)
+        return size
+
+    @property
+    def unit(self) -> Unit:
+        """What is independent in the table."""
+        return Unit(self.size.unit)

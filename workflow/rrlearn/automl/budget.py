@@ -5,6 +5,8 @@ It goes by estimates and never by a clock, so that the same command always makes
 
 from dataclasses import dataclass, replace
 
+from rrlearn.methods.names import MAJORITY, MethodId
+from rrlearn.methods.recipe import Part, Recipe, Recipes
 from rrlearn.study.cost import (
     JOB_SECONDS,
     START_SECONDS,
@@ -12,8 +14,6 @@ from rrlearn.study.cost import (
     fold_cost,
     refit_seconds,
 )
-from rrlearn.study.names import MAJORITY, MethodId
-from rrlearn.study.recipe import Part, Recipe, Recipes
 from rrlearn.study.sources import Size
 
 REPORT_SECONDS = 2.3  # to score and to render a table's report

@@ -8,12 +8,13 @@ from typing import Any, cast
 from rrlearn.automl.budget import Budget, RunCost
 from rrlearn.automl.config import RunConfig
 from rrlearn.automl.run import BLEND, TableRun, choosing_cases
-from rrlearn.study.checks import check_method_names
-from rrlearn.study.methods import recipe_of
-from rrlearn.study.names import MethodId
-from rrlearn.study.part_names import decoder_part
+from rrlearn.data.reader.notes import TableSummary
+from rrlearn.data.reader.options import TableOptions
+from rrlearn.methods.names import MethodId
+from rrlearn.study.methods import decoder_part, recipe_of
 from rrlearn.study.request import (
     Request,
+    check_method_names,
     located,
     locator,
     read_config,
@@ -23,12 +24,9 @@ from rrlearn.study.request import (
 from rrlearn.study.schema import Study, StudyTable, read_study
 from rrlearn.study.selection import Selection, matches, select
 from rrlearn.study.sources import Source, user_source
-from rrlearn.support.callers import settings_name
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import CONFIG
-from rrlearn.support.validation import checked
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.summary import TableSummary
+from rrlearn.support.messages import checked, settings_name
 
 TABLE_KEYS = [key for key in TableOptions.model_fields if key != "file"]
 

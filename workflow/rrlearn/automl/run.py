@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from rrlearn.methods.names import MethodId
 from rrlearn.study.description import StudyDescription, UserTable
-from rrlearn.study.names import MethodId
 
 BLEND = MethodId.parse("blend")  # of a table's methods, which is one more candidate
 MODEL = "model.rrl"  # in the report's folder

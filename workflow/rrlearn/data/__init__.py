@@ -1,1 +1,1 @@
-"""A table of numbers, a labelled data set, and the ways to split it into folds."""
+"""The data: a table, a labelled data set and its folds, from the catalog or from a user's file."""

@@ -1,14 +1,27 @@
-"""A labelled table, and its stored form."""
+"""A labelled table, with its stored form, its folds and its samples."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from rrlearn.data.splitters import SPLITTERS, Fold, Random, Splitter
+from rrlearn.data.splitters import (
+    NOT_SAMPLED,
+    SPLITTERS,
+    Fold,
+    Given,
+    Random,
+    Splitter,
+    places_in_runs,
+    shuffle_within_classes,
+)
 from rrlearn.data.table import Column, Table
 from rrlearn.support import storage
+
+MIN_DRAWN_ROWS = 5  # a smaller class is drawn only if the others are too few
 
 
 @dataclass(frozen=True)
@@ -94,3 +107,97 @@ class Dataset:
             tested_by=splitter("tested_by") if "tested_by" in record else None,
             notes=record["notes"],
         )
+
+
+class Sample(NamedTuple):
+    """The rows that a study takes of a data set. A sweep narrows them further."""
+
+    size: int
+    seed: int
+    n_classes: int | None = None  # to keep of those rows
+    n_rows: int | None = None  # to keep of those classes
+    draw: int = 0  # the seed of both
+
+    def rows_of(self, data: Dataset) -> np.ndarray:
+        """The classes stay in proportion, and so do the two parts of a given split."""
+        strata = 2 * data.labels + _is_test(data)
+        rows = stratified_sample(strata, self.size, self.seed)
+        if self.n_classes:
+            drawn = _draw_classes(data.labels[rows], self.draw)[: self.n_classes]
+            rows = rows[np.isin(data.labels[rows], drawn)]
+        if self.n_rows:
+            rows = rows[stratified_sample(strata[rows], self.n_rows, self.draw)]
+        return rows
+
+
+class Noise(NamedTuple):
+    """Wrong labels for training. With one seed, a higher share only adds to those of a lower."""
+
+    share: float
+    seed: int
+
+    def labels(self, data: Dataset, rows: np.ndarray) -> np.ndarray:
+        """All labels. That share of these rows gets another of their classes, at random."""
+        rng = np.random.default_rng(self.seed)
+        classes, places = np.unique(data.labels[rows], return_inverse=True)
+        others = classes[(places + rng.integers(1, len(classes), len(rows))) % len(classes)]
+        changed = rng.permutation(len(rows))[: round(self.share * len(rows))]
+        labels = data.labels.copy()
+        labels[rows[changed]] = others[changed]
+        return labels
+
+
+class Folding(NamedTuple):
+    """How to make one repeat's folds."""
+
+    n_folds: int | None = None  # None for the data set's own hold-out split
+    seed: int = 0
+    sample: Sample | None = None  # the rows to use, if not all
+    validates: bool = False  # whether to use only the training rows of the data set's own split
+    noise: Noise | None = None
+
+
+def inner_folds(data: Dataset, rows: np.ndarray, n_folds: int, seed: int) -> Iterator[Fold]:
+    """Folds of some rows of a data set, as places in `rows`.
+
+    A row that comes twice, as in a bootstrap sample, is never on both sides of a fold.
+    """
+    distinct, places = np.unique(rows, return_inverse=True)
+    fold_of_row = data.splitter.take(distinct).assign(data.labels[distinct], n_folds, seed)
+    return data.splitter.take(rows).folds(fold_of_row[places])
+
+
+def stratified_sample(labels: np.ndarray, size: int, seed: int, at_least: int = 0) -> np.ndarray:
+    """Up to `size` rows, in order, with the classes in proportion.
+
+    A class that would get fewer than `at_least` rows gets that many, if it has them.
+    """
+    order = shuffle_within_classes(labels, seed)
+    size = min(size, len(labels))
+    sample = order[np.arange(size) * len(labels) // size]
+    is_short = np.bincount(labels[sample], minlength=labels.max() + 1) < at_least
+    place_in_class = places_in_runs(labels[order])
+    refill = order[is_short[labels[order]] & (place_in_class < at_least)]
+    return np.union1d(sample[~is_short[labels[sample]]], refill)
+
+
+def split(data: Dataset, folding: Folding) -> np.ndarray:
+    """The fold in which each row is tested."""
+    rows = folding.sample.rows_of(data) if folding.sample else np.arange(len(data.labels))
+    if folding.validates:
+        rows = rows[~_is_test(data)[rows]]
+    splitter = (data.outer_splitter if folding.n_folds else Given(_is_test(data))).take(rows)
+    fold_of_row = np.full(len(data.labels), NOT_SAMPLED, np.int32)
+    fold_of_row[rows] = splitter.assign(data.labels[rows], folding.n_folds or 1, folding.seed)
+    return fold_of_row
+
+
+def _draw_classes(labels: np.ndarray, seed: int) -> np.ndarray:
+    """All classes in random order, so that a draw of more classes holds that of fewer."""
+    classes, sizes = np.unique(labels, return_counts=True)
+    coin = np.random.default_rng(seed).random(len(classes))
+    return classes[np.lexsort((coin, sizes < MIN_DRAWN_ROWS))]
+
+
+def _is_test(data: Dataset) -> np.ndarray:
+    return np.arange(len(data.labels)) >= (data.n_train or 0)

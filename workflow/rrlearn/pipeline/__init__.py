@@ -1,1 +1,1 @@
-"""A study as cached jobs, for Snakemake to run."""
+"""The pipeline turns a study into cached jobs, which Snakemake or `compare` runs."""

@@ -1,23 +1,29 @@
-"""The jobs that lead from a data set's files to its folds."""
+"""The jobs that fetch a data set's files, and lead from those to its folds.
+
+Planning reads a study's tables. And the suite's data sets lie in other people's repositories, so a
+study goes on without one that has vanished.
+"""
 
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from rrlearn.data.builtin.catalog import About, Records, catalog, collection, table_checksum
+from rrlearn.data.builtin.download import RAW, is_at_hand
 from rrlearn.data.dataset import Dataset
-from rrlearn.datasets.catalog import About, catalog, table_checksum
-from rrlearn.datasets.urls import Url
-from rrlearn.evaluation.keys import code_key
-from rrlearn.pipeline.jobs import Job, folder_name, handed_over, path_safe
+from rrlearn.data.reader.notes import Dependence, TableSummary
+from rrlearn.data.urls import Url
+from rrlearn.pipeline.jobs import OUTPUTS, Job, folder_name, handed_over, path_safe
+from rrlearn.pipeline.keys import code_key
 from rrlearn.study.names import BY_GROUP
+from rrlearn.study.remote_tables import fetch_table
+from rrlearn.study.request import Request
 from rrlearn.study.schema import StudyTable
-from rrlearn.study.sources import Repeat, Source
+from rrlearn.study.sources import Repeat, Source, dataset_id
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 from rrlearn.support.fingerprint import digest
-from rrlearn.tables.notes import Dependence
-from rrlearn.tables.summary import TableSummary
 
 SUMMARIES = "data/tables"
 
@@ -25,7 +31,7 @@ SUMMARIES = "data/tables"
 def summary_path(table: StudyTable) -> str:
     """Where a run keeps a table's summary, which spares later plans the reading."""
     reading = table.options.model_dump(exclude={"file", "test"})
-    code = code_key(["rrlearn.tables.read", "rrlearn.tables.summary"])
+    code = code_key(["rrlearn.data.reader.read", "rrlearn.data.reader.notes"])
     key = digest(table.checksums(), bool(table.test), reading, code)
     return f"{SUMMARIES}/{path_safe(str(table.name))}-{key}.parquet"
 
@@ -66,7 +72,7 @@ class UserTables:
         return None
 
     def _read(self, table: StudyTable) -> TableSummary:
-        from rrlearn.tables.read import read_cases  # late, since it imports pandas
+        from rrlearn.data.reader.read import read_cases  # late, since it imports pandas
 
         cases = read_cases(table.options)
         summary = TableSummary.of(*cases)
@@ -91,7 +97,8 @@ def builtin_key(name: str, by_group: bool = False) -> str:
     entry = catalog()[name]
     files = [(file.sha256[0], file.rows_if_unverified) for file in entry.files]
     layout = entry.model_dump(exclude=set(About.model_fields))
-    content = table_checksum(name, by_group) or code_key(["rrlearn.datasets.prepare"])
+    parser = "records" if isinstance(entry, Records) else "prepare"
+    content = table_checksum(name, by_group) or code_key([f"rrlearn.data.builtin.{parser}"])
     return digest(name, files, layout, by_group, content, code_key(["rrlearn.data.dataset"]))
 
 
@@ -123,7 +130,7 @@ def plan_preparation(source: Source, case: int, mirrors: tuple[str, ...]) -> Job
 
 def plan_folds(source: Source, repeat: Repeat, prepared: Job) -> Job:
     """The folds that all methods share on one repeat."""
-    code = code_key(["rrlearn.data.folds"])
+    code = code_key(["rrlearn.data.dataset"])
     return Job(
         rule="build_folds",
         subject=f"{folder_name(source.id)}/r{repeat.number}",
@@ -133,3 +140,52 @@ def plan_folds(source: Source, repeat: Repeat, prepared: Job) -> Job:
         seconds=0.2,
         mem_mb=source.size.mem_mb,
     )
+
+
+def plan_fetch(request: Request) -> Job:
+    """The job that gets all of them. There is nothing to do if its settings name none."""
+    config = request.config
+    listed = (dataset_id(entry).name for block in request.study.blocks for entry in block.datasets)
+    trains = any(block.methods for block in request.study.blocks)
+    datasets = [name for name in dict.fromkeys(listed) if request.wants(name) and trains]
+    tables = [table for table in request.study.tables if request.wants(table.name)]
+    lacking = [name for name in datasets if _is_lacking(name, request)]
+    return Job(
+        rule="fetch",
+        subject=path_safe(request.report.name),
+        key=digest(datasets, [table.model_dump() for table in tables], config.mirror),
+        settings={
+            "tables": [table for table in tables if not _is_here(table, request)],
+            "datasets": [] if config.partial else lacking,
+            "mirrors": config.mirror,
+            "has_others": bool(tables) or lacking != datasets,
+        },
+    )
+
+
+def with_files(request: Request) -> Request:
+    """The request with the file of each table that will run."""
+    tables = tuple(
+        fetch_table(table, request.folder / RAW, None) if request.wants(table.name) else table
+        for table in request.study.tables
+    )
+    return replace(request, study=request.study.model_copy(update={"tables": tables}))
+
+
+def _is_here(table: StudyTable, request: Request) -> bool:
+    try:
+        fetch_table(table, request.folder / RAW, None)
+    except InputError:
+        return False
+    return True
+
+
+def _is_lacking(name: str, request: Request) -> bool:
+    if name not in collection("suite"):
+        return False
+    if is_at_hand(name, request.folder / RAW, request.config.mirror):
+        return False
+    listed = {dataset_id(entry) for block in request.study.blocks for entry in block.datasets}
+    keys = [builtin_key(name, each.split == BY_GROUP) for each in listed if each.name == name]
+    prepared = (request.folder / OUTPUTS["prepare"].format(f"{name}-{key}") for key in keys)
+    return not all(path.exists() for path in prepared)

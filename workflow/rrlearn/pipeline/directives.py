@@ -9,8 +9,7 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-from rrlearn.pipeline.commands import write_settings
-from rrlearn.pipeline.jobs import Job
+from rrlearn.pipeline.jobs import Job, write_settings
 from rrlearn.pipeline.session import Session, stopping_on_error
 from rrlearn.support.files import PACKAGE, write_bytes
 
@@ -40,7 +39,7 @@ class Directives:
 
     def command(self, wildcards: Any, output: Any) -> str:
         """The program that runs a step."""
-        return shlex.join([sys.executable, "-PS", str(PACKAGE / "job.py")])
+        return shlex.join([sys.executable, "-PS", str(PACKAGE / "pipeline" / "client.py")])
 
     def settings(self, wildcards: Any, output: Any) -> str:
         """Give the shell's words that feed the step those of its arguments that are no files."""

@@ -8,25 +8,21 @@ from pathlib import Path
 from rrlearn.automl.budget import OVERRUN
 from rrlearn.automl.request import select_run
 from rrlearn.automl.run import TableRun
-from rrlearn.pipeline.data_jobs import (
-    UserTables,
-    plan_download,
-    plan_folds,
-    plan_preparation,
-)
+from rrlearn.methods.names import MethodId
+from rrlearn.pipeline.data_jobs import UserTables, plan_download, plan_folds, plan_preparation
 from rrlearn.pipeline.jobs import Job
-from rrlearn.pipeline.report_jobs import (
-    Predicting,
-    plan_recommendation,
-    plan_report,
-    plan_score,
+from rrlearn.pipeline.report_folder import (
+    LastRun,
+    ReportRecord,
+    StoredPredictions,
+    check_model_is_tested,
+    check_purpose,
 )
+from rrlearn.pipeline.report_jobs import Predicting, plan_recommendation, plan_report, plan_score
 from rrlearn.pipeline.training_jobs import plan_timings, plan_training
-from rrlearn.report.folder import check_model_is_tested, check_purpose
-from rrlearn.report.record import LastRun, ReportRecord, StoredPredictions
 from rrlearn.study.cost import START_SECONDS
 from rrlearn.study.description import Status, StudyDescription
-from rrlearn.study.names import DatasetId, MethodId
+from rrlearn.study.names import DatasetId
 from rrlearn.study.request import Request, bundled_studies
 from rrlearn.study.sources import Repeat, Source, dataset_id
 from rrlearn.support.errors import InputError, unknown

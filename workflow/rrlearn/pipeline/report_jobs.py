@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
+from rrlearn.automl.blend import MAX_MEMBERS
 from rrlearn.automl.budget import REPORT_SECONDS, analysis_seconds, last_fits_seconds
 from rrlearn.automl.run import BLEND, TableRun, choosing_cases
-from rrlearn.datasets.catalog import CATALOG
-from rrlearn.ensembles.blend import MAX_MEMBERS
-from rrlearn.evaluation.keys import code_key, files_key
+from rrlearn.data.builtin.catalog import CATALOG
 from rrlearn.parts import METRICS
 from rrlearn.pipeline.jobs import Job, folder_name, path_safe
-from rrlearn.report.record import ReportRecord
+from rrlearn.pipeline.keys import code_key, files_key
+from rrlearn.pipeline.report_folder import ReportRecord
 from rrlearn.study.cost import fold_cost
 from rrlearn.study.description import DatasetDescription, Origin, StudyDescription
 from rrlearn.study.plain import plain
@@ -34,7 +34,7 @@ def plan_score(
         "described": DatasetDescription(dataset.id, sample=dataset.sample),
         "folds": study.folds,
     }
-    code = code_key(["rrlearn.scoring.recording", *METRICS.values()])
+    code = code_key(["rrlearn.study.results.record", *METRICS.values()])
     size = source.size
     return Job(
         rule="score",
@@ -58,7 +58,9 @@ def plan_recommendation(source: Source, predicting: Predicting, run: TableRun) -
     if asked_for and asked_for != BLEND and study.trained(asked_for) not in finished:
         raise InputError(f"The model {asked_for} has not finished. Leave out the option 'partial'.")
     datasets = {origin.case: job.inputs["dataset"][0] for origin, job in predicting}
-    code = code_key(["rrlearn.recommend.recommend", "rrlearn.models.file", METRICS[study.metric]])
+    code = code_key(
+        ["rrlearn.automl.recommend", "rrlearn.automl.model.file", METRICS[study.metric]]
+    )
     # Any of the methods may be chosen.
     size = source.size
     fits = []
@@ -93,7 +95,7 @@ def plan_report(
 ) -> Job:
     """The analysis across the data sets, and the page."""
     # Of the whole package and byte for byte, since the page also shows labels and the version.
-    code = [code_key(["rrlearn.automl.page"]), files_key(PACKAGE, PUBLISHED, CATALOG)]
+    code = [code_key(["rrlearn.automl.report.page"]), files_key(PACKAGE, PUBLISHED, CATALOG)]
     code += [files_key(path) for path in baselines]
     key = digest([job.key for jobs in inputs.values() for job in jobs], plain(run or study), code)
     settings: dict[str, Any] = {"run": run} if run else {"study": study}

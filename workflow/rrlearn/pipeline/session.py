@@ -14,14 +14,14 @@ from snakemake.logging import logger
 
 from rrlearn.automl.request import read_request
 from rrlearn.automl.run import MODEL
-from rrlearn.pipeline.fetching import plan_fetch, with_files
+from rrlearn.pipeline.data_jobs import plan_fetch, with_files
 from rrlearn.pipeline.jobs import Job
-from rrlearn.pipeline.launcher import launcher
-from rrlearn.pipeline.lock import claim
 from rrlearn.pipeline.plan import Plan, make_plan
-from rrlearn.report.record import LAST_RUN, LastRun, ReportRecord
+from rrlearn.pipeline.report_folder import LAST_RUN, LastRun, ReportRecord
+from rrlearn.pipeline.server import launcher
+from rrlearn.pipeline.workdir import claim
 from rrlearn.study.cost import START_SECONDS
-from rrlearn.study.stored import RESULTS
+from rrlearn.study.description import RESULTS
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import write_bytes
 from snakemake_logger_plugin_rrlearn import STARTED_IN

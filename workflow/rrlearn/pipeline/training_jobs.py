@@ -3,23 +3,23 @@
 from dataclasses import replace
 from pathlib import Path
 
-from rrlearn.evaluation.decode import decoder_groups
-from rrlearn.evaluation.keys import code_key, covered_libraries, part_key, recipe_key
-from rrlearn.evaluation.provenance import Provenance, commit
-from rrlearn.evaluation.timings import THREADS
+from rrlearn.methods.names import MethodId
+from rrlearn.methods.recipe import Part
 from rrlearn.pipeline.jobs import Job, folder_name, path_safe
+from rrlearn.pipeline.keys import code_key, covered_libraries, part_key, recipe_key
 from rrlearn.study.cost import JOB_SECONDS, decoding_seconds, fold_cost
+from rrlearn.study.evaluation.decode import decoder_groups
+from rrlearn.study.evaluation.provenance import Provenance, commit
+from rrlearn.study.evaluation.timings import THREADS
 from rrlearn.study.methods import recipe_of
-from rrlearn.study.names import MethodId
-from rrlearn.study.recipe import Part
 from rrlearn.study.request import Request
 from rrlearn.study.selection import Combination, Selection
 from rrlearn.study.sources import Repeat, Source
 from rrlearn.support.fingerprint import digest
 
 SPLIT_SECONDS = 90  # a longer training job becomes one job a fold
-EVALUATE = ["rrlearn.evaluation.evaluate"]
-DECODE = ["rrlearn.evaluation.decode"]
+EVALUATE = ["rrlearn.study.evaluation.evaluate"]
+DECODE = ["rrlearn.study.evaluation.decode"]
 
 # The learner and the binarizations that each of a study's `probes` times.
 TRAINING_COST = ("ripper", ["one_vs_all", "ordered", "double_round_robin"])
@@ -149,7 +149,7 @@ def _plan_timing(
     methods = [MethodId(learner, binarization) for binarization in binarizations]
     recipes = {method: recipe_of(str(method), request) for method in methods}
     parts = [part for recipe in recipes.values() for part in recipe.parts]
-    code = code_key(["rrlearn.evaluation.timings"], parts)
+    code = code_key(["rrlearn.study.evaluation.timings"], parts)
     return Job(
         rule="time_methods",
         subject=f"{probe}/{learner}",

@@ -1,1 +1,1 @@
-"""What a study asks for: its schema, its methods, its data sets and its budget."""
+"""A study compares methods across data sets, from its file to its report."""

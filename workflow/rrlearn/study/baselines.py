@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rrlearn.methods.names import MethodId
+from rrlearn.methods.recipe import Recipe
 from rrlearn.study.description import DatasetDescription, Status, StudyDescription
-from rrlearn.study.names import MethodId
 from rrlearn.study.plain import plain
-from rrlearn.study.recipe import Recipe
 from rrlearn.study.schema import LearnerSettings, Study
 from rrlearn.support.errors import InputError
 

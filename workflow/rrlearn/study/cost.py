@@ -4,17 +4,17 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from rrlearn.learners.base import Cost
-from rrlearn.learners.kernels.gram import KernelLearner
-from rrlearn.learners.kernels.svm import SVM
-from rrlearn.learners.libraries.xgboost import XGBoost
-from rrlearn.multiclass.base import Binarization, Workload
-from rrlearn.multiclass.coded import Coded
-from rrlearn.multiclass.out_of_fold import FOLDS
-from rrlearn.study.recipe import Part, Recipe
+from rrlearn.methods.learners.base import Cost
+from rrlearn.methods.learners.kernels.gram import KernelLearner
+from rrlearn.methods.learners.kernels.svm import SVM
+from rrlearn.methods.learners.libraries.xgboost import XGBoost
+from rrlearn.methods.multiclass.base import Binarization, Workload
+from rrlearn.methods.multiclass.calibration import FOLDS
+from rrlearn.methods.multiclass.coded import Coded
+from rrlearn.methods.recipe import Part, Recipe
+from rrlearn.methods.tuning.settings import HOLDOUT, LEAVE_ONE_OUT, Tuning
+from rrlearn.methods.tuning.shared import ROWS_A_CLASS_AND_FOLD
 from rrlearn.study.sources import Size
-from rrlearn.tuning.settings import HOLDOUT, LEAVE_ONE_OUT, Tuning
-from rrlearn.tuning.shared import ROWS_A_CLASS_AND_FOLD
 
 START_SECONDS = 5.5  # for Snakemake, the plan and the libraries
 JOB_SECONDS = 0.12  # what any job takes

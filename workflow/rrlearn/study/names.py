@@ -1,19 +1,17 @@
-"""The names of a study's data sets and methods."""
+"""The names of a study's data sets, and the pairs of methods that the papers compare."""
 
 import json
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pydantic_core import core_schema
+from rrlearn.methods.names import MethodId
 
 CROSS_VALIDATION = "cv"
 BY_GROUP = "groups"  # a cross-validation of a built-in data set that keeps its groups together
 HOLD_OUT = "holdout"
 FACTORS = ("classes", "rows", "noise")  # of a sweep
-DEFAULT_DECODER = "default"  # the one that belongs to the binarization
-# A method without probabilities of its own is scored by those of the first of these that it has.
-PROBABILITY_DECODERS = ("probabilities", "wu_lin_weng", "calibrated")
 
 
 class Variant(NamedTuple):
@@ -63,56 +61,39 @@ class DatasetId(NamedTuple):
         return DatasetId(self.name, self.split + levels)
 
 
-@dataclass(frozen=True, order=True)
-class MethodId:
-    """A method with its decoder, by the names that the study gives its parts."""
+Pair = tuple[MethodId, MethodId]
 
-    learner: str
-    binarization: str
-    ensemble: str = "none"
-    decoder: str = DEFAULT_DECODER
+NO_ENSEMBLE = "none"
+ROUND_ROBINS = ("double_round_robin", "round_robin")  # the first stands for both if both ran
 
-    @classmethod
-    def parse(cls, text: str) -> "MethodId":
-        """From `learner.binarization.ensemble`, which may end in `/decoder`, or from one word."""
-        if "." not in text:  # a combination of methods, which has no parts of its own
-            return cls(text, "", "")
-        method, _, decoder = text.partition("/")
-        learner, binarization, ensemble = method.split(".")
-        return cls(learner, binarization, ensemble, decoder or DEFAULT_DECODER)
-
-    @classmethod
-    def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
-        """A job's settings hold a method as its text."""
-        return core_schema.no_info_plain_validator_function(lambda given: cls.parse(str(given)))
-
-    def __str__(self) -> str:
-        method = ".".join(filter(None, (self.learner, self.binarization, self.ensemble)))
-        return method if self.has_default_decoder else f"{method}/{self.decoder}"
-
-    @property
-    def has_default_decoder(self) -> bool:
-        """Whether its name has no decoder."""
-        return self.decoder == DEFAULT_DECODER
-
-    @property
-    def is_native(self) -> bool:
-        """Whether one model takes all classes."""
-        return self.binarization == "native"
-
-    @property
-    def as_native(self) -> "MethodId":
-        """The same learner and ensemble, with one model for all classes."""
-        return MethodId(self.learner, "native", self.ensemble)
-
-    @property
-    def as_trained(self) -> "MethodId":
-        """The same binary models under their default decoder."""
-        return self.decoded_by(DEFAULT_DECODER)
-
-    def decoded_by(self, decoder: str) -> "MethodId":
-        """The same binary models under another decoder."""
-        return replace(self, decoder=decoder)
+RIPPER_DOUBLE = MethodId("ripper", "double_round_robin")
+RIPPER_ONE_VS_ALL = MethodId("ripper", "one_vs_all")
+RIPPER_ORDERED = MethodId("ripper", "ordered")
+RIPPER_STRICT = MethodId("ripper", "ordered_strict")
+SVM_ONE_VS_ALL = MethodId("svm", "one_vs_all")
+SVM_ROUND_ROBIN = MethodId("svm", "round_robin")
 
 
-MAJORITY = MethodId("majority", "native")
+def round_robins_of(method: MethodId, among: list[MethodId]) -> list[MethodId]:
+    """The round robins with the same learner and ensemble as a method."""
+    variants = [replace(method, binarization=name) for name in ROUND_ROBINS]
+    return [variant for variant in variants if variant in among]
+
+
+def pair_of_each_learner(methods: list[MethodId]) -> list[Pair]:
+    """Round robin and one against all, for each learner and ensemble that has both."""
+    pairs = []
+    for one_vs_all in one_vs_all_methods(methods):
+        round_robins = round_robins_of(one_vs_all, among=methods)
+        if round_robins:
+            pairs.append((round_robins[0], one_vs_all))
+    return pairs
+
+
+def one_vs_all_methods(methods: Iterable[MethodId]) -> list[MethodId]:
+    """Those that are one against all, under its default decoder."""
+    return [
+        method
+        for method in methods
+        if method.binarization == "one_vs_all" and method.has_default_decoder
+    ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from rrlearn.study.names import MethodId
+from rrlearn.methods.names import MethodId
 
 
 def plain(value: Any) -> Any:

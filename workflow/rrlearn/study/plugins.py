@@ -7,23 +7,22 @@ from pathlib import Path
 
 import numpy as np
 
-from rrlearn.ensembles.method import Method
-from rrlearn.learners.adapter import EstimatorLearner
-from rrlearn.learners.base import Learner
-from rrlearn.multiclass.coded import Decoder
-from rrlearn.multiclass.decoders.given import GivenDecoder, checked_scores
-from rrlearn.multiclass.given_code import CodeFromData
-from rrlearn.study.recipe import Part, Recipe
+from rrlearn.methods.ensembles.method import Method
+from rrlearn.methods.learners.adapter import EstimatorLearner
+from rrlearn.methods.learners.base import Learner
+from rrlearn.methods.multiclass.coded import Decoder
+from rrlearn.methods.multiclass.decoders.given import GivenDecoder, checked_scores
+from rrlearn.methods.multiclass.given_code import CodeFromData
+from rrlearn.methods.recipe import Part, Recipe
 from rrlearn.study.sources import Size
 from rrlearn.support.errors import InputError
-from rrlearn.support.references import resolve
-from rrlearn.support.signatures import named_after
+from rrlearn.support.references import named_after, resolve
 
 ADAPTERS = {
-    "learner": "rrlearn.learners.adapter:adapt",
-    "binarization": "rrlearn.multiclass.given_code:adapt",
-    "ensemble": "rrlearn.estimators.meta:adapt",
-    "decoder": "rrlearn.multiclass.decoders.given:adapt",
+    "learner": "rrlearn.methods.learners.adapter:adapt",
+    "binarization": "rrlearn.methods.multiclass.given_code:adapt",
+    "ensemble": "rrlearn.methods.estimators.meta:adapt",
+    "decoder": "rrlearn.methods.multiclass.decoders.given:adapt",
 }
 TRIAL_ROWS_A_CLASS = 20
 

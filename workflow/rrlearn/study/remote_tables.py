@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from rrlearn.datasets.urls import Unusable, Url, below, fetch_first
+from rrlearn.data.urls import Unusable, Url, below, fetch_first
 from rrlearn.study.schema import StudyTable
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import file_name

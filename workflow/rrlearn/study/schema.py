@@ -12,12 +12,12 @@ from pydantic import (
     model_validator,
 )
 
+from rrlearn.data.reader.options import Names, TableOptions
+from rrlearn.methods.tuning.settings import Tuning
 from rrlearn.parts import METRICS
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import sha256
-from rrlearn.support.validation import Strict, checked
-from rrlearn.tables.options import Names, TableOptions
-from rrlearn.tuning.settings import Tuning
+from rrlearn.support.messages import Strict, checked
 
 STUDY_FORMAT = 1
 MIN_SAMPLE_ROWS = 50

@@ -6,25 +6,25 @@ from fnmatch import fnmatchcase
 from functools import reduce
 from typing import NamedTuple
 
-from rrlearn.metrics.display import load_metric
+from rrlearn.data.reader.notes import TableSummary
+from rrlearn.methods.metrics.display import load_metric
+from rrlearn.methods.names import PROBABILITY_DECODERS, MethodId
+from rrlearn.methods.recipe import Part, Recipe, Recipes
 from rrlearn.study.baselines import with_baseline
-from rrlearn.study.checks import check_dataset_names, check_method_names
-from rrlearn.study.description import (
-    Cell,
-    DatasetDescription,
-    NamedPair,
-    StudyDescription,
+from rrlearn.study.description import Cell, DatasetDescription, NamedPair, StudyDescription
+from rrlearn.study.methods import (
+    check_ensembles,
+    check_on,
+    decoder_part,
+    ensemble_label,
+    learner_label,
+    recipe_of,
 )
-from rrlearn.study.methods import check_on, recipe_of
-from rrlearn.study.names import PROBABILITY_DECODERS, DatasetId, MethodId
-from rrlearn.study.part_names import check_ensembles, decoder_part, ensemble_label, learner_label
-from rrlearn.study.recipe import Part, Recipe, Recipes
-from rrlearn.study.request import Request
+from rrlearn.study.names import DatasetId
+from rrlearn.study.request import Request, check_dataset_names, check_method_names
 from rrlearn.study.schema import Block, StudyTable
-from rrlearn.study.sources import Repeat, Source, builtin_source, dataset_id, user_source
-from rrlearn.study.sweep import Variants
+from rrlearn.study.sources import Repeat, Source, Variants, builtin_source, dataset_id, user_source
 from rrlearn.support.errors import InputError
-from rrlearn.tables.summary import TableSummary
 
 
 class Combination(NamedTuple):

@@ -1,25 +1,55 @@
-"""A study's data sets: their sizes, and the repeats that run on them."""
+"""A study's data sets: their sizes, the repeats that run on them, and their variants in a sweep."""
 
 from dataclasses import dataclass, replace
-from math import ceil, prod
+from itertools import product
+from math import ceil, prod, sqrt
 from typing import NamedTuple
 
-from rrlearn.data.folds import Folding, Noise, Sample
-from rrlearn.datasets.catalog import catalog
-from rrlearn.learners.base import Width
+from rrlearn.data.builtin.catalog import catalog
+from rrlearn.data.dataset import Folding, Noise, Sample
+from rrlearn.data.reader.notes import TableSummary
+from rrlearn.data.reader.options import TableOptions
+from rrlearn.data.table import MAX_NARROW_CATEGORIES, MAX_SHORT_TEXT
+from rrlearn.methods.encoding import MAX_TERMS
+from rrlearn.methods.learners.base import Width
+from rrlearn.methods.learners.words import MAX_WORDS
+from rrlearn.methods.names import MethodId
 from rrlearn.study.description import Origin, UserTable
-from rrlearn.study.names import BY_GROUP, CROSS_VALIDATION, HOLD_OUT, DatasetId, MethodId
+from rrlearn.study.names import BY_GROUP, CROSS_VALIDATION, FACTORS, HOLD_OUT, DatasetId, Variant
 from rrlearn.study.request import Request
-from rrlearn.study.schema import StudyTable
-from rrlearn.study.width import estimate_width
+from rrlearn.study.schema import StudyTable, Sweep
 from rrlearn.support.errors import unknown
 from rrlearn.support.fingerprint import derive_seed
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.summary import TableSummary
+
+# The terms that a character of text gives.
+WORDS_A_CHARACTER = 0.3  # with pairs of words
+NGRAMS_A_CHARACTER = 1.6
+VOCABULARY_GROWTH = 15  # by Heaps' law, the terms are this many times the root of their uses
 
 PROCESS_MB = 500  # Python, with the libraries
 IN_TIME = 0.6  # the training rows of a fold in time, on average, beside those of a random one
 SEARCH_SECONDS = 2.0  # for a table's split, most of which is to import scikit-learn
+
+
+def estimate_width(summary: TableSummary, rows: int) -> Width:
+    """For this many training rows."""
+    categories = summary.n_categories
+    lengths = summary.text_lengths
+    plain = summary.n_numeric + len(categories)
+    features = summary.n_numeric + sum(categories)
+    if not lengths and max(categories, default=0) <= MAX_NARROW_CATEGORIES:
+        return Width(plain, features, filled=features)
+
+    terms_a_row = [WORDS_A_CHARACTER * length for length in lengths]
+    terms_a_row += [NGRAMS_A_CHARACTER * length for length in lengths if length <= MAX_SHORT_TEXT]
+    vocabularies = [
+        min(round(VOCABULARY_GROWTH * sqrt(rows * terms)), MAX_TERMS) for terms in terms_a_row
+    ]
+    return Width(
+        columns=plain + MAX_WORDS * len(lengths),
+        features=features + sum(vocabularies),
+        filled=plain + round(sum(terms_a_row)),
+    )
 
 
 class Size(NamedTuple):
@@ -203,3 +233,49 @@ def _as_the_study_samples(source: Source, request: Request) -> Source:
 
 def _train_rows(rows: int, n_train: int | None, request: Request) -> int:
     return n_train or rows - rows // request.study.folds
+
+
+class Variants:
+    """Makes each variant of a data set once, however many of a study's blocks ask for it."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._made: dict[DatasetId, Source | None] = {}
+
+    def of(self, sources: list[Source], sweep: Sweep | None) -> list[Source]:
+        """At each combination of levels and for each draw, or whole if there is no sweep."""
+        if sweep is None:
+            return sources
+        levels = [sorted(set(getattr(sweep, factor))) or [None] for factor in FACTORS]
+        variants = [Variant(*each) for each in product(*levels, range(1, sweep.draws + 1))]
+        made = [
+            self._made.setdefault(whole.id.varied(variant), _vary(whole, variant, self._seed))
+            for whole, variant in product(sources, variants)
+        ]
+        return [source for source in made if source]
+
+    @property
+    def unreached(self) -> tuple[DatasetId, ...]:
+        """Those for which their data set is too small."""
+        return tuple(dataset for dataset, source in self._made.items() if source is None)
+
+
+def _vary(whole: Source, variant: Variant, seed: int) -> Source | None:
+    """None if the data set has too few classes or rows. A level of rows replaces any cap."""
+    size = whole.size
+    sample = whole.sample
+    if variant.rows or sample is None:
+        size = size.sampled(size.rows)
+        sample = Sample(size.rows, derive_seed(seed, "sample", whole.id.name))
+    if variant.classes:
+        if variant.classes > size.classes:
+            return None
+        size = size.sampled(size.used_rows * variant.classes // size.classes)
+        size = size._replace(classes=variant.classes)
+    if variant.rows:
+        if variant.rows > size.used_rows:
+            return None
+        size = size.sampled(variant.rows)
+    draw = derive_seed(seed, "draw", whole.id.name, variant.draw)
+    sample = sample._replace(n_classes=variant.classes, n_rows=variant.rows, draw=draw)
+    return replace(whole, id=whole.id.varied(variant), size=size, sample=sample)

@@ -1,13 +1,16 @@
-"""Where the workflow's own files lie, and how any file is written."""
+"""Where the workflow's own files lie, and how files, archives and spreadsheets are written."""
 
 import hashlib
+import io
 import os
 import re
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
+from zipfile import ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from platformdirs import user_cache_dir
 
@@ -17,6 +20,13 @@ WORKFLOW = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.pare
 CONFIG = WORKFLOW / "config"
 MAX_NAME_LENGTH = 70
 SCRATCH_PATTERN = "." + 32 * "[0-9a-f]" + ".partial"  # the names that `atomic` gives
+
+Files = dict[str, bytes]  # by their paths within an archive or a folder
+
+# What reading a damaged archive may raise.
+ARCHIVE_DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
+
+_FORMULA = re.compile(r"(?![-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?$)\s*[=+\-@\t\r]")
 
 
 def user_cache() -> Path:
@@ -50,3 +60,23 @@ def file_name(url: str) -> str:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def pack_archive(files: Files, compression: int = ZIP_STORED) -> bytes:
+    """Without dates, so that the same files give the same bytes."""
+    content = io.BytesIO()
+    with ZipFile(content, "w") as zipped:
+        for name, own in files.items():
+            zipped.writestr(ZipInfo(name), own, compression)
+    return content.getvalue()
+
+
+def unpack_archive(archive: Path, *names: str) -> Files:
+    """All members, or the named ones. Reading one tests its checksum."""
+    with ZipFile(archive) as zipped:
+        return {name: zipped.read(name) for name in names or zipped.namelist()}
+
+
+def as_text(cell: object) -> object:
+    """Text that a spreadsheet would run gets an apostrophe in front. A number stays as it is."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

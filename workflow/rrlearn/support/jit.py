@@ -22,8 +22,7 @@ import numpy as np
 from llvmlite.binding import get_host_cpu_name
 
 from rrlearn.support.files import user_cache
-from rrlearn.support.fingerprint import digest
-from rrlearn.support.source import code_digest
+from rrlearn.support.fingerprint import code_digest, digest
 
 INITIAL_ROOM = 64  # items in a new buffer that `with_room` will grow
 LOCK_TIMEOUT_S = 30

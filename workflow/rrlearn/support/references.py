@@ -1,12 +1,14 @@
-"""Objects named by text: `package.module:name`, or `path/file.py:name` for a user's file."""
+"""Find a part by its text, `package.module:name` or `path/file.py:name`, and call a plug-in."""
 
 import sys
+from collections.abc import Callable
 from importlib import import_module
+from inspect import signature
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from rrlearn.support.source import read_source
+from rrlearn.support.fingerprint import read_source
 
 
 def resolve(reference: str) -> Any:
@@ -32,3 +34,13 @@ def _import_file(path: Path) -> ModuleType:
         exec(compile(path.read_bytes(), path, "exec"), module.__dict__)
         module.__file__ = str(path)
     return sys.modules[name]
+
+
+def named_after(function: Callable[..., Any], n_positional: int) -> set[str]:
+    """The names of the parameters that a call with this many positional arguments leaves open."""
+    try:
+        declared = signature(function)
+        taken = declared.bind_partial(*[None] * n_positional).arguments
+    except (TypeError, ValueError):  # the call itself will fail, or the function is compiled
+        return set()
+    return declared.parameters.keys() - taken.keys()

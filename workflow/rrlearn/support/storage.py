@@ -2,8 +2,11 @@
 
 import hashlib
 import json
+import pickle
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +22,8 @@ FORMAT = 1
 
 Columns = dict[str, np.ndarray]
 Record = dict[str, Any]
+
+FASTEST_COMPRESSION = 1
 
 
 class Contents(NamedTuple):
@@ -120,3 +125,26 @@ def _to_numpy(column: pa.ChunkedArray) -> np.ndarray:
     if pa.types.is_fixed_size_list(array.type):
         return np.from_dlpack(array.values).reshape(len(array), -1).copy()
     return np.from_dlpack(array).copy()
+
+
+def pack_object(thing: Any) -> bytes:
+    """An object as compressed bytes."""
+    return zlib.compress(pickle.dumps(thing), FASTEST_COMPRESSION)
+
+
+def unpack_object(packed: bytes) -> Any:
+    """The reverse of `pack`."""
+    return pickle.loads(zlib.decompress(packed))
+
+
+def write_object(path: Path, packed: list[bytes]) -> None:
+    """Store packed objects in one file."""
+    bounds = np.cumsum([0, *map(len, packed)]).tolist()
+    joined = b"".join([*packed, b"\0"])  # the last byte keeps the column from being empty
+    write(path, {"bytes": np.frombuffer(joined, np.uint8)}, {"bounds": bounds})
+
+
+def read_object(path: Path) -> list[bytes]:
+    """The packed objects in a file."""
+    columns, record = read(path)
+    return [columns["bytes"][begin:end].tobytes() for begin, end in pairwise(record["bounds"])]

@@ -1,1 +1,1 @@
-"""What each rule runs: read its files, call the library, and write its outputs."""
+"""A step is what a rule runs. It reads its files, calls the library, and writes its outputs."""

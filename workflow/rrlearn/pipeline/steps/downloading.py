@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from pydantic import validate_call
 
-from rrlearn.datasets.download import RAW, download
+from rrlearn.data.builtin.download import RAW, download
 from rrlearn.study.remote_tables import fetch_table
 from rrlearn.study.schema import StudyTable
 from rrlearn.support.errors import InputError

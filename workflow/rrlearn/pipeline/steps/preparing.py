@@ -4,14 +4,13 @@ from dataclasses import replace
 
 from pydantic import validate_call
 
-from rrlearn.datasets.download import RAW, download
-from rrlearn.datasets.prepare import prepare
-from rrlearn.pipeline.commands import OneFile
-from rrlearn.pipeline.jobs import handed_over
+from rrlearn.data.builtin.download import RAW, download
+from rrlearn.data.builtin.prepare import prepare
+from rrlearn.data.reader.notes import Dependence
+from rrlearn.data.reader.options import TableOptions
+from rrlearn.data.reader.read import read_cases
+from rrlearn.pipeline.jobs import OneFile, handed_over
 from rrlearn.support.errors import InputError
-from rrlearn.tables.notes import Dependence
-from rrlearn.tables.options import TableOptions
-from rrlearn.tables.read import read_cases
 
 
 @validate_call

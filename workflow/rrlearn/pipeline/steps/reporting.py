@@ -7,34 +7,30 @@ from typing import Any
 import pandas as pd
 from pydantic import validate_call
 
-from rrlearn.analysis.findings import analyze
-from rrlearn.analysis.stored import StoredResults
-from rrlearn.automl import page as table_page
-from rrlearn.automl.advice import Advice
-from rrlearn.automl.findings import TableFindings
+from rrlearn.automl.advice import Advice, TableFindings
+from rrlearn.automl.model.file import save_model
+from rrlearn.automl.recommend import Trials, fit_model, recommend, with_importance
+from rrlearn.automl.report import page as table_page
 from rrlearn.automl.run import MODEL, TableRun
 from rrlearn.data.dataset import Dataset
-from rrlearn.evaluation import timings as timing
-from rrlearn.evaluation.predictions import Predictions
-from rrlearn.models.file import save_model
-from rrlearn.pipeline.commands import OneFile
+from rrlearn.methods.recipe import Recipes
+from rrlearn.pipeline.jobs import OneFile
+from rrlearn.pipeline.report_folder import ReportRecord, replace_report, with_record
 from rrlearn.pipeline.steps.training import load_folds
-from rrlearn.recommend.recommend import Trials, fit_model, recommend, with_importance
-from rrlearn.report import study_page
-from rrlearn.report.folder import replace_report, with_record
-from rrlearn.report.page import render
-from rrlearn.report.record import ReportRecord
-from rrlearn.scoring.frames import load_frame, save_frame, with_dataset
-from rrlearn.scoring.record import DatasetRecord
-from rrlearn.scoring.recording import from_stored, record_of, to_stored
-from rrlearn.scoring.runs import Predicted, Runs
-from rrlearn.study.description import DatasetDescription, Origin, StudyDescription
+from rrlearn.study.analysis.findings import analyze
+from rrlearn.study.description import RESULTS, DatasetDescription, Origin, StudyDescription
+from rrlearn.study.evaluation import timings as timing
+from rrlearn.study.evaluation.predictions import Predictions
 from rrlearn.study.names import DatasetId
-from rrlearn.study.recipe import Recipes
-from rrlearn.study.stored import RESULTS
-from rrlearn.support import archives, storage
+from rrlearn.study.report import study_page
+from rrlearn.study.report.page import render
+from rrlearn.study.results.frames import load_frame, save_frame, with_dataset
+from rrlearn.study.results.record import DatasetRecord, from_stored, record_of, to_stored
+from rrlearn.study.results.runs import Predicted, Runs
+from rrlearn.study.results.stored import StoredResults
+from rrlearn.support import storage
 from rrlearn.support.errors import InputError
-from rrlearn.support.files import write_bytes
+from rrlearn.support.files import ARCHIVE_DAMAGE, Files, pack_archive, unpack_archive, write_bytes
 
 REFERENCE_FILES = (RESULTS, "tables/results.csv", "tables/comparisons.csv", "tables/claims.csv")
 
@@ -126,7 +122,7 @@ def render_report(
         stored = reduce(StoredResults.with_baseline, baselines, stored)
         page = study_page.page_of(analyze(stored))
     record.answer = page.summary
-    write_bytes(output, archives.pack(with_record(render(page), record, key)))
+    write_bytes(output, pack_archive(with_record(render(page), record, key)))
 
 
 @validate_call
@@ -165,9 +161,9 @@ def _load_advice(folder: Path) -> Advice:
         raise storage.damaged(folder) from error
 
 
-def _unpack(archive: Path, made_with: Path) -> archives.Files:
+def _unpack(archive: Path, made_with: Path) -> Files:
     """Reading a member tests its checksum. `made_with` is the output to delete if that fails."""
     try:
-        return archives.unpack(archive)
-    except archives.DAMAGE as error:
+        return unpack_archive(archive)
+    except ARCHIVE_DAMAGE as error:
         raise storage.damaged(made_with) from error

@@ -6,16 +6,15 @@ from pathlib import Path
 import numpy as np
 from pydantic import validate_call
 
-from rrlearn.data.dataset import Dataset
-from rrlearn.data.folds import Folding, split
+from rrlearn.data.dataset import Dataset, Folding, split
 from rrlearn.data.splitters import NOT_SAMPLED, Fold
-from rrlearn.evaluation.decode import decode
-from rrlearn.evaluation.evaluate import Evaluation, evaluate
-from rrlearn.evaluation.predictions import Predictions
-from rrlearn.evaluation.provenance import Provenance
-from rrlearn.pipeline.commands import OneFile
-from rrlearn.study.recipe import Part, Recipe
-from rrlearn.support import pickles, storage
+from rrlearn.methods.recipe import Part, Recipe
+from rrlearn.pipeline.jobs import OneFile
+from rrlearn.study.evaluation.decode import decode
+from rrlearn.study.evaluation.evaluate import Evaluation, evaluate
+from rrlearn.study.evaluation.predictions import Predictions
+from rrlearn.study.evaluation.provenance import Provenance
+from rrlearn.support import storage
 
 SMALL_MODELS_BYTES = 2**17  # of one job, which are kept for a decoder that may be added later
 
@@ -45,7 +44,7 @@ def train(
     """Store a method's predictions, and its binary models if they are decoded or take no room."""
     evaluation = evaluate(*load_folds(dataset, folds, only_fold), recipe, seed)
     is_small = sum(map(len, evaluation.models)) <= SMALL_MODELS_BYTES
-    pickles.write(
+    storage.write_object(
         output.with_suffix(".models"), evaluation.models if is_decoded or is_small else []
     )
     evaluation.predictions.save(output, provenance.as_stored(recipe))
@@ -65,7 +64,7 @@ def apply_decoders(
     only_fold: int | None = None,
 ) -> None:
     """Store what the models of `train` predict under other decoders."""
-    evaluation = Evaluation(Predictions.load(trained), pickles.read(models))
+    evaluation = Evaluation(Predictions.load(trained), storage.read_object(models))
     decoded = decode(*load_folds(dataset, folds, only_fold), recipe, seed, evaluation, decoders)
     decoded.save(output, provenance.as_stored(recipe, decoders=decoders))
 

@@ -1,1 +1,0 @@
-"""From all data sets' scores to a study's findings."""

@@ -1,0 +1,1 @@
+"""The saved model, model.rrl: how it is fitted, stored and used."""

@@ -1,0 +1,88 @@
+"""The table that `rrlearn predict` writes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, Field
+
+from rrlearn.automl.model.fitted import FittedModel
+from rrlearn.data.reader.options import Names
+from rrlearn.data.table import Table
+from rrlearn.methods.multiclass.base import MAX_SCORES
+from rrlearn.support.errors import InputError
+from rrlearn.support.files import as_text
+
+
+class OutputOptions(BaseModel, frozen=True):
+    """Which columns stand beside the prediction. Each field is a flag of `rrlearn predict`."""
+
+    copied: Names = Field((), alias="with")
+    confidence: bool = False
+    top: int = Field(0, ge=0)
+    proba: bool = False
+    raw: bool = False
+    costs: Path | None = None
+    coverage: float | None = Field(None, alias="set")
+
+    def spelled(self, text: str) -> object:
+        """A user's text, as it is written out."""
+        return text if self.raw else as_text(text)
+
+    @property
+    def needs_probabilities(self) -> bool:
+        """Whether the labels alone are not enough."""
+        return any([self.confidence, self.top, self.proba, self.costs, self.coverage is not None])
+
+
+def prediction_frames(
+    model: FittedModel, file: Path, file_options: dict[str, Any], wanted: OutputOptions
+) -> Iterator[pd.DataFrame]:
+    """The output in parts, whose size does not grow with the table."""
+    costs = model.costs(wanted.costs) if wanted.costs else None
+    table, _, copied = model.read(file, file_options, wanted.copied)
+    copied_cells = {name: texts.map(wanted.spelled).array for name, texts in copied.items()}
+    step = len(table)
+    if wanted.needs_probabilities:
+        step = max(MAX_SCORES // len(model.classes), 1)
+    for begin in range(0, len(table), step):
+        rows = slice(begin, begin + step)
+        own = _predicted(model, table.take(rows), wanted, costs)
+        if taken := [name for name in copied if name in own]:
+            raise InputError(
+                f"{file}: the output has a column '{taken[0]}' of its own. Rename the one in this "
+                "file, or leave it out of --with."
+            )
+        before = {wanted.spelled(name): cells[rows] for name, cells in copied_cells.items()}
+        yield pd.concat([pd.DataFrame(before, own.index), own], axis="columns")
+
+
+def _predicted(
+    model: FittedModel, table: Table, wanted: OutputOptions, costs: np.ndarray | None
+) -> pd.DataFrame:
+    classes = np.array(list(map(wanted.spelled, model.classes)), object)
+    if not wanted.needs_probabilities:
+        return pd.DataFrame({"prediction": classes[model.classifier.label(table)]})
+    labels, probabilities, _ = model.classifier.predict(table)
+    if costs is not None:
+        labels = (probabilities @ costs).argmin(axis=1)
+    columns: dict[str, Any] = {"prediction": classes[labels]}
+    if wanted.confidence:
+        columns["confidence"] = probabilities[np.arange(len(labels)), labels]
+    if wanted.coverage is not None:
+        names = np.array(model.classes, object)
+        sets = model.sets(table, probabilities, wanted.coverage)
+        columns["set"] = [wanted.spelled("|".join(names[own])) for own in sets]
+    if wanted.top:
+        ranked = np.argsort(-probabilities, axis=1, stable=True)[:, : wanted.top]
+        for place, own in enumerate(ranked.T, 1):
+            columns[f"top{place}"] = classes[own]
+            columns[f"top{place}_p"] = probabilities[np.arange(len(own)), own]
+    frames = [pd.DataFrame(columns)]
+    if wanted.proba:
+        frames.append(
+            pd.DataFrame(probabilities, columns=[f"p_{label}" for label in model.classes])
+        )
+    return pd.concat(frames, axis="columns")

@@ -1,0 +1,229 @@
+"""Choose a model for one table, and say what it can be expected to score."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rrlearn.automl.advice import Advice, ExpectedLoss, Recommendation
+from rrlearn.automl.blending import Formula, applied, cross_fitted
+from rrlearn.automl.choice import Bootstrap, Contrast, decide
+from rrlearn.automl.diagnostics import (
+    Confusion,
+    confident_rows,
+    error_by_coverage,
+    measure_importance,
+    rules_for_pairs,
+)
+from rrlearn.automl.model.card import Promise
+from rrlearn.automl.model.fitted import FittedModel
+from rrlearn.automl.model.fitting import TestedBlend, assemble, choices_in, members_of, setups_in
+from rrlearn.automl.model.plugins import Plugins
+from rrlearn.automl.run import BLEND, TableRun, choosing_cases
+from rrlearn.data.dataset import Dataset
+from rrlearn.data.splitters import Fold
+from rrlearn.methods.metrics.display import load_metric
+from rrlearn.methods.metrics.labels import ERROR
+from rrlearn.methods.metrics.probabilities import LOG_LOSS
+from rrlearn.methods.names import MAJORITY, MethodId
+from rrlearn.study.description import StudyDescription
+from rrlearn.study.evaluation.predictions import FoldRecord
+from rrlearn.study.names import HOLD_OUT, pair_of_each_learner
+from rrlearn.study.report.words import Words
+from rrlearn.study.results.frames import with_dataset
+from rrlearn.study.results.record import record_of
+from rrlearn.study.results.runs import Predicted, Run, Runs, calibration_counts, folds_of, used_rows
+from rrlearn.study.results.scores import score_methods
+
+TIMES = ["fit_cpu_s", "predict_cpu_s"]
+
+
+class Trials(NamedTuple):
+    """All that the methods of a table's run have predicted."""
+
+    run: TableRun
+    cases: list[Dataset]  # the table for each case of new rows, with the headline first
+    predicted: Predicted
+    last_fold: Fold  # of the headline's first repeat
+
+
+def recommend(trials: Trials) -> Advice:
+    """Calibrate the methods, blend them, and choose among all of these candidates.
+
+    The rows of a test file only score. All is fitted and chosen on folds of the training rows.
+    """
+    table_run, cases, predicted, _ = trials
+    study = table_run.study
+
+    def runs_on(case: int, validates: bool = False) -> Runs:
+        own = [each for each in predicted if (each[0].case, each[0].validates) == (case, validates)]
+        return Runs.of(cases[case], own)
+
+    (dataset,) = study.datasets
+    metric = load_metric(study.metric)
+    headline = runs_on(0)
+    has_test_file = dataset.id.split == HOLD_OUT
+    choosing = runs_on(0, validates=True) if has_test_file else headline
+    selected = decide(choosing, metric, table_run.asked_for)
+    formulas, scores, advised, chosen, expectation = selected
+    out_of_fold = scores.predictions.by_method[chosen][0]
+    if has_test_file:
+        scores = Bootstrap.of(applied(formulas, headline), metric)
+        expectation = scores.expectation(chosen)
+
+    expectations = [expectation]
+    known_formula = None
+    for case in map(runs_on, range(1, len(cases))):
+        if case.data.tested_by:
+            as_saved = cross_fitted(case, metric, fitted_on=headline)
+            as_saved = as_saved._replace(by_method={chosen: as_saved.by_method[chosen]})
+            expectations.append(Bootstrap.of(as_saved, metric).expectation(chosen))
+        else:  # the model has a part of its own for this case
+            for_known = decide(case, metric, table_run.asked_for)
+            known_formula = for_known.formulas[for_known.chosen]
+            expectations.append(for_known.expectation)
+
+    tested = scores.predictions
+    run = tested.by_method[chosen][0]
+    summary = Recommendation(
+        method=chosen,
+        advised=advised,
+        best=scores.measured.drop(BLEND, errors="ignore").idxmin(),
+        loss=expectation.loss,
+        low=expectation.interval.low,
+        high=expectation.interval.high,
+        is_corrected=chosen == advised and not has_test_file,
+        fold_rows=round(np.mean([len(fold.train) for fold in folds_of(tested.data, dataset, run)])),
+        all_rows=len(tested.data.labels),
+    )
+    names = [case["rows"] for case in table_run.table.notes["cases"]]
+    by_case = [
+        ExpectedLoss(name, loss, *interval)
+        for name, (loss, interval) in zip(names, expectations, strict=True)
+    ]
+    confusions = {name: Confusion.of(tested, name) for name in formulas if name in (chosen, BLEND)}
+    compared = tested.data.take(used_rows(tested.data, dataset))
+    return Advice(
+        recommendation=summary,
+        expected=by_case,
+        formula=formulas[chosen],
+        known_formula=known_formula,
+        candidates=with_dataset(_candidates(scores, formulas, chosen), dataset.id),
+        blend_results=_blend(tested, formulas[BLEND], study)
+        if BLEND in formulas
+        else pd.DataFrame(),
+        contrasts=_on_binarizing(scores),
+        confusions=confusions,
+        abstention=error_by_coverage(run, tested.units),
+        confident=confident_rows(out_of_fold, run, tested),
+        calibration=calibration_counts(tested, chosen, metric),
+        rules=rules_for_pairs(compared, confusions[chosen].confused_pairs(), study.seed),
+    )
+
+
+def fit_model(trials: Trials, advice: Advice) -> FittedModel:
+    """Fit the chosen candidate on all rows, as the model to save."""
+    run, cases, predicted, _ = trials
+    study = run.study
+    (dataset,) = study.datasets
+    blends = []
+    for case, formula in zip(
+        choosing_cases(run.table), (advice.formula, advice.known_formula), strict=False
+    ):
+        assert formula
+        on_case = [(origin, rows) for origin, rows in predicted if origin.case == case]
+        # A test file's rows only score, so its case is calibrated on folds of the training rows.
+        validates = dataset.id.split == HOLD_OUT
+        held_out = [
+            (origin, rows)
+            for origin, rows in on_case
+            if (origin.repeat, origin.validates) == (0, validates)
+        ]
+        members = members_of(formula, run, choices_in(on_case))
+        labels = list(map(Words(study).method, formula.members))
+        runs = Runs.of(cases[case], held_out)
+        blends.append(TestedBlend(members, labels, formula, runs, setups_in(on_case)))
+
+    notes = run.table.notes
+    promises = [
+        Promise(case["meaning"], expected.loss, expected.low, expected.high)
+        for case, expected in zip(notes["cases"], advice.expected, strict=True)
+    ]
+    sample_rows = dataset.sample.size if dataset.sample else None
+    model = assemble(blends, notes, study.metric, study.seed, sample_rows, promises)
+    parts = [part for blend in blends for member in blend.members for part in member.parts]
+    references = dict.fromkeys(part.reference for part in parts if part.is_plugin)
+    return replace(model, plugins=Plugins.of(list(references)))
+
+
+def with_importance(trials: Trials, advice: Advice) -> Advice:
+    """Add the importance of the columns, which takes a further fit on one fold."""
+    run, cases, predicted, fold = trials
+    first_repeat = [
+        (origin, rows) for origin, rows in predicted if origin.is_headline and origin.repeat == 0
+    ]
+    choices = choices_in(first_repeat, fold.number)  # other folds have tuned on its test rows
+    members = members_of(advice.formula, run, choices)
+    importance = measure_importance(cases[0], fold, members, advice.formula.mixture, run.study.seed)
+    return replace(advice, importance=importance)
+
+
+def _candidates(
+    scores: Bootstrap, formulas: dict[MethodId, Formula], chosen: MethodId
+) -> pd.DataFrame:
+    """The best first. A difference is the chosen candidate's loss less the row's."""
+    leads_sample = scores.sampled.eq(scores.sampled.min(axis="columns"), axis="index")
+    best_share = leads_sample.div(leads_sample.sum(axis="columns"), axis="index").mean()
+    rows = []
+    for name, runs in scores.predictions.by_method.items():
+        contrast = scores.contrast(chosen, name)._asdict()
+        del contrast["first"], contrast["second"]
+        row = {
+            "method": name,
+            "loss": scores.measured[name],
+            **scores.interval(name)._asdict(),
+            **contrast,
+            "best_share": best_share[name],  # candidates that tie share their sample
+            "error": np.mean([run.loss(ERROR) for run in runs]),
+            "log_loss": np.mean([run.loss(LOG_LOSS) for run in runs]),
+            **_seconds(scores.predictions, formulas[name].members),
+        }
+        rows.append(row)
+    return pd.DataFrame(rows).sort_values("loss", kind="stable", ignore_index=True)
+
+
+def _blend(tested: Runs, formula: Formula, study: StudyDescription) -> pd.DataFrame:
+    """Measured as a method is, with the time of its members."""
+    (dataset,) = study.datasets
+    fit_cpu_s, predict_cpu_s = _seconds(tested, formula.members)
+    whole = FoldRecord(fit_cpu_s=fit_cpu_s, predict_cpu_s=predict_cpu_s, gives_probabilities=True)
+    runs = [replace(run, records=[whole]) for run in tested.by_method[BLEND]]
+    record = record_of(tested._replace(by_method={BLEND: runs}), dataset, study.folds)
+    return with_dataset(score_methods(record, study.metric), dataset.id)
+
+
+def _seconds(predictions: Runs, members: list[MethodId]) -> pd.Series:
+    """Over all folds. Two decoders of one method share its models."""
+
+    def of_repeat(run: Run) -> pd.Series:
+        return pd.DataFrame(run.records)[TIMES].sum()
+
+    each = [
+        pd.DataFrame(map(of_repeat, predictions.by_method[member])).mean() for member in members
+    ]
+    trained = [str(member.as_trained) for member in members]
+    return pd.DataFrame(each, trained).groupby(level=0).max().sum()
+
+
+def _on_binarizing(scores: Bootstrap) -> list[Contrast]:
+    """The best binarized method against the best baseline, and then the pairs of one learner."""
+    methods = [name for name in scores.measured.index if name != BLEND]
+    baselines = [method for method in methods if method.is_native and method != MAJORITY]
+    binarized = [method for method in methods if not method.is_native]
+    pairs = []
+    if baselines and binarized:
+        pairs.append((scores.measured[binarized].idxmin(), scores.measured[baselines].idxmin()))
+    pairs += pair_of_each_learner(methods)
+    pairs += [(method, method.as_native) for method in binarized if method.as_native in baselines]
+    return [scores.contrast(*pair) for pair in dict.fromkeys(pairs)]

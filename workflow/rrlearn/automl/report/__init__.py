@@ -1,0 +1,1 @@
+"""The page on a table's run, and its sections."""

@@ -1,0 +1,116 @@
+"""For one table: what to expect of the saved model, and on which new rows."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from rrlearn.automl.advice import ExpectedLoss, TableFindings
+from rrlearn.data.splitters import Unit
+from rrlearn.methods.metrics.display import shown_value
+from rrlearn.study.report.blocks import ReportTable, estimate
+from rrlearn.study.report.effects import Scale
+from rrlearn.study.report.words import Words, listed
+from rrlearn.study.results.frames import table_of
+
+
+def sentences(findings: TableFindings, words: Words) -> Iterator[str]:
+    """The headline's figure, and then that of each other case with its flag."""
+    saved = findings.advice.recommendation
+    if pd.isna(saved.loss):
+        return
+    scale = Scale(words.metric)
+    headline, *others = _scores(findings, words).itertuples()
+    weight = findings.run.table.weight
+    weighted = f", weighted by “{weight}”," if weight else ""
+    yield (
+        f"On new rows {headline.meaning}, expect its {words.metric.label}{weighted} to be "
+        f"{scale.about(headline.estimate, headline.low, headline.high)}."
+    )
+    accuracy = "weighted accuracy" if weight else "accuracy"
+    if words.loss == "error":
+        article = "a" if weight else "an"
+        yield f"That is {article} {accuracy} of about {100 * (1 - saved.loss):.1f} %."
+    else:
+        error_pct = 100 * findings.advice.candidates.set_index("method")["error"][saved.method]
+        yield (
+            f"Its measured {accuracy} is {100 - error_pct:.1f} %, and its error {error_pct:.1f} %."
+        )
+    for case in others:
+        yield (
+            f"On new rows {case.meaning}, expect its {words.metric.label} to be "
+            f"{scale.about(case.estimate, case.low, case.high)}."
+        )
+        if case.option:
+            yield f"If that is your case, add {case.option}."
+
+
+def how_often_right(findings: TableFindings, words: Words) -> Iterator[str]:
+    """As `sentences`, but with errors as the share that is right. There is at least one."""
+    if pd.isna(findings.advice.recommendation.loss):
+        yield "The rows were too few to test it."
+        return
+    if findings.study.metric != "error":
+        yield from sentences(findings, words)
+        return
+    scale = Scale(words.metric)
+    weight = findings.run.table.weight
+    weighted = f" Rows count by “{weight}”." if weight else ""
+    for case in _scores(findings, words).itertuples():
+        share = scale.about(100 - case.estimate, 100 - case.high, 100 - case.low, " of the time")
+        yield f"On new rows {case.meaning}, expect it to be right {share}.{weighted}"
+        if case.option and case.Index > 0:
+            yield f"If that is your case, add {case.option}."
+
+
+def grounds(findings: TableFindings) -> Iterator[str]:
+    """How the folds stand for those rows."""
+    table = findings.run.table
+    size = findings.size
+    if table.headline["folds"]:
+        yield f"The folds were {table.headline['folds']}."
+    if findings.unit is Unit.PERIOD and size.folds > 1:
+        yield (
+            f"The interval is for the next period, and holds the spread between the {size.folds} "
+            "tested ones. Further ahead, the model may do worse."
+        )
+
+
+def doubts(findings: TableFindings) -> Iterator[str]:
+    """What biases the figure, and what the rows could not estimate."""
+    yield from findings.run.table.notes["doubts"]
+    size = findings.size
+    if size.rows < size.all_rows:
+        yield (
+            f"The scores are from a sample of {size.rows:,} of the {size.all_rows:,} rows. The "
+            "saved model may do much better, as far as it has learnt from more."
+        )
+    if size.untested_classes:
+        classes = listed((f"“{name}”" for name in size.untested_classes), 5)
+        yield f"How well the model finds {classes} cannot be estimated, since no fold tested that."
+
+
+def table(findings: TableFindings, words: Words) -> ReportTable:
+    """A line for each case."""
+    scale = Scale(words.metric)
+    score = estimate(scale.heading, "estimate", "low", "high", scale.digits)
+    columns = {"New rows": "{meaning}", **score}
+    caption = "What to expect of the saved model."
+    scores = _scores(findings, words).drop(columns="option")
+    return ReportTable("expected", caption, scores, columns)
+
+
+def _scores(findings: TableFindings, words: Words) -> pd.DataFrame:
+    """In the metric's own units and direction."""
+    expected = table_of(findings.advice.expected, ExpectedLoss)
+    cases = pd.DataFrame(findings.run.table.notes["cases"])
+    low, high = (shown_value(words.metric, expected[end]) for end in ("low", "high"))
+    if words.metric.higher_is_better:
+        low, high = high, low
+    columns = {
+        "rows": expected["rows"],
+        "metric": findings.study.metric,
+        "estimate": shown_value(words.metric, expected["loss"]),
+        "low": low,
+        "high": high,
+    }
+    return pd.DataFrame(columns).join(cases[["meaning", "option"]])

@@ -1,0 +1,1 @@
+"""These modules give each column of cells its type, its role and its features."""

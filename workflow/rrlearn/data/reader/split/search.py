@@ -1,0 +1,295 @@
+"""Search a table for what makes its rows depend on each other, and try whether that matters."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from rrlearn.data.reader.leaks import has_copies, number_copies
+from rrlearn.data.reader.notes import Dependence
+from rrlearn.data.reader.split.entities import Entity, possible_times, times_of
+from rrlearn.data.splitters import ByGroup, ByTime, Fold, Random, Splitter, places_in_runs
+from rrlearn.data.table import Table
+
+ROWS = 2000
+MAX_ROWS_A_GROUP = 100
+MAX_CLASSES = 50  # a sample has too few rows of the rarer ones
+MAX_COLUMNS = 100
+TREES = 30
+FOLDS = 3
+SEED = 0
+SHARPNESS = 4  # the higher, the more of a row's vote goes to its likeliest class
+PRIOR_ROWS = 4  # that an entity needs for its own classes to count as much as the table's
+
+# A loss is clearly higher if it exceeds another by this much, and by so many standard errors.
+MIN_RISE = 0.02
+MIN_STANDARD_ERRORS = 2
+
+LIKENESS_COLUMNS = 40
+LIKENESS_STANDARD_ERRORS = 4  # strict, since each column of a table gets its chance
+
+MAX_SCREENED = 200  # entities
+MAX_TRIED_ENTITIES = 3
+MAX_TRIED_TIMES = 2
+LEAD_TO_REPLACE = 0.05  # by which an entity must matter more than one whose rows are more alike
+STRETCH = 20  # rows that a sample takes together, so that neighbours stay neighbours
+BATCHES = 5
+MIN_RISE_BY_BATCH = 0.05  # more than for a column, since the file may merely be sorted
+
+
+class Trial(NamedTuple):
+    """Some rows of a table, as the forest gets them."""
+
+    rows: np.ndarray
+    values: np.ndarray
+    labels: np.ndarray
+
+    @classmethod
+    def of(cls, values: np.ndarray, labels: np.ndarray, rows: np.ndarray) -> "Trial":
+        """The trial on these rows, as far as they are of the commonest classes."""
+        commonest = np.argsort(-np.bincount(labels[rows]), stable=True)[:MAX_CLASSES]
+        rows = rows[np.isin(labels[rows], commonest)]
+        sample = values[np.ix_(rows, some_columns(values, MAX_COLUMNS))]
+        below_all = np.nan_to_num(sample).min(axis=0) - 1
+        _, renumbered = np.unique(labels[rows], return_inverse=True)
+        return cls(rows, np.where(np.isnan(sample), below_all, sample), renumbered)
+
+    def losses(self, splitter: Splitter, entities: np.ndarray | None = None) -> np.ndarray:
+        """Each row's soft error, which varies less by chance than 0 or 1. NaN if it is untested.
+
+        If there are `entities`, the forest also knows which classes each had in training.
+        """
+        losses = np.full(len(self.rows), np.nan)
+        for fold in splitter.take(self.rows).split(self.labels, FOLDS, SEED):
+            # Fewer training rows would raise the loss by themselves.
+            if len(fold.train) >= len(self.rows) / FOLDS:
+                probabilities = self._predict(fold)
+                if entities is not None:
+                    probabilities = self._updated(probabilities, fold, entities[self.rows])
+                votes = probabilities**SHARPNESS
+                right = votes[np.arange(len(fold.test)), self.labels[fold.test]]
+                losses[fold.test] = 1 - right / votes.sum(axis=1)
+        return losses
+
+    def _predict(self, fold: Fold) -> np.ndarray:
+        from sklearn import config_context  # late, since most tables need no trial
+        from sklearn.ensemble import ExtraTreesClassifier
+
+        forest = ExtraTreesClassifier(TREES, random_state=SEED)
+        with config_context(skip_parameter_validation=True):  # which each tree would repeat
+            forest.fit(self.values[fold.train], self.labels[fold.train])
+        probabilities = np.zeros((len(fold.test), self.labels.max() + 1))
+        probabilities[:, forest.classes_] = forest.predict_proba(self.values[fold.test])
+        return probabilities
+
+    def _updated(self, probabilities: np.ndarray, fold: Fold, entities: np.ndarray) -> np.ndarray:
+        """By Bayes' rule, with how much commoner each class is in a row's entity than in all."""
+        _, entities = np.unique(entities, return_inverse=True)
+        counts = np.zeros((entities.max() + 1, probabilities.shape[1]))
+        np.add.at(counts, (entities[fold.train], self.labels[fold.train]), 1)
+        shares = (counts.sum(axis=0) + 1) / len(fold.train)
+        lift = counts[entities[fold.test]] / shares + PRIOR_ROWS
+        updated = (probabilities + shares / TREES) * lift
+        return updated / updated.sum(axis=1, keepdims=True)
+
+
+def clear_rise(before: np.ndarray, after: np.ndarray) -> float:
+    """By how much the mean of the rows' losses has risen, or 0 if not clearly."""
+    is_tested = ~np.isnan(after)
+    if not is_tested.any() or np.isnan(before).all():
+        return 0.0
+    rise = np.nanmean(after) - np.nanmean(before)
+    if is_tested.all():
+        standard_error = np.nanstd(after - before) / np.sqrt(len(after))
+    else:  # later rows may simply be harder, and so they are not paired
+        standard_error = np.nanstd(after) / np.sqrt(is_tested.sum())
+    return float(rise) if rise > max(MIN_RISE, MIN_STANDARD_ERRORS * standard_error) else 0.0
+
+
+def sample_of_groups(groups: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Up to ROWS of some rows, group by group, since a sample of rows would part the groups."""
+    if len(among) <= ROWS:
+        return among
+    rng = np.random.default_rng(SEED)
+    turn = rng.permutation(groups.max() + 1)[groups[among]]
+    order = np.argsort(turn + rng.random(len(among)))
+    place_in_group = places_in_runs(turn[order])
+    most = max(MAX_ROWS_A_GROUP, ROWS // np.count_nonzero(place_in_group == 0))
+    return np.sort(among[order[place_in_group < most][:ROWS]])
+
+
+def some_columns(values: np.ndarray, most: int) -> np.ndarray:
+    """The places of up to so many columns, spread evenly over the table."""
+    return np.unique(np.linspace(0, values.shape[1] - 1, most).round().astype(int))
+
+
+class Likeness:
+    """Measures how far apart two rows of a table are, in their features and in their class."""
+
+    def __init__(self, table: Table, labels: np.ndarray) -> None:
+        places = some_columns(table.values, LIKENESS_COLUMNS)
+        self.sources = np.array([table.columns[place].source for place in places])
+        self.values = table.values[:, places]
+        self.labels = labels
+        spread = np.ma.masked_invalid(self.values[:: 1 + len(labels) // ROWS]).std(axis=0)
+        # Any two categories are as far apart as two numbers can be.
+        is_number = ~table.categorical[places] & (spread.filled(0) > 0)
+        self.reach = np.where(is_number, 2 * spread.filled(0), 1)
+
+    def within(self, entity: Entity, among: np.ndarray) -> float:
+        """How much more alike an entity's rows are than any two of these, or 0 if not clearly.
+
+        Under a measurement, the rows of neighbouring values are nearly as alike as those of one
+        value. So where the column may be one, only a jump between the two counts.
+        """
+        groups = entity.groups
+        column = entity.column
+        rng = np.random.default_rng(SEED)
+        order = among[np.argsort(groups[among] + rng.random(len(among)))]
+        sizes = np.bincount(groups[among])
+        if sizes.max() == 1:
+            return 0.0
+        has_mate = np.diff(groups[order], append=-1) == 0
+        # One common value, such as 0, must not speak for a whole column.
+        is_typical = places_in_runs(groups[order]) < np.median(sizes[sizes > 1])
+        places = rng.permutation(np.flatnonzero(has_mate & is_typical))[:ROWS]
+        rows = order[places]
+        far = self._distances(rows, rng.choice(among, len(rows)), column)
+        same = self._distances(rows, order[places + 1], column)
+        if entity.may_be_category:  # whose rows are always alike in their class, or it is useless
+            return _clear_share((far - same)[:1], far[:1])
+        if not entity.may_be_measured:
+            return _clear_share(far - same, far)
+        next_group = np.searchsorted(groups[order], groups[rows], side="right")
+        next_group %= len(order)
+        in_next_group = next_group + rng.integers(sizes[groups[order[next_group]]])
+        near = self._distances(rows, order[in_next_group], column)
+        return _clear_share((near - same) - (far - near), far)
+
+    def of_neighbours(self) -> float:
+        """As `within`, for a row and the next one of its class in the file."""
+        rng = np.random.default_rng(SEED)
+        in_file_order = np.argsort(self.labels, stable=True)
+        shuffled = np.argsort(self.labels + rng.random(len(self.labels)))
+        places = rng.permutation(np.flatnonzero(np.diff(self.labels[in_file_order]) == 0))[:ROWS]
+        far = self._distances(shuffled[places], shuffled[places + 1])
+        near = self._distances(in_file_order[places], in_file_order[places + 1])
+        return _clear_share(far - near, far)
+
+    def _distances(self, first: np.ndarray, second: np.ndarray, without: str = "") -> np.ndarray:
+        """Between 0 and 1, with a line for the features and one for the class."""
+        gaps = np.abs(self.values[first] - self.values[second]) / self.reach
+        gaps[:, self.sources == without] = 0
+        features = np.nan_to_num(gaps).clip(max=1).mean(axis=1)
+        return np.array([features, self.labels[first] != self.labels[second]])
+
+
+def _clear_share(gains: np.ndarray, distances: np.ndarray) -> float:
+    """The clear gains as shares of the distances, summed over the features and the class."""
+    n_pairs = gains.shape[1]
+    if n_pairs < 2:
+        return 0.0
+    gain = gains.mean(axis=1)
+    is_clear = gain > LIKENESS_STANDARD_ERRORS * gains.std(axis=1) / np.sqrt(n_pairs)
+    return float((gain[is_clear] / distances.mean(axis=1)[is_clear].clip(gain[is_clear])).sum())
+
+
+def find_dependence(table: Table, labels: np.ndarray, entities: Iterable[Entity]) -> Dependence:
+    """The copies, the entity and the time that random folds would be flattered by."""
+    search = _Search(table, labels)
+    copies = search.set_copies_aside()
+    times = list(islice(possible_times(table), MAX_TRIED_TIMES))
+    drifting = next(filter(search.drifts, times), None)
+    if entity := search.entity(each for each in entities if each.column != drifting):
+        return Dependence(copies, entity.column, entity.stem, drifting, drifts=bool(drifting))
+    if drifting:
+        return Dependence(copies, time=drifting, drifts=True)
+    # The trial misses a slight drift, and so later dates get a figure all the same.
+    date = next((name for name in times if table.columns[table.place_of(name)].date), None)
+    return Dependence(copies, time=date, batches=not (copies or date) and search.has_batches())
+
+
+def batches_of(labels: np.ndarray) -> np.ndarray:
+    """Cut the rows of each class into stretches, in the order of the file."""
+    order = np.argsort(labels, stable=True)
+    place_in_class = places_in_runs(labels[order])
+    batches = np.empty(len(labels), np.int64)
+    batches[order] = place_in_class * BATCHES // np.bincount(labels)[labels[order]]
+    return batches
+
+
+class _Search:
+    """The trials on one table."""
+
+    def __init__(self, table: Table, labels: np.ndarray) -> None:
+        self.table = table
+        self.labels = labels
+        self.rows = np.arange(len(labels))
+        self.at_random: dict[bytes, np.ndarray] = {}  # the losses, by the trial's rows
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        return Likeness(self.table, self.labels)
+
+    def set_copies_aside(self) -> bool:
+        """Whether there are copies that matter. If so, later trials take one row of each."""
+        if not has_copies(self.table.values, self.labels):
+            return False
+        copies = number_copies(self.table.values)
+        trial = self._trial(copies)
+        if not clear_rise(self._losses_at_random(trial), trial.losses(ByGroup(copies))):
+            return False
+        self.rows = np.sort(np.unique(copies, return_index=True)[1])
+        return True
+
+    def entity(self, entities: Iterable[Entity]) -> Entity | None:
+        """The one under whose folds the loss rises most, if it clearly does."""
+        screened = sorted(entities, key=lambda entity: not entity.is_marked)[:MAX_SCREENED]
+        scored = [(each, self.likeness.within(each, self.rows)) for each in screened]
+        scored.sort(key=lambda pair: (pair[0].may_be_measured, -pair[1]))
+        alike = [entity for entity, likeness in scored if likeness]
+        chosen = None
+        rise_to_beat = 0.0
+        for entity in alike[:MAX_TRIED_ENTITIES]:
+            if chosen and entity.may_be_measured:
+                break
+            if (rise := self._rise_by_group(entity)) > rise_to_beat:
+                chosen = entity
+                rise_to_beat = rise + LEAD_TO_REPLACE
+        return chosen
+
+    def drifts(self, feature: str) -> bool:
+        """Whether the loss clearly rises under folds in the order of a feature."""
+        times = times_of(self.table, feature)
+        place_in_time = np.argsort(np.argsort(times, stable=True))
+        trial = self._trial(place_in_time // STRETCH)
+        return clear_rise(self._losses_at_random(trial), trial.losses(ByTime(times))) > 0
+
+    def has_batches(self) -> bool:
+        """Whether the loss clearly rises if neighbouring rows stay in one fold."""
+        if not self.likeness.of_neighbours():
+            return False
+        trial = self._trial(self.rows // STRETCH)
+        by_batch = trial.losses(ByGroup(batches_of(self.labels)))
+        return clear_rise(self._losses_at_random(trial), by_batch) > MIN_RISE_BY_BATCH
+
+    def _rise_by_group(self, entity: Entity) -> float:
+        trial = self._trial(entity.groups)
+        at_random = self._losses_at_random(trial)
+        if entity.column in (column.name for column in self.table.columns):
+            # Trees learn little from one column with many values, where other learners would.
+            knowing = trial.losses(Random(), entity.groups)
+            at_random = min(at_random, knowing, key=np.mean)
+        return clear_rise(at_random, trial.losses(ByGroup(entity.groups)))
+
+    def _losses_at_random(self, trial: Trial) -> np.ndarray:
+        """All trials on a small table have the same rows, and share these."""
+        key = trial.rows.tobytes()
+        if key not in self.at_random:
+            self.at_random[key] = trial.losses(Random())
+        return self.at_random[key]
+
+    def _trial(self, groups: np.ndarray) -> Trial:
+        return Trial.of(self.table.values, self.labels, sample_of_groups(groups, self.rows))

@@ -1,1 +1,0 @@
-"""The built-in data sets: their catalog, their downloads and their parsers."""

@@ -1,1 +1,0 @@
-"""Numbers for the learners, from categories and text."""

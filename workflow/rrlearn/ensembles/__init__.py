@@ -1,1 +1,0 @@
-"""Ensembles: bagging and boosting, around any learner and binarization."""

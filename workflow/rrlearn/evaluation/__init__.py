@@ -1,1 +1,0 @@
-"""Fit a method on each fold, and keep what it predicts."""

@@ -1,1 +1,0 @@
-"""Learners: the algorithms that fit one model, binary or for all classes."""

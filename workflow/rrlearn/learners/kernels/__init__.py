@@ -1,1 +1,0 @@
-"""Learners with an RBF kernel, which share one Gram matrix among their problems."""

@@ -1,0 +1,291 @@
+"""Turn a table into a matrix, with all that this needs learnt from the training rows."""
+
+import re
+from array import array
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from rrlearn.data.table import Encoding, Table
+from rrlearn.support.stored_types import stored
+
+WORD = re.compile(r"\w+")
+REMEMBERED = 16  # vocabularies; a column of text has up to three
+
+MAX_DENSE = 256  # categories or terms of a wide column; a dense matrix leaves the rarer ones out
+MAX_TERMS = 10_000  # of one kind and column, in a sparse matrix
+
+
+@stored("indicators")
+@dataclass(frozen=True)
+class Indicators:
+    """A feature for each category that the training rows have."""
+
+    source: int  # the table's column
+    codes: np.ndarray  # in order
+
+    @classmethod
+    def fit(cls, table: Table, source: int) -> "Indicators":
+        """Learn a column's categories."""
+        values = table.values[:, source]
+        return cls(source, np.unique(values[values >= 0]))
+
+    @property
+    def width(self) -> int:
+        """The number of features."""
+        return len(self.codes)
+
+    def transform(self, table: Table) -> sparse.csr_array:
+        """The features, of shape (rows, width)."""
+        values = table.values[:, self.source]
+        is_known = np.isin(values, self.codes)
+        places = np.searchsorted(self.codes, values[is_known])
+        starts = np.append(0, is_known.cumsum())
+        return sparse.csr_array((np.ones(len(places)), places, starts), (len(table), self.width))
+
+
+@stored("tf_idf")
+@dataclass(frozen=True)
+class TfIdf:
+    """The TF-IDF of a text's terms, with logarithmic counts and unit length."""
+
+    source: int  # the table's column
+    analyzer: str  # as in scikit-learn's `TfidfVectorizer`, like the next
+    ngram_range: tuple[int, int]
+    terms: list[str]  # those that training kept
+    idf: np.ndarray
+
+    @classmethod
+    def fit(
+        cls, table: Table, source: int, analyzer: str, ngram_range: tuple[int, int], most: int
+    ) -> "TfIdf":
+        """Learn the `most` commonest of the terms that are in two rows or more."""
+        found = _learn_terms(tuple(table.texts(source)), analyzer, ngram_range, most)
+        return cls(source, analyzer, ngram_range, *found)
+
+    @property
+    def width(self) -> int:
+        """The number of features."""
+        return len(self.terms)
+
+    def transform(self, table: Table) -> sparse.csr_array:
+        """The features, of shape (rows, width)."""
+        features = _counts(self._vocabulary, tuple(table.texts(self.source))).copy()
+        # As `TfidfVectorizer` weighs them, whose checks of its input take a millisecond a call.
+        weights = (1 + np.log(features.data)) * self.idf[features.indices]
+        rows = np.repeat(np.arange(len(table)), np.diff(features.indptr))
+        features.data = weights / np.sqrt(np.bincount(rows, weights**2))[rows]
+        return features
+
+    @cached_property
+    def _vocabulary(self) -> "_Vocabulary":
+        return _vocabulary(tuple(self.terms), self.analyzer, tuple(self.ngram_range))
+
+
+def fit_text(table: Table, source: int, most: int) -> list[TfIdf]:
+    """Up to `most` words and pairs of words, and for short text as many n-grams of characters."""
+    blocks = [TfIdf.fit(table, source, "word", (1, 2), most)]
+    if table.encoding_of(source) is Encoding.SHORT_TEXT:
+        blocks.append(TfIdf.fit(table, source, "char_wb", (3, 4), most))
+    return blocks
+
+
+@dataclass(frozen=True, eq=False)
+class _Vocabulary:
+    places: dict[str, int]
+    split: Callable[[str], list[str]]
+
+
+# Splitting text into terms is nearly all of the time of encoding a table. These three remember
+# their last results, since several methods of one model ask for the same ones, one after another.
+@lru_cache(REMEMBERED)
+def _learn_terms(
+    texts: tuple[str, ...], analyzer: str, ngram_range: tuple[int, int], most: int
+) -> tuple[list[str], np.ndarray]:
+    from sklearn.feature_extraction.text import TfidfVectorizer  # late, since it is slow
+
+    split = partial(_terms, analyzer, ngram_range)
+    vectorizer = TfidfVectorizer(min_df=2, max_features=most, analyzer=split)
+    try:
+        vectorizer.fit(texts)
+    except ValueError:  # no term is in two rows
+        return [], np.empty(0)
+    return vectorizer.get_feature_names_out().tolist(), vectorizer.idf_
+
+
+@lru_cache(REMEMBERED)
+def _vocabulary(terms: tuple[str, ...], analyzer: str, ngram_range: tuple[int, int]) -> _Vocabulary:
+    places = {term: place for place, term in enumerate(terms)}
+    return _Vocabulary(places, partial(_terms, analyzer, ngram_range))
+
+
+@lru_cache(REMEMBERED)
+def _counts(vocabulary: _Vocabulary, texts: tuple[str, ...]) -> sparse.csr_array:
+    places = vocabulary.places
+    found = array("i")
+    starts = [0]
+    for text in texts:
+        found.extend(places[term] for term in vocabulary.split(text) if term in places)
+        starts.append(len(found))
+    parts = np.ones(len(found), np.int32), np.array(found), np.array(starts, np.int32)
+    counts = sparse.csr_array(parts, (len(texts), len(places)))
+    counts.sum_duplicates()
+    return counts
+
+
+def _terms(analyzer: str, ngram_range: tuple[int, int], text: str) -> list[str]:
+    """The same as scikit-learn finds. Importing that would double the time of a prediction."""
+    sizes = range(ngram_range[0], ngram_range[1] + 1)
+    if analyzer == "word":
+        words = WORD.findall(text.lower())
+        return [" ".join(words[i : i + n]) for n in sizes for i in range(len(words) - n + 1)]
+    padded = [f" {word} " for word in text.lower().split()]
+    return [word[i : i + n] for word in padded for n in sizes for i in range(len(word) - n + 1)]
+
+
+def is_wide(table: Table, index: int) -> bool:
+    """Tell whether only a sparse matrix can hold all that is made of a column."""
+    is_number = table.columns[index].categories is None
+    return not is_number and table.encoding_of(index) is not Encoding.FEW_CATEGORIES
+
+
+class Preprocessing(NamedTuple):
+    """The form in which a learner gets a table's columns. None means that it cannot matter."""
+
+    indicators: bool | None  # in place of categories
+    imputed: bool | None
+    scaled: bool | None
+
+    def on(self, table: Table) -> "Preprocessing":
+        """With None for the kinds of values that the table lacks."""
+        return Preprocessing(
+            indicators=self.indicators if table.categorical.any() else None,
+            imputed=self.imputed if np.isnan(table.values).any() else None,
+            scaled=None if table.categorical.all() else self.scaled,
+        )
+
+
+class _Output(NamedTuple):
+    """One column of the matrix. See `Encoder` for the fields."""
+
+    source: int
+    category: float = np.nan
+    centre: float = 0.0
+    spread: float = 1.0
+
+
+@stored("encoder")
+@dataclass(frozen=True)
+class Encoder:
+    """Imputes missing values, one-hot encodes categories, standardizes numbers and weighs terms."""
+
+    source: np.ndarray  # for each output column, the table's column
+    category: np.ndarray  # and the code that it indicates, or NaN for a number
+    fill: np.ndarray  # for each of the table's columns, what replaces a missing value
+    centre: np.ndarray  # for each output column, what is subtracted
+    spread: np.ndarray  # and what it is then divided by
+    blocks: tuple[Indicators | TfIdf, ...] = ()  # of wide columns; their features come last
+    is_sparse: bool = False
+
+    @classmethod
+    def fit(
+        cls, table: Table, *, impute: bool, scale: bool, allow_sparse: bool = False
+    ) -> "Encoder":
+        """Learn the encoding of a table.
+
+        `impute` fills in a column's mean or mode, and `scale` standardizes numbers but not
+        indicators. A sparse matrix always gets both: forests take no NaN there, and xgboost takes a
+        0, the mean, as missing.
+        """
+        are_wide = [is_wide(table, index) for index in range(len(table.columns))]
+        is_sparse = allow_sparse and any(are_wide)
+        blocks: list[Indicators | TfIdf] = []
+        outputs: list[_Output] = []
+        fill = np.full(len(table.columns), np.nan)
+        all_counts = table.weights
+        for index, categorical in enumerate(table.categorical):
+            if table.columns[index].is_text:
+                blocks += fit_text(table, index, MAX_TERMS if is_sparse else MAX_DENSE)
+                continue
+            if is_sparse and are_wide[index]:
+                blocks.append(Indicators.fit(table, index))
+                continue
+            column = table.values[:, index]
+            known = ~np.isnan(column)
+            values = column[known]
+            counts = all_counts[known]
+            if len(values) == 0:  # a column without any value counts as a constant 0
+                values = np.zeros(1)
+                counts = np.ones(1)
+            if categorical:
+                common = _commonest_first(values, counts)
+                if are_wide[index]:
+                    common = common[:MAX_DENSE]
+                typical = common[0]
+                outputs += [_Output(index, category=code) for code in np.sort(common)]
+            else:
+                typical = np.average(values, weights=counts)
+                if scale or is_sparse:
+                    spread = _spread(values, counts, mean=typical, n_rows=all_counts.sum())
+                    outputs.append(_Output(index, centre=typical, spread=spread))
+                else:
+                    outputs.append(_Output(index))
+            if impute or is_sparse:
+                fill[index] = typical
+        if not outputs:  # a constant, since the blocks may be empty too
+            outputs.append(_Output(0, category=np.inf))
+        return cls(
+            source=np.array([output.source for output in outputs], np.int64),
+            category=np.array([output.category for output in outputs], float),
+            fill=fill,
+            centre=np.array([output.centre for output in outputs], float),
+            spread=np.array([output.spread for output in outputs], float),
+            blocks=tuple(blocks),
+            is_sparse=is_sparse,
+        )
+
+    @classmethod
+    def scaling(cls, table: Table, *, allow_sparse: bool = False) -> "Encoder":
+        """The encoding in which distances make sense: nothing missing, and numbers scaled."""
+        return cls.fit(table, impute=True, scale=True, allow_sparse=allow_sparse)
+
+    @property
+    def dimensions(self) -> int:
+        """The number of output columns, with one for each block, whose rows have unit length."""
+        return len(self.source) + len(self.blocks)
+
+    def transform(self, table: Table) -> Any:
+        """The table as a matrix of shape (rows, output columns): sparse, if the encoder is."""
+        matrix = np.where(np.isnan(table.values), self.fill, table.values).take(self.source, axis=1)
+        is_indicator = ~np.isnan(self.category)
+        np.equal(matrix, self.category, out=matrix, where=is_indicator)
+        matrix -= self.centre
+        matrix /= self.spread
+        blocks = [block.transform(table) for block in self.blocks]
+        if self.is_sparse:
+            return _with_small_indices(sparse.hstack([sparse.csr_array(matrix), *blocks], "csr"))
+        return np.hstack([matrix, *(block.toarray() for block in blocks)]) if blocks else matrix
+
+
+def _with_small_indices(matrix: sparse.csr_array) -> sparse.csr_array:
+    """scikit-learn's trees and liblinear take no others."""
+    matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix)
+    return matrix
+
+
+def _commonest_first(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    codes, ranks = np.unique(values, return_inverse=True)
+    frequencies = np.bincount(ranks, counts)
+    return codes[np.argsort(-frequencies, stable=True)]
+
+
+def _spread(values: np.ndarray, counts: np.ndarray, mean: float, n_rows: float) -> float:
+    """The standard deviation with missing values at the mean, or 1 for a constant column."""
+    variance = (counts * (values - mean) ** 2).sum() / n_rows
+    # Rounding gives a constant column a variance just above 0.
+    varies = np.ptp(values) > 0 and variance > 0
+    return np.sqrt(variance) if varies else 1.0

@@ -1,0 +1,1 @@
+"""Bagging and boosting, around any learner and binarization."""

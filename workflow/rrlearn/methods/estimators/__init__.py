@@ -1,0 +1,1 @@
+"""The learners, binarizations and ensembles as scikit-learn estimators."""

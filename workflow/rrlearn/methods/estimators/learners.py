@@ -1,0 +1,248 @@
+"""The project's own learners as scikit-learn classifiers."""
+
+from typing import Any
+
+from rrlearn.methods.ensembles.method import Method
+from rrlearn.methods.estimators.base import MethodClassifier
+from rrlearn.methods.learners.kernels.rlsc import RLSC
+from rrlearn.methods.learners.kernels.svm import SVM
+from rrlearn.methods.learners.rules.ripper import Ripper
+from rrlearn.methods.learners.rules.slipper import Slipper
+from rrlearn.methods.learners.trees.c45 import C45
+from rrlearn.methods.multiclass.native import NATIVE
+from rrlearn.methods.multiclass.ordered import ORDERED
+from rrlearn.methods.multiclass.round_robin import ROUND_ROBIN
+
+
+class RipperClassifier(MethodClassifier):
+    """RIPPER's rule sets (Cohen 1995).
+
+    It learns rules for each class from the rarest up, and the largest class is the default. A
+    missing value fails every condition.
+
+    Parameters
+    ----------
+    optimizations : int, default=2
+        How often each rule is offered a revision and a replacement.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the splits into grow and prune sets, and the order of classes of equal size.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Only set if `X` was a data frame whose column names are all strings.
+    columns_ : tuple of Column
+        Each column's name, and its categories unless it is numeric.
+    classifier_ : Classifier
+        The fitted models.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from rrlearn import RipperClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = RipperClassifier(random_state=0).fit(X, y)
+    >>> model.predict(X[[0, 50, 100]])
+    array([0, 1, 2])
+    """
+
+    def __init__(self, optimizations: int = 2, random_state: Any = None) -> None:
+        self.optimizations = optimizations
+        self.random_state = random_state
+
+    def _method(self) -> Method:
+        return Method(Ripper(self.optimizations), ORDERED)
+
+
+class SlipperClassifier(MethodClassifier):
+    """SLIPPER's boosted rules (Cohen and Singer 1999).
+
+    The confidences of the rules that fire add up. Given more than two classes, it learns them from
+    the rarest up.
+
+    Parameters
+    ----------
+    max_rounds : int, default=100
+        The most rounds of boosting. An inner 5-fold cross-validation chooses how many to run.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the inner folds, the grow and prune sets, and the order of classes of equal size.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Only set if `X` was a data frame whose column names are all strings.
+    columns_ : tuple of Column
+        Each column's name, and its categories unless it is numeric.
+    classifier_ : Classifier
+        The fitted models.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from rrlearn import SlipperClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = SlipperClassifier(max_rounds=20, random_state=0).fit(X, y)
+    >>> model.predict(X[[0, 50, 100]])
+    array([0, 1, 2])
+    """
+
+    def __init__(self, max_rounds: int = 100, random_state: Any = None) -> None:
+        self.max_rounds = max_rounds
+        self.random_state = random_state
+
+    def _method(self) -> Method:
+        return Method(Slipper(self.max_rounds), ORDERED)
+
+
+class C45Classifier(MethodClassifier):
+    """A decision tree after C4.5 (Quinlan 1993), with the changes that C5.0 made to it.
+
+    A categorical test has a branch for each category. A missing value goes down all branches.
+
+    Parameters
+    ----------
+    confidence : float, default=0.25
+        The confidence level of pruning, above 0 and below 1. A lower one prunes more.
+    min_rows : float, default=2
+        The weight of rows that at least two branches of a test must have.
+    random_state : int, RandomState instance or None, default=0
+        Only breaks a tie between classes of equal size.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Only set if `X` was a data frame whose column names are all strings.
+    columns_ : tuple of Column
+        Each column's name, and its categories unless it is numeric.
+    classifier_ : Classifier
+        The fitted models.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from rrlearn import C45Classifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = C45Classifier(confidence=0.1).fit(X, y)
+    >>> model.predict(X[[0, 50, 100]])
+    array([0, 1, 2])
+    """
+
+    def __init__(
+        self, confidence: float = 0.25, min_rows: float = 2, random_state: Any = 0
+    ) -> None:
+        self.confidence = confidence
+        self.min_rows = min_rows
+        self.random_state = random_state
+
+    def _method(self) -> Method:
+        return Method(C45(self.confidence, self.min_rows), NATIVE)
+
+
+class SVMClassifier(MethodClassifier):
+    """A soft-margin support vector machine with an RBF kernel.
+
+    More than two classes get a round robin, as in libsvm, unless a wrapper chooses otherwise.
+    Missing values are imputed, numbers are standardized, and categories are one-hot encoded.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        The cost of a margin violation, above 0. A lower one gives a smoother model.
+    gamma : float or None, default=None
+        The γ of the kernel exp(−γ‖x − x′‖²). None means 1 / the number of encoded columns.
+    gram_mb : float, default=3000
+        The largest Gram matrix to hold, in MB. It takes 4 bytes for each pair of training rows.
+        Beyond that, the solver computes the kernel values that it needs, and caches some.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Only set if `X` was a data frame whose column names are all strings.
+    columns_ : tuple of Column
+        Each column's name, and its categories unless it is numeric.
+    classifier_ : Classifier
+        The fitted models.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from rrlearn import SVMClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = SVMClassifier(C=10).fit(X, y)
+    >>> model.predict(X[[0, 50, 100]])
+    array([0, 1, 2])
+    """
+
+    def __init__(self, C: float = 1.0, gamma: float | None = None, gram_mb: float = 3000) -> None:
+        self.C = C
+        self.gamma = gamma
+        self.gram_mb = gram_mb
+
+    def _method(self) -> Method:
+        return Method(SVM(C=self.C, gamma=self.gamma, gram_mb=self.gram_mb), ROUND_ROBIN)
+
+
+class RLSClassifier(MethodClassifier):
+    """Regularized least squares classification with an RBF kernel.
+
+    It solves (K + ridge · I) a = y for all classes at once. Missing values are imputed, numbers
+    are standardized, and categories are one-hot encoded.
+
+    Parameters
+    ----------
+    ridge : float, default=1.0
+        The strength of the regularization, above 0.
+    gamma : float or None, default=None
+        The γ of the kernel exp(−γ‖x − x′‖²). None means 1 / the number of encoded columns.
+    gram_mb : float, default=3000
+        The largest Gram matrix to hold, in MB. It takes 8 bytes for each pair of training rows.
+        Beyond that, an iterative solver keeps the kernel values that fit, and recomputes the rest.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Only set if `X` was a data frame whose column names are all strings.
+    columns_ : tuple of Column
+        Each column's name, and its categories unless it is numeric.
+    classifier_ : Classifier
+        The fitted models.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from rrlearn import RLSClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = RLSClassifier(ridge=0.1).fit(X, y)
+    >>> model.predict(X[[0, 50, 100]])
+    array([0, 1, 2])
+    """
+
+    def __init__(
+        self, ridge: float = 1.0, gamma: float | None = None, gram_mb: float = 3000
+    ) -> None:
+        self.ridge = ridge
+        self.gamma = gamma
+        self.gram_mb = gram_mb
+
+    def _method(self) -> Method:
+        return Method(RLSC(ridge=self.ridge, gamma=self.gamma, gram_mb=self.gram_mb), NATIVE)

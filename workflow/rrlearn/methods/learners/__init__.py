@@ -1,0 +1,1 @@
+"""A learner fits one model, for two classes or for all of them."""

@@ -1,0 +1,144 @@
+"""Breiman's random forest, from scikit-learn."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from rrlearn.methods.learners.base import Cost, Width, offsets
+from rrlearn.methods.learners.libraries.base import LibraryLearner
+from rrlearn.support.jit import compiled
+from rrlearn.support.stored_types import converts, stored
+from rrlearn.support.unkeyed import Label, estimate
+
+LEAF = -1  # in place of a child, as in scikit-learn
+DENSE_CELLS = 2**20  # of a sparse matrix, that are spelled out at one time
+
+NODE = np.dtype(
+    [
+        ("threshold", np.float64),  # a value up to it goes left
+        ("column", np.int32),
+        ("left", np.int32),  # counted from the tree's root, like the next
+        ("right", np.int32),
+        ("missing_goes_left", np.bool_),
+    ]
+)
+
+
+class RandomForest(LibraryLearner):
+    """Takes the parameters of `RandomForestClassifier`."""
+
+    label = Label("random forest")
+    scale = None
+    row_share = 0.632  # of the distinct rows, in a bootstrap sample
+    seconds_a_split = 2.5e-7  # of a row by a column, for the estimate
+
+    def estimator_class(self) -> type:
+        from sklearn.ensemble import RandomForestClassifier
+
+        return RandomForestClassifier
+
+    @estimate
+    def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
+        trees = self.params.get("n_estimators", 100)
+        if width.is_sparse:  # where the trees grow deep
+            a_row = 1.2e-8 * rows**0.3 * sqrt(width.features)
+        else:
+            a_row = self.seconds_a_split * sqrt(width.features)
+        seconds_a_tree = 1.1e-3 + rows * (4e-7 + 2.5e-8 * classes + a_row)
+        nodes = 2 * self.row_share * rows  # each row may get a leaf of its own
+        bytes_a_node = 64 + 8 * classes
+        return Cost(seconds=trees * seconds_a_tree, mem_mb=trees * nodes * bytes_a_node / 2**20)
+
+
+@stored("forest")
+@dataclass(frozen=True)
+class Forest:
+    """A forest, as it is saved. Most leaves hold one class, so their zeros are left out."""
+
+    nodes: np.ndarray  # the trees, end to end, with the fields of `NODE`
+    roots: np.ndarray  # where each tree starts in `nodes`
+    start: np.ndarray  # leaf i owns `start[i]:start[i + 1]` of the next two
+    classes: np.ndarray  # those in each leaf
+    shares: np.ndarray  # of each leaf
+    n_classes: int  # in the forest's training rows
+
+    def predict_proba(self, inputs: Any) -> np.ndarray:
+        """The probabilities, of shape (rows, classes). They equal scikit-learn's to the bit."""
+        if sparse.issparse(inputs):
+            step = DENSE_CELLS // inputs.shape[1] + 1
+            chunks = (inputs[begin : begin + step] for begin in range(0, inputs.shape[0], step))
+            return np.vstack([self.predict_proba(chunk.toarray()) for chunk in chunks])
+        totals = np.zeros((len(inputs), self.n_classes))
+        _add_leaves(self.nodes, self.roots, self.start, self.classes, self.shares, inputs, totals)
+        return totals / len(self.roots)
+
+
+@compiled
+def _add_leaves(
+    nodes: np.ndarray,
+    roots: np.ndarray,
+    start: np.ndarray,
+    classes: np.ndarray,
+    shares: np.ndarray,
+    inputs: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    # Tree after tree, as scikit-learn adds them. Another order could round a tie the other way.
+    for root in roots:
+        for row in range(len(inputs)):
+            leaf = _find_leaf(nodes, root, inputs[row])
+            for index in range(start[leaf], start[leaf + 1]):
+                totals[row, classes[index]] += shares[index]
+
+
+@compiled
+def _find_leaf(nodes: np.ndarray, root: int, values: np.ndarray) -> int:
+    index = root
+    while nodes[index]["left"] != LEAF:
+        node = nodes[index]
+        value = np.float32(values[node["column"]])  # the precision that the tree was grown in
+        goes_left = node["missing_goes_left"] if np.isnan(value) else value <= node["threshold"]
+        child = node["left"] if goes_left else node["right"]
+        index = root + child
+    return index
+
+
+@converts("sklearn", "RandomForestClassifier")
+def convert_forest(estimator: Any) -> Forest | None:
+    """The stored form of any of scikit-learn's forests of classifiers."""
+    if getattr(estimator, "is_categorical_", None) is not None:
+        return None  # scikit-learn keeps the splits of `categorical_features` private
+    nodes = []
+    counts = []
+    classes = []
+    shares = []
+    for member in estimator.estimators_:
+        tree = member.tree_
+        values = tree.value[:, 0, :]  # (nodes, classes)
+        is_leaf = tree.children_left == LEAF
+        kept = is_leaf[:, None] & (values != 0)
+        nodes.append(_nodes_of(tree))
+        counts.append(kept.sum(axis=1))
+        classes.append(kept.nonzero()[1])
+        shares.append(values[kept])
+    return Forest(
+        nodes=np.concatenate(nodes),
+        roots=offsets(list(map(len, nodes)))[:-1],
+        start=offsets(np.concatenate(counts)),
+        classes=np.concatenate(classes).astype(np.int32),
+        shares=np.concatenate(shares),
+        n_classes=int(estimator.n_classes_),
+    )
+
+
+def _nodes_of(tree: Any) -> np.ndarray:
+    nodes = np.empty(len(tree.threshold), NODE)
+    nodes["threshold"] = tree.threshold
+    nodes["column"] = tree.feature
+    nodes["left"] = tree.children_left
+    nodes["right"] = tree.children_right
+    nodes["missing_goes_left"] = tree.missing_go_to_left
+    return nodes

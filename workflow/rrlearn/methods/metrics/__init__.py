@@ -1,0 +1,1 @@
+"""The metrics that a study can tune for and compare by."""

@@ -1,0 +1,1 @@
+"""A binarization splits a multi-class problem into binary ones."""

@@ -1,0 +1,1 @@
+"""Tuning chooses a learner's parameters by a cross-validation within the training rows."""

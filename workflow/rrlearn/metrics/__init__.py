@@ -1,1 +1,0 @@
-"""Metrics: what a study can tune for and compare by."""

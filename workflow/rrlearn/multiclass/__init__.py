@@ -1,1 +1,0 @@
-"""Binarizations: the ways to split a multi-class problem into binary ones."""

@@ -1,1 +1,0 @@
-"""Decoders: the ways to combine the outputs of binary models into a score for each class."""

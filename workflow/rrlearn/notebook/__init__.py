@@ -1,1 +1,0 @@
-"""`compare` and `load_predictions`, for notebooks and scripts."""

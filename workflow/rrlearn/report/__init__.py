@@ -1,1 +1,0 @@
-"""From tables to sentences, figures and one HTML page."""

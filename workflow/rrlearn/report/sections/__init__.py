@@ -1,1 +1,0 @@
-"""The report's sections. Each yields its blocks, or nothing if the study has no data for it."""

@@ -1,1 +1,0 @@
-"""The sections of a report on one table."""

@@ -1,1 +1,0 @@
-"""From the predictions on one data set to its metrics and paired tests."""

@@ -1,0 +1,105 @@
+"""All methods ranked, on all main data sets and by their number of classes."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rrlearn.methods.names import MethodId
+from rrlearn.study.analysis.results import Results, Traits
+from rrlearn.study.names import DatasetId
+from rrlearn.study.results.frames import no_table, table_of
+from rrlearn.study.stats.effects import MIN_DATASETS, Ranking, friedman, mean_ranks, typical_ratio
+
+ALL_CLASSES = "any number of classes"
+CLASS_RANGES = {
+    "2–9 classes": (0, 9),
+    "10–19 classes": (10, 19),
+    "20+ classes": (20, np.inf),
+}
+SHORTEST_SECONDS = 1e-3  # so that each time has a logarithm
+
+
+class Place(NamedTuple):
+    """One method among all, on the data sets with some number of classes."""
+
+    classes: str
+    n_datasets: int
+    place: int  # from 1
+    method: MethodId
+    mean_rank: float
+    rank_low: float
+    rank_high: float
+    typical: float  # its loss over that of the method in first place
+    typical_low: float
+    typical_high: float
+    loss: float  # its mean over the data sets
+    cpu_s: float  # to train and to test on a data set, in geometric mean
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leaderboard:
+    """It is empty unless there are three methods and two data sets."""
+
+    ranking: Ranking | None = None
+    places: pd.DataFrame = no_table()  # a `Place` for each method, the best first
+    places_by_classes: pd.DataFrame = no_table()  # the same in each range with enough data sets
+    schemes: pd.DataFrame = no_table()  # each method's `Place` among those of its own learner
+
+
+def rank_methods(results: Results, traits: dict[DatasetId, Traits]) -> Leaderboard:
+    """Rank the methods that ran on all main data sets."""
+    methods = [method for method in results.methods if method in results.study.recipes]
+    losses = results.main_table(methods, "loss").dropna(axis="columns")
+    n_datasets, n_methods = losses.shape
+    if n_datasets < 2 or n_methods < 3:
+        return Leaderboard()
+    classes = pd.Series([traits[unit].classes for unit in losses.index], losses.index)
+    is_swept = any(dataset.variant for dataset in results.study.main_datasets)
+    everywhere = {ALL_CLASSES: losses}
+    ranges = {
+        name: own
+        for name, bounds in CLASS_RANGES.items()
+        if MIN_DATASETS <= len(own := losses[classes.between(*bounds)]) < n_datasets
+        and not is_swept
+    }
+
+    def table_for(groups: list[list[MethodId]], ranges: dict[str, pd.DataFrame]) -> pd.DataFrame:
+        places = []
+        for group, (name, own) in product(groups, ranges.items()):
+            places += _places(name, own[group], results)
+        return table_of(places, Place)
+
+    ranked = list(losses.columns)
+    return Leaderboard(
+        ranking=friedman(losses),
+        places=table_for([ranked], everywhere),
+        places_by_classes=table_for([ranked], ranges),
+        schemes=table_for(_by_learner(ranked), ranges if len(ranges) > 1 else everywhere),
+    )
+
+
+def _by_learner(methods: list[MethodId]) -> list[list[MethodId]]:
+    """The methods of each learner and ensemble that ran under several schemes."""
+    groups = defaultdict(list)
+    for method in methods:
+        groups[method.as_native].append(method)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _places(classes: str, losses: pd.DataFrame, results: Results) -> list[Place]:
+    ranks = mean_ranks(losses)
+    best = ranks.index[0]
+    seconds = results.main_table(list(ranks.index), "cpu_s").loc[losses.index]
+    typical_seconds = np.exp(np.log(seconds.clip(lower=SHORTEST_SECONDS)).mean(skipna=False))
+    places = []
+    for place, (method, *rank) in enumerate(ranks.itertuples(), 1):
+        ratios = results.independent(results.ratios(method, best)).loc[losses.index]
+        to_best = typical_ratio(ratios.to_numpy())
+        figures = (*rank, to_best.ratio, *to_best.interval)
+        means = (losses[method].mean(), typical_seconds[method])
+        places.append(Place._make((classes, len(losses), place, method, *figures, *means)))
+    return places

@@ -1,0 +1,1 @@
+"""An evaluation fits a method on each fold, and keeps what it predicts."""

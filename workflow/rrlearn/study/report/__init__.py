@@ -1,0 +1,1 @@
+"""The report turns findings into sentences, tables and figures on one HTML page."""

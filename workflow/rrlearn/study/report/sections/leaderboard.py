@@ -1,0 +1,255 @@
+"""The methods ranked, among all and among the schemes of one learner, with what each costs."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from rrlearn.methods.metrics.display import shown_value
+from rrlearn.study.analysis.findings import Findings
+from rrlearn.study.analysis.leaderboard import ALL_CLASSES
+from rrlearn.study.description import StudyDescription
+from rrlearn.study.report import effects
+from rrlearn.study.report.blocks import (
+    DATASET_NAME,
+    METHOD_NAME,
+    Block,
+    Chart,
+    Folded,
+    Heading,
+    ReportTable,
+    interval,
+)
+from rrlearn.study.report.drawing import GREY, Sheet, colour, plain_log_ticks
+from rrlearn.study.report.effects import Scale
+from rrlearn.study.report.sections.provenance import foreign_times
+from rrlearn.study.report.words import Words, counted, opening, p_value
+from rrlearn.study.stats.effects import Ranking
+from rrlearn.study.stats.intervals import ALPHA
+
+N_BEST = 5
+SECONDS = (
+    "The seconds are the CPU time to tune, train and test on all folds of one data set, in "
+    "geometric mean."
+)
+
+MORE_THAN_A_FEW = 0.1  # of a method's binary models on one data set
+
+
+def best_ranked(ranking: Ranking, words: Words) -> str:
+    """A sentence on the method with the lowest mean rank."""
+    best = opening(words.method(ranking.ranks.index[0]))
+    leader = f"{best} ranks best of {len(ranking.ranks)} methods on {ranking.n_datasets} data sets"
+    if ranking.p >= ALPHA:
+        return f"{leader}, but the ranks may differ by chance alone."
+    for group in ranking.groups:
+        if group.first == 0:
+            return (
+                f"{leader}, though a test of the ranks cannot tell it from the next {group.last}."
+            )
+    return f"{leader}, ahead of all others."
+
+
+def answer(findings: Findings, words: Words) -> Iterator[Block]:
+    """The best methods, and each learner's best scheme."""
+    if findings.leaderboard.ranking is None:
+        return
+    scale = Scale(words.metric)
+    yield Heading("Which methods are best?")
+    yield best_ranked(findings.leaderboard.ranking, words)
+    columns = {
+        "Method": METHOD_NAME,
+        "Mean rank": "{mean_rank:.1f}",
+        f"Mean {scale.axis}": f"{{score:.{scale.digits}f}}",
+        "Seconds": "{cpu_s:number}",
+    }
+    caption = f"The methods with the best mean ranks by {words.loss}. {SECONDS}"
+    yield ReportTable(
+        "best", caption, _scored(findings.leaderboard.places[:N_BEST], words), columns
+    )
+    if len(findings.leaderboard.schemes):
+        yield Heading("Which scheme should I use with my learner?")
+        yield _best_schemes(findings, words)
+
+
+def _scored(places: pd.DataFrame, words: Words) -> pd.DataFrame:
+    return places.assign(score=shown_value(words.metric, places["loss"]))
+
+
+def _best_schemes(findings: Findings, words: Words) -> ReportTable:
+    """A row for each learner, and three columns for each range of classes."""
+    scale = Scale(words.metric)
+    schemes = _scored(findings.leaderboard.schemes, words)
+    table = pd.DataFrame()
+    columns = {"Learner": "{method0:learner}"}
+    for number, (classes, places) in enumerate(schemes.groupby("classes", sort=False)):
+        by_learner = places.groupby(places["method"].map(lambda each: each.as_native), sort=False)
+        best = by_learner.head(1).reset_index()
+        best["mark"] = ["" if _leads_clearly(own, findings) else " †" for _, own in by_learner]
+        names = ["method", "mark", "score", "cpu_s"]
+        table[[f"{name}{number}" for name in names]] = best[names]
+        where = "" if classes == ALL_CLASSES else f" ({classes.removesuffix(' classes')})"
+        columns[f"Scheme for {classes}" if where else "Scheme"] = (
+            f"{{method{number}:scheme}}{{mark{number}}}"
+        )
+        columns[f"{scale.heading}{where}"] = f"{{score{number}:.{scale.digits}f}}"
+        columns[f"Seconds{where}"] = f"{{cpu_s{number}:number}}"
+    caption = (
+        f"Each learner's best scheme, with its mean {words.metric.label} and its seconds. With †, "
+        "its lead over another may be chance. The schemes that ran with a learner are ranked among "
+        "themselves, so a close order can differ from that among all methods."
+    )
+    return ReportTable("best-schemes", caption, table, columns)
+
+
+def _leads_clearly(places: pd.DataFrame, findings: Findings) -> bool:
+    """By the interval of each rival's ratio, unless the study's own test of a pair disagrees."""
+    best, *rivals = places["method"]
+    tested = [
+        *findings.comparisons.named.itertuples(),
+        *findings.comparisons.by_learner.itertuples(),
+    ]
+    doubted = [{pair.first, pair.second} for pair in tested if pair.holm_p >= ALPHA]
+    is_doubted = any({best, rival} in doubted for rival in rivals)
+    return bool((places["typical_low"][1:] > 1).all()) and not is_doubted
+
+
+def section(findings: Findings, words: Words) -> Iterator[Block]:
+    """On all main data sets, in each range of classes, and for each learner."""
+    ranking = findings.leaderboard.ranking
+    if ranking is None:
+        return
+    finding = "they do" if ranking.p < ALPHA else "that is undecided"
+    yield (
+        f"Friedman's test asks whether the methods' ranks differ at all, and {finding} "
+        f"(χ² is {ranking.statistic:.1f}, and p is {p_value(ranking.p).replace('<', 'below')})."
+    )
+    caption = (
+        f"The critical-difference diagram: each method's mean rank by {words.loss}, the best "
+        "first. A bar joins methods that the tests cannot tell apart, which does not make them "
+        f"equal. Nemenyi's critical distance is {ranking.distance:.2f}."
+    )
+    yield Chart("ranks", caption, partial(_critical_difference_diagram, ranking, words))
+    study = findings.study
+    yield _table("ranks", findings.leaderboard.places, study, words)
+    if len(by_classes := findings.leaderboard.places_by_classes):
+        table = _table("ranks-by-classes", by_classes, study, words)
+        yield Folded("For few and for many classes", [table])
+    if len(findings.leaderboard.schemes):
+        yield Folded(
+            "Each learner's schemes",
+            [_table("schemes", findings.leaderboard.schemes, study, words)],
+        )
+
+
+def _table(name: str, places: pd.DataFrame, study: StudyDescription, words: Words) -> ReportTable:
+    scale = Scale(words.metric)
+    columns = {
+        "Method": METHOD_NAME,
+        "Classes": "{classes}",
+        "Data sets": "{n_datasets}",
+        "Place": "{place}",
+        "Mean rank": "{mean_rank:.1f}",
+        "Its 95 % interval": interval("rank_low", "rank_high", 1),
+        **effects.TYPICAL,
+        f"Mean {scale.axis}": f"{{score:.{scale.digits}f}}",
+        "Seconds": "{cpu_s:number}",
+    }
+    if (places["classes"] == ALL_CLASSES).all():
+        del columns["Classes"]
+    if study.stored:
+        places = places.assign(baseline_study=list(map(study.stored.get, places["method"])))
+        columns["Stored in"] = "{baseline_study}"
+    caption = (
+        f"The methods by {words.loss}. The interval of a mean rank is a bootstrap over the data "
+        f"sets. The ratio is to the {words.loss} of the method in first place, and its interval "
+        f"does not allow for that method having been picked as the best. {SECONDS}"
+    )
+    places = _scored(places, words)
+    places.loc[places["place"] == 1, ["typical", "typical_low", "typical_high"]] = np.nan
+    return ReportTable(name, caption, places, columns)
+
+
+def _critical_difference_diagram(ranking: Ranking, words: Words, sheet: Sheet) -> Figure:
+    methods = list(ranking.ranks.index)
+    n_methods = len(methods)
+    figure, panel = sheet.labelled_rows([words.method(method) for method in methods])
+    colours = [colour(method) for method in methods]
+    panel.scatter(ranking.ranks, range(n_methods), color=colours, zorder=3)
+    # The bars stand side by side, to the right of the worst possible rank.
+    spacing = n_methods / 45
+    for number, group in enumerate(ranking.groups, 2):
+        x = n_methods + number * spacing
+        panel.plot([x, x], [group.first, group.last], color="black", linewidth=2)
+    right_edge = n_methods + (len(ranking.groups) + 3) * spacing
+    panel.set_xticks(range(1, n_methods + 1, 1 + n_methods // 9))
+    panel.set(xlim=(0.7, right_edge), xlabel="mean rank")
+    return figure
+
+
+def cost_section(findings: Findings, words: Words) -> Iterator[Block]:
+    """Rank against time, and the models that learn nothing."""
+    yield from foreign_times(findings, words)
+    if (
+        findings.leaderboard.ranking
+        and len(timed := findings.leaderboard.places.dropna(subset="cpu_s")) > 1
+    ):
+        by_time = timed.sort_values(["cpu_s", "place"])
+        frontier = by_time[by_time["place"] == by_time["place"].cummin()]
+        caption = (
+            "Each method's mean rank against its time. A number is its place in the ranking. The "
+            "line joins the methods that no faster one outranks."
+        )
+        yield Chart("rank-by-time", caption, partial(_figure, timed, frontier))
+        columns = {"Method": METHOD_NAME, "Place": "{place}", "Seconds": "{cpu_s:number}"}
+        caption = f"The methods on that line. {SECONDS} Start-up and compilation do not count."
+        yield ReportTable("cost", caption, frontier, columns)
+    yield from constant_models(findings, words)
+
+
+def _figure(places: pd.DataFrame, frontier: pd.DataFrame, sheet: Sheet) -> Figure:
+    figure, (panel,) = sheet.canvas(3.4)
+    panel.step(frontier["cpu_s"], frontier["mean_rank"], where="post", color=GREY, linewidth=0.8)
+    for row in places.itertuples():
+        point = (row.cpu_s, row.mean_rank)
+        panel.plot(*point, "o", color=colour(row.method), markersize=12)
+        panel.annotate(row.place, point, color="white", size=7, ha="center", va="center")
+    panel.set(xscale="log", xlabel="CPU seconds for a data set", ylabel="mean rank")
+    panel.invert_yaxis()
+    plain_log_ticks(panel.xaxis)
+    return figure
+
+
+def constant_models(findings: Findings, words: Words) -> Iterator[Block]:
+    """A row for each method that has more than a few on some data set."""
+    measured = findings.on_whole(findings.results.finished).dropna(subset="constant_share")
+    many = measured[measured["constant_share"] > MORE_THAN_A_FEW]
+    if many.empty:
+        return
+    by_share = many.sort_values("constant_share", ascending=False, kind="stable")
+    worst = by_share.drop_duplicates("method")
+    table = worst[["method", "dataset", "protocol", "constant_share"]].assign(
+        n_affected=worst["method"].map(many["method"].value_counts()),
+        n_datasets=worst["method"].map(measured["method"].value_counts()),
+    )
+    text = (
+        "A binary model is constant if it gives all training rows the same score. That happens "
+        "where a class has too few rows for the learner to split them off, and it can make a "
+        "scheme look worse than it is."
+    )
+    caption = (
+        f"The methods of which over {100 * MORE_THAN_A_FEW:.0f} % of the binary models are "
+        "constant on some data set."
+    )
+    columns = {
+        "Method": METHOD_NAME,
+        "On so many data sets": "{n_affected}",
+        "Of": "{n_datasets}",
+        "Most on": DATASET_NAME,
+        "Constant there, %": "{constant_pct:.0f}",
+    }
+    table["constant_pct"] = 100 * table.pop("constant_share")
+    summary = f"Over a tenth of the binary models are constant for {counted(len(table), 'method')}"
+    yield Folded(summary, [text, ReportTable("constant-models", caption, table, columns)])

@@ -1,0 +1,249 @@
+"""The report's words: readable names, values as text, and what the technical terms mean."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from string import Formatter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rrlearn import parts
+from rrlearn.methods.metrics.display import load_metric
+from rrlearn.methods.names import MAJORITY, MethodId
+from rrlearn.study.description import StudyDescription
+from rrlearn.study.names import BY_GROUP, HOLD_OUT, DatasetId
+from rrlearn.support.references import resolve
+
+UNKNOWN = "–"
+SMALLEST_P = 0.001  # that is shown as a number
+SPLITS = {HOLD_OUT: "hold-out", BY_GROUP: "by group"}
+LEVELS = {"classes": "{} classes", "rows": "{:,} rows", "noise": "noise {:g}", "draw": "draw {}"}
+
+# By a pattern that finds the term.
+TERMS = {
+    "RIPPER": "RIPPER learns a list of if-then rules.",
+    "SLIPPER": "SLIPPER learns weighted if-then rules.",
+    r"C4\.5": "C4.5 learns a decision tree.",
+    "SVM": "An SVM is a support vector machine. It has a Gaussian (RBF) kernel, unless its name "
+    "or its settings say otherwise.",
+    "RLSC": "RLSC is least squares with the same kernel, also called kernel ridge regression.",
+    "xgboost": "xgboost learns many small trees, each of which corrects the earlier ones.",
+    "random forest|extra trees": "A random forest and extra trees let many random trees vote.",
+    "tuned": "A tuned learner tries several settings on its training rows, and keeps the best.",
+    "bagged|bagging": "Bagged models vote, and each is trained on a random resample of the rows.",
+    "boosted|boosting": "Boosted models are trained in turn, each with more weight on the rows "
+    "that the earlier ones got wrong.",
+    "native": "Native means that the classes are not split: one model takes them all.",
+    "one against all": "One against all (one-vs-rest) trains a model for each class.",
+    "round robin": "Round robin (one-vs-one) trains a model for each pair of classes.",
+    "double round robin": "A double round robin trains two models for each pair, since a rule "
+    "learner describes only one of its two classes.",
+    "ordered(?! classes)": "Ordered means that the classes take turns, the rarest first. Each "
+    "model separates one class from those that are left.",
+    "(complete|dense|sparse) code": "A code gives each model its own split of the classes into two "
+    "groups, and predicts the class that agrees best with the answers.",
+    "dichotom(y|ies)": "Nested dichotomies split the classes into two groups, and each group "
+    "again, with a model at each split.",
+    "single machine": "The single machine is Crammer and Singer's SVM, which is native.",
+    "decoders?": "A decoder turns the binary models' answers into a class, as a vote does.",
+    "coupling|Wu–Lin–Weng": "A coupling, such as Wu–Lin–Weng's, combines the pairs' probabilities "
+    "into one for each class, in place of a vote.",
+    "tournaments?|decision DAG|knock-out|Swiss": "A tournament asks only some pairs. In the "
+    "decision DAG and the knock-out a loser drops out, and the Swiss system pairs classes with "
+    "like scores.",
+    "QWeighted": "QWeighted finds the winner of the full vote, but skips the pairs that cannot "
+    "change it.",
+    "(its|low) confidence": "The confidence is the probability that a model gives its own answer.",
+    "folds?": "A fold is a part of the rows that is held out of training, to test the model.",
+    "log loss|Brier": "Log loss and the Brier score measure how good probabilities are. Lower is "
+    "better.",
+    "calibrat(ed|ion)": "Calibration rescales probabilities, so that of the predictions with a "
+    "probability of 80 %, about 80 % are right.",
+    "Holm": "Holm's p is the p-value, raised to allow for the number of comparisons.",
+}
+
+
+class _UnknownValue(Exception):
+    pass
+
+
+class Words(Formatter):
+    """Names a study's parts, and fills templates.
+
+    Beside the usual formats, a template may use those in `formats`, as in "{first:method}". Its
+    pieces are split by |, and a piece with an unknown value is left out.
+    """
+
+    def __init__(self, study: StudyDescription) -> None:
+        self._learners = study.learner_labels
+        self._ensembles = study.ensemble_labels
+        self.metric = load_metric(study.metric)
+        self.loss = self.metric.loss_label or self.metric.label
+        self.formats: dict[str, Callable[[Any], str]] = {
+            "method": self.method,
+            "learner": self.learner_with_ensemble,
+            "scheme": self.scheme,
+            "protocol": _protocol_suffix,
+            "p": p_value,
+            "number": _number,
+            "yes": _yes_or_no,
+        }
+
+    def __call__(self, template: str, values: Mapping[Any, Any]) -> str:
+        """Fill a template. If its first piece is unknown, a dash stands for that."""
+        pieces = []
+        for piece in template.split("|"):
+            try:
+                pieces.append(self.vformat(piece, (), values))
+            except _UnknownValue:
+                if not pieces:
+                    pieces.append(UNKNOWN)
+        return "".join(pieces)
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        """Format one value of a template."""
+        if pd.isna(value):
+            raise _UnknownValue
+        if format_spec in self.formats:
+            return self.formats[format_spec](value)
+        text = format(value, format_spec)
+        return text if isinstance(value, str) else _with_true_minus(text)
+
+    def method(self, method: MethodId) -> str:
+        """As in "C4.5 (round robin, bagged)"."""
+        if method.learner == MAJORITY.learner:
+            return "the majority class"
+        if not method.binarization:  # it combines other methods
+            return f"the {method.learner}"
+        details = [self.binarization(method), self.ensemble(method)]
+        if not method.has_default_decoder:
+            details.append(decoder_label(method.decoder))
+        return f"{self.learner(method.learner)} ({', '.join(filter(None, details))})"
+
+    def pair(self, first: MethodId, second: MethodId) -> str:
+        """As in "C4.5: round robin / native". Two learners are both named in full."""
+        if first.as_native != second.as_native:
+            return f"{self.method(first)} / {self.method(second)}"
+        return f"{self.learner_with_ensemble(first)}: {self.scheme(first)} / {self.scheme(second)}"
+
+    def learner(self, name: str) -> str:
+        """The study's label. A built-in learner that only a timing job ran has its record's."""
+        return self._learners.get(name) or _label(name, parts.LEARNERS)
+
+    def binarization(self, method: MethodId) -> str:
+        """The study's label, if it gave one."""
+        return self._ensembles.get(method.binarization) or binarization_label(method.binarization)
+
+    def scheme(self, method: MethodId) -> str:
+        """The binarization, and any decoder that the method's name has."""
+        if method.has_default_decoder:
+            return self.binarization(method)
+        return f"{self.binarization(method)}, {decoder_label(method.decoder)}"
+
+    def ensemble(self, method: MethodId) -> str:
+        """Empty for no ensemble."""
+        if method.ensemble in self._ensembles:
+            return self._ensembles[method.ensemble]
+        return resolve(parts.ENSEMBLES[method.ensemble]).label
+
+    def learner_with_ensemble(self, method: MethodId) -> str:
+        """As in "bagged C4.5"."""
+        return f"{self.ensemble(method)} {self.learner(method.learner)}".strip()
+
+
+def binarization_label(name: str) -> str:
+    """A binarization's name in the report."""
+    return _label(name, parts.BINARIZATIONS)
+
+
+def decoder_label(name: str) -> str:
+    """A decoder's name in the report."""
+    return _label(name, parts.DECODERS)
+
+
+def _label(name: str, builtin: dict[str, str]) -> str:
+    label = resolve(builtin[name]).label if name in builtin else ""
+    return label or name.replace("_", " ")
+
+
+def dataset_label(dataset: DatasetId) -> str:
+    """As in "abalone (hold-out)"."""
+    return dataset.name + _protocol_suffix(dataset.protocol)
+
+
+def _protocol_suffix(protocol: str) -> str:
+    dataset = DatasetId("", protocol)
+    details = [SPLITS[dataset.split]] if dataset.split in SPLITS else []
+    if dataset.variant:
+        details += [LEVELS[name].format(level) for name, level in dataset.variant.levels.items()]
+    return f" ({', '.join(details)})" if details else ""
+
+
+def p_value(p: float) -> str:
+    """To three decimals."""
+    return f"< {SMALLEST_P}" if p < SMALLEST_P else f"{p:.3f}"
+
+
+def _number(value: float) -> str:
+    """With fewer decimals for a larger one."""
+    if abs(value) >= 100:
+        return f"{value:,.0f}"
+    return f"{value:.{1 if abs(value) >= 10 else 2 if abs(value) >= 1 else 3}f}"
+
+
+def _yes_or_no(flag: bool) -> str:
+    return "yes" if flag else "no"
+
+
+def _with_true_minus(number: str) -> str:
+    if not number.strip("+-0."):
+        return number.lstrip("+-")  # rounded to zero
+    return f"−{number[1:]}" if number.startswith("-") else number
+
+
+def whole_percents(shares: Iterable[float]) -> np.ndarray:
+    """Round shares by their largest remainders, so that they add up to 100."""
+    exact = 100 * np.fromiter(shares, float)
+    percents = exact.astype(int)
+    largest_remainders = np.argsort(percents - exact, stable=True)
+    percents[largest_remainders[: 100 - percents.sum()]] += 1
+    return percents
+
+
+def listed(items: Iterable[str], most: int = 12) -> str:
+    """As in "a, b and c". A longer list than `most` ends in a count of the rest."""
+    names = list(items)
+    if len(names) > most:
+        named = names[: most - 1]
+        names = [*named, f"{len(names) - len(named)} more"]
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 row" or "2,000 classes"."""
+    if count == 1:
+        return f"1 {noun}"
+    ending = "es" if noun.endswith("s") else "s"
+    return f"{count:,} {noun}{ending}"
+
+
+def opening(sentence: str) -> str:
+    """A sentence may start with a name, but xgboost's is never capitalized."""
+    if sentence.startswith("xgboost"):
+        return sentence
+    return sentence[:1].upper() + sentence[1:]
+
+
+class Glossary:
+    """Remembers which terms a page has explained."""
+
+    def __init__(self, terms: Mapping[str, str]) -> None:
+        self._unexplained = dict(terms)
+
+    def new_in(self, text: str) -> list[str]:
+        """The meanings of the terms that this text is the first to use."""
+        used = [each for each in self._unexplained if re.search(rf"(?i)\b({each})\b", text)]
+        return list(map(self._unexplained.pop, used))

@@ -1,0 +1,202 @@
+"""Tests, effect sizes and rankings across data sets, in which each data set counts once."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from statsmodels.stats import contingency_tables, proportion
+
+from rrlearn.study.stats.intervals import ALPHA, DECIMALS, Interval, corrected_level
+
+HALF_A_ROW = 0.5  # added to each side's wrong rows, so that no ratio is 0 or ∞
+MIN_DATASETS = 6  # for a verdict. With fewer, Wilcoxon's test cannot reach p < 0.05.
+
+SAMPLES = 2000  # of the bootstrap
+
+
+class Tally(NamedTuple):
+    """How often one method's loss is lower than another's, equal to it, and higher."""
+
+    wins: int
+    ties: int
+    losses: int
+
+
+def rates_differ(first: float, second: float, total: int) -> bool:
+    """Whether two error rates differ by more than two samples of this size would."""
+    low, high = proportion.confint_proportions_2indep(
+        first * total, total, second * total, total, "newcomb"
+    )
+    return bool(low > 0 or high < 0)
+
+
+def mcnemar(only_first: int, only_second: int) -> float:
+    """The exact p-value, from the rows that only one of two methods gets wrong."""
+    disagreements = [[0, only_first], [only_second, 0]]
+    return float(contingency_tables.mcnemar(disagreements, exact=True).pvalue)
+
+
+def corrected_t(differences: np.ndarray, test_to_train: float) -> float:
+    """Nadeau and Bengio's p-value for the differences on all folds; NaN if they never vary."""
+    differences = np.round(differences, DECIMALS)
+    if np.ptp(differences) == 0:
+        return np.nan if differences.any() else 1.0
+    variance = (1 / len(differences) + test_to_train) * differences.var(ddof=1)
+    t = abs(differences.mean()) / np.sqrt(variance)
+    return float(2 * stats.t.sf(t, len(differences) - 1))
+
+
+def wilcoxon(differences: np.ndarray | pd.Series) -> float:
+    """The signed-rank test's p-value. Ties are left out."""
+    differences = np.round(differences, DECIMALS)
+    differences = differences[differences != 0]
+    return float(stats.wilcoxon(differences).pvalue) if len(differences) else 1.0
+
+
+def wins_ties_losses(differences: pd.Series) -> Tally:
+    """A win is a difference below 0."""
+    differences = differences.round(DECIMALS)
+    return Tally(
+        wins=int((differences < 0).sum()),
+        ties=int((differences == 0).sum()),
+        losses=int((differences > 0).sum()),
+    )
+
+
+def holm(p_values: Sequence[float] | np.ndarray) -> np.ndarray:
+    """Holm's corrected p-values.
+
+    statsmodels collects the garbage after each such correction, which takes a thousand times as
+    long as the correction, and the sensitivity checks need hundreds.
+    """
+    order = np.argsort(p_values)
+    scaled = np.take(p_values, order) * np.arange(len(order), 0, -1)
+    return np.maximum.accumulate(scaled).clip(max=1)[np.argsort(order)]
+
+
+class Estimate(NamedTuple):
+    """A ratio across data sets. An interval is NaN where they are too few for it."""
+
+    ratio: float = np.nan
+    interval: Interval = Interval()  # 95 %
+    interval90: Interval = Interval()
+
+
+def ratios(first: pd.Series, second: pd.Series) -> pd.Series:
+    """Where both are known. Two zeros are equal, and so have the ratio 1."""
+    first, second = first.dropna().align(second.dropna(), join="inner")
+    return (first / second).where(first != second, 1.0)
+
+
+def typical_ratio(each: np.ndarray, n_tests: int = 1) -> Estimate:
+    """The Hodges–Lehmann estimate of the logarithms, with Wilcoxon's signed-rank intervals.
+
+    `each` has a ratio above 0 for each data set. The intervals of `n_tests` such estimates hold all
+    at once.
+    """
+    logs = np.log(each)
+    if len(logs) == 0:
+        return Estimate()
+    first, second = np.triu_indices(len(logs))
+    walsh_averages = np.sort((logs[first] + logs[second]) / 2).round(DECIMALS)
+
+    def interval(level: float) -> Interval:
+        n_outside = _rejected_sums(len(logs), corrected_level(level, n_tests))
+        if n_outside == 0 or len(logs) < MIN_DATASETS:
+            return Interval()
+        return Interval(*np.exp(walsh_averages[[n_outside - 1, -n_outside]]))
+
+    return Estimate(float(np.exp(np.median(walsh_averages))), interval(0.95), interval(0.9))
+
+
+@cache
+def _rejected_sums(n_datasets: int, level: float) -> int:
+    """How many of the lowest sums of signed ranks the exact two-sided test rejects."""
+    chances = np.ones(1)
+    for rank in range(1, n_datasets + 1):  # each rank counts with a chance of ½
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    return int(np.sum(chances.cumsum() <= (1 - level) / 2))
+
+
+def typical_p(each: np.ndarray) -> float:
+    """Wilcoxon's p-value for a typical ratio of 1."""
+    return wilcoxon(np.log(each))
+
+
+def geometric_mean(each: np.ndarray, n_tests: int = 1) -> Estimate:
+    """With t intervals on the logarithms. The arguments are those of `typical_ratio`."""
+    logs = np.log(each)
+    if len(logs) < 2:
+        return Estimate(*each)
+    mean = logs.mean()
+
+    def interval(level: float) -> Interval:
+        quantile = stats.t.ppf((1 + corrected_level(level, n_tests)) / 2, len(logs) - 1)
+        half = quantile * logs.std(ddof=1) / np.sqrt(len(logs))
+        return Interval(*np.exp([mean - half, mean + half]))
+
+    return Estimate(float(np.exp(mean)), interval(0.95), interval(0.9))
+
+
+def geometric_p(each: np.ndarray) -> float:
+    """The t-test's p-value for a geometric mean of 1."""
+    logs = np.log(each).round(DECIMALS)
+    if np.ptp(logs) == 0:
+        return 0.0 if logs.any() and len(logs) > 1 else 1.0
+    return float(stats.ttest_1samp(logs, 0).pvalue)
+
+
+class Group(NamedTuple):
+    """The first and the last place of some methods that the tests cannot tell apart."""
+
+    first: int
+    last: int
+
+
+class Ranking(NamedTuple):
+    """The methods' ranks, and how far they may differ by chance."""
+
+    ranks: pd.Series  # each method's mean rank, the best first
+    n_datasets: int
+    statistic: float  # Friedman's χ²
+    p: float
+    distance: float  # Nemenyi's
+
+    @property
+    def groups(self) -> list[Group]:
+        """Each group of several methods that lies within no other."""
+        distance = self.distance if self.p < ALPHA else np.inf
+        last_places = np.searchsorted(self.ranks, self.ranks + distance, "right") - 1
+        groups: list[Group] = []
+        for first, last in enumerate(last_places):
+            is_within_previous = groups and last == groups[-1].last
+            if last > first and not is_within_previous:
+                groups.append(Group(first, int(last)))
+        return groups
+
+
+def mean_ranks(losses: pd.DataFrame) -> pd.DataFrame:
+    """Each column's mean rank, the lowest first, with its 95 % bootstrap interval over the rows."""
+    ranks = losses.round(DECIMALS).rank(axis="columns")
+    table = pd.DataFrame({"mean": ranks.mean(), "low": np.nan, "high": np.nan})
+    if len(ranks) >= MIN_DATASETS:
+        samples = np.random.default_rng(0).choice(ranks.to_numpy(), (SAMPLES, len(ranks)))
+        table[["low", "high"]] = np.quantile(samples.mean(axis=1), [ALPHA / 2, 1 - ALPHA / 2], 0).T
+    return table.sort_values("mean", kind="stable")
+
+
+def friedman(losses: pd.DataFrame) -> Ranking:
+    """Rank three or more columns on each row, the lowest first."""
+    losses = losses.round(DECIMALS)
+    n_datasets, n_methods = losses.shape
+    ranks = mean_ranks(losses)["mean"]
+    statistic = 0.0
+    p = 1.0
+    if (losses.nunique(axis=1) > 1).any():
+        statistic, p = stats.friedmanchisquare(*losses.to_numpy().T)
+    critical_value = stats.studentized_range.ppf(1 - ALPHA, n_methods, np.inf) / np.sqrt(2)
+    distance = critical_value * np.sqrt(n_methods * (n_methods + 1) / (6 * n_datasets))
+    return Ranking(ranks, n_datasets, float(statistic), float(p), float(distance))

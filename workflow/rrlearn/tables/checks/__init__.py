@@ -1,1 +1,0 @@
-"""What a table is refused for, or warned of."""

@@ -1,1 +1,0 @@
-"""From a column's cells to its type, its role and its features."""

@@ -1,1 +1,0 @@
-"""How a user's table is split: by what the options name, or by what its rows show."""

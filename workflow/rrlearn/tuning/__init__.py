@@ -1,1 +1,0 @@
-"""Tuning: choosing a learner's parameters by a cross-validation within the training rows."""
