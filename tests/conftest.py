@@ -8,6 +8,8 @@ from workdir import Workdir
 for library in ("OMP", "OPENBLAS"):  # the tests run in parallel already
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
+pytest_plugins = ["planning", "servers"]  # whose fixtures serve several folders
+
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
@@ -17,9 +19,8 @@ def pytest_xdist_auto_num_workers():
 
 def pytest_collection_modifyitems(items):
     """The long tests of the workflow first, so that no worker is left alone with them."""
-    items.sort(
-        key=lambda item: (item.path.name != "test_elsewhere.py", "workflow" not in item.nodeid)
-    )
+    first = ["test_elsewhere.py", "test_faults.py", "test_docs.py", "test_study.py"]
+    items.sort(key=lambda item: [*first, item.path.name].index(item.path.name))
 
 
 def pytest_runtest_setup(item):

@@ -1,5 +1,7 @@
 """Small inputs and shortcuts that several test files share."""
 
+from pathlib import Path
+
 import numpy as np
 from sklearn.datasets import make_classification
 
@@ -11,6 +13,8 @@ from rrlearn.methods.recipe import Part, Recipe
 from rrlearn.methods.tuning.settings import Tuning
 from rrlearn.parts import BINARIZATIONS, ENSEMBLES, LEARNERS, METRICS
 from rrlearn.study.evaluation.evaluate import evaluate
+
+FILES = Path(__file__).with_name("files")
 
 
 def blobs(*sizes):

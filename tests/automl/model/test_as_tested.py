@@ -2,13 +2,13 @@
 
 import json
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import simulated
+from helpers import FILES
 from rrlearn import compare, load_model
 from rrlearn.automl.model import fitting as members
 from rrlearn.data.table import Encoding
@@ -19,7 +19,7 @@ from rrlearn.support.stored_types import find
 from workdir import Workdir, table, text_of
 
 CHEAP = "logistic.native.none"
-FORMAT_4 = Path(__file__).parents[1] / "files" / "format-4" / "voting"
+FORMAT_4 = FILES / "format-4" / "voting"
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -3,14 +3,14 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from helpers import FILES
 from rrlearn import load_model
 
-MODELS = sorted((Path(__file__).parents[1] / "files").glob("format-*/models/*.rrl"))
+MODELS = sorted(FILES.glob("format-*/models/*.rrl"))
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parts[-3]}/{path.stem}")

@@ -1,13 +1,12 @@
 """Parts that see the data: what they are shown, and that they combine with all others."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.preprocessing import scale
 
-from helpers import dataset, evaluated, noisy, recipe
+from helpers import FILES, dataset, evaluated, noisy, recipe
 from rrlearn import C45Classifier, RoundRobinClassifier, SVMClassifier, load_model
 from rrlearn.automl.model.file import save_model
 from rrlearn.automl.model.fitted import FittedModel
@@ -22,7 +21,7 @@ from rrlearn.support.errors import InputError
 from rrlearn.support.references import resolve
 from workdir import table
 
-FILE = Path(__file__).parents[1] / "files" / "seeing_plugins.py"
+FILE = FILES / "seeing_plugins.py"
 X, y = noisy()
 FRAME = table(("a", "b", "c", "d"), 120)
 SMALL = {

@@ -2,19 +2,19 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pandas as pd
 import pytest
 import sklearn
 
+from helpers import FILES
 from rrlearn import load_predictions
 from rrlearn.pipeline.steps.reporting import renew_reference
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import write_bytes
 from workdir import Workdir, table
 
-FORMAT_1 = Path(__file__).parents[1] / "files" / "format-1"
+FORMAT_1 = FILES / "format-1"
 COLUMNS = ["dataset", "method", "decoder", "repeat", "fold", "row", "label", "prediction"]
 PAIRS = "c45.round_robin.none"
 PLUGIN = """

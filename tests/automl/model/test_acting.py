@@ -1,7 +1,6 @@
 """Predictions by costs, and sets of classes."""
 
 import io
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,11 +8,12 @@ import pytest
 from crepes import ConformalClassifier
 
 import simulated
+from helpers import FILES
 from rrlearn import compare, load_model
 from rrlearn.automl.model.card import TIE, conformal_scores, threshold
 
 CHEAP = "logistic.native.none"
-EARLIER = Path(__file__).parents[1] / "files" / "format-2" / "models"
+EARLIER = FILES / "format-2" / "models"
 COSTS = pd.DataFrame([[0, 1, 1], [9, 0, 2.5], [1, 1, 0]], list("abc"), list("abc"))
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

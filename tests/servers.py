@@ -1,3 +1,5 @@
+"""A server on this machine, for the tests of downloads."""
+
 import threading
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer

@@ -1,9 +1,9 @@
 import gzip
-from pathlib import Path
 
 import numpy as np
 import pytest
 
+from helpers import FILES
 from rrlearn.data.builtin.catalog import catalog
 from rrlearn.data.builtin.download import download
 from rrlearn.data.builtin.prepare import parse
@@ -32,7 +32,7 @@ def test_a_bundled_set_has_the_papers_size(name, tmp_path):
 
 
 def test_covertypes_reader_on_an_excerpt(tmp_path):
-    excerpt = Path(__file__).parents[1] / "files" / "covertype-excerpt.data"
+    excerpt = FILES / "covertype-excerpt.data"
     (packed := tmp_path / "covtype.data.gz").write_bytes(gzip.compress(excerpt.read_bytes()))
     data, expected = parse(catalog()["covertype"], [packed]), np.loadtxt(excerpt, delimiter=",")
     assert data.table.categorical.tolist() == [False] * 10 + [True] * 44

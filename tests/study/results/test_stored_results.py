@@ -12,6 +12,7 @@ import sklearn
 from scipy.stats import ttest_rel
 from sklearn.metrics import balanced_accuracy_score, brier_score_loss, log_loss
 
+from helpers import FILES
 from rrlearn import load_predictions
 from rrlearn.pipeline.rebuild import rebuild
 from rrlearn.study.analysis.findings import analyze
@@ -22,7 +23,7 @@ from rrlearn.support.errors import InputError
 from rrlearn.support.files import pack_archive, unpack_archive
 from workdir import ROOT, Workdir, blank_figures, rrlearn, table
 
-FORMAT_1 = Path(__file__).parents[1] / "files" / "format-1"
+FORMAT_1 = FILES / "format-1"
 NATIVE, PAIRS, BAGGED = "logistic.native.none", "logistic.round_robin.none", "c45.native.bagging"
 COUPLED = f"{PAIRS}/probabilities"
 

@@ -1,20 +1,17 @@
 """The typical ratio, against the protocol's check values, scipy and simulations."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 from statsmodels.stats.weightstats import ttost_paired
 
+from helpers import FILES
 from rrlearn.study.stats import verdicts
 from rrlearn.study.stats.effects import HALF_A_ROW, geometric_mean, geometric_p, typical_ratio
 
 # The wrong rows in the first release's reports, as means over the repeats.
-RELEASED = pd.read_csv(
-    Path(__file__).parents[1] / "files" / "first-release-errors.csv", index_col=0
-)
+RELEASED = pd.read_csv(FILES / "first-release-errors.csv", index_col=0)
 
 
 def smoothed_ratios(first, second):

@@ -2,7 +2,6 @@
 
 import json
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,10 +10,10 @@ from scipy.stats import binomtest
 from sklearn.metrics import log_loss
 
 import simulated
+from helpers import FILES
 from rrlearn import compare, load_model
 from workdir import Workdir, table
 
-FILES = Path(__file__).parents[1] / "files"
 METHODS = "logistic.native.none,extra_trees.native.none,svm.round_robin.none"
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 
-from helpers import recipe
+from helpers import FILES, recipe
 from rrlearn import load_model
 from rrlearn.automl.model.file import save_model
 from rrlearn.automl.model.fitted import FittedModel
@@ -30,7 +30,6 @@ from rrlearn.support.references import module_of, resolve
 from workdir import table
 
 FRAME = table(("01", "1", "NA"))
-FILES = Path(__file__).parents[1] / "files"
 FORMAT_1 = FILES / "format-1"
 
 

@@ -1,3 +1,5 @@
+"""A fixture that plans small studies, with plug-ins that are each wrong in one way."""
+
 import pytest
 import yaml
 

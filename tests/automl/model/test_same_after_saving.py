@@ -2,7 +2,6 @@
 
 import io
 import json
-from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -13,11 +12,11 @@ from sklearn.base import is_classifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from helpers import FILES
 from rrlearn import compare, load_model
 from rrlearn.support.errors import InputError
 from workdir import rrlearn
 
-FILES = Path(__file__).parents[1] / "files"
 CHEAP = "logistic.native.none"
 NUMBERS = np.tile(np.arange(1, 13), 10)
 X = pd.DataFrame(
