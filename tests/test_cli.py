@@ -7,6 +7,8 @@ import pytest
 from rrlearn import compare, load_model
 from workdir import rrlearn, table
 
+pytestmark = pytest.mark.slow
+
 LABELS = ("<script>", "=1+1", "a&b_%", "../x", "NA", "Größe")
 
 

@@ -51,10 +51,12 @@ def without_fractions(text):
 @pytest.mark.parametrize(
     "page", ["tutorial", "your-own-data", "splits", "reading-tables", "studies", "python"]
 )
+@pytest.mark.slow
 def test_the_examples_run(page, tmp_path):
     run_examples(page, tmp_path)
 
 
+@pytest.mark.slow
 def test_lightgbm_is_added_to_stored_results(tmp_path):
     run_examples("stored-results", tmp_path)
     trained = {path.name.split(".")[0] for path in tmp_path.glob("data/predictions/*/*")}
@@ -71,6 +73,7 @@ def test_lightgbm_is_added_to_stored_results(tmp_path):
     assert "lightgbm" in made_by["versions"]
 
 
+@pytest.mark.slow
 def test_the_plugins_and_the_rule_of_ones_own_run(tmp_path):
     (tmp_path / "rrlearn").symlink_to(ROOT)
     run_examples("extending", tmp_path)
@@ -88,6 +91,7 @@ def test_the_plugins_and_the_rule_of_ones_own_run(tmp_path):
     assert mistakes["row"].tolist() == columns["row"][wrong].tolist() != []
 
 
+@pytest.mark.slow
 def test_a_builtin_part_takes_one_file_and_one_line(tmp_path):
     checkout = copy_checkout(tmp_path / "checkout")
     parts = checkout / "workflow" / "rrlearn" / "parts.py"

@@ -8,6 +8,8 @@ from rrlearn import load_predictions
 from rrlearn.study.description import bundled_results
 from workdir import ROOT, Workdir
 
+pytestmark = pytest.mark.slow
+
 REFERENCE = ROOT / "reports" / "reference"
 FILES = {"index.html", "results.zip"} | {
     f"tables/{name}.csv" for name in ("results", "comparisons", "claims")

@@ -15,6 +15,8 @@ from rrlearn.methods.names import MethodId
 from rrlearn.study.description import Origin
 from rrlearn.study.results.runs import Runs
 
+pytestmark = pytest.mark.slow
+
 METHOD = "knn.native.none"  # which random folds flatter most
 
 

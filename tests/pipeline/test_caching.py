@@ -1,6 +1,10 @@
 """Snakemake's own triggers rerun nothing that a key does not."""
 
+import pytest
+
 from workdir import rrlearn, table
+
+pytestmark = pytest.mark.slow
 
 RIPPER, C45 = "ripper.round_robin.none", "c45.native.none"
 PLUGIN = "from sklearn.naive_bayes import GaussianNB\nclass Bayes(GaussianNB): pass\n"

@@ -8,6 +8,8 @@ import simulated
 from rrlearn import compare, load_model
 from workdir import blank_figures, rrlearn
 
+pytestmark = pytest.mark.slow
+
 METHODS = ["logistic.native.none", "extra_trees.native.none"]
 CHEAP = METHODS[0]
 

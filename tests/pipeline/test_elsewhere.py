@@ -17,6 +17,8 @@ from packaging.utils import canonicalize_name
 
 from workdir import ROOT, TRAINING_ONLY, Workdir, copy_checkout, finish, rrlearn, table
 
+pytestmark = pytest.mark.slow
+
 METHODS = ("ripper.round_robin.none", "c45.native.boosting")
 # The tests' jobs are short, so they poll often.
 ON_SLURM = [

@@ -12,6 +12,8 @@ import pytest
 from rrlearn.pipeline.workdir import claim
 from workdir import ROOT, TRAINING_ONLY, Workdir, table
 
+pytestmark = pytest.mark.slow
+
 METHODS = [f"ripper.{name}.none" for name in ("ordered", "one_vs_all", "round_robin")]
 PLUGIN = """
 import multiprocessing, os, pathlib, signal, time

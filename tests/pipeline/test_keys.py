@@ -81,6 +81,7 @@ def test_what_changes_no_result_changes_no_key(package, tmp_path, unedited):
     assert job_names(tmp_path) == unedited
 
 
+@pytest.mark.slow
 def test_no_edit_to_the_reader_the_report_or_automl_retrains_a_builtin_set(package, tmp_path):
     """Each of their files gets new code. The study has a data set of every format."""
     before = job_names(tmp_path, study="suite") | job_names(tmp_path, study="paper")
@@ -184,6 +185,7 @@ def test_each_kind_of_import_is_seen(statement, tmp_path):
     assert "rrlearn.data.table" in fingerprint.read_source(file, "rrlearn.methods").imports
 
 
+@pytest.mark.slow
 def test_a_key_covers_every_module_of_ours_that_its_step_imports(plan, tmp_path, forgetful):
     study = {
         "folds": 2,

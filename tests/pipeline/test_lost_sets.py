@@ -58,6 +58,7 @@ def test_a_study_with_no_data_left_stops(repository, tmp_path):
         fetch("wine", tmp_path)
 
 
+@pytest.mark.slow
 def test_a_run_goes_on_without_a_lost_data_set_and_the_next_tries_again(server, tmp_path):
     checkout = copy_checkout(tmp_path / "checkout")
     for file in (checkout / "config" / "datasets").glob("*.yaml"):

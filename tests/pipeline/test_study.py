@@ -16,6 +16,8 @@ from rrlearn import load_predictions
 from rrlearn.support import storage
 from workdir import ROOT, TRAINING_ONLY, Workdir, finish
 
+pytestmark = pytest.mark.slow
+
 NARROWED = {"study": "quick", "datasets": "glass,car,sat", "methods": "ripper.*.none"}
 
 

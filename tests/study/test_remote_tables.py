@@ -70,6 +70,7 @@ def openml(server, monkeypatch):
     return serve
 
 
+@pytest.mark.slow
 def test_a_study_runs_from_its_file_alone_and_then_without_the_server(server, workdir):
     server.files["/my%20plants.csv?raw=1"] = CSV
     url = f"{server.url}/my%20plants.csv?raw=1"

@@ -140,6 +140,7 @@ def test_a_reference_report_is_the_page_its_results_and_its_main_tables(study):
         assert (reference / file).read_bytes() == (study.report / file).read_bytes()
 
 
+@pytest.mark.slow
 def test_all_the_open_questions_get_an_answer(workdir):
     workdir.steps(study="questions", datasets="glass,car", folds=2)
     claims = workdir.table("claims", "questions").query("claim.str.startswith('Q')")

@@ -45,6 +45,7 @@ def simulated_gains(seed, n_datasets=24, a_doubling=1.0):
     return gains_with_causes(Results(table, study), traits)
 
 
+@pytest.mark.slow
 def test_no_cause_is_found_where_there_is_none():
     studies = [fit_causes(simulated_gains(seed)) for seed in range(60)]
     assert {tuple(cause.cause for cause in study) for study in studies} == {CAUSES}

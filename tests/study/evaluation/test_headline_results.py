@@ -5,6 +5,8 @@ import pytest
 
 from workdir import ROOT, Workdir
 
+pytestmark = pytest.mark.slow
+
 # The rows that each method gets wrong. A change here changes the project's findings.
 ERRORS = {
     "ripper.ordered.none": {"car": 196, "glass": 70, "vehicle": 279},

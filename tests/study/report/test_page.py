@@ -24,6 +24,8 @@ from rrlearn.study.report.blocks import Chart, Folded
 from rrlearn.study.report.page import render
 from workdir import ROOT, text_of
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = [
     "<script>alert(1)</script>",
     "=1+1",

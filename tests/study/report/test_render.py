@@ -150,6 +150,7 @@ def test_a_data_set_that_no_url_gave_is_named_once(tmp_path):
     assert "partial" not in page
 
 
+@pytest.mark.slow
 def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path):
     errors = {}
     for number, name in enumerate(list(collection("suite"))[:20]):
