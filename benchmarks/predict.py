@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from common import measured, recipe_of
-from rrlearn.automl.blend import Blend, Mixture, Scaling
+from rrlearn.automl.blend import FittedBlend, Mixture, Scaling
 from rrlearn.automl.model.file import save_model
 from rrlearn.automl.model.fitted import FittedModel
 from rrlearn.data.reader.options import Reading, TableOptions
@@ -45,7 +45,7 @@ def write_model(path: Path, table: Path, methods: list[str]) -> None:
     data = read_dataset(TableOptions(file=str(table), target="y"))
     members = [fit(recipe_of(f"{name}.none"), data, seed=0).classifier for name in methods]
     mixture = Mixture([Scaling()] * len(members), [1 / len(members)] * len(members))
-    classifier = Blend(members, mixture) if len(members) > 1 else members[0]
+    classifier = FittedBlend(members, mixture) if len(members) > 1 else members[0]
     reading = Reading(**data.notes["reading"])
     save_model(
         path, FittedModel("model", {}, data.table.columns, data.classes, reading, classifier)

@@ -7,7 +7,7 @@ import pytest
 from helpers import dataset, recipe
 from rrlearn.automl.blend import Mixture, Scaling
 from rrlearn.automl.diagnostics import MAX_COLUMNS, measure_importance
-from rrlearn.automl.model.fitting import Member
+from rrlearn.automl.model.fitting import BlendMember
 from rrlearn.data.dataset import Folding, split
 from rrlearn.data.table import Column, DatePart
 from rrlearn.methods.names import MethodId
@@ -16,7 +16,7 @@ from rrlearn.methods.names import MethodId
 def importances(data, name):
     method = MethodId.parse(name)
     fold = data.folds(split(data, Folding(2)))[-1]
-    members = [Member(method, 1.0, recipe(name))]
+    members = [BlendMember(method, 1.0, recipe(name))]
     rows = measure_importance(data, fold, members, Mixture([Scaling(1, 0.1)], [1.0]), seed=0)
     return pd.DataFrame(rows).set_index("column")
 

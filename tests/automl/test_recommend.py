@@ -44,7 +44,7 @@ def test_a_model_that_is_asked_for_is_quoted_as_measured():
     assert (saved.method, saved.loss, saved.is_corrected) == (B, pytest.approx(0.3), False)
     assert saved.advised != B
     assert set(analysis.advice.confusions) == {B, BLEND}
-    assert analysis.advice.formula.members == [B]
+    assert analysis.advice.blend.members == [B]
 
 
 def test_it_says_whether_binarizing_helps_and_how_many_rows_the_folds_had():

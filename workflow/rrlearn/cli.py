@@ -288,13 +288,13 @@ def _plain_warnings() -> Iterator[None]:
 
 
 def _with_absolute_paths(config: dict[str, Any]) -> dict[str, Any]:
-    """A path on the command line starts where the user is, even if --out has such a file too."""
+    """Make the paths absolute, since they start where the user is, and not in --out."""
     paths = {key: config[key] for key in ("data", "test", "study", "mirror") if key in config}
     if "study" in paths and not Path(paths["study"]).is_file():  # it may be a bundled one's name
         del paths["study"]
     found: dict[str, Any] = {key: _absolute_if_there(path) for key, path in paths.items()}
     if "mirror" in paths and not Path(paths["mirror"]).exists():
-        found["mirror"] = [_absolute_if_there(each.strip()) for each in paths["mirror"].split(",")]
+        found["mirror"] = [_absolute_if_there(part.strip()) for part in paths["mirror"].split(",")]
     return config | found
 
 
@@ -311,7 +311,7 @@ def _is_writable(folder: Path) -> bool:
 
 
 def _find_profile(name: str) -> str:
-    """A bundled profile's folder, unless the user has a profile of that name."""
+    """Find a bundled profile's folder, unless the user has a profile of that name."""
     bundled = PROFILES / Path(name).name
     return str(bundled) if bundled.is_dir() and not Path(name).exists() else name
 

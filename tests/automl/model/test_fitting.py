@@ -6,7 +6,7 @@ import pytest
 from helpers import dataset, evaluated, noisy, recipe
 from invented import describe
 from rrlearn.automl.blend import Mixture, Scaling
-from rrlearn.automl.blending import Formula
+from rrlearn.automl.blending import Blend
 from rrlearn.automl.model.fitting import choices_in, fit_members, members_of, typical
 from rrlearn.automl.run import TableRun
 from rrlearn.methods.names import MethodId
@@ -14,7 +14,7 @@ from rrlearn.methods.tuning.shared import Tuner
 from rrlearn.study.description import Origin
 
 KNN = MethodId("knn", "native")
-ALONE = Formula([KNN], Mixture([Scaling()], [1.0]))
+ALONE = Blend([KNN], Mixture([Scaling()], [1.0]))
 
 
 def test_the_typical_parameters_are_medians_or_the_commonest_also_once_stored():

@@ -94,7 +94,7 @@ def test_a_refit_reads_a_file_as_its_training_file_was_read(tmp_path):
     content = rows.to_csv(sep="\t", decimal=",", float_format="%.3f", header=False, index=False)
     model = run(tmp_path, content, target="4", header_row=0, decimal=",")
     refitted = model.refit(tmp_path / "t.csv")
-    assert refitted._fitted.card.censuses == model._fitted.card.censuses
+    assert refitted._fitted.card.histograms == model._fitted.card.histograms
     assert (refitted.predict(tmp_path / "t.csv") == model.predict(tmp_path / "t.csv")).all()
 
 
@@ -102,7 +102,7 @@ def test_a_refit_follows_a_percent_sign_that_has_gone(tmp_path):
     rows = table(rows=120).assign(length=lambda rows: (5 * rows.length + 50).round())
     model = run(tmp_path, rows.assign(length=rows.length.map("{:g}%".format)).to_csv(index=False))
     refitted = model.refit(rows)
-    assert refitted._fitted.card.censuses == model._fitted.card.censuses
+    assert refitted._fitted.card.histograms == model._fitted.card.histograms
     assert (refitted.predict(rows) == model.predict(rows)).all()
 
 

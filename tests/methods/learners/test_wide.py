@@ -5,7 +5,7 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from helpers import recipe
-from rrlearn.automl.blend import Blend, Mixture, Scaling
+from rrlearn.automl.blend import FittedBlend, Mixture, Scaling
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Column, Table
 from rrlearn.methods import encoding
@@ -48,7 +48,7 @@ def test_a_blends_members_split_a_text_into_terms_only_once(monkeypatch):
         members = [fit(recipe(name), data.take(np.arange(len(names), 30)), 0) for name in names]
         mixture = Mixture([Scaling()] * len(names), [1 / len(names)] * len(names))
         new = table.take(np.arange(30 + len(names), len(texts)))
-        Blend([each.classifier for each in members], mixture).predict(new)
+        FittedBlend([each.classifier for each in members], mixture).predict(new)
         return analyzed[texts[10]], analyzed[texts[-1]]
 
     alone = passes("logistic.native.none")

@@ -33,7 +33,7 @@ def test_the_standard_error_is_statsmodels_cluster_robust_one():
 def test_the_interval_for_periods_is_the_prediction_interval_of_the_next_one():
     means = np.array([0.1, 0.3, 0.2, 0.25, 0.4])
     units = Units(Unit.PERIOD, np.repeat(np.arange(5), 10), np.ones(50))
-    margin = units.margin(units.standard_error(means.repeat(10)) * units.ahead)
+    margin = units.margin(units.standard_error(means.repeat(10)) * units.prediction_factor)
     assert margin == pytest.approx(stats.t.ppf(0.975, 4) * means.std(ddof=1) * np.sqrt(1 + 1 / 5))
 
 

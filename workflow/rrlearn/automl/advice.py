@@ -9,7 +9,7 @@ import yaml
 from pydantic import TypeAdapter
 
 from rrlearn.automl.blend import Mixture, Scaling
-from rrlearn.automl.blending import Formula
+from rrlearn.automl.blending import Blend
 from rrlearn.automl.choice import Contrast
 from rrlearn.automl.diagnostics import Confusion, Importance, Threshold
 from rrlearn.automl.run import TableRun
@@ -73,8 +73,8 @@ class Advice:
 
     recommendation: Recommendation
     expected: list[ExpectedLoss]
-    formula: Formula  # of the chosen candidate
-    known_formula: Formula | None  # the same for rows like the table's own, if they get their own
+    blend: Blend  # of the chosen candidate
+    known_blend: Blend | None  # the same for rows like the table's own, if they get their own
     candidates: pd.DataFrame  # each one's loss, beside the chosen one's
     blend_results: pd.DataFrame  # the blend's row of the results, if it is a candidate
     contrasts: list[Contrast]  # that bear on whether binarizing helps
@@ -99,8 +99,8 @@ class Advice:
         return {
             "recommendation": pd.DataFrame([recommendation]),
             "expected": table_of(self.expected, ExpectedLoss),
-            "members": _members_table(self.formula),
-            "known_members": _members_table(self.known_formula),
+            "members": _members_table(self.blend),
+            "known_members": _members_table(self.known_blend),
             "candidates": self.candidates,
             "blend": self.blend_results,
             "contrasts": table_of(self.contrasts, Contrast),
@@ -123,8 +123,8 @@ class Advice:
                 advised=MethodId.parse(str(recommendation.advised))
             ),
             expected=rows_of(tables["expected"], ExpectedLoss),
-            formula=_formula(tables["members"]),
-            known_formula=_formula(known_members) if len(known_members) else None,
+            blend=_blend_of(tables["members"]),
+            known_blend=_blend_of(known_members) if len(known_members) else None,
             candidates=tables["candidates"],
             blend_results=tables["blend"],
             contrasts=rows_of(tables["contrasts"], Contrast),
@@ -161,23 +161,23 @@ def read_advice(path: Path, stored: StoredResults) -> tuple[TableRun, Advice] | 
         return TypeAdapter(TableRun).validate_python(fields), Advice.from_tables(tables)
 
 
-def _members_table(formula: Formula | None) -> pd.DataFrame:
+def _members_table(blend: Blend | None) -> pd.DataFrame:
     rows = []
-    if formula:
-        scalings, shares, overall = formula.mixture
-        for method, share, scaling in zip(formula.members, shares, scalings, strict=True):
+    if blend:
+        scalings, shares, overall = blend.mixture
+        for method, share, scaling in zip(blend.members, shares, scalings, strict=True):
             rows.append(_MemberRow(method, share, *scaling, *overall))
     return table_of(rows, _MemberRow)
 
 
-def _formula(table: pd.DataFrame) -> Formula:
+def _blend_of(table: pd.DataFrame) -> Blend:
     rows = rows_of(table, _MemberRow)
     mixture = Mixture(
         scalings=[Scaling(row.temperature, row.smoothing) for row in rows],
         shares=[row.share for row in rows],
         overall=Scaling(rows[0].overall_temperature, rows[0].overall_smoothing),
     )
-    return Formula([row.method for row in rows], mixture)
+    return Blend([row.method for row in rows], mixture)
 
 
 class TableFindings(NamedTuple):

@@ -36,13 +36,13 @@ class Scaling(NamedTuple):
     smoothing: float = 0.0
 
     def apply(self, probabilities: np.ndarray) -> np.ndarray:
-        """For probabilities of shape (rows, classes)."""
+        """Scale probabilities of shape (rows, classes)."""
         scaled = softmax(_logarithms(probabilities) / self.temperature)
         return (1 - self.smoothing) * scaled + self.smoothing / probabilities.shape[1]
 
 
 def fit_scaling(probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> Scaling:
-    """The scaling with the lowest log loss on some held-out rows."""
+    """Find the scaling with the lowest log loss on some held-out rows."""
     from scipy.optimize import minimize  # late, since predicting does not need it
 
     n_rows, n_classes = probabilities.shape
@@ -56,13 +56,13 @@ def fit_scaling(probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarra
         log_temperature = parameters[0]
         temperature, smoothing = np.exp(parameters)
         scaled = softmax(logarithms / temperature)
-        own = scaled[of_truth]
-        smoothed = (1 - smoothing) * own + smoothing / n_classes
+        of_true_class = scaled[of_truth]
+        smoothed = (1 - smoothing) * of_true_class + smoothing / n_classes
         loss = PULL / 2 * log_temperature**2 - weights @ np.log(smoothed)
 
         lead = logarithms[of_truth] - np.einsum("ij,ij->i", scaled, logarithms)
-        by_temperature = (1 - smoothing) * own * lead / temperature
-        by_smoothing = smoothing * (own - 1 / n_classes)
+        by_temperature = (1 - smoothing) * of_true_class * lead / temperature
+        by_smoothing = smoothing * (of_true_class - 1 / n_classes)
         gradient = np.array([by_temperature, by_smoothing]) @ (weights / smoothed)
         gradient[0] += PULL * log_temperature
         return loss / n_rows, gradient / n_rows
@@ -91,14 +91,14 @@ class Mixture(NamedTuple):
     overall: Scaling = Scaling()  # since a mean of calibrated probabilities is too modest
 
     def apply(self, members: Iterable[np.ndarray]) -> np.ndarray:
-        """For each member's probabilities, of shape (rows, classes)."""
+        """Mix the members' probabilities, each of shape (rows, classes)."""
         terms = zip(self.scalings, self.shares, members, strict=True)
-        mean = sum(share * scaling.apply(own) for scaling, share, own in terms)
+        mean = sum(share * scaling.apply(of_member) for scaling, share, of_member in terms)
         return self.overall.apply(np.asarray(mean))
 
 
 def select_shares(true_probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Greedy ensemble selection (Caruana and others 2004), by log loss and with replacement.
+    """Select an ensemble greedily (Caruana and others 2004), by log loss and with replacement.
 
     From what each method gave each row's true class, of shape (methods, rows), it gives each
     method's share of the blend. Most are 0.
@@ -125,7 +125,7 @@ def select_shares(true_probabilities: np.ndarray, weights: np.ndarray) -> np.nda
 
 @stored("blend")
 @dataclass(frozen=True)
-class Blend:
+class FittedBlend:
     """Fitted members with their mixture. It predicts as a `Classifier` does."""
 
     members: list[Classifier]
@@ -136,7 +136,7 @@ class Blend:
         return Prediction.join(self._predict_in_chunks(table))
 
     def label(self, table: Table) -> np.ndarray:
-        """The labels alone, for which the memory does not grow with rows × classes."""
+        """Predict the labels alone, for which the memory does not grow with rows × classes."""
         if len(self.members) == 1:  # calibration changes no label
             return self.members[0].label(table)
         return np.concatenate([chunk.labels for chunk in self._predict_in_chunks(table)])
@@ -164,13 +164,13 @@ class Known(NamedTuple):
 
     @classmethod
     def of(cls, table: Table, entity: str | None, time: str | None) -> "Known":
-        """From the training rows, and the names of the two features."""
+        """Note the entities and the latest time of the training rows, given the two features."""
         entities = np.unique(table.values_of(entity)) if entity else np.empty(0)
         latest = float(np.nanmax(table.values_of(time))) if time else 0.0
         return cls(entity, entities, time, latest)
 
     def includes(self, table: Table) -> np.ndarray:
-        """Whether each row has a known entity, and a time that is not later."""
+        """Tell whether each row has a known entity, and a time that is not later."""
         is_known = np.ones(len(table), bool)
         if self.entity:
             is_known &= np.isin(table.values_of(self.entity), self.entities)
@@ -185,27 +185,27 @@ class TwoBlends:
     """Each blend was tuned, chosen and calibrated on its own kind of rows."""
 
     known: Known
-    for_known: Blend
-    for_new: Blend  # which does not see the entity's column
+    for_known: FittedBlend
+    for_new: FittedBlend  # which does not see the entity's column
 
     def predict(self, table: Table) -> Prediction:
         """Predict all rows of a table."""
         parts = list(self._parts(table))
-        joined = Prediction.join(blend.predict(own) for blend, _, own in parts)
+        joined = Prediction.join(blend.predict(part) for blend, _, part in parts)
         order = np.argsort(np.concatenate([rows for _, rows, _ in parts]))
         return joined._replace(
             labels=joined.labels[order], probabilities=joined.probabilities[order]
         )
 
     def label(self, table: Table) -> np.ndarray:
-        """The labels alone."""
+        """Predict the labels alone."""
         labels = np.empty(len(table), np.int64)
-        for blend, rows, own in self._parts(table):
-            labels[rows] = blend.label(own)
+        for blend, rows, part in self._parts(table):
+            labels[rows] = blend.label(part)
         return labels
 
-    def _parts(self, table: Table) -> Iterator[tuple[Blend, np.ndarray, Table]]:
-        """Each blend that has rows to predict, with their places and their table."""
+    def _parts(self, table: Table) -> Iterator[tuple[FittedBlend, np.ndarray, Table]]:
+        """Yield each blend that has rows to predict, with their indices and their table."""
         is_known = self.known.includes(table)
         if is_known.any():
             yield self.for_known, np.flatnonzero(is_known), table.take(is_known)

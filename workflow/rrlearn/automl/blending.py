@@ -17,18 +17,18 @@ MAX_PROBABILITIES = 200_000
 MIN_SAMPLE_ROWS = 2000
 
 
-class Formula(NamedTuple):
+class Blend(NamedTuple):
     """How a candidate's probabilities follow from those of one method, or of several."""
 
     members: list[MethodId]
     mixture: Mixture
 
     def apply(self, probabilities: dict[MethodId, np.ndarray]) -> np.ndarray:
-        """The candidate's probabilities, given each method's."""
+        """Compute the candidate's probabilities from those of the methods."""
         return self.mixture.apply(probabilities[member] for member in self.members)
 
 
-class Unseen(NamedTuple):
+class HeldOut(NamedTuple):
     """Each method's probabilities for the same rows, on which none of them was trained."""
 
     probabilities: dict[MethodId, np.ndarray]
@@ -36,22 +36,25 @@ class Unseen(NamedTuple):
     weights: np.ndarray
 
     @classmethod
-    def of(cls, runs: dict[MethodId, list[Run]], metric: Metric) -> "Unseen":
-        """The rows of all repeats together."""
+    def of(cls, runs: dict[MethodId, list[Run]], metric: Metric) -> "HeldOut":
+        """Stack the rows of all repeats."""
         shared = next(iter(runs.values()))
         return cls(
-            {method: np.vstack([run.probabilities for run in own]) for method, own in runs.items()},
+            {
+                method: np.vstack([run.probabilities for run in repeats])
+                for method, repeats in runs.items()
+            },
             np.concatenate([run.truth for run in shared]),
             np.concatenate([run.weight_under(metric) for run in shared]),
         )
 
-    def take(self, rows: np.ndarray) -> "Unseen":
-        """These rows."""
-        probabilities = {method: own[rows] for method, own in self.probabilities.items()}
-        return Unseen(probabilities, self.truth[rows], self.weights[rows])
+    def take(self, rows: np.ndarray) -> "HeldOut":
+        """Keep only these rows."""
+        probabilities = {method: matrix[rows] for method, matrix in self.probabilities.items()}
+        return HeldOut(probabilities, self.truth[rows], self.weights[rows])
 
-    def sample(self) -> "Unseen":
-        """As many rows as fitting needs. They never vary."""
+    def sample(self) -> "HeldOut":
+        """Draw as many rows as fitting needs. The draw is always the same."""
         n_rows, n_classes = next(iter(self.probabilities.values())).shape
         size = max(MAX_PROBABILITIES // n_classes, MIN_SAMPLE_ROWS)
         if n_rows <= size:
@@ -59,19 +62,21 @@ class Unseen(NamedTuple):
         return self.take(np.random.default_rng(0).choice(n_rows, size, replace=False))
 
 
-def fit_formulas(held_out: Unseen) -> dict[MethodId, Formula]:
-    """Each method alone and calibrated, and then the blend."""
+def fit_blends(held_out: HeldOut) -> dict[MethodId, Blend]:
+    """Calibrate each method as a blend of one, and then select the blend of several."""
     held_out = held_out.sample()
     probabilities, truth, weights = held_out
-    scalings = {method: fit_scaling(own, truth, weights) for method, own in probabilities.items()}
-    formulas = {
-        method: Formula([method], Mixture([scaling], shares=[1.0]))
+    scalings = {
+        method: fit_scaling(matrix, truth, weights) for method, matrix in probabilities.items()
+    }
+    blends = {
+        method: Blend([method], Mixture([scaling], shares=[1.0]))
         for method, scaling in scalings.items()
     }
-    return formulas | {BLEND: _fit_blend(held_out, scalings)}
+    return blends | {BLEND: _fit_blend(held_out, scalings)}
 
 
-def _fit_blend(held_out: Unseen, scalings: dict[MethodId, Scaling]) -> Formula:
+def _fit_blend(held_out: HeldOut, scalings: dict[MethodId, Scaling]) -> Blend:
     probabilities, truth, weights = held_out
     methods = list(scalings)
     shares = np.full(len(methods), 1 / len(methods))  # as long as no row says otherwise
@@ -80,47 +85,47 @@ def _fit_blend(held_out: Unseen, scalings: dict[MethodId, Scaling]) -> Formula:
         calibrated = [scalings[method].apply(probabilities[method])[of_truth] for method in methods]
         shares = select_shares(np.array(calibrated), weights)
     places = np.argsort(-shares, stable=True)[: np.count_nonzero(shares)]
-    return _mixed({methods[place]: float(shares[place]) for place in places}, scalings, held_out)
+    return _mixed({methods[index]: float(shares[index]) for index in places}, scalings, held_out)
 
 
-def calibrate(shares: dict[MethodId, float], held_out: Unseen) -> Formula:
-    """The formula of a candidate whose members and shares are settled."""
+def calibrate(shares: dict[MethodId, float], held_out: HeldOut) -> Blend:
+    """Calibrate a blend whose members and shares are settled."""
     held_out = held_out.sample()
     probabilities, truth, weights = held_out
     scalings = {member: fit_scaling(probabilities[member], truth, weights) for member in shares}
     if len(shares) == 1:
-        return Formula(list(shares), Mixture(list(scalings.values()), shares=[1.0]))
+        return Blend(list(shares), Mixture(list(scalings.values()), shares=[1.0]))
     return _mixed(shares, scalings, held_out)
 
 
 def _mixed(
-    shares: dict[MethodId, float], scalings: dict[MethodId, Scaling], held_out: Unseen
-) -> Formula:
+    shares: dict[MethodId, float], scalings: dict[MethodId, Scaling], held_out: HeldOut
+) -> Blend:
     members = list(shares)
     mixture = Mixture([scalings[member] for member in members], list(shares.values()))
-    mean = Formula(members, mixture).apply(held_out.probabilities)
+    mean = Blend(members, mixture).apply(held_out.probabilities)
     overall = fit_scaling(mean, held_out.truth, held_out.weights)
-    return Formula(members, mixture._replace(overall=overall))
+    return Blend(members, mixture._replace(overall=overall))
 
 
-def applied(formulas: dict[MethodId, Formula], predictions: Runs) -> Runs:
-    """The candidates' predictions for test rows that the formulas have not seen."""
+def applied(blends: dict[MethodId, Blend], predictions: Runs) -> Runs:
+    """Predict test rows that had no part in fitting the blends."""
     repeats = [
-        _as_runs(_apply(formulas, _probabilities(runs)), runs) for runs in _repeats(predictions)
+        _as_runs(_apply(blends, _probabilities(runs)), runs) for runs in _repeats(predictions)
     ]
     return _joined(repeats, predictions)
 
 
 def cross_fitted(predictions: Runs, metric: Metric, fitted_on: Runs | None = None) -> Runs:
-    """The candidates' predictions for each fold, by formulas fitted on rows that may train it.
+    """Predict each fold by blends that were fitted only on rows that may train it.
 
     So no candidate is scored on the rows that calibrated it, or that chose its members. The
-    formulas are fitted on these same predictions, or on those of another case in `fitted_on`.
+    blends are fitted on these same predictions, or on those of another case in `fitted_on`.
     """
     data = predictions.data
     repeats = []
     for runs, source in zip(_repeats(predictions), cycle(_repeats(fitted_on or predictions))):
-        held_out = Unseen.of({method: [run] for method, run in source.items()}, metric)
+        held_out = HeldOut.of({method: [run] for method, run in source.items()}, metric)
         source_rows = next(iter(source.values())).row
         any_run = next(iter(runs.values()))
         folds = any_run.fold
@@ -128,9 +133,9 @@ def cross_fitted(predictions: Runs, metric: Metric, fitted_on: Runs | None = Non
         for fold in np.unique(folds):
             is_test = np.isin(np.arange(len(data.labels)), any_run.row[folds == fold])
             may_train = data.outer_splitter.may_train(is_test)
-            formulas = fit_formulas(held_out.take(may_train[source_rows]))
+            blends = fit_blends(held_out.take(may_train[source_rows]))
             tested = {method: run.probabilities[folds == fold] for method, run in runs.items()}
-            by_fold.append(_apply(formulas, tested))
+            by_fold.append(_apply(blends, tested))
         place_of_row = np.argsort(np.argsort(folds, stable=True))
         joined = {
             name: np.vstack([part[name] for part in by_fold])[place_of_row] for name in by_fold[0]
@@ -153,15 +158,15 @@ def _probabilities(runs: dict[MethodId, Run]) -> dict[MethodId, np.ndarray]:
 
 
 def _apply(
-    formulas: dict[MethodId, Formula], probabilities: dict[MethodId, np.ndarray]
+    blends: dict[MethodId, Blend], probabilities: dict[MethodId, np.ndarray]
 ) -> dict[MethodId, np.ndarray]:
-    return {name: formula.apply(probabilities) for name, formula in formulas.items()}
+    return {name: blend.apply(probabilities) for name, blend in blends.items()}
 
 
 def _as_runs(
     candidates: dict[MethodId, np.ndarray], methods: dict[MethodId, Run]
 ) -> dict[MethodId, Run]:
-    """Calibration changes no label, so only the blend has labels of its own."""
+    """Turn probabilities into runs. Calibration changes no label, so only the blend has its own."""
     runs = {}
     for name, probabilities in candidates.items():
         if name == BLEND:

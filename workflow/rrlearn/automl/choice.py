@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.automl.blend import NEGLIGIBLE_LEAD
-from rrlearn.automl.blending import Formula, Unseen, cross_fitted, fit_formulas
+from rrlearn.automl.blending import Blend, HeldOut, cross_fitted, fit_blends
 from rrlearn.automl.run import BLEND
 from rrlearn.methods.metrics.base import Metric
 from rrlearn.methods.metrics.probabilities import LOG_LOSS
@@ -57,16 +57,16 @@ class Bootstrap(NamedTuple):
         return cls(predictions, metric, pd.Series(measured), sampled_losses(predictions, metric))
 
     def interval(self, candidate: MethodId) -> Interval:
-        """The 95 % interval of a candidate's loss."""
+        """Give the 95 % interval of a candidate's loss."""
         quantiles = Interval(*self.sampled[candidate].quantile([0.025, 0.975]))
         return self.widened(quantiles, self.measured[candidate], candidate)
 
     def expectation(self, candidate: MethodId) -> Expectation:
-        """Of a candidate that was not chosen on these rows."""
+        """Give the loss to expect of a candidate that was not chosen on these rows."""
         return Expectation(self.measured[candidate], self.interval(candidate))
 
     def widened(self, interval: Interval, loss: float, candidate: MethodId) -> Interval:
-        """An interval around a candidate's loss, made as wide as its units demand.
+        """Widen an interval around a candidate's loss as far as its units demand.
 
         The bootstrap cannot see errors that the test rows happen to lack. It is too sure where the
         units are few, and is about the mean of the periods where the next one matters.
@@ -75,7 +75,7 @@ class Bootstrap(NamedTuple):
         if units.count < 2 or np.isnan(loss):
             return Interval()
         standard_error = self._standard_error(self.sampled[candidate])
-        interval = interval.joined(units.around(loss, standard_error * units.ahead))
+        interval = interval.joined(units.around(loss, standard_error * units.prediction_factor))
         if not self.metric.is_share:
             return Interval(*np.clip(interval, 0, None))
         trials = units.trials_of_share(loss, standard_error)
@@ -107,7 +107,7 @@ class Bootstrap(NamedTuple):
 
 
 def sampled_losses(predictions: Runs, metric: Metric, out_of_bag: bool = False) -> pd.DataFrame:
-    """Each candidate's loss on each sample, or on the rows outside it. The samples never vary."""
+    """Score each candidate on each bootstrap sample, or outside it. The samples never vary."""
     tested = predictions.any_run.row
     units = np.zeros(len(predictions.data.labels), int)  # whose rows are drawn together
     units[tested] = predictions.units.of_row
@@ -120,9 +120,9 @@ def sampled_losses(predictions: Runs, metric: Metric, out_of_bag: bool = False) 
         times_drawn = np.bincount(drawn, minlength=units.max() + 1)[units]
         times = times_drawn == 0 if out_of_bag else times_drawn
         weights = [run.weight * times[run.row] for run in repeats]  # which all candidates share
-        if all(own.any() for own in weights):
-            for place, runs in enumerate(predictions.by_method.values()):
-                sample[place] = sum(map(metric.loss, runs, weights)) / len(runs)
+        if all(row_weights.any() for row_weights in weights):
+            for index, runs in enumerate(predictions.by_method.values()):
+                sample[index] = sum(map(metric.loss, runs, weights)) / len(runs)
     return pd.DataFrame(losses, columns=list(predictions.by_method))
 
 
@@ -136,7 +136,7 @@ class Winners(NamedTuple):
 class Selected(NamedTuple):
     """All that is decided on one cross-validation."""
 
-    formulas: dict[MethodId, Formula]  # of each candidate, fitted on all of its rows
+    blends: dict[MethodId, Blend]  # of each candidate, fitted on all of its rows
     scores: Bootstrap
     advised: MethodId
     chosen: MethodId  # the same, unless the user asked for another
@@ -145,10 +145,10 @@ class Selected(NamedTuple):
 
 def decide(predictions: Runs, metric: Metric, asked_for: MethodId | None) -> Selected:
     """Calibrate the methods, blend them, and choose among all of these candidates."""
-    formulas = fit_formulas(Unseen.of(predictions.by_method, metric))
+    blends = fit_blends(HeldOut.of(predictions.by_method, metric))
     out_of_fold = cross_fitted(predictions, metric)
-    if len(formulas[BLEND].members) == 1:  # and so is no further candidate
-        (only_member,) = formulas.pop(BLEND).members
+    if len(blends[BLEND].members) == 1:  # and so is no further candidate
+        (only_member,) = blends.pop(BLEND).members
         del out_of_fold.by_method[BLEND]
         asked_for = only_member if asked_for == BLEND else asked_for
     scores = Bootstrap.of(out_of_fold, metric)
@@ -156,11 +156,11 @@ def decide(predictions: Runs, metric: Metric, asked_for: MethodId | None) -> Sel
     chosen = asked_for or choice.winner
     is_winner = chosen == choice.winner
     expectation = corrected(scores, choice) if is_winner else scores.expectation(chosen)
-    return Selected(formulas, scores, choice.winner, chosen, expectation)
+    return Selected(blends, scores, choice.winner, chosen, expectation)
 
 
 def choose(scores: Bootstrap) -> Winners:
-    """Of the candidates that tie with the best in the metric, pick that with the lowest log loss.
+    """Pick the lowest log loss among the candidates that tie with the best in the metric.
 
     Log loss tells close candidates apart with fewer rows than a count of errors does. Where even
     that is nearly the same, the blend is the safer choice.
@@ -186,8 +186,8 @@ def choose(scores: Bootstrap) -> Winners:
 
 def _weighted_as_in_training(scores: Bootstrap) -> Runs:
     runs = {
-        name: [replace(run, weight=run.weight_under(scores.metric)) for run in own]
-        for name, own in scores.predictions.by_method.items()
+        name: [replace(run, weight=run.weight_under(scores.metric)) for run in repeats]
+        for name, repeats in scores.predictions.by_method.items()
     }
     return scores.predictions._replace(by_method=runs)
 
@@ -199,11 +199,9 @@ def corrected(scores: Bootstrap, choice: Winners) -> Expectation:
     losses = sampled_losses(scores.predictions._replace(by_method=picked), metric, out_of_bag=True)
     # Those rows often lack a rare class, which would flatter a balanced metric.
     losses += scores.measured[losses.columns] - losses.mean()
-    own = pd.Series(
-        losses.at[sample, name] for sample, name in enumerate(choice.by_sample)
-    ).dropna()
-    if own.empty:  # a single unit is in every sample
+    kept = pd.Series(losses.at[cell] for cell in enumerate(choice.by_sample)).dropna()
+    if kept.empty:  # a single unit is in every sample
         return Expectation(scores.measured[choice.winner], Interval())
     worst = 1 if metric.is_share else np.inf
-    mean, low, high = np.clip([own.mean(), *own.quantile([0.025, 0.975])], 0, worst)
+    mean, low, high = np.clip([kept.mean(), *kept.quantile([0.025, 0.975])], 0, worst)
     return Expectation(mean, scores.widened(Interval(low, high), mean, choice.winner))

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rrlearn.automl.blend import Blend, Mixture
-from rrlearn.automl.model.fitting import Member, fit_members
+from rrlearn.automl.blend import FittedBlend, Mixture
+from rrlearn.automl.model.fitting import BlendMember, fit_members
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import Fold, Unit
 from rrlearn.methods.learners.rules.ripper import Ripper
@@ -67,7 +67,7 @@ class Confusion:
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> "Confusion":
-        """The reverse of `to_table`."""
+        """Read what `to_table` gave."""
         classes = pd.Index(table["true"].unique())
         true = classes.get_indexer(table["true"])
         predicted = classes.get_indexer(table["predicted"])
@@ -77,7 +77,7 @@ class Confusion:
         return cls(table["method"].iloc[0], list(classes), counts, trials)
 
     def to_table(self) -> pd.DataFrame:
-        """The cells that hold a row, and the whole diagonal, so that each class is named."""
+        """List the cells that hold a row, and the whole diagonal, so that each class is named."""
         is_listed = (self.counts > 0) | np.eye(len(self.classes), dtype=bool)
         true, predicted = np.nonzero(is_listed)
         names = np.array(self.classes, object)
@@ -96,7 +96,7 @@ class Confusion:
         return self.counts - np.diag(self.counts.diagonal())
 
     def recall(self) -> pd.DataFrame:
-        """For each class that has test rows: its recall, with Wilson's interval."""
+        """Compute the recall of each class that has test rows, with Wilson's interval."""
         rows = []
         for label, mistakes in enumerate(self.mistakes):
             n_rows = self.counts[label].sum()
@@ -116,7 +116,7 @@ class Confusion:
         return pd.DataFrame(rows)
 
     def confused_pairs(self) -> list[ConfusedPair]:
-        """The few pairs of classes that are mixed up most often."""
+        """List the few pairs of classes that are mixed up most often."""
         mixed = np.triu(self.mistakes + self.mistakes.T)
         worst_cells = np.argsort(-mixed, axis=None, stable=True)[:CONFUSED_PAIRS]
         firsts, seconds = np.unravel_index(worst_cells, mixed.shape)
@@ -128,7 +128,7 @@ class Confusion:
 
 
 def rules_for_pairs(data: Dataset, pairs: list[ConfusedPair], seed: int) -> list[PairRules]:
-    """RIPPER on all rows of each pair. These describe the data, and are not tested."""
+    """Fit RIPPER on all rows of each pair. Its rules describe the data, and are not tested."""
     models: list[Description] = []
     for pair in pairs:
         labels = [data.classes.index(pair.first), data.classes.index(pair.second)]
@@ -149,7 +149,7 @@ class Threshold(NamedTuple):
 
 
 def error_by_coverage(run: Run, units: Units) -> list[Threshold]:
-    """A `Threshold` for about each tenth of the rows, from all of them down."""
+    """Measure a threshold for about each tenth of the rows, from all of them down."""
     quantiles = np.quantile(run.confidence, ABSTAINING, method="lower")
     thresholds = np.floor(quantiles * 10**DECIMALS) / 10**DECIMALS
     thresholds[0] = 0
@@ -162,7 +162,7 @@ def error_by_coverage(run: Run, units: Units) -> list[Threshold]:
 
 
 def confident_rows(out_of_fold: Run, run: Run, tested: Runs) -> Threshold | None:
-    """The `Threshold` that aims at the target error, or None if none reaches it.
+    """Find the threshold that aims at the target error, or None if none reaches it.
 
     It is chosen on the predictions `out_of_fold`. To measure its error, each fold of the `run`
     takes the threshold that only its training rows would give.
@@ -181,7 +181,7 @@ def confident_rows(out_of_fold: Run, run: Run, tested: Runs) -> Threshold | None
 
 
 def _lowest_confidence(run: Run, rows: np.ndarray) -> float:
-    """One wrong row is added, so that a few lucky rows cannot reach the target."""
+    """Find the lowest confidence that meets the target, with one more wrong row against luck."""
     one_row = run.weight[rows].mean()
     for confidence in CONFIDENCES:
         weights = run.weight * (rows & (run.confidence >= confidence))
@@ -210,11 +210,13 @@ class Importance(NamedTuple):
 
 
 def measure_importance(
-    data: Dataset, fold: Fold, members: list[Member], mixture: Mixture, seed: int
+    data: Dataset, fold: Fold, members: list[BlendMember], mixture: Mixture, seed: int
 ) -> list[Importance]:
     """Fit a blend on a fold, and list the columns by their importance to it."""
     train = data.take(fold.train)
-    blend = Blend([member.classifier for member in fit_members(members, train, seed)], mixture)
+    blend = FittedBlend(
+        [member.classifier for member in fit_members(members, train, seed)], mixture
+    )
     features = _features_by_column(train)
     rng = np.random.default_rng(seed)
     test = data.take(rng.permutation(fold.test)[: PREDICTED_ROWS // len(features)])
@@ -223,9 +225,9 @@ def measure_importance(
 
 
 def permutation_importances(
-    blend: Blend, test: Dataset, features: dict[str, list[int]]
+    blend: FittedBlend, test: Dataset, features: dict[str, list[int]]
 ) -> Iterator[Importance]:
-    """For rows in random order. `features` has the places of those that each column gave."""
+    """Measure each column on rows in random order. `features` lists those that it gave."""
     weights = test.table.weights
     # One fold has one period, and so only groups or instants can count as units.
     unit = Unit.ROW if test.splitter.unit is Unit.ROW else Unit.GROUP
@@ -240,8 +242,10 @@ def permutation_importances(
         yield Importance(column, rise, rise - margin, rise + margin, error_pct, len(weights))
 
 
-def _predict_permuted(blend: Blend, test: Dataset, groups: list[list[int]]) -> Iterator[Scored]:
-    """For each group of features, the predictions when each row has its neighbour's values."""
+def _predict_permuted(
+    blend: FittedBlend, test: Dataset, groups: list[list[int]]
+) -> Iterator[Scored]:
+    """Predict once for each group of features, with each row given its neighbour's values."""
     values = test.table.values
     step = ceil(BATCH_VALUES / values.size)
     for begin in range(0, len(groups), step):
@@ -252,15 +256,15 @@ def _predict_permuted(blend: Blend, test: Dataset, groups: list[list[int]]) -> I
         predicted = blend.predict(replace(test.table, values=np.concatenate(copies), counts=None))
         labels = np.split(predicted.labels, len(batch))
         probabilities = np.split(predicted.probabilities, len(batch))
-        for own in zip(labels, probabilities, strict=True):
-            yield Scored(test.labels, *own)
+        for outputs in zip(labels, probabilities, strict=True):
+            yield Scored(test.labels, *outputs)
 
 
 def _features_by_column(train: Dataset) -> dict[str, list[int]]:
-    """A date's parts go together. Of a wide table, only the most promising columns are taken."""
+    """Group the features by their column. Of a wide table, take the most promising columns."""
     places = defaultdict(list)
-    for place, column in enumerate(train.table.columns):
-        places[column.source].append(place)
+    for index, column in enumerate(train.table.columns):
+        places[column.source].append(index)
     if len(places) <= MAX_COLUMNS:
         return places
     promise = _variance_between_classes(train)
@@ -270,7 +274,7 @@ def _features_by_column(train: Dataset) -> dict[str, list[int]]:
 
 
 def _variance_between_classes(train: Dataset) -> np.ndarray:
-    """For each feature, as a share of its variance."""
+    """Compute the share of each feature's variance that lies between the classes."""
     frame = pd.DataFrame(train.table.values)
     class_means = frame.groupby(train.labels).transform("mean")
     return (class_means.var() / frame.var()).fillna(0).to_numpy(copy=True)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.automl.advice import Advice, ExpectedLoss, Recommendation
-from rrlearn.automl.blending import Formula, applied, cross_fitted
+from rrlearn.automl.blending import Blend, applied, cross_fitted
 from rrlearn.automl.choice import Bootstrap, Contrast, decide
 from rrlearn.automl.diagnostics import (
     Confusion,
@@ -57,8 +57,10 @@ def recommend(trials: Trials) -> Advice:
     study = table_run.study
 
     def runs_on(case: int, validates: bool = False) -> Runs:
-        own = [each for each in predicted if (each[0].case, each[0].validates) == (case, validates)]
-        return Runs.of(cases[case], own)
+        of_case = [
+            entry for entry in predicted if (entry[0].case, entry[0].validates) == (case, validates)
+        ]
+        return Runs.of(cases[case], of_case)
 
     (dataset,) = study.datasets
     metric = load_metric(study.metric)
@@ -66,14 +68,14 @@ def recommend(trials: Trials) -> Advice:
     has_test_file = dataset.id.split == HOLD_OUT
     choosing = runs_on(0, validates=True) if has_test_file else headline
     selected = decide(choosing, metric, table_run.asked_for)
-    formulas, scores, advised, chosen, expectation = selected
+    blends, scores, advised, chosen, expectation = selected
     out_of_fold = scores.predictions.by_method[chosen][0]
     if has_test_file:
-        scores = Bootstrap.of(applied(formulas, headline), metric)
+        scores = Bootstrap.of(applied(blends, headline), metric)
         expectation = scores.expectation(chosen)
 
     expectations = [expectation]
-    known_formula = None
+    known_blend = None
     for case in map(runs_on, range(1, len(cases))):
         if case.data.tested_by:
             as_saved = cross_fitted(case, metric, fitted_on=headline)
@@ -81,7 +83,7 @@ def recommend(trials: Trials) -> Advice:
             expectations.append(Bootstrap.of(as_saved, metric).expectation(chosen))
         else:  # the model has a part of its own for this case
             for_known = decide(case, metric, table_run.asked_for)
-            known_formula = for_known.formulas[for_known.chosen]
+            known_blend = for_known.blends[for_known.chosen]
             expectations.append(for_known.expectation)
 
     tested = scores.predictions
@@ -102,17 +104,15 @@ def recommend(trials: Trials) -> Advice:
         ExpectedLoss(name, loss, *interval)
         for name, (loss, interval) in zip(names, expectations, strict=True)
     ]
-    confusions = {name: Confusion.of(tested, name) for name in formulas if name in (chosen, BLEND)}
+    confusions = {name: Confusion.of(tested, name) for name in blends if name in (chosen, BLEND)}
     compared = tested.data.take(used_rows(tested.data, dataset))
     return Advice(
         recommendation=summary,
         expected=by_case,
-        formula=formulas[chosen],
-        known_formula=known_formula,
-        candidates=with_dataset(_candidates(scores, formulas, chosen), dataset.id),
-        blend_results=_blend(tested, formulas[BLEND], study)
-        if BLEND in formulas
-        else pd.DataFrame(),
+        blend=blends[chosen],
+        known_blend=known_blend,
+        candidates=with_dataset(_candidates(scores, blends, chosen), dataset.id),
+        blend_results=_blend(tested, blends[BLEND], study) if BLEND in blends else pd.DataFrame(),
         contrasts=_on_binarizing(scores),
         confusions=confusions,
         abstention=error_by_coverage(run, tested.units),
@@ -127,11 +127,11 @@ def fit_model(trials: Trials, advice: Advice) -> FittedModel:
     run, cases, predicted, _ = trials
     study = run.study
     (dataset,) = study.datasets
-    blends = []
-    for case, formula in zip(
-        choosing_cases(run.table), (advice.formula, advice.known_formula), strict=False
+    tested = []
+    for case, blend in zip(
+        choosing_cases(run.table), (advice.blend, advice.known_blend), strict=False
     ):
-        assert formula
+        assert blend
         on_case = [(origin, rows) for origin, rows in predicted if origin.case == case]
         # A test file's rows only score, so its case is calibrated on folds of the training rows.
         validates = dataset.id.split == HOLD_OUT
@@ -140,10 +140,10 @@ def fit_model(trials: Trials, advice: Advice) -> FittedModel:
             for origin, rows in on_case
             if (origin.repeat, origin.validates) == (0, validates)
         ]
-        members = members_of(formula, run, choices_in(on_case))
-        labels = list(map(Words(study).method, formula.members))
+        members = members_of(blend, run, choices_in(on_case))
+        labels = list(map(Words(study).method, blend.members))
         runs = Runs.of(cases[case], held_out)
-        blends.append(TestedBlend(members, labels, formula, runs, setups_in(on_case)))
+        tested.append(TestedBlend(members, labels, blend, runs, setups_in(on_case)))
 
     notes = run.table.notes
     promises = [
@@ -151,8 +151,8 @@ def fit_model(trials: Trials, advice: Advice) -> FittedModel:
         for case, expected in zip(notes["cases"], advice.expected, strict=True)
     ]
     sample_rows = dataset.sample.size if dataset.sample else None
-    model = assemble(blends, notes, study.metric, study.seed, sample_rows, promises)
-    parts = [part for blend in blends for member in blend.members for part in member.parts]
+    model = assemble(tested, notes, study.metric, study.seed, sample_rows, promises)
+    parts = [part for case in tested for member in case.members for part in member.parts]
     references = dict.fromkeys(part.reference for part in parts if part.is_plugin)
     return replace(model, plugins=Plugins.of(list(references)))
 
@@ -164,15 +164,13 @@ def with_importance(trials: Trials, advice: Advice) -> Advice:
         (origin, rows) for origin, rows in predicted if origin.is_headline and origin.repeat == 0
     ]
     choices = choices_in(first_repeat, fold.number)  # other folds have tuned on its test rows
-    members = members_of(advice.formula, run, choices)
-    importance = measure_importance(cases[0], fold, members, advice.formula.mixture, run.study.seed)
+    members = members_of(advice.blend, run, choices)
+    importance = measure_importance(cases[0], fold, members, advice.blend.mixture, run.study.seed)
     return replace(advice, importance=importance)
 
 
-def _candidates(
-    scores: Bootstrap, formulas: dict[MethodId, Formula], chosen: MethodId
-) -> pd.DataFrame:
-    """The best first. A difference is the chosen candidate's loss less the row's."""
+def _candidates(scores: Bootstrap, blends: dict[MethodId, Blend], chosen: MethodId) -> pd.DataFrame:
+    """List the candidates, the best first. A difference is the chosen one's loss less the row's."""
     leads_sample = scores.sampled.eq(scores.sampled.min(axis="columns"), axis="index")
     best_share = leads_sample.div(leads_sample.sum(axis="columns"), axis="index").mean()
     rows = []
@@ -187,16 +185,16 @@ def _candidates(
             "best_share": best_share[name],  # candidates that tie share their sample
             "error": np.mean([run.loss(ERROR) for run in runs]),
             "log_loss": np.mean([run.loss(LOG_LOSS) for run in runs]),
-            **_seconds(scores.predictions, formulas[name].members),
+            **_seconds(scores.predictions, blends[name].members),
         }
         rows.append(row)
     return pd.DataFrame(rows).sort_values("loss", kind="stable", ignore_index=True)
 
 
-def _blend(tested: Runs, formula: Formula, study: StudyDescription) -> pd.DataFrame:
-    """Measured as a method is, with the time of its members."""
+def _blend(tested: Runs, blend: Blend, study: StudyDescription) -> pd.DataFrame:
+    """Measure the blend as a method is measured, with the time of its members."""
     (dataset,) = study.datasets
-    fit_cpu_s, predict_cpu_s = _seconds(tested, formula.members)
+    fit_cpu_s, predict_cpu_s = _seconds(tested, blend.members)
     whole = FoldRecord(fit_cpu_s=fit_cpu_s, predict_cpu_s=predict_cpu_s, gives_probabilities=True)
     runs = [replace(run, records=[whole]) for run in tested.by_method[BLEND]]
     record = record_of(tested._replace(by_method={BLEND: runs}), dataset, study.folds)
@@ -204,20 +202,20 @@ def _blend(tested: Runs, formula: Formula, study: StudyDescription) -> pd.DataFr
 
 
 def _seconds(predictions: Runs, members: list[MethodId]) -> pd.Series:
-    """Over all folds. Two decoders of one method share its models."""
+    """Add up the members' times over all folds. Two decoders of one method share its models."""
 
     def of_repeat(run: Run) -> pd.Series:
         return pd.DataFrame(run.records)[TIMES].sum()
 
-    each = [
+    estimates = [
         pd.DataFrame(map(of_repeat, predictions.by_method[member])).mean() for member in members
     ]
     trained = [str(member.as_trained) for member in members]
-    return pd.DataFrame(each, trained).groupby(level=0).max().sum()
+    return pd.DataFrame(estimates, trained).groupby(level=0).max().sum()
 
 
 def _on_binarizing(scores: Bootstrap) -> list[Contrast]:
-    """The best binarized method against the best baseline, and then the pairs of one learner."""
+    """Compare the best binarized method with the best baseline, and each learner with itself."""
     methods = [name for name in scores.measured.index if name != BLEND]
     baselines = [method for method in methods if method.is_native and method != MAJORITY]
     binarized = [method for method in methods if not method.is_native]

@@ -44,27 +44,27 @@ class Dataset:
         return self.tested_by or self.splitter
 
     def folds(self, fold_of_row: np.ndarray) -> list[Fold]:
-        """The folds that are scored, given the one in which each row is tested."""
+        """Return the folds that are scored, given the one in which each row is tested."""
         return list(self.outer_splitter.folds(fold_of_row))
 
     def take(self, rows: np.ndarray) -> "Dataset":
-        """These rows, without the outer split and the notes."""
+        """Return these rows, without the outer split and the notes."""
         splitter = self.splitter.take(rows)
         return Dataset(self.table.take(rows), self.labels[rows], self.classes, splitter=splitter)
 
     def for_training(self, rows: np.ndarray) -> "Dataset":
-        """These rows as a fold's learner gets them."""
+        """Return these rows as a fold's learner gets them."""
         taken = self.take(rows)
         if self.noisy_labels is None:
             return taken
         return replace(taken, labels=self.noisy_labels[rows])
 
     def checksum(self) -> str:
-        """A digest of all that a learner can see, which leaves out the notes."""
+        """Compute a digest of all that a learner can see, which leaves out the notes."""
         columns, record = self._stored()
         # The encodings follow from the values, and stored results name the digest without them.
         record["columns"] = [
-            replace(each, encoding=None).as_stored() for each in self.table.columns
+            replace(column, encoding=None).as_stored() for column in self.table.columns
         ]
         return storage.checksum(columns, json.dumps(record).encode())
 
@@ -119,7 +119,7 @@ class Sample(NamedTuple):
     draw: int = 0  # the seed of both
 
     def rows_of(self, data: Dataset) -> np.ndarray:
-        """The classes stay in proportion, and so do the two parts of a given split."""
+        """Draw the rows. The classes stay in proportion, and so do the parts of a given split."""
         strata = 2 * data.labels + _is_test(data)
         rows = stratified_sample(strata, self.size, self.seed)
         if self.n_classes:
@@ -137,7 +137,7 @@ class Noise(NamedTuple):
     seed: int
 
     def labels(self, data: Dataset, rows: np.ndarray) -> np.ndarray:
-        """All labels. That share of these rows gets another of their classes, at random."""
+        """Give all labels, with a share of these rows moved to another of their classes."""
         rng = np.random.default_rng(self.seed)
         classes, places = np.unique(data.labels[rows], return_inverse=True)
         others = classes[(places + rng.integers(1, len(classes), len(rows))) % len(classes)]
@@ -158,7 +158,7 @@ class Folding(NamedTuple):
 
 
 def inner_folds(data: Dataset, rows: np.ndarray, n_folds: int, seed: int) -> Iterator[Fold]:
-    """Folds of some rows of a data set, as places in `rows`.
+    """Split some rows of a data set into folds, as indices into `rows`.
 
     A row that comes twice, as in a bootstrap sample, is never on both sides of a fold.
     """
@@ -168,7 +168,7 @@ def inner_folds(data: Dataset, rows: np.ndarray, n_folds: int, seed: int) -> Ite
 
 
 def stratified_sample(labels: np.ndarray, size: int, seed: int, at_least: int = 0) -> np.ndarray:
-    """Up to `size` rows, in order, with the classes in proportion.
+    """Draw up to `size` rows, in order, with the classes in proportion.
 
     A class that would get fewer than `at_least` rows gets that many, if it has them.
     """
@@ -182,7 +182,7 @@ def stratified_sample(labels: np.ndarray, size: int, seed: int, at_least: int = 
 
 
 def split(data: Dataset, folding: Folding) -> np.ndarray:
-    """The fold in which each row is tested."""
+    """Return the fold in which each row is tested."""
     rows = folding.sample.rows_of(data) if folding.sample else np.arange(len(data.labels))
     if folding.validates:
         rows = rows[~_is_test(data)[rows]]
@@ -193,7 +193,7 @@ def split(data: Dataset, folding: Folding) -> np.ndarray:
 
 
 def _draw_classes(labels: np.ndarray, seed: int) -> np.ndarray:
-    """All classes in random order, so that a draw of more classes holds that of fewer."""
+    """Shuffle all classes, so that a draw of more classes holds that of fewer."""
     classes, sizes = np.unique(labels, return_counts=True)
     coin = np.random.default_rng(seed).random(len(classes))
     return classes[np.lexsort((coin, sizes < MIN_DRAWN_ROWS))]

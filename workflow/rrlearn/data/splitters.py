@@ -36,23 +36,23 @@ class Splitter:
     is_repeatable: ClassVar[bool] = True  # whether another seed gives other folds
 
     def assign(self, labels: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
-        """The fold in which each row is tested, or NEVER_TESTED."""
+        """Return the fold in which each row is tested, or NEVER_TESTED."""
         raise NotImplementedError
 
     def may_train(self, is_test: np.ndarray) -> np.ndarray:
-        """Whether each row may train a model that is tested on these rows."""
+        """Tell whether each row may train a model that is tested on these rows."""
         return ~is_test
 
     def together(self, n_rows: int) -> np.ndarray:
-        """A number for each row. Rows that share one are never on both sides of a fold."""
+        """Number the rows. Those that share a number are never on both sides of a fold."""
         return np.arange(n_rows)
 
     def units(self, rows: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        """The number of the unit of each of these test rows, given the fold that tested it."""
+        """Number the unit of each of these test rows, given the fold that tested it."""
         return rows
 
     def folds(self, fold_of_row: np.ndarray) -> Iterator[Fold]:
-        """Each fold of an assignment that has rows to train on."""
+        """Return each fold of an assignment that has rows to train on."""
         for number in np.unique(fold_of_row[fold_of_row > NEVER_TESTED]):
             is_test = fold_of_row == number
             trains = self.may_train(is_test) & (fold_of_row != NOT_SAMPLED)
@@ -60,11 +60,11 @@ class Splitter:
                 yield Fold(int(number), np.flatnonzero(trains), np.flatnonzero(is_test))
 
     def split(self, labels: np.ndarray, n_folds: int, seed: int) -> Iterator[Fold]:
-        """The folds of a cross-validation. They are fewer if the groups or the times are."""
+        """Return the folds of a cross-validation. They are fewer if the groups or the times are."""
         return self.folds(self.assign(labels, n_folds, seed))
 
     def take(self, rows: np.ndarray) -> Self:
-        """The splitter of these rows."""
+        """Return the splitter of these rows."""
         return replace(self, **{name: values[rows] for name, values in vars(self).items()})
 
 
@@ -172,24 +172,24 @@ SPLITTERS = {kind.name: kind for kind in (Random, ByGroup, ByTime, ByGroupAndTim
 
 
 def splitter_for(groups: np.ndarray | None, times: np.ndarray | None) -> Splitter:
-    """The splitter that respects whichever of the two there are."""
+    """Return the splitter that respects whichever of the two there are."""
     if times is None:
         return Random() if groups is None else ByGroup(groups)
     return ByTime(times) if groups is None else ByGroupAndTime(times, groups)
 
 
 def places_in_runs(values: np.ndarray) -> np.ndarray:
-    """For sorted values, how many equal ones come before each."""
+    """Count, for each of some sorted values, the equal ones that come before it."""
     return np.arange(len(values)) - np.searchsorted(values, values)
 
 
 def shuffle_within_classes(labels: np.ndarray, seed: int) -> np.ndarray:
-    """The rows class by class, in random order within each."""
+    """Order the rows class by class, and at random within each."""
     return np.lexsort((np.random.default_rng(seed).random(len(labels)), labels))
 
 
 def _main_classes(group_of_row: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The commonest class of each group."""
+    """Return the commonest class of each group."""
     n_classes = labels.max() + 1
     pairs, sizes = np.unique(group_of_row * n_classes + labels, return_counts=True)
     groups, classes = np.divmod(pairs[np.argsort(-sizes, stable=True)], n_classes)

@@ -69,14 +69,14 @@ class Column:
         return {category: code for code, category in enumerate(self.categories or ())}
 
     def compared(self, operator: str, threshold: float) -> str:
-        """A test of a numeric column, such as "x <= 2", with a date as a date."""
+        """Write a test of a numeric column, such as "x <= 2", with a date as a date."""
         if self.date and self.date.part == "time":
             day = np.ceil(threshold) if operator == ">=" else np.floor(threshold)
             return f"{self.source} {operator} {np.datetime64(int(day), 'D')}"
         return f"{self.name} {operator} {threshold:.10g}"
 
     def without_texts(self) -> "Column":
-        """As a saved model holds it, which must not give the training rows' texts away."""
+        """Drop the training rows' texts, which a saved model must not give away."""
         return replace(self, categories=()) if self.is_text else self
 
     def as_stored(self) -> list[Any]:
@@ -97,7 +97,7 @@ class Column:
         blank_of: str | None = None,
         encoding: str | None = None,
     ) -> "Column":
-        """From the items of `as_stored`."""
+        """Restore a column from the items of `as_stored`."""
         listed = None if categories is None else tuple(categories)
         part = DatePart(*date) if date else None
         return cls(name, listed, is_text, part, blank_of, Encoding(encoding) if encoding else None)
@@ -126,7 +126,7 @@ class Table:
 
     @property
     def categorical(self) -> np.ndarray:
-        """For each column, whether it holds categories."""
+        """Whether each column holds categories."""
         return np.array([column.categories is not None for column in self.columns])
 
     @property
@@ -156,32 +156,32 @@ class Table:
         return replace(self, columns=tuple(columns))
 
     def texts(self, index: int) -> list[str]:
-        """The cells of a column of text, with "" for a missing one."""
+        """Return the cells of a column of text, with "" for a missing one."""
         texts = self.columns[index].categories or ()
         return [texts[int(code)] if code >= 0 else "" for code in self.values[:, index]]
 
-    def place_of(self, name: str) -> int:
-        """The index of the column of this name."""
+    def index_of(self, name: str) -> int:
+        """Return the index of the column of this name."""
         return [column.name for column in self.columns].index(name)
 
     def values_of(self, name: str) -> np.ndarray:
-        """The values of the column of this name."""
-        return self.values[:, self.place_of(name)]
+        """Return the values of the column of this name."""
+        return self.values[:, self.index_of(name)]
 
     def without(self, name: str) -> "Table":
-        """The table less the column of this name."""
+        """Return the table less the column of this name."""
         columns = tuple(column for column in self.columns if column.name != name)
-        values = np.delete(self.values, self.place_of(name), axis=1)
+        values = np.delete(self.values, self.index_of(name), axis=1)
         return Table(np.ascontiguousarray(values), columns, counts=self.counts)
 
     def take(self, rows: np.ndarray | slice) -> "Table":
-        """The table of these rows."""
+        """Return the table of these rows."""
         frame = None if self.frame is None else self.frame.iloc[rows]
         counts = None if self.counts is None else self.counts[rows]
         return Table(self.values[rows], self.columns, frame, counts)
 
 
 def numeric_table(values: np.ndarray) -> Table:
-    """A matrix of numbers as a table, with columns called x0, x1 and so on."""
+    """Turn a matrix of numbers into a table, with columns called x0, x1 and so on."""
     columns = tuple(Column(f"x{index}") for index in range(values.shape[1]))
     return Table(np.require(values, np.float64, ["C_CONTIGUOUS", "WRITEABLE"]), columns)

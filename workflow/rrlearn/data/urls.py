@@ -36,7 +36,7 @@ class Url(NamedTuple):
 
     @property
     def local_path(self) -> Path | None:
-        """None if it needs the network."""
+        """Its path on this machine, or None if it needs the network."""
         parts = urlsplit(self.url)
         return Path(url2pathname(parts.path)) if parts.scheme == "file" else None
 
@@ -46,7 +46,7 @@ class Url(NamedTuple):
 
 
 def below(folders: Iterable[str], path: str) -> list[Url]:
-    """The URL of a relative path in each of these folders, which are URLs."""
+    """Return the URL of a relative path in each of these folders, which are URLs."""
     return [Url(f"{folder.rstrip('/')}/{quote(path)}") for folder in folders]
 
 
@@ -78,7 +78,7 @@ def fetch_first(
 
 
 def _set_aside(target: Path) -> None:
-    """A file that failed the check may be the user's own."""
+    """Rename a file that failed the check, since it may be the user's own."""
     if target.is_file():
         kept = target.rename(target.with_name(f"{target.name}.{sha256(target)[:8]}.rejected"))
         print(f"Warning: {target} was not the expected file, and is now {kept}.", file=sys.stderr)
@@ -98,7 +98,7 @@ def _copy(url: Url, copy: Path) -> None:
 def _extract(archive: Path, name: str, copy: Path) -> None:
     try:
         with ZipFile(archive) as opened:
-            member = next(each for each in opened.namelist() if PurePosixPath(each).name == name)
+            member = next(entry for entry in opened.namelist() if PurePosixPath(entry).name == name)
             copy.write_bytes(opened.read(member))
     except (BadZipFile, zlib.error):
         raise Unusable("not a zip archive, or a damaged one") from None

@@ -40,7 +40,7 @@ class Indicators:
         return len(self.codes)
 
     def transform(self, table: Table) -> sparse.csr_array:
-        """The features, of shape (rows, width)."""
+        """Return the features, of shape (rows, width)."""
         values = table.values[:, self.source]
         is_known = np.isin(values, self.codes)
         places = np.searchsorted(self.codes, values[is_known])
@@ -73,7 +73,7 @@ class TfIdf:
         return len(self.terms)
 
     def transform(self, table: Table) -> sparse.csr_array:
-        """The features, of shape (rows, width)."""
+        """Return the features, of shape (rows, width)."""
         features = _counts(self._vocabulary, tuple(table.texts(self.source))).copy()
         # As `TfidfVectorizer` weighs them, whose checks of its input take a millisecond a call.
         weights = (1 + np.log(features.data)) * self.idf[features.indices]
@@ -87,7 +87,7 @@ class TfIdf:
 
 
 def fit_text(table: Table, source: int, most: int) -> list[TfIdf]:
-    """Up to `most` words and pairs of words, and for short text as many n-grams of characters."""
+    """Learn up to `most` words and pairs of words, and for short text as many n-grams."""
     blocks = [TfIdf.fit(table, source, "word", (1, 2), most)]
     if table.encoding_of(source) is Encoding.SHORT_TEXT:
         blocks.append(TfIdf.fit(table, source, "char_wb", (3, 4), most))
@@ -119,7 +119,7 @@ def _learn_terms(
 
 @lru_cache(REMEMBERED)
 def _vocabulary(terms: tuple[str, ...], analyzer: str, ngram_range: tuple[int, int]) -> _Vocabulary:
-    places = {term: place for place, term in enumerate(terms)}
+    places = {term: index for index, term in enumerate(terms)}
     return _Vocabulary(places, partial(_terms, analyzer, ngram_range))
 
 
@@ -138,7 +138,7 @@ def _counts(vocabulary: _Vocabulary, texts: tuple[str, ...]) -> sparse.csr_array
 
 
 def _terms(analyzer: str, ngram_range: tuple[int, int], text: str) -> list[str]:
-    """The same as scikit-learn finds. Importing that would double the time of a prediction."""
+    """Find the terms that scikit-learn finds. Importing it would double a prediction's time."""
     sizes = range(ngram_range[0], ngram_range[1] + 1)
     if analyzer == "word":
         words = WORD.findall(text.lower())
@@ -161,7 +161,7 @@ class Preprocessing(NamedTuple):
     scaled: bool | None
 
     def on(self, table: Table) -> "Preprocessing":
-        """With None for the kinds of values that the table lacks."""
+        """Put None for the kinds of values that the table lacks."""
         return Preprocessing(
             indicators=self.indicators if table.categorical.any() else None,
             imputed=self.imputed if np.isnan(table.values).any() else None,
@@ -250,7 +250,7 @@ class Encoder:
 
     @classmethod
     def scaling(cls, table: Table, *, allow_sparse: bool = False) -> "Encoder":
-        """The encoding in which distances make sense: nothing missing, and numbers scaled."""
+        """Learn the encoding in which distances make sense: nothing missing, and numbers scaled."""
         return cls.fit(table, impute=True, scale=True, allow_sparse=allow_sparse)
 
     @property
@@ -259,7 +259,7 @@ class Encoder:
         return len(self.source) + len(self.blocks)
 
     def transform(self, table: Table) -> Any:
-        """The table as a matrix of shape (rows, output columns): sparse, if the encoder is."""
+        """Encode a table as a matrix of (rows, output columns), which may be sparse."""
         matrix = np.where(np.isnan(table.values), self.fill, table.values).take(self.source, axis=1)
         is_indicator = ~np.isnan(self.category)
         np.equal(matrix, self.category, out=matrix, where=is_indicator)
@@ -272,7 +272,7 @@ class Encoder:
 
 
 def _with_small_indices(matrix: sparse.csr_array) -> sparse.csr_array:
-    """scikit-learn's trees and liblinear take no others."""
+    """Narrow the indices to 32 bits, since scikit-learn's trees and liblinear need that."""
     matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix)
     return matrix
 
@@ -284,7 +284,7 @@ def _commonest_first(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 def _spread(values: np.ndarray, counts: np.ndarray, mean: float, n_rows: float) -> float:
-    """The standard deviation with missing values at the mean, or 1 for a constant column."""
+    """Compute the standard deviation with missing values at the mean, or 1 if it is 0."""
     variance = (counts * (values - mean) ** 2).sum() / n_rows
     # Rounding gives a constant column a variance just above 0.
     varies = np.ptp(values) > 0 and variance > 0

@@ -43,11 +43,11 @@ def differences(final: Setup, folds: Sequence[Setup]) -> list[str]:
     found = set()
     for fold in folds:
         if fold["encoding"]:
-            found |= {f"it has {each}" for each in encoding.difference(fold["encoding"])}
-            found |= {f"a fold had {each}" for each in set(fold["encoding"]) - encoding}
+            found |= {f"it has {aspect}" for aspect in encoding.difference(fold["encoding"])}
+            found |= {f"a fold had {aspect}" for aspect in set(fold["encoding"]) - encoding}
     if folds:
         tested = {setting for fold in folds for setting in fold["settings"]}
-        found |= {f"no fold had {each}" for each in set(final["settings"]) - tested}
+        found |= {f"no fold had {setting}" for setting in set(final["settings"]) - tested}
     return sorted(found)
 
 
@@ -99,7 +99,7 @@ def make_task(recipe: Recipe, learner: Learner, train: Dataset, seed: int) -> Ta
 def with_decoder(
     fitted: Fitted, decoder: Decoder, recipe: Recipe, train: Dataset, seed: int
 ) -> Classifier:
-    """The classifier under another decoder. The last three arguments are those of `fit`."""
+    """Put a classifier under another decoder. The last three arguments are those of `fit`."""
     classifier = fitted.classifier
     models = classifier.combiner
     if not isinstance(models, BinaryModels):  # the rows had one class
@@ -113,7 +113,7 @@ def with_decoder(
 
 
 def _with_relative_weights(train: Dataset) -> Dataset:
-    """With a mean of 1, since learners would read the weights' unit as a number of rows."""
+    """Scale the weights to a mean of 1, since learners read their unit as a number of rows."""
     counts = train.table.counts
     if counts is None:
         return train

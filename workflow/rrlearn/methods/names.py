@@ -20,7 +20,7 @@ class MethodId:
 
     @classmethod
     def parse(cls, text: str) -> "MethodId":
-        """From `learner.binarization.ensemble`, which may end in `/decoder`, or from one word."""
+        """Parse `learner.binarization.ensemble`, which may end in `/decoder`, or one word."""
         if "." not in text:  # a combination of methods, which has no parts of its own
             return cls(text, "", "")
         method, _, decoder = text.partition("/")
@@ -57,7 +57,7 @@ class MethodId:
         return self.decoded_by(DEFAULT_DECODER)
 
     def decoded_by(self, decoder: str) -> "MethodId":
-        """The same binary models under another decoder."""
+        """Return the same binary models under another decoder."""
         return replace(self, decoder=decoder)
 
 

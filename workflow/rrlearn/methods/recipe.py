@@ -44,21 +44,21 @@ class Part:
         return NAMES.get(self.reference) or self.reference.rpartition(":")[2]
 
     def portable(self) -> "Part":
-        """By a name that holds on any machine, and in any release."""
+        """Name the part in a way that holds on any machine, and in any release."""
         return Part(Path(self.reference).name if self.is_plugin else self.name)
 
     def restored(self, builtin: dict[str, str]) -> "Part":
-        """The reverse of `portable`, given the built-in parts of its kind."""
+        """Undo `portable`, given the built-in parts of its kind."""
         if self.reference in builtin:
             return Part(builtin[self.reference])
         return Part(self.reference, adapter=UNLOADABLE)
 
     def load(self) -> Any:
-        """The part's record."""
+        """Return the part's record."""
         return self._adapted(resolve(self.reference))
 
     def construct(self, params: dict[str, Any]) -> Any:
-        """The record of a part that takes parameters, as a learner does."""
+        """Build the record of a part that takes parameters, as a learner does."""
         return self._adapted(resolve(self.reference)(**params))
 
     def _adapted(self, definition: Any) -> Any:
@@ -87,18 +87,18 @@ class Recipe:
         return list(self._parts_by_field().values())
 
     def portable(self) -> "Recipe":
-        """With each part's `portable` form."""
+        """Give the recipe with each part in its `portable` form."""
         parts = self._parts_by_field().items()
         return replace(self, **{name: part.portable() for name, part in parts})  # type: ignore[arg-type]
 
     def restored(self) -> "Recipe":
-        """The reverse of `portable`, but for the plug-ins."""
+        """Undo `portable`. A plug-in stays a name, which cannot be loaded."""
         parts = self._parts_by_field().items()
         return replace(self, **{name: part.restored(KINDS[name]) for name, part in parts})  # type: ignore[arg-type]
 
     def as_json(self, **more: Any) -> dict[str, Any]:
-        """All settings, with these further ones, for users to read."""
-        settings = {each.name: getattr(self, each.name) for each in fields(self)}
+        """Give all settings, with these further ones, for users to read."""
+        settings = {setting.name: getattr(self, setting.name) for setting in fields(self)}
         return json.loads(json.dumps(settings | more, default=_as_json))
 
     def _parts_by_field(self) -> dict[str, Part]:
@@ -110,23 +110,23 @@ class Recipe:
         return self.build()
 
     def takes(self, decoder: Part) -> bool:
-        """Whether a decoder suits the binarization."""
+        """Tell whether a decoder suits the binarization."""
         binarization = self.untuned.binarization
         if not isinstance(binarization, Coded):
             return False
         return binarization.pairwise or not decoder.load().pairwise
 
     def probability_decoder(self) -> Part | None:
-        """The decoder that gives it probabilities, if it takes one and its own may give none."""
+        """Find the decoder that gives it probabilities, if its own may give none."""
         binarization = self.untuned.binarization
         if self.decoder or not isinstance(binarization, Coded):
             return None
-        own = binarization.decoder
-        is_enough = own.keeps_probabilities and own.calibrates != "nothing"
+        usual = binarization.decoder
+        is_enough = usual.keeps_probabilities and usual.calibrates != "nothing"
         return None if is_enough else Part(DECODERS[PROBABILITY_DECODERS[0]])
 
     def build(self, chosen: dict[str, Any] | None = None) -> Method:
-        """The method, with the parameters that tuning has `chosen` beside the fixed ones."""
+        """Build the method, with the parameters that tuning has `chosen` beside the fixed ones."""
         learner = self.learner.construct(self.params | (chosen or {}))
         binarization = self.binarization.load()
         if self.size is not None:

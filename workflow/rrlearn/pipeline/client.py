@@ -36,7 +36,7 @@ def main() -> None:
 
 
 def _hand_over(arguments: list[str], settings: str, threads: str) -> int | str:
-    """The job's exit code, or the reason why it has none."""
+    """Return the job's exit code, or the reason why it has none."""
     try:
         with socket.socket(socket.AF_UNIX) as server:
             server.connect(os.environ[SERVER])

@@ -51,7 +51,7 @@ COMPARE = Caller.function(
 )
 
 
-class Outcome(NamedTuple):
+class _Found(NamedTuple):
     """What a comparison has found, and the predictions that the importance of its columns needs."""
 
     trials: Trials
@@ -101,12 +101,12 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
         return self._model.predict(X, **options)
 
     def predict_proba(self, X: Any, **options: Any) -> np.ndarray:
-        """The probabilities, of shape (rows, classes), in the order of `classes_`."""
+        """Return the probabilities, of shape (rows, classes), in the order of `classes_`."""
         check_is_fitted(self)
         return self._model.predict_proba(X, **options)
 
     def predict_set(self, X: Any, coverage: float = 0.9, **options: Any) -> list[list[Any]]:
-        """For each row, the classes that hold its true one with the probability `coverage`."""
+        """List for each row the classes that hold its true one with the probability `coverage`."""
         check_is_fitted(self)
         return self._model.predict_set(X, coverage, **options)
 
@@ -121,12 +121,12 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
         return self._model.evaluate(X, y, **options)
 
     def refit(self, X: Any, y: Any = None, **options: Any) -> Model:
-        """A new model with the same methods, settings and shares, fitted on these rows."""
+        """Fit a new model with the same methods, settings and shares on these rows."""
         check_is_fitted(self)
         return self._model.refit(X, y, **options)
 
     def describe(self) -> str:
-        """What the model predicts, from what, and how it was made, with any rules or trees."""
+        """Say what the model predicts, from what, and how it was made, with any rules or trees."""
         check_is_fitted(self)
         return self._model.describe()
 
@@ -142,7 +142,7 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.categorical = True
         return tags
 
-    def _fit(self, X: Any, y: Any, given: RowValues) -> Outcome:
+    def _fit(self, X: Any, y: Any, given: RowValues) -> _Found:
         frame = as_frame(X)
         if y is None:
             raise InputError("y needs a label for each row of X.")
@@ -168,7 +168,7 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
         self.classes_ = self._model.classes_
         self.method_ = self._model.method
         self.n_features_in_ = frame.shape[1]
-        return Outcome(trials, TableFindings.of(results, trials.run, advice))
+        return _Found(trials, TableFindings.of(results, trials.run, advice))
 
 
 def _run_trials(plan: Plan, folder: Path, n_jobs: int | None) -> tuple[Trials, StoredResults]:
@@ -262,7 +262,7 @@ class Comparison:
         The chosen candidate, fitted on all rows. `model.save(path)` writes it as a model.rrl.
     """
 
-    def __init__(self, model: ChosenClassifier, outcome: Outcome) -> None:
+    def __init__(self, model: ChosenClassifier, outcome: _Found) -> None:
         self.model = model
         self._outcome = outcome
         findings = outcome.findings

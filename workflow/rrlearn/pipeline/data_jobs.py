@@ -29,7 +29,7 @@ SUMMARIES = "data/tables"
 
 
 def summary_path(table: StudyTable) -> str:
-    """Where a run keeps a table's summary, which spares later plans the reading."""
+    """Return the path of a table's summary, which spares later plans the reading."""
     reading = table.options.model_dump(exclude={"file", "test"})
     code = code_key(["rrlearn.data.reader.read", "rrlearn.data.reader.notes"])
     key = digest(table.checksums(), bool(table.test), reading, code)
@@ -81,7 +81,7 @@ class UserTables:
 
 
 def plan_download(name: str, mirrors: tuple[str, ...]) -> list[Job]:
-    """No job for a data set that is installed with the package, unless a mirror is remote."""
+    """Plan a data set's download. One that is installed needs none, unless a mirror is remote."""
     is_bundled = all(file.bundled for file in catalog()[name].files)
     if is_bundled and all(Url(mirror).local_path for mirror in mirrors):
         return []
@@ -103,7 +103,7 @@ def builtin_key(name: str, by_group: bool = False) -> str:
 
 
 def plan_preparation(source: Source, case: int, mirrors: tuple[str, ...]) -> Job:
-    """A user's table goes by its values, so that saving it in another format refits nothing."""
+    """Plan the parsing. A user's table is keyed by its values, and not by its file's format."""
     name = source.id.name
     downloads = []
     settings: dict[str, Any] = {"name": name}
@@ -129,7 +129,7 @@ def plan_preparation(source: Source, case: int, mirrors: tuple[str, ...]) -> Job
 
 
 def plan_folds(source: Source, repeat: Repeat, prepared: Job) -> Job:
-    """The folds that all methods share on one repeat."""
+    """Plan the folds that all methods share on one repeat."""
     code = code_key(["rrlearn.data.dataset"])
     return Job(
         rule="build_folds",
@@ -143,7 +143,7 @@ def plan_folds(source: Source, repeat: Repeat, prepared: Job) -> Job:
 
 
 def plan_fetch(request: Request) -> Job:
-    """The job that gets all of them. There is nothing to do if its settings name none."""
+    """Plan the job that fetches what is lacking. If its settings name nothing, it is not run."""
     config = request.config
     listed = (dataset_id(entry).name for block in request.study.blocks for entry in block.datasets)
     trains = any(block.methods for block in request.study.blocks)
@@ -164,7 +164,7 @@ def plan_fetch(request: Request) -> Job:
 
 
 def with_files(request: Request) -> Request:
-    """The request with the file of each table that will run."""
+    """Return the request with the file of each table that will run."""
     tables = tuple(
         fetch_table(table, request.folder / RAW, None) if request.wants(table.name) else table
         for table in request.study.tables
@@ -186,6 +186,8 @@ def _is_lacking(name: str, request: Request) -> bool:
     if is_at_hand(name, request.folder / RAW, request.config.mirror):
         return False
     listed = {dataset_id(entry) for block in request.study.blocks for entry in block.datasets}
-    keys = [builtin_key(name, each.split == BY_GROUP) for each in listed if each.name == name]
+    keys = [
+        builtin_key(name, dataset.split == BY_GROUP) for dataset in listed if dataset.name == name
+    ]
     prepared = (request.folder / OUTPUTS["prepare"].format(f"{name}-{key}") for key in keys)
     return not all(path.exists() for path in prepared)

@@ -38,7 +38,7 @@ class Directives:
         return lambda wildcards: self._job(wildcards).inputs[name]
 
     def command(self, wildcards: Any, output: Any) -> str:
-        """The program that runs a step."""
+        """Return the program that runs a step."""
         return shlex.join([sys.executable, "-PS", str(PACKAGE / "pipeline" / "client.py")])
 
     def settings(self, wildcards: Any, output: Any) -> str:
@@ -54,15 +54,15 @@ class Directives:
         return f"< {shlex.quote(str(file))}"
 
     def threads(self, wildcards: Any) -> int:
-        """One, unless the job times threads."""
+        """Give the number of threads, which is one unless the job times threads."""
         return self._job(wildcards).threads
 
     def seconds(self, wildcards: Any) -> int:
-        """An estimate."""
+        """Give the estimated CPU seconds."""
         return ceil(self._job(wildcards).seconds)
 
     def memory(self, wildcards: Any, attempt: int) -> int:
-        """In megabytes, doubled for each retry."""
+        """Give the memory in megabytes, doubled for each retry."""
         return ceil(SNAKEMAKE_MB + self._job(wildcards).mem_mb) * 2 ** (attempt - 1)
 
     def minutes(self, wildcards: Any, attempt: int) -> int:

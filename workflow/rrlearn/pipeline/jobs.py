@@ -83,12 +83,12 @@ class Job:
 
 
 def path_safe(name: str) -> str:
-    """A user's name for something, as one harmless part of a path."""
+    """Turn a user's name for something into one harmless part of a path."""
     return re.sub(r"[^A-Za-z0-9_.-]|^\.", "_", name)[:MAX_NAME_LENGTH]
 
 
 def folder_name(dataset: DatasetId) -> str:
-    """The value of the wildcard `dataset`."""
+    """Return the value of the wildcard `dataset`."""
     return f"{path_safe(dataset.name)}-{dataset.protocol}"
 
 
@@ -124,7 +124,7 @@ def arguments_of(job: Job, folder: Path) -> dict[str, Any]:
 
 
 def write_settings(settings: dict[str, Any]) -> str:
-    """As one line of YAML, since JSON would turn the 1 of a `class_weight: {1: 5}` into text."""
+    """Write the settings as a line of YAML. JSON would turn the 1 of `{1: 5}` into text."""
     text = yaml.dump(
         plain(settings),
         Dumper=yaml.CSafeDumper,
@@ -136,7 +136,7 @@ def write_settings(settings: dict[str, Any]) -> str:
 
 
 def read_settings(text: str) -> dict[str, Any]:
-    """Plain values, which each step's annotations turn back into their types."""
+    """Read the settings as plain values, which each step's annotations turn into their types."""
     return yaml.load(text, yaml.CSafeLoader) or {}
 
 

@@ -50,7 +50,7 @@ def recipe_key(recipe: Recipe) -> str:
         # The axes as a list, since their order decides ties and the line search's way.
         search = [list(tuning.grid.items()), tuning.model_dump()]
     parts = [part_key(part) for part in recipe.parts]
-    params = [sorted(own.items()) for own in (recipe.params, recipe.ensemble_params)]
+    params = [sorted(given.items()) for given in (recipe.params, recipe.ensemble_params)]
     return digest(parts, params, recipe.size, search, recipe.balanced)
 
 
@@ -69,7 +69,7 @@ def files_key(*places: Path) -> str:
 
 
 def covered_libraries(modules: Iterable[str], parts: Sequence[Part]) -> tuple[str, ...]:
-    """The libraries whose versions `code_key` digests."""
+    """List the libraries whose versions `code_key` digests."""
     return _libraries(_entry_modules(modules, parts), _plugin_imports(parts))
 
 
@@ -81,7 +81,7 @@ def _code_key(entry_modules: tuple[str, ...], plugin_imports: frozenset[str]) ->
 
 
 def _entry_modules(modules: Iterable[str], parts: Sequence[Part]) -> tuple[str, ...]:
-    """The package's modules that a job imports by name."""
+    """List the package's modules that a job imports by name."""
     references = [*modules, *(part.adapter or part.reference for part in parts)]
     plugin_imports = _plugin_imports(parts)
     references += plugin_imports
@@ -126,7 +126,7 @@ def _plugin_source(part: Part) -> ModuleCode:
 
 @cache
 def _module_source(module: ModuleType) -> ModuleCode:
-    """A plug-in's module. It counts among its own imports, since it may be a library's."""
+    """Read a plug-in's module. It counts among its own imports, since it may be a library's."""
     path = Path(str(module.__file__))
     if path.suffix != ".py":  # a compiled extension
         return ModuleCode(sha256(path), frozenset([module.__name__]))

@@ -46,7 +46,7 @@ class Plan:
     @property
     def all_predictions(self) -> list[str]:
         """The files of predictions that the report stands on."""
-        return [each.file for each in self.report.settings["record"].predictions]
+        return [stored.file for stored in self.report.settings["record"].predictions]
 
     @cached_property
     def by_wildcards(self) -> dict[tuple[str, str], Job]:
@@ -73,14 +73,15 @@ class Plan:
         return lines
 
     def predictions_of(self, dataset: str, method: str) -> list[str]:
-        """The files of a method on a data set, both spelled as in the study file."""
+        """List the files of a method on a data set, both spelled as in the study file."""
         cells = {
             str(name): jobs
-            for (own, name), jobs in self.trained.items()
-            if own == dataset_id(dataset) and jobs
+            for (trained_on, name), jobs in self.trained.items()
+            if trained_on == dataset_id(dataset) and jobs
         }
         if not cells:
-            raise unknown("data set", dataset, dict.fromkeys(own.listed for own, _ in self.trained))
+            names = dict.fromkeys(trained_on.listed for trained_on, _ in self.trained)
+            raise unknown("data set", dataset, names)
         if method not in cells:
             raise unknown(f"method on {dataset}", method, cells)
         return [
@@ -109,13 +110,13 @@ def make_plan(request: Request) -> Plan:
             jobs += [prepared, shared]
 
     trained = {}
-    for each in selection.combinations:
-        trained[each.source.id, each.method] = [
-            (repeat.origin(each.method), job)
-            for repeat, shared in folds[each.source]
-            for job in plan_training(each, repeat, shared, request)
+    for combination in selection.combinations:
+        trained[combination.source.id, combination.method] = [
+            (repeat.origin(combination.method), job)
+            for repeat, shared in folds[combination.source]
+            for job in plan_training(combination, repeat, shared, request)
         ]
-    jobs += [job for own in trained.values() for _, job in own]
+    jobs += [job for cell_jobs in trained.values() for _, job in cell_jobs]
     first_folds = {
         source: folds[source][0]
         for source, dataset in zip(selection.sources, selection.study.datasets, strict=False)
@@ -123,7 +124,11 @@ def make_plan(request: Request) -> Plan:
     }
     jobs += plan_timings(request, selection, first_folds)
 
-    statuses = {names: _status(names[0], own, request) for names, own in trained.items() if own}
+    statuses = {
+        names: _status(names[0], cell_jobs, request)
+        for names, cell_jobs in trained.items()
+        if cell_jobs
+    }
     cells = [
         cell._replace(status=statuses.get((cell.dataset, cell.method), Status.DONE))
         for cell in selection.study.cells  # a baseline's have no jobs
@@ -149,7 +154,7 @@ def _plan_analysis(
     predicting: dict[DatasetId, Predicting],
     earlier: list[Job],
 ) -> list[Job]:
-    """With `partial`, the analysis takes only what has finished, and so nothing is trained."""
+    """Plan the scores and the report. With `partial`, they take only what has finished."""
     scores = [
         plan_score(source, dataset, predicting[dataset.id], study)
         for source, dataset in zip(sources, study.datasets, strict=False)
@@ -164,8 +169,8 @@ def _plan_analysis(
     record = ReportRecord(
         predictions=[
             StoredPredictions(job.output, dataset.listed, str(origin.method), origin.repeat)
-            for dataset, own in predicting.items()
-            for origin, job in own
+            for dataset, cell_jobs in predicting.items()
+            for origin, job in cell_jobs
             if origin.is_headline
         ],
         keys=sorted({job.key for job in (*earlier, *scores, *advice)}),
@@ -176,7 +181,7 @@ def _plan_analysis(
 
 
 def _status(dataset: DatasetId, jobs: Predicting, request: Request) -> Status:
-    """How a cell will stand when the analysis starts. It counts only with all of its repeats."""
+    """Tell how a cell will stand when the analysis starts. It counts only with all its repeats."""
     if dataset.name in request.unfetched:
         return Status.NOT_RUN
     if not request.config.partial:
@@ -189,7 +194,7 @@ def _status(dataset: DatasetId, jobs: Predicting, request: Request) -> Status:
 
 
 def _check_owner(request: Request) -> None:
-    """Two tables or study files of one name must not take each other's report."""
+    """Refuse to take the report of another table or study file that has the same name."""
     last_run = LastRun.load(request.folder / request.report)
     if last_run and request.report.name not in bundled_studies():
         owner = Path(last_run.source)

@@ -110,19 +110,19 @@ def _from_results(stored: StoredResults) -> pd.DataFrame:
                 rows = {"fold": run.fold, "row": run.row, "label": run.truth}
                 frames.append(_frame(rows, run.predicted, record.classes, origin, decoder))
             for made_by in record.environments[method]:
-                own = made_by | {"settings": study.recipes[trained].as_json(seed=study.seed)}
-                provenance[str(method)] = {key: own[key] for key in PROVENANCE}
+                known = made_by | {"settings": study.recipes[trained].as_json(seed=study.seed)}
+                provenance[str(method)] = {key: known[key] for key in PROVENANCE}
     table = pd.concat(frames, ignore_index=True)
     table.attrs["provenance"] = provenance
     return table
 
 
 def _files_of_report(report: Path) -> Iterator[tuple[Path, Names]]:
-    """Each file, with this study's names for it."""
+    """Yield each file of predictions, with this study's names for it."""
     working_folder = report.resolve().parent.parent
-    listed = [each for record in records_in(report) for each in record.predictions]
+    listed = [stored for record in records_in(report) for stored in record.predictions]
     if listed:
-        return ((working_folder / each.file, each._asdict()) for each in listed)
+        return ((working_folder / stored.file, stored._asdict()) for stored in listed)
     last_run = LastRun.load(report)
     if last_run is None:
         raise InputError(f"{report} is not the folder of a report, such as reports/quick.")
@@ -130,7 +130,7 @@ def _files_of_report(report: Path) -> Iterator[tuple[Path, Names]]:
 
 
 def _files_by_path(last_run: LastRun, working_folder: Path) -> Iterator[tuple[Path, Names]]:
-    """For a report of the first release. Learners with one base shared a path, so number them."""
+    """Find the files of a report of release 1, whose learners with one base shared a path."""
     trainings: Counter[str] = Counter()
     for rule, name in last_run.jobs:
         if rule in FOLDERS:
@@ -155,7 +155,7 @@ def _read(file: Path) -> storage.Contents:
 
 
 def _origin_by_path(file: Path) -> Names:
-    """Empty for a file that has been moved."""
+    """Read a file's origin from its path. A file that has been moved has none."""
     found = PATH.search(file.resolve().as_posix())
     if not found:
         return {}

@@ -54,7 +54,7 @@ class ReportRecord(BaseModel):
 
 
 def records_in(folder: Path) -> list[ReportRecord]:
-    """There are two only if the replacing of a report was cut short."""
+    """Read a folder's records. There are two only if the replacing of a report was cut short."""
     return [ReportRecord.load(path) for path in folder.glob(PATTERN)]
 
 
@@ -67,7 +67,7 @@ class LastRun(BaseModel):
 
     @classmethod
     def load(cls, folder: Path) -> "LastRun | None":
-        """None if the record is absent or damaged."""
+        """Read the record, or return None if it is absent or damaged."""
         try:
             return cls.model_validate(_read_json(folder / LAST_RUN))
         except ValidationError:
@@ -88,7 +88,7 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 
 def _checksums_of_format_1(folder: Path, stored: dict[str, Any]) -> dict[str, str] | None:
-    """They lie in a file of their own. Without it, the listed files count as they are now."""
+    """Read the checksums from their own file. Without it, the listed files count as they are."""
     if checksums := checksums_in(folder):
         return checksums
     names = stored.get("files", ())
@@ -96,12 +96,12 @@ def _checksums_of_format_1(folder: Path, stored: dict[str, Any]) -> dict[str, st
 
 
 def is_of_a_run(report: Path) -> bool:
-    """Whether a run made the folder, so that a cache stands behind it."""
-    return (report / LAST_RUN).exists() or any(each.predictions for each in records_in(report))
+    """Tell whether a run made the folder, so that a cache stands behind it."""
+    return (report / LAST_RUN).exists() or any(record.predictions for record in records_in(report))
 
 
 def with_record(files: Files, record: ReportRecord, key: str = 16 * "0") -> Files:
-    """The files of a report, and the record that lists them."""
+    """Add to a report's files the record that lists them."""
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     listing = record.model_copy(update={"sha256": checksums})
     return {
@@ -152,7 +152,7 @@ def check_purpose(folder: Path, study: StudyDescription) -> None:
 
 
 def _has_same_target(table: UserTable, earlier: UserTable) -> bool:
-    """A target may have been renamed. It then has a class of the earlier one, which is gone."""
+    """Tell whether the target is the earlier one. If renamed, it keeps one of the classes."""
     name = earlier.notes["options"]["target"].casefold()
     if name == table.notes["options"]["target"].casefold():
         return True
@@ -166,15 +166,15 @@ def _elsewhere() -> str:
 
 
 def _own_files(folder: Path, replaced: Iterable[str]) -> set[str]:
-    """The files that rrlearn wrote, and that nobody has changed since."""
-    own = {path.name for path in (*folder.glob(PATTERN), *folder.glob(CHECKSUMS))}
+    """List the files that rrlearn wrote, and that nobody has changed since."""
+    ours = {path.name for path in (*folder.glob(PATTERN), *folder.glob(CHECKSUMS))}
     for checksums in (checksums_in(folder), *(record.sha256 for record in records_in(folder))):
         if checksums is None:
-            own.update(replaced)
+            ours.update(replaced)
         for name, checksum in (checksums or {}).items():
             path = folder / name
             # A record may come with a folder from elsewhere, so it is trusted only within that.
             is_inside = path.parent.resolve().is_relative_to(folder.resolve())
             if is_inside and path.is_file() and sha256(path) == checksum:
-                own.add(name)
-    return own
+                ours.add(name)
+    return ours

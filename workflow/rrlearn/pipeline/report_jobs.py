@@ -28,7 +28,7 @@ Predicting = list[tuple[Origin, Job]]  # the training and decoding jobs on one d
 def plan_score(
     source: Source, dataset: DatasetDescription, predicting: Predicting, study: StudyDescription
 ) -> Job:
-    """Methods are compared on a table's headline case alone."""
+    """Plan a data set's record. Methods are compared on a table's headline case alone."""
     tests = [(origin, job) for origin, job in predicting if origin.is_headline]
     settings = {
         "described": DatasetDescription(dataset.id, sample=dataset.sample),
@@ -51,7 +51,7 @@ def plan_score(
 
 
 def plan_recommendation(source: Source, predicting: Predicting, run: TableRun) -> Job:
-    """The choice for a user's table, its model, and the importance of its columns."""
+    """Plan the choice of a table's model, its fit, and the importance of its columns."""
     study = run.study
     asked_for = run.asked_for
     finished = {origin.method for origin, _ in predicting}
@@ -93,7 +93,7 @@ def plan_report(
     baselines: list[Path],
     record: ReportRecord,
 ) -> Job:
-    """The analysis across the data sets, and the page."""
+    """Plan the analysis across the data sets, and the page."""
     # Of the whole package and byte for byte, since the page also shows labels and the version.
     code = [code_key(["rrlearn.automl.report.page"]), files_key(PACKAGE, PUBLISHED, CATALOG)]
     code += [files_key(path) for path in baselines]
@@ -111,7 +111,7 @@ def plan_report(
 
 
 def key_of(predicting: Predicting) -> str:
-    """It stands for the predictions however their jobs are split."""
+    """Digest the predictions in a way that does not depend on how their jobs are split."""
     return digest(list(dict.fromkeys((str(origin.method), job.key) for origin, job in predicting)))
 
 
@@ -123,6 +123,6 @@ def _count_runs(predicting: Predicting) -> int:
 
 
 def held_mb(predicting: Predicting, size: Size) -> float:
-    """The memory that these jobs' predictions take."""
+    """Estimate the memory that these jobs' predictions take."""
     bytes_a_row = 50 + BYTES_A_PROBABILITY * size.classes
     return _count_runs(predicting) * size.used_rows * bytes_a_row / 2**20

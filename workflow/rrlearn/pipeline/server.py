@@ -75,12 +75,12 @@ class Launcher:
 
 @cache
 def launcher() -> Launcher:
-    """The one of this process."""
+    """Start this process's one launcher, or return it if it runs."""
     return Launcher()
 
 
 def python_command(python: str, code: str) -> list[str]:
-    """A conda environment holds only the libraries, and gets the package from where ours is."""
+    """Build a command that runs code. A conda environment gets the package from where ours is."""
     return [python, "-P", "-c", f"import sys; sys.path.append({str(PACKAGE.parent)!r}); {code}"]
 
 
@@ -171,7 +171,7 @@ def _preload(step: str, settings: str) -> None:
 
 @cache
 def _load_kernels(learner: Part, binarization: Part, ensemble: Part, *decoders: Part) -> None:
-    """A user's code and settings must not run here, so built-in parts stand in for plug-ins."""
+    """Load a recipe's kernels. No user's code may run here, so built-in parts stand in for it."""
     recipe = Recipe(
         Part(LEARNERS["majority"]) if learner.is_plugin else learner,
         Part(BINARIZATIONS["one_vs_all"]) if binarization.is_plugin else binarization,
@@ -187,7 +187,7 @@ def _run(
     environment: dict[str, str],
     streams: list[int],
 ) -> None:
-    """The body of a job's process, which takes over all that its client has."""
+    """Run a job in its own process, with the streams, folder and environment of its client."""
     os.dup2(streams[0], sys.stdout.fileno())
     os.dup2(streams[1], sys.stderr.fileno())
     os.chdir(folder)

@@ -44,7 +44,7 @@ class Session:
         launcher()
 
     def replan(self) -> None:
-        """Until `fetch` has run, the plan counts on all data sets, and is None without a table."""
+        """Make the plan. Before `fetch`, it counts on all data sets, or is None for a table."""
         request = self.request
         is_first = self.plan is None
         with stopping_on_error():
@@ -66,14 +66,14 @@ class Session:
         return bool(self.plan and not self.must_fetch)
 
     def job(self, wildcards: Any) -> Job:
-        """The job that has these wildcards."""
+        """Return the job that has these wildcards."""
         if wildcards.key == self.fetch.key:
             return self.fetch
         assert self.plan is not None
         return self.plan.by_wildcards[wildcards.key, wildcards.get("fold", "")]
 
     def jobs_to_run(self, counts: dict[str, int] | None) -> list[Job]:
-        """Those that are not done, or as many of each rule as Snakemake has counted."""
+        """List the jobs that are not done, or as many of each rule as Snakemake has counted."""
         assert self.plan is not None
         if counts is None or not self.is_final:
             return [job for job in self.plan.jobs if not Path(job.output).exists()]
@@ -125,7 +125,7 @@ class Session:
             self._keep_records()
 
     def conclusion(self) -> list[str]:
-        """The answer and where to read on, or nothing if the run stopped short of the report."""
+        """Give the answer and where to read on, or nothing if there is no report yet."""
         if not self.plan or not self._record(self.plan).exists():
             return []
         folder = self.request.folder / self.report

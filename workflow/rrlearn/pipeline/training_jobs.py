@@ -111,12 +111,14 @@ def _plan_decoding(training: Job, decoders: dict[str, Part], seconds: float) -> 
 def plan_timings(
     request: Request, selection: Selection, first_folds: dict[Source, tuple[Repeat, Job]]
 ) -> list[Job]:
-    """A probe runs on each of these data sets on which the study runs the methods that it times."""
-    running = {(each.source, each.method) for each in selection.combinations}
+    """Plan each probe on those data sets on which the study runs the methods that it times."""
+    running = {(combination.source, combination.method) for combination in selection.combinations}
 
     def sources_with(learner: str, binarizations: list[str]) -> list[Source]:
         methods = [MethodId(learner, binarization) for binarization in binarizations]
-        return [each for each in first_folds if {(each, method) for method in methods} <= running]
+        return [
+            source for source in first_folds if all((source, one) in running for one in methods)
+        ]
 
     jobs = []
     for probe, methods in (("training_cost", TRAINING_COST), ("parallel_fits", PARALLEL_FITS)):
@@ -145,7 +147,7 @@ def plan_timings(
 def _plan_timing(
     probe: str, learner: str, binarizations: list[str], seed: int, request: Request
 ) -> Job:
-    """On synthetic data."""
+    """Plan a probe on synthetic data."""
     methods = [MethodId(learner, binarization) for binarization in binarizations]
     recipes = {method: recipe_of(str(method), request) for method in methods}
     parts = [part for recipe in recipes.values() for part in recipe.parts]

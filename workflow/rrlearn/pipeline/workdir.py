@@ -4,6 +4,7 @@ import errno
 import re
 import sys
 from contextlib import AbstractContextManager, nullcontext
+from itertools import product, starmap
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -41,7 +42,7 @@ def claim(folder: Path) -> AbstractContextManager:
 
 
 def unused_files(folder: Path) -> list[Path]:
-    """The results and logs that no report stands on, and no report's latest run used.
+    """List the results and logs that no report stands on, and no report's latest run used.
 
     A result is known by its place, its key and its content, so no file of the user's is among them.
     """
@@ -54,7 +55,7 @@ def unused_files(folder: Path) -> list[Path]:
     cached = [path for cache in CACHES for path in (folder / cache).rglob("*")]
     unused = [path for path in filter(is_unused, cached) if storage.is_ours(path)]
     folders = {path.parent for path in unused if KEY.search(path.parent.name)}
-    unused += [own / name for own in folders for name in BESIDE_TABLES if (own / name).is_file()]
+    unused += filter(Path.is_file, starmap(Path, product(folders, BESIDE_TABLES)))
     unused += [path for path in cached if path.match(SCRATCH_PATTERN)]  # of jobs that were killed
     for rule in OUTPUTS:
         unused += filter(is_unused, (folder / "logs" / rule).rglob("*.log"))
@@ -68,7 +69,7 @@ def _used_keys(folder: Path) -> set[str]:
     for report in (folder / "reports").glob("*/"):
         for record in records_in(report):
             keys.update(record.keys)
-            names += [each.file for each in record.predictions]
+            names += [stored.file for stored in record.predictions]
         if (report / LAST_RUN).exists():
             last_run = LastRun.load(report)
             if last_run is None:

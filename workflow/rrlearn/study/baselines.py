@@ -28,15 +28,19 @@ class Baseline(NamedTuple):
 
 
 def inheriting(study: Study, baselines: list[Baseline]) -> Study:
-    """The study with the baselines' data sets, folds and learners, unless it sets its own."""
-    described = [each for baseline in baselines for each in baseline.study.datasets]
-    builtin = [each.id.whole.listed for each in described if each.is_main and not each.user_table]
+    """Give the study the baselines' data sets, folds and learners, unless it sets its own."""
+    described = [dataset for baseline in baselines for dataset in baseline.study.datasets]
+    builtin = [
+        dataset.id.whole.listed
+        for dataset in described
+        if dataset.is_main and not dataset.user_table
+    ]
     inherited: dict[str, Any] = {key: getattr(baselines[0].study, key) for key in SHARED_SETTINGS}
     inherited["datasets"] = tuple(dict.fromkeys(builtin))
     inherited["sample_rows"] = {
-        each.id.name: each.sample.size
-        for each in reversed(described)
-        if each.sample and not each.sample.n_rows
+        dataset.id.name: dataset.sample.size
+        for dataset in reversed(described)
+        if dataset.sample and not dataset.sample.n_rows
     }
     changes = {key: value for key, value in inherited.items() if key not in study.model_fields_set}
     return study.model_copy(update=changes | {"learners": _learners(baselines) | study.learners})
@@ -57,19 +61,19 @@ def _learners(baselines: list[Baseline]) -> dict[str, LearnerSettings]:
 
 
 def with_baseline(study: StudyDescription, baseline: Baseline) -> StudyDescription:
-    """The study with the stored methods that it lacks, on the data sets that it has."""
+    """Add to a study the stored methods that it lacks, on the data sets that it has."""
     stored = baseline.study
     _check_rows(study, baseline)
     _check_names(study, baseline)
     datasets = {dataset.id for dataset in study.datasets}
     known = {(cell.dataset, cell.method) for cell in study.cells}
-    own = study.recipes.keys() - study.stored.keys()
+    trained = study.recipes.keys() - study.stored.keys()
     cells = [
         cell
         for cell in stored.cells
         if cell.status == Status.DONE
         and cell.dataset in datasets
-        and cell.method not in own
+        and cell.method not in trained
         and (cell.dataset, cell.method) not in known
     ]
     methods = dict.fromkeys(cell.method for cell in cells if cell.method not in study.recipes)
@@ -77,7 +81,8 @@ def with_baseline(study: StudyDescription, baseline: Baseline) -> StudyDescripti
         study,
         cells=(*study.cells, *cells),
         recipes=study.recipes | {method: stored.recipes[method] for method in methods},
-        stored=study.stored | {each: stored.stored.get(each, stored.name) for each in methods},
+        stored=study.stored
+        | {method: stored.stored.get(method, stored.name) for method in methods},
         decoders=stored.decoders | study.decoders,
         learner_labels=stored.learner_labels | study.learner_labels,
         ensemble_labels=stored.ensemble_labels | study.ensemble_labels,
@@ -85,7 +90,7 @@ def with_baseline(study: StudyDescription, baseline: Baseline) -> StudyDescripti
 
 
 def _check_rows(study: StudyDescription, baseline: Baseline) -> None:
-    """All that planning can know. The analysis compares the rows and folds themselves."""
+    """Check what planning can know. The analysis compares the rows and folds themselves."""
     stored = baseline.study
     for key in SHARED_SETTINGS:
         if getattr(study, key) != getattr(stored, key):
@@ -109,11 +114,13 @@ def _check_rows(study: StudyDescription, baseline: Baseline) -> None:
 
 def _difference(ours: DatasetDescription, theirs: DatasetDescription) -> str | None:
     name = ours.id.name
-    checksums = [each.user_table and each.user_table.checksum for each in (ours, theirs)]
+    checksums = [dataset.user_table and dataset.user_table.checksum for dataset in (ours, theirs)]
     if checksums[0] != checksums[1]:
         return f"its data set '{name}' has other rows, other columns or another split"
     if ours.sample != theirs.sample:
-        sizes = [f"{each.sample.size:,}" if each.sample else "all" for each in (theirs, ours)]
+        sizes = [
+            f"{dataset.sample.size:,}" if dataset.sample else "all" for dataset in (theirs, ours)
+        ]
         return (
             f"it took {sizes[0]} rows of '{name}', and this study {sizes[1]}. Check 'sample_rows'"
         )
@@ -121,7 +128,7 @@ def _difference(ours: DatasetDescription, theirs: DatasetDescription) -> str | N
 
 
 def _check_names(study: StudyDescription, baseline: Baseline) -> None:
-    """One name must not stand for two things in one report."""
+    """Refuse a name that would stand for two things in one report."""
     for part, fields in MEANINGS.items():
         ours = _meanings(study.recipes, part, fields)
         for name, meaning in _meanings(baseline.study.recipes, part, fields).items():

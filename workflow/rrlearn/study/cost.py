@@ -67,19 +67,19 @@ def fold_cost(recipe: Recipe, size: Size) -> FoldCost:
 
 
 def refit_seconds(recipe: Recipe, size: Size, rows: int) -> float:
-    """To fit a method on so many rows, with the parameters that its folds have found."""
+    """Estimate the time to fit a method on so many rows, without tuning it again."""
     return fold_cost(replace(recipe, tuning=None), size.training_on(rows)).seconds
 
 
 def decoding_seconds(recipe: Recipe, part: Part, size: Size) -> float:
-    """What a further decoder takes on one fold, if it solves a linear system for each row."""
+    """Estimate a further decoder's time on one fold, as if it solved a system for each row."""
     seconds_a_row = 1e-5 + 5e-8 * size.classes**2 + 5e-11 * size.classes**3
     fits = FOLDS if _fits_again(recipe, part) else PREDICTING
     return size.test_rows * seconds_a_row + fits * refit_seconds(recipe, size, size.train_rows)
 
 
 def _fits_again(recipe: Recipe, part: Part) -> bool:
-    """Whether a decoder learns from a cross-validation of the binary models."""
+    """Tell whether a decoder learns from a cross-validation of the binary models."""
     decoder = part.load()
     has_margins = isinstance(recipe.untuned.learner, KernelLearner)
     calibrates = decoder.calibrates == "all" or (decoder.calibrates != "nothing" and has_margins)
@@ -87,7 +87,7 @@ def _fits_again(recipe: Recipe, part: Part) -> bool:
 
 
 def _ease(recipe: Recipe, size: Size) -> float:
-    """The share of its usual time that a learner takes, since small classes are quick to learn."""
+    """Estimate the share of its usual time that a learner takes, as small classes are quick."""
     learner = recipe.untuned.learner
     if isinstance(learner, XGBoost):  # they have small trees
         return size.balance
@@ -98,12 +98,12 @@ def _ease(recipe: Recipe, size: Size) -> float:
 
 @cache
 def _workload(binarization: Binarization, classes: int) -> Workload:
-    """It is asked for hundreds of times, and a code for many classes takes long to build."""
+    """Cache a workload, since a code for many classes takes long to build."""
     return binarization.workload(classes)
 
 
 def _inner_fits(tuning: Tuning, size: Size) -> tuple[int, float]:
-    """How often tuning fits the method, and on how many rows."""
+    """Count how often tuning fits the method, and on how many rows."""
     candidates = tuning.n_candidates
     if tuning.strategy == "line":
         candidates = sum(min(len(values), LINE_SEARCH_TRIES) for values in tuning.grid.values())

@@ -125,7 +125,7 @@ class StudyDescription:
     unreached: tuple[DatasetId, ...] = ()  # the variants for which a data set is too small
 
     def trained(self, method: MethodId) -> MethodId:
-        """The method whose binary models it uses, which is itself unless it only decodes them."""
+        """Find the method whose binary models this one uses. That is itself, unless it decodes."""
         return method if method in self.recipes else method.as_trained
 
     @property
@@ -135,7 +135,7 @@ class StudyDescription:
         return [(pair.first, pair.second) for pair in named if pair.metric == self.metric]
 
     def with_metric(self, pair: NamedPair) -> NamedPair:
-        """The pair with the metric that judges it."""
+        """Give a pair the metric that judges it."""
         return pair._replace(metric=pair.metric or self.metric)
 
     @property
@@ -150,7 +150,7 @@ class StudyDescription:
 
 
 def bundled_results() -> dict[str, Path]:
-    """Those that come with the package, by their studies' names."""
+    """Find the stored results that come with the package, by their studies' names."""
     return {path.parent.name: path for path in sorted(REFERENCE.glob(f"*/{RESULTS}"))}
 
 
@@ -161,7 +161,7 @@ def own_or_bundled(path: Path, name: str) -> Path:
 
 
 def find_results(name: str, start: Path = Path()) -> Path:
-    """From a bundled study's name, a report's folder, or the archive itself."""
+    """Find stored results by a bundled study's name, a report's folder, or the archive's path."""
     path = own_or_bundled(start / Path(name).expanduser(), name)
     if not path.exists():
         raise unknown("report's folder, or study with stored results,", name, bundled_results())
@@ -187,7 +187,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def write_description(study: StudyDescription) -> bytes:
-    """With no path, no name of an inner module, and none of a table's values."""
+    """Write a study as YAML, with no path, no inner module's name and none of a table's values."""
     portable = replace(
         study,
         datasets=tuple(map(_without_values, study.datasets)),
@@ -199,7 +199,7 @@ def write_description(study: StudyDescription) -> bytes:
 
 
 def read_description(path: Path) -> StudyDescription:
-    """Its plug-ins are only names. They are never loaded."""
+    """Read the study of stored results. Its plug-ins are only names, and are never loaded."""
     with reading(path):
         stored = yaml.load(unpack_archive(path, STUDY)[STUDY], yaml.CSafeLoader)
         if stored["format"] > FORMAT:

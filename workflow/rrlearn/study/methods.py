@@ -34,39 +34,39 @@ from rrlearn.support.references import resolve
 def decoder_part(name: str, request: Request) -> Part:
     """Check a decoder that the study lists."""
     with errors_of(f"{request.source}, decoder {name}"):
-        own = request.study.plugins.decoders
-        if name not in own:
+        plugins = request.study.plugins.decoders
+        if name not in plugins:
             if name not in DECODERS:
-                raise unknown("decoder", name, DECODERS | own)
+                raise unknown("decoder", name, DECODERS | plugins)
             return Part(DECODERS[name])
         _refuse_builtin_name("decoder", name, DECODERS)
-        part = plugin_part("decoder", own[name], request.source)
+        part = plugin_part("decoder", plugins[name], request.source)
         try_decoder(part.load())
     return part
 
 
 def learner_label(name: str, study: Study) -> str:
-    """A learner's name in the report."""
+    """Return a learner's name in the report."""
     own_label = resolve(LEARNERS[name]).label if name in LEARNERS else None
     return learner_settings(name, study).label or own_label or name
 
 
 def ensemble_label(name: str, study: Study) -> str:
-    """The name in the report of an entry of `ensembles`."""
+    """Return the name in the report of an entry of `ensembles`."""
     builtin = ENSEMBLES | BINARIZATIONS
     own_label = resolve(builtin[name]).label if name in builtin else name.replace("_", " ")
     return study.ensembles[name].label or own_label
 
 
 def learner_settings(name: str, study: Study) -> LearnerSettings:
-    """What the study sets for a learner."""
+    """Return what the study sets for a learner."""
     if name not in LEARNERS and name not in study.learners:
         raise unknown("learner", name, [*(LEARNERS | study.learners)])
     return study.learners.get(name, LearnerSettings())
 
 
 def learner_part(base: str, request: Request) -> Part:
-    """A built-in learner, or a plug-in."""
+    """Find a built-in learner, or a plug-in."""
     if base in LEARNERS:
         return Part(LEARNERS[base])
     if not _is_reference(base):
@@ -75,14 +75,14 @@ def learner_part(base: str, request: Request) -> Part:
 
 
 def binarization_fields(name: str, request: Request) -> dict[str, Any]:
-    """The recipe's fields for a binarization."""
+    """Return the recipe's fields for a binarization."""
     study = request.study
-    if own := study.plugins.binarizations.get(name):
+    if plugin := study.plugins.binarizations.get(name):
         _refuse_builtin_name("binarization", name, BINARIZATIONS)
         if name in study.ensembles:
             raise InputError(f"'{name}' is under both plugins and ensembles. Keep one.")
-        part = plugin_part("binarization", own.base, request.source)
-        decoder = decoder_part(own.decoder, request) if own.decoder else None
+        part = plugin_part("binarization", plugin.base, request.source)
+        decoder = decoder_part(plugin.decoder, request) if plugin.decoder else None
         return {"binarization": part, "decoder": decoder}
     base, settings = _resolve(name, "binarization", BINARIZATIONS, study)
     if base not in BINARIZATIONS:
@@ -93,7 +93,7 @@ def binarization_fields(name: str, request: Request) -> dict[str, Any]:
 
 
 def ensemble_fields(name: str, request: Request) -> dict[str, Any]:
-    """The recipe's fields for an ensemble."""
+    """Return the recipe's fields for an ensemble."""
     base, settings = _resolve(name, "ensemble", ENSEMBLES, request.study)
     params = settings.params | settings.model_dump(include={"size"}, exclude_none=True)
     if base in BINARIZATIONS:
@@ -113,10 +113,10 @@ def ensemble_fields(name: str, request: Request) -> dict[str, Any]:
 def _resolve(
     name: str, kind: str, builtin: dict[str, str], study: Study
 ) -> tuple[str, EnsembleSettings]:
-    """What a binarization's or an ensemble's name stands for, with the study's settings for it."""
+    """Find what a binarization's or an ensemble's name stands for, with the study's settings."""
     if name not in builtin and name not in study.ensembles:
-        own = study.plugins.binarizations if builtin is BINARIZATIONS else ()
-        raise unknown(kind, name, dict.fromkeys([*builtin, *own, *study.ensembles]))
+        plugins = study.plugins.binarizations if builtin is BINARIZATIONS else ()
+        raise unknown(kind, name, dict.fromkeys([*builtin, *plugins, *study.ensembles]))
     settings = study.ensembles.get(name, EnsembleSettings())
     return settings.base or name, settings
 
@@ -186,7 +186,7 @@ def _seeded(tuning: Tuning | None, seed: int) -> Tuning | None:
 
 
 def _tunes_by_folds_as_a_whole(tuning: Tuning | None) -> bool:
-    """Only then can a decoder that learns from the rows take part."""
+    """Tell whether a decoder that learns from the rows can take part in the tuning."""
     return tuning is not None and tuning.scope == "shared" and tuning.folds != LEAVE_ONE_OUT
 
 

@@ -24,7 +24,7 @@ class Variant(NamedTuple):
 
     @property
     def levels(self) -> dict[str, Any]:
-        """Those that are set, with the draw."""
+        """The levels that are set, with the draw."""
         return {name: level for name, level in self._asdict().items() if level is not None}
 
 
@@ -36,27 +36,27 @@ class DatasetId(NamedTuple):
 
     @property
     def split(self) -> str:
-        """CROSS_VALIDATION, BY_GROUP or HOLD_OUT."""
+        """Its split, which is CROSS_VALIDATION, BY_GROUP or HOLD_OUT."""
         return self.protocol.partition("_")[0]
 
     @property
     def variant(self) -> Variant | None:
-        """None for the whole data set."""
+        """Its variant in a sweep, or None for the whole data set."""
         levels = dict(re.findall(r"_([a-z]+)-([^_]+)", self.protocol))
         return Variant(**{name: json.loads(levels[name]) for name in levels}) if levels else None
 
     @property
     def whole(self) -> "DatasetId":
-        """Without its variant."""
+        """The same data set without its variant."""
         return DatasetId(self.name, self.split)
 
     @property
     def listed(self) -> str:
-        """As a study lists it."""
+        """Its name as a study lists it."""
         return self.name if self.protocol == CROSS_VALIDATION else f"{self.name}:{self.protocol}"
 
     def varied(self, variant: Variant) -> "DatasetId":
-        """One variant of the whole data set."""
+        """Name one variant of the whole data set."""
         levels = "".join(f"_{name}-{level}" for name, level in variant.levels.items())
         return DatasetId(self.name, self.split + levels)
 
@@ -75,7 +75,7 @@ SVM_ROUND_ROBIN = MethodId("svm", "round_robin")
 
 
 def round_robins_of(method: MethodId, among: list[MethodId]) -> list[MethodId]:
-    """The round robins with the same learner and ensemble as a method."""
+    """List the round robins with the same learner and ensemble as a method."""
     variants = [replace(method, binarization=name) for name in ROUND_ROBINS]
     return [variant for variant in variants if variant in among]
 
@@ -91,7 +91,7 @@ def pair_of_each_learner(methods: list[MethodId]) -> list[Pair]:
 
 
 def one_vs_all_methods(methods: Iterable[MethodId]) -> list[MethodId]:
-    """Those that are one against all, under its default decoder."""
+    """List the methods that are one against all, under its default decoder."""
     return [
         method
         for method in methods

@@ -10,14 +10,14 @@ from rrlearn.methods.names import MethodId
 
 
 def plain(value: Any) -> Any:
-    """As lists, dictionaries, text and numbers."""
+    """Turn a value into lists, dictionaries, text and numbers."""
     if isinstance(value, str | MethodId | Path):
         return str(value)
     if isinstance(value, BaseModel):
         return plain(value.model_dump(exclude_defaults=True))
     if is_dataclass(value):
-        given = (each for each in fields(value) if getattr(value, each.name) != each.default)
-        return {each.name: plain(getattr(value, each.name)) for each in given}
+        given = (field for field in fields(value) if getattr(value, field.name) != field.default)
+        return {field.name: plain(getattr(value, field.name)) for field in given}
     if isinstance(value, dict):
         return {plain(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

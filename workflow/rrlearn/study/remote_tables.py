@@ -7,24 +7,20 @@ import sys
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field
 
 from rrlearn.data.urls import Unusable, Url, below, fetch_first
-from rrlearn.study.schema import StudyTable
+from rrlearn.study.schema import StudyTable, as_list
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import file_name
 
 OPENML = "https://www.openml.org/api/v1/json/data"
 
 
-def _as_list(given: Any) -> Any:
-    return [given] if isinstance(given, str) else given
-
-
 # OpenML gives one value alone, and several as a list.
-OneOrMore = Annotated[list[str], BeforeValidator(_as_list)]
+OneOrMore = Annotated[list[str], BeforeValidator(as_list)]
 
 
 class OpenMLDescription(BaseModel):
@@ -50,7 +46,7 @@ class OpenMLDescription(BaseModel):
 
 
 def fetch_table(table: StudyTable, folder: Path, mirrors: Sequence[str] | None) -> StudyTable:
-    """The table with its file under `folder`, which is fetched unless it is there.
+    """Give a table its file under `folder`, which is fetched unless it is there.
 
     With None for the mirrors, nothing is fetched or written, and an absent file is an error.
     """
@@ -101,7 +97,7 @@ def _from_openml(table: StudyTable, folder: Path, mirrors: Sequence[str] | None)
 
 
 def _columns_among(marked: list[str], arff: Path) -> list[str]:
-    """OpenML may list several names as one, or a name that the file does not have."""
+    """Keep the marked names that the file has. OpenML may list several as one, or a wrong one."""
     with arff.open(encoding="utf-8", errors="replace") as lines:
         header = "".join(takewhile(lambda line: not line.lower().startswith("@data"), lines))
     names = [*marked, *(part.strip(" '\"") for name in marked for part in name.split(","))]

@@ -37,13 +37,13 @@ class Request:
     is_generated: bool = False  # by a program, so that its settings need no check or completion
 
     def wants(self, dataset: str | None) -> bool:
-        """Whether the config lets the data set of this name run."""
+        """Tell whether the config lets the data set of this name run."""
         is_named = not self.config.datasets or dataset in self.config.datasets
         return is_named and dataset not in self.config.exclude
 
 
 def bundled_studies() -> dict[str, Path]:
-    """The study files that come with the workflow, by name."""
+    """Find the study files that come with the workflow, by name."""
     return {path.stem: path for path in sorted((CONFIG / "studies").glob("*.yaml"))}
 
 
@@ -81,7 +81,7 @@ def request_study(config: Config, study: Study, source: Path, name: str, folder:
     """Apply the config to a study, and read its baselines. `name` is the source as it was given."""
     study = study.model_copy(update=config.model_dump(include=OVERRIDING_KEYS, exclude_none=True))
     report = _report_folder(config.name or _stem(name), source)
-    baselines = [_read_baseline(each, source, folder / report) for each in study.baselines]
+    baselines = [_read_baseline(given, source, folder / report) for given in study.baselines]
     if baselines:
         study = inheriting(study, baselines)
     return Request(config, study, source, folder, report, baselines=tuple(baselines))
@@ -98,7 +98,7 @@ def _read_baseline(name: str, study_file: Path, report: Path) -> Baseline:
 
 
 def _locate_mirror(mirror: str, locate: Locator) -> str:
-    """A URL, with file:// for a folder."""
+    """Turn a mirror into a URL, with file:// for a folder."""
     if "://" in mirror:
         return mirror.rstrip("/")
     if not locate(mirror).is_dir():
@@ -143,14 +143,16 @@ def _report_folder(name: str, source: Path) -> Path:
 
 def check_dataset_names(request: Request, builtin: list[str]) -> None:
     """Refuse two data sets of one name, and one in the config that the study lacks."""
-    own = [str(table.name) for table in request.study.tables]
-    for name in own:
-        if own.count(name) > 1 or name in builtin:
+    tables = [str(table.name) for table in request.study.tables]
+    for name in tables:
+        if tables.count(name) > 1 or name in builtin:
             raise InputError(
                 f"{request.source}: two data sets are called '{name}'. Give one a name."
             )
-    stored = [each.id.name for baseline in request.baselines for each in baseline.study.datasets]
-    names = dict.fromkeys([*builtin, *own, *stored])
+    stored = [
+        dataset.id.name for baseline in request.baselines for dataset in baseline.study.datasets
+    ]
+    names = dict.fromkeys([*builtin, *tables, *stored])
     for name in request.config.datasets:
         if name not in names:
             raise unknown("data set in this study", name, names)
@@ -174,7 +176,7 @@ def check_method_names(request: Request, names: list[str]) -> None:
     known = dict.fromkeys([*names, *stored])
     place = f"in the comparisons of {request.source}:"
     study = request.study
-    pairs = [(each.first, each.second) for each in (*study.comparisons, *study.secondary)]
+    pairs = [(pair.first, pair.second) for pair in (*study.comparisons, *study.secondary)]
     pairs += study.strength.pairs.values() if study.strength else ()
     for side in chain(*pairs):
         method, _, decoder = side.partition("/")

@@ -91,11 +91,11 @@ class StudyTable(Strict, TableOptions, frozen=True):  # type: ignore[misc]
 
     @property
     def options(self) -> TableOptions:
-        """Only what says how to read it."""
+        """Those of its fields that say how to read it."""
         return TableOptions(**self.model_dump(include=set(TableOptions.model_fields)))
 
     def checksums(self) -> dict[str, str]:
-        """The SHA-256 of its files. Reading the table refuses one that is absent."""
+        """Compute the SHA-256 of its files. Reading the table refuses one that is absent."""
         paths = {"table": Path(self.file), "test": Path(self.test or "")}
         return {role: sha256(path) for role, path in paths.items() if path.is_file()}
 
@@ -129,11 +129,11 @@ def _with_base(given: object) -> object:
     return {"base": given} if isinstance(given, str) else given
 
 
-def _as_list(given: object) -> object:
+def as_list(given: object) -> object:
     return [given] if isinstance(given, str) else given
 
 
-class Plugins(Strict, frozen=True):
+class StudyPlugins(Strict, frozen=True):
     """A study's `plugins`: references, by the names that its methods use."""
 
     binarizations: dict[PartName, Annotated[OwnBinarization, BeforeValidator(_with_base)]] = {}
@@ -162,7 +162,7 @@ class Strength(Strict, frozen=True):
     pairs: dict[Annotated[float, Field(gt=0)], tuple[str, str]] = Field(min_length=2)
 
 
-class Comparison(NamedTuple):
+class ComparisonEntry(NamedTuple):
     """An entry of a study's `comparisons` or `secondary`."""
 
     first: str
@@ -185,15 +185,15 @@ class Study(Block, frozen=True):
     format: int = STUDY_FORMAT
     title: str | None = None
     notes: tuple[str, ...] = ()
-    baselines: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+    baselines: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
     methods: tuple[str, ...] = ()
     tables: tuple[StudyTable, ...] = ()
     learners: dict[PartName, LearnerSettings] = {}
     ensembles: dict[PartName, EnsembleSettings] = {}
-    plugins: Plugins = Plugins()
+    plugins: StudyPlugins = StudyPlugins()
     extra: tuple[Block, ...] = ()
-    comparisons: tuple[Comparison, ...] = ()
-    secondary: tuple[Comparison, ...] = ()
+    comparisons: tuple[ComparisonEntry, ...] = ()
+    secondary: tuple[ComparisonEntry, ...] = ()
     strength: Strength | None = None
     primary_factors: tuple[Literal["classes", "rows", "noise", "strength"], ...] = ()
     claims: tuple[Literal["F", "R", "Q"], ...] = ()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import reduce
+from itertools import chain
 from typing import NamedTuple
 
 from rrlearn.data.reader.notes import TableSummary
@@ -67,15 +68,15 @@ def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) ->
         datasets = map(dataset_id, block.datasets)
         return [builtin[dataset] for dataset in datasets if request.wants(dataset.name)]
 
-    own = [table for table in study.tables if request.wants(table.name)]
-    tables = [user_source(table, summarize(table), request) for table in own]
+    own_tables = [table for table in study.tables if request.wants(table.name)]
+    tables = [user_source(table, summarize(table), request) for table in own_tables]
     wanted = [method for method in recipes if matches(method, config.methods)]
     whole = builtin_sources(study) + tables
     variants = Variants(study.seed)
     swept = variants.of(whole, study.sweep)
     # A sweep replaces the whole data sets, but for those on which there are stored methods.
-    stored = {each.id for baseline in request.baselines for each in baseline.study.datasets}
-    main = [each for each in whole if each.id in stored and study.sweep] or swept
+    stored = {dataset.id for baseline in request.baselines for dataset in baseline.study.datasets}
+    main = [source for source in whole if source.id in stored and study.sweep] or swept
 
     def sources_of(block: Block) -> list[Source]:
         if block is study or not (block.datasets or block.sweep):
@@ -103,9 +104,9 @@ def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) ->
 
 
 def _stored_datasets(request: Request) -> tuple[DatasetDescription, ...]:
-    """Those of a study that trains nothing, and only merges its baselines."""
+    """List the data sets of a study that trains nothing, and only merges its baselines."""
     datasets: dict[DatasetId, DatasetDescription] = {}
-    for dataset in (each for baseline in request.baselines for each in baseline.study.datasets):
+    for dataset in chain(*(baseline.study.datasets for baseline in request.baselines)):
         is_listed = dataset.user_table or dataset.id.whole.listed in request.study.datasets
         if is_listed and request.wants(dataset.id.name):
             datasets.setdefault(dataset.id, dataset)
@@ -115,10 +116,11 @@ def _stored_datasets(request: Request) -> tuple[DatasetDescription, ...]:
 def _described(request: Request, combinations: list[Combination], main: list[Source]) -> Selection:
     study = request.study
     by_strength = study.strength.pairs if study.strength else {}
-    sources = list(dict.fromkeys(each.source for each in combinations))
-    learners = [each.method.learner for each in combinations]
+    sources = list(dict.fromkeys(combination.source for combination in combinations))
+    learners = [combination.method.learner for combination in combinations]
     datasets = tuple(
-        DatasetDescription(each.id, each in main, each.user_table, each.sample) for each in sources
+        DatasetDescription(source.id, source in main, source.user_table, source.sample)
+        for source in sources
     )
     description = StudyDescription(
         name=request.report.name,
@@ -129,14 +131,14 @@ def _described(request: Request, combinations: list[Combination], main: list[Sou
         repeats=study.repeats,
         folds=study.folds,
         datasets=datasets or _stored_datasets(request),
-        cells=tuple(Cell(each.source.id, each.method) for each in combinations),
-        recipes={each.method: each.recipe for each in combinations},
-        decoders={name: part for each in combinations for name, part in each.decoders.items()},
+        cells=tuple(Cell(source.id, method) for source, method, _, _ in combinations),
+        recipes={method: recipe for _, method, recipe, _ in combinations},
+        decoders={name: part for *_, decoders in combinations for name, part in decoders.items()},
         learner_labels={name: learner_label(name, study) for name in [*learners, *study.learners]},
         ensemble_labels={name: ensemble_label(name, study) for name in study.ensembles},
-        comparisons=tuple(_pair(*each) for each in study.comparisons),
-        secondary=tuple(_pair(*each) for each in study.secondary),
-        strength={level: _pair(*each) for level, each in by_strength.items()},
+        comparisons=tuple(_pair(*pair) for pair in study.comparisons),
+        secondary=tuple(_pair(*pair) for pair in study.secondary),
+        strength={level: _pair(*pair) for level, pair in by_strength.items()},
         strength_unit=study.strength.unit if study.strength else "",
         primary_factors=study.primary_factors,
         claim_families=study.claims,
@@ -154,7 +156,7 @@ def matches(method: MethodId, patterns: tuple[str, ...]) -> bool:
 
 
 def _decoders(block: Block, recipes: Recipes, request: Request) -> dict[MethodId, dict[str, Part]]:
-    """For each of a block's methods, those of its decoders that suit it."""
+    """Find for each of a block's methods those of its decoders that suit it."""
     suited: dict[MethodId, dict[str, Part]] = {MethodId.parse(name): {} for name in block.methods}
     for name in block.decoders:
         decoder = decoder_part(name, request)
@@ -166,9 +168,9 @@ def _decoders(block: Block, recipes: Recipes, request: Request) -> dict[MethodId
             if method.has_default_decoder and method.decoded_by(name) not in recipes:
                 suited[method][name] = decoder
     if load_metric(request.study.metric).needs_probabilities and not request.is_generated:
-        for method, own in suited.items():
+        for method, its_decoders in suited.items():
             part = recipes[method].probability_decoder()
-            is_scored = own.keys() & PROBABILITY_DECODERS
+            is_scored = its_decoders.keys() & PROBABILITY_DECODERS
             if part and not is_scored and method.decoded_by(part.name) not in recipes:
-                own[part.name] = part
+                its_decoders[part.name] = part
     return suited

@@ -32,7 +32,7 @@ SEARCH_SECONDS = 2.0  # for a table's split, most of which is to import scikit-l
 
 
 def estimate_width(summary: TableSummary, rows: int) -> Width:
-    """For this many training rows."""
+    """Estimate a table's width for the learners, on this many training rows."""
     categories = summary.n_categories
     lengths = summary.text_lengths
     plain = summary.n_numeric + len(categories)
@@ -65,7 +65,7 @@ class Size(NamedTuple):
 
     @property
     def mem_mb(self) -> float:
-        """A process with a few copies of the table, and the probabilities of all rows."""
+        """The memory of a process with a few copies of the table, and all rows' probabilities."""
         return PROCESS_MB + self.rows * (40 * self.columns + 24 * self.classes) / 2**20
 
     @property
@@ -80,15 +80,15 @@ class Size(NamedTuple):
 
     @property
     def test_rows(self) -> int:
-        """Those of one fold."""
+        """The test rows of one fold."""
         return self.used_rows - self.train_rows
 
     def training_on(self, rows: int) -> "Size":
-        """That of a fit on so many rows, which tests on none."""
+        """Give the size of a fit on so many rows, which tests on none."""
         return self._replace(used_rows=rows, train_rows=rows)
 
     def sampled(self, rows: int) -> "Size":
-        """With a sample of so many rows in use."""
+        """Give the size with a sample of so many rows in use."""
         return self._replace(used_rows=rows, train_rows=self.train_rows * rows // self.used_rows)
 
 
@@ -101,7 +101,7 @@ class Repeat(NamedTuple):
     seed: int  # of the learners
 
     def origin(self, method: MethodId) -> Origin:
-        """Of a method's predictions on these folds."""
+        """Give the origin of a method's predictions on these folds."""
         return Origin(method, self.number, self.case, self.folding.validates)
 
 
@@ -118,7 +118,7 @@ class Source:
     user_table: UserTable | None = None
 
     def sampled(self, rows: int, seed: int) -> "Source":
-        """With at most so many rows in use, where 0 means all."""
+        """Use at most so many rows, where 0 means all."""
         if not 0 < rows < self.size.used_rows:
             return self
         sample = Sample(rows, derive_seed(seed, "sample", self.id.name))
@@ -126,7 +126,7 @@ class Source:
 
     @property
     def seconds_to_prepare(self) -> float:
-        """An estimate. The plan reads a user's table too, and may search it for a split."""
+        """An estimate of the time to parse it. For a user's table, that may include a search."""
         options = self.options
         if options is None:
             return self.size.seconds_to_read
@@ -134,7 +134,7 @@ class Source:
         return 2 * self.size.seconds_to_read + SEARCH_SECONDS * searches
 
     def size_on(self, repeat: Repeat) -> Size:
-        """The size as the folds of a repeat have it."""
+        """Give the size as the folds of a repeat have it."""
         if self.summary is None or self.summary.are_repeatable[repeat.case]:
             return self.size
         return self.size.sampled(ceil(IN_TIME * self.size.used_rows))
@@ -172,13 +172,13 @@ class Source:
 
 
 def dataset_id(listed: str) -> DatasetId:
-    """From a study's `name`, or from `name:holdout` or `name:groups`."""
+    """Parse a study's `name`, `name:holdout` or `name:groups`."""
     name, _, protocol = listed.partition(":")
     return DatasetId(name, protocol or CROSS_VALIDATION)
 
 
 def builtin_source(dataset: DatasetId, request: Request) -> Source:
-    """A data set of the catalog."""
+    """Describe a data set of the catalog."""
     name = dataset.name
     if name not in catalog():
         raise unknown("data set", name, catalog())
@@ -195,7 +195,7 @@ def builtin_source(dataset: DatasetId, request: Request) -> Source:
 
 
 def user_source(table: StudyTable, summary: TableSummary, request: Request) -> Source:
-    """A user's own table."""
+    """Describe a user's own table."""
     notes = summary.notes
     rows = notes["rows"]
     train_rows = _train_rows(rows, summary.n_train, request)
@@ -243,11 +243,13 @@ class Variants:
         self._made: dict[DatasetId, Source | None] = {}
 
     def of(self, sources: list[Source], sweep: Sweep | None) -> list[Source]:
-        """At each combination of levels and for each draw, or whole if there is no sweep."""
+        """Make each data set's variant for each draw and combination of levels, if any."""
         if sweep is None:
             return sources
         levels = [sorted(set(getattr(sweep, factor))) or [None] for factor in FACTORS]
-        variants = [Variant(*each) for each in product(*levels, range(1, sweep.draws + 1))]
+        variants = [
+            Variant(*combination) for combination in product(*levels, range(1, sweep.draws + 1))
+        ]
         made = [
             self._made.setdefault(whole.id.varied(variant), _vary(whole, variant, self._seed))
             for whole, variant in product(sources, variants)
@@ -256,12 +258,12 @@ class Variants:
 
     @property
     def unreached(self) -> tuple[DatasetId, ...]:
-        """Those for which their data set is too small."""
+        """The variants for which their data set is too small."""
         return tuple(dataset for dataset, source in self._made.items() if source is None)
 
 
 def _vary(whole: Source, variant: Variant, seed: int) -> Source | None:
-    """None if the data set has too few classes or rows. A level of rows replaces any cap."""
+    """Make a variant, or None if the data set is too small. A level of rows replaces any cap."""
     size = whole.size
     sample = whole.sample
     if variant.rows or sample is None:

@@ -15,7 +15,7 @@ class InputError(ValueError):
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
-    """The error that refuses a name for this `kind` of thing, and offers the nearest valid one."""
+    """Build the error that refuses an unknown name, and offers the nearest valid one."""
     choices = list(valid)
     by_folded = {choice.casefold(): choice for choice in choices}
     nearest = get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=MIN_SIMILARITY)

@@ -30,7 +30,7 @@ _FORMULA = re.compile(r"(?![-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?$)\s*[=+\-@\
 
 
 def user_cache() -> Path:
-    """The folder for what follows from the package's code alone, such as its compiled kernels."""
+    """Return the folder for what follows from the code alone, such as the compiled kernels."""
     return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("rrlearn"))
 
 
@@ -52,7 +52,7 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 def file_name(url: str) -> str:
-    """The last part of a URL's path, as a harmless name for a file."""
+    """Return the last part of a URL's path, as a harmless name for a file."""
     name = unquote(urlsplit(url).path).rpartition("/")[2]
     return re.sub(r"[^\w.-]|^\.", "_", name)[-MAX_NAME_LENGTH:] or "table"
 
@@ -63,20 +63,20 @@ def sha256(path: Path) -> str:
 
 
 def pack_archive(files: Files, compression: int = ZIP_STORED) -> bytes:
-    """Without dates, so that the same files give the same bytes."""
+    """Zip some files. No dates are stored, so the same files always give the same bytes."""
     content = io.BytesIO()
     with ZipFile(content, "w") as zipped:
-        for name, own in files.items():
-            zipped.writestr(ZipInfo(name), own, compression)
+        for name, member in files.items():
+            zipped.writestr(ZipInfo(name), member, compression)
     return content.getvalue()
 
 
 def unpack_archive(archive: Path, *names: str) -> Files:
-    """All members, or the named ones. Reading one tests its checksum."""
+    """Read all members of an archive, or the named ones. This tests their checksums."""
     with ZipFile(archive) as zipped:
         return {name: zipped.read(name) for name in names or zipped.namelist()}
 
 
 def as_text(cell: object) -> object:
-    """Text that a spreadsheet would run gets an apostrophe in front. A number stays as it is."""
+    """Put an apostrophe before text that a spreadsheet would run. A number stays as it is."""
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

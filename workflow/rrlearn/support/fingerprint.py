@@ -14,13 +14,13 @@ from rrlearn.support.unkeyed import Label, estimate
 
 
 def digest(*parts: object) -> str:
-    """Sixteen hexadecimal digits that stand for some plain values."""
+    """Return sixteen hexadecimal digits that stand for some plain values."""
     text = json.dumps(parts, sort_keys=True, default=repr)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def derive_seed(seed: int, *names: object) -> int:
-    """A seed that depends on names, not on the order in which seeds are drawn."""
+    """Derive a seed from names, so that it does not depend on the order of the draws."""
     return int(digest(seed, *names), 16) >> 1
 
 
@@ -48,7 +48,7 @@ def read_source(path: Path, package: str = "") -> ModuleCode:
 
 @cache
 def own_sources(*modules: str) -> dict[str, ModuleCode]:
-    """These modules of the package, with all of its modules that importing them runs.
+    """Find these modules of the package, and all of its modules that they import.
 
     Two are left out, since they only hold names: `parts`, and the package's own `__init__`.
     """
@@ -81,7 +81,7 @@ def _own_source(module: str) -> ModuleCode | None:
 
 
 def _remembered(path: Path, package: str) -> ModuleCode:
-    """`read_source`, kept on disk, since parsing the package would cost each process a second."""
+    """Cache `read_source` on disk, since parsing the package would cost each process a second."""
     key = digest(sha256(path), package, sha256(Path(__file__)), sys.version)
     kept = user_cache() / "sources" / key
     with suppress(OSError, ValueError):
@@ -94,7 +94,7 @@ def _remembered(path: Path, package: str) -> ModuleCode:
 
 
 def _absolute(node: ast.ImportFrom, package: str) -> str:
-    """The module that a `from` statement names, with its leading dots resolved."""
+    """Return the module that a `from` statement names, with its leading dots resolved."""
     if node.level == 0:
         return str(node.module)
     start = package.rsplit(".", node.level - 1)[0]

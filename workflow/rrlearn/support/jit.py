@@ -96,7 +96,7 @@ def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _load(load: Callable[..., Any], forget: Callable[[], None], *signature: Any) -> Any:
-    """Machine code that a crash left damaged is compiled again."""
+    """Load cached machine code. If a crash has damaged it, it is compiled again."""
     try:
         return load(*signature)
     except (EOFError, UnpicklingError):
@@ -129,7 +129,7 @@ def random_below(state: np.ndarray, bound: int) -> int:
 
 @compiled
 def with_room(array: np.ndarray, size: int) -> np.ndarray:
-    """The array itself if it holds `size` items, or else a longer copy."""
+    """Return the array itself if it holds `size` items, or else a longer copy."""
     if size <= len(array):
         return array
     longer = np.empty(2 * size, array.dtype)

@@ -12,7 +12,7 @@ from rrlearn.support.fingerprint import read_source
 
 
 def resolve(reference: str) -> Any:
-    """The object that a reference names."""
+    """Return the object that a reference names."""
     name = reference.rpartition(":")[2]
     return getattr(module_of(reference), name)
 
@@ -37,7 +37,7 @@ def _import_file(path: Path) -> ModuleType:
 
 
 def named_after(function: Callable[..., Any], n_positional: int) -> set[str]:
-    """The names of the parameters that a call with this many positional arguments leaves open."""
+    """Name the parameters that a call with this many positional arguments leaves open."""
     try:
         declared = signature(function)
         taken = declared.bind_partial(*[None] * n_positional).arguments

@@ -71,7 +71,7 @@ def _write(path: Path, table: pa.Table, record: bytes, sha256: str) -> None:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[pa.Table, str]]:
-    """A file's table and its checksum. Refuse a file that is damaged, or of a newer format."""
+    """Yield a file's table and its checksum. Refuse a damaged file, or one of a newer format."""
     try:
         with pq.ParquetFile(path) as file:
             table = file.read(use_threads=False)
@@ -88,7 +88,7 @@ def _opened(path: Path) -> Iterator[tuple[pa.Table, str]]:
 
 
 def is_ours(path: Path) -> bool:
-    """Whether rrlearn stored this file. Only then may it be deleted."""
+    """Tell whether rrlearn stored this file. Only then may it be deleted."""
     try:
         return b"record" in (pq.read_schema(path).metadata or {})
     except (pa.ArrowException, OSError):
@@ -96,12 +96,12 @@ def is_ours(path: Path) -> bool:
 
 
 def damaged(path: Path) -> InputError:
-    """The error that tells the user what to do about a damaged file."""
+    """Return the error that tells the user what to do about a damaged file."""
     return InputError(f"{path} is damaged. Delete it and run the same command again.")
 
 
 def checksum(columns: Columns, record: bytes) -> str:
-    """The SHA-256 of an encoded record, and of the columns with their names."""
+    """Return the SHA-256 of an encoded record, and of the columns with their names."""
     running = hashlib.sha256(record)
     for name, column in columns.items():
         running.update(name.encode())
@@ -128,23 +128,23 @@ def _to_numpy(column: pa.ChunkedArray) -> np.ndarray:
 
 
 def pack_object(thing: Any) -> bytes:
-    """An object as compressed bytes."""
+    """Pickle and compress an object. Only cached results hold these, which the same code reads."""
     return zlib.compress(pickle.dumps(thing), FASTEST_COMPRESSION)
 
 
 def unpack_object(packed: bytes) -> Any:
-    """The reverse of `pack`."""
+    """Restore an object that `pack_object` has packed."""
     return pickle.loads(zlib.decompress(packed))
 
 
-def write_object(path: Path, packed: list[bytes]) -> None:
+def write_objects(path: Path, packed: list[bytes]) -> None:
     """Store packed objects in one file."""
     bounds = np.cumsum([0, *map(len, packed)]).tolist()
     joined = b"".join([*packed, b"\0"])  # the last byte keeps the column from being empty
     write(path, {"bytes": np.frombuffer(joined, np.uint8)}, {"bounds": bounds})
 
 
-def read_object(path: Path) -> list[bytes]:
-    """The packed objects in a file."""
+def read_objects(path: Path) -> list[bytes]:
+    """Read the packed objects in a file."""
     columns, record = read(path)
     return [columns["bytes"][begin:end].tobytes() for begin, end in pairwise(record["bounds"])]

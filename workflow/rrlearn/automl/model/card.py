@@ -35,14 +35,14 @@ class BlendCard(NamedTuple):
     """One of the model's blends, which may have just one member."""
 
     labels: list[str]  # of its members, as a report names them
-    members: list[Any]  # each `Member`, as plain values
+    members: list[Any]  # each `BlendMember`, as plain values
     scores: list[float]  # the probabilities that held-out rows got for their own class, in order
     rows: list[int]  # that each member has learnt from
     unconverged: list[int]  # of each member, the models whose solver gave up
     votes: list[bool]  # whether each member's probabilities are shares of a round robin's vote
 
 
-class Census(NamedTuple):
+class Histogram(NamedTuple):
     """How many training rows had each kind of value in one feature."""
 
     marks: list[float]  # the deciles of a number, or the codes of the commonest categories
@@ -60,11 +60,11 @@ class Card(BaseModel, frozen=True, ser_json_inf_nan="constants"):
     sample_rows: int | None  # on which the methods were compared, if not on all
     blends: list[BlendCard]  # for the headline case, and then any for rows like the table's own
     promises: list[Promise]  # with the headline first. A refitted model has none.
-    censuses: dict[str, Census]  # by each feature's name
+    histograms: dict[str, Histogram]  # by each feature's name
 
 
 def conformal_scores(probabilities: np.ndarray, truth: np.ndarray) -> list[float]:
-    """What each held-out row got for its own class, in order, and thinned out evenly if many."""
+    """Sort the probabilities that held-out rows got for their class, and thin out if many."""
     scores = np.sort(probabilities[np.arange(len(truth)), truth])
     if len(scores) > MAX_SCORES:
         scores = scores[np.arange(1, MAX_SCORES + 1) * len(scores) // (MAX_SCORES + 1)]
@@ -72,7 +72,7 @@ def conformal_scores(probabilities: np.ndarray, truth: np.ndarray) -> list[float
 
 
 def threshold(scores: list[float], coverage: float) -> float:
-    """The probability that a new row's true class reaches with a chance of at least `coverage`.
+    """Find the probability that a new row's true class reaches with a chance of `coverage`.
 
     It is 0 if the held-out rows are too few to show that any class may be left out.
     """
@@ -90,9 +90,9 @@ def smallest_size(blend: BlendCard) -> int:
     return int(np.dot(shares, blend.votes) >= 0.5)
 
 
-def take_census(table: Table) -> dict[str, Census]:
+def histograms_of(table: Table) -> dict[str, Histogram]:
     """Count the kinds of value in each feature of the training rows."""
-    censuses = {}
+    histograms = {}
     for column, values in _features(table):
         known = values[~np.isnan(values)]
         marks = np.empty(0)
@@ -103,12 +103,14 @@ def take_census(table: Table) -> dict[str, Census]:
             marks = codes[np.argsort(-sizes, stable=True)[:MAX_CATEGORIES]]
             # A category of one row is unseen to the other rows, and so tells how many to expect.
             values = np.where(np.isin(values, codes[sizes == 1]), UNSEEN, values)
-        censuses[column.name] = Census(marks.tolist(), _count(column, values, marks.tolist()))
-    return censuses
+        histograms[column.name] = Histogram(marks.tolist(), _count(column, values, marks.tolist()))
+    return histograms
 
 
-def drifted(table: Table, censuses: dict[str, Census], n_trained: int, read: Reading) -> list[str]:
-    """The user's columns in which some kind of value has clearly become more or less common.
+def drifted(
+    table: Table, histograms: dict[str, Histogram], n_trained: int, read: Reading
+) -> list[str]:
+    """List the user's columns in which some kind of value has clearly changed its share.
 
     Each kind gets Fisher's exact test, with Bonferroni's correction for all kinds in all columns.
     """
@@ -116,7 +118,7 @@ def drifted(table: Table, censuses: dict[str, Census], n_trained: int, read: Rea
 
     sources, before, now = [], [], []
     for column, values in _features(table):
-        marks, counts = censuses[column.name]
+        marks, counts = histograms[column.name]
         span = read.conventions[column.source].span if column.source in read.conventions else None
         # Dates and counters move on by their nature, so only their blanks are compared.
         kinds = slice(1 if column.date or (span and span.is_counter) else None)
@@ -136,7 +138,7 @@ def _features(table: Table) -> Iterator[tuple[Column, np.ndarray]]:
 
 
 def _count(column: Column, values: np.ndarray, marks: list[float]) -> list[int]:
-    """The blanks, and then the numbers up to each mark, or the unseen categories and each other."""
+    """Count the blanks, and then the numbers up to each mark, or the rows of each category."""
     if column.categories is None:
         kinds = [values <= mark for mark in marks] + [values < mark for mark in marks]
     else:

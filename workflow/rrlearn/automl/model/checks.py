@@ -17,12 +17,12 @@ MAY_HOLD_NAN = {"category", "fill", "entities", "missing", "decoder_state"}
 def check_model(classifier: Any, n_columns: int, n_classes: int) -> None:
     """Raise a ValueError unless the classifier is whole, and fits its columns and classes."""
     _check(classifier, n_columns)
-    for own in find("classifier", classifier):
-        _require(own.n_classes == n_classes, "its classes are not those of its classifier")
+    for member in find("classifier", classifier):
+        _require(member.n_classes == n_classes, "its classes are not those of its classifier")
 
 
 def _check(value: Any, width: int, name: str = "") -> None:
-    """`width` is the number of columns that the value gets to see."""
+    """Check a value and all within it. `width` is the number of columns that it gets to see."""
     if isinstance(value, csr_array):
         value.check_format()
         value = value.data
@@ -45,7 +45,7 @@ def _width_within(value: Any, field: str, width: int) -> int:
         case "two_blends", "for_new":
             return width - bool(value.known.entity)
         case "word_models", "models":
-            return width + sum(len(each.terms) for each in value.words.vocabularies)
+            return width + sum(len(vocabulary.terms) for vocabulary in value.words.vocabularies)
         case "estimator_models", "estimators" if stable_name(value.encoder) == "encoder":
             return len(value.encoder.source) + sum(block.width for block in value.encoder.blocks)
     return width
@@ -123,7 +123,7 @@ def _check_forest(forest: Any, width: int) -> None:
 
 
 def _places(start: np.ndarray, total: int) -> tuple[np.ndarray, np.ndarray]:
-    """For items that lie in stretches: the size of each one's stretch, and its place in that."""
+    """Give each item the size of the stretch in which it lies, and its index in that stretch."""
     _are_offsets(start, total)
     sizes = np.diff(start)
     _require(bool((sizes > 0).all()), "one of its models is empty")

@@ -1,11 +1,11 @@
-"""The classifier in format 2: JSON under stable type names, and arrays.
+"""How a model.rrl stores its classifier: as JSON under stable type names, and as arrays.
 
 None, booleans, finite numbers, text and lists stand for themselves in the JSON. Any other value
 is an object, whose keys say what it is:
 
 - `{"type": name, "fields": {...}}`: an instance of a stored class
 - `{"function": name}`: a stored function
-- `{"array": [member, start, shape, order]}`: see `arrays.Location`
+- `{"array": [member, start, shape, order]}`: see `Location`
 - `{"sparse": [data, indices, indptr], "shape": [...]}`: a matrix of compressed sparse rows
 - `{"tuple": [...]}`, `{"dict": [[key, value], ...]}` and `{"float": "nan"}`
 - `{"plugin": index, "name": ...}`: an item of the list in the skops archive
@@ -94,7 +94,7 @@ class _Writer:
 
 
 def _field_names(instance: Any) -> list[str]:
-    """The arguments that build a dataclass or a named tuple again."""
+    """Name the arguments that build a dataclass or a named tuple again."""
     if dataclasses.is_dataclass(instance):
         return [field.name for field in dataclasses.fields(instance) if field.init]
     return list(instance._fields)
@@ -192,7 +192,7 @@ class ArrayReader:
         self._members: dict[int, np.ndarray] = {}
 
     def get(self, location: Location) -> np.ndarray:
-        """The array at a location."""
+        """Return the array at a location."""
         member, start, shape, order = location
         if member not in self._members:
             self._members[member] = read_array(self._archive, MEMBER.format(member))

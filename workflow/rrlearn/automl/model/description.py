@@ -31,13 +31,15 @@ class _WrittenColumn(Column):
 
 
 def describe(model: FittedModel) -> str:
-    """The rules come last, since there may be thousands."""
+    """Describe a model. The rules come last, since there may be thousands."""
     card = model.card
     target = f"'{card.options['target']}', which is " if card and not model.interface else ""
     sizes = [f"{size:,} rows" for size in card.class_sizes] if card else [""] * len(model.classes)
     features = [column for column in model.columns if not column.blank_of]
     made = {name: f" ({text})" for name, text in describe_features(features).items()}
-    columns = {each.source: type_of(each) + made.get(each.source, "") for each in features}
+    columns = {
+        feature.source: type_of(feature) + made.get(feature.source, "") for feature in features
+    }
     sections = {
         "Classes": align(dict(zip(model.classes, sizes, strict=True))),
         "Columns": align(columns),
@@ -53,7 +55,7 @@ def describe(model: FittedModel) -> str:
 
 
 def promised(card: Card | None) -> list[str]:
-    """A sentence for each case of new rows, or one that says why there is none."""
+    """Write a sentence for each case of new rows, or one that says why there is no promise."""
     if card is None:
         return ["An earlier rrlearn saved this model, so only its report says what to expect."]
     if not card.promises:
@@ -75,7 +77,7 @@ def promised(card: Card | None) -> list[str]:
 
 
 def in_metric(loss: float, name: str) -> str:
-    """A loss as the metric's own value, with its unit."""
+    """Write a loss as the metric's own value, with its unit."""
     metric = load_metric(name)
     value = shown_value(metric, loss)
     return f"{value:.1f} %" if metric.is_share else f"{value:.3f}"
@@ -125,10 +127,10 @@ def _rules(model: FittedModel) -> Iterator[str]:
     conventions = model.reading.conventions
     columns = [
         _WrittenColumn(
-            **{own.name: getattr(each, own.name) for own in fields(Column)},
-            written=conventions.get(each.name, Convention()),
+            **{field.name: getattr(column, field.name) for field in fields(Column)},
+            written=conventions.get(column.name, Convention()),
         )
-        for each in model.columns
+        for column in model.columns
     ]
     blends = [(model.classifier, columns)]
     if isinstance(two := model.classifier, TwoBlends):
@@ -137,7 +139,7 @@ def _rules(model: FittedModel) -> Iterator[str]:
     for heading, (blend, own_columns) in zip(_headings(model), blends, strict=True):
         for number, member in enumerate(find("classifier", blend), 1):
             bags = member.combiner.members if isinstance(member.combiner, Committee) else [member]
-            models = [each for bag in bags for each in bag.describe(own_columns, model.classes)]
+            models = [text for bag in bags for text in bag.describe(own_columns, model.classes)]
             if any(lines for _, lines in models):
                 yield f"{heading}, its method number {number} has these:"
             for classes, lines in models:

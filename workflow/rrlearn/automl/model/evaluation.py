@@ -77,7 +77,7 @@ class Evaluation:
 
 
 def evaluate(model: FittedModel, source: Path | pd.DataFrame, given: dict[str, Any]) -> Evaluation:
-    """`given` are options for reading the rows. Those that lie far from training's are scored."""
+    """Score the rows, even those far from training's. `given` are the options for reading."""
     target = given.pop("target", None)
     card = model.card
     trained = card.options if card else {}
@@ -116,7 +116,9 @@ def evaluate(model: FittedModel, source: Path | pd.DataFrame, given: dict[str, A
         promised=_comparable_promises(card, weight),
         worst_classes=_worst_classes(labels[is_known], scored.wrong[is_known]),
         new_classes=new_classes,
-        drifted=drifted(table, card.censuses, sum(card.class_sizes), model.reading) if card else [],
+        drifted=drifted(table, card.histograms, sum(card.class_sizes), model.reading)
+        if card
+        else [],
     )
 
 
@@ -135,7 +137,7 @@ def accuracy(model: FittedModel, table: Table, y: Any, sample_weight: Any) -> fl
 
 
 def _comparable_promises(card: Card | None, weight: str | None) -> list[str]:
-    """A weighted error is set only beside a weighted promise, and a plain one beside a plain."""
+    """Give the promises, if they and these rows are both weighted or both not."""
     if not (card and card.promises) or bool(weight) == ("weight" in card.options):
         return promised(card)
     if weight:
@@ -149,7 +151,7 @@ def _comparable_promises(card: Card | None, weight: str | None) -> list[str]:
 
 
 def _units(model: FittedModel, cells: Cells, weight: str | None, group: str | None) -> Units:
-    """Without a `group`, take the groups that the comparison had, if these rows have them."""
+    """Find the independent units. Without a `group`, take the groups that training had."""
     n_rows = len(cells.lines)
     weights = read_weights(cells, weight, model.reading) if weight else np.ones(n_rows)
     stem = None
@@ -163,7 +165,7 @@ def _units(model: FittedModel, cells: Cells, weight: str | None, group: str | No
 
 
 def _worst_classes(labels: pd.Series, wrong: np.ndarray) -> list[dict[str, Any]]:
-    """Of those with equally many wrong rows, the smaller class comes first."""
+    """List the classes with the most wrong rows. In a tie, the smaller class comes first."""
     by_class = pd.Series(wrong).groupby(labels.to_numpy()).agg(rows="size", wrong="sum")
     missed = by_class[by_class["wrong"] > 0]
     worst = missed.sort_values(["wrong", "rows"], ascending=[False, True])[:N_WORST]

@@ -109,23 +109,25 @@ def _versions() -> dict[str, str]:
 
 
 def _checksum(archive: ZipFile, manifest: dict[str, Any]) -> str:
-    """Of the manifest and of each other member's CRC, which the archive tests as it reads that."""
+    """Digest the manifest and the other members' CRCs, which the archive tests as it reads."""
     content = {key: value for key, value in manifest.items() if key not in ("sha256", "versions")}
-    members = {each.filename: each.CRC for each in archive.infolist() if each.filename != MANIFEST}
+    members = {
+        member.filename: member.CRC for member in archive.infolist() if member.filename != MANIFEST
+    }
     # Through JSON, which makes the keys text, as a reader will find them.
     text = json.dumps(json.loads(json.dumps([content, members])), sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _check_xgboost(archive: ZipFile, classifier: Predictor, saved_with: dict[str, str]) -> None:
-    """An earlier xgboost may read a later one's model without a word, and predict otherwise."""
+    """Refuse an earlier xgboost, which may read a later one's model and predict otherwise."""
     saved = next(filter(None, map(saved_with.get, XGBOOST)), None)
     if not (saved and any(find("xgboost_model", classifier))):
         return
-    own = next((each.version for name in XGBOOST for each in distributions(name=name)), "0")
-    if Version(own).release[:2] < Version(saved).release[:2]:
+    installed = next(filter(None, map(_versions().get, XGBOOST)), "0")
+    if Version(installed).release[:2] < Version(saved).release[:2]:
         raise InputError(
-            f"{archive.filename} was made with xgboost {saved}, and {own} is installed. "
+            f"{archive.filename} was made with xgboost {saved}, and {installed} is installed. "
             f"Run pip install 'xgboost>={saved}'."
         )
 
@@ -162,11 +164,14 @@ def _read_card(archive: ZipFile, format: int) -> Card | None:
         return None
     card = json.loads(archive.read(CARD))
     if format == 4:  # which lacks the last three fields of each blend
+        card["histograms"] = card.pop("censuses")
         n_rows = sum(card["class_sizes"])
         for blend in card["blends"]:
             _, members, _ = blend
             rows = [min(member["most_rows"] or n_rows, n_rows) for member in members]
-            votes = ["round_robin." in each["name"] and not each["decoder"] for each in members]
+            votes = [
+                "round_robin." in member["name"] and not member["decoder"] for member in members
+            ]
             blend += [rows, [0] * len(members), votes]
     return Card.model_validate(card)
 

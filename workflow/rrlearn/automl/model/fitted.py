@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rrlearn.automl.blend import Blend, TwoBlends
+from rrlearn.automl.blend import FittedBlend, TwoBlends
 from rrlearn.automl.model.card import Card, smallest_size, threshold
 from rrlearn.automl.model.plugins import Plugins
 from rrlearn.data.reader.cells import Cells, frame_cells, spell
@@ -33,11 +33,11 @@ SAVED_EARLIER = (
     "again for a new model."
 )
 
-Predictor: TypeAlias = Classifier | Blend | TwoBlends
+Predictor: TypeAlias = Classifier | FittedBlend | TwoBlends
 
 
 def read_costs(source: Any, classes: Sequence[str]) -> np.ndarray:
-    """The cost of each prediction, with a row for each true class and a column for each predicted.
+    """Read the costs, with a row for each true class and a column for each predicted one.
 
     The source is a file's path, a data frame, or a matrix in the order of `classes`.
     """
@@ -71,7 +71,7 @@ def _cells(source: Any, classes: Sequence[str]) -> Cells:
 
 
 def _places(written: list[str], classes: Sequence[str], place: str) -> list[int]:
-    """Where each class stands among the written ones."""
+    """Find where each class stands among the written ones."""
     respelled = match_spellings(written, classes)
     named = [respelled.get(text, text) for text in written]
     if unknown := [text for text in named if text not in classes]:
@@ -94,14 +94,14 @@ class Interface(NamedTuple):
     spellings: list[str]  # of the classes, as text
 
     def as_stored(self) -> dict[str, Any]:
-        """As JSON. Labels that it has no type for, such as decimals, are stored as text."""
+        """Give it as JSON. Labels that JSON has no type for, such as decimals, become text."""
         classes = self.classes.astype(str) if self.classes.dtype.kind in "Mm" else self.classes
         labels = [x if isinstance(x, str | int | float) else str(x) for x in classes.tolist()]
         return self._asdict() | {"classes": labels, "dtype": self.classes.dtype.str}
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "Interface":
-        """The reverse of `as_stored`."""
+        """Read what `as_stored` gave."""
         classes = np.array(stored["classes"], stored["dtype"])
         return cls(stored["names"], classes, stored["spellings"])
 
@@ -117,7 +117,7 @@ class Interface(NamedTuple):
         dtype = object if self.classes.dtype == object else None
         classes = np.array([labels[text] for text in spellings], dtype)
         order = np.argsort(classes, stable=True)
-        return Interface(self.names, classes[order], [spellings[place] for place in order])
+        return Interface(self.names, classes[order], [spellings[index] for index in order])
 
     def _label(self, text: str) -> Any:
         kind = type(self.classes.tolist()[0])
@@ -156,10 +156,10 @@ class FittedModel:
         return list(map(self.classes.index, spellings))
 
     def costs(self, source: Any) -> np.ndarray:
-        """The matrix that turns the classifier's probabilities into expected costs."""
+        """Read the matrix that turns the classifier's probabilities into expected costs."""
         order = np.argsort(self.places)
         with called_by(Caller.function()):  # no option is about the table of costs
-            costs = read_costs(source, [self.classes[place] for place in self.places])
+            costs = read_costs(source, [self.classes[index] for index in self.places])
         costs = costs[np.ix_(order, order)]
         if self.card and load_metric(self.card.metric).balanced:
             # Its probabilities are for equally common classes, but costs arise from real rows.
@@ -167,7 +167,7 @@ class FittedModel:
         return costs
 
     def sets(self, table: Table, probabilities: np.ndarray, coverage: float) -> list[np.ndarray]:
-        """For each row, the classifier's numbers of the classes in its set."""
+        """List for each row the classifier's numbers of the classes in its set."""
         if self.card is None:
             raise InputError(f"This model has no sets. {SAVED_EARLIER}")
         if not 0 < coverage < 1:
@@ -182,12 +182,12 @@ class FittedModel:
         sizes = (probabilities >= thresholds[blend_of_row, None]).sum(axis=1)
         sizes = np.maximum(sizes, smallest_sizes[blend_of_row])
         ranked = np.argsort(-probabilities, axis=1, stable=True)
-        return [own[:size] for own, size in zip(ranked, sizes, strict=True)]
+        return [ranking[:size] for ranking, size in zip(ranked, sizes, strict=True)]
 
     def source(self, rows: Any, *row_values: Any) -> Path | pd.DataFrame:
         """Give rows as a path or a frame. `row_values` are further arguments, such as `y`."""
         if isinstance(rows, str | PathLike):
-            if any(each is not None for each in row_values):
+            if any(values is not None for values in row_values):
                 raise InputError(
                     "A file holds all of its values itself. Name the column of its labels with "
                     "target=, or give a data frame."

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rrlearn.automl.blend import Blend, Known, TwoBlends
-from rrlearn.automl.blending import Formula
-from rrlearn.automl.model.card import BlendCard, Card, Promise, conformal_scores, take_census
+from rrlearn.automl.blend import FittedBlend, Known, TwoBlends
+from rrlearn.automl.blending import Blend
+from rrlearn.automl.model.card import BlendCard, Card, Promise, conformal_scores, histograms_of
 from rrlearn.automl.model.fitted import FittedModel, Predictor
 from rrlearn.automl.run import BLEND, TableRun
 from rrlearn.data.dataset import Dataset, stratified_sample
-from rrlearn.data.reader.notes import Dependence, ReadingNotes, Telling
+from rrlearn.data.reader.notes import Dependence, ReadingNotes, RoutingColumns
 from rrlearn.data.reader.options import Reading
 from rrlearn.methods.fit import Fitted, Setup, differences, fit, with_decoder
 from rrlearn.methods.multiclass.base import Classifier
@@ -33,7 +33,7 @@ Choices = dict[MethodId, list[dict[str, Any]]]  # the parameters that each fold'
 Setups = dict[MethodId, list[Setup]]  # of each fold
 
 
-class Member(NamedTuple):
+class BlendMember(NamedTuple):
     """One method of a model, with all that it takes to fit it again."""
 
     name: MethodId
@@ -72,7 +72,7 @@ class FittedMember(NamedTuple):
     rows: int  # that it has learnt from
 
 
-def counts_votes(member: Member, classifier: Classifier) -> bool:
+def counts_votes(member: BlendMember, classifier: Classifier) -> bool:
     """Tell whether a member's probabilities are only the shares of a round robin's vote."""
     method = member.recipe.untuned
     if member.decoder:
@@ -81,20 +81,22 @@ def counts_votes(member: Member, classifier: Classifier) -> bool:
     return is_pairwise and not method.gives_probabilities(classifier)
 
 
-def members_of(formula: Formula, run: TableRun, choices: Choices) -> list[Member]:
-    """With the parameters that the folds chose, so that nothing is tuned again."""
+def members_of(blend: Blend, run: TableRun, choices: Choices) -> list[BlendMember]:
+    """List a blend's members with the parameters that the folds chose, so that none tunes again."""
     study = run.study
     members = []
-    for name, share in zip(formula.members, formula.mixture.shares, strict=True):
+    for name, share in zip(blend.members, blend.mixture.shares, strict=True):
         trained = study.trained(name)
         recipe = study.recipes[trained]
         chosen = typical(choices[trained], recipe)
         decoder = None if name == trained else study.decoders[name.decoder]
-        members.append(Member(name, share, recipe, chosen, decoder, run.final_rows.get(trained)))
+        members.append(
+            BlendMember(name, share, recipe, chosen, decoder, run.final_rows.get(trained))
+        )
     return members
 
 
-def fit_members(members: list[Member], rows: Dataset, seed: int) -> list[FittedMember]:
+def fit_members(members: list[BlendMember], rows: Dataset, seed: int) -> list[FittedMember]:
     """Fit each member without tuning it again. Two decoders of one method share its models."""
     by_method: dict[MethodId, Fitted] = {}
     fitted_members = []
@@ -122,7 +124,7 @@ def setups_in(predicted: Predicted) -> Setups:
 
 
 def choices_in(predicted: Predicted, fold: int | None = None) -> Choices:
-    """Those of all folds, or only those of the fold with this number."""
+    """Gather the parameters that tuning chose in all folds, or only in this one."""
     choices = defaultdict(list)
     for origin, predictions in predicted:
         if records := predictions.record["folds"].get(DEFAULT_DECODER):
@@ -133,7 +135,7 @@ def choices_in(predicted: Predicted, fold: int | None = None) -> Choices:
 
 
 def typical(choices: list[Setting], recipe: Recipe) -> Setting | None:
-    """Each parameter's median over some folds, or else the commonest value or whole setting."""
+    """Take each parameter's median over the folds, or else the commonest value or setting."""
     if not (recipe.tuning and recipe.tuning.scope == "shared" and choices):
         return None
     if settings := recipe.tuning.settings:
@@ -164,9 +166,9 @@ def _at_most(size: int | None, rows: Dataset, seed: int) -> Dataset:
 class TestedBlend(NamedTuple):
     """One blend of a model, before it is fitted on all rows of its case."""
 
-    members: list[Member]
+    members: list[BlendMember]
     labels: list[str]  # of the members, as a report names them
-    formula: Formula
+    calibrated: Blend
     held_out: Runs  # the members' predictions in one cross-validation
     setups: Setups  # under which the members were tested
 
@@ -182,15 +184,15 @@ def assemble(
     """Fit each blend on all rows. The headline's comes first, and then any for known rows."""
     members = [_fit_as_tested(blend, seed) for blend in blends]
     fitted = [
-        Blend([member.classifier for member in own], blend.formula.mixture)
-        for blend, own in zip(blends, members, strict=True)
+        FittedBlend([member.classifier for member in its_members], blend.calibrated.mixture)
+        for blend, its_members in zip(blends, members, strict=True)
     ]
     data = blends[-1].held_out.data
     classifier: Predictor = fitted[0]
     served: list[np.ndarray | slice] = [slice(None)]  # the held-out rows that each blend would get
-    if telling := notes["telling"]:
-        classifier = TwoBlends(Known.of(data.table, **telling), fitted[1], fitted[0])
-        served.append(_were_known(blends[1].held_out, telling))
+    if routing := notes["telling"]:
+        classifier = TwoBlends(Known.of(data.table, **routing), fitted[1], fitted[0])
+        served.append(_were_known(blends[1].held_out, routing))
 
     card = Card(
         options=notes["options"],
@@ -201,7 +203,7 @@ def assemble(
         sample_rows=sample_rows,
         blends=list(map(_card_of, blends, members, served)),
         promises=promises,
-        censuses=take_census(data.table),
+        histograms=histograms_of(data.table),
     )
     parameters = {str(member.name): member.chosen or {} for member in blends[0].members}
     name = next(iter(parameters)) if len(parameters) == 1 else str(BLEND)
@@ -225,20 +227,20 @@ def _fit_as_tested(blend: TestedBlend, seed: int) -> list[FittedMember]:
     return fitted
 
 
-def _were_known(held_out: Runs, telling: Telling) -> np.ndarray:
+def _were_known(held_out: Runs, routing: RoutingColumns) -> np.ndarray:
     """Mark the held-out rows that were known to their fold. Only such rows reach its blend."""
     run = held_out.any_run
     table = held_out.data.table
     is_known = np.zeros(len(run.row), bool)
     for fold in np.unique(run.fold):
         is_test = run.fold == fold
-        known = Known.of(table.take(run.row[~is_test]), **telling)
+        known = Known.of(table.take(run.row[~is_test]), **routing)
         is_known[is_test] = known.includes(table.take(run.row[is_test]))
     return is_known
 
 
-def with_parts(member: Member, change: Callable[[str, Part], Part]) -> Member:
-    """The member with each of its parts changed, given the recipe's field that holds it."""
+def with_parts(member: BlendMember, change: Callable[[str, Part], Part]) -> BlendMember:
+    """Change each of a member's parts, by a function of the recipe's field and the part."""
     parts: dict[str, Any] = {
         kind: change(kind, part) for kind in KINDS if (part := getattr(member.recipe, kind))
     }
@@ -250,7 +252,7 @@ def _card_of(
     blend: TestedBlend, fitted: list[FittedMember], served: np.ndarray | slice
 ) -> BlendCard:
     runs = blend.held_out.by_method
-    probabilities = blend.formula.apply({name: runs[name][0].probabilities for name in runs})
+    probabilities = blend.calibrated.apply({name: runs[name][0].probabilities for name in runs})
     return BlendCard(
         labels=blend.labels,
         members=[plain(with_parts(member, _lasting)._asdict()) for member in blend.members],
@@ -265,7 +267,7 @@ def _card_of(
 
 
 def _lasting(_: str, part: Part) -> Part:
-    """A plug-in goes by the module that loading the model makes of its source."""
+    """Name a part for a saved model. A plug-in goes by the module that loading makes of it."""
     if part.is_plugin:
         return Part(f"{module_of(part.reference).__name__}:{part.name}")
     return part.portable()

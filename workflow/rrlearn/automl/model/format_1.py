@@ -115,7 +115,7 @@ class _Reader:
         return registry.instance_of(name, fields)
 
     def _read_tree(self, node: Node) -> SimpleNamespace:
-        """The public arrays of a scikit-learn tree, from its private state."""
+        """Rebuild the public arrays of a scikit-learn tree from its private state."""
         state = _attributes(node)
         nodes = self.read(state["nodes"])
         return SimpleNamespace(
@@ -140,7 +140,7 @@ class _Reader:
         return registry.instance_of("xgboost_model", fields)
 
     def _read_foreign(self, node: Node) -> Any:
-        """A library's estimator as its stored form, or else a plug-in's object."""
+        """Read a library's estimator as its stored form, or else as a plug-in's object."""
         estimator = _SavedEstimator(node, self)
         stored_form = registry.convert(estimator, node["__module__"], node["__class__"])
         if stored_form is not None:
@@ -150,7 +150,7 @@ class _Reader:
         return plugins.load_objects(self._archive_of(node))
 
     def _archive_of(self, node: Node) -> bytes:
-        """A skops archive of this node alone."""
+        """Write a skops archive of this node alone."""
         members: set[str] = set()
 
         def migrate(inner: Node) -> Node:
@@ -193,7 +193,7 @@ def _full_name(node: Node) -> str:
 
 
 def _attributes(node: Node) -> dict[str, Node]:
-    """The nodes of an object's attributes, which skops saves as a dictionary."""
+    """Return the nodes of an object's attributes, which skops saves as a dictionary."""
     return node["content"]["content"]
 
 

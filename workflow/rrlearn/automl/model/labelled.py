@@ -116,7 +116,7 @@ def one_for_each_row(name: str, given: Any, n_rows: int) -> pd.Series:
 
 
 def _as_arrow(series: pd.Series) -> pa.Array:
-    """In a type that declares to the reader what the column's own type does."""
+    """Convert a column to the Arrow type that tells the reader what its own type does."""
     values = from_series(series)
     if values is None:  # lists or bytes, which the reader leaves out
         return pa.nulls(len(series), pa.list_(pa.null()))
@@ -141,7 +141,7 @@ def _unused_name(name: str, taken: list[str]) -> str:
 
 
 def read_rows(model: FittedModel, source: Path | pd.DataFrame, options: FileOptions) -> Cells:
-    """All columns of a file or a data frame."""
+    """Read all columns of a file or a data frame."""
     if isinstance(source, pd.DataFrame):
         return frame_cells(source, list(map(str, source.columns)))
     return read_like(source, source_names(model.columns), model.reading, options)

@@ -28,7 +28,7 @@ class OutputOptions(BaseModel, frozen=True):
     coverage: float | None = Field(None, alias="set")
 
     def spelled(self, text: str) -> object:
-        """A user's text, as it is written out."""
+        """Spell a user's text as it is written out."""
         return text if self.raw else as_text(text)
 
     @property
@@ -40,7 +40,7 @@ class OutputOptions(BaseModel, frozen=True):
 def prediction_frames(
     model: FittedModel, file: Path, file_options: dict[str, Any], wanted: OutputOptions
 ) -> Iterator[pd.DataFrame]:
-    """The output in parts, whose size does not grow with the table."""
+    """Yield the output in parts, whose size does not grow with the table."""
     costs = model.costs(wanted.costs) if wanted.costs else None
     table, _, copied = model.read(file, file_options, wanted.copied)
     copied_cells = {name: texts.map(wanted.spelled).array for name, texts in copied.items()}
@@ -49,14 +49,14 @@ def prediction_frames(
         step = max(MAX_SCORES // len(model.classes), 1)
     for begin in range(0, len(table), step):
         rows = slice(begin, begin + step)
-        own = _predicted(model, table.take(rows), wanted, costs)
-        if taken := [name for name in copied if name in own]:
+        ours = _predicted(model, table.take(rows), wanted, costs)
+        if taken := [name for name in copied if name in ours]:
             raise InputError(
                 f"{file}: the output has a column '{taken[0]}' of its own. Rename the one in this "
                 "file, or leave it out of --with."
             )
         before = {wanted.spelled(name): cells[rows] for name, cells in copied_cells.items()}
-        yield pd.concat([pd.DataFrame(before, own.index), own], axis="columns")
+        yield pd.concat([pd.DataFrame(before, ours.index), ours], axis="columns")
 
 
 def _predicted(
@@ -74,12 +74,12 @@ def _predicted(
     if wanted.coverage is not None:
         names = np.array(model.classes, object)
         sets = model.sets(table, probabilities, wanted.coverage)
-        columns["set"] = [wanted.spelled("|".join(names[own])) for own in sets]
+        columns["set"] = [wanted.spelled("|".join(names[labels])) for labels in sets]
     if wanted.top:
         ranked = np.argsort(-probabilities, axis=1, stable=True)[:, : wanted.top]
-        for place, own in enumerate(ranked.T, 1):
-            columns[f"top{place}"] = classes[own]
-            columns[f"top{place}_p"] = probabilities[np.arange(len(own)), own]
+        for index, at_rank in enumerate(ranked.T, 1):
+            columns[f"top{index}"] = classes[at_rank]
+            columns[f"top{index}_p"] = probabilities[np.arange(len(at_rank)), at_rank]
     frames = [pd.DataFrame(columns)]
     if wanted.proba:
         frames.append(

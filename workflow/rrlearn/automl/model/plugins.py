@@ -49,12 +49,12 @@ class Plugins(NamedTuple):
 
     @classmethod
     def of(cls, references: list[str]) -> "Plugins":
-        """The source of those that lie in files goes with the model."""
+        """Name these plug-ins, and read the source of those that lie in files."""
         return cls([Path(reference).name for reference in references], read_sources(references))
 
 
 def read_sources(references: Iterable[str]) -> dict[str, str]:
-    """The source of each plug-in that lies in a file, by the name of its module."""
+    """Read the source of each plug-in that lies in a file, by the name of its module."""
     sources = {}
     for reference in references:
         file = reference.rpartition(":")[0]
@@ -73,7 +73,7 @@ def run_sources(sources: dict[str, str], origin: str) -> None:
 
 
 def dump_objects(objects: Any) -> bytes:
-    """Objects of any type, as a skops archive."""
+    """Write objects of any type as a skops archive."""
     import skops.io  # late, since it imports all of scikit-learn
 
     return skops.io.dumps(objects)

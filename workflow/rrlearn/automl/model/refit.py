@@ -10,10 +10,10 @@ import pandas as pd
 from pydantic import TypeAdapter
 from threadpoolctl import threadpool_limits
 
-from rrlearn.automl.blending import Unseen, calibrate
+from rrlearn.automl.blending import HeldOut, calibrate
 from rrlearn.automl.model.card import Card
 from rrlearn.automl.model.fitted import SAVED_EARLIER, FittedModel
-from rrlearn.automl.model.fitting import Member, TestedBlend, assemble, setups_in, with_parts
+from rrlearn.automl.model.fitting import BlendMember, TestedBlend, assemble, setups_in, with_parts
 from rrlearn.automl.model.labelled import (
     ARGUMENTS,
     RowValues,
@@ -35,7 +35,7 @@ from rrlearn.methods.names import MethodId
 from rrlearn.methods.recipe import KINDS, Part
 from rrlearn.study.description import Origin
 from rrlearn.study.evaluation.decode import decode
-from rrlearn.study.evaluation.evaluate import Evaluation, evaluate
+from rrlearn.study.evaluation.evaluate import CrossValidation, evaluate
 from rrlearn.study.plugins import plugin_part
 from rrlearn.study.results.runs import Predicted, Runs
 from rrlearn.support.errors import InputError
@@ -65,7 +65,7 @@ def refit_on_frame(
 
 
 def refit(model: FittedModel, file: Path, given: dict[str, Any]) -> FittedModel:
-    """`given` are options for reading the file, which overrule those that the model keeps."""
+    """Refit a model on a file. The `given` options overrule those that the model keeps."""
     card = _card_of(model)
     members = _members(card, model.plugins)
     earlier = card.dependence
@@ -79,10 +79,10 @@ def refit(model: FittedModel, file: Path, given: dict[str, Any]) -> FittedModel:
     folding = Folding(FOLDS, seed, Sample(card.sample_rows, seed) if card.sample_rows else None)
     blends = []
     with threadpool_limits(1):  # which rounds as a run does
-        for place in (0, -1) if notes["telling"] else (0,):
+        for index in (0, -1) if notes["telling"] else (0,):
             blends.append(
                 _cross_validated(
-                    members[place], card.blends[place].labels, cases[place], folding, card.metric
+                    members[index], card.blends[index].labels, cases[index], folding, card.metric
                 )
             )
         refitted = assemble(blends, notes, card.metric, seed, card.sample_rows, promises=[])
@@ -129,11 +129,11 @@ def _warn_of_ties(found: Dependence, earlier: Dependence, notes: ReadingNotes) -
 
 
 def _cross_validated(
-    members: list[Member], labels: list[str], data: Dataset, folding: Folding, metric: str
+    members: list[BlendMember], labels: list[str], data: Dataset, folding: Folding, metric: str
 ) -> TestedBlend:
     """Evaluate the members as a study would, and calibrate them on what they predicted."""
     folds = data.folds(split(data, folding))
-    trained: dict[MethodId, Evaluation] = {}
+    trained: dict[MethodId, CrossValidation] = {}
     predicted: Predicted = []
     for member in members:
         arguments = (data, folds, member.settled_recipe, folding.seed)
@@ -147,14 +147,14 @@ def _cross_validated(
             )
 
     runs = Runs.of(data, predicted)
-    held_out = Unseen.of(
+    held_out = HeldOut.of(
         {member.name: runs.by_method[member.name] for member in members}, load_metric(metric)
     )
-    formula = calibrate({member.name: member.share for member in members}, held_out)
-    return TestedBlend(members, labels, formula, runs, setups_in(predicted))
+    blend = calibrate({member.name: member.share for member in members}, held_out)
+    return TestedBlend(members, labels, blend, runs, setups_in(predicted))
 
 
-def _members(card: Card, plugins: Plugins) -> list[list[Member]]:
+def _members(card: Card, plugins: Plugins) -> list[list[BlendMember]]:
     """Restore the members of each of a model's blends."""
 
     def restored(kind: str, part: Part) -> Part:
@@ -164,7 +164,7 @@ def _members(card: Card, plugins: Plugins) -> list[list[Member]]:
             raise InputError(f"The model names the {kind} '{part.reference}', which is unknown.")
         return plugin_part(kind.removeprefix("tuning_"), part.reference, Path())
 
-    stored = TypeAdapter(list[list[Member]]).validate_python(
+    stored = TypeAdapter(list[list[BlendMember]]).validate_python(
         [blend.members for blend in card.blends]
     )
     return [[with_parts(member, restored) for member in members] for members in stored]

@@ -76,13 +76,13 @@ def instance_of(name: str, fields: dict[str, Any]) -> Any:
 
 
 def stable_names() -> dict[Any, str]:
-    """The stable name of each stored class and function."""
+    """Return the stable name of each stored class and function."""
     _import_all()
     return NAMES
 
 
 def convert(estimator: Any, module: str, class_name: str) -> Any:
-    """The stored form of a library's estimator, or None if it has none."""
+    """Convert a library's estimator to its stored form, or return None if it has none."""
     _import_all()
     package = module.partition(".")[0]
     converter = CONVERTERS.get((package, class_name))

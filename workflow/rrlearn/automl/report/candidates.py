@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from rrlearn.automl.advice import TableFindings
-from rrlearn.automl.blending import Formula
+from rrlearn.automl.blending import Blend
 from rrlearn.automl.choice import Contrast
 from rrlearn.automl.report import expected
 from rrlearn.automl.run import BLEND, TableRun
@@ -22,25 +22,25 @@ from rrlearn.study.stats.verdicts import POINT_MARGIN
 
 
 def advice(findings: TableFindings, words: Words) -> str:
-    """Which model to use."""
+    """Say which model to use."""
     saved = findings.advice.recommendation
-    name = _name(findings.advice.formula, words)
+    name = _name(findings.advice.blend, words)
     if saved.method == saved.advised:
         return f"Use {name}."
     return f"As asked, the model is {name}. The recommendation is {words.method(saved.advised)}."
 
 
-def _name(formula: Formula, words: Words) -> str:
-    names = list(map(words.method, formula.members))
+def _name(blend: Blend, words: Words) -> str:
+    names = list(map(words.method, blend.members))
     if len(names) == 1:
         return names[0]
-    percents = whole_percents(formula.mixture.shares)
+    percents = whole_percents(blend.mixture.shares)
     shares = (f"{percent} % {name}" for name, percent in zip(names, percents, strict=True))
     return f"a blend of {listed(shares)}"
 
 
 def section(findings: TableFindings, words: Words) -> Iterator[Block]:
-    """The recipe, how it was tested and chosen, and each candidate's score."""
+    """Say what the model is and how it was tested and chosen, and show each candidate's score."""
     table = Scale(words.metric).table(findings.advice.candidates)
     yield " ".join([advice(findings, words), *_recipe(findings, table, words)])
     yield " ".join(_testing(findings, table, words))
@@ -57,10 +57,10 @@ def _recipe(findings: TableFindings, table: pd.DataFrame, words: Words) -> Itera
         yield f"The best single method is {words.method(saved.best)}. The model is {gap}."
     elif len(table) > 1:
         yield "It is the best single method."
-    if known_formula := findings.advice.known_formula:
+    if known_blend := findings.advice.known_blend:
         yield (
             "The model can see which case a row belongs to. For rows like the table's own it has a "
-            f"second part, which was chosen for them: {_name(known_formula, words)}."
+            f"second part, which was chosen for them: {_name(known_blend, words)}."
         )
 
 
@@ -149,11 +149,11 @@ def budget_in_short(run: TableRun, words: Words) -> Iterator[str]:
 
 
 def training_rows(findings: TableFindings, words: Words) -> Iterator[str]:
-    """How many rows the tested models had, and how many the saved one has."""
+    """Say how many rows the tested models had, and how many the saved one has."""
     run = findings.run
     saved = findings.advice.recommendation
     yield f"The tested models learnt from about {counted(saved.fold_rows, 'row')}."
-    members = dict.fromkeys(member.as_trained for member in findings.advice.formula.members)
+    members = dict.fromkeys(member.as_trained for member in findings.advice.blend.members)
     if not members.keys() & run.final_rows:
         yield f"The one in model.rrl learnt from all {saved.all_rows:,}, so it may well do better."
         return
@@ -168,7 +168,7 @@ def training_rows(findings: TableFindings, words: Words) -> Iterator[str]:
 
 
 def binarizing_headline(findings: TableFindings, words: Words) -> Iterator[str]:
-    """The best learner that ran both ways, and the best method of each kind."""
+    """Judge binarizing by the best learner that ran both ways, and by the best of each kind."""
     table = _with_leads(findings, words)
     scale = Scale(words.metric)
     losses = findings.advice.candidates.set_index("method")["loss"]
@@ -189,7 +189,7 @@ def binarizing_headline(findings: TableFindings, words: Words) -> Iterator[str]:
 
 
 def binarizing_section(findings: TableFindings, words: Words) -> Iterator[Block]:
-    """Each learner against itself, under another scheme."""
+    """Compare each learner with itself under another scheme."""
     yield "Binarizing splits a problem with many classes into several that have two each."
     yield " ".join(binarizing_headline(findings, words))
     table = _with_leads(findings, words)

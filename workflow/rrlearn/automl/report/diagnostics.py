@@ -27,7 +27,7 @@ MAX_NAMED = 3
 
 
 def mistakes_in_short(confusion: Confusion) -> str:
-    """The classes that the model mostly misses, and its commonest mistake."""
+    """Name the classes that the model mostly misses, and its commonest mistake."""
     if not confusion.mistakes.any():
         return "It got every tested row right."
     recall = confusion.recall().sort_values("recall_pct", kind="stable")
@@ -49,7 +49,7 @@ def mistakes_in_short(confusion: Confusion) -> str:
 
 
 def hardest_classes(confusion: Confusion) -> Chart:
-    """For the first screen."""
+    """Chart the recall of the hardest classes, for the first screen."""
     recall = confusion.recall()
     table = recall.nsmallest(N_HARDEST, "high_pct").sort_values("recall_pct", kind="stable")
     table = table.rename(columns={"recall_pct": "score", "low_pct": "low", "high_pct": "high"})
@@ -61,7 +61,7 @@ def hardest_classes(confusion: Confusion) -> Chart:
 
 
 def mistakes_section(findings: TableFindings, words: Words) -> Iterator[Block]:
-    """The confusion matrix, each class's recall, and rules for the classes that are mixed up."""
+    """Show the confusion matrix, each class's recall, and rules for the most confused pairs."""
     confusion = findings.advice.mistakes
     shown = _most_confused(confusion.mistakes)
     caption = (
@@ -91,7 +91,7 @@ def mistakes_section(findings: TableFindings, words: Words) -> Iterator[Block]:
 
 
 def _most_confused(mistakes: np.ndarray) -> list[int]:
-    """The classes of the worst pairs, in their usual order."""
+    """List the classes of the worst pairs, in their usual order."""
     worst_first = np.argsort(-(mistakes + mistakes.T), axis=None, stable=True)
     pairs = np.column_stack(np.unravel_index(worst_first, mistakes.shape))
     return sorted(list(dict.fromkeys(pairs.ravel().tolist()))[:MAX_CLASSES])
@@ -100,7 +100,7 @@ def _most_confused(mistakes: np.ndarray) -> list[int]:
 def _matrix(confusion: Confusion, shown: list[int], sheet: Sheet) -> Figure:
     counts = confusion.counts[np.ix_(shown, shown)]
     mistakes = confusion.mistakes[np.ix_(shown, shown)]
-    labels = [printable(confusion.classes[place], LABEL_CHARS) for place in shown]
+    labels = [printable(confusion.classes[index], LABEL_CHARS) for index in shown]
     longest = max(map(len, labels))
     is_crowded = (longest + 1) * len(labels) > 32
     height = 0.7 + min(0.35 * len(labels), 2.6) + (0.075 * longest if is_crowded else 0)
@@ -123,7 +123,7 @@ def _matrix(confusion: Confusion, shown: list[int], sheet: Sheet) -> Figure:
 
 
 def when_to_trust(findings: TableFindings) -> str:
-    """The confidence from which the model aims at a low error, and what that gave."""
+    """Say from which confidence the model aims at a low error, and what that gave."""
     target = f"{100 * TARGET_ERROR:.0f} %"
     row = findings.advice.confident
     if row is None:
@@ -142,8 +142,8 @@ def when_to_trust(findings: TableFindings) -> str:
 
 
 def _trust(findings: TableFindings, words: Words) -> str:
-    """In words, from the rows that the calibration had not seen."""
-    gap, chance_gap, boldness = reliability(findings.advice.calibration)
+    """Say how well the probabilities hold on rows that the calibration had not seen."""
+    gap, chance_gap, overconfidence = reliability(findings.advice.calibration)
     rows = f"new rows {findings.run.table.headline['meaning']}"
     counting = _counting(findings, words)
     if gap <= SMALL_GAP and counting:
@@ -155,7 +155,7 @@ def _trust(findings: TableFindings, words: Words) -> str:
             f"The tested {findings.unit}s are too few to vouch for its probabilities on {rows}."
         )
     else:
-        direction = "bold" if boldness > 0 else "modest"
+        direction = "bold" if overconfidence > 0 else "modest"
         verdict = (
             f"On {rows}, take its probabilities as a rough guide: on the whole, they are too "
             f"{direction}."
@@ -169,7 +169,7 @@ def _trust(findings: TableFindings, words: Words) -> str:
 
 
 def _counting(findings: TableFindings, words: Words) -> str:
-    """How rows were counted in calibrating and in judging the probabilities, if not alike."""
+    """Say how rows were weighted in calibrating and judging the probabilities, if at all."""
     conditions = []
     if weight := findings.run.table.weight:
         conditions.append(f"rows count by “{weight}”")
@@ -179,7 +179,7 @@ def _counting(findings: TableFindings, words: Words) -> str:
 
 
 def probabilities_section(findings: TableFindings, words: Words) -> Iterator[Block]:
-    """The calibration curve, and the error against the coverage."""
+    """Show the calibration curve, and the error against the coverage."""
     text = (
         "Each method's probabilities are calibrated by a temperature, which is fitted on its "
         "predictions for held-out rows. The figures here come from yet other rows."
@@ -208,7 +208,7 @@ def probabilities_section(findings: TableFindings, words: Words) -> Iterator[Blo
 
 
 def importance_section(findings: TableFindings, words: Words) -> Iterator[Block]:
-    """The rise in log loss when each column is shuffled."""
+    """Show the rise in log loss when each column is shuffled."""
     table = table_of(findings.advice.importance, Importance)
     clear = table.loc[table["low"] > 0, "column"]
     if len(clear):

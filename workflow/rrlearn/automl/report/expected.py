@@ -14,7 +14,7 @@ from rrlearn.study.results.frames import table_of
 
 
 def sentences(findings: TableFindings, words: Words) -> Iterator[str]:
-    """The headline's figure, and then that of each other case with its flag."""
+    """Give the headline's figure, and then that of each other case with its flag."""
     saved = findings.advice.recommendation
     if pd.isna(saved.loss):
         return
@@ -45,7 +45,7 @@ def sentences(findings: TableFindings, words: Words) -> Iterator[str]:
 
 
 def how_often_right(findings: TableFindings, words: Words) -> Iterator[str]:
-    """As `sentences`, but with errors as the share that is right. There is at least one."""
+    """Write `sentences` with errors as the share that is right. There is always at least one."""
     if pd.isna(findings.advice.recommendation.loss):
         yield "The rows were too few to test it."
         return
@@ -63,7 +63,7 @@ def how_often_right(findings: TableFindings, words: Words) -> Iterator[str]:
 
 
 def grounds(findings: TableFindings) -> Iterator[str]:
-    """How the folds stand for those rows."""
+    """Say how the folds stand for the new rows."""
     table = findings.run.table
     size = findings.size
     if table.headline["folds"]:
@@ -76,7 +76,7 @@ def grounds(findings: TableFindings) -> Iterator[str]:
 
 
 def doubts(findings: TableFindings) -> Iterator[str]:
-    """What biases the figure, and what the rows could not estimate."""
+    """Say what biases the figure, and what the rows could not estimate."""
     yield from findings.run.table.notes["doubts"]
     size = findings.size
     if size.rows < size.all_rows:
@@ -90,7 +90,7 @@ def doubts(findings: TableFindings) -> Iterator[str]:
 
 
 def table(findings: TableFindings, words: Words) -> ReportTable:
-    """A line for each case."""
+    """Make a table with a line for each case."""
     scale = Scale(words.metric)
     score = estimate(scale.heading, "estimate", "low", "high", scale.digits)
     columns = {"New rows": "{meaning}", **score}
@@ -100,7 +100,7 @@ def table(findings: TableFindings, words: Words) -> ReportTable:
 
 
 def _scores(findings: TableFindings, words: Words) -> pd.DataFrame:
-    """In the metric's own units and direction."""
+    """Give each case's score in the metric's own units and direction."""
     expected = table_of(findings.advice.expected, ExpectedLoss)
     cases = pd.DataFrame(findings.run.table.notes["cases"])
     low, high = (shown_value(words.metric, expected[end]) for end in ("low", "high"))

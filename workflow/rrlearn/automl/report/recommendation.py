@@ -15,13 +15,13 @@ MAX_NAMED = 7  # columns or classes
 
 
 def in_one_sentence(findings: TableFindings, words: Words) -> str:
-    """The saved model and its score, for a terminal."""
+    """Name the saved model and its score, for a terminal."""
     advice = candidates.advice(findings, words)
     return " ".join([advice, *expected.sentences(findings, words), *_doubts(findings)])
 
 
 def section(findings: TableFindings, words: Words) -> Iterator[Block]:
-    """For a reader who knows no machine learning."""
+    """Write the first layer, for a reader who knows no machine learning."""
     notes = findings.run.table.notes
     target = notes["options"]["target"]
     headline, *others = expected.how_often_right(findings, words)
@@ -52,14 +52,14 @@ def _against_guessing(findings: TableFindings) -> str:
     errors = findings.advice.candidates.set_index("method")["error"]
     if MAJORITY in errors:
         right = 1 - errors[MAJORITY]
-        own = 1 - errors[findings.advice.recommendation.method]
+        model_right = 1 - errors[findings.advice.recommendation.method]
     else:  # by plain counts
         counts = findings.advice.mistakes.counts
         right = counts.sum(axis=1).max() / counts.sum()
-        own = counts.trace() / counts.sum()
+        model_right = counts.trace() / counts.sum()
     return (
         f"On the tested rows, always guessing the commonest class was right {100 * right:.1f} % of "
-        f"the time, and the model {100 * own:.1f} %."
+        f"the time, and the model {100 * model_right:.1f} %."
     )
 
 
@@ -68,8 +68,8 @@ def _how_to_predict(findings: TableFindings) -> Iterator[Block]:
     has_plugins = any(
         any(part.is_plugin for part in study.recipes[study.trained(member)].parts)
         or member.decoder not in (DEFAULT_DECODER, *parts.DECODERS)
-        for formula in filter(None, [findings.advice.formula, findings.advice.known_formula])
-        for member in formula.members
+        for blend in filter(None, [findings.advice.blend, findings.advice.known_blend])
+        for member in blend.members
     )
     flag, argument = (" --trust", ", trust=True") if has_plugins else ("", "")
     command = f"rrlearn predict model.rrl new.csv{flag} --confidence > predictions.csv"
@@ -83,7 +83,7 @@ def _how_to_predict(findings: TableFindings) -> Iterator[Block]:
 
 
 def _doubts(findings: TableFindings) -> Iterator[str]:
-    """What must stand beside the recommendation."""
+    """Yield the warnings that must stand beside the recommendation."""
     yield from expected.doubts(findings)
     outcomes = findings.advice.candidates.set_index("method")["outcome"]
     if not any(method.is_native and method != MAJORITY for method in findings.study.recipes):

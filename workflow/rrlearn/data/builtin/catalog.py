@@ -80,11 +80,11 @@ class Records(About, frozen=True):
         return sum(field.name not in (IGNORED, LABEL) for field in self.fields())
 
     def fields(self) -> list[RecordField]:
-        """The fields of a record, in their order."""
+        """List the fields of a record, in their order."""
         fields = []
         for name, count, colon in _FIELDS.findall(self.columns):
             names = [f"{name}{index + 1}" for index in range(int(count))] if count else [name]
-            fields += [RecordField(each, is_categorical=bool(colon)) for each in names]
+            fields += [RecordField(field_name, is_categorical=bool(colon)) for field_name in names]
         return fields
 
 
@@ -118,14 +118,14 @@ _ENTRIES = TypeAdapter(dict[str, Annotated[CatalogEntry, pydantic.Field(discrimi
 
 @cache
 def collection(name: Literal["papers", "suite"]) -> dict[str, CatalogEntry]:
-    """The entries of one of the catalog's two files, by name."""
+    """Read the entries of one of the catalog's two files, by name."""
     content = (CATALOG / f"{name}.yaml").read_bytes()
     return _ENTRIES.validate_python(yaml.load(content, yaml.CSafeLoader))
 
 
 @cache
 def catalog() -> dict[str, CatalogEntry]:
-    """Each built-in data set, by name."""
+    """Read each built-in data set's entry, by name."""
     return collection("papers") | collection("suite")
 
 

@@ -29,7 +29,7 @@ def download(name: str, folder: Path, mirrors: Sequence[str], offline: bool = Fa
 
 
 def is_at_hand(name: str, folder: Path, mirrors: Sequence[str]) -> bool:
-    """Whether each of a data set's files is under `folder`, or elsewhere on this machine."""
+    """Tell whether each of a data set's files is under `folder`, or elsewhere on this machine."""
     entry = catalog()[name]
     for file in entry.files:
         copies = [folder / file.path, *(url.local_path for url in _urls(entry, file, mirrors))]
@@ -60,7 +60,7 @@ def _urls(entry: CatalogEntry, file: SourceFile, mirrors: Sequence[str]) -> Iter
 
 
 def _check(entry: CatalogEntry, file: SourceFile, path: Path) -> None:
-    """By the unpacked content, since servers and mirrors pack a file in different ways."""
+    """Check a file by its unpacked content, since servers pack a file in different ways."""
     try:
         checksum = hashlib.sha256(unpacked(path)).hexdigest()
     except ValueError as error:

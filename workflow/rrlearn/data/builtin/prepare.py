@@ -54,7 +54,7 @@ def parse_named_columns(entry: NamedColumns, paths: list[Path], by_group: bool) 
 
 
 def _joined(frame: pd.DataFrame, columns: tuple[str, ...], pattern: str | None) -> pd.Series:
-    """The cells of these columns as one text for each row, or the pattern's group in that."""
+    """Join these columns' cells into one text for each row, and take the pattern's group."""
     # Unlabelled rows have made floats of whole numbers, which would then end in ".0".
     first, *others = (frame[name].convert_dtypes().astype(str) for name in columns)
     texts = first.str.cat(others, sep=" ").str.strip()

@@ -64,7 +64,7 @@ class _FieldReader:
         return Column(self._name, self.categories() if self._is_text else None)
 
     def values(self) -> np.ndarray:
-        """Numbers, or indices into the sorted categories."""
+        """Give the numbers, or the indices into the sorted categories."""
         values = np.concatenate(self._chunks)
         if self._is_text:
             categories = self.categories()
@@ -78,7 +78,7 @@ class _FieldReader:
 
 
 def unpacked(path: Path) -> bytes:
-    """A file's content. Its name may say that it is packed when a server has unpacked it."""
+    """Read a file's content. Its name may say that it is packed when a server has unpacked it."""
     content = path.read_bytes()
     try:
         return UNPACKERS.get(content[:2], bytes)(content)
@@ -87,7 +87,7 @@ def unpacked(path: Path) -> bytes:
 
 
 def _tokens(path: Path, strip: str | None) -> Iterator[str]:
-    """The fields of all records in one stream, since a record may span lines."""
+    """Yield the fields of all records in one stream, since a record may span lines."""
     text = unpacked(path).decode("ascii")
     if strip:
         text = re.sub(strip, " ", text)
@@ -97,5 +97,5 @@ def _tokens(path: Path, strip: str | None) -> Iterator[str]:
 
 
 def _natural_order(text: str) -> tuple[int, str]:
-    """Words first, then whole numbers by their value."""
+    """Sort words first, and then whole numbers by their value."""
     return (int(text) if text.isdigit() else -1, text)

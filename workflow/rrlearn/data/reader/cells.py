@@ -71,7 +71,7 @@ class Values:
         return Distinct(encoded.dictionary.to_pylist(), encoded.indices.to_numpy())
 
     def take(self, rows: np.ndarray) -> "Values":
-        """The values of these rows."""
+        """Return the values of these rows."""
         is_stored = None if self.is_stored_number is None else self.is_stored_number[rows]
         return Values(self.array.take(rows), is_stored)
 
@@ -93,7 +93,7 @@ def spell(value: object) -> str:
 
 
 def from_texts(texts: pa.Array, is_stored_number: np.ndarray | None = None) -> Values:
-    """From text without nulls."""
+    """Make the values of a column of text without nulls."""
     # Trimming is all that ASCII needs.
     if pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
         return Values(pc.ascii_trim_whitespace(texts), is_stored_number)
@@ -103,12 +103,12 @@ def from_texts(texts: pa.Array, is_stored_number: np.ndarray | None = None) -> V
 
 
 def find_stored_numbers(texts: Sequence[str]) -> np.ndarray:
-    """Which of the results of `spell` were numbers."""
+    """Mark those results of `spell` that were numbers."""
     return np.array([isinstance(text, StoredNumber) for text in texts], bool)
 
 
 def from_arrow(array: pa.Array) -> Values | None:
-    """None for values that are neither numbers nor text, such as lists or bytes."""
+    """Convert an Arrow column, or return None if it holds neither numbers nor text."""
     if pa.types.is_dictionary(array.type):
         array = array.dictionary_decode()
     kind = array.type
@@ -117,7 +117,7 @@ def from_arrow(array: pa.Array) -> Values | None:
     if pa.types.is_floating(kind):
         return Values(pa.array(widen(array.to_numpy(zero_copy_only=False)), from_pandas=True))
     if kind == pa.uuid():
-        return from_arrow(pa.array([spell(each) for each in array.to_pylist()], TEXT))
+        return from_arrow(pa.array([spell(value) for value in array.to_pylist()], TEXT))
     try:
         texts = array.cast(TEXT).fill_null("")
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -127,7 +127,7 @@ def from_arrow(array: pa.Array) -> Values | None:
 
 
 def from_series(series: pd.Series) -> Values | None:
-    """As `from_arrow`, for a column of a data frame."""
+    """Convert a column of a data frame, as `from_arrow` does."""
     if isinstance(series.dtype, pd.SparseDtype):
         series = series.sparse.to_dense()
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf":  # the quick way
@@ -142,12 +142,12 @@ def from_series(series: pd.Series) -> Values | None:
     except TypeError:  # lists and dicts have no hash
         return None
     texts = [*map(spell, np.asarray(distinct)), ""]  # a missing value has the place −1
-    each = from_texts(pa.array(texts, TEXT), find_stored_numbers(texts))
-    return each.take(of_row % len(texts))
+    column = from_texts(pa.array(texts, TEXT), find_stored_numbers(texts))
+    return column.take(of_row % len(texts))
 
 
 def widen(numbers: np.ndarray) -> np.ndarray:
-    """In double precision. A single-precision 0.1 becomes 0.1, as it would in a text file."""
+    """Convert to double precision. A single-precision 0.1 becomes 0.1, as in a text file."""
     if numbers.dtype != np.float32:
         return np.asarray(numbers, np.float64)
     spelled = pa.array(numbers.ravel()).cast(TEXT)
@@ -172,18 +172,18 @@ class Cells:
     path: Path = field(default_factory=Path)  # as messages name it
 
     def values(self, name: str) -> Values:
-        """A column that is needed, and so must be readable."""
+        """Give a column that is needed, or refuse it if it cannot be read."""
         values = self.columns[name]
         if values is None:
             raise InputError(f"{self.path}: the column '{name}' {UNREADABLE}. Give it as text.")
         return values
 
     def texts(self, name: str) -> pd.Series:
-        """A column as text, indexed by `lines`."""
+        """Give a column as text, indexed by `lines`."""
         return pd.Series(self.values(name).texts, self.lines, dtype="str", name=name)
 
     def texts_of_filled_rows(self, name: str) -> pd.Series:
-        """A column's `texts`, without the rows that have nothing in any cell."""
+        """Give a column's `texts`, without the rows that have nothing in any cell."""
         texts = self.texts(name)
         is_blank = (texts == "").to_numpy(copy=True)
         for values in self.columns.values():
@@ -192,7 +192,7 @@ class Cells:
         return texts[~is_blank]
 
     def on_lines(self, lines: pd.Index) -> "Cells":
-        """Only these rows."""
+        """Keep only these rows."""
         if len(lines) == len(self.lines):
             return self
         rows = self.lines.searchsorted(lines)
@@ -223,7 +223,7 @@ class Cells:
         return spellings
 
     def error_at(self, bad_cells: pd.Series, problem: str) -> InputError:
-        """An error at the first of some cells, whose text starts the sentence `problem`."""
+        """Build an error at the first of some cells, whose text starts the sentence `problem`."""
         unit = "line" if self.layout.encoding else "row"
         place = f"{self.path}, {unit} {bad_cells.index[0]}, column '{bad_cells.name}'"
         text = bad_cells.iloc[0][:MAX_QUOTED_LENGTH]
@@ -239,7 +239,7 @@ class Cells:
         if not self.has_guessed_encoding:
             return
         columns = (self.values(name) for name in names)
-        cells = (text for each in columns if each.holds_text for text in each.distinct.texts)
+        cells = (text for column in columns if column.holds_text for text in column.distinct.texts)
         word = next(filter(None, map(_WORD_BEYOND_ASCII.search, chain(self.columns, cells))), None)
         example = f", as in {word[0]!r}" if word else ""
         self.warnings.append(
@@ -288,7 +288,7 @@ def name_columns(
 
 
 def frame_cells(frame: pd.DataFrame, names: Sequence[str]) -> Cells:
-    """A data frame's cells, with these names for its columns."""
+    """Take a data frame's cells, with these names for its columns."""
     columns = name_columns(names, (from_series(series) for _, series in frame.items()))
     lines = np.arange(1, len(frame) + 1)
     return Cells(columns, lines, "data frame", has_nulls=True, path=Path("The data frame"))

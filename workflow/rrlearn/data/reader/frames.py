@@ -28,7 +28,7 @@ _MANY_NUMBERS = 10  # more different ones than this are seldom meant as categori
 
 
 def as_frame(X: Any) -> pd.DataFrame:
-    """A data frame as it is, or else a matrix with columns called x0, x1 and so on."""
+    """Return a data frame as it is, or make one of a matrix, with columns x0, x1 and so on."""
     if isinstance(X, pd.DataFrame):
         return X
     if sparse.issparse(X):
@@ -54,7 +54,9 @@ def frame_table(
     names = [column.name for column in columns] if columns else list(map(str, frame.columns))
     cells = frame_cells(frame, _distinct(names))
     if columns:
-        named = [replace(each, name=key) for each, key in zip(columns, cells.columns, strict=True)]
+        named = [
+            replace(column, name=key) for column, key in zip(columns, cells.columns, strict=True)
+        ]
     else:
         each_series = (series for _, series in frame.items())
         named = list(map(_infer_column, each_series, cells.columns, [cells] * n_columns))
@@ -67,7 +69,7 @@ def frame_table(
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """A frame's names may be blank or repeat. Then its columns go by their positions."""
+    """Name the columns by their positions if a frame's names are blank or repeat."""
     tidy_names = {tidy(name) for name in names} - {""}
     return names if len(tidy_names) == len(names) else [f"x{index}" for index in range(len(names))]
 

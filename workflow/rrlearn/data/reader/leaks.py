@@ -22,13 +22,13 @@ _MIN_SHARE_OF_REPEATS = 1 / 3  # of the rows, that have an earlier row's value
 
 
 def number_copies(values: np.ndarray) -> np.ndarray:
-    """A number for each row, which is the same for rows with the same features."""
+    """Number the rows, so that those with the same features have the same number."""
     hashes = pd.util.hash_pandas_object(pd.DataFrame(values, copy=False), index=False)
     return pd.factorize(hashes)[0]
 
 
 def has_copies(values: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether far more rows repeat another than would by chance.
+    """Tell whether far more rows repeat another than would by chance.
 
     With a few categorical columns, different cases often have the same row. Shuffling each column
     within each class shows how often.
@@ -46,10 +46,10 @@ def _count_copies(values: np.ndarray) -> int:
     return len(values) - 1 - number_copies(values).max()
 
 
-def find_flattery(
+def find_leakage(
     table: Table, labels: np.ndarray, splitter: Splitter, seen: Table
 ) -> tuple[list[str], list[str]]:
-    """A warning of any duplicate rows that the folds would part, and of `seen` columns' leaks."""
+    """Warn of duplicate rows that the folds would part, and of `seen` columns that leak."""
     together = splitter.together(len(labels))
     rows = pd.DataFrame({"copy": number_copies(table.values), "label": labels})
     is_duplicate = rows.duplicated().to_numpy()
@@ -119,7 +119,7 @@ def _warn_of_leaks(
 
 
 def _part_of_the_class(values: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
-    """A column's codes if the class fixes them, as it does an indicator or a factor of its own."""
+    """Give a column's codes if the class fixes them, as it does an indicator of its own."""
     codes, distinct = pd.factorize(values, use_na_sentinel=False)  # a blank may be a tick box's no
     is_few = 1 < len(distinct) <= labels.max() + 1
     return codes if is_few and _fixes_the_class(labels, codes, needed=0) else None
@@ -137,7 +137,7 @@ def _once_a_group(
 
 
 def _fixes_the_class(codes: np.ndarray, labels: np.ndarray, needed: float) -> bool:
-    """Whether many rows repeat a value, and nearly all have their value's commonest class."""
+    """Tell whether many rows repeat a value, and nearly all have their value's commonest class."""
     n_values = codes.max() + 1
     share_of_repeats = 1 - n_values / len(codes)
     errors_by_chance = _majority_errors(labels) * share_of_repeats
@@ -151,7 +151,7 @@ def _fixes_the_class(codes: np.ndarray, labels: np.ndarray, needed: float) -> bo
 
 
 def _has_a_range_for_each_class(values: np.ndarray, labels: np.ndarray) -> bool:
-    """As a score has, from which the classes were cut."""
+    """Tell whether the classes are ranges of a column, as if they were cut from a score."""
     lowest = np.full(labels.max() + 1, np.inf)
     highest = np.full(labels.max() + 1, -np.inf)
     np.minimum.at(lowest, labels, values)

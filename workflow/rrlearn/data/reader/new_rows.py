@@ -51,17 +51,17 @@ def read_like(path: Path, names: list[str], trained: Reading, options: FileOptio
 
 
 def _cells_of(frame: pd.DataFrame, names: list[str]) -> Cells:
-    """The columns that may have these names, or all if some are lacking, for an error to list."""
+    """Take the columns that may have these names, or all if some lack, for an error to list."""
     folded = set(map(fold_case, names))
     labels = list(map(str, frame.columns.tolist()))
-    needed = [place for place, label in enumerate(labels) if fold_case(label) in folded]
+    needed = [index for index, label in enumerate(labels) if fold_case(label) in folded]
     if len(names) <= len(needed) < len(labels):
-        return frame_cells(frame.iloc[:, needed], [labels[place] for place in needed])
+        return frame_cells(frame.iloc[:, needed], [labels[index] for index in needed])
     return frame_cells(frame, labels)
 
 
 def _warn_of_emptiness(table: Table, lines: np.ndarray) -> list[str]:
-    """Of rows that may be no data at all, and of columns that an export may have lost."""
+    """Warn of rows that may be no data at all, and of columns that an export may have lost."""
     n_read = sum(not column.blank_of for column in table.columns)
     is_missing = np.isnan(table.values[:, :n_read])
     warnings = []

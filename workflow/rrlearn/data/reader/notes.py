@@ -33,8 +33,8 @@ class Case(TypedDict):
     option: str  # the flag or the argument that asks for this case alone, if there is one
 
 
-class Telling(TypedDict):
-    """The features by which a model tells rows like the table's own from those of the headline."""
+class RoutingColumns(TypedDict):
+    """The group and time columns that decide which of a model's two blends gets a row."""
 
     entity: str | None
     time: str | None
@@ -59,7 +59,7 @@ class ReadingNotes(TypedDict):
     doubts: list[str]  # those of the warnings that must stand beside the model's score
     omissions: NotRequired[Omissions]  # which the stored results of version 2 lack
     cases: list[Case]  # with the headline first
-    telling: Telling | None  # if set, the model has a second part, chosen for the last case
+    telling: RoutingColumns | None  # if set, the model has a second part, chosen for the last case
     left_out: dict[str, str]  # the reason for each column that is neither a feature nor the target
     format: str  # a sentence that names the training file's format
     options: dict[str, Any]  # those of `LASTING_OPTIONS` that are set
@@ -81,25 +81,25 @@ class TableSummary(NamedTuple):
 
     @classmethod
     def of(cls, datasets: list[Dataset], dependence: Dependence) -> "TableSummary":
-        """From what `read_cases` gave."""
+        """Summarize what `read_cases` gave."""
         data = datasets[-1]  # which lacks no column
         table = data.table
-        texts = [table.texts(place) for place, column in enumerate(table.columns) if column.is_text]
+        texts = [table.texts(index) for index, column in enumerate(table.columns) if column.is_text]
         categories = [column.categories for column in table.columns if not column.is_text]
         return cls(
-            checksums=[each.checksum() for each in datasets],
-            are_repeatable=[each.outer_splitter.is_repeatable for each in datasets],
+            checksums=[data.checksum() for data in datasets],
+            are_repeatable=[data.outer_splitter.is_repeatable for data in datasets],
             dependence=dependence,
             n_train=data.n_train,
             notes=cast(ReadingNotes, data.notes),
             n_numeric=categories.count(None),
-            n_categories=[len(own) for own in categories if own is not None],
-            text_lengths=[sum(map(len, own)) / len(table) for own in texts],
+            n_categories=[len(names) for names in categories if names is not None],
+            text_lengths=[sum(map(len, column)) / len(table) for column in texts],
         )
 
 
 def describe_features(columns: Sequence[Column]) -> dict[str, str]:
-    """What is made of each of the user's columns, unless it stays a number."""
+    """Say what is made of each of the user's columns, unless it stays a number."""
     made: dict[str, str] = {}
     for column in columns:
         if column.date:
@@ -143,7 +143,7 @@ def describe(notes: ReadingNotes | dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _describe_split(cases: list[Case], telling: Telling | None) -> list[str]:
+def _describe_split(cases: list[Case], telling: RoutingColumns | None) -> list[str]:
     lines = []
     for case in cases:
         folds = f"folds {case['folds']}" if case["folds"] else "no folds"
@@ -154,7 +154,7 @@ def _describe_split(cases: list[Case], telling: Telling | None) -> list[str]:
 
 
 def align(entries: dict[str, str]) -> list[str]:
-    """One line for each name and its value, with the values one below the other."""
+    """Write a line for each name and its value, with the values one below the other."""
     longest_name = max(map(len, entries), default=0)
     width = min(longest_name, _MAX_NAME_WIDTH)
     return [f"{printable(name):{width}}  {value}" for name, value in entries.items()]

@@ -137,7 +137,7 @@ class Span(NamedTuple):
 
     low: float
     high: float
-    small: float  # hardly any value but 0 was nearer to 0; or 0, if too few can tell
+    min_magnitude: float  # the first percentile of the non-zero absolute values, or 0 if too few
     is_counter: bool  # as a year or an id is, so that higher values are to be expected
 
 

@@ -22,7 +22,7 @@ from rrlearn.data.reader.columns.labels import TrainingLabels, held_out_labels, 
 from rrlearn.data.reader.columns.numeric import choose_marks, read_numbers
 from rrlearn.data.reader.columns.roles import Features, assign_roles, choose_features, features_like
 from rrlearn.data.reader.formats.detect import read_cells
-from rrlearn.data.reader.leaks import find_flattery, number_copies
+from rrlearn.data.reader.leaks import find_leakage, number_copies
 from rrlearn.data.reader.notes import Dependence, Omissions, ReadingNotes, describe_features
 from rrlearn.data.reader.options import LASTING_OPTIONS, LIMITS, Expected, Reading, TableOptions
 from rrlearn.data.reader.split.choice import ChosenSplit, choose_split
@@ -149,24 +149,24 @@ def _read_training_file(options: TableOptions, precedent: Precedent | None) -> _
 def _with_test_rows(
     training: _TrainingFile, path: Path, options: TableOptions
 ) -> tuple[Table, pd.Series]:
-    """The rows and the labels of both files."""
-    own = training.table
-    names = [options.target, *source_names(own.columns)]
+    """Return the rows and the labels of both files."""
+    trained_on = training.table
+    names = [options.target, *source_names(trained_on.columns)]
     cells = read_cells(path, options, Expected(names, training.reading))
     labels = held_out_labels(cells, training.target, options)
     cells = cells.on_lines(labels.index)
-    test = encode_new_rows(cells, own.columns, training.reading, options)
+    test = encode_new_rows(cells, trained_on.columns, training.reading, options)
     _check_size(cells, test)
     counts = None
     if options.weight:
         mark = training.cells.marks[training.cells.find_column(options.weight)]
         weight = cells.find_column(options.weight)
         cells.marks |= choose_marks(cells, {weight: mark}, options, training.reading.separator)
-        counts = np.append(own.weights, read_weights(cells, weight, training.reading))
+        counts = np.append(trained_on.weights, read_weights(cells, weight, training.reading))
 
-    values = np.vstack([own.values, test.values])
+    values = np.vstack([trained_on.values, test.values])
     copies = number_copies(values)
-    if n_shared := np.isin(copies[len(own) :], copies[: len(own)]).sum():
+    if n_shared := np.isin(copies[len(trained_on) :], copies[: len(trained_on)]).sum():
         cells.warnings.append(f"Rows that duplicate a training row: {n_shared:,}.")
     training.cells.warnings += [f"Test file: {warning}" for warning in cells.warnings]
     training.cells.omissions += [f"Test file: {warning}" for warning in cells.omissions]
@@ -175,7 +175,7 @@ def _with_test_rows(
 
 
 def read_weights(cells: Cells, name: str, reading: Reading) -> np.ndarray:
-    """A column that says how much each row counts."""
+    """Read the column that says how much each row counts."""
     weights = read_numbers(cells, name, reading).values
     is_usable = np.isfinite(weights) & (weights > 0)
     if not is_usable.all():
@@ -198,7 +198,7 @@ def _check_size(cells: Cells, table: Table) -> None:
 
 
 def type_of(column: Column) -> str:
-    """As `rrlearn inspect` names it."""
+    """Name a column's type, as `rrlearn inspect` does."""
     if column.date:
         return "date"
     if column.is_text:
@@ -220,11 +220,11 @@ def _reading_notes(
     missing_counts = np.isnan(table.values[:, : len(columns)]).sum(axis=0).tolist()
     sources = [column.source for column in columns]
     file_format = training.cells.format
-    if any(own.decimal == "," for own in training.reading.conventions.values()):
+    if any(convention.decimal == "," for convention in training.reading.conventions.values()):
         file_format += ", with decimal commas"
     labels = label_codes[: len(training.table)]
     splitter = split.splits[0].splitter
-    duplicates, leaks = find_flattery(training.table, labels, splitter, split.seen(training.table))
+    duplicates, leaks = find_leakage(training.table, labels, splitter, split.seen(training.table))
     doubts = [*split.doubts, *leaks]
     return ReadingNotes(
         rows=len(label_codes),
@@ -235,7 +235,7 @@ def _reading_notes(
         warnings=[*dict.fromkeys(training.cells.warnings), *duplicates, *doubts],
         doubts=doubts,
         omissions=Omissions(rows=training.cells.omissions, columns=[*training.features.warnings]),
-        cases=[each.case for each in split.splits],
+        cases=[one_split.case for one_split in split.splits],
         telling=split.telling,
         left_out=training.features.left_out,
         format=f"{file_format}.",

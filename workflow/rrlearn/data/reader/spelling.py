@@ -33,7 +33,7 @@ _ALWAYS_MISSING = frozenset(["", *MISSING_SPELLINGS])
 
 
 def is_missing(text: str, options: FileOptions) -> bool:
-    """Whether a cell has no value. The spellings in `options`, if any, replace the usual ones."""
+    """Tell whether a cell has no value. Any spellings in `options` replace the usual ones."""
     if not options.missing:
         return text in _ALWAYS_MISSING
     if not text or text in options.missing:
@@ -43,12 +43,12 @@ def is_missing(text: str, options: FileOptions) -> bool:
 
 @cache
 def missing_numbers(spellings: tuple[str, ...]) -> list[Decimal]:
-    """The numbers among a user's spellings of a missing value."""
+    """Find the numbers among a user's spellings of a missing value."""
     return [number for number in map(_number, spellings) if number is not None]
 
 
 def meaning(text: str) -> Hashable:
-    """A key that is equal for all ways in which programs write one number, truth value or date."""
+    """Give a key that is equal for all ways to write one number, truth value or date."""
     if (number := _number(text)) is not None:
         return number
     if _ISO_DATE.match(text):
@@ -58,7 +58,7 @@ def meaning(text: str) -> Hashable:
 
 
 def likeness(text: str) -> Hashable:
-    """A key that also ignores case and spacing."""
+    """Give a key that also ignores case and spacing."""
     folded = unicodedata.normalize("NFKC", text).casefold()
     without_spaces = "".join(folded.split())
     return meaning(without_spaces.rstrip("."))
@@ -67,7 +67,7 @@ def likeness(text: str) -> Hashable:
 def match(
     texts: Iterable[str], known: Sequence[str], key: Callable[[str], Hashable]
 ) -> dict[str, str]:
-    """For each text that is not known, the known one with the same key, if only one has it."""
+    """Match each unknown text to the known one with the same key, if only one has it."""
     new_texts = sorted(set(texts) - set(known))
     if not new_texts:
         return {}
@@ -97,7 +97,7 @@ def quote(texts: Iterable[str], limit: int = 10) -> str:
 
 
 def share_of_rows(is_affected: np.ndarray) -> str:
-    """The end of a sentence in a warning, as in ", in 2 of 8 rows (25 %)"."""
+    """Write the end of a warning's sentence, as in ", in 2 of 8 rows (25 %)"."""
     share = 100 * is_affected.mean()
     return f", in {is_affected.sum():,} of {len(is_affected):,} rows ({share:.3g} %)"
 
@@ -110,7 +110,7 @@ def _number(text: str) -> Decimal | None:
 def _with_a_key_of_their_own(
     texts: tuple[str, ...], key: Callable[[str], Hashable]
 ) -> dict[Hashable, str]:
-    return {own: group[0] for own, group in _grouped(texts, key).items() if len(group) == 1}
+    return {normal: group[0] for normal, group in _grouped(texts, key).items() if len(group) == 1}
 
 
 def _grouped(texts: Iterable[str], key: Callable[[str], Hashable]) -> dict[Hashable, list[str]]:

@@ -14,7 +14,7 @@ def boost_and_bag(method: Method, size: int = BAGS, rounds: int = ROUNDS) -> Met
 
 
 def describe(size: int = BAGS, rounds: int = ROUNDS) -> str:
-    """For a paper's section on methods."""
+    """Describe the ensemble for a paper's section on methods."""
     return f"around up to {rounds} rounds of boosting, {describe_bagging(size)}"
 
 

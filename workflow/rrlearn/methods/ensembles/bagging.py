@@ -112,7 +112,7 @@ def _draw(entries: np.ndarray, start: np.ndarray, seeds: np.ndarray) -> np.ndarr
 
 
 def describe_bagging(size: int = BAGS) -> str:
-    """For a paper's section on methods."""
+    """Describe bagging for a paper's section on methods."""
     return f"bagging drew {size} samples, of each pair's rows in a round robin"
 
 

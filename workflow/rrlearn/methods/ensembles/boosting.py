@@ -94,7 +94,7 @@ class _Booster(Trainer):
         return BoostedModels(fitted[0].join(fitted[1:]), members, problems.n_classes)
 
     def _max_deficit(self, done: int) -> int:
-        """The votes by which a row's class may trail. In the first half, no row is given up."""
+        """Give the votes by which a row's class may trail. At first, no row is given up."""
         if done < self.rounds // 2:
             return self.rounds
         return self.rounds - 1 - done
@@ -118,9 +118,9 @@ def _reweight(
     """
     missed = np.empty(len(live), np.bool_)
     for problem in range(len(kept)):
-        own = range(start[problem], start[problem + 1])
+        positions = range(start[problem], start[problem + 1])
         right = wrong = wrong_rows = 0.0
-        for at in own:
+        for at in positions:
             index = live[at]
             predicted = _argmax(shares, at)
             votes[index, predicted] += shares[at, predicted]
@@ -134,7 +134,7 @@ def _reweight(
 
         moved = (right - wrong) / 4  # from the right rows to the wrong: half of what AdaBoost moves
         rows = total = 0.0
-        for at in own:
+        for at in positions:
             index = live[at]
             deficit = 0.0
             for vote in votes[index]:
@@ -149,7 +149,7 @@ def _reweight(
             rows += entries[index].weight
             total += entries[index].weight * factors[index]
         if total > 0:  # back to a mean of 1, since learners read weights as counts
-            for at in own:
+            for at in positions:
                 factors[live[at]] *= rows / total
 
 
@@ -208,8 +208,8 @@ class BoostedModels(Models):
     def describe(self, model: int, columns: Sequence[Column], classes: Sequence[str]) -> list[str]:
         lines = []
         for number, member in enumerate(self.members[model][self.members[model] != NO_MODEL], 1):
-            if own := self.models.describe(member, columns, classes):
-                lines += [f"round {number}:", *(f"  {line}" for line in own)]
+            if described := self.models.describe(member, columns, classes):
+                lines += [f"round {number}:", *(f"  {line}" for line in described)]
         return lines
 
     def unconverged(self) -> int:
@@ -237,7 +237,7 @@ def _add_votes(
 
 
 def describe_boosting(size: int = ROUNDS) -> str:
-    """For a paper's section on methods."""
+    """Describe boosting for a paper's section on methods."""
     return f"boosting ran up to {size} rounds"
 
 

@@ -15,7 +15,7 @@ UNSEEN_NAME = "\0unseen"  # which no file holds
 
 
 def as_cells(table: Table) -> np.ndarray:
-    """A table as an array that keeps its types under any choice of rows and columns.
+    """Turn a table into an array that keeps its types under any choice of rows and columns.
 
     It holds numbers, NaN for a missing value, and each category as text.
     """

@@ -20,17 +20,17 @@ class Method(NamedTuple):
     rounds: int = 1  # the most fits of the learner for one model
 
     def decoded_by(self, decoder: Decoder) -> "Method":
-        """The method with another decoder."""
+        """Return the method with another decoder."""
         if not isinstance(self.binarization, Coded):
             raise InputError("The binarization has no code matrix, and so takes no decoder.")
         return self._replace(binarization=replace(self.binarization, decoder=decoder))
 
     def gives_probabilities(self, fitted: Classifier) -> bool:
-        """Whether the scores of one of its fits are meant as probabilities."""
+        """Tell whether the scores of one of its fits are meant as probabilities."""
         return fitted.combiner is None or self.binarization.gives_probabilities(fitted.parts())
 
     def wrap(self, task: Task) -> Task:
-        """The task with the wrappers around its trainer."""
+        """Return the task with the wrappers around its trainer."""
         for wrapper in self.wrappers:
             task = task._replace(trainer=wrapper(task.trainer))
         return task

@@ -41,21 +41,36 @@ FITTED_ATTRIBUTES = (
 # One of ours inside another sees only some of the rows, so it leaves warnings to the outermost.
 _is_inside = ContextVar("is_inside", default=False)
 
+SHARED_ATTRIBUTES = """classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Only set if `X` was a data frame whose column names are all strings.
+    columns_ : tuple of Column
+        Each column's name, and its categories unless it is numeric.
+    classifier_ : Classifier
+        The fitted models."""
+
 
 class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     """The base of all estimators. A subclass makes a `Method` of its parameters."""
 
     reads_frames = True  # tells a wrapper to hand it the data frame, not an encoded matrix
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.__doc__ = cls.__doc__ and cls.__doc__.replace("{shared attributes}", SHARED_ATTRIBUTES)
+
     @abstractmethod
     def _method(self) -> Method: ...
 
     def _as_part(self) -> Method:
-        """The method, for a wrapper to build on."""
+        """Return the method, for a wrapper to build on."""
         return self._method()
 
     def _tuned(self, method: Method, data: Dataset, seed: int) -> Method:
-        """The method, with whatever it chooses from the training rows."""
+        """Return the method, with whatever it chooses from the training rows."""
         return method
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -203,12 +218,12 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
     def _has_fixed_sides(self) -> bool:
-        """Whether each model inside has one class as its label 1, and all others as 0."""
+        """Tell whether each model inside has one class as its label 1, and all others as 0."""
         inner = getattr(self, "estimator", None)
         return isinstance(inner, MethodClassifier) and inner._has_fixed_sides()
 
     def _settings(self) -> list[tuple[str, Any]]:
-        """Each value that a parameter may take, also of the estimators inside."""
+        """List each value that a parameter may take, also of the estimators inside."""
         return list(self.get_params().items())
 
     def _class_names(self) -> tuple[str, ...]:
@@ -242,7 +257,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         return numeric_table(widen(numbers))
 
     def _seed(self) -> int:
-        """From `random_state`, or else from that of the estimator inside."""
+        """Take the seed from `random_state`, or else from that of the estimator inside."""
         states = [getattr(self, "random_state", 0)]
         for key, value in self.get_params().items():
             if key.endswith("random_state"):
@@ -263,14 +278,14 @@ class Member(MethodClassifier):
 
 
 def method_of(estimator: Any) -> Method:
-    """Any classifier as a method that a wrapper can build on."""
+    """Turn any classifier into a method that a wrapper can build on."""
     if is_built_in(estimator):
         return _with_plain_numbers(estimator)._as_part()
     return Method(SklearnLearner(estimator), NATIVE)
 
 
 def _with_plain_numbers(estimator: MethodClassifier) -> MethodClassifier:
-    """A grid search hands out NumPy's integers, which overflow where Python's do not."""
+    """Replace NumPy's integers, which a grid search hands out and which can overflow."""
     plain = copy(estimator)
     for name, value in vars(estimator).items():
         if isinstance(value, np.number):
@@ -279,7 +294,7 @@ def _with_plain_numbers(estimator: MethodClassifier) -> MethodClassifier:
 
 
 def is_built_in(estimator: Any) -> bool:
-    """Whether it is one of ours, and no subclass that fits or predicts in a way of its own."""
+    """Tell whether it is one of ours, and no subclass that fits or predicts in a way of its own."""
     foreign = [
         kind for kind in type(estimator).__mro__ if not kind.__module__.startswith("rrlearn.")
     ]
@@ -297,7 +312,7 @@ def _as_outermost() -> Iterator[None]:
 
 
 def is_one_model(method: Method) -> bool:
-    """Whether the method fits one plain model on two classes."""
+    """Tell whether the method fits one plain model on two classes."""
     binarization = method.binarization
     return (
         binarization is NATIVE or binarization is ROUND_ROBIN or isinstance(binarization, Ordered)

@@ -44,16 +44,7 @@ class BaggedClassifier(Wrapper):
     ----------
     estimators_ : list of classifiers
         One for each sample. Each predicts labels of `classes_`.
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names. Only set if `X` was a data frame whose column names are all strings.
-    columns_ : tuple of Column
-        Each column's name, and its categories unless it is numeric.
-    classifier_ : Classifier
-        The fitted models.
+    {shared attributes}
 
     Examples
     --------
@@ -93,7 +84,7 @@ class BaggedClassifier(Wrapper):
 
 
 def _one_bag(pooled: BinaryModels, numbers: np.ndarray) -> BinaryModels:
-    """One sample's models of a bagged round robin. They vote, since a decoder learnt from all."""
+    """Take one sample's models of a bagged round robin. They vote, as a decoder saw all."""
     flips = pooled.flips[: len(numbers) // pooled.code.n_columns]
     models = SomeModels(pooled.models, numbers)
     return BinaryModels(models, pooled.code, flips, pooled.class_weights, decode=vote)
@@ -119,16 +110,7 @@ class BoostedClassifier(Wrapper):
     estimators_ : list of classifiers
         One for each round, which predicts labels of `classes_`. Around a binarization, the rounds
         of one binary model after another, which predict 0 and 1.
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names. Only set if `X` was a data frame whose column names are all strings.
-    columns_ : tuple of Column
-        Each column's name, and its categories unless it is numeric.
-    classifier_ : Classifier
-        The fitted models.
+    {shared attributes}
 
     Examples
     --------

@@ -29,16 +29,7 @@ class RipperClassifier(MethodClassifier):
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names. Only set if `X` was a data frame whose column names are all strings.
-    columns_ : tuple of Column
-        Each column's name, and its categories unless it is numeric.
-    classifier_ : Classifier
-        The fitted models.
+    {shared attributes}
 
     Examples
     --------
@@ -73,16 +64,7 @@ class SlipperClassifier(MethodClassifier):
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names. Only set if `X` was a data frame whose column names are all strings.
-    columns_ : tuple of Column
-        Each column's name, and its categories unless it is numeric.
-    classifier_ : Classifier
-        The fitted models.
+    {shared attributes}
 
     Examples
     --------
@@ -118,16 +100,7 @@ class C45Classifier(MethodClassifier):
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names. Only set if `X` was a data frame whose column names are all strings.
-    columns_ : tuple of Column
-        Each column's name, and its categories unless it is numeric.
-    classifier_ : Classifier
-        The fitted models.
+    {shared attributes}
 
     Examples
     --------
@@ -168,16 +141,7 @@ class SVMClassifier(MethodClassifier):
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names. Only set if `X` was a data frame whose column names are all strings.
-    columns_ : tuple of Column
-        Each column's name, and its categories unless it is numeric.
-    classifier_ : Classifier
-        The fitted models.
+    {shared attributes}
 
     Examples
     --------
@@ -216,16 +180,7 @@ class RLSClassifier(MethodClassifier):
 
     Attributes
     ----------
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names. Only set if `X` was a data frame whose column names are all strings.
-    columns_ : tuple of Column
-        Each column's name, and its categories unless it is numeric.
-    classifier_ : Classifier
-        The fitted models.
+    {shared attributes}
 
     Examples
     --------

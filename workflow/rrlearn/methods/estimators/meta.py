@@ -20,7 +20,7 @@ USUAL_MEMBERS = 10
 
 
 def adapt(make: Callable[..., Any]) -> Ensemble:
-    """`make(estimator, **params)` gives a scikit-learn classifier around the estimator."""
+    """Adapt a plug-in, whose `make(estimator, **params)` wraps a scikit-learn classifier."""
     return Ensemble(partial(_apply, make), Label(""))
 
 

@@ -44,16 +44,7 @@ class TunedClassifier(MethodClassifier):
         The chosen values. It is empty if there were too few rows to hold any out.
     skipped_ : list of str
         Each candidate that could not be fitted, with the reason.
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names. Only set if `X` was a data frame whose column names are all strings.
-    columns_ : tuple of Column
-        Each column's name, and its categories unless it is numeric.
-    classifier_ : Classifier
-        The fitted models.
+    {shared attributes}
 
     Examples
     --------

@@ -53,12 +53,12 @@ class SomeModels(Models):
 
 
 def one_model(models: Models, number: int, classes: np.ndarray, n_classes: int) -> Classifier:
-    """A model of a batch as a classifier. The model's label i stands for `classes[i]`."""
+    """Turn a model of a batch into a classifier. Its label i stands for `classes[i]`."""
     return Classifier(SingleModel(SomeModels(models, np.array([number]))), classes, n_classes)
 
 
 def as_estimator(wrapper: Any, classifier: Classifier, labels: np.ndarray) -> Any:
-    """A classifier as a fitted instance of the wrapper's `estimator`, which predicts `labels`."""
+    """Turn a classifier into a fitted instance of the wrapper's `estimator`."""
     if is_built_in(wrapper.estimator):
         estimator = clone(wrapper.estimator)
     elif (own := _library_estimator(classifier, labels)) is not None:
@@ -74,7 +74,7 @@ def as_estimator(wrapper: Any, classifier: Classifier, labels: np.ndarray) -> An
 
 
 def _library_estimator(classifier: Classifier, labels: np.ndarray) -> Any:
-    """The library's own estimator, if there is one that can be told its labels."""
+    """Return the library's own estimator, if there is one that can be told its labels."""
     if not isinstance(classifier.combiner, SingleModel):
         return None
     models = classifier.combiner.model
@@ -138,7 +138,7 @@ class Wrapper(MethodClassifier):
         return scores
 
     def _estimators(self) -> list[Any]:
-        """The binary models in the order of fitting, each with 1 for its positive side."""
+        """List the binary models in the order of fitting, each with 1 for its positive side."""
         (models,) = self.classifier_.parts()
         return [self._binary(number) for number in range(len(models))]
 

@@ -53,16 +53,7 @@ class RoundRobinClassifier(Wrapper):
     estimators_ : list of classifiers
         One for each pair of `classes_`, in scikit-learn's order: (0, 1), (0, 2), … It predicts 1
         for the later class. A double round robin has two such runs.
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names. Only set if `X` was a data frame whose column names are all strings.
-    columns_ : tuple of Column
-        Each column's name, and its categories unless it is numeric.
-    classifier_ : Classifier
-        The fitted models.
+    {shared attributes}
 
     Examples
     --------
@@ -123,16 +114,7 @@ class OneVsAllClassifier(Wrapper):
     ----------
     estimators_ : list of classifiers
         One for each of `classes_`, which predicts 1 for that class.
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names. Only set if `X` was a data frame whose column names are all strings.
-    columns_ : tuple of Column
-        Each column's name, and its categories unless it is numeric.
-    classifier_ : Classifier
-        The fitted models.
+    {shared attributes}
 
     Examples
     --------
@@ -159,7 +141,7 @@ class OneVsAllClassifier(Wrapper):
         return [self._binary(rank) for rank in np.argsort(self.classifier_.classes)]
 
     def _scores(self, table: Table) -> np.ndarray:
-        """The models' own margins, if they give those."""
+        """Return the models' own margins, if they give those."""
         combiner = self.classifier_.combiner
         if not isinstance(combiner, BinaryModels) or combiner.models.output == "probability":
             return super()._scores(table)
@@ -188,16 +170,7 @@ class OrderedClassifier(Wrapper):
     ----------
     estimators_ : list of classifiers
         From the rarest class up. Each predicts 1 for its class.
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names. Only set if `X` was a data frame whose column names are all strings.
-    columns_ : tuple of Column
-        Each column's name, and its categories unless it is numeric.
-    classifier_ : Classifier
-        The fitted models.
+    {shared attributes}
 
     Examples
     --------
@@ -246,16 +219,7 @@ class OutputCodeClassifier(CodeWrapper):
         One for each column of `code_book_`, which predicts 1 for its positive side.
     code_book_ : ndarray of shape (n_classes, n_estimators)
         The side of each class in each model: 1, −1, or 0 if it is left out.
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names. Only set if `X` was a data frame whose column names are all strings.
-    columns_ : tuple of Column
-        Each column's name, and its categories unless it is numeric.
-    classifier_ : Classifier
-        The fitted models.
+    {shared attributes}
 
     Examples
     --------
@@ -326,16 +290,7 @@ class NestedDichotomyClassifier(CodeWrapper):
         One for each column of `code_book_`, which predicts 1 for its positive side.
     code_book_ : ndarray of shape (n_classes, n_estimators)
         The side of each class in each model: 1, −1, or 0 if it is left out.
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    n_features_in_ : int
-        The number of columns seen in `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
-        Their names. Only set if `X` was a data frame whose column names are all strings.
-    columns_ : tuple of Column
-        Each column's name, and its categories unless it is numeric.
-    classifier_ : Classifier
-        The fitted models.
+    {shared attributes}
 
     Examples
     --------

@@ -88,7 +88,7 @@ class EstimatorLearner(Learner):
 
     @abstractmethod
     def build(self) -> Any:
-        """The estimator to clone."""
+        """Return the estimator to clone."""
 
     def encoder(self, table: Table) -> Encoder | None:
         """Fit the table's encoder. None hands the estimator the user's own data frame."""
@@ -100,7 +100,7 @@ class EstimatorLearner(Learner):
         )
 
     def takes_missing(self) -> bool:
-        """Whether the estimator deals with missing values itself."""
+        """Tell whether the estimator deals with missing values itself."""
         return self.build().__sklearn_tags__().input_tags.allow_nan
 
     def preprocessing(self) -> Preprocessing:
@@ -111,12 +111,12 @@ class EstimatorLearner(Learner):
         return estimator
 
     def weight_parameter(self) -> str:
-        """The name under which the estimator's `fit` takes the rows' weights."""
+        """Return the name under which the estimator's `fit` takes the rows' weights."""
         prefix, _ = _last_step(self.build())
         return f"{prefix}sample_weight"
 
     def fitter(self, view: Any, data: Dataset) -> Callable[[Examples], Any]:
-        """A function that fits one estimator. What a batch's problems share is done once, here."""
+        """Give a function that fits one estimator. What all problems share is done once, here."""
         from sklearn import clone, config_context
 
         template = self.build()
@@ -146,7 +146,7 @@ class EstimatorLearner(Learner):
 
 
 def adapt(learner: Any) -> Learner:
-    """A user's classifier as a learner."""
+    """Turn a user's classifier into a learner."""
     if isinstance(learner, Learner):
         return learner
     adapted = SklearnLearner(learner)
@@ -214,7 +214,7 @@ def _reads_frames(part: Any) -> bool:
 
 
 def _last_step(estimator: Any) -> tuple[str, Any]:
-    """The prefix that routes a fit parameter through pipelines, and the step that gets it."""
+    """Find the step that gets a fit parameter, and the prefix that routes it there."""
     if not hasattr(estimator, "steps"):
         return "", estimator
     name, step = estimator.steps[-1]
@@ -231,7 +231,7 @@ def _take(view: Any, rows: np.ndarray) -> Any:
 
 
 def _checked_once(estimator: Any, view: Any) -> tuple[Any, dict[str, Any]]:
-    """The view to fit on, and the fit parameters that skip the checks that it has passed.
+    """Give the view to fit on, and the fit parameters that skip the checks that it passed.
 
     On a small problem, scikit-learn's tree spends more time checking its input than fitting.
     """
@@ -242,13 +242,13 @@ def _checked_once(estimator: Any, view: Any) -> tuple[Any, dict[str, Any]]:
 
 
 def unset_seeds_of(estimator: Any) -> list[str]:
-    """The names of the seeds that the user left open, also those of a pipeline's steps."""
+    """Return the names of the seeds that the user left open, also those of a pipeline's steps."""
     params = estimator.get_params()
     return [name for name in params if name.endswith("random_state") and params[name] is None]
 
 
 def _output(estimator: Any) -> str:
-    """What the estimator's scores are, as `Models.output` says it."""
+    """Tell what the estimator's scores are, as `Models.output` says it."""
     if hasattr(estimator, "decision_function") and not hasattr(estimator, "predict_proba"):
         return "hinge"
     return "probability"
@@ -295,7 +295,11 @@ class EstimatorModels(Models):
 
     @property
     def gives_probabilities(self) -> bool:
-        return all(hasattr(each, "predict_proba") for each in self.estimators if each is not None)
+        return all(
+            hasattr(estimator, "predict_proba")
+            for estimator in self.estimators
+            if estimator is not None
+        )
 
     def __len__(self) -> int:
         return len(self.estimators)
@@ -320,9 +324,11 @@ class EstimatorModels(Models):
         return replace(self, estimators=estimators, seen=seen)
 
     def unconverged(self) -> int:
-        """Of the built-in learners. To another estimator, `max_iter` may be no limit but a size."""
-        solved = [each for each in self.estimators if type(each).__name__ in ITERATIVE]
-        return sum(int(np.max(each.n_iter_) >= each.max_iter) for each in solved)
+        """Count only for built-in learners. To another, `max_iter` may be a size and no limit."""
+        solved = [
+            estimator for estimator in self.estimators if type(estimator).__name__ in ITERATIVE
+        ]
+        return sum(int(np.max(estimator.n_iter_) >= estimator.max_iter) for estimator in solved)
 
     def _score(self, model: int, inputs: Any) -> np.ndarray:
         estimator = self.estimators[model]

@@ -23,7 +23,7 @@ NEGATIVE, POSITIVE = 0, 1  # the labels of a binary problem
 
 
 def make_entries(labels: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    """One entry for each row of positive weight."""
+    """Make one entry for each row of positive weight."""
     entries = np.empty(len(labels), ENTRY)
     entries["row"] = np.arange(len(labels))
     entries["label"] = labels
@@ -42,15 +42,15 @@ class Problems(NamedTuple):
 
     @classmethod
     def single(cls, entries: np.ndarray, seed: int, n_classes: int = 2) -> "Problems":
-        """A batch of one problem."""
+        """Make a batch of one problem."""
         return cls(entries, np.array([0, len(entries)]), problem_seeds(seed, 1), n_classes)
 
     def each(self) -> Iterator[np.ndarray]:
-        """The entries of each problem in turn."""
+        """Yield the entries of each problem in turn."""
         return (self.entries[begin:end] for begin, end in pairwise(self.start))
 
     def owners(self) -> np.ndarray:
-        """The problem of each entry."""
+        """Return the problem of each entry."""
         return np.repeat(np.arange(len(self.seeds)), np.diff(self.start))
 
 
@@ -60,19 +60,19 @@ def problem_seeds(seed: int, count: int) -> np.ndarray:
 
 
 def offsets(counts: np.ndarray | Sequence[int]) -> np.ndarray:
-    """Where segments of these lengths start when they lie end to end, and where the last ends."""
+    """Give the start of each segment when they lie end to end, and the end of the last."""
     return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
 
 
 def pair_numbers(n_classes: int) -> np.ndarray:
-    """At [i, j] and [j, i], the number of that pair in the order of `np.triu_indices`."""
+    """Give at [i, j] and [j, i] the number of that pair, in the order of `np.triu_indices`."""
     numbers = np.zeros((n_classes, n_classes), np.int64)
     numbers[np.triu_indices(n_classes, 1)] = np.arange(n_classes * (n_classes - 1) // 2)
     return numbers + numbers.T
 
 
 def score_width(n_classes: int) -> int:
-    """How many scores a model gives a row: one margin if it is binary, or else one a class."""
+    """Count the scores that a model gives a row: one if it is binary, or else one a class."""
     return 1 if n_classes == 2 else n_classes
 
 
@@ -107,10 +107,10 @@ class Models(ABC):
 
     @abstractmethod
     def join(self, others: Sequence[Self]) -> Self:
-        """These models followed by others from the same trainer."""
+        """Return these models followed by others from the same trainer."""
 
     def view(self, table: Table) -> Any:
-        """The table in the form that `score` takes."""
+        """Return the table in the form that `score` takes."""
         return table.values
 
     def score_all(self, view: Any, rows: np.ndarray) -> np.ndarray:
@@ -120,25 +120,25 @@ class Models(ABC):
         return scores.reshape(len(self), len(rows), -1)
 
     def sizes(self) -> np.ndarray | None:
-        """Each model's number of rules and of conditions, shape (models, 2), if it has such."""
+        """Count each model's rules and conditions, in shape (models, 2), if it has such."""
         return None
 
     def unconverged(self) -> int:
-        """The number of models whose solver gave up."""
+        """Return the number of models whose solver gave up."""
         return 0
 
     def describe(self, model: int, columns: Sequence[Column], classes: Sequence[str]) -> list[str]:
-        """One model as lines of text, if it can be read."""
+        """Write one model as lines of text, if it can be read."""
         return []
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        """Margins as probabilities of the positive class. Those of kernel machines are rough."""
+        """Turn margins into probabilities of the positive class. A kernel machine's are rough."""
         if self.output != "probability":
             scores = np.tanh(scores)
         return (1 + scores) / 2
 
     def class_probabilities(self, scores: np.ndarray) -> np.ndarray:
-        """Scores of shape (queries, width) as a probability for each class."""
+        """Turn scores of shape (queries, width) into a probability for each class."""
         if scores.shape[1] == 1:
             return self.probabilities(np.hstack([-scores, scores]))
         if self.output == "probability":
@@ -153,13 +153,13 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 
 def runs(keys: np.ndarray) -> list[np.ndarray]:
-    """The indices of each run of equal keys."""
+    """Return the indices of each run of equal keys."""
     changes = np.flatnonzero(np.diff(keys)) + 1
     return np.split(np.arange(len(keys)), changes)
 
 
 def by_model(models: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    """Each model that is asked for, with the indices of its queries."""
+    """Yield each model that is asked for, with the indices of its queries."""
     if len(models) == 0:
         return
     order = np.argsort(models, kind="stable")
@@ -179,7 +179,7 @@ class Trainer(ABC):
         """Fit one model for each problem."""
 
     def fit_path(self, problems: Problems, values: Sequence[Any]) -> list[Models]:
-        """What `fit` gives under each of these values of the learner's `path_parameter`."""
+        """Fit as `fit` does, under each of these values of the learner's `path_parameter`."""
         raise NotImplementedError
 
 
@@ -192,7 +192,7 @@ class Width(NamedTuple):
 
     @classmethod
     def of_numbers(cls, columns: int) -> "Width":
-        """That of a table that needs no encoding."""
+        """Give the width of a table that needs no encoding."""
         return cls(columns, columns, columns)
 
     @property
@@ -225,7 +225,7 @@ class Learner(ABC):
         """Prepare a training fold, reusing a trainer that other settings made of the same fold."""
 
     def preprocessing(self) -> Preprocessing:
-        """The form in which it gets the columns. Rules and trees take them as they are."""
+        """Return the form in which it gets the columns. Rules and trees take them as they are."""
         return Preprocessing(indicators=False, imputed=False, scaled=None)
 
     def check(self, n_rows: int) -> None:
@@ -234,10 +234,10 @@ class Learner(ABC):
 
     @estimate
     def prepare_cost(self, rows: float, width: Width) -> Cost:
-        """What `prepare` takes, beyond a few copies of the table."""
+        """Estimate what `prepare` takes, beyond a few copies of the table."""
         return Cost()
 
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
-        """What one model takes. A binary one has two classes."""
+        """Estimate what one model takes. A binary one has two classes."""
         return Cost(seconds=log2(classes) * (1e-2 + 1e-6 * rows * width.columns), mem_mb=0.1)

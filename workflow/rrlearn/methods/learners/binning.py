@@ -85,7 +85,7 @@ class BinnedLearner(Learner):
         return WordTrainer(words, with_words, self.bin(with_words))
 
     def bin(self, data: Dataset, previous: Any = None) -> "BinnedTrainer":
-        """What `prepare` does with a table that has no text to read."""
+        """Prepare a table that has no text to read."""
         bins = previous.bins if previous else bin_table(data.table)
         return BinnedTrainer(self, bins, data.table.values)
 
@@ -117,12 +117,12 @@ class BinnedTrainer(Trainer):
         by_row = self.bins.by_row[entries["row"]]
         bins = self.bins._replace(by_row=by_row, by_column=by_row.T.copy())
         entries["row"] = np.arange(len(entries))
-        own = slice(index, index + 1)
+        at_column = slice(index, index + 1)
         problem = Problems(
             entries=entries,
             start=offsets([len(entries)]),
-            seeds=problems.seeds[own],
+            seeds=problems.seeds[at_column],
             n_classes=problems.n_classes,
-            first_sizes=None if problems.first_sizes is None else problems.first_sizes[own],
+            first_sizes=None if problems.first_sizes is None else problems.first_sizes[at_column],
         )
         return self.learner.fit(bins, problem)

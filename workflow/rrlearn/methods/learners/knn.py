@@ -56,7 +56,7 @@ class KNN(Learner):
 
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
-        """Of predicting, since fitting only keeps the rows."""
+        """Estimate the cost of predicting, since fitting only keeps the rows."""
         return Cost(seconds=1e-5 + 2e-10 * rows**2 * width.columns, mem_mb=2e-5 * rows)
 
 
@@ -129,7 +129,7 @@ class Neighbours(Models):
         return np.diff(votes) if self.n_classes == 2 else votes
 
     def score_all(self, view: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Row after row, since a search is kept only until the next row."""
+        """Score row after row, since a search is kept only until the next row."""
         scores = self.score(view, np.tile(np.arange(len(self)), len(rows)), rows.repeat(len(self)))
         return scores.reshape(len(rows), len(self), -1).transpose(1, 0, 2)
 
@@ -154,12 +154,12 @@ class Neighbours(Models):
 
 
 def block_rows(points: np.ndarray) -> int:
-    """For how many rows to compute the distances to these points at one time."""
+    """Count the rows whose distances to these points are computed at one time."""
     return MAX_DISTANCES // len(points) + 1
 
 
 def distances(rows: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Each is computed by itself, so that no tie depends on the other rows."""
+    """Compute each distance by itself, so that no tie depends on the other rows."""
     from scipy.spatial.distance import cdist  # late, to keep planning quick
 
     return cdist(rows, points)
@@ -186,11 +186,11 @@ def _vote(
     for query, row in enumerate(rows):
         first = 2 * models[query]
         for side in (first, first + 1):
-            own = sets[side]
-            if searched_for[own] != row:
-                searched_for[own] = row
+            of_side = sets[side]
+            if searched_for[of_side] != row:
+                searched_for[of_side] = row
                 members = entries[start[side] : start[side + 1]]
-                _search(distances[row], members, nearest[own], gaps[own])
+                _search(distances[row], members, nearest[of_side], gaps[of_side])
 
         # Merge the nearest of the two sides, a and b.
         a, b = sets[first], sets[first + 1]

@@ -64,7 +64,7 @@ class Histogram(NamedTuple):
 
 
 def make_cells(bins: Bins, problems: Problems) -> Histogram:
-    """An empty histogram, with room for any of the problems."""
+    """Make an empty histogram, with room for any of the problems."""
     shift = (problems.n_classes - 1).bit_length()
     n_columns = len(bins.categorical)
     most_values = int(np.diff(problems.start).max()) * n_columns
@@ -163,7 +163,7 @@ def _collect_touched(
     weights: np.ndarray,
     n_cells: int,
 ) -> int:
-    """Like `_collect_all`, but read only the counters whose bit is set."""
+    """Collect as `_collect_all` does, but read only the counters whose bit is set."""
     for word in range((size + WORD_BITS - 1) // WORD_BITS):
         bits = touched[word]
         touched[word] = 0

@@ -29,7 +29,7 @@ class WordColumns:
         return cls([TfIdf.fit(table, source, "word", (1, 1), MAX_WORDS) for source in sources])
 
     def columns(self, original: Sequence[Column]) -> tuple[Column, ...]:
-        """Those of `transform`."""
+        """Return the columns that `transform` gives."""
         words = [
             Column(f"{original[vocabulary.source].name} has “{word}”", ("no", "yes"))
             for vocabulary in self.vocabularies
@@ -38,9 +38,11 @@ class WordColumns:
         return (*original, *words)
 
     def transform(self, table: Table) -> Table:
-        """The text's own column stays as missing values, so that the others keep their places."""
+        """Add the words' columns. The text's own stays as missing values, and keeps its index."""
         is_text = [column.is_text for column in table.columns]
-        has_word = [each.transform(table).astype(bool).toarray() for each in self.vocabularies]
+        has_word = [
+            vocabulary.transform(table).astype(bool).toarray() for vocabulary in self.vocabularies
+        ]
         values = np.hstack([np.where(is_text, np.nan, table.values), *has_word])
         return Table(values, self.columns(table.columns), counts=table.counts)
 

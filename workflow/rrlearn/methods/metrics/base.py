@@ -27,12 +27,12 @@ class Scored:
 
     @cached_property
     def log_losses(self) -> np.ndarray:
-        """For each row, the negative logarithm of the probability of the true class."""
+        """The negative logarithm of the probability of each row's true class."""
         return -np.log(self.true_probability.clip(MIN_PROBABILITY))
 
     @cached_property
     def true_probability(self) -> np.ndarray:
-        """For each row, the probability that the true class was given."""
+        """The probability that each row's true class was given."""
         return self.probabilities[np.arange(len(self.truth)), self.truth].astype(float)
 
 
@@ -64,7 +64,7 @@ class ClassTotals(NamedTuple):
 
 
 def class_totals(scored: Scored, weights: np.ndarray) -> ClassTotals:
-    """The diagonal and the margins of the confusion matrix."""
+    """Return the diagonal and the margins of the confusion matrix."""
     n_classes = max(scored.truth.max(), scored.predicted.max()) + 1
     return ClassTotals(
         right=np.bincount(scored.truth, weights * ~scored.wrong, n_classes),

@@ -9,27 +9,27 @@ ERROR_PCT = "error_pct"  # every study's results have it, whichever its own metr
 
 
 def load_metric(name: str) -> Metric:
-    """The record of a name in `parts.METRICS`."""
+    """Return the record of a name in `parts.METRICS`."""
     return resolve(parts.METRICS[name])
 
 
 def column_of(name: str) -> str:
-    """A metric's column in the results."""
+    """Return a metric's column in the results."""
     return f"{name}_pct" if load_metric(name).is_share else name
 
 
 def metrics_by_column() -> dict[str, Metric]:
-    """Each metric, by the name of its column in the results."""
+    """Return each metric, by the name of its column in the results."""
     return {column_of(name): load_metric(name) for name in parts.METRICS}
 
 
 def unit_factor(metric: Metric) -> int:
-    """What turns a difference of losses into the unit that is shown."""
+    """Give the factor that turns a difference of losses into the unit that is shown."""
     return 100 if metric.is_share else 1
 
 
 def shown_value(metric: Metric, loss: float) -> float:
-    """The metric's own value for a loss, in percent if it is a share."""
+    """Return the metric's own value for a loss, in percent if it is a share."""
     value = 1 - loss if metric.higher_is_better else loss
     return unit_factor(metric) * value
 

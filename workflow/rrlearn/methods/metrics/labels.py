@@ -7,7 +7,7 @@ from rrlearn.support.unkeyed import Label
 
 
 def error(scored: Scored, weights: np.ndarray) -> float:
-    """The share of the rows that are predicted wrongly."""
+    """Compute the share of the rows that are predicted wrongly."""
     return float((scored.wrong * weights).sum() / weights.sum())
 
 
@@ -15,7 +15,7 @@ ERROR = Metric(label=Label("error"), loss=error)
 
 
 def balanced_error(scored: Scored, weights: np.ndarray) -> float:
-    """1 − the mean recall of the classes that occur."""
+    """Compute 1 − the mean recall of the classes that occur."""
     totals = class_totals(scored, weights)
     occurs = totals.actual > 0
     recall = totals.right[occurs] / totals.actual[occurs]
@@ -31,7 +31,7 @@ BALANCED_ACCURACY = Metric(
 
 
 def macro_f1_loss(scored: Scored, weights: np.ndarray) -> float:
-    """1 − the mean F1 score of the classes that occur or are predicted."""
+    """Compute 1 − the mean F1 score of the classes that occur or are predicted."""
     totals = class_totals(scored, weights)
     both = totals.actual + totals.predicted
     f1 = 2 * totals.right[both > 0] / both[both > 0]

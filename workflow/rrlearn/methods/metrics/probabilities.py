@@ -7,7 +7,7 @@ from rrlearn.support.unkeyed import Label
 
 
 def log_loss(scored: Scored, weights: np.ndarray) -> float:
-    """The mean of the rows' losses."""
+    """Compute the mean of the rows' losses."""
     return float((scored.log_losses * weights).sum() / weights.sum())
 
 
@@ -21,13 +21,13 @@ LOG_LOSS = Metric(
 
 
 def squared_errors(scored: Scored) -> np.ndarray:
-    """Summed over the classes, so each lies between 0 and 2."""
+    """Sum each row's squared errors over the classes, which gives a value from 0 to 2."""
     squares = np.einsum("ij,ij->i", scored.probabilities, scored.probabilities, dtype=float)
     return (1 - 2 * scored.true_probability + squares).clip(0)
 
 
 def brier(scored: Scored, weights: np.ndarray) -> float:
-    """The mean of the rows' squared errors."""
+    """Compute the mean of the rows' squared errors."""
     return float(np.average(squared_errors(scored), weights=weights))
 
 

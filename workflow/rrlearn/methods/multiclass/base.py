@@ -38,7 +38,7 @@ class Task(NamedTuple):
 
     @classmethod
     def of(cls, trainer: Trainer, data: Dataset, seed: int, n_jobs: int = 1) -> "Task":
-        """The task of learning from all rows of `data`."""
+        """Return the task of learning from all rows of `data`."""
         entries = make_entries(data.labels, data.table.counts)
         return cls(trainer, data, entries, len(data.classes), seed, n_jobs)
 
@@ -50,7 +50,7 @@ class Task(NamedTuple):
         ]
 
     def balanced(self) -> "Task":
-        """The task with weights under which all classes weigh the same."""
+        """Return the task with weights under which all classes weigh the same."""
         entries = self.entries.copy()
         weights = self.class_weights()
         weight_a_class = weights.sum() / np.count_nonzero(weights)
@@ -58,7 +58,7 @@ class Task(NamedTuple):
         return self._replace(entries=entries)
 
     def class_weights(self) -> np.ndarray:
-        """The total weight of each class."""
+        """Return the total weight of each class."""
         return np.bincount(self.entries["label"], self.entries["weight"], self.n_classes)
 
     def ranked(self) -> "Ranked":
@@ -76,7 +76,7 @@ class Task(NamedTuple):
         return Ranked(task, classes)
 
     def rows(self) -> Table:
-        """The features of the entries, in their order."""
+        """Return the features of the entries, in their order."""
         return self.data.table.take(self.entries["row"])
 
     def map(self, work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
@@ -113,14 +113,14 @@ class Combiner(ABC):
 
     @abstractmethod
     def parts(self) -> list[Models]:
-        """The batches of models that it holds."""
+        """Return the batches of models that it holds."""
 
     @abstractmethod
     def decide(self, table: Table, view: Any, rows: np.ndarray) -> Decision:
         """Score each class on these rows of a table. `view` is what `Models.view` made of it."""
 
     def roles(self, classes: Sequence[str]) -> Iterable[Sequence[str]]:
-        """For each model that is worth reading, the names of its own classes."""
+        """Name, for each model that is worth reading, its own classes."""
         return []
 
 
@@ -143,17 +143,17 @@ class Binarization(ABC):
         return
 
     def with_size(self, size: int) -> "Binarization":
-        """The same binarization with this many trees or columns."""
+        """Return the same binarization with this many trees or columns."""
         raise InputError("Only dichotomies, dense_code and sparse_code have a size.")
 
     def gives_probabilities(self, models: list[Models]) -> bool:
-        """Whether the classes' scores are meant as probabilities, given the fitted `parts`."""
-        return all(each.gives_probabilities for each in models)
+        """Tell whether the classes' scores are meant as probabilities, given the fitted `parts`."""
+        return all(batch.gives_probabilities for batch in models)
 
     @estimate
     @abstractmethod
     def workload(self, n_classes: int) -> Workload:
-        """What it fits for this many classes."""
+        """Say what it fits for this many classes."""
 
     @abstractmethod
     def fit(self, task: Task) -> Combiner:
@@ -169,7 +169,7 @@ class Prediction(NamedTuple):
 
     @classmethod
     def join(cls, parts: Iterable["Prediction"]) -> "Prediction":
-        """The rows of several, one after the other."""
+        """Join the rows of several, one after the other."""
         labels, probabilities, evaluations = zip(*parts, strict=True)
         return cls(np.concatenate(labels), np.concatenate(probabilities), sum(evaluations))
 
@@ -199,7 +199,7 @@ class Classifier:
         return cls(combiner, ranked.classes, task.n_classes, len(task.data.table.columns))
 
     def parts(self) -> list[Models]:
-        """The batches of models that it holds."""
+        """Return the batches of models that it holds."""
         return self.combiner.parts() if self.combiner else []
 
     def unconverged(self) -> int:
@@ -211,7 +211,7 @@ class Classifier:
         return Prediction.join(map(self._predict, self._decide_table(table)))
 
     def label(self, table: Table) -> np.ndarray:
-        """The labels alone, for which the memory does not grow with rows × classes."""
+        """Predict the labels alone, for which the memory does not grow with rows × classes."""
         winners = [decision.scores.argmax(axis=1) for decision in self._decide_table(table)]
         return self.classes[np.concatenate(winners)]
 
@@ -220,7 +220,7 @@ class Classifier:
         return Prediction.join(map(self._predict, self._decide_rows(table, view, rows)))
 
     def scores(self, table: Table) -> np.ndarray:
-        """The combiner's scores, of shape (rows, classes). The winner's alone is the highest."""
+        """Give the combiner's scores, (rows, classes). The winner's alone is the highest."""
         ranked = np.vstack([decision.scores for decision in self._decide_table(table)])
         ranked = ranked.astype(float)
         rows = np.arange(len(ranked))
@@ -233,7 +233,7 @@ class Classifier:
         return scores
 
     def describe(self, columns: Sequence[Column], names: Sequence[str]) -> Iterable[Description]:
-        """Each model's rules as text, given the table's columns and the names of the classes."""
+        """Write each model's rules, given the table's columns and the names of the classes."""
         if self.combiner:
             roles = self.combiner.roles([names[index] for index in self.classes])
             for model, classes in enumerate(roles):
@@ -270,7 +270,7 @@ class Classifier:
 
 
 def to_probabilities(scores: np.ndarray, winners: np.ndarray) -> np.ndarray:
-    """Scores as probabilities, of which the winner's is the largest beyond any rounding."""
+    """Turn scores into probabilities, of which the winner's is the largest beyond rounding."""
     rows = np.arange(len(scores))
     scores = scores.astype(float)
     winning = scores[rows, winners]

@@ -54,7 +54,7 @@ def _refit(task: Task, problems: Problems, fold: InnerFold) -> _Refitted:
 
 
 def own_margins(task: Task, problems: Problems, fold: InnerFold) -> HeldOut | None:
-    """Each problem's margins on its own rows of a fold."""
+    """Compute each problem's margins on its own rows of a fold."""
     entries = problems.entries
     owners = problems.owners()
     models, has_side = _refit(task, problems, fold)
@@ -76,7 +76,7 @@ class OutOfFold(NamedTuple):
     is_fitted: np.ndarray  # likewise; if not, the margin is ±1 for the only side that had rows
 
     def own(self, sides: np.ndarray) -> HeldOut:
-        """Each model's margins on its own classes. `sides` is (models, classes), of −1, 0 and 1."""
+        """Give each model's margins on its own classes. `sides` has −1, 0 or 1 for each."""
         side_of_entry = sides[:, self.entries["label"]]
         models, places = np.nonzero(self.is_fitted & (side_of_entry != 0))
         entries = self.entries[places]
@@ -100,7 +100,7 @@ def out_of_fold(task: Task, batches: Iterable[Callable[[], Problems]]) -> OutOfF
 
 
 def _all_margins(task: Task, problems: Problems, fold: InnerFold) -> tuple[np.ndarray, np.ndarray]:
-    """One fold's part of an `OutOfFold`'s two matrices."""
+    """Compute one fold's part of an `OutOfFold`'s two matrices."""
     models, has_side = _refit(task, problems, fold)
     rows = fold.held_out["row"].astype(np.int64)
     is_fitted = has_side[:, NEGATIVE] & has_side[:, POSITIVE]
@@ -118,12 +118,12 @@ class Sigmoids(NamedTuple):
     intercepts: np.ndarray
 
     def probabilities(self, margins: np.ndarray) -> np.ndarray:
-        """For margins of shape (models, rows)."""
+        """Turn margins of shape (models, rows) into probabilities."""
         return _logistic(self.slopes[:, None] * margins + self.intercepts[:, None])
 
 
 def calibrate(task: Task, batches: Iterable[Callable[[], Problems]]) -> Sigmoids:
-    """A sigmoid for each problem of these batches, by a cross-validation within the task."""
+    """Fit a sigmoid for each problem of these batches, by a cross-validation within the task."""
     folds = task.inner_folds(FOLDS)
 
     def of_batch(cut: Callable[[], Problems]) -> Sigmoids:
@@ -154,9 +154,9 @@ def fit_sigmoids(held_out: HeldOut, n_models: int) -> Sigmoids:
         return parameters[models, 0] * margins + parameters[models, 1]
 
     def loss(parameters: np.ndarray) -> np.ndarray:
-        own = logits(parameters)
+        log_odds = logits(parameters)
         pull = PULL / 2 * ((parameters - usual) ** 2).sum(axis=1)
-        return total(np.logaddexp(0, own) - targets * own) + pull
+        return total(np.logaddexp(0, log_odds) - targets * log_odds) + pull
 
     def newton_step(parameters: np.ndarray) -> np.ndarray:
         probabilities = _logistic(logits(parameters))

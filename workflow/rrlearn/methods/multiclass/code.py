@@ -23,7 +23,7 @@ class Code(NamedTuple):
 
     @classmethod
     def from_matrix(cls, matrix: np.ndarray, n_classes: int) -> "Code":
-        """From a row for each class and a column for each problem; 0 leaves a class out."""
+        """Read a row for each class and a column for each problem. A 0 leaves a class out."""
         matrix = np.asarray(matrix)
         if matrix.ndim != 2 or len(matrix) != n_classes or not np.isin(matrix, (-1, 0, 1)).all():
             raise InputError(f"The code must be a matrix of −1, 0 and 1 with {n_classes} rows.")
@@ -38,12 +38,12 @@ class Code(NamedTuple):
 
     @classmethod
     def all_pairs(cls, n_classes: int) -> "Code":
-        """The pairs in the order of `np.triu_indices`; the second class is the positive one."""
+        """Make the pairs in the order of `np.triu_indices`. The second class is positive."""
         return cls.of_pairs(np.column_stack(np.triu_indices(n_classes, 1)), n_classes)
 
     @classmethod
     def of_pairs(cls, pairs: np.ndarray, n_classes: int) -> "Code":
-        """A column for each row of `pairs`, which holds its negative and its positive class."""
+        """Make a column for each row of `pairs`, which holds its negative and positive class."""
         classes = pairs.ravel()
         positive = np.arange(len(classes)) % 2 == 1
         return cls(np.arange(0, len(classes) + 1, 2), classes, positive, n_classes)
@@ -54,7 +54,7 @@ class Code(NamedTuple):
         return len(self.start) - 1
 
     def is_all_pairs(self) -> bool:
-        """Whether it is the code of a round robin."""
+        """Tell whether it is the code of a round robin."""
         pairs = Code.all_pairs(self.n_classes)
         return (
             np.array_equal(self.start, pairs.start)
@@ -63,7 +63,7 @@ class Code(NamedTuple):
         )
 
     def matrix(self) -> np.ndarray:
-        """The matrix of −1, 0 and 1, with shape (classes, columns)."""
+        """Return the matrix of −1, 0 and 1, with shape (classes, columns)."""
         matrix = np.zeros((self.n_classes, self.n_columns), np.int8)
         columns = np.repeat(np.arange(self.n_columns), np.diff(self.start))
         matrix[self.classes, columns] = np.where(self.positive, 1, -1)
@@ -84,7 +84,7 @@ class Code(NamedTuple):
 
 
 def has_both_sides(matrix: np.ndarray) -> np.ndarray:
-    """For each column of a code matrix, whether it has a positive and a negative class."""
+    """Tell for each column of a code matrix whether it has a positive and a negative class."""
     return np.logical_and((matrix > 0).any(axis=0), (matrix < 0).any(axis=0))
 
 
@@ -100,12 +100,12 @@ class ProblemCutter:
         self.class_start = offsets(counts)  # in `by_class`
 
     def of_classes(self, classes: np.ndarray) -> np.ndarray:
-        """The entries of some classes, class after class."""
+        """Return the entries of some classes, class after class."""
         spans = zip(self.class_start[classes], self.class_start[classes + 1], strict=True)
         return self.entries[np.concatenate([self.by_class[begin:end] for begin, end in spans])]
 
     def problems(self, columns: np.ndarray, flipped: np.ndarray, seeds: np.ndarray) -> Problems:
-        """A problem for each of `columns`, with its two sides swapped where `flipped` says so."""
+        """Cut a problem for each of `columns`, with its sides swapped where it is `flipped`."""
         start = offsets(self.sizes[columns])
         entries = _gather(
             self.code, self.entries, self.by_class, self.class_start, columns, flipped, start
@@ -135,7 +135,7 @@ def _gather(
     flipped: np.ndarray,
     start: np.ndarray,
 ) -> np.ndarray:
-    """The entries of these columns' problems end to end, with binary labels."""
+    """Lay the entries of these columns' problems end to end, with binary labels."""
     gathered = np.empty(start[-1] + 1, ENTRY)  # the loop without a branch writes one too many
     for problem in range(len(columns)):
         first = code.start[columns[problem]]

@@ -45,7 +45,7 @@ class Decoder:
     keeps_probabilities: bool = False  # whether it turns the models' into those of the classes
 
     def needs_sigmoids(self, models: Models) -> bool:
-        """Whether it calibrates these models."""
+        """Tell whether it calibrates these models."""
         needs = {
             "nothing": False,
             "margins": models.output != "probability",
@@ -55,12 +55,12 @@ class Decoder:
         return needs[self.calibrates]
 
     def gives_probabilities(self, models: Models) -> bool:
-        """Whether its scores for these models are meant as probabilities."""
+        """Tell whether its scores for these models are meant as probabilities."""
         reads_probabilities = models.gives_probabilities or self.needs_sigmoids(models)
         return self.keeps_probabilities and reads_probabilities
 
     def learns_from(self, models: Models) -> bool:
-        """Whether it needs the training rows of these models."""
+        """Tell whether it needs the training rows of these models."""
         return bool(self.learn or self.train) or self.needs_sigmoids(models)
 
 
@@ -76,7 +76,7 @@ class Coded(Binarization):
 
     @abstractmethod
     def code_for(self, task: Task) -> Code:
-        """The code for a ranked task."""
+        """Return the code for a ranked task."""
 
     def check(self, learner: Learner, n_classes: int) -> None:
         if self.decoder.pairwise and not self.pairwise:
@@ -99,7 +99,7 @@ class Predefined(Coded):
 
     @abstractmethod
     def code(self, n_classes: int, seed: int) -> Code:
-        """The code for this many classes. Only a random code uses the seed."""
+        """Return the code for this many classes. Only a random code uses the seed."""
 
     def code_for(self, task: Task) -> Code:
         return self.code(task.n_classes, task.seed)
@@ -112,7 +112,7 @@ class Predefined(Coded):
 
 
 def batches(task: Task, code: Code, flips: Sequence[bool]) -> Iterator[Callable[[], Problems]]:
-    """The problems, copy after copy, in batches. Each is a function, so that it is cut late."""
+    """Batch the problems, copy after copy. Each batch is a function, so that it is cut late."""
     splitter = ProblemCutter(code, task.entries)
     columns = np.tile(np.arange(code.n_columns), len(flips))
     flipped = np.repeat(flips, code.n_columns)
@@ -151,11 +151,11 @@ class BinaryModels(Combiner):
     sigmoids: Sigmoids | None = None  # if it calibrates the models
 
     def scored_by(self, decoder: Decoder) -> "BinaryModels":
-        """The same models under a decoder's `score`, without what any decoder has learnt."""
+        """Put the models under a decoder's `score`, without what any decoder has learnt."""
         return replace(self, decode=decoder.score, decoder_state=None, sigmoids=None)
 
     def decoded_by(self, decoder: Decoder, task: Task) -> "BinaryModels":
-        """The same models under a decoder, which may learn from the task that they had."""
+        """Put the models under a decoder, which may learn from the task that they had."""
         fitted = self.scored_by(decoder)
         if decoder.train:
             return fitted._trained(decoder, task)
@@ -180,7 +180,7 @@ class BinaryModels(Combiner):
         return replace(fitted, decoder_state=state)
 
     def probabilities(self, margins: np.ndarray) -> np.ndarray:
-        """From each model's own margins, (models, rows), those of the code's positive side.
+        """Turn the models' margins, (models, rows), into probabilities of the positive side.
 
         The result has the shape (copies, columns, rows).
         """
@@ -188,8 +188,8 @@ class BinaryModels(Combiner):
         flips = np.array(self.flips)[:, None, None]
         if self.sigmoids is None:
             return self.models.probabilities(margins.reshape(shape) * np.where(flips, -1, 1))
-        own = self.sigmoids.probabilities(margins).reshape(shape)
-        return np.where(flips, 1 - own, own)
+        calibrated = self.sigmoids.probabilities(margins).reshape(shape)
+        return np.where(flips, 1 - calibrated, calibrated)
 
     def parts(self) -> list[Models]:
         return [self.models]
@@ -239,7 +239,7 @@ class BinaryOutputs:
 
     @cached_property
     def _own_margins(self) -> np.ndarray:
-        """For each model's own positive side, which in a flipped copy is the code's negative."""
+        """The margins for each model's own positive side, which a flipped copy has swapped."""
         margins = self.fitted.models.score_all(self.view, self.rows)
         self.evaluations += margins.size
         return margins.reshape(self.copies, -1, len(self.rows))

@@ -62,7 +62,7 @@ class Dichotomies(Coded):
 
 
 def _split(task: Task, nodes: list[_Node], rng: np.random.Generator) -> list[np.ndarray]:
-    """For each node, whether each of its classes goes with the second of a random pair.
+    """Tell for each node whether each of its classes goes with the second of a random pair.
 
     A model is fitted to the pair. Each other class joins the one that most of its rows get.
     """
@@ -89,16 +89,16 @@ def _split(task: Task, nodes: list[_Node], rng: np.random.Generator) -> list[np.
 
 @stored("path_product")
 def path_product(outputs: BinaryOutputs) -> np.ndarray:
-    """In each tree, the product of the probabilities on the way to a class; then their mean."""
+    """Multiply the probabilities on the way to a class in each tree, and average the trees."""
     code = outputs.code
     yes = clipped_probabilities(outputs)
     nodes_a_tree = code.n_classes - 1
     n_trees = code.n_columns // nodes_a_tree
     total = np.zeros((len(outputs.rows), code.n_classes))
-    for tree, own in enumerate(np.split(yes, n_trees)):
+    for tree, of_tree in enumerate(np.split(yes, n_trees)):
         first = tree * nodes_a_tree
         own_code = code._replace(start=code.start[first : first + nodes_a_tree + 1])
-        total += np.exp(own_code.credit(np.log(own), np.log(1 - own)))
+        total += np.exp(own_code.credit(np.log(of_tree), np.log(1 - of_tree)))
     return (total / n_trees).round(DECIMALS)
 
 

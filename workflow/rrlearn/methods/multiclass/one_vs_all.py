@@ -13,7 +13,7 @@ class OneVsAll(Predefined):
     """Column i has class i on its positive side, and all others on its negative."""
 
     def gives_probabilities(self, models: list[Models]) -> bool:
-        drops_some = self.decoder is HIGHEST_SCORE and any(each.abstains for each in models)
+        drops_some = self.decoder is HIGHEST_SCORE and any(batch.abstains for batch in models)
         return super().gives_probabilities(models) and not drops_some
 
     def code(self, n_classes: int, seed: int) -> Code:
@@ -22,7 +22,7 @@ class OneVsAll(Predefined):
 
 @stored("highest_score")
 def highest_score(outputs: BinaryOutputs) -> np.ndarray:
-    """Each class gets its own model's score."""
+    """Give each class its own model's score."""
     models = outputs.fitted.models
     if models.output != "probability":
         return softmax(2 * outputs.margins[0].T)

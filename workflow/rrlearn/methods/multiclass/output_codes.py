@@ -71,7 +71,7 @@ class RandomCode(Predefined):
 
 @lru_cache(maxsize=32)  # tuning asks for the same code again and again
 def _best_draw(n_classes: int, n_columns: int, sparse: bool, seed: int) -> np.ndarray:
-    """The valid draw whose two closest code words lie farthest apart."""
+    """Find the valid draw whose two closest code words lie farthest apart."""
     rng = np.random.default_rng(seed)
     n_draws = BATCH_DRAWS
     if n_classes > FULL_BATCH_CLASSES:
@@ -93,7 +93,7 @@ def _best_draw(n_classes: int, n_columns: int, sparse: bool, seed: int) -> np.nd
 
 
 def _draw_columns(rng: np.random.Generator, count: int, n_classes: int, sparse: bool) -> np.ndarray:
-    """Random columns that have both sides, with shape (count, classes)."""
+    """Draw random columns that have both sides, with shape (count, classes)."""
     symbols = np.array([-1, 1, 0, 0] if sparse else [-1, 1], np.float32)
     columns = np.empty((0, n_classes), np.float32)
     while len(columns) < count:
@@ -103,7 +103,7 @@ def _draw_columns(rng: np.random.Generator, count: int, n_classes: int, sparse: 
 
 
 def _largest_overlaps(codes: np.ndarray) -> np.ndarray:
-    """For codes of shape (draws, columns, classes), the largest dot product of two code words.
+    """Find each draw's largest dot product of two code words, given (draws, columns, classes).
 
     It is infinite for a code in which two words are equal, or one is all zeros.
     """
@@ -129,7 +129,7 @@ class FixedCode(Predefined):
         return Code.from_matrix(self.matrix, n_classes)
 
     def code_for(self, task: Task) -> Code:
-        """The matrix in the order of the ranked classes.
+        """Return the matrix in the order of the ranked classes.
 
         A bag may lack a class, and a column thus a side. Such columns go. A class that then has no
         code word of its own gets a column against the rest.

@@ -82,7 +82,7 @@ class MixedModels(Models):
         return self.parts[part].describe(model_in_part, columns, classes)
 
     def _locate(self, models: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The part of each model, and its number there."""
+        """Return the part of each model, and its number there."""
         firsts = offsets([len(part) for part in self.parts])
         places = self.places[models]
         parts = np.searchsorted(firsts, places, side="right") - 1
@@ -199,9 +199,11 @@ class _Trainer(Trainer):
         if metric.needs_probabilities and not models.gives_probabilities:
             metric = ERROR
         losses = np.full(n_problems, np.inf)
-        for problem, own in by_model(inner.owners[inner_problem]):
-            scored = Scored(truth[own], probabilities[own].argmax(axis=1), probabilities[own])
-            losses[problem] = metric.loss(scored, entries["weight"][own])
+        for problem, positions in by_model(inner.owners[inner_problem]):
+            scored = Scored(
+                truth[positions], probabilities[positions].argmax(axis=1), probabilities[positions]
+            )
+            losses[problem] = metric.loss(scored, entries["weight"][positions])
         return losses
 
 
@@ -211,9 +213,9 @@ def _batch(problems: list[np.ndarray], seeds: np.ndarray, n_classes: int) -> Pro
 
 
 def _some_of(problems: Problems, members: list[int]) -> Problems:
-    each = list(problems.each())
-    own = [each[member] for member in members]
-    batch = _batch(own, problems.seeds[members], problems.n_classes)
+    entries_of = list(problems.each())
+    of_members = [entries_of[member] for member in members]
+    batch = _batch(of_members, problems.seeds[members], problems.n_classes)
     if problems.first_sizes is None:
         return batch
     return batch._replace(first_sizes=problems.first_sizes[members])

@@ -44,7 +44,7 @@ class Choice(NamedTuple):
 
 
 def parameters_at(axes: Sequence[Axis], point: Point) -> dict[str, Any]:
-    """A candidate's values, by the parameters' names."""
+    """Return a candidate's values, by the parameters' names."""
     parameters: dict[str, Any] = {}
     for axis, index in zip(axes, point, strict=True):
         value = axis.value(index)
@@ -59,7 +59,7 @@ def grid_search(axes: Sequence[Axis], losses: Losses) -> Choice:
 
 
 def growing_search(axes: Sequence[Axis], losses: Losses) -> Choice:
-    """A grid that grows at an edge while its best candidates all lie on edges.
+    """Search a grid that grows at an edge while its best candidates all lie on edges.
 
     An edge that only ties with the interior is no sign of a better value beyond it. So the
     smoothest of the best interior candidates wins.
@@ -77,7 +77,7 @@ def growing_search(axes: Sequence[Axis], losses: Losses) -> Choice:
 
 
 def line_search(axes: Sequence[Axis], losses: Losses) -> Choice:
-    """Rifkin and Klautau's search: from the middle, walk each parameter both ways in turn."""
+    """Search as Rifkin and Klautau do: from the middle, walk each parameter both ways in turn."""
     spans = _given_spans(axes)
     best = tuple(len(span) // 2 for span in spans)
     for place, span in enumerate(spans):
@@ -131,7 +131,7 @@ def _edges(axes: Sequence[Axis], spans: list[range], point: Point) -> list[str]:
     names = []
     for axis, span, index in zip(axes, spans, point, strict=True):
         if axis.is_range:
-            offered = [axis.value(each) for each in span]
+            offered = [axis.value(step) for step in span]
             if axis.value(index) in (min(offered), max(offered)):
                 names.append(axis.name)
     return names

@@ -47,7 +47,7 @@ class Range(Strict, frozen=True):
         return self.uniform or self.log_uniform  # type: ignore[return-value]
 
     def draw(self, rng: np.random.Generator) -> float:
-        """A whole number if both bounds are, unless none lies between them, as in [0, 1]."""
+        """Draw a value. It is whole if both bounds are, unless none lies between, as in [0, 1]."""
         low, high = self.bounds
         is_whole = isinstance(low, int) and isinstance(high, int) and high - low > 1
         ends = (low, high + is_whole)
@@ -111,7 +111,7 @@ class Tuning(Strict, frozen=True):
 
     @property
     def settings(self) -> list[Setting]:
-        """Those that are listed or drawn. All folds and methods try the same ones."""
+        """The settings that are listed or drawn. All folds and methods try the same ones."""
         if isinstance(self.search, list):
             return self.search
         rng = np.random.default_rng(self.seed or 0)
@@ -126,7 +126,7 @@ class Tuning(Strict, frozen=True):
 
     @property
     def n_candidates(self) -> int:
-        """Before a grid grows."""
+        """The number of candidates, before a grid grows."""
         return len(self.settings) or prod(map(len, self.grid.values()))
 
     @property
@@ -145,7 +145,7 @@ class Tuning(Strict, frozen=True):
 
     @property
     def n_folds(self) -> int:
-        """Into how many parts the rows go. Leaving one out asks as much of them as two folds do."""
+        """The number of parts of the rows. Leaving one out asks as much as two folds do."""
         if isinstance(self.folds, int):
             return self.folds
         return HOLDOUT_FOLDS if self.folds == HOLDOUT else 2

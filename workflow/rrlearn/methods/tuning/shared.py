@@ -26,7 +26,7 @@ ROWS_A_CLASS_AND_FOLD = 2  # that a sample keeps at least
 
 
 def make_axes(tuning: Tuning, learner: Learner) -> list[Axis]:
-    """The axes of a search. A name may have an estimator's prefix, as in `estimator__C`."""
+    """Return the axes of a search. A name may have an estimator's prefix, as in `estimator__C`."""
     if settings := tuning.settings:
         return [Axis("", settings)]
     roughening = dict.fromkeys(learner.smoother_when_lower, 1)
@@ -81,7 +81,7 @@ class Candidates:
             raise next(iter(self.failures.values()))
 
     def notes(self) -> list[str]:
-        """A sentence for each candidate that was skipped."""
+        """Write a sentence for each candidate that was skipped."""
         notes = []
         for point, error in self.failures.items():
             parameters = parameters_at(self.axes, point)
@@ -97,7 +97,7 @@ class Candidates:
         return names.index(learner.path_parameter) if learner.path_parameter in names else None
 
     def _paths(self, points: Sequence[Point]) -> Iterator[list[Point]]:
-        """The points in groups that differ only along the path's axis."""
+        """Group the points that differ only along the path's axis."""
         along = self._path_axis
         paths = defaultdict(list)
         for point in points:
@@ -115,7 +115,7 @@ class Candidates:
             trainer = learner.leaving_one_out(trainer)  # type: ignore[attr-defined]
         along = self._path_axis
         if along is not None and len(path) > 1 and learner.path_parameter:
-            values = [self.axes[along].value(each[along]) for each in path]
+            values = [self.axes[along].value(point[along]) for point in path]
             trainer = _OnPath(trainer, values, path.index(point), solved)
         return Candidate(method, trainer)
 
@@ -163,12 +163,12 @@ class Tuner:
     balanced: bool = False  # whether all classes weigh the same in training
 
     def candidates(self, data: Dataset) -> Candidates:
-        """The search's candidates on some training rows."""
+        """Return the search's candidates on some training rows."""
         axes = make_axes(self.tuning, self.build({}).learner)
         return Candidates(self.build, axes, data, leaves_one_out=self.tuning.folds == LEAVE_ONE_OUT)
 
     def sample(self, labels: np.ndarray, seed: int) -> np.ndarray:
-        """The places of the rows to tune on."""
+        """Draw the indices of the rows to tune on."""
         if self.tuning.rows is None:
             return np.arange(len(labels))
         at_least = ROWS_A_CLASS_AND_FOLD * self.tuning.n_folds
@@ -197,7 +197,7 @@ class Tuner:
         return Searched(choice.parameters, [choice], candidates.notes())
 
     def splits(self, data: Dataset, rows: np.ndarray, seed: int) -> list[Fold]:
-        """The inner folds of some rows, as places among them."""
+        """Split some rows into inner folds, as indices among them."""
         if self.tuning.folds == LEAVE_ONE_OUT:
             # One fit serves, since its models score each row as if they had not seen it.
             everything = np.arange(len(rows))

@@ -151,7 +151,7 @@ def _load_predictions(paths: list[Path], origins: list[Origin], cases: list[Data
 
 
 def _load_advice(folder: Path) -> Advice:
-    """The folder is one job's output, so if any of it is damaged, all of it must be made again."""
+    """Read the advice. Its folder is one job's output, so any damage spoils all of it."""
     _unpack(folder / MODEL, made_with=folder)
     try:
         return Advice.from_tables(
@@ -162,7 +162,7 @@ def _load_advice(folder: Path) -> Advice:
 
 
 def _unpack(archive: Path, made_with: Path) -> Files:
-    """Reading a member tests its checksum. `made_with` is the output to delete if that fails."""
+    """Unpack an archive. If it is damaged, `made_with` is the output to delete."""
     try:
         return unpack_archive(archive)
     except ARCHIVE_DAMAGE as error:

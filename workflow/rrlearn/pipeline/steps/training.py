@@ -11,7 +11,7 @@ from rrlearn.data.splitters import NOT_SAMPLED, Fold
 from rrlearn.methods.recipe import Part, Recipe
 from rrlearn.pipeline.jobs import OneFile
 from rrlearn.study.evaluation.decode import decode
-from rrlearn.study.evaluation.evaluate import Evaluation, evaluate
+from rrlearn.study.evaluation.evaluate import CrossValidation, evaluate
 from rrlearn.study.evaluation.predictions import Predictions
 from rrlearn.study.evaluation.provenance import Provenance
 from rrlearn.support import storage
@@ -44,7 +44,7 @@ def train(
     """Store a method's predictions, and its binary models if they are decoded or take no room."""
     evaluation = evaluate(*load_folds(dataset, folds, only_fold), recipe, seed)
     is_small = sum(map(len, evaluation.models)) <= SMALL_MODELS_BYTES
-    storage.write_object(
+    storage.write_objects(
         output.with_suffix(".models"), evaluation.models if is_decoded or is_small else []
     )
     evaluation.predictions.save(output, provenance.as_stored(recipe))
@@ -64,14 +64,14 @@ def apply_decoders(
     only_fold: int | None = None,
 ) -> None:
     """Store what the models of `train` predict under other decoders."""
-    evaluation = Evaluation(Predictions.load(trained), storage.read_object(models))
+    evaluation = CrossValidation(Predictions.load(trained), storage.read_objects(models))
     decoded = decode(*load_folds(dataset, folds, only_fold), recipe, seed, evaluation, decoders)
     decoded.save(output, provenance.as_stored(recipe, decoders=decoders))
 
 
 def load_folds(dataset: Path, folds: Path, only: int | None = None) -> tuple[Dataset, list[Fold]]:
-    """A data set with the folds that `build_folds` stored, or only the one at this place."""
+    """Load a data set with the folds that `build_folds` stored, or only the one at this index."""
     columns = storage.read(folds).columns
     data = replace(Dataset.load(dataset), noisy_labels=columns.get("noisy_label"))
     stored = data.folds(columns["fold"])
-    return data, [fold for place, fold in enumerate(stored) if only in (None, place)]
+    return data, [fold for index, fold in enumerate(stored) if only in (None, index)]

@@ -39,7 +39,7 @@ class Cause(NamedTuple):
 
 
 def log2_weakness(results: Results, pairs: list[Pair]) -> pd.DataFrame:
-    """Each learner's logarithm of loss on each unit, less the mean of all learners there.
+    """Compute the logarithm of each learner's loss on each unit, less the learners' mean.
 
     A column goes by the pair's first method. It takes both binarizations, since the loss of one
     alone is part of their ratio, and would correlate with it.
@@ -53,7 +53,7 @@ def log2_weakness(results: Results, pairs: list[Pair]) -> pd.DataFrame:
 
 
 def gains_with_causes(results: Results, traits: dict[DatasetId, Traits]) -> pd.DataFrame:
-    """Empty if the data sets are too few, or if a sweep has changed their classes or rows."""
+    """Tabulate the gains with their causes, unless the data sets are too few or were swept."""
     if any(dataset.variant for dataset in results.study.main_datasets):
         return pd.DataFrame()
     pairs = pair_of_each_learner(results.methods)
@@ -66,17 +66,17 @@ def gains_with_causes(results: Results, traits: dict[DatasetId, Traits]) -> pd.D
     if not tables or max(map(len, tables)) < MIN_DATASETS:
         return pd.DataFrame()
     gains = pd.concat(tables, ignore_index=True)
-    own = pd.DataFrame([traits[dataset] for dataset in datasets_of(gains)])
+    of_datasets = pd.DataFrame([traits[dataset] for dataset in datasets_of(gains)])
     return gains.assign(
-        classes=own["classes"],
-        log2_classes=np.log2(own["classes"]),
-        imbalance=own["imbalance"] / IMBALANCE_STEP,
-        is_ordinal=own["is_ordinal"].astype(float),
+        classes=of_datasets["classes"],
+        log2_classes=np.log2(of_datasets["classes"]),
+        imbalance=of_datasets["imbalance"] / IMBALANCE_STEP,
+        is_ordinal=of_datasets["is_ordinal"].astype(float),
     )
 
 
 def fit_causes(gains: pd.DataFrame) -> list[Cause]:
-    """Huber's regression of the log ratios on all causes that vary.
+    """Fit Huber's regression of the log ratios on all causes that vary.
 
     The rows of one data set go together. So the errors come from a jackknife over data sets, which
     also holds where a few of them carry a cause, as the ordinal ones do.
@@ -127,7 +127,7 @@ class GainCorrelation(NamedTuple):
 
 
 def remedy_gains(results: Results, sizes: pd.DataFrame) -> pd.DataFrame:
-    """For each baseline and data set, each remedy's loss over the baseline's."""
+    """Compute each remedy's loss over the baseline's, for each baseline and data set."""
     n_classes = results.by_unit(results.on_main(sizes.set_index(DATASET)["classes"]))
     tables = [
         _gains(results, baseline).join(n_classes).reset_index().assign(baseline=baseline)
@@ -137,15 +137,15 @@ def remedy_gains(results: Results, sizes: pd.DataFrame) -> pd.DataFrame:
 
 
 def correlate(gains: pd.DataFrame) -> pd.DataFrame:
-    """Each `GainCorrelation` of `remedy_gains`, across the data sets."""
+    """Correlate the columns of `remedy_gains` across the data sets."""
     rows = []
-    for baseline, own in gains.groupby("baseline", sort=False) if len(gains) else ():
-        rows += _correlations(own, baseline)
+    for baseline, its_gains in gains.groupby("baseline", sort=False) if len(gains) else ():
+        rows += _correlations(its_gains, baseline)
     return table_of(rows, GainCorrelation)
 
 
 def _baselines(methods: list[MethodId]) -> list[MethodId]:
-    """Each learner on its own, if its round robin ran too."""
+    """List each learner on its own, if its round robin ran too."""
     return [
         method
         for method in methods

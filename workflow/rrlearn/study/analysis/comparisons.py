@@ -83,7 +83,7 @@ def verdict_changes(
         if len(names) > MAX_NAMED:
             which = f"any one of {len(names)} data sets"
         causes[verdict].append(f"without {which}")
-    return "; ".join(f"“{verdict}” {', or '.join(own)}" for verdict, own in causes.items())
+    return "; ".join(f"“{verdict}” {', or '.join(changes)}" for verdict, changes in causes.items())
 
 
 class Effect(NamedTuple):
@@ -154,40 +154,40 @@ class PairFamily:
         self._ratios: dict[NamedPair, pd.Series] = {}
         self._extra_ratios: dict[NamedPair, pd.Series] = {}
         for pair in map(results.study.with_metric, pairs):
-            own = results.under(str(pair.metric))
-            ratios = own.ratios(pair.first, pair.second)
+            rescored = results.under(str(pair.metric))
+            ratios = rescored.ratios(pair.first, pair.second)
             if len(ratios):
-                self._results[pair] = own
-                self._ratios[pair] = own.independent(ratios)
-                self._extra_ratios[pair] = own.beyond_main(ratios)
+                self._results[pair] = rescored
+                self._ratios[pair] = rescored.independent(ratios)
+                self._extra_ratios[pair] = rescored.beyond_main(ratios)
         self._typical_on = cache(partial(self._judge, typical_ratio, typical_p))
 
     def comparisons(self) -> list[Effect]:
-        """One for each pair that ran."""
+        """Compare each pair that ran."""
         typical = self._typical_on(self._everything)
         geometric = self._judge(geometric_mean, geometric_p, self._everything)
 
         rows = []
-        for pair, each in self._ratios.items():
+        for pair, ratios in self._ratios.items():
             results = self._results[pair]
             methods = (pair.first, pair.second)
             compared_on = results.on_main(results.ratios(*methods)).index
-            first, second = (results.column(each, "loss").loc[compared_on] for each in methods)
+            first, second = (results.column(method, "loss").loc[compared_on] for method in methods)
             differences = results.by_unit(first - second)
             mean = geometric[pair].estimate
-            own = typical[pair]
+            effect = typical[pair]
             row = Effect(
                 *methods,
                 metric=results.study.metric,
-                n_datasets=len(each),
-                verdict=own.verdict,
-                typical=own.estimate.ratio,
-                typical_low=own.estimate.interval.low,
-                typical_high=own.estimate.interval.high,
-                typical_low90=own.estimate.interval90.low,
-                typical_high90=own.estimate.interval90.high,
-                p=own.p,
-                holm_p=own.holm_p,
+                n_datasets=len(ratios),
+                verdict=effect.verdict,
+                typical=effect.estimate.ratio,
+                typical_low=effect.estimate.interval.low,
+                typical_high=effect.estimate.interval.high,
+                typical_low90=effect.estimate.interval90.low,
+                typical_high90=effect.estimate.interval90.high,
+                p=effect.p,
+                holm_p=effect.holm_p,
                 **wins_ties_losses(differences)._asdict(),
                 difference=unit_factor(load_metric(results.study.metric)) * differences.mean(),
                 geometric_mean=mean.ratio,
@@ -196,13 +196,13 @@ class PairFamily:
                 geometric_verdict=geometric[pair].verdict,
                 sensitivity=self._changes(pair),
                 n_constant=results.n_constant(methods, compared_on),
-                each=each.tolist(),
+                each=ratios.tolist(),
             )
             rows.append(row)
         return rows
 
     def on_subsets(self) -> list[OnSubset]:
-        """Each pair on each subset that holds any of its data sets, corrected within the subset."""
+        """Compare each pair on each subset of the data sets, corrected within the subset."""
         return [
             OnSubset(
                 pair.first,
@@ -230,21 +230,21 @@ class PairFamily:
         with_extra: bool = False,
     ) -> dict[NamedPair, _Judged]:
         ratios = {}
-        for pair, each in self._ratios.items():
-            own = [ratio for dataset, ratio in each.items() if dataset in kept]
+        for pair, on_all in self._ratios.items():
+            kept_ratios = [ratio for dataset, ratio in on_all.items() if dataset in kept]
             if with_extra:
-                own += self._extra_ratios[pair].tolist()
-            if own:
-                ratios[pair] = np.array(own)
-        p_values = {pair: p_of(each) for pair, each in ratios.items()}
+                kept_ratios += self._extra_ratios[pair].tolist()
+            if kept_ratios:
+                ratios[pair] = np.array(kept_ratios)
+        p_values = {pair: p_of(of_pair) for pair, of_pair in ratios.items()}
         corrected = self._holm(p_values)
         judged = {}
-        for pair, each in ratios.items():
-            estimate = estimate_of(each)
+        for pair, of_pair in ratios.items():
+            estimate = estimate_of(of_pair)
             verdict = Outcome.UNDECIDED
-            if len(each) >= MIN_DATASETS:
+            if len(of_pair) >= MIN_DATASETS:
                 verdict = verdicts.across_datasets(estimate, corrected[pair])
-            judged[pair] = _Judged(len(each), estimate, p_values[pair], corrected[pair], verdict)
+            judged[pair] = _Judged(len(of_pair), estimate, p_values[pair], corrected[pair], verdict)
         return judged
 
     def _holm(self, p_values: dict[NamedPair, float]) -> dict[NamedPair, float]:
@@ -331,9 +331,9 @@ def _with_roles(table: pd.DataFrame, tests: pd.DataFrame, study: StudyDescriptio
 
 
 def _unlike(first: MethodId, second: MethodId, tests: pd.DataFrame, study: StudyDescription) -> str:
-    own = tests_of(tests, first, second)
+    of_pair = tests_of(tests, first, second)
     recipes = [study.recipes[study.trained(method)] for method in (first, second)]
-    return differences(list(own["unlike"]), *recipes)
+    return differences(list(of_pair["unlike"]), *recipes)
 
 
 def _tests_in_order(pairs: list[Pair], tests: pd.DataFrame, results: Results) -> pd.DataFrame:
@@ -342,7 +342,7 @@ def _tests_in_order(pairs: list[Pair], tests: pd.DataFrame, results: Results) ->
 
 
 def _by_repeat(results: Results, losses: pd.DataFrame) -> pd.DataFrame:
-    """Over the data sets that have all repeats."""
+    """Compare each pair on each repeat alone, over the data sets that have all repeats."""
     n_repeats = results.study.repeats
     if n_repeats == 1:
         return table_of([], RepeatRatio)
@@ -355,8 +355,8 @@ def _by_repeat(results: Results, losses: pd.DataFrame) -> pd.DataFrame:
         if repeated.empty:
             continue
         for number, on_repeat in enumerate(on_each_repeat, 1):
-            each = results.independent(on_repeat[repeated]).to_numpy()
-            typical = typical_ratio(each)
+            ratios = results.independent(on_repeat[repeated]).to_numpy()
+            typical = typical_ratio(ratios)
             rows.append(RepeatRatio(*pair, number, typical.ratio, *typical.interval))
     return table_of(rows, RepeatRatio)
 

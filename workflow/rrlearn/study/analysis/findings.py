@@ -79,11 +79,13 @@ class Findings:
         return self.stored.study
 
     def on_whole(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A table's rows on the data sets that are no variants in a sweep."""
-        return on_datasets(table, (each for each in self.results.datasets if not each.variant))
+        """Keep a table's rows on the data sets that are no variants in a sweep."""
+        return on_datasets(
+            table, (dataset for dataset in self.results.datasets if not dataset.variant)
+        )
 
     def on_main(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A table's rows on the main data sets, in the study's order of those."""
+        """Keep a table's rows on the main data sets, in the study's order."""
         return in_order(table, datasets_of(table), self.study.main_datasets)
 
 
@@ -127,7 +129,7 @@ def analyze(stored: StoredResults) -> Findings:
 
 
 def mean_timings(measured: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """For each data set and method, the mean of whatever was measured there."""
+    """Average whatever was timed, for each data set and method."""
     lines = stacked([lines for lines in measured if "dataset" in lines])
     if lines.empty:
         return lines
@@ -135,12 +137,12 @@ def mean_timings(measured: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def class_penalties(measured: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """Each method's class penalty, by the number of classes."""
+    """Compute each method's class penalty, by the number of classes."""
     return stacked([_class_penalties(lines) for lines in measured if "classes" in lines])
 
 
 def _class_penalties(lines: pd.DataFrame) -> pd.DataFrame:
-    """Each binarization's time over that of one binary fit on all rows, beside the theory's."""
+    """Divide each scheme's time by that of one binary fit on all rows, and add the theory's."""
     binary_fits = lines[lines["method"].isna()]
     on_all_rows = binary_fits[binary_fits["rows"] == binary_fits["rows"].max()]
     reference_seconds = on_all_rows.set_index("classes")["seconds"]
@@ -155,7 +157,7 @@ def _class_penalties(lines: pd.DataFrame) -> pd.DataFrame:
 
 
 def _exponent(binary_fits: pd.DataFrame) -> float:
-    """The power of the number of rows with which a fit's time grows."""
+    """Fit the power of the number of rows with which a fit's time grows."""
     # The slope within each number of classes, since that number sets a fit's difficulty.
     logs = np.log(binary_fits[["rows", "seconds"]])
     centred = logs - logs.groupby(binary_fits["classes"]).transform("mean")
@@ -163,7 +165,7 @@ def _exponent(binary_fits: pd.DataFrame) -> float:
 
 
 def _theory(method: MethodId, n_classes: int, exponent: float) -> float:
-    """For classes of equal size, and a learner that takes n^exponent for n rows."""
+    """Give the penalty for equal classes, and a learner that takes n^exponent for n rows."""
     round_robin = (n_classes - 1) * (2 / n_classes) ** (exponent - 1)
     ordered_shares = np.arange(2, n_classes + 1) / n_classes
     penalties = {

@@ -61,16 +61,16 @@ def rank_methods(results: Results, traits: dict[DatasetId, Traits]) -> Leaderboa
     is_swept = any(dataset.variant for dataset in results.study.main_datasets)
     everywhere = {ALL_CLASSES: losses}
     ranges = {
-        name: own
+        name: in_range
         for name, bounds in CLASS_RANGES.items()
-        if MIN_DATASETS <= len(own := losses[classes.between(*bounds)]) < n_datasets
+        if MIN_DATASETS <= len(in_range := losses[classes.between(*bounds)]) < n_datasets
         and not is_swept
     }
 
     def table_for(groups: list[list[MethodId]], ranges: dict[str, pd.DataFrame]) -> pd.DataFrame:
         places = []
-        for group, (name, own) in product(groups, ranges.items()):
-            places += _places(name, own[group], results)
+        for group, (name, in_range) in product(groups, ranges.items()):
+            places += _places(name, in_range[group], results)
         return table_of(places, Place)
 
     ranked = list(losses.columns)
@@ -83,7 +83,7 @@ def rank_methods(results: Results, traits: dict[DatasetId, Traits]) -> Leaderboa
 
 
 def _by_learner(methods: list[MethodId]) -> list[list[MethodId]]:
-    """The methods of each learner and ensemble that ran under several schemes."""
+    """List the methods of each learner and ensemble that ran under several schemes."""
     groups = defaultdict(list)
     for method in methods:
         groups[method.as_native].append(method)

@@ -34,7 +34,7 @@ Datasets = frozenset[DatasetId]
 
 
 def in_study_order(table: pd.DataFrame, study: StudyDescription) -> pd.DataFrame:
-    """The rows of the finished cells, as the study lists them. A decoder follows its method."""
+    """Sort the finished cells' rows as the study lists them. A decoder follows its method."""
     trained = map(study.trained, table["method"])
     cells = zip(datasets_of(table), trained, strict=True)
     finished = [(cell.dataset, cell.method) for cell in study.cells if cell.status == Status.DONE]
@@ -42,7 +42,7 @@ def in_study_order(table: pd.DataFrame, study: StudyDescription) -> pd.DataFrame
 
 
 def ratios_on_repeat(losses: pd.DataFrame, pair: Pair, repeat: int, column: str) -> pd.Series:
-    """The ratio of two methods' "error" or "loss", on each data set that has this repeat."""
+    """Divide two methods' "error" or "loss", on each data set that has this repeat."""
     rows = losses[losses["repeat"] == repeat].set_index(DATASET)
     smoothed = rows[column] + HALF_A_ROW / rows["n_test"]
     return ratios(*(smoothed[rows["method"] == method] for method in pair))
@@ -57,7 +57,7 @@ class Results:
 
     @classmethod
     def of(cls, measures: pd.DataFrame, study: StudyDescription) -> "Results":
-        """The data sets' measures in the study's order, followed by the unfinished cells."""
+        """Put the data sets' measures in the study's order, followed by the unfinished cells."""
         rows = in_study_order(measures, study).assign(status=Status.DONE).to_dict("records")
         for cell in study.cells:
             if cell.status != Status.DONE:
@@ -68,7 +68,7 @@ class Results:
         return cls(pd.concat([table[DATASET], parts, table.drop(columns=DATASET)], axis=1), study)
 
     def under(self, name: str) -> "Results":
-        """The same results, with another metric's losses."""
+        """Give the same results, with another metric's losses."""
         if name == self.study.metric:
             return self
         metric = load_metric(name)
@@ -92,24 +92,24 @@ class Results:
 
     @cached_property
     def methods(self) -> list[MethodId]:
-        """Those that have a result, in the study's order."""
+        """The methods that have a result, in the study's order."""
         return list(self.finished["method"].unique())
 
     @cached_property
     def datasets(self) -> list[DatasetId]:
-        """Those that have a result, in the study's order."""
+        """The data sets that have a result, in the study's order."""
         scored = set(datasets_of(self.finished))
         return [dataset.id for dataset in self.study.datasets if dataset.id in scored]
 
     def column(self, method: MethodId, quantity: str) -> pd.Series:
-        """A quantity on each data set where the method has it."""
+        """Look up a quantity on each data set where the method has it."""
         rows = self._by_method.get(method)
         if rows is None or quantity not in rows:
             return no_values()
         return rows[quantity].dropna().astype(float)
 
     def smoothed(self, method: MethodId, quantity: str) -> pd.Series:
-        """The `column`, with half a row's worth added if it is a mean over rows."""
+        """Give the `column`, with half a row's worth added if it is a mean over rows."""
         values = self.column(method, quantity)
         if quantity not in PER_ROW or values.empty:
             return values
@@ -117,11 +117,11 @@ class Results:
         return values + unit * HALF_A_ROW / self.column(method, rows).loc[values.index]
 
     def ratios(self, first: MethodId, second: MethodId) -> pd.Series:
-        """The first method's loss over the second's, on each data set that has both."""
+        """Divide the first method's loss by the second's, on each data set that has both."""
         return ratios(self.smoothed(first, "loss"), self.smoothed(second, "loss"))
 
     def n_constant(self, pair: Pair, datasets: pd.Index) -> int:
-        """On how many of these data sets either method is no better than a constant classifier."""
+        """Count the data sets on which either method is no better than a constant classifier."""
         first, second = (self.column(method, "constant").loc[datasets] for method in pair)
         return int((self.by_unit((first + second).clip(upper=1)) > 0.5).sum())
 
@@ -131,22 +131,22 @@ class Results:
         return main if len(main) else values
 
     def by_unit(self, values: pd.Series) -> pd.Series:
-        """One mean for all variants of a data set, and for all tables of a family."""
+        """Average over all variants of a data set, and over all tables of a family."""
         units = [self.units[dataset] for dataset in values.index]
         index = pd.MultiIndex.from_tuples(units, names=DATASET)
         return values.set_axis(index).groupby(level=DATASET, sort=False).mean()
 
     def independent(self, ratios: pd.Series) -> pd.Series:
-        """Ratios for a comparison across data sets: `on_main`, and in geometric mean `by_unit`."""
+        """Keep the main data sets' ratios, and take their geometric mean within each unit."""
         return np.exp(self.by_unit(np.log(self.on_main(ratios))))
 
     def beyond_main(self, ratios: pd.Series) -> pd.Series:
-        """The ratios of the units that `independent` leaves out, which have only extra sets."""
+        """Give the ratios of the units that have only extra sets, which `independent` omits."""
         everywhere = np.exp(self.by_unit(np.log(ratios)))
         return everywhere.drop(self.independent(ratios).index)
 
     def main_table(self, methods: list[MethodId], quantity: str) -> pd.DataFrame:
-        """A column for each method, `by_unit`. A unit is NaN unless all its main sets have it."""
+        """Tabulate the methods `by_unit`. A unit is NaN unless all its main sets have a value."""
         main = pd.MultiIndex.from_tuples(self.study.main_datasets, names=DATASET)
         main = main[main.isin(self.datasets)]
         columns = {}
@@ -160,8 +160,10 @@ class Results:
         """What each data set counts as: its family or its name, under the first one's split."""
         firsts: dict[str, DatasetId] = {}
         return {
-            each.id: firsts.setdefault(each.counts_as, DatasetId(each.counts_as, each.id.split))
-            for each in self.study.datasets
+            dataset.id: firsts.setdefault(
+                dataset.counts_as, DatasetId(dataset.counts_as, dataset.id.split)
+            )
+            for dataset in self.study.datasets
         }
 
     @cached_property
@@ -171,7 +173,7 @@ class Results:
 
 
 def no_values() -> pd.Series:
-    """A quantity that is known on no data set."""
+    """Return a quantity that is known on no data set."""
     return pd.Series(index=pd.MultiIndex.from_tuples([], names=DATASET), dtype=float)
 
 
@@ -188,35 +190,35 @@ class Environment(NamedTuple):
 
 
 def environments_of(records: list[DatasetRecord], study: StudyDescription) -> pd.DataFrame:
-    """Each `Environment`. A study that trains nothing goes by its first baseline's machines."""
+    """List what ran each method. A study that trains nothing counts its first baseline's as own."""
     runs = [
-        (record.id, method, study.stored.get(study.trained(method)), each)
+        (record.id, method, study.stored.get(study.trained(method)), environment)
         for record in records
-        for method, own in record.environments.items()
-        for each in own
+        for method, environments in record.environments.items()
+        for environment in environments
     ]
     home = study.stored.get(study.cells[0].method)
-    machines = {each["machine"] for _, _, baseline, each in runs if baseline == home}
+    machines = {environment["machine"] for _, _, baseline, environment in runs if baseline == home}
     rows = [
         Environment(
             *dataset,
             method=method,
-            versions=each["versions"],
-            commit=each["commit"],
-            processor=each["processor"],
-            is_elsewhere=each["machine"] not in machines,
+            versions=environment["versions"],
+            commit=environment["commit"],
+            processor=environment["processor"],
+            is_elsewhere=environment["machine"] not in machines,
         )
-        for dataset, method, _, each in runs
+        for dataset, method, _, environment in runs
     ]
     return table_of(rows, Environment)
 
 
 def without_foreign_times(measures: pd.DataFrame, environments: pd.DataFrame) -> pd.DataFrame:
-    """With NaN for the times that were taken elsewhere, so that nothing can compare them."""
+    """Set the times that were taken elsewhere to NaN, so that nothing can compare them."""
     elsewhere = environments[environments["is_elsewhere"].astype(bool)]
     cells = set(zip(datasets_of(elsewhere), elsewhere["method"], strict=True))
     is_foreign = [
-        each in cells for each in zip(datasets_of(measures), measures["method"], strict=True)
+        cell in cells for cell in zip(datasets_of(measures), measures["method"], strict=True)
     ]
     measures = measures.copy()
     measures.loc[is_foreign, TIMES] = np.nan
@@ -246,34 +248,34 @@ class Subset(StrEnum):
 
 
 def traits_of(sizes: pd.DataFrame, results: Results) -> dict[DatasetId, Traits]:
-    """Of each unit, from the catalog and from the `Sizes` of its first data set."""
+    """Describe each unit, from the catalog and from the `Sizes` of its first data set."""
     traits: dict[DatasetId, Traits] = {}
     sizes = in_order(sizes, datasets_of(sizes), results.datasets)
     for dataset, size in zip(datasets_of(sizes), sizes.itertuples(), strict=True):
-        own = Traits(size.classes, size.imbalance, size.repeated_share > MOSTLY_REPEATED)
+        found = Traits(size.classes, size.imbalance, size.repeated_share > MOSTLY_REPEATED)
         if dataset not in results.study.user_tables and (entry := catalog().get(dataset.name)):
             splits_groups = entry.groups is not None and dataset.split != BY_GROUP
-            own = own._replace(
-                has_dependent_rows=own.has_dependent_rows or splits_groups,
+            found = found._replace(
+                has_dependent_rows=found.has_dependent_rows or splits_groups,
                 is_ordinal=entry.ordinal,
                 holds_features=entry.kind == "features",
                 family=entry.family,
             )
-        traits.setdefault(results.units[dataset], own)
+        traits.setdefault(results.units[dataset], found)
     return traits
 
 
 def subsets(traits: dict[DatasetId, Traits]) -> dict[Subset, Datasets]:
-    """The data sets of each subset."""
+    """List the data sets of each subset."""
     first_of_family: dict[str | DatasetId, DatasetId] = {}
-    for dataset, own in traits.items():
-        first_of_family.setdefault(own.family or dataset, dataset)
+    for dataset, trait in traits.items():
+        first_of_family.setdefault(trait.family or dataset, dataset)
     members = {
-        Subset.INDEPENDENT_ROWS: [x for x, own in traits.items() if not own.has_dependent_rows],
-        Subset.FEATURES: [x for x, own in traits.items() if own.holds_features],
+        Subset.INDEPENDENT_ROWS: [x for x, trait in traits.items() if not trait.has_dependent_rows],
+        Subset.FEATURES: [x for x, trait in traits.items() if trait.holds_features],
         Subset.ONE_PER_FAMILY: list(first_of_family.values()),
         Subset.WITH_EXTRA: list(traits),
-        Subset.FEW_CLASSES: [x for x, own in traits.items() if own.classes < MANY_CLASSES],
-        Subset.MANY_CLASSES: [x for x, own in traits.items() if own.classes >= MANY_CLASSES],
+        Subset.FEW_CLASSES: [x for x, trait in traits.items() if trait.classes < MANY_CLASSES],
+        Subset.MANY_CLASSES: [x for x, trait in traits.items() if trait.classes >= MANY_CLASSES],
     }
     return {subset: frozenset(datasets) for subset, datasets in members.items()}

@@ -55,7 +55,7 @@ class Sweeps:
 
 
 def follow_sweeps(results: Results) -> Sweeps:
-    """Each data set counts once: its draws, and the levels of other factors, are averaged first."""
+    """Follow each factor. A data set counts once, so its draws and other factors are averaged."""
     log_ratios = _log_ratios(results)
     tables = {
         (pair, factor): _by_level(table, factor)
@@ -69,7 +69,7 @@ def follow_sweeps(results: Results) -> Sweeps:
     families = defaultdict(list)
     for (pair, factor), by_level in tables.items():
         if not by_level.empty:
-            levels += [_at_level(pair, factor, *each) for each in by_level.items()]
+            levels += [_at_level(pair, factor, *level) for level in by_level.items()]
             is_primary = factor in results.study.primary_factors
             families["primary" if is_primary else factor].append(_slope(pair, factor, by_level))
     slopes = [
@@ -81,7 +81,7 @@ def follow_sweeps(results: Results) -> Sweeps:
 
 
 def _by_strength(results: Results) -> pd.DataFrame:
-    """As `_by_level`, on the data sets on which the methods of all levels ran."""
+    """Do as `_by_level` does, on the data sets on which the methods of all levels ran."""
     by_level = {
         level: np.log(results.ratios(pair.first, pair.second))
         for level, pair in sorted(results.study.strength.items())
@@ -91,7 +91,7 @@ def _by_strength(results: Results) -> pd.DataFrame:
 
 
 def _log_ratios(results: Results) -> dict[Pair, pd.DataFrame]:
-    """Of the named pairs, or else each learner's, or else each method against the first."""
+    """Take the named pairs, or else each learner's, or else each method against the first."""
     study = results.study
     counts_as = {dataset.id: dataset.counts_as for dataset in study.datasets}
     swept = dict.fromkeys(cell.method for cell in study.cells if cell.dataset.variant)
@@ -113,7 +113,7 @@ def _log_ratios(results: Results) -> dict[Pair, pd.DataFrame]:
 
 
 def _by_level(table: pd.DataFrame, factor: str) -> pd.DataFrame:
-    """The mean log ratio, with a row for each data set and a column for each level.
+    """Average the log ratios, with a row for each data set and a column for each level.
 
     A series is a data set's variants that differ only in this factor and in their draws. A data
     set's series count only if they have as many levels as its longest, so that no level is
@@ -128,10 +128,10 @@ def _by_level(table: pd.DataFrame, factor: str) -> pd.DataFrame:
 
 
 def _at_level(pair: Pair, factor: str, level: float, log_ratios: pd.Series) -> AtLevel:
-    each = np.exp(log_ratios.dropna())
-    typical = typical_ratio(each.to_numpy())
+    ratios = np.exp(log_ratios.dropna())
+    typical = typical_ratio(ratios.to_numpy())
     return AtLevel(
-        *pair, factor, level, len(each), typical.ratio, *typical.interval, each.to_dict()
+        *pair, factor, level, len(ratios), typical.ratio, *typical.interval, ratios.to_dict()
     )
 
 
@@ -142,7 +142,7 @@ def _slope(pair: Pair, factor: str, by_level: pd.DataFrame) -> Slope:
         steps = levels / NOISE_STEP if factor == "noise" else np.log2(levels)
         return np.polyfit(steps, known, deg=1)[0]
 
-    each = np.exp(by_level.apply(least_squares, axis="columns").to_numpy())
-    typical = typical_ratio(each)
+    slopes = np.exp(by_level.apply(least_squares, axis="columns").to_numpy())
+    typical = typical_ratio(slopes)
     estimate = (typical.ratio, *typical.interval)
-    return Slope(*pair, factor, len(each), *estimate, typical_p(each), each.tolist())
+    return Slope(*pair, factor, len(slopes), *estimate, typical_p(slopes), slopes.tolist())

@@ -8,14 +8,14 @@ from rrlearn.data.splitters import Fold
 from rrlearn.methods.fit import fit, with_decoder
 from rrlearn.methods.names import DEFAULT_DECODER
 from rrlearn.methods.recipe import Part, Recipe
-from rrlearn.study.evaluation.evaluate import Evaluation, warm_up
+from rrlearn.study.evaluation.evaluate import CrossValidation, warm_up
 from rrlearn.study.evaluation.predictions import FoldRecord, Predictions, PredictionWriter
 from rrlearn.support import storage
 from rrlearn.support.fingerprint import derive_seed
 
 
 def decoder_groups(decoders: dict[str, Part]) -> list[dict[str, Part]]:
-    """Plain decoders run together, so that their timings compare. The others go alone."""
+    """Group the decoders into jobs. Plain ones run together, so that their timings compare."""
     groups = []
     plain = {}
     for name, part in decoders.items():
@@ -32,7 +32,7 @@ def decode(
     folds: list[Fold],
     recipe: Recipe,
     seed: int,
-    trained: Evaluation,
+    trained: CrossValidation,
     decoders: dict[str, Part],
 ) -> Predictions:
     """Predict again with each of the decoders. The first four arguments are those of `evaluate`."""
@@ -44,11 +44,11 @@ def decode(
             warm_up(method, training_rows)
     records: list[FoldRecord] = trained.predictions.record["folds"].get(DEFAULT_DECODER, [])
     writer = PredictionWriter(data)
-    for place, (fold, record) in enumerate(zip(folds, records, strict=True)):
+    for index, (fold, record) in enumerate(zip(folds, records, strict=True)):
         writer.start_fold(fold)
         training = (recipe, data.for_training(fold.train), derive_seed(seed, fold.number))
         # Models that were not kept come out the same again.
-        fitted = storage.unpack_object(trained.models[place]) if trained.models else fit(*training)
+        fitted = storage.unpack_object(trained.models[index]) if trained.models else fit(*training)
         parts = fitted.classifier.parts()
         calibrating = [
             decoder
@@ -70,9 +70,9 @@ def decode(
                 fit_cpu_s += process_time() - started
             if decoder in calibrating:
                 fit_cpu_s += calibration_s
-            own = FoldRecord(
+            decoded = FoldRecord(
                 fit_cpu_s=fit_cpu_s,
                 gives_probabilities=methods[name].gives_probabilities(classifier),
             )
-            writer.predict(name, classifier, record | own)
+            writer.predict(name, classifier, record | decoded)
     return writer.finish()

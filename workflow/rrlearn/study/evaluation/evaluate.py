@@ -30,18 +30,18 @@ MAX_COVARIANCE_ROWS = 2000
 # Most models differ within a few rows already, so only the others are asked about more.
 SAMPLE_SIZES = (16, 256, 4096)
 
-ROWS = 24
-CLASSES = ("a", "b", "c")
+WARM_UP_ROWS = 24
+WARM_UP_CLASSES = ("a", "b", "c")
 
 
-class Evaluation(NamedTuple):
+class CrossValidation(NamedTuple):
     """A method's predictions, and the binary models that spare another decoder the fitting."""
 
     predictions: Predictions
     models: list[bytes]  # each fold's, packed
 
 
-def evaluate(data: Dataset, folds: list[Fold], recipe: Recipe, seed: int) -> Evaluation:
+def evaluate(data: Dataset, folds: list[Fold], recipe: Recipe, seed: int) -> CrossValidation:
     """Fit a method on each fold's training rows, and predict its test rows.
 
     Each fold derives its own seed, so it gives the same result alone as among the others.
@@ -80,11 +80,11 @@ def evaluate(data: Dataset, folds: list[Fold], recipe: Recipe, seed: int) -> Eva
         writer.start_fold(fold)
         writer.predict(DEFAULT_DECODER, fitted.classifier, record)
         del fitted  # or two folds' models would be in memory at once
-    return Evaluation(writer.finish(rules), packed_models)
+    return CrossValidation(writer.finish(rules), packed_models)
 
 
 def error_covariance(classifier: Classifier, test: Dataset) -> FoldRecord:
-    """How far the pairwise models of a row's own class err together.
+    """Measure how far the pairwise models of a row's own class err together.
 
     The two figures are the numerator and the denominator of a correlation, summed over the classes.
     """
@@ -105,7 +105,7 @@ def error_covariance(classifier: Classifier, test: Dataset) -> FoldRecord:
 
 
 def _votes_won(outputs: BinaryOutputs, own_class: int) -> np.ndarray:
-    """The votes for one class against each other one, with shape (rivals, rows)."""
+    """Collect the votes for one class against each other one, with shape (rivals, rows)."""
     n_rows = len(outputs.rows)
     rivals = np.delete(np.arange(outputs.code.n_classes), own_class).repeat(n_rows)
     places = np.arange(len(rivals)) % n_rows
@@ -138,7 +138,7 @@ def _shortened(lines: list[str]) -> list[str]:
 
 
 def count_constant(models: Models, train: Table) -> int:
-    """How many models give one score to all training rows, or to a sample of the largest size."""
+    """Count the models that give one score to all training rows, or to a large sample."""
     constant = np.arange(len(models))
     for size in SAMPLE_SIZES:
         sample = train.take(np.unique(np.linspace(0, len(train) - 1, size, dtype=int)))
@@ -158,8 +158,8 @@ def _varies(models: Models, asked: np.ndarray, view: object, n_rows: int) -> np.
 
 def warm_up(method: Method, table: Table) -> None:
     """Fit and apply the method on a few rows of the table, with made-up labels."""
-    rows = np.arange(ROWS)
-    data = Dataset(table.take(rows % len(table)), rows % len(CLASSES), CLASSES)
+    rows = np.arange(WARM_UP_ROWS)
+    data = Dataset(table.take(rows % len(table)), rows % len(WARM_UP_CLASSES), WARM_UP_CLASSES)
     with suppress(Exception):  # a plug-in may need more rows; the real fit reports real errors
         trainer = method.learner.prepare(data)
         classifier = method.fit(Task.of(trainer, data, seed=0))
@@ -169,7 +169,7 @@ def warm_up(method: Method, table: Table) -> None:
 
 def load_kernels(recipe: Recipe, decoders: Sequence[Part] = ()) -> None:
     """Warm a recipe up without any data set, also under these decoders."""
-    table = numeric_table(np.random.default_rng(0).random((ROWS, 2)))
+    table = numeric_table(np.random.default_rng(0).random((WARM_UP_ROWS, 2)))
     method = recipe.build()
     warm_up(method, table)
     for decoder in decoders:

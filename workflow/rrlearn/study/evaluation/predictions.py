@@ -85,7 +85,7 @@ class PredictionWriter:
         self._records[decoder].append(record | cost)
 
     def finish(self, rules: list[Description] | None = None) -> Predictions:
-        """All that was gathered, with the first fold's rules if there are any."""
+        """Join all that was gathered, with the first fold's rules if there are any."""
         columns = {name: np.concatenate(parts) for name, parts in self._columns.items()}
         record = {
             "rules": rules or [],

@@ -32,7 +32,7 @@ class Provenance(NamedTuple):
     commit: str | None = None
 
     def as_stored(self, recipe: Recipe, **settings: Any) -> storage.Record:
-        """With the `environment` of this process, which may not be the planner's."""
+        """Give the record to store, with this process's `environment` and not the planner's."""
         return {
             "dataset": self.dataset,
             "method": self.method,
@@ -43,7 +43,7 @@ class Provenance(NamedTuple):
 
 
 def environment(libraries: tuple[str, ...], own_commit: str | None) -> storage.Record:
-    """This machine, and the versions of those of the libraries that this process has loaded."""
+    """Describe this machine, and the versions of those libraries that this process has loaded."""
     versions = {"rrlearn": __version__, "python": sys.version.split()[0]}
     for library in libraries:
         if version := getattr(sys.modules.get(library), "__version__", None):
@@ -58,7 +58,7 @@ def environment(libraries: tuple[str, ...], own_commit: str | None) -> storage.R
 
 @cache
 def commit() -> str | None:
-    """That of the checkout, or of the git URL that rrlearn was installed from."""
+    """Find the commit of the checkout, or of the git URL that rrlearn was installed from."""
     if (WORKFLOW / ".git").exists() and shutil.which("git"):
         describe = ["git", "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
         described = subprocess.run(describe, cwd=WORKFLOW, capture_output=True, text=True)
@@ -71,7 +71,7 @@ def commit() -> str | None:
 
 @cache
 def processor() -> str:
-    """Its model's name on Linux, for which Python gives only the architecture."""
+    """Name the processor. On Linux, Python gives only the architecture."""
     with suppress(OSError):
         if found := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):
             return found[1]

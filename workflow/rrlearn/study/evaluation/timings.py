@@ -29,7 +29,7 @@ Lines = list[dict[str, Any]]  # the measurements, as the rows of a table
 
 
 def time_training(data: Dataset, folds: list[Fold], recipes: Recipes, seed: int) -> Lines:
-    """CPU time for each fold and method. The recipes share a learner, and so the preparation."""
+    """Time each fold and method. The recipes share a learner, and so the preparation."""
     methods = {name: recipe.build() for name, recipe in recipes.items()}
     for method in methods.values():
         warm_up(method, data.table)
@@ -45,7 +45,7 @@ def time_training(data: Dataset, folds: list[Fold], recipes: Recipes, seed: int)
 
 
 def time_class_penalty(recipes: Recipes, seed: int) -> Lines:
-    """Fitting time by the number of classes, for recipes that share a learner.
+    """Time the fits by the number of classes, for recipes that share a learner.
 
     A line without a method is one binary fit, at one of several numbers of rows.
     """
@@ -68,7 +68,7 @@ def time_class_penalty(recipes: Recipes, seed: int) -> Lines:
 
 
 def overlapping_classes(n_classes: int, seed: int) -> Dataset:
-    """Gaussian classes of equal size, close enough that no problem is trivial."""
+    """Draw Gaussian classes of equal size, close enough that no problem is trivial."""
     rng = np.random.default_rng(seed)
     labels = np.arange(SYNTHETIC_ROWS, dtype=np.int32) % n_classes
     centres = rng.normal(scale=0.7, size=(n_classes, SYNTHETIC_COLUMNS))
@@ -77,7 +77,7 @@ def overlapping_classes(n_classes: int, seed: int) -> Dataset:
 
 
 def time_threads(data: Dataset, folds: list[Fold], recipes: Recipes, seed: int) -> Lines:
-    """On the first fold: elapsed time on one thread and on two, and the memory of fitting."""
+    """Measure the first fold's elapsed time on one thread and on two, and its memory."""
     fold = folds[0]
     rows = data.take(fold.train)
     seed = derive_seed(seed, fold.number)
@@ -105,7 +105,7 @@ def time_threads(data: Dataset, folds: list[Fold], recipes: Recipes, seed: int) 
 
 
 def _seconds(work: Callable[[], Any], tries: int = 1, clock: Callable = process_time) -> float:
-    """The shortest time of several tries."""
+    """Return the shortest time of several tries."""
     shortest = np.inf
     for _ in range(tries):
         started = clock()

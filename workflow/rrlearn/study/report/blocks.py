@@ -20,12 +20,12 @@ _FIELD = re.compile(r"{(\w+)")
 
 
 def estimate(heading: str, value: str, low: str, high: str, digits: int) -> dict[str, str]:
-    """The columns of a value and of its interval. Apart, the value opens as a number."""
+    """Give the columns of a value and its interval. Apart, the value opens as a number."""
     return {heading: f"{{{value}:.{digits}f}}", "95 % interval": interval(low, high, digits)}
 
 
 def interval(low: str, high: str, digits: int) -> str:
-    """The template of an interval, from the names of its ends."""
+    """Write the template of an interval, from the names of its ends."""
     return f"[{{{low}:.{digits}f}}, {{{high}:.{digits}f}}]"
 
 
@@ -43,7 +43,7 @@ class Grid(NamedTuple):
     rows: list[list[TableCell]]
 
     def numeric_columns(self) -> list[bool]:
-        """Whether each column holds a number."""
+        """Tell whether each column holds a number."""
         columns = zip(*self.rows, strict=True)
         return [any(cell.number is not None for cell in column) for column in columns]
 

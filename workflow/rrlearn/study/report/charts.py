@@ -25,7 +25,7 @@ DASHES = ("-", "--", ":", "-.")
 
 
 def forest(table: pd.DataFrame, axis: str, sheet: Sheet, has_band: bool = True) -> Figure:
-    """A line for each row, with its `label`, its `typical` ratio and its `verdict`.
+    """Draw a line for each row, with its `label`, its `typical` ratio and its `verdict`.
 
     Any ratios in `each` are drawn as dots.
     """
@@ -56,7 +56,7 @@ def forest(table: pd.DataFrame, axis: str, sheet: Sheet, has_band: bool = True) 
 
 
 def changes(table: pd.DataFrame, axis: str, sheet: Sheet, has_band: bool = True) -> Figure:
-    """A plainer `forest`, without dots, and with changes in percent as the sentences give them."""
+    """Draw a plainer `forest`, without dots, and with changes in percent as in the text."""
 
     def as_change(ratio: float, _: object) -> str:
         percent = round(100 * (ratio - 1))
@@ -67,20 +67,22 @@ def changes(table: pd.DataFrame, axis: str, sheet: Sheet, has_band: bool = True)
     return figure
 
 
-def _dots(panel: Axes, place: float, each: np.ndarray, edges: Sequence[float], shade: str) -> None:
+def _dots(
+    panel: Axes, place: float, ratios: np.ndarray, edges: Sequence[float], shade: str
+) -> None:
     left, right = edges
     style: dict[str, Any] = {"color": shade, "alpha": 0.45}
     # As one line of tiny dashes, the dots take a fraction of the room that markers would.
-    inside = each[(left <= each) & (each <= right)]
+    inside = ratios[(left <= ratios) & (ratios <= right)]
     dashes = np.outer(inside, [1, 1.0001, np.nan]).ravel()
     panel.plot(dashes, np.full(len(dashes), place), linewidth=2.5, solid_capstyle="round", **style)
-    for marker, edge, is_beyond in (("<", left, each < left), (">", right, each > right)):
+    for marker, edge, is_beyond in (("<", left, ratios < left), (">", right, ratios > right)):
         if is_beyond.any():
             panel.plot(edge, place, marker, markeredgewidth=0, **style)
 
 
 def scores(table: pd.DataFrame, axis: str, sheet: Sheet) -> Figure:
-    """A line for each row, with its `label` and its `score` from `low` to `high`."""
+    """Draw a line for each row, with its `label` and its `score` from `low` to `high`."""
     figure, panel = sheet.labelled_rows(list(table["label"]))
     for place, row in enumerate(table.to_dict("records")):
         _interval(panel, place, row["score"], row["low"], row["high"], row.get("colour", BLUE))
@@ -89,13 +91,13 @@ def scores(table: pd.DataFrame, axis: str, sheet: Sheet) -> Figure:
 
 
 def of_methods(table: pd.DataFrame, words: Words) -> pd.DataFrame:
-    """With the `label` and the `colour` of each row's method."""
+    """Add the `label` and the `colour` of each row's method."""
     methods = table["method"]
     return table.assign(label=methods.map(words.method), colour=methods.map(colour))
 
 
 def calibration(counts: pd.DataFrame, methods: Sequence[MethodId], words: Words) -> Chart:
-    """A curve for each of up to four methods, from its counts on all the data sets."""
+    """Chart a curve for each of up to four methods, from its counts on all the data sets."""
     caption = (
         "Calibration, over all test rows. On the diagonal, probabilities mean what they say; above "
         "it they are too modest, and below it too bold."

@@ -38,7 +38,7 @@ PAPERS = {
 
 
 def papers() -> list[str]:
-    """A reference for each paper."""
+    """Write a reference for each paper."""
     return [
         f"{paper.author}. {paper.title}. {JOURNAL} {paper.volume} ({paper.year}), {paper.pages}."
         for paper in PAPERS.values()
@@ -46,7 +46,7 @@ def papers() -> list[str]:
 
 
 def bibtex(datasets: list[str]) -> str:
-    """An entry for each paper, and for each of these built-in data sets."""
+    """Write an entry for each paper, and for each of these built-in data sets."""
     entries = [
         _entry("article", key, journal=JOURNAL, **paper._asdict()) for key, paper in PAPERS.items()
     ]

@@ -57,7 +57,7 @@ def use_style(for_a_paper: bool = True) -> None:
 
 
 def colour(method: MethodId) -> str:
-    """Black for a binarization that has no colour of its own."""
+    """Give a method its binarization's colour, or black if that has none."""
     return COLOURS.get(method.binarization, "#000000")
 
 
@@ -70,13 +70,13 @@ class Sheet:
     is_narrow: bool
 
     def canvas(self, height: float, n_panels: int = 1, **shared: Any) -> tuple[Figure, list[Axes]]:
-        """Panels of this height in inches, side by side, or on a narrow sheet one below another."""
+        """Make panels of this height in inches, side by side, or stacked on a narrow sheet."""
         rows, columns = (n_panels, 1) if self.is_narrow else (1, n_panels)
         figure = Figure((self.width, rows * height), layout="constrained")
         return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
 
     def grid(self, n_panels: int, panel_height: float, most: int) -> tuple[Figure, list[Axes]]:
-        """Panels that share both axes, in rows of at `most` so many."""
+        """Make panels that share both axes, in rows of at `most` so many."""
         columns = min(n_panels, most)
         rows = ceil(n_panels / columns)
         figure = Figure((self.width, rows * panel_height), layout="constrained")
@@ -88,7 +88,7 @@ class Sheet:
         return figure, list(grid.flat[:n_panels])
 
     def labelled_rows(self, labels: Sequence[str]) -> tuple[Figure, Axes]:
-        """A panel with a row for each label, from the top down. It grows, so no labels collide."""
+        """Make a panel with a row for each label, from the top down, tall enough for all."""
         wrapped = [wrap(label, self.label_chars) for label in labels]
         text_height = LINE * (1 + max(label.count("\n") for label in wrapped))
         needed = text_height + ROW if self.is_narrow else text_height + ROW - LINE
@@ -100,7 +100,7 @@ class Sheet:
         return figure, panel
 
     def note(self, text: str) -> str:
-        """An axis's label, in lines that fit."""
+        """Break an axis's label into lines that fit."""
         return wrap(text, self.label_chars) if self.is_narrow else text
 
 
@@ -121,7 +121,7 @@ def _lift_labels(figure: Figure, panel: Axes) -> None:
 
 
 def wrap(label: str, chars: int) -> str:
-    """In up to three lines. A long ratio breaks at its slash, and each side may take three."""
+    """Wrap a label into up to three lines. Each side of a long ratio may take three."""
     text = printable(label)
     if len(label) > chars:
         text = text.replace(" / ", " /\n", 1)
@@ -129,7 +129,7 @@ def wrap(label: str, chars: int) -> str:
 
 
 def printable(text: str, most: int = 200) -> str:
-    """Without control characters, and cut in the middle to at most this length."""
+    """Drop a text's control characters, and cut it in the middle to at most this length."""
     text = "".join(char if char.isprintable() else " " for char in text)
     if len(text) <= most:
         return text
@@ -139,7 +139,7 @@ def printable(text: str, most: int = 200) -> str:
 
 
 def plain_log_ticks(axis: Axis) -> None:
-    """A few round numbers on a logarithmic axis, whatever its span."""
+    """Put a few round numbers on a logarithmic axis, whatever its span."""
     decades = np.ptp(np.log10(axis.get_view_interval()))
     axis.set_major_locator(_log_locator(decades))
     axis.set_minor_locator(NullLocator())
@@ -157,7 +157,7 @@ def _log_locator(decades: float) -> Locator:
 
 
 def save(figure: Figure, kind: str) -> bytes:
-    """As "svg" or "pdf", without a date, so that the same figure gives the same bytes."""
+    """Save as "svg" or "pdf", without a date, so that the same figure gives the same bytes."""
     content = io.BytesIO()
     figure.savefig(content, format=kind, metadata={DATE_FIELDS[kind]: None})
     figure.set_layout_engine("none")  # once is enough

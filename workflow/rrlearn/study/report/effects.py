@@ -49,18 +49,18 @@ class Scale:
         self.heading = opening(self.axis)
 
     def text(self, score: float) -> str:
-        """A score with its unit."""
+        """Write a score with its unit."""
         return f"{score:.{self.digits}f}{self.unit}"
 
     def about(self, score: float, low: float, high: float, of_what: str = "") -> str:
-        """A score with its interval, as the end of a sentence."""
+        """Write a score with its interval, as the end of a sentence."""
         interval = f"95 % interval {self.text(low)} to {self.text(high)}"
         if pd.isna(low):
             interval = "one tested group or period is too few for an interval"
         return f"about {self.text(score)}{of_what} ({interval})"
 
     def gap(self, leads: pd.Series, rival: str) -> str:
-        """One row of `leads` in words, as in "1.1 points worse than it (95 % interval …)"."""
+        """Put a row of `leads` in words, as in "1.1 points worse than it (95 % interval …)"."""
         lead, low, high = leads[["lead", "lead_low", "lead_high"]]
 
         def size(lead: float) -> str:
@@ -78,12 +78,12 @@ class Scale:
         return f"{text} (95 % interval {size(near)} to {with_side(far)})"
 
     def lead_columns(self, heading: str) -> dict[str, str]:
-        """Those of a table that shows `leads`."""
+        """Give the columns of a table that shows `leads`."""
         heading += ", points" if self.metric.is_share else ""
         return estimate(heading, "lead", "lead_low", "lead_high", self.digits)
 
     def leads(self, differences: pd.DataFrame) -> dict[str, pd.Series]:
-        """From differences of losses, the lead of the first and its interval."""
+        """Turn differences of losses into the lead of the first, with its interval."""
         factor = unit_factor(self.metric)
         # Subtracted from 0, since negating a lead of 0 would give −0.
         return {
@@ -93,7 +93,7 @@ class Scale:
         }
 
     def table(self, candidates: pd.DataFrame) -> pd.DataFrame:
-        """With scores in place of losses, and the saved model's lead over each."""
+        """Replace the candidates' losses by scores, and add the saved model's lead over each."""
         low = shown_value(self.metric, candidates["low"])
         high = shown_value(self.metric, candidates["high"])
         if self.metric.higher_is_better:
@@ -112,14 +112,14 @@ class Scale:
 
 
 def change(ratio: float, below: str) -> str:
-    """As in "21 % fewer" or "4 % more"."""
+    """Put a ratio in words, as in "21 % fewer" or "4 % more"."""
     if ratio == 1:
         return f"no {ABOVE[below]}"
     return f"{_percent(ratio)} % {below if ratio < 1 else ABOVE[below]}"
 
 
 def likely_range(row: Row, below: str) -> str:
-    """The interval as the end of a clause. Empty if there is none."""
+    """Write the interval as the end of a clause, or nothing if there is none."""
     low, high = row["typical_low"], row["typical_high"]
     if pd.isna(low) or low == high:
         return ""
@@ -138,14 +138,14 @@ def _percent(ratio: float) -> str:
 
 
 def verdict_on(row: Row, words: Words) -> str:
-    """The verdict of an `Effect`, as a sentence."""
+    """Write the verdict of an `Effect` as a sentence."""
     if row["verdict"] == Outcome.UNDECIDED:
         return words("How {first:method} compares with {second:method} is {verdict}.", row)
     return words("Compared with {second:method}, {first:method} is {verdict}.", row)
 
 
 def grounds(row: Row, words: Words) -> str:
-    """Sentences on how far an `Effect`'s first method is ahead or behind, and how firm that is."""
+    """Say how far an `Effect`'s first method is ahead or behind, and how firm that is."""
     if words.loss == "error":
         size = f"makes {change(row['typical'], 'fewer')} errors{likely_range(row, 'fewer')}"
     else:
@@ -162,12 +162,12 @@ def grounds(row: Row, words: Words) -> str:
 
 
 def is_clouded(n_constant: Any, n_datasets: Any) -> Any:
-    """Whether a comparison is largely of constant classifiers. It takes numbers or columns."""
+    """Tell whether a comparison is largely of constant classifiers. It takes numbers or columns."""
     return (n_constant > 0) & (n_constant >= MOSTLY_CONSTANT * n_datasets)
 
 
 def reservations(row: Row) -> str:
-    """What must stand beside a verdict, wherever the report gives it. It may be empty."""
+    """Say what must stand beside a verdict, wherever the report gives it. It may be nothing."""
     sentences = []
     excludes_one = row.get("typical_high", 1) < 1 or row.get("typical_low", 1) > 1
     if excludes_one and row.get("holm_p", 0) >= ALPHA:
@@ -187,13 +187,13 @@ def reservations(row: Row) -> str:
 
 
 def marked(table: pd.DataFrame) -> pd.DataFrame:
-    """With each verdict's `reservations`, and a `footnote` mark if it has any."""
+    """Add each verdict's `reservations`, and a `footnote` mark if it has any."""
     texts = np.array([reservations(row) for row in table.to_dict("records")], object)
     return table.assign(reservations=texts, footnote=np.where(texts != "", " §", ""))
 
 
 def footnotes(table: pd.DataFrame) -> Iterator[Points]:
-    """Those of a table that is `marked`, by the `label` of each row."""
+    """Yield the footnotes of a table that is `marked`, by the `label` of each row."""
     reserved = table[table["reservations"] != ""]
     if len(reserved):
         notes = {f"§ {opening(row.label)}:": row.reservations for row in reserved.itertuples()}
@@ -201,13 +201,13 @@ def footnotes(table: pd.DataFrame) -> Iterator[Points]:
 
 
 def of_pairs(table: pd.DataFrame, words: Words) -> pd.DataFrame:
-    """With the `label` of each pair, and its `colour` in a figure."""
+    """Add the `label` of each pair, and its `colour` in a figure."""
     labels = list(map(words.pair, table["first"], table["second"]))
     return table.assign(label=labels, colour=table["first"].map(colour))
 
 
 def evidence(table: ReportTable, axis: str) -> Iterator[Block]:
-    """A table of verdicts, with its figure above it and its reservations below it."""
+    """Show a table of verdicts, with its figure above it and its reservations below it."""
     table = replace(table, frame=marked(table.frame))
     caption = (
         "A small dot is one data set, and an arrowhead shows any beyond the edge. The large dot is "

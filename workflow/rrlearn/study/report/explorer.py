@@ -33,7 +33,7 @@ class Additions(NamedTuple):
 
 
 def section(findings: Findings, words: Words, added: Additions | None = None) -> Iterator[Block]:
-    """The explorer, which explorer.js brings to life."""
+    """Yield the explorer, which explorer.js brings to life."""
     study = findings.study
     added = added or Additions(findings.results.table, {}, [])
     results = added.results[added.results["status"] == Status.DONE]
@@ -43,8 +43,12 @@ def section(findings: Findings, words: Words, added: Additions | None = None) ->
     ]
     classes = {record.id: record.classes for record in findings.stored.records}
     datasets = [
-        {"name": each.listed, "label": dataset_label(each), "isMain": each in study.main_datasets}
-        for each in findings.results.datasets
+        {
+            "name": dataset.listed,
+            "label": dataset_label(dataset),
+            "isMain": dataset in study.main_datasets,
+        }
+        for dataset in findings.results.datasets
     ]
     metrics = _metrics(results, first=column_of(study.metric))
     values = results[[metric["name"] for metric in metrics]].round(DECIMALS)
@@ -68,21 +72,21 @@ def section(findings: Findings, words: Words, added: Additions | None = None) ->
 
 
 def _metrics(results: pd.DataFrame, first: str) -> list[dict[str, Any]]:
-    """Those that some method has."""
+    """List the metrics that some method has."""
     metrics = {}
     for name, metric in metrics_by_column().items():
         digits = 2 if metric.is_share else 3
         metrics[name] = (Scale(metric).heading, digits, metric.higher_is_better)
     metrics |= {name: (label, 3, False) for name, label in COSTS.items()}
     return [
-        dict(zip(("name", "label", "digits", "higherIsBetter"), (name, *own), strict=True))
-        for name, own in ({first: metrics[first]} | metrics).items()
+        dict(zip(("name", "label", "digits", "higherIsBetter"), (name, *shown), strict=True))
+        for name, shown in ({first: metrics[first]} | metrics).items()
         if results[name].notna().any()
     ]
 
 
 def _confusions(findings: Findings, added: Additions) -> dict[Any, dict[str, list[int]]]:
-    """Of each data set and method on the first repeat: the cells that hold rows."""
+    """Give the filled cells of each confusion matrix, on the first repeat."""
     matrices = {key: counts.ravel() for key, counts in added.confusions.items()}
     for record in findings.stored.records:
         for method, (run, *_) in record.by_method.items():
@@ -99,7 +103,7 @@ def _confusions(findings: Findings, added: Additions) -> dict[Any, dict[str, lis
 
 
 def _tests(findings: Findings) -> Iterator[tuple[str, list[Any]]]:
-    """The 90 % interval, the two p-values and the verdict of each test, in both directions."""
+    """Yield each test's 90 % interval, its two p-values and its verdict, in both directions."""
     of_errors = {"low90_pct": "low90", "high90_pct": "high90", "mcnemar_p": "p"}
     tables = {
         column_of(findings.study.metric): findings.comparisons.loss_by_dataset,

@@ -53,7 +53,7 @@ NOT_EXPORTED = ["each", "family", "footnote", "label", "colour"]
 
 
 def escape_latex(text: str) -> str:
-    """The text, with no character that LaTeX would take for a command."""
+    """Escape each character that LaTeX would take for a command."""
     return "".join(map(_latex_char, re.sub(r"\s", " ", text)))
 
 
@@ -64,7 +64,7 @@ def _latex_char(char: str) -> str:
 
 
 def to_latex(name: str, caption: str, grid: Grid) -> str:
-    """A floating table, or for a long one a `longtable` of parts that each fit on a page."""
+    """Write a floating table, or for a long one a `longtable` of parts that each fit a page."""
     sides = "".join("r" if numeric else "l" for numeric in grid.numeric_columns())
     title = f"\\caption{{{escape_latex(caption)}}}\\label{{tab:{name}}}"
     head = [_lines(heading, HEADING_CHARS) for heading in grid.headings]
@@ -84,7 +84,7 @@ def _lines(text: str, chars: int) -> list[str]:
 def _pages(head: Row, rows: list[Row]) -> Iterator[list[Row]]:
     page: list[Row] = []
     for row in rows:
-        if page and sum(max(1, *map(len, each)) for each in [head, *page, row]) > PAGE_LINES:
+        if page and sum(max(1, *map(len, cells)) for cells in [head, *page, row]) > PAGE_LINES:
             yield page
             page = []
         page.append(row)
@@ -112,13 +112,13 @@ def _row(row: Row, sides: str, baseline: str) -> str:
 
 
 def latex_document(names: list[str]) -> str:
-    """All the tables, with the packages that they need."""
+    """Write a document of all the tables, with the packages that they need."""
     inputs = "".join(f"\\input{{{name}}}\\clearpage\n" for name in names)
     return f"\\documentclass{{article}}\n{PACKAGES}\\begin{{document}}\n{inputs}\\end{{document}}\n"
 
 
 def to_csv(frame: pd.DataFrame) -> str:
-    """For programs: unrounded."""
+    """Write a table for programs, with its numbers unrounded."""
     table = frame.drop(columns=NOT_EXPORTED, errors="ignore")
     for name in table:
         if not pd.api.types.is_numeric_dtype(table[name]):
@@ -131,7 +131,7 @@ def _inert(value: object) -> object:
 
 
 def as_shown(grid: Grid) -> bytes:
-    """For people, as downloads.js writes it. Excel needs the mark to read it as UTF-8."""
+    """Write a table for people, as downloads.js does. Excel needs the mark to read UTF-8."""
     rows = [list(map(_for_a_spreadsheet, row)) for row in grid.rows]
     table = pd.DataFrame(rows, columns=list(map(as_text, grid.headings)))
     return table.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
@@ -165,21 +165,23 @@ def of_research(findings: Findings, words: Words) -> Iterator[tuple[str, str]]:
 
 
 def _with_levels(results: pd.DataFrame) -> pd.DataFrame:
-    """A sweep's levels and draws get columns of their own, after the protocol."""
+    """Give a sweep's levels and draws columns of their own, after the protocol."""
     datasets = datasets_of(results)
-    levels = pd.DataFrame([each.variant.levels if each.variant else {} for each in datasets])
+    levels = pd.DataFrame(
+        [dataset.variant.levels if dataset.variant else {} for dataset in datasets]
+    )
     levels = levels[[name for name in Variant._fields if name in levels]]
-    names = results[DATASET].assign(protocol=[each.split for each in datasets])
+    names = results[DATASET].assign(protocol=[dataset.split for dataset in datasets])
     others = results.drop(columns=[*DATASET, "loss", "small_class_rows"])
     return pd.concat([names, levels, others], axis="columns")
 
 
 def _scores_by_learner(findings: Findings, words: Words) -> Iterator[ReportTable]:
-    """For a paper's appendix: each learner's methods on each data set."""
+    """Tabulate each learner's methods on each data set, for a paper's appendix."""
     scale = Scale(words.metric)
     study = findings.study
     methods = sorted(set(findings.results.methods) & set(study.recipes))
-    for number, (_, group) in enumerate(groupby(methods, lambda each: each.learner), 1):
+    for number, (_, group) in enumerate(groupby(methods, lambda method: method.learner), 1):
         scores = {}
         columns = {"Data set": DATASET_NAME}
         for place, method in enumerate(group):

@@ -49,7 +49,10 @@ def render(page: Page) -> Files:
     files[PAGE] = _html(page, _Export(page.words, files))
     latex_tables = [Path(name).name for name in files if name.endswith(".tex")]
     files["tables/all.tex"] = exports.latex_document(latex_tables)
-    return {name: own.encode() if isinstance(own, str) else own for name, own in files.items()}
+    return {
+        name: content.encode() if isinstance(content, str) else content
+        for name, content in files.items()
+    }
 
 
 @dataclass

@@ -78,7 +78,7 @@ def evidence(findings: Findings, words: Words) -> Sections:
 
 
 def answer_section(findings: Findings, words: Words) -> Iterator[Block]:
-    """The answer that the study is about, after a caution if some results fell short."""
+    """Give the answer that the study is about, after a caution if some results fell short."""
     study = findings.study
     yield from map(Caution, unfinished(findings, words))
     yield Idea()
@@ -108,7 +108,7 @@ def answer_section(findings: Findings, words: Words) -> Iterator[Block]:
 
 
 def in_one_sentence(findings: Findings, words: Words) -> str:
-    """The answer for a terminal."""
+    """Give the answer for a terminal."""
     if len(slopes := sweeps.primary(findings)):
         points = sweeps.points(slopes[:1], findings.study, words)
     elif len(learners := _headline(findings)):
@@ -124,7 +124,7 @@ def in_one_sentence(findings: Findings, words: Words) -> str:
 
 
 def _headline(findings: Findings) -> pd.DataFrame:
-    """The learners that a study of the papers' dispute answers for. Empty for any other study."""
+    """Find the learners that a study of the papers' dispute answers for. Others have none."""
     table = findings.comparisons.by_learner
     if len(table) < 2:
         return table[:0]

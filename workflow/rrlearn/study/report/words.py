@@ -111,7 +111,7 @@ class Words(Formatter):
         return text if isinstance(value, str) else _with_true_minus(text)
 
     def method(self, method: MethodId) -> str:
-        """As in "C4.5 (round robin, bagged)"."""
+        """Name a method, as in "C4.5 (round robin, bagged)"."""
         if method.learner == MAJORITY.learner:
             return "the majority class"
         if not method.binarization:  # it combines other methods
@@ -122,43 +122,43 @@ class Words(Formatter):
         return f"{self.learner(method.learner)} ({', '.join(filter(None, details))})"
 
     def pair(self, first: MethodId, second: MethodId) -> str:
-        """As in "C4.5: round robin / native". Two learners are both named in full."""
+        """Name a pair, as in "C4.5: round robin / native". Two learners are named in full."""
         if first.as_native != second.as_native:
             return f"{self.method(first)} / {self.method(second)}"
         return f"{self.learner_with_ensemble(first)}: {self.scheme(first)} / {self.scheme(second)}"
 
     def learner(self, name: str) -> str:
-        """The study's label. A built-in learner that only a timing job ran has its record's."""
+        """Name a learner by the study's label, or else by its own."""
         return self._learners.get(name) or _label(name, parts.LEARNERS)
 
     def binarization(self, method: MethodId) -> str:
-        """The study's label, if it gave one."""
+        """Name a binarization by the study's label, or else by its own."""
         return self._ensembles.get(method.binarization) or binarization_label(method.binarization)
 
     def scheme(self, method: MethodId) -> str:
-        """The binarization, and any decoder that the method's name has."""
+        """Name the binarization, and any decoder that the method's name has."""
         if method.has_default_decoder:
             return self.binarization(method)
         return f"{self.binarization(method)}, {decoder_label(method.decoder)}"
 
     def ensemble(self, method: MethodId) -> str:
-        """Empty for no ensemble."""
+        """Name the ensemble, or give nothing if the method has none."""
         if method.ensemble in self._ensembles:
             return self._ensembles[method.ensemble]
         return resolve(parts.ENSEMBLES[method.ensemble]).label
 
     def learner_with_ensemble(self, method: MethodId) -> str:
-        """As in "bagged C4.5"."""
+        """Name the learner with its ensemble, as in "bagged C4.5"."""
         return f"{self.ensemble(method)} {self.learner(method.learner)}".strip()
 
 
 def binarization_label(name: str) -> str:
-    """A binarization's name in the report."""
+    """Return a binarization's name in the report."""
     return _label(name, parts.BINARIZATIONS)
 
 
 def decoder_label(name: str) -> str:
-    """A decoder's name in the report."""
+    """Return a decoder's name in the report."""
     return _label(name, parts.DECODERS)
 
 
@@ -168,7 +168,7 @@ def _label(name: str, builtin: dict[str, str]) -> str:
 
 
 def dataset_label(dataset: DatasetId) -> str:
-    """As in "abalone (hold-out)"."""
+    """Name a data set, as in "abalone (hold-out)"."""
     return dataset.name + _protocol_suffix(dataset.protocol)
 
 
@@ -181,12 +181,12 @@ def _protocol_suffix(protocol: str) -> str:
 
 
 def p_value(p: float) -> str:
-    """To three decimals."""
+    """Write a p-value to three decimals."""
     return f"< {SMALLEST_P}" if p < SMALLEST_P else f"{p:.3f}"
 
 
 def _number(value: float) -> str:
-    """With fewer decimals for a larger one."""
+    """Write a number, with fewer decimals for a larger one."""
     if abs(value) >= 100:
         return f"{value:,.0f}"
     return f"{value:.{1 if abs(value) >= 10 else 2 if abs(value) >= 1 else 3}f}"
@@ -212,7 +212,7 @@ def whole_percents(shares: Iterable[float]) -> np.ndarray:
 
 
 def listed(items: Iterable[str], most: int = 12) -> str:
-    """As in "a, b and c". A longer list than `most` ends in a count of the rest."""
+    """Join items as in "a, b and c". A longer list than `most` ends in a count of the rest."""
     names = list(items)
     if len(names) > most:
         named = names[: most - 1]
@@ -223,7 +223,7 @@ def listed(items: Iterable[str], most: int = 12) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """As in "1 row" or "2,000 classes"."""
+    """Write a count with its noun, as in "1 row" or "2,000 classes"."""
     if count == 1:
         return f"1 {noun}"
     ending = "es" if noun.endswith("s") else "s"
@@ -231,7 +231,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def opening(sentence: str) -> str:
-    """A sentence may start with a name, but xgboost's is never capitalized."""
+    """Capitalize a sentence, unless it starts with xgboost."""
     if sentence.startswith("xgboost"):
         return sentence
     return sentence[:1].upper() + sentence[1:]
@@ -244,6 +244,6 @@ class Glossary:
         self._unexplained = dict(terms)
 
     def new_in(self, text: str) -> list[str]:
-        """The meanings of the terms that this text is the first to use."""
-        used = [each for each in self._unexplained if re.search(rf"(?i)\b({each})\b", text)]
+        """Explain the terms that this text is the first to use."""
+        used = [term for term in self._unexplained if re.search(rf"(?i)\b({term})\b", text)]
         return list(map(self._unexplained.pop, used))

@@ -29,19 +29,19 @@ def save_frame(path: Path, table: pd.DataFrame) -> None:
 
 
 def load_frame(path: Path) -> pd.DataFrame:
-    """The data frame that `save_frame` stored."""
+    """Read the data frame that `save_frame` stored."""
     return _from_arrow(storage.read_table(path))
 
 
 def frame_to_bytes(table: pd.DataFrame) -> bytes:
-    """As Parquet, for an archive, which has checksums of its own."""
+    """Write a data frame as Parquet, for an archive, which has checksums of its own."""
     content = io.BytesIO()
     pq.write_table(_to_arrow(table).replace_schema_metadata(), content)
     return content.getvalue()
 
 
 def frame_from_bytes(content: bytes) -> pd.DataFrame:
-    """The reverse of `frame_to_bytes`."""
+    """Read what `frame_to_bytes` gave."""
     return _from_arrow(pq.ParquetFile(io.BytesIO(content)).read(use_threads=False))
 
 
@@ -64,7 +64,7 @@ def _from_arrow(stored: pa.Table) -> pd.DataFrame:
 
 
 def stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """Several tables as one."""
+    """Stack several tables."""
     # An empty table's columns have no types, and would spoil those of the others.
     if filled := [table for table in tables if len(table)]:
         return pd.concat(filled, ignore_index=True)
@@ -72,34 +72,34 @@ def stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def no_table() -> Any:
-    """The default of a dataclass's field for a table that a study may lack."""
+    """Give the default of a dataclass's field for a table that a study may lack."""
     return field(default_factory=pd.DataFrame)
 
 
 def table_of(rows: Iterable[Row], kind: type[Row]) -> pd.DataFrame:
-    """A table with a column for each field of a named tuple, even if there is no row."""
+    """Make a table with a column for each field of a named tuple, even if there is no row."""
     return pd.DataFrame(list(rows), columns=kind._fields)
 
 
 def rows_of(table: pd.DataFrame, kind: type[Row]) -> list[Row]:
-    """A table's rows as named tuples. Other columns than their fields are left out."""
+    """Turn a table's rows into named tuples. Other columns than their fields are left out."""
     fields = table[list(kind._fields)]
     return [kind(*values) for values in fields.itertuples(index=False)]
 
 
 def datasets_of(table: pd.DataFrame) -> list[DatasetId]:
-    """The data set of each row."""
+    """Return the data set of each row."""
     return list(map(DatasetId, table["dataset"], table["protocol"]))
 
 
 def with_dataset(table: pd.DataFrame, dataset: DatasetId) -> pd.DataFrame:
-    """The table with two more columns in front, which name its data set."""
+    """Add two columns in front of a table, which name its data set."""
     named = table.assign(dataset=dataset.name, protocol=dataset.protocol)
     return named[[*DATASET, *table.columns]]
 
 
 def on_datasets(table: pd.DataFrame, datasets: Iterable[DatasetId]) -> pd.DataFrame:
-    """The rows of some data sets."""
+    """Keep the rows of some data sets."""
     wanted = set(datasets)
     return table.loc[[dataset in wanted for dataset in datasets_of(table)]]
 
@@ -108,6 +108,6 @@ def in_order(
     table: pd.DataFrame, keys: Iterable[Hashable], order: Iterable[Hashable]
 ) -> pd.DataFrame:
     """Sort a table by the places of its rows' keys in `order`, and leave out the other rows."""
-    places = {key: place for place, key in enumerate(dict.fromkeys(order))}
+    places = {key: index for index, key in enumerate(dict.fromkeys(order))}
     placed = sorted((places[key], row) for row, key in enumerate(keys) if key in places)
     return table.iloc[[row for _, row in placed]].reset_index(drop=True)

@@ -29,18 +29,18 @@ PREPROCESSING = {
 
 
 def unlike_columns(first: Mapping[str, bool | None], second: Mapping[str, bool | None]) -> str:
-    """A clause for each way in which two methods' columns differed on one data set."""
+    """Write a clause for each way in which two methods' columns differed on one data set."""
     clauses = []
     for aspect, meanings in PREPROCESSING.items():
-        own = first.get(aspect)
+        of_first = first.get(aspect)
         other = second.get(aspect)
-        if own is not None and other is not None and own != other:
-            clauses.append(_clause(meanings[own], meanings[other]))
+        if of_first is not None and other is not None and of_first != other:
+            clauses.append(_clause(meanings[of_first], meanings[other]))
     return SEPARATOR.join(clauses)
 
 
 def differences(columns: list[str], first: Recipe, second: Recipe) -> str:
-    """All clauses of `unlike_columns` on some data sets, and one for unlike tuning."""
+    """Join the clauses of `unlike_columns` on some data sets, and add one for unlike tuning."""
     clauses = [clause for text in columns if text for clause in text.split(SEPARATOR)]
     searches = [" ".join(_search(recipe)) for recipe in (first, second)]
     if searches[0] != searches[1]:
@@ -101,7 +101,7 @@ class PairedTest(NamedTuple):
 
 
 def paired_tests(record: DatasetRecord, pairs: Iterable[Pair]) -> pd.DataFrame:
-    """A `PairedTest` for each of the pairs whose two methods ran."""
+    """Test the errors of each of the pairs whose two methods ran."""
     runs = record.by_method
     rows = [
         _paired_test(record, first, second)
@@ -112,7 +112,7 @@ def paired_tests(record: DatasetRecord, pairs: Iterable[Pair]) -> pd.DataFrame:
 
 
 def loss_tests(record: DatasetRecord, pairs: Iterable[Pair], metric: str) -> pd.DataFrame:
-    """A `LossTest` for each of the pairs whose two methods have a loss for each row."""
+    """Test the losses of each of the pairs whose two methods have a loss for each row."""
     scored = [
         method for method, runs in record.by_method.items() if metric in runs[0].summary.row_losses
     ]
@@ -128,8 +128,8 @@ def _loss_test(record: DatasetRecord, first: MethodId, second: MethodId, metric:
     first_runs = record.by_method[first]
     second_runs = record.by_method[second]
     by_row = [
-        own.summary.row_losses[metric].astype(float) - other.summary.row_losses[metric]
-        for own, other in zip(first_runs, second_runs, strict=True)
+        one.summary.row_losses[metric].astype(float) - other.summary.row_losses[metric]
+        for one, other in zip(first_runs, second_runs, strict=True)
     ]
     first_loss = first_runs[0].loss(load_metric(metric))
     second_loss = second_runs[0].loss(load_metric(metric))
@@ -170,8 +170,8 @@ def _paired_test(record: DatasetRecord, first: MethodId, second: MethodId) -> Pa
         mcnemar_p = max(mcnemar_p, units.p_value(difference, standard_error))
 
     by_row = [
-        own.wrong.astype(int) - other.wrong
-        for own, other in zip(runs[first], runs[second], strict=True)
+        one.wrong.astype(int) - other.wrong
+        for one, other in zip(runs[first], runs[second], strict=True)
     ]
     corrected_t_p = _corrected_t_p(by_row, runs[first])
     has_folds = len(first_run.records) > 1
@@ -195,7 +195,7 @@ def _paired_test(record: DatasetRecord, first: MethodId, second: MethodId) -> Pa
 
 
 def _corrected_t_p(by_row: list[np.ndarray], runs: list[Run]) -> float:
-    """From the differences on the rows of each repeat. NaN if there is only one fold."""
+    """Compute p from the differences on the rows of each repeat, or NaN for a single fold."""
     n_folds = len(runs[0].records)
     if n_folds == 1:
         return np.nan
@@ -207,5 +207,5 @@ def _corrected_t_p(by_row: list[np.ndarray], runs: list[Run]) -> float:
 
 
 def tests_of(tests: pd.DataFrame, first: MethodId, second: MethodId) -> pd.DataFrame:
-    """The `PairedTest`s of one pair."""
+    """List the `PairedTest`s of one pair."""
     return tests[(tests["first"] == first) & (tests["second"] == second)]

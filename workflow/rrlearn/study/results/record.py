@@ -63,7 +63,7 @@ class Sizes(NamedTuple):
 
 
 def sizes_of(data: Dataset, run: Run, dataset: DatasetDescription, folds: int) -> Sizes:
-    """`folds` is the number that the study asks for."""
+    """Describe a data set in a few numbers. `folds` is the number that the study asks for."""
     labels = data.labels[used_rows(data, dataset)]
     untrained = find_untrained(data, dataset, run)
     present, class_sizes = np.unique(labels, return_counts=True)
@@ -114,7 +114,7 @@ class DatasetRecord:
         return Units(self.unit, self.tested[0].unit, self.tested[0].weight)
 
     def only(self, methods: list[MethodId]) -> "DatasetRecord":
-        """With just these methods."""
+        """Keep just these methods."""
         return replace(
             self,
             by_method={method: self.by_method[method] for method in methods},
@@ -122,7 +122,7 @@ class DatasetRecord:
         )
 
     def joined(self, other: "DatasetRecord") -> "DatasetRecord":
-        """With the methods that only the other has. Refuse it unless it had the same folds."""
+        """Add the methods that only the other record has. Refuse it unless its folds are ours."""
         if self.checksum != other.checksum:
             raise InputError(f"its data set '{self.id.name}' has other rows or other columns")
         if not _are_equal(self.tested, other.tested):
@@ -135,7 +135,7 @@ class DatasetRecord:
         )
 
     def with_probabilities(self) -> "DatasetRecord":
-        """A method that only votes is scored by the probabilities of another of its decoders."""
+        """Score each method that only votes by the probabilities of another of its decoders."""
         by_method = dict(self.by_method)
         for method, runs in self.by_method.items():
             if lender := self.lender_of(method):
@@ -146,11 +146,11 @@ class DatasetRecord:
         return replace(self, by_method=by_method)
 
     def lender_of(self, method: MethodId) -> MethodId | None:
-        """The method whose probabilities stand for this one's, if it has none of its own."""
+        """Find the method whose probabilities stand for this one's, if it has none of its own."""
         if self.by_method[method][0].summary.losses or not method.has_default_decoder:
             return None
         lenders = (method.decoded_by(name) for name in PROBABILITY_DECODERS)
-        return next((each for each in lenders if self._gives_probabilities(each)), None)
+        return next((lender for lender in lenders if self._gives_probabilities(lender)), None)
 
     def _gives_probabilities(self, method: MethodId) -> bool:
         return method in self.by_method and bool(self.by_method[method][0].summary.losses)
@@ -163,13 +163,13 @@ def _with_losses_of(run: Run, lender: Run) -> Run:
 
 def _are_equal(first: list[Run], second: list[Run]) -> bool:
     return len(first) == len(second) and all(
-        np.array_equal(own.row, other.row) and np.array_equal(own.fold, other.fold)
-        for own, other in zip(first, second, strict=True)
+        np.array_equal(one.row, other.row) and np.array_equal(one.fold, other.fold)
+        for one, other in zip(first, second, strict=True)
     )
 
 
 def record_of(runs: Runs, dataset: DatasetDescription, folds: int) -> DatasetRecord:
-    """`folds` is the number that the study asks for."""
+    """Summarize the runs on one data set. `folds` is the number that the study asks for."""
     with_rules = [method for method in runs.rules if method.binarization.endswith("round_robin")]
     return DatasetRecord(
         id=dataset.id,
@@ -179,8 +179,8 @@ def record_of(runs: Runs, dataset: DatasetDescription, folds: int) -> DatasetRec
         sizes=sizes_of(runs.data, runs.any_run, dataset, folds),
         unit=runs.data.outer_splitter.unit,
         by_method={
-            method: [_summarized(run, runs) for run in own]
-            for method, own in runs.by_method.items()
+            method: [_summarized(run, runs) for run in repeats]
+            for method, repeats in runs.by_method.items()
         },
         environments={method: runs.environments.get(method, []) for method in runs.by_method},
         rules={method: runs.rules[method] for method in with_rules[:1]},
@@ -226,7 +226,7 @@ def _from_steps(steps: np.ndarray) -> np.ndarray:
 
 
 def to_stored(record: DatasetRecord) -> storage.Contents:
-    """docs/stored-results.md gives the format."""
+    """Turn a record into its stored form, which docs/stored-results.md describes."""
     tested = record.tested
     columns = {"repeat": np.repeat(np.arange(len(tested)), [len(run.row) for run in tested])}
     for name, attribute in SHARED_COLUMNS.items():
@@ -269,7 +269,7 @@ def to_stored(record: DatasetRecord) -> storage.Contents:
 
 
 def from_stored(columns: storage.Columns, about: storage.Record) -> DatasetRecord:
-    """The reverse of `to_stored`."""
+    """Read what `to_stored` gave."""
     columns = {"unit": columns["row"]} | columns
     starts = np.flatnonzero(np.diff(columns["repeat"])) + 1
     by_repeat = {name: np.split(column, starts) for name, column in columns.items()}
@@ -301,12 +301,14 @@ def from_stored(columns: storage.Columns, about: storage.Record) -> DatasetRecor
         sizes=Sizes(**about["sizes"]),
         unit=Unit(about["unit"]),
         by_method={
-            MethodId.parse(name): [run_of(name, *each) for each in enumerate(own["repeats"])]
-            for name, own in methods
+            MethodId.parse(name): [
+                run_of(name, *numbered) for numbered in enumerate(stored["repeats"])
+            ]
+            for name, stored in methods
         },
-        environments={MethodId.parse(name): own["environments"] for name, own in methods},
+        environments={MethodId.parse(name): stored["environments"] for name, stored in methods},
         rules={
-            MethodId.parse(name): [Description(*each) for each in own]
-            for name, own in about["rules"].items()
+            MethodId.parse(name): [Description(*fields) for fields in described]
+            for name, described in about["rules"].items()
         },
     )

@@ -78,9 +78,9 @@ class Run(Scored):
     @cached_property
     def rivals(self) -> tuple[np.ndarray, np.ndarray]:
         """How many classes rank above the true one, and how many are level with it."""
-        own = self.true_probability[:, None]
-        above = (self.probabilities > own * (1 + TIE)).sum(axis=1, dtype=np.int32)
-        not_below = (self.probabilities >= own * (1 - TIE)).sum(axis=1, dtype=np.int32)
+        of_truth = self.true_probability[:, None]
+        above = (self.probabilities > of_truth * (1 + TIE)).sum(axis=1, dtype=np.int32)
+        not_below = (self.probabilities >= of_truth * (1 - TIE)).sum(axis=1, dtype=np.int32)
         tied = not_below - above - 1
         # A tie for the first place has been broken, by the decoder's own rule.
         lost_tie = above == 0
@@ -88,7 +88,7 @@ class Run(Scored):
 
     @property
     def mean_rank(self) -> float:
-        """Of the true class, from 1."""
+        """The mean rank of the true class, from 1."""
         above, tied = self.rivals
         return float(1 + np.mean(above + tied / 2))
 
@@ -99,13 +99,13 @@ class Run(Scored):
         return metric.loss(self, self.weight)
 
     def weight_under(self, metric: Metric) -> np.ndarray:
-        """The rows' weights as in training: under a balanced metric, all classes weigh the same."""
+        """Weigh the rows as in training. Under a balanced metric, all classes weigh the same."""
         if not metric.balanced:
             return self.weight
         return self.weight / np.bincount(self.truth, self.weight)[self.truth]
 
     def top(self, k: int) -> float:
-        """The share of rows whose true class is among the first k, with ties broken by chance."""
+        """Give the share of rows whose true class is among the first k, with ties at random."""
         above, tied = self.rivals
         chances = (k - above) / (tied + 1)
         return float(np.average(chances.clip(0, 1), weights=self.weight))
@@ -121,7 +121,7 @@ class Runs(NamedTuple):
 
     @classmethod
     def of(cls, data: Dataset, predicted: Predicted) -> "Runs":
-        """The methods come in the order given, each followed by its other decoders."""
+        """Gather the runs. The methods keep their order, each followed by its other decoders."""
         parts: dict[tuple[MethodId, str], dict[int, list[Predictions]]]
         parts = defaultdict(lambda: defaultdict(list))
         rules = {}
@@ -129,29 +129,32 @@ class Runs(NamedTuple):
         places: dict[MethodId, int] = {}
         for origin, predictions in predicted:
             if origin.repeat == 0 and predictions.record.get("rules"):
-                rules[origin.method] = [Description(*each) for each in predictions.record["rules"]]
+                rules[origin.method] = [
+                    Description(*fields) for fields in predictions.record["rules"]
+                ]
             places.setdefault(origin.method, len(places))
             made_by = predictions.record.get("provenance")
             for decoder in predictions.record["folds"]:
                 parts[origin.method, decoder][origin.repeat].append(predictions)
                 known = environments[_named(origin.method, decoder)]
-                if made_by and (own := {key: made_by[key] for key in ENVIRONMENT}) not in known:
-                    known.append(own)
+                environment = made_by and {key: made_by[key] for key in ENVIRONMENT}
+                if environment and environment not in known:
+                    known.append(environment)
         by_method = {}
         for trained, decoder in sorted(parts, key=lambda names: places[names[0]]):
-            repeats = [own for _, own in sorted(parts[trained, decoder].items())]
-            runs = [Run.of(own, decoder, data) for own in repeats]
+            repeats = [of_repeat for _, of_repeat in sorted(parts[trained, decoder].items())]
+            runs = [Run.of(of_repeat, decoder, data) for of_repeat in repeats]
             by_method[_named(trained, decoder)] = runs
         return cls(data, by_method, rules, environments)
 
     @property
     def classes(self) -> list[str]:
-        """Their names."""
+        """The names of the classes."""
         return list(self.data.classes)
 
     @property
     def any_run(self) -> Run:
-        """One that stands for all in what they share: the test rows and their weights."""
+        """A run that stands for all in their test rows and the weights of those."""
         return next(iter(self.by_method.values()))[0]
 
     @property
@@ -160,7 +163,7 @@ class Runs(NamedTuple):
         return self.units_of(self.any_run)
 
     def units_of(self, run: Run) -> Units:
-        """Those of one run's test rows."""
+        """Give the independent units of one run's test rows."""
         return Units(self.data.outer_splitter.unit, run.unit, run.weight)
 
 
@@ -176,12 +179,12 @@ class Untrained(NamedTuple):
 
 
 def used_rows(data: Dataset, dataset: DatasetDescription) -> np.ndarray:
-    """Those of the study's sample, or else all."""
+    """List the rows of the study's sample, or else all."""
     return dataset.sample.rows_of(data) if dataset.sample else np.arange(len(data.labels))
 
 
 def folds_of(data: Dataset, dataset: DatasetDescription, run: Run) -> list[Fold]:
-    """The folds that a run was made on."""
+    """Rebuild the folds that a run was made on."""
     fold_of_row = np.full(len(data.labels), NOT_SAMPLED)
     fold_of_row[used_rows(data, dataset)] = NEVER_TESTED
     fold_of_row[run.row] = run.fold
@@ -198,7 +201,7 @@ def find_untrained(data: Dataset, dataset: DatasetDescription, run: Run) -> Untr
 
 
 def find_untested(data: Dataset, run: Run) -> list[str]:
-    """The classes that have no test row."""
+    """List the classes that have no test row."""
     return [data.classes[label] for label in np.setdiff1d(data.labels, run.truth)]
 
 
@@ -207,11 +210,11 @@ class Reliability(NamedTuple):
 
     gap: float  # the mean distance between the two over the bins: the expected calibration error
     chance_gap: float  # what exact probabilities would give on so few rows
-    boldness: float  # the mean probability, less the accuracy
+    overconfidence: float  # the mean probability, less the accuracy
 
 
 def binned(run: Run, units: Units, weights: np.ndarray) -> dict[str, np.ndarray]:
-    """For each bin of probability, sums that can be pooled.
+    """Sum the rows in each bin of probability, in a form that can be pooled.
 
     The weights are scaled to sum to the number of independent rows that they are worth.
     """
@@ -227,14 +230,14 @@ def binned(run: Run, units: Units, weights: np.ndarray) -> dict[str, np.ndarray]
 
 
 def calibration_counts(predictions: Runs, method: MethodId, metric: Metric) -> pd.DataFrame:
-    """A method's first repeat, `binned`. The rows weigh as they did for its calibration."""
+    """Bin a method's first repeat. The rows weigh as they did for its calibration."""
     run = predictions.by_method[method][0]
     sums = binned(run, predictions.units, run.weight_under(metric))
     return pd.DataFrame({"method": method, "bin": np.arange(BINS), **sums})
 
 
 def calibration_curve(counts: pd.DataFrame, method: MethodId) -> pd.DataFrame:
-    """For each bin that holds a row: the mean `probability`, and the share that is `right`."""
+    """Give each filled bin's mean `probability`, and the share of it that is `right`."""
     filled = counts[(counts["method"] == method) & (counts["rows"] > 0)]
     sums = filled.groupby("bin")[["rows", "right_rows", "probability_sum"]].sum()
     columns = {
@@ -245,7 +248,7 @@ def calibration_curve(counts: pd.DataFrame, method: MethodId) -> pd.DataFrame:
 
 
 def reliability(counts: pd.DataFrame) -> Reliability:
-    """From one method's `calibration_counts`."""
+    """Measure the calibration, from one method's `calibration_counts`."""
     filled = counts[counts["rows"] > 0]
     n_rows = filled["rows"].sum()
     excess = filled["probability_sum"] - filled["right_rows"]

@@ -39,14 +39,14 @@ class RepeatLoss(NamedTuple):
 
 
 def score_methods(record: DatasetRecord, metric: str) -> pd.DataFrame:
-    """A row for each method, averaged over the repeats. docs/reports.md explains the columns."""
+    """Score each method, averaged over the repeats. docs/reports.md explains the columns."""
     class_sizes = np.array(record.class_sizes)
     is_small = class_sizes < SMALL_CLASS * class_sizes.mean()
     units = record.units
     rows = []
     for method, runs in record.by_method.items():
         measured = [_measure(run, is_small) for run in runs]
-        means = {name: np.mean([each[name] for each in measured]) for name in measured[0]}
+        means = {name: np.mean([of_repeat[name] for of_repeat in measured]) for name in measured[0]}
         trials = units.trials(runs[0].wrong)
         error_interval = wilson(means[ERROR_PCT] / 100 * trials, trials)
         row = {
@@ -56,9 +56,7 @@ def score_methods(record: DatasetRecord, metric: str) -> pd.DataFrame:
             **means,
             "error_low_pct": 100 * error_interval.low,
             "error_high_pct": 100 * error_interval.high,
-            "loss": np.mean(
-                [run.loss(load_metric(metric)) for run in runs]
-            ),  # in the study's metric
+            "loss": np.mean([run.loss(load_metric(metric)) for run in runs]),
             "constant": all(map(_is_as_constant, runs)),
             "small_class_rows": is_small[runs[0].truth].sum(),
         }
@@ -67,7 +65,7 @@ def score_methods(record: DatasetRecord, metric: str) -> pd.DataFrame:
 
 
 def losses_by_repeat(record: DatasetRecord, metric: str) -> pd.DataFrame:
-    """A `RepeatLoss` for each method and repeat."""
+    """Give the loss of each method on each repeat."""
     rows = [
         RepeatLoss(
             method,
@@ -90,7 +88,7 @@ def _measure(run: Run, is_small: np.ndarray) -> dict[str, float]:
     n_folds = len(run.records)
 
     def total(name: str) -> float:
-        """NaN if no fold measured it."""
+        """Add up a measure, or give NaN if no fold has it."""
         values = [record[name] for record in run.records if name in record]  # type: ignore[literal-required]
         return sum(values) if values else np.nan
 
@@ -111,7 +109,7 @@ def _measure(run: Run, is_small: np.ndarray) -> dict[str, float]:
 
 
 def _is_as_constant(run: Run) -> bool:
-    """Whether each fold's model predicts one class, or the majority class is as often right."""
+    """Tell whether each fold predicts one class, or the majority class is as often right."""
     by_fold = (run.predicted[run.fold == fold] for fold in np.unique(run.fold))
     predicts_one_class = all(np.ptp(predicted) == 0 for predicted in by_fold)
     return bool(predicts_one_class or (~run.wrong).sum() <= np.bincount(run.truth).max())
@@ -143,14 +141,19 @@ class SkippedCandidate(NamedTuple):
 
 
 def chosen_parameters(runs: dict[MethodId, list[Run]]) -> pd.DataFrame:
-    """Each `ChosenValue`, with the most frequent first for each parameter."""
+    """Count the values that tuning chose, with the most frequent first for each parameter."""
     rows = []
     for method, repeats in runs.items():
         searches = _over_folds(repeats, "searches")
-        for parameter in dict.fromkeys(name for each in searches for name in each["parameters"]):
+        for parameter in dict.fromkeys(
+            name for search in searches for name in search["parameters"]
+        ):
             counts = Counter(
-                (json.dumps(each["parameters"].get(parameter, UNSET)), parameter in each["edges"])
-                for each in searches
+                (
+                    json.dumps(search["parameters"].get(parameter, UNSET)),
+                    parameter in search["edges"],
+                )
+                for search in searches
             )
             for (value, on_edge), folds in counts.most_common():
                 rows.append(ChosenValue(method, parameter, value, folds, on_edge))
@@ -158,7 +161,7 @@ def chosen_parameters(runs: dict[MethodId, list[Run]]) -> pd.DataFrame:
 
 
 def skipped_candidates(runs: dict[MethodId, list[Run]]) -> pd.DataFrame:
-    """Each `SkippedCandidate` of each method."""
+    """Count the candidates that each method skipped."""
     rows = [
         SkippedCandidate(method, note, folds)
         for method, repeats in runs.items()
@@ -186,7 +189,7 @@ def pair_rules(method: MethodId, models: Iterable[Description]) -> list[PairRule
 
 
 def stored_rules(record: DatasetRecord) -> pd.DataFrame:
-    """Those of the first round robin that has any, from the first fold."""
+    """Give the rules of the first round robin that has any, from the first fold."""
     for method, models in record.rules.items():
         return table_of(pair_rules(method, models), PairRules)
     return table_of([], PairRules)
@@ -208,9 +211,9 @@ class Scores:
 
     @classmethod
     def stack(cls, scored: list["Scores"]) -> "Scores":
-        """Those of several data sets as one."""
+        """Stack the tables of several data sets."""
         names = vars(scored[0])
-        return cls(**{name: stacked([vars(each)[name] for each in scored]) for name in names})
+        return cls(**{name: stacked([vars(scores)[name] for scores in scored]) for name in names})
 
 
 def score(record: DatasetRecord, study: StudyDescription, pairs: list[Pair]) -> Scores:
@@ -233,7 +236,7 @@ def score(record: DatasetRecord, study: StudyDescription, pairs: list[Pair]) -> 
 
 
 def _against_one_vs_all(methods: list[MethodId]) -> list[Pair]:
-    """Both round robins, since it depends on the other data sets which one the report shows."""
+    """Pair both round robins, since the other data sets decide which one the report shows."""
     return [
         (round_robin, one_vs_all)
         for one_vs_all in one_vs_all_methods(methods)
@@ -243,8 +246,8 @@ def _against_one_vs_all(methods: list[MethodId]) -> list[Pair]:
 
 def _calibration(record: DatasetRecord) -> pd.DataFrame:
     return pd.DataFrame(
-        {"method": method, "bin": place}
-        | {name: sums[place] for name, sums in runs[0].summary.calibration.items()}
+        {"method": method, "bin": index}
+        | {name: sums[index] for name, sums in runs[0].summary.calibration.items()}
         for method, runs in record.by_method.items()
-        for place in range(BINS)
+        for index in range(BINS)
     )

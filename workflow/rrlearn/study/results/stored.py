@@ -61,7 +61,7 @@ class StoredResults:
         return replace(self, study=replace(self.study, metric=metric))
 
     def with_baseline(self, path: Path) -> "StoredResults":
-        """With a baseline's records of the methods that the study takes from stored results."""
+        """Add a baseline's records of the methods that the study takes from stored results."""
         baseline = StoredResults.load(path)
         cells = {(cell.dataset, cell.method) for cell in self.study.cells}
         records = {record.id: record for record in self.records}

@@ -26,7 +26,7 @@ class Tally(NamedTuple):
 
 
 def rates_differ(first: float, second: float, total: int) -> bool:
-    """Whether two error rates differ by more than two samples of this size would."""
+    """Tell whether two error rates differ by more than two samples of this size would."""
     low, high = proportion.confint_proportions_2indep(
         first * total, total, second * total, total, "newcomb"
     )
@@ -34,13 +34,13 @@ def rates_differ(first: float, second: float, total: int) -> bool:
 
 
 def mcnemar(only_first: int, only_second: int) -> float:
-    """The exact p-value, from the rows that only one of two methods gets wrong."""
+    """Compute the exact p-value, from the rows that only one of two methods gets wrong."""
     disagreements = [[0, only_first], [only_second, 0]]
     return float(contingency_tables.mcnemar(disagreements, exact=True).pvalue)
 
 
 def corrected_t(differences: np.ndarray, test_to_train: float) -> float:
-    """Nadeau and Bengio's p-value for the differences on all folds; NaN if they never vary."""
+    """Compute Nadeau and Bengio's p-value over all folds, or NaN if they never vary."""
     differences = np.round(differences, DECIMALS)
     if np.ptp(differences) == 0:
         return np.nan if differences.any() else 1.0
@@ -50,14 +50,14 @@ def corrected_t(differences: np.ndarray, test_to_train: float) -> float:
 
 
 def wilcoxon(differences: np.ndarray | pd.Series) -> float:
-    """The signed-rank test's p-value. Ties are left out."""
+    """Compute the signed-rank test's p-value. Ties are left out."""
     differences = np.round(differences, DECIMALS)
     differences = differences[differences != 0]
     return float(stats.wilcoxon(differences).pvalue) if len(differences) else 1.0
 
 
 def wins_ties_losses(differences: pd.Series) -> Tally:
-    """A win is a difference below 0."""
+    """Count the wins, ties and losses. A win is a difference below 0."""
     differences = differences.round(DECIMALS)
     return Tally(
         wins=int((differences < 0).sum()),
@@ -67,7 +67,7 @@ def wins_ties_losses(differences: pd.Series) -> Tally:
 
 
 def holm(p_values: Sequence[float] | np.ndarray) -> np.ndarray:
-    """Holm's corrected p-values.
+    """Compute holm's corrected p-values.
 
     statsmodels collects the garbage after each such correction, which takes a thousand times as
     long as the correction, and the sensitivity checks need hundreds.
@@ -86,18 +86,18 @@ class Estimate(NamedTuple):
 
 
 def ratios(first: pd.Series, second: pd.Series) -> pd.Series:
-    """Where both are known. Two zeros are equal, and so have the ratio 1."""
+    """Divide two series where both are known. Two zeros are equal, and so have the ratio 1."""
     first, second = first.dropna().align(second.dropna(), join="inner")
     return (first / second).where(first != second, 1.0)
 
 
-def typical_ratio(each: np.ndarray, n_tests: int = 1) -> Estimate:
-    """The Hodges–Lehmann estimate of the logarithms, with Wilcoxon's signed-rank intervals.
+def typical_ratio(ratios: np.ndarray, n_tests: int = 1) -> Estimate:
+    """Compute the Hodges–Lehmann estimate of the logarithms, with Wilcoxon's intervals.
 
-    `each` has a ratio above 0 for each data set. The intervals of `n_tests` such estimates hold all
+    There is a ratio above 0 for each data set. The intervals of `n_tests` such estimates hold all
     at once.
     """
-    logs = np.log(each)
+    logs = np.log(ratios)
     if len(logs) == 0:
         return Estimate()
     first, second = np.triu_indices(len(logs))
@@ -114,23 +114,23 @@ def typical_ratio(each: np.ndarray, n_tests: int = 1) -> Estimate:
 
 @cache
 def _rejected_sums(n_datasets: int, level: float) -> int:
-    """How many of the lowest sums of signed ranks the exact two-sided test rejects."""
+    """Count the lowest sums of signed ranks that the exact two-sided test rejects."""
     chances = np.ones(1)
     for rank in range(1, n_datasets + 1):  # each rank counts with a chance of ½
         chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
     return int(np.sum(chances.cumsum() <= (1 - level) / 2))
 
 
-def typical_p(each: np.ndarray) -> float:
-    """Wilcoxon's p-value for a typical ratio of 1."""
-    return wilcoxon(np.log(each))
+def typical_p(ratios: np.ndarray) -> float:
+    """Compute wilcoxon's p-value for a typical ratio of 1."""
+    return wilcoxon(np.log(ratios))
 
 
-def geometric_mean(each: np.ndarray, n_tests: int = 1) -> Estimate:
-    """With t intervals on the logarithms. The arguments are those of `typical_ratio`."""
-    logs = np.log(each)
+def geometric_mean(ratios: np.ndarray, n_tests: int = 1) -> Estimate:
+    """Compute the geometric mean, with t intervals. The arguments are as in `typical_ratio`."""
+    logs = np.log(ratios)
     if len(logs) < 2:
-        return Estimate(*each)
+        return Estimate(*ratios)
     mean = logs.mean()
 
     def interval(level: float) -> Interval:
@@ -141,9 +141,9 @@ def geometric_mean(each: np.ndarray, n_tests: int = 1) -> Estimate:
     return Estimate(float(np.exp(mean)), interval(0.95), interval(0.9))
 
 
-def geometric_p(each: np.ndarray) -> float:
-    """The t-test's p-value for a geometric mean of 1."""
-    logs = np.log(each).round(DECIMALS)
+def geometric_p(ratios: np.ndarray) -> float:
+    """Compute the t-test's p-value for a geometric mean of 1."""
+    logs = np.log(ratios).round(DECIMALS)
     if np.ptp(logs) == 0:
         return 0.0 if logs.any() and len(logs) > 1 else 1.0
     return float(stats.ttest_1samp(logs, 0).pvalue)
@@ -179,7 +179,7 @@ class Ranking(NamedTuple):
 
 
 def mean_ranks(losses: pd.DataFrame) -> pd.DataFrame:
-    """Each column's mean rank, the lowest first, with its 95 % bootstrap interval over the rows."""
+    """Rank the columns, the lowest first, with 95 % bootstrap intervals over the rows."""
     ranks = losses.round(DECIMALS).rank(axis="columns")
     table = pd.DataFrame({"mean": ranks.mean(), "low": np.nan, "high": np.nan})
     if len(ranks) >= MIN_DATASETS:

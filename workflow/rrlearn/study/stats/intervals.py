@@ -25,24 +25,24 @@ class Interval(NamedTuple):
     high: float = np.nan
 
     def joined(self, other: "Interval") -> "Interval":
-        """The shortest interval that holds both. It is unknown if either is."""
+        """Give the shortest interval that holds both. It is unknown if either is."""
         return Interval(np.minimum(self.low, other.low), np.maximum(self.high, other.high))
 
 
 def wilson(count: float, total: float) -> Interval:
-    """The 95 % interval of a share."""
+    """Compute the 95 % interval of a share."""
     if total == 0:
         return Interval(0.0, 1.0)
     return Interval(*proportion.proportion_confint(count, total, ALPHA, "wilson"))
 
 
 def effective_rows(weights: np.ndarray) -> float:
-    """How many rows of equal weight would make a mean as certain (Kish 1965)."""
+    """Count the rows of equal weight that would make a mean as certain (Kish 1965)."""
     return float(weights.sum() ** 2 / (weights**2).sum())
 
 
 def bootstrap_difference(only_first: int, only_second: int, total: int) -> Interval:
-    """Rifkin and Klautau's 90 % interval for the first error rate less the second."""
+    """Compute rifkin and Klautau's 90 % interval for the first error rate less the second."""
     shares = np.array([only_first, only_second, total - only_first - only_second]) / total
     drawn = np.random.default_rng(0).multinomial(total, shares, BOOTSTRAP_SAMPLES)
     differences = (drawn[:, 0] - drawn[:, 1]) / total
@@ -50,7 +50,7 @@ def bootstrap_difference(only_first: int, only_second: int, total: int) -> Inter
 
 
 def corrected_level(level: float, n_tests: int) -> float:
-    """Bonferroni's level for each of several intervals, so that all together hold at `level`."""
+    """Give Bonferroni's level for each of several intervals that must all hold at `level`."""
     return 1 - (1 - level) / n_tests
 
 
@@ -63,7 +63,7 @@ class Correlation(NamedTuple):
 
 
 def correlation(first: pd.Series, second: pd.Series) -> Correlation:
-    """NaN if the pairs are too few, or if one side never varies."""
+    """Compute Pearson's r. It is NaN if the pairs are too few, or if one side never varies."""
     pairs = pd.concat([first, second], axis=1).dropna()
     is_constant = pairs.round(DECIMALS).nunique() < 2
     if len(pairs) < MIN_CORRELATED or is_constant.any():
@@ -74,7 +74,7 @@ def correlation(first: pd.Series, second: pd.Series) -> Correlation:
 
 
 def squared(interval: Interval) -> Interval:
-    """The interval of r², from that of r."""
+    """Turn the interval of r into that of r²."""
     ends = np.square(interval)
     low = 0.0 if interval.low < 0 < interval.high else ends.min()
     return Interval(low, ends.max())
@@ -99,7 +99,7 @@ class Units:
         return np.sqrt(self.count / (self.count - 1)) if self.count > 1 else np.nan
 
     @property
-    def ahead(self) -> float:
+    def prediction_factor(self) -> float:
         """How many times as uncertain as the tested rows' mean that of new rows is.
 
         New rows come from many groups, but from one period, which differs as the tested ones do.
@@ -107,37 +107,37 @@ class Units:
         return np.sqrt(self.count + 1) if self.unit is Unit.PERIOD else 1.0
 
     def take(self, rows: np.ndarray) -> "Units":
-        """The units of these rows."""
+        """Keep the units of these rows."""
         return Units(self.unit, self.of_row[rows], self.weights[rows])
 
     def weighted(self, weights: np.ndarray | float) -> "Units":
-        """The same units, with other weights."""
+        """Give the same units other weights."""
         return replace(self, weights=np.broadcast_to(weights, len(self.of_row)))
 
     def standard_error(self, values: np.ndarray) -> float:
-        """Of the weighted mean of a value for each row: the cluster-robust estimate."""
+        """Compute the cluster-robust standard error of a weighted mean over the rows."""
         deviations = self.weights * (values - np.average(values, weights=self.weights))
         by_unit = np.bincount(self.of_row, deviations)
         return self.correction * np.sqrt((by_unit**2).sum()) / self.weights.sum()
 
     def margin(self, standard_error: float, level: float = 1 - ALPHA) -> float:
-        """Half the width of Student's interval."""
+        """Compute half the width of Student's interval."""
         return stats.t.isf((1 - level) / 2, self.count - 1) * standard_error
 
     def around(self, mean: float, standard_error: float, level: float = 1 - ALPHA) -> Interval:
-        """Student's interval."""
+        """Compute Student's interval."""
         margin = self.margin(standard_error, level)
         return Interval(mean - margin, mean + margin)
 
     def p_value(self, mean: float, standard_error: float) -> float:
-        """Student's, for a mean of 0."""
+        """Compute Student's p-value for a mean of 0."""
         if mean == 0 or np.isnan(standard_error):
             return 1.0
         t = abs(mean) / standard_error if standard_error else np.inf
         return 2 * stats.t.sf(t, self.count - 1)
 
     def worth(self, values: np.ndarray) -> float:
-        """How many independent rows would make the mean of these values as certain."""
+        """Count the independent rows that would make the mean of these values as certain."""
         if self.unit is Unit.ROW:
             return effective_rows(self.weights)
         rows = Units(Unit.ROW, np.arange(len(values)), self.weights)
@@ -146,12 +146,12 @@ class Units:
         return effective_rows(self.weights) * ((by_row / by_unit) ** 2 if by_unit > by_row else 1)
 
     def trials(self, is_counted: np.ndarray) -> float:
-        """`trials_of_share`, for the share of the rows that are counted."""
+        """Compute `trials_of_share` for the share of the rows that are counted."""
         share = np.average(is_counted, weights=self.weights)
         return self.trials_of_share(share, self.standard_error(is_counted))
 
     def trials_of_share(self, share: float, standard_error: float) -> float:
-        """How many independent rows would say as much of new rows (Korn and Graubard 1998)."""
+        """Count the independent rows that say as much of new rows (Korn and Graubard 1998)."""
         trials = effective_rows(self.weights)
         if self.unit is Unit.ROW:
             return trials
@@ -161,4 +161,4 @@ class Units:
             trials = trials if self.unit is Unit.PERIOD else min(trials, self.count)
         elif standard_error:
             trials = min(trials, share * (1 - share) / standard_error**2)
-        return trials * (stats.norm.isf(ALPHA / 2) / self.margin(self.ahead)) ** 2
+        return trials * (stats.norm.isf(ALPHA / 2) / self.margin(self.prediction_factor)) ** 2

@@ -31,13 +31,13 @@ class Outcome(StrEnum):
     UNDECIDED = "undecided"
 
     def reversed(self) -> "Outcome":
-        """How the other compares with the one."""
+        """Give the outcome from the other method's side."""
         old, new = ("better", "worse") if "better" in self else ("worse", "better")
         return Outcome(self.replace(old, new))
 
 
 def across_datasets(estimate: Estimate, corrected_p: float = 0) -> Outcome:
-    """The direction and the size of a ratio of losses. Without a p, the intervals decide."""
+    """Judge the direction and size of a ratio of losses. Without a p, the intervals decide."""
     is_small = as_good(estimate.interval90) == Verdict.REPRODUCED
     if corrected_p < ALPHA and estimate.interval.high < 1:
         return Outcome.BETTER_BY_LITTLE if is_small else Outcome.BETTER
@@ -47,14 +47,14 @@ def across_datasets(estimate: Estimate, corrected_p: float = 0) -> Outcome:
 
 
 def on_one_dataset(difference: float, difference90: Interval, mcnemar_p: float) -> Outcome:
-    """From a difference of error rates. Within the margin it is too small to matter."""
+    """Judge a difference of error rates. Within the margin, it is too small to matter."""
     return _outcome(as_good_on_one_dataset(difference90), difference, mcnemar_p)
 
 
 def on_one_dataset_by_loss(
     difference: float, difference90: Interval, p: float, second_loss: float
 ) -> Outcome:
-    """A loss has no points, so its margin is that of a ratio."""
+    """Judge a difference of losses. A loss has no points, so its margin is that of a ratio."""
     margin = (second_loss * (RATIO_MARGIN - 1), second_loss * (1 / RATIO_MARGIN - 1))
     return _outcome(_within(difference90, *margin), difference, p)
 
@@ -68,7 +68,7 @@ def _outcome(is_as_good: Verdict, difference: float, p: float) -> Outcome:
 
 
 def verdict(holds: bool, fails: bool) -> Verdict:
-    """Undecided unless the evidence shows one of the two."""
+    """Give a verdict, which is undecided unless the evidence shows one of the two."""
     if holds:
         return Verdict.REPRODUCED
     if fails:
@@ -77,34 +77,34 @@ def verdict(holds: bool, fails: bool) -> Verdict:
 
 
 def lower(interval: Interval, published: float = np.nan) -> Verdict:
-    """The claim is a ratio below 1. A published ratio on the other side of 1 backs no claim."""
+    """Judge the claim of a ratio below 1. A published ratio above 1 backs no such claim."""
     excludes_published = published < interval.low or published > interval.high
     fails = excludes_published if published < 1 else interval.low > 1
     return verdict(holds=interval.high < 1, fails=fails)
 
 
 def higher(interval: Interval, published: float = np.nan) -> Verdict:
-    """The claim is a ratio above 1."""
+    """Judge the claim of a ratio above 1."""
     return lower(Interval(1 / interval.high, 1 / interval.low), 1 / published)
 
 
 def about_twice(ratio: float) -> Verdict:
-    """The claim is a ratio within a factor of two of 2."""
+    """Judge the claim of a ratio within a factor of two of 2."""
     return Verdict.REPRODUCED if 1 <= ratio <= 4 else Verdict.NOT_REPRODUCED
 
 
 def adds_nothing(interval90: Interval) -> Verdict:
-    """The claim is a ratio that is not below the margin."""
+    """Judge the claim of a ratio that is not below the margin."""
     return verdict(holds=interval90.low > RATIO_MARGIN, fails=interval90.high < RATIO_MARGIN)
 
 
 def as_good(interval90: Interval) -> Verdict:
-    """The claim is a ratio within the margin."""
+    """Judge the claim of a ratio within the margin."""
     return _within(interval90, RATIO_MARGIN, 1 / RATIO_MARGIN)
 
 
 def as_good_on_one_dataset(difference90: Interval) -> Verdict:
-    """The claim is a difference within the margin."""
+    """Judge the claim of a difference within the margin."""
     return _within(difference90, -POINT_MARGIN, POINT_MARGIN)
 
 

@@ -69,7 +69,7 @@ class YearLast(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> "YearLast | None":
-        """None for any other text."""
+        """Parse a date whose year comes last, or return None for any other text."""
         match = _YEAR_LAST.fullmatch(text)
         if match is None:
             return None
@@ -93,7 +93,7 @@ class YearLast(NamedTuple):
         return bool(self.mark) and self.day_first is None and self.first != self.second
 
     def iso(self, usually_day_first: bool, first_year: int) -> str:
-        """With the year first. One of two digits lies in the century from `first_year` on."""
+        """Write it with the year first. Two digits lie in the century from `first_year` on."""
         day_first = usually_day_first or not self.mark if self.day_first is None else self.day_first
         day, month = (self.first, self.second) if day_first else (self.second, self.first)
         year = self.year if self.year >= 100 else first_year + (self.year - first_year) % 100
@@ -101,12 +101,12 @@ class YearLast(NamedTuple):
 
 
 def is_date(text: str) -> bool:
-    """Whether a cell is written as a date or a time of day."""
+    """Tell whether a cell is written as a date or a time of day."""
     return bool(_OTHER_DATE.fullmatch(text) or YearLast.of(text))
 
 
 def with_offset(text: str, posix: bool) -> str:
-    """A date with its time zone as a plain offset. pandas would take GMT+2 for two hours west."""
+    """Write a date's time zone as a plain offset. pandas would take GMT+2 for two hours west."""
     if ":" not in text:
         return text
     if _TIME_ALONE.fullmatch(text):
@@ -127,7 +127,7 @@ class Dates(NamedTuple):
 
 
 def date_columns(cells: Cells, name: str, counts: dict[str, int]) -> list[Column] | str | None:
-    """The parts that vary, or the reason to leave a column out, or None if it holds no dates."""
+    """Give a date's parts that vary, or a reason to leave it out, or None if it is no date."""
     texts = list(filter(is_date, counts))
     sizes = np.array([counts[text] for text in texts])
     needed = _NEARLY_ALL * sum(counts.values())
@@ -150,7 +150,7 @@ def date_columns(cells: Cells, name: str, counts: dict[str, int]) -> list[Column
 def read_dates(
     cells: Cells, name: str, day_first: bool | None, reading: Reading, trained: Convention
 ) -> Dates:
-    """Each row's instant. `day_first` is the order of day and month in training, if it had one."""
+    """Read each row's instant. `day_first` is training's order of day and month, if any."""
     texts, of_row = cells.values(name).distinct
     # No date is ever read in one way alone and in another among others.
     orders = ({day_first} | _orders(texts)) - {None}
@@ -166,7 +166,7 @@ def read_dates(
     instants[~is_present] = np.datetime64("NaT", "s")
     is_unusable = is_present & np.isnat(instants)
     if is_unusable.any():
-        examples = quote((texts[place] for place in np.flatnonzero(is_unusable)), limit=3)
+        examples = quote((texts[index] for index in np.flatnonzero(is_unusable)), limit=3)
         doubt = f"In column '{name}', {examples} is no date{share_of_rows(is_unusable[of_row])}."
         if trained.zone:
             cells.object_to(is_unusable[of_row], is_present[of_row], f"{doubt} {_ADVICE}")
@@ -196,7 +196,7 @@ def rank_times(cells: Cells, name: str, reading: Reading) -> np.ndarray:
 
 
 def parts_of(instants: np.ndarray) -> dict[str, np.ndarray]:
-    """Each of the `PARTS`, with NaN for NaT."""
+    """Compute each of the `PARTS`, with NaN for NaT."""
     days = instants.astype("datetime64[D]")
     months = instants.astype("datetime64[M]")
     parts = {
@@ -210,7 +210,7 @@ def parts_of(instants: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _orders(texts: Collection[str]) -> set[bool | None]:
-    """Whether the day comes first, by each date that proves it."""
+    """Tell whether the day comes first, by each date that proves it."""
     return {date.day_first for text in texts if (date := YearLast.of(text))} - {None}
 
 
@@ -259,7 +259,9 @@ def _parse(texts: Sequence[str], day_first: bool, first_year: int, posix: bool =
         parsed = pd.to_datetime(spelled, format="mixed", errors="coerce", utc=True)
 
     offsets = list(filter(None, map(_OFFSET.search, spelled)))
-    zone: Zone = "none" if not offsets else "utc" if all(own[1] for own in offsets) else "offset"
+    zone: Zone = (
+        "none" if not offsets else "utc" if all(offset[1] for offset in offsets) else "offset"
+    )
     years = parsed.year[(parsed.year > 1800) & (parsed.year < 2200)]  # not 9999, for "never"
     middle = int(years.min() + years.max() + 1) // 2 if len(years) else first_year + 50
     convention = Convention(zone=zone if parsed.notna().any() else None, first_year=middle - 50)

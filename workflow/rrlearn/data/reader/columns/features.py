@@ -44,16 +44,16 @@ MIN_BLANKS = 5  # of a column; nothing can be learnt from fewer
 def note_ranges(conventions: dict[str, Convention], table: Table, counters: set[str]) -> None:
     """Note where each column's values lie. The `counters` are ids and times, which get new ones."""
     for column, values in zip(table.columns, table.values.T, strict=True):
-        own = conventions.get(column.source, Convention())
+        convention = conventions.get(column.source, Convention())
         known = values[~np.isnan(values)]
         if _has_a_span(column) and len(known) and np.ptp(known) > 0:
             sizes = np.abs(known[known != 0])
             small = float(np.quantile(sizes, _SMALL_QUANTILE)) if len(sizes) >= _MIN_SIZES else 0.0
             span = Span(float(known.min()), float(known.max()), small, column.name in counters)
-            conventions[column.source] = own._replace(span=span)
+            conventions[column.source] = convention._replace(span=span)
         elif column.categories and column.name == column.source and not column.is_text:
             is_few = len(column.categories) <= min(_MAX_CLOSED_CATEGORIES, len(known) / HANDFUL)
-            conventions[column.source] = own._replace(
+            conventions[column.source] = convention._replace(
                 is_closed=is_few and column.name not in counters
             )
 
@@ -85,16 +85,16 @@ def check_range(cells: Cells, column: Column, values: np.ndarray, span: Span | N
         f"in training from {between(span.low, span.high)}. Check its unit and its spelling."
     )
     # A 0 is the same in any unit, and so it does not speak for the rest.
-    is_telling = is_far | (values != 0) if span.small and is_far.sum() > HANDFUL else True
+    is_telling = is_far | (values != 0) if span.min_magnitude and is_far.sum() > HANDFUL else True
     is_unsure = cells.object_to(is_far, is_known & is_telling, problem)
     if is_unsure or (is_much_outside and problem not in cells.objections):
         cells.warnings.append(problem)
 
 
 def is_far_from(values: np.ndarray, span: Span) -> np.ndarray:
-    """Whether each value lies outside by over the span's width, or is far smaller than any."""
+    """Tell whether each value lies outside by over the span's width, or is far smaller than any."""
     width = span.high - span.low
-    is_tiny = (values != 0) & (np.abs(values) < span.small / _FAR_SMALLER)
+    is_tiny = (values != 0) & (np.abs(values) < span.min_magnitude / _FAR_SMALLER)
     if span.is_counter:  # only another unit is far, such as milliseconds for seconds
         return (is_tiny | (values > _FAR_LARGER * span.high)) & (span.low > width)
     return (values < span.low - width) | (values > span.high + width) | is_tiny
@@ -107,7 +107,7 @@ def _has_a_span(column: Column) -> bool:
 def encode_new_rows(
     cells: Cells, columns: Sequence[Column], trained: Reading, options: FileOptions
 ) -> Table:
-    """As `encode_features`, for rows that must be like training's. `options` overrule its own."""
+    """Encode rows that must be like training's. The `options` overrule training's own."""
     cells.warn_of_encoding(_find_sources(cells, columns).values())
     cells.marks = marks_like(cells, columns, trained, options)
     if "missing" in options.model_fields_set:
@@ -128,9 +128,9 @@ def marks_like(
     """Choose the decimal mark of a model's numeric columns, given those of training."""
     names = _find_sources(cells, columns)
     marks = {
-        names[each.name]: trained.conventions.get(each.name, trained).decimal
-        for each in columns
-        if each.categories is None and not each.date
+        names[column.name]: trained.conventions.get(column.name, trained).decimal
+        for column in columns
+        if column.categories is None and not column.date
     }
     return choose_marks(cells, marks, options, trained.separator)
 
@@ -138,7 +138,7 @@ def marks_like(
 def encode_features(
     cells: Cells, columns: Sequence[Column], reading: Reading
 ) -> tuple[Table, dict[str, Convention]]:
-    """These columns as numbers and category codes, and how each of them was written."""
+    """Encode these columns as numbers and category codes, and note how each was written."""
     matrix = np.empty((len(cells.lines), len(columns)))
     names = _find_sources(cells, columns)
     conventions: dict[str, Convention] = {}
@@ -174,7 +174,7 @@ def with_blanks(table: Table) -> Table:
     """Add a feature for each column that is often blank, since most learners fill blanks in."""
     is_blank = np.isnan(table.values)
     places = np.flatnonzero(is_blank.sum(axis=0) >= MIN_BLANKS)
-    blank = {table.columns[place].source: place for place in places}
+    blank = {table.columns[index].source: index for index in places}
     if not blank:
         return table
     added = (Column(f"{name} (missing)", ("no", "yes"), blank_of=name) for name in blank)
@@ -183,12 +183,12 @@ def with_blanks(table: Table) -> Table:
 
 
 def source_names(columns: Sequence[Column]) -> list[str]:
-    """The names of the user's columns that these features come from."""
+    """Return the names of the user's columns that these features come from."""
     return list(dict.fromkeys(column.source for column in columns))
 
 
 def _find_sources(cells: Cells, columns: Sequence[Column]) -> dict[str, str]:
-    """The cells' spelling of each of the `source_names`."""
+    """Return the cells' spelling of each of the `source_names`."""
     names = source_names(columns)
     return dict(zip(names, cells.find_columns(names), strict=True))
 
@@ -196,7 +196,7 @@ def _find_sources(cells: Cells, columns: Sequence[Column]) -> dict[str, str]:
 def _encode_text(
     cells: Cells, name: str, column: Column, reading: Reading
 ) -> tuple[Column, np.ndarray]:
-    """The column with any new texts after those that it lists, and each cell's place there."""
+    """Add any new texts to those that the column lists, and give each cell's index there."""
     texts, of_row = cells.values(name).distinct
     new = [text for text in texts if text not in column.codes and not is_missing(text, reading)]
     extended = replace(column, categories=(*column.codes, *sorted(new)))
@@ -265,7 +265,7 @@ def _follow_signs(
 def _encode_categories(
     cells: Cells, name: str, column: Column, reading: Reading, trained: Convention
 ) -> np.ndarray:
-    """Each cell's place among the categories, or else NaN if it is missing and UNSEEN if not."""
+    """Give each cell's index among the categories, or NaN if it is missing, or UNSEEN."""
     texts, of_row = cells.values(name).distinct
     categories = column.categories or ()
     codes = dict(column.codes)

@@ -105,7 +105,7 @@ def _is_declared(cells: Cells, labels: pd.Series, options: TableOptions) -> bool
 
 
 def _read_labels(cells: Cells, options: TableOptions) -> pd.Series:
-    """The target column, without blank rows, a last row of totals, and unlabelled rows."""
+    """Read the target column, without blank rows, a last row of totals, and unlabelled rows."""
     labels = cells.texts_of_filled_rows(cells.find_column(options.target))
 
     readable = (name for name, values in cells.columns.items() if values)

@@ -53,7 +53,7 @@ class Numbers(NamedTuple):
 
 
 def unsigned_number(decimal: Mark) -> str:
-    """A regular expression for the numbers that have this decimal mark, or need none."""
+    """Write a regular expression for the numbers that have this decimal mark, or need none."""
     thousands = f"[{OTHER_MARK[decimal]}{_GROUPING}]"
     lakhs = "(?:[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})|" if decimal == "." else ""  # 12,34,567
     grouped_digits = rf"{lakhs}[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+"  # 1,234,567
@@ -107,7 +107,7 @@ def read_numbers(cells: Cells, name: str, reading: Reading) -> Numbers:
 
 
 def holds_durations(values: Values, numbers: np.ndarray) -> bool:
-    """Whether the first cell that `read_numbers` made a number of is a duration."""
+    """Tell whether the first cell that `read_numbers` made a number of is a duration."""
     first = values.take(np.flatnonzero(~np.isnan(numbers))[:1]).texts.to_pylist()
     return any(map(_DURATION.fullmatch, first))
 
@@ -134,7 +134,7 @@ def _parse(values: Values, is_missing: pa.Array, decimal: Mark) -> np.ndarray:
 
 
 def _parse_texts(texts: pa.Array, decimal: Mark) -> np.ndarray:
-    """`to_number` for each cell, and NaN for a null."""
+    """Apply `to_number` to each cell. A null becomes NaN."""
     # Plain numbers, the usual case, need no look at each cell.
     if decimal == "." or not pc.match_substring(texts, ".").true_count:
         plain = texts if decimal == "." else pc.replace_substring(texts, ",", ".")
@@ -157,7 +157,7 @@ def choose_marks(
     options: FileOptions,
     separator: str | None = None,
 ) -> dict[str, Mark]:
-    """The decimal mark of some columns, given each one's mark and the `separator` in training.
+    """Choose some columns' decimal marks, given their marks and the `separator` in training.
 
     A column's own numbers decide. Only if they all can be read in two ways do the others count.
     """
@@ -168,7 +168,9 @@ def choose_marks(
         return dict.fromkeys(trained, options.decimal or ".")
 
     evidence = dict.fromkeys(trained, _Evidence()) | {name: _weigh(cells, name) for name in names}
-    proofs = {own.proven for name, own in evidence.items() if own.proven != trained[name]} - {None}
+    proofs = {found.proven for name, found in evidence.items() if found.proven != trained[name]} - {
+        None
+    }
     elsewhere = proofs.pop() if len(proofs) == 1 else None
     marks = {}
     for name, (proven, doubtful) in evidence.items():
@@ -183,7 +185,7 @@ def choose_marks(
 
 
 def are_ticks(texts: Collection[str]) -> bool:
-    """Whether a column lists the ticked options of a form, as in "1,3", whose digits all rise."""
+    """Tell whether a column lists a form's ticked options, as in "1,3", whose digits rise."""
     listed = [text for text in texts if "," in text]
     rise = (
         _TICKS.fullmatch(text) and text[::2] == "".join(sorted({*text[::2]})) for text in listed
@@ -215,7 +217,7 @@ def _guess(cells: Cells, doubtful: pd.Series, elsewhere: Mark | None) -> Mark:
 def _follow(
     cells: Cells, doubtful: pd.Series, proven: Mark | None, trained: Mark, separator: str | None
 ) -> Mark:
-    """No number is ever read in one way alone and in another among others."""
+    """Settle the doubtful marks, so that no number reads one way alone and another in company."""
     written: Mark = "," if "," in doubtful.iloc[0] else "."
     alone = None
     if cells.layout.separator == separator:

@@ -90,7 +90,7 @@ _MAX_REASONS_LENGTH = 1000  # characters in a message, since a table may have th
 
 
 def looks_like_id(cells: Cells, name: str, integers: np.ndarray) -> bool:
-    """Whether a column of whole numbers is no feature. If that is in doubt, it gets a warning."""
+    """Tell whether a column of whole numbers is no feature. In doubt, it gets a warning."""
     n_values = len(integers)
     n_distinct = len(np.unique(integers))
     span = np.ptp(integers)
@@ -116,7 +116,7 @@ def looks_like_id(cells: Cells, name: str, integers: np.ndarray) -> bool:
 
 
 def guess_column(cells: Cells, name: str, role: str | None, reading: Reading) -> list[Column] | str:
-    """The features that are made of a column of training rows, or the reason to leave it out.
+    """Make features of a column of training rows, or give the reason to leave it out.
 
     `role` is the option that names the column, if any. "numeric", "categorical" and "text" set the
     type, and "keep" takes a column as plain numbers or categories, whatever it looks like.
@@ -162,7 +162,7 @@ def guess_column(cells: Cells, name: str, role: str | None, reading: Reading) ->
 
 
 def categorical_column(name: str, texts: Collection[str]) -> Column:
-    """The column with these categories."""
+    """Return the column with these categories."""
     lowercase = {text.lower() for text in texts}
     return Column(name, tuple(sorted(lowercase if lowercase <= TRUTH_VALUES.keys() else texts)))
 
@@ -170,7 +170,7 @@ def categorical_column(name: str, texts: Collection[str]) -> Column:
 def _other_than_categorical(
     cells: Cells, name: str, counts: dict[str, int]
 ) -> list[Column] | str | None:
-    """What `guess_column` makes of a column of words, or None if they are categories."""
+    """Guess what a column of words is, or return None if they are categories."""
     if name not in cells.declared and (dates := date_columns(cells, name, counts)):
         return dates
     has_many_values = len(counts) > _MANY_CATEGORIES or _hardly_repeats(counts)
@@ -189,7 +189,7 @@ def _other_than_categorical(
 
 
 def _are_digit_patterns(texts: Collection[str]) -> bool:
-    """Such as "12 kg", "2024-W05" or "5'11", but not a code such as "S12"."""
+    """Recognize texts such as "12 kg", "2024-W05" or "5'11", but no code such as "S12"."""
     sample = list(islice(texts, _MANY_CATEGORIES))
     n_digits = sum(char.isdigit() for text in sample for char in text)
     has_marks = sum(not _CODE.fullmatch(text) for text in sample) > len(sample) / 2
@@ -305,7 +305,7 @@ def features_like(columns: Sequence[Column], cells: Cells, reading: Reading) -> 
 
 
 def _with_categories_of(cells: Cells, column: Column, reading: Reading) -> Column:
-    """A category that is only spelled in another way keeps the model's spelling."""
+    """Give a column the model's spelling of each category that is only spelled differently."""
     known = column.categories or ()
     texts = cells.values(cells.find_column(column.name)).distinct.texts
     present = [text for text in texts if text in column.codes or not is_missing(text, reading)]

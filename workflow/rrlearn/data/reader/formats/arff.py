@@ -64,9 +64,9 @@ def read_arff(lines: Iterator[str], options: FileOptions) -> Cells:
 
     def number_rows(records: Iterator[list[object]]) -> Iterator[Row]:
         for values in records:
-            for place, declared in date_formats.items():
-                if declared and values[place] is not None:
-                    values[place] = datetime.strptime(str(values[place]), _date_format(declared))
+            for index, declared in date_formats.items():
+                if declared and values[index] is not None:
+                    values[index] = datetime.strptime(str(values[index]), _date_format(declared))
             yield line_number, list(map(spell, values))
 
     try:
@@ -84,8 +84,8 @@ def read_arff(lines: Iterator[str], options: FileOptions) -> Cells:
     # The library gives a nominal attribute's type as the list of its values.
     declared = {
         tidy(name): "category" if isinstance(kind, list) else "string"
-        for place, (name, kind) in enumerate(attributes)
-        if kind != "REAL" and place not in date_formats
+        for index, (name, kind) in enumerate(attributes)
+        if kind != "REAL" and index not in date_formats
     }
     return replace(cells, declared=declared, has_nulls=True)
 
@@ -100,19 +100,19 @@ def _date_format(declared: str) -> str:
 
 
 def _without_comment(line: str) -> str:
-    """The library knows no comments at the end of a line."""
+    """Drop a comment at the end of a line, which the library does not know."""
     return (_QUOTED_OR_COMMENT.sub(r"\1", line) if "%" in line else line).strip()
 
 
 def _simplify_declaration(line: str) -> str:
-    """The library knows no dates or ranges, truncates integers, and wants a space, not a tab."""
+    """Rewrite a declaration for the library, which knows no dates, ranges or tabs."""
     line = _DATE_ATTRIBUTE.sub(r"\1 string", line)
     line = _NUMERIC_ATTRIBUTE.sub(r"\1 real", line)
     return re.sub(r"\s", " ", line, count=1)
 
 
 def _simplify_row(line: str, n_attributes: int) -> str:
-    """The library wants commas between the values, and none after the last."""
+    """Rewrite a row for the library, with commas between the values and none after the last."""
     if line.startswith("{"):  # a sparse row
         return line
     n_commas = re.sub(_QUOTED, "", line).count(",")

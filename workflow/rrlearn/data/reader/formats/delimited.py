@@ -89,7 +89,9 @@ def read_delimited(
 def _guess_separator(head: list[str], expected: Expected) -> str:
     filled_lines = [line[:MB] for line in head if line.strip()]
     candidates = filter(None, [expected.trained.separator, *_SEPARATOR_NAMES])
-    return max(candidates, key=lambda each: _score_separator(filled_lines, each, expected.names))
+    return max(
+        candidates, key=lambda separator: _score_separator(filled_lines, separator, expected.names)
+    )
 
 
 def _score_separator(
@@ -159,7 +161,7 @@ def _are_whole_rows(lines: list[str], width: int) -> bool:
 def read_regular(
     utf8: bytes, first_line: int, separator: str, names: list[str], options: FileOptions
 ) -> Cells | None:
-    """The rows from `first_line` on, or None unless each line is one row of the header's width."""
+    """Split the rows from `first_line` on with Arrow, which is fast, if each line is one row."""
     if len(names) == 1 or not _is_plain(utf8, separator):
         return None
     begin = 0
@@ -185,7 +187,7 @@ def read_regular(
 
 
 def _is_plain(utf8: bytes, separator: str) -> bool:
-    """Without what Arrow reads otherwise: padding, and lines that end in a carriage return."""
+    """Tell whether Arrow reads it as we do: with no padding, and no carriage returns."""
     is_padded = separator == " " or b' "' in utf8 or b"\0" in utf8
     has_inner_mark = not utf8.isascii() and utf8.find(codecs.BOM_UTF8, 1) > 0
     has_bare_return = b"\r" in utf8 and utf8.count(b"\r") != utf8.count(b"\r\n")

@@ -126,7 +126,7 @@ def _is_unicode(encoding: str) -> bool:
 
 
 def _lines(data: bytes, encoding: str) -> Iterator[str]:
-    r"""Each ends in "\n", whatever the file uses."""
+    """Yield the lines, each with one line feed at its end, whatever the file uses."""
     for line in io.TextIOWrapper(io.BytesIO(data), encoding):
         # Without a byte order mark, and the NULs that pad fixed-width exports.
         yield line.removeprefix("\ufeff").replace("\0", "")

@@ -78,7 +78,7 @@ def _find_sheet(book: CalamineWorkbook, name_or_number: str) -> str:
 
 
 def _guess_sheet(book: CalamineWorkbook, names: list[str], expected: Expected) -> str:
-    """Of the sheets with the most expected names in a row, training's or else the first."""
+    """Pick the sheet with the most expected names. In a tie, take training's or the first."""
     n_names = {}
     n_cells = {}
     for name in names:
@@ -142,5 +142,5 @@ def _check_sheet_area(stream: IO[bytes], options: FileOptions) -> None:
 
 
 def _column_number(letters: bytes) -> int:
-    """A is 1, Z is 26, and AA is 27."""
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
+    """Turn a column's letters into its number: A is 1, Z is 26, and AA is 27."""
+    return sum((letter - ord("A") + 1) * 26**index for index, letter in enumerate(letters[::-1]))

@@ -44,14 +44,14 @@ def read_parquet(data: bytes, options: FileOptions) -> Cells:
 
 
 def _categories(schema: pa.Schema) -> list[str]:
-    """Parquet itself keeps only categories of text. Of the others, pandas leaves a note."""
+    """Find the categorical columns. Parquet keeps only those of text, but pandas notes all."""
     noted = (schema.pandas_metadata or {}).get("columns", [])
     names = [column["field_name"] for column in noted if column["pandas_type"] == "categorical"]
     return names + [field.name for field in schema if pa.types.is_dictionary(field.type)]
 
 
 def _are_codes(cells: Cells, name: str) -> bool:
-    """Digits that were stored as text are meant so, unless they hardly repeat, as amounts do."""
+    """Tell whether digits that were stored as text are codes. Amounts hardly repeat."""
     values = cells.columns.get(name)
     texts = list(filter(None, values.distinct.texts)) if values else []
     if not texts or not all(map(str.isdecimal, texts)):
@@ -60,7 +60,7 @@ def _are_codes(cells: Cells, name: str) -> bool:
 
 
 def _estimate_bytes(metadata: pq.FileMetaData) -> int:
-    """The unpacked size, as far as the metadata tell it."""
+    """Return the unpacked size, as far as the metadata tell it."""
     row_groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
     stored_bytes = sum(group.total_byte_size for group in row_groups)
     matrix_bytes = BYTES_PER_CELL * metadata.num_rows * metadata.num_columns
@@ -68,7 +68,7 @@ def _estimate_bytes(metadata: pq.FileMetaData) -> int:
 
 
 def _expanded_bytes(column: pa.ChunkedArray) -> int:
-    """The size of a dictionary-encoded column once each row holds its own text."""
+    """Return the size of a dictionary-encoded column once each row holds its own text."""
     n_bytes = 0
     for chunk in column.chunks:
         lengths = pc.binary_length(chunk.dictionary).take(chunk.indices)

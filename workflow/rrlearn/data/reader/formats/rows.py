@@ -63,7 +63,9 @@ def collect_rows(
         check_size(options, rows=len(lines), n_bytes=BYTES_PER_CELL * width * len(lines))
         for column, texts in zip(columns, zip(*fields, strict=True), strict=True):
             column.extend(texts)
-    return Cells(name_columns(names, (each.finish() for each in columns)), np.array(lines), format)
+    return Cells(
+        name_columns(names, (column.finish() for column in columns)), np.array(lines), format
+    )
 
 
 class _GrowingColumn:
@@ -166,7 +168,7 @@ def _below(header: HeaderAndRows, expected: Expected) -> HeaderAndRows:
 
 
 def _is_of_the_header(fields: list[str], data: list[list[str]], *, is_new: bool) -> bool:
-    """No cell is a value of its column. It has words above numbers, or one word throughout."""
+    """Tell whether a row has no value of its columns, but words above numbers or one word."""
     columns = zip(map(str.strip, fields), zip(*data, strict=True), strict=False)
     filled = [(text, below) for text, below in columns if text not in NO_NUMBER]
     if any(text in below or _DIGITS.fullmatch(text) for text, below in filled):
@@ -200,7 +202,7 @@ def _skip_blank_rows(rows: Iterator[Row]) -> Row:
 
 
 def _is_headless_as_in_training(first_fields: list[str], expected: Expected) -> bool:
-    """Unless the first row holds all the positions, by which training called its columns."""
+    """Tell whether there is no header, as in training, unless a row names all positions."""
     if expected.trained.header_row != NO_HEADER:
         return False
     return count_expected_names(first_fields, expected.names) < len(expected.names)

@@ -12,7 +12,7 @@ from rrlearn.data.reader.cells import Cells
 from rrlearn.data.reader.columns.dates import rank_times
 from rrlearn.data.reader.columns.features import source_names
 from rrlearn.data.reader.leaks import number_copies
-from rrlearn.data.reader.notes import Case, Dependence, Telling
+from rrlearn.data.reader.notes import Case, Dependence, RoutingColumns
 from rrlearn.data.reader.options import Reading, TableOptions
 from rrlearn.data.reader.spelling import is_missing
 from rrlearn.data.reader.split.entities import (
@@ -56,7 +56,7 @@ GIVEN = Split(
 
 
 def split_by(group: Key | None, time: Key | None, option: str = "") -> Split:
-    """The case of other groups, of later rows, of both or of neither."""
+    """Make the case of other groups, of later rows, of both or of neither."""
     if group and time:
         rows = "later_new_groups"
         meaning = f"with another {group.name} and a later {time.name}"
@@ -82,7 +82,7 @@ def split_by(group: Key | None, time: Key | None, option: str = "") -> Split:
 def found_splits(
     found: Dependence, cells: Cells, table: Table, labels: np.ndarray, reading: Reading
 ) -> list[Split]:
-    """The cases for what a search found. The headline comes first."""
+    """Make the cases for what a search found. The headline comes first."""
     at_random = "--split random" if is_command() else 'split="random"'
     plain = _without_copies(table) if found.copies else split_by(None, None, at_random)
     if found.batches:
@@ -90,7 +90,7 @@ def found_splits(
     group = _entity(found.entity, found.stem, cells, table, reading) if found.entity else None
     if not found.time:
         return [split_by(group, None), plain] if group else [plain]
-    column = table.columns[table.place_of(found.time)].source
+    column = table.columns[table.index_of(found.time)].source
     time = Key(f"'{column}'", times_of(table, found.time))
     in_time = f"--time {quote(column)}" if is_command() else f"time=X[{column!r}]"
     later = split_by(None, time, in_time)
@@ -133,7 +133,7 @@ def _other_batches(labels: np.ndarray) -> Split:
 def named_split(
     cells: Cells, labels: np.ndarray, options: TableOptions, reading: Reading
 ) -> tuple[Split, list[str]]:
-    """The split as far as the rows allow it, and a sentence on each part that they do not."""
+    """Split as the options say, and explain each part of that which the rows do not allow."""
     doubts = []
     group = None
     if options.group:
@@ -180,16 +180,16 @@ class ChosenSplit(NamedTuple):
 
     splits: list[Split]
     doubts: list[str]
-    telling: Telling | None = None
+    telling: RoutingColumns | None = None
     dependence: Dependence = Dependence()
 
     def seen(self, table: Table) -> Table:
-        """The columns that the headline's model learns from."""
+        """Return the columns that the headline's model learns from."""
         entity = self.telling and self.telling["entity"]
         return table.without(entity) if entity else table
 
     def datasets(self, data: Dataset) -> list[Dataset]:
-        """The table for each case.
+        """Return the table for each case.
 
         The model is tuned for the headline, and the other cases only test it. But if it can tell
         rows like the table's own from the rest, those get a part that is tuned for them. Only
@@ -228,7 +228,7 @@ def choose_split(
         )
         found = _joined(found, earlier, names)
     splits = found_splits(found, cells, table, labels, reading)
-    return ChosenSplit(splits, [], _telling(found, table), found)
+    return ChosenSplit(splits, [], _routing_columns(found, table), found)
 
 
 def _joined(found: Dependence, earlier: Dependence, names: list[str]) -> Dependence:
@@ -241,7 +241,7 @@ def _joined(found: Dependence, earlier: Dependence, names: list[str]) -> Depende
 
 
 def _columns_to_search(cells: Cells, table: Table, options: TableOptions) -> list[str]:
-    """Also those that are left out, since an id mostly is."""
+    """List the columns to search. Those that are left out count too, since an id mostly is."""
     taken = {cells.find_column(name) for name in (options.target, options.weight) if name}
     taken |= {column.source for column in table.columns if column.date}
     # Of a new value in the only feature nothing could be said, so none is expected.
@@ -250,14 +250,18 @@ def _columns_to_search(cells: Cells, table: Table, options: TableOptions) -> lis
     return [name for name, values in cells.columns.items() if values and name not in taken]
 
 
-def _telling(found: Dependence, table: Table) -> Telling | None:
-    """None unless the model can see all that was found."""
+def _routing_columns(found: Dependence, table: Table) -> RoutingColumns | None:
+    """Name the columns that route a row to a case, or None if the model cannot see all."""
     if found.entity and (found.stem or not _is_id_feature(found.entity, table)):
         return None
-    return Telling(entity=found.entity, time=found.time) if found.entity or found.drifts else None
+    return (
+        RoutingColumns(entity=found.entity, time=found.time)
+        if found.entity or found.drifts
+        else None
+    )
 
 
 def _is_id_feature(name: str, table: Table) -> bool:
-    """Not text, of which a model keeps none, nor fractions, which also describe a new entity."""
+    """Tell whether a feature is an id. Text is not kept, and fractions describe new ones too."""
     plain = [column.name for column in table.columns if not column.is_text]
     return name in plain and not has_fractions(table.values_of(name))

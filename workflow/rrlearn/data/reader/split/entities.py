@@ -71,7 +71,7 @@ class _Keys(NamedTuple):
 def possible_entities(
     cells: Cells, names: list[str], table: Table, labels: np.ndarray, reading: Reading
 ) -> Iterator[Entity]:
-    """Each of these columns, and each of their stems, whose values repeat as an entity's would."""
+    """Find each column, and each stem of one, whose values repeat as an entity's would."""
     numbers = {
         column.source: values
         for column, values in zip(table.columns, table.values.T, strict=True)
@@ -99,7 +99,7 @@ def possible_entities(
 
 
 def groups_of(cells: Cells, name: str, stem: str | None, reading: Reading) -> np.ndarray:
-    """The groups that a column's cells give, or their stems."""
+    """Group the rows by a column's cells, or by their stems."""
     texts, of_row = cells.values(name).distinct
     return number_groups(_codes(_stems(texts, stem, reading))[of_row])
 
@@ -113,7 +113,7 @@ def number_groups(values: np.ndarray) -> np.ndarray:
 
 
 def classes_have_groups(groups: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether most rows are of a class that has several groups. Others can never be tested."""
+    """Tell whether most rows are of a class that has several groups. Others can never be tested."""
     any_group = np.zeros(labels.max() + 1, int)
     any_group[labels] = groups
     has_several = np.bincount(labels, groups != any_group[labels]) > 0
@@ -121,12 +121,12 @@ def classes_have_groups(groups: np.ndarray, labels: np.ndarray) -> bool:
 
 
 def has_fractions(values: np.ndarray) -> bool:
-    """Whether any of the numbers is not whole."""
+    """Tell whether any of the numbers is not whole."""
     return bool((values % 1 > 0).any())
 
 
 def _words_and_stems(cells: Cells, name: str, reading: Reading) -> Iterator[_Keys]:
-    """The whole cells, and each stem that groups the rows in another way."""
+    """Yield the whole cells, and each stem that groups the rows in another way."""
     texts, of_row = cells.values(name).distinct
     sizes_seen = set()
     for stem in (None, *STEMS) if len(texts) >= MIN_VALUES else (None,):
@@ -149,18 +149,18 @@ def _codes(words: pd.Series) -> np.ndarray:
 
 
 def _are_codes(words: np.ndarray) -> bool:
-    """Whether they all have one prefix and a number."""
+    """Tell whether they all have one prefix and a number."""
     matches = list(map(_CODE.fullmatch, words))
     return all(matches) and len({match[1] for match in matches if match}) == 1
 
 
 def _are_levels(values: np.ndarray, groups: np.ndarray) -> bool:
-    """A fraction that a few rows share can betray an entity. One that many share is a price."""
+    """Tell whether many rows share each fraction, as with a price. Few can betray an entity."""
     return has_fractions(values) and len(groups) > MAX_ROWS_A_FRACTION * (groups.max() + 1)
 
 
 def _come_in_blocks(groups: np.ndarray) -> bool:
-    """Whether the rows of each group follow one another."""
+    """Tell whether the rows of each group follow one another."""
     return bool(np.count_nonzero(np.diff(groups)) == groups.max())
 
 
@@ -177,7 +177,7 @@ def _repeats(groups: np.ndarray, is_named: bool, is_marked: bool) -> bool:
 
 
 def possible_times(table: Table) -> Iterator[str]:
-    """The names of the dates, and of the numbers that have a time's name and look like one."""
+    """Name the dates, and the numbers that have a time's name and look like one."""
     for column, values in zip(table.columns, table.values.T, strict=True):
         is_date = column.date is not None and column.date.part == "time"
         is_number = column.date is None and column.categories is None
@@ -191,7 +191,7 @@ def possible_times(table: Table) -> Iterator[str]:
 
 
 def possible_counters(table: Table) -> Iterator[str]:
-    """The names of the times and the ids, in which new rows may have ever higher values."""
+    """Return the names of the times and the ids, in which new rows may have ever higher values."""
     yield from possible_times(table)
     for column, values in zip(table.columns, table.values.T, strict=True):
         is_rising = column.categories is None and (np.diff(values) > 0).all()
@@ -200,15 +200,15 @@ def possible_counters(table: Table) -> Iterator[str]:
 
 
 def times_of(table: Table, name: str) -> np.ndarray:
-    """Each row's rank in time by a feature. A row without a time comes first, and only trains."""
-    features = dict(zip((each.name for each in table.columns), table.values.T, strict=True))
-    source = table.columns[table.place_of(name)].source
+    """Rank the rows in time by a feature. A row without a time comes first, and only trains."""
+    features = dict(zip((column.name for column in table.columns), table.values.T, strict=True))
+    source = table.columns[table.index_of(name)].source
     times = features[name] + features.get(f"{source} (hour)", 0) / 24
     return np.unique(np.nan_to_num(times, nan=np.nanmin(times)), return_inverse=True)[1]
 
 
 def _look_like_times(numbers: np.ndarray) -> bool:
-    """By their size, or since the table is in their order. A duration is neither."""
+    """Tell whether numbers are times, by their size or the table's order. A duration is none."""
     is_sorted = bool((np.diff(numbers) >= 0).all())
     lowest, highest = numbers.min(), numbers.max()
     return is_sorted or any(low <= lowest and highest <= high for low, high in _NUMBERS_FOR_TIMES)

@@ -48,7 +48,7 @@ class Trial(NamedTuple):
 
     @classmethod
     def of(cls, values: np.ndarray, labels: np.ndarray, rows: np.ndarray) -> "Trial":
-        """The trial on these rows, as far as they are of the commonest classes."""
+        """Set up the trial on these rows, as far as they are of the commonest classes."""
         commonest = np.argsort(-np.bincount(labels[rows]), stable=True)[:MAX_CLASSES]
         rows = rows[np.isin(labels[rows], commonest)]
         sample = values[np.ix_(rows, some_columns(values, MAX_COLUMNS))]
@@ -57,7 +57,7 @@ class Trial(NamedTuple):
         return cls(rows, np.where(np.isnan(sample), below_all, sample), renumbered)
 
     def losses(self, splitter: Splitter, entities: np.ndarray | None = None) -> np.ndarray:
-        """Each row's soft error, which varies less by chance than 0 or 1. NaN if it is untested.
+        """Compute each row's soft error, which varies less than 0 or 1. It is NaN if untested.
 
         If there are `entities`, the forest also knows which classes each had in training.
         """
@@ -85,7 +85,7 @@ class Trial(NamedTuple):
         return probabilities
 
     def _updated(self, probabilities: np.ndarray, fold: Fold, entities: np.ndarray) -> np.ndarray:
-        """By Bayes' rule, with how much commoner each class is in a row's entity than in all."""
+        """Apply Bayes' rule, with how much commoner each class is in a row's entity."""
         _, entities = np.unique(entities, return_inverse=True)
         counts = np.zeros((entities.max() + 1, probabilities.shape[1]))
         np.add.at(counts, (entities[fold.train], self.labels[fold.train]), 1)
@@ -96,7 +96,7 @@ class Trial(NamedTuple):
 
 
 def clear_rise(before: np.ndarray, after: np.ndarray) -> float:
-    """By how much the mean of the rows' losses has risen, or 0 if not clearly."""
+    """Measure by how much the mean of the rows' losses has risen, or give 0 if not clearly."""
     is_tested = ~np.isnan(after)
     if not is_tested.any() or np.isnan(before).all():
         return 0.0
@@ -109,7 +109,7 @@ def clear_rise(before: np.ndarray, after: np.ndarray) -> float:
 
 
 def sample_of_groups(groups: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """Up to ROWS of some rows, group by group, since a sample of rows would part the groups."""
+    """Draw up to ROWS rows group by group, since a sample of rows would part the groups."""
     if len(among) <= ROWS:
         return among
     rng = np.random.default_rng(SEED)
@@ -121,7 +121,7 @@ def sample_of_groups(groups: np.ndarray, among: np.ndarray) -> np.ndarray:
 
 
 def some_columns(values: np.ndarray, most: int) -> np.ndarray:
-    """The places of up to so many columns, spread evenly over the table."""
+    """Return the places of up to so many columns, spread evenly over the table."""
     return np.unique(np.linspace(0, values.shape[1] - 1, most).round().astype(int))
 
 
@@ -130,7 +130,7 @@ class Likeness:
 
     def __init__(self, table: Table, labels: np.ndarray) -> None:
         places = some_columns(table.values, LIKENESS_COLUMNS)
-        self.sources = np.array([table.columns[place].source for place in places])
+        self.sources = np.array([table.columns[index].source for index in places])
         self.values = table.values[:, places]
         self.labels = labels
         spread = np.ma.masked_invalid(self.values[:: 1 + len(labels) // ROWS]).std(axis=0)
@@ -139,7 +139,7 @@ class Likeness:
         self.reach = np.where(is_number, 2 * spread.filled(0), 1)
 
     def within(self, entity: Entity, among: np.ndarray) -> float:
-        """How much more alike an entity's rows are than any two of these, or 0 if not clearly.
+        """Measure how much more alike an entity's rows are than any two, or 0 if not clearly.
 
         Under a measurement, the rows of neighbouring values are nearly as alike as those of one
         value. So where the column may be one, only a jump between the two counts.
@@ -169,7 +169,7 @@ class Likeness:
         return _clear_share((near - same) - (far - near), far)
 
     def of_neighbours(self) -> float:
-        """As `within`, for a row and the next one of its class in the file."""
+        """Measure the same as `within`, for a row and the next one of its class in the file."""
         rng = np.random.default_rng(SEED)
         in_file_order = np.argsort(self.labels, stable=True)
         shuffled = np.argsort(self.labels + rng.random(len(self.labels)))
@@ -179,7 +179,7 @@ class Likeness:
         return _clear_share(far - near, far)
 
     def _distances(self, first: np.ndarray, second: np.ndarray, without: str = "") -> np.ndarray:
-        """Between 0 and 1, with a line for the features and one for the class."""
+        """Compute distances from 0 to 1, with a line for the features and one for the class."""
         gaps = np.abs(self.values[first] - self.values[second]) / self.reach
         gaps[:, self.sources == without] = 0
         features = np.nan_to_num(gaps).clip(max=1).mean(axis=1)
@@ -187,7 +187,7 @@ class Likeness:
 
 
 def _clear_share(gains: np.ndarray, distances: np.ndarray) -> float:
-    """The clear gains as shares of the distances, summed over the features and the class."""
+    """Sum the clear gains as shares of the distances, over the features and the class."""
     n_pairs = gains.shape[1]
     if n_pairs < 2:
         return 0.0
@@ -197,17 +197,17 @@ def _clear_share(gains: np.ndarray, distances: np.ndarray) -> float:
 
 
 def find_dependence(table: Table, labels: np.ndarray, entities: Iterable[Entity]) -> Dependence:
-    """The copies, the entity and the time that random folds would be flattered by."""
+    """Find the copies, the entity and the time that would leak across random folds."""
     search = _Search(table, labels)
     copies = search.set_copies_aside()
     times = list(islice(possible_times(table), MAX_TRIED_TIMES))
     drifting = next(filter(search.drifts, times), None)
-    if entity := search.entity(each for each in entities if each.column != drifting):
+    if entity := search.entity(entity for entity in entities if entity.column != drifting):
         return Dependence(copies, entity.column, entity.stem, drifting, drifts=bool(drifting))
     if drifting:
         return Dependence(copies, time=drifting, drifts=True)
     # The trial misses a slight drift, and so later dates get a figure all the same.
-    date = next((name for name in times if table.columns[table.place_of(name)].date), None)
+    date = next((name for name in times if table.columns[table.index_of(name)].date), None)
     return Dependence(copies, time=date, batches=not (copies or date) and search.has_batches())
 
 
@@ -234,7 +234,7 @@ class _Search:
         return Likeness(self.table, self.labels)
 
     def set_copies_aside(self) -> bool:
-        """Whether there are copies that matter. If so, later trials take one row of each."""
+        """Tell whether there are copies that matter. If so, later trials take one row of each."""
         if not has_copies(self.table.values, self.labels):
             return False
         copies = number_copies(self.table.values)
@@ -245,9 +245,9 @@ class _Search:
         return True
 
     def entity(self, entities: Iterable[Entity]) -> Entity | None:
-        """The one under whose folds the loss rises most, if it clearly does."""
+        """Find the entity under whose folds the loss rises most, if it clearly does."""
         screened = sorted(entities, key=lambda entity: not entity.is_marked)[:MAX_SCREENED]
-        scored = [(each, self.likeness.within(each, self.rows)) for each in screened]
+        scored = [(entity, self.likeness.within(entity, self.rows)) for entity in screened]
         scored.sort(key=lambda pair: (pair[0].may_be_measured, -pair[1]))
         alike = [entity for entity, likeness in scored if likeness]
         chosen = None
@@ -261,14 +261,14 @@ class _Search:
         return chosen
 
     def drifts(self, feature: str) -> bool:
-        """Whether the loss clearly rises under folds in the order of a feature."""
+        """Tell whether the loss clearly rises under folds in the order of a feature."""
         times = times_of(self.table, feature)
         place_in_time = np.argsort(np.argsort(times, stable=True))
         trial = self._trial(place_in_time // STRETCH)
         return clear_rise(self._losses_at_random(trial), trial.losses(ByTime(times))) > 0
 
     def has_batches(self) -> bool:
-        """Whether the loss clearly rises if neighbouring rows stay in one fold."""
+        """Tell whether the loss clearly rises if neighbouring rows stay in one fold."""
         if not self.likeness.of_neighbours():
             return False
         trial = self._trial(self.rows // STRETCH)

@@ -39,7 +39,7 @@ class Dual(NamedTuple):
 def crammer_singer(
     source: KernelSource, entries: np.ndarray, n_classes: int, costs: np.ndarray, seed: int
 ) -> Iterator[tuple[np.ndarray, bool]]:
-    """For each of some rising values of C, the weights and whether they have converged."""
+    """Solve for each of some rising values of C, and tell whether each has converged."""
     rows = np.ascontiguousarray(entries["row"])
     labels = entries["label"].astype(np.int64)
     margins = (labels != np.arange(n_classes)[:, None]).astype(float)
@@ -117,11 +117,11 @@ def _ascend(cache: RowCache, dual: Dual, target: float, max_sweeps: int, random:
 @compiled
 def _adopt(cache: RowCache, dual: Dual, rows: np.ndarray, weights: np.ndarray) -> None:
     """Give some rows new weights. This is in float64, so a round's rounding errors never add up."""
-    for place, row in enumerate(rows):
+    for index, row in enumerate(rows):
         for label in range(len(weights)):
-            change = weights[label, place] - dual.weights[label, row]
+            change = weights[label, index] - dual.weights[label, row]
             if change != 0:
-                dual.weights[label, row] = weights[label, place]
+                dual.weights[label, row] = weights[label, index]
                 _add_kernel(dual.gradients, label, change, kernel_row(cache, row))
 
 
@@ -133,7 +133,7 @@ def _add_kernel(outputs: np.ndarray, label: int, weight: float, kernel: np.ndarr
 
 @compiled
 def _standing(dual: Dual) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's part of the duality gap, and the slack by which its weights stay at their bounds.
+    """Compute each row's part of the duality gap, and the slack of its weights at their bounds.
 
     A row is free if two weights are below their bounds. Its slack is then minus infinity.
     """
@@ -157,7 +157,7 @@ def _standing(dual: Dual) -> tuple[np.ndarray, np.ndarray]:
 
 @inlined
 def _water_level(values: np.ndarray, total: float) -> float:
-    """The level at which the values below it fall short of it by `total` in all."""
+    """Return the level at which the values below it fall short of it by `total` in all."""
     level = np.inf
     while True:
         filled = total

@@ -40,7 +40,7 @@ class Kernel:
         return self.points.shape[0]
 
     def against(self, others: Any) -> np.ndarray:
-        """The kernel matrix, of shape (training rows, other rows), for encoded rows."""
+        """Return the kernel matrix, of shape (training rows, other rows), for encoded rows."""
         if self.encoder.is_sparse:
             matrix = sparse_distances(self.points, others, np.float64)
             matrix *= -self.gamma
@@ -53,7 +53,7 @@ class Kernel:
         return matrix
 
     def gram(self) -> np.ndarray:
-        """The kernel matrix of the training rows. Half of it is computed, and half mirrored."""
+        """Compute the training rows' kernel matrix. Half of it is computed, and half mirrored."""
         if self.encoder.is_sparse:
             return self.against(self.points)
         matrix = np.empty((len(self.points), len(self.points)))
@@ -66,7 +66,7 @@ class Kernel:
         return matrix
 
     def _terms(self, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """What the other rows bring to the exponent, 2γ x·x′ − γ‖x′‖² − γ‖x‖²."""
+        """Return what the other rows bring to the exponent, 2γ x·x′ − γ‖x′‖² − γ‖x‖²."""
         return 2 * self.gamma * others.T, self.gamma * (others**2).sum(axis=1)
 
     def _fill(
@@ -82,7 +82,7 @@ class Kernel:
 def block_of(
     matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, precision: DTypeLike
 ) -> np.ndarray:
-    """A copy of some rows and columns."""
+    """Return a copy of some rows and columns."""
     block: np.ndarray = np.empty((len(rows), len(columns)), precision)
     _gather(matrix, np.ascontiguousarray(rows), np.ascontiguousarray(columns), block)
     return block
@@ -161,10 +161,10 @@ class KernelExpansions(Models):
         return self.n_unconverged
 
     def _sums(self, view: np.ndarray | None, rows: np.ndarray, start: np.ndarray) -> np.ndarray:
-        """For the outputs of this stretch of `weights.indptr`, with shape (outputs, rows)."""
-        own = slice(start[0], start[-1])
-        support = self.weights.indices[own].astype(np.int64)
-        weights = self.weights.data[own].copy()  # a loaded model's are read-only
+        """Sum the outputs of this stretch of `weights.indptr`, in shape (outputs, rows)."""
+        terms = slice(start[0], start[-1])
+        support = self.weights.indices[terms].astype(np.int64)
+        weights = self.weights.data[terms].copy()  # a loaded model's are read-only
         start = (start - start[0]).astype(np.int64)
         # Least squares weigh each of their rows, so several such outputs make a dense matrix.
         n_outputs = len(start) - 1
@@ -186,7 +186,7 @@ class KernelExpansions(Models):
 def _dense_sums(
     view: np.ndarray, rows: np.ndarray, support: np.ndarray, weights: np.ndarray, start: np.ndarray
 ) -> np.ndarray:
-    """What `_weighted_sums` gives, by matrix products in the view's precision."""
+    """Compute what `_weighted_sums` does, by matrix products in the view's precision."""
     matrix = sparse.csr_array((weights, support, start), (len(start) - 1, len(view)), view.dtype)
     used = np.flatnonzero(np.bincount(support))
     dense = matrix.toarray()
@@ -218,15 +218,15 @@ def _weighted_sums(
         block = rows[begin : begin + SUM_ROWS]
         for slot in range(n_slots):
             kernels = view[vector_of[slot]]
-            for place in range(len(block)):
-                gathered[slot, place] = kernels[block[place]]
+            for index in range(len(block)):
+                gathered[slot, index] = kernels[block[index]]
         for output in range(len(start) - 1):
             total = sums[output, begin : begin + SUM_ROWS]
             for term in range(start[output], start[output + 1]):
                 weight = weights[term]
-                own = gathered[slot_of[support[term]]]
-                for place in range(len(block)):
-                    total[place] += weight * own[place]
+                kernel_values = gathered[slot_of[support[term]]]
+                for index in range(len(block)):
+                    total[index] += weight * kernel_values[index]
     return sums
 
 
@@ -250,7 +250,7 @@ class KernelLearner(Learner):
         return Preprocessing(indicators=True, imputed=True, scaled=True)
 
     def kernel_of(self, data: Dataset, previous: Any = None) -> Kernel:
-        """The kernel on a training fold, with the encoding of the earlier trainer, if any."""
+        """Make the kernel on a training fold, with the encoding of any earlier trainer."""
         if previous:
             encoder = previous.kernel.encoder
             points = previous.kernel.points

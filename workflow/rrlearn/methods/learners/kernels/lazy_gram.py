@@ -40,11 +40,11 @@ class LazyGram:
         return self.kernel.n_points >= MIN_FLOAT32_ROWS and not self.kernel.encoder.is_sparse
 
     def has_room_for(self, n_rows: int) -> bool:
-        """Whether the matrix of this many rows fits, in float64."""
+        """Tell whether the matrix of this many rows fits, in float64."""
         return 8 * n_rows**2 <= self.room
 
     def whole(self) -> np.ndarray:
-        """The Gram matrix, which is kept from now on."""
+        """Return the Gram matrix, which is kept from now on."""
         if self.matrix is None and self.is_float32:
             matrix = squared_distances(self.kernel.points)
             to_kernel(matrix.ravel(), self.kernel.gamma)
@@ -54,7 +54,7 @@ class LazyGram:
         return self.matrix
 
     def among(self, rows: np.ndarray, precision: type = np.float64) -> np.ndarray:
-        """A new matrix with the kernel among some training rows."""
+        """Return a new matrix with the kernel among some training rows."""
         if self.matrix is not None and np.can_cast(precision, self.matrix.dtype):
             return _rounded(block_of(self.matrix, rows, rows, precision), precision)
         return _rounded(self._on(rows).gram(), precision)
@@ -62,7 +62,7 @@ class LazyGram:
     def between(
         self, rows: np.ndarray, columns: np.ndarray, precision: type = np.float64
     ) -> np.ndarray:
-        """A new matrix with the kernel between some training rows and others."""
+        """Return a new matrix with the kernel between some training rows and others."""
         if self.matrix is not None and np.can_cast(precision, self.matrix.dtype):
             return _rounded(block_of(self.matrix, rows, columns, precision), precision)
         return _rounded(self._on(rows).against(self.kernel.points[columns]), precision)
@@ -95,7 +95,7 @@ class Panels:
         self.kept = {end: self._panel(end) for end in self.ends[fits].tolist()}
 
     def times(self, vectors: np.ndarray) -> np.ndarray:
-        """The products with vectors of shape (vectors, rows), in their shape and precision."""
+        """Multiply with vectors of shape (vectors, rows), in their shape and precision."""
         padded, products = _zeros((2, len(vectors), len(self.rows)), vectors.dtype)
         padded[:, : vectors.shape[1]] = vectors
         for end in self.ends.tolist():
@@ -117,7 +117,7 @@ class Panels:
 
 @compiled
 def _zeros(shape: tuple[int, ...], precision: np.dtype) -> np.ndarray:
-    """Unlike NumPy, numba aligns an array for vector instructions."""
+    """Make an array of zeros in numba, which unlike NumPy aligns it for vector instructions."""
     return np.zeros(shape, precision)
 
 

@@ -21,12 +21,12 @@ SQUARINGS = 6
 
 @compiled
 def by_column(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """These rows' values as (columns, rows), filled up with columns of 0 to whole passes."""
+    """Lay these rows out as (columns, rows), filled up with columns of 0 to whole passes."""
     n_passes = -(-points.shape[1] // COLUMNS_A_PASS)
     features = np.zeros((n_passes * COLUMNS_A_PASS, len(rows)), np.float32)
-    for place in range(len(rows)):
+    for index in range(len(rows)):
         for column in range(points.shape[1]):
-            features[column, place] = points[rows[place], column]
+            features[column, index] = points[rows[index], column]
     return features
 
 
@@ -48,7 +48,7 @@ def distance_row(features: np.ndarray, row: int, distances: np.ndarray) -> None:
 
 
 def squared_distances(points: np.ndarray) -> np.ndarray:
-    """The matrix of those between all rows."""
+    """Compute the matrix of the squared distances between all rows."""
     distances = np.empty((len(points), len(points)), np.float32)  # NumPy asks for huge pages
     _distance_matrix(by_column(points, np.arange(len(points), dtype=np.uint32)), distances)
     return distances
@@ -63,8 +63,8 @@ def _distance_matrix(features: np.ndarray, distances: np.ndarray) -> None:
 @compiled
 def to_kernel(values: np.ndarray, gamma: float) -> None:
     """Turn squared distances into kernel values, in place."""
-    for place in range(len(values)):
-        values[place] = _exp(max(-gamma * values[place], MIN_EXPONENT))
+    for index in range(len(values)):
+        values[index] = _exp(max(-gamma * values[index], MIN_EXPONENT))
 
 
 @inlined
@@ -74,7 +74,7 @@ def _square(value: float) -> float:
 
 @inlined
 def _exp(exponent: float) -> float:
-    """Within 1e-9 of exp, for exponents up to 0. A call to the library's would not vectorize."""
+    """Compute exp to 1e-9 for exponents up to 0. The library's would not vectorize."""
     x = exponent / 2**SQUARINGS
     power = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))))
     for _ in range(SQUARINGS):
@@ -131,13 +131,13 @@ def invert(points: SparseRows, rows: np.ndarray) -> InvertedIndex:
     values = np.empty(start[-1])
     norms = np.zeros(len(rows))
     filled = start.copy()
-    for place, row in enumerate(rows):
+    for index, row in enumerate(rows):
         for at in range(points.start[row], points.start[row + 1]):
             column = points.columns[at]
-            places[filled[column]] = place
+            places[filled[column]] = index
             values[filled[column]] = points.values[at]
             filled[column] += 1
-            norms[place] += points.values[at] * points.values[at]
+            norms[index] += points.values[at] * points.values[at]
     return InvertedIndex(start, places, values, norms)
 
 

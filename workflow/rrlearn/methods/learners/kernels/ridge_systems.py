@@ -50,13 +50,13 @@ def solve_shifted(
     allowed = TOLERANCE * np.linalg.norm(targets, axis=1)
     solutions, seems_solved = _block_lanczos(times_a, targets, ridges, allowed, max_vectors)
     converged = np.zeros(solutions.shape[:2], bool)
-    for place in np.flatnonzero(seems_solved).tolist():
-        ridge = ridges[place]
-        solution = solutions[place]
+    for index in np.flatnonzero(seems_solved).tolist():
+        ridge = ridges[index]
+        solution = solutions[index]
         for restarts in range(MAX_RESTARTS + 1):
             residuals = targets - times_a(solution) - ridge * solution
-            converged[place] = np.linalg.norm(residuals, axis=1) <= ROUNDING_SLACK * allowed
-            if converged[place].all() or restarts == MAX_RESTARTS:
+            converged[index] = np.linalg.norm(residuals, axis=1) <= ROUNDING_SLACK * allowed
+            if converged[index].all() or restarts == MAX_RESTARTS:
                 break
             corrections, _ = _block_lanczos(times_a, residuals, [ridge], allowed, max_vectors)
             solution += corrections[0]
@@ -145,33 +145,35 @@ class System(NamedTuple):
 
     @property
     def key(self) -> tuple[bytes, bytes]:
-        """Equal for systems with the same matrix."""
+        """A value that is equal for systems with the same matrix."""
         return self.rows.tobytes(), self.row_weights.tobytes()
 
     def part(self, kept: np.ndarray) -> "System":
-        """The system on some of its rows."""
+        """Restrict the system to some of its rows."""
         return System(self.rows[kept], self.row_weights[kept], self.outputs, self.targets[:, kept])
 
 
 def systems_of(problems: Problems) -> Iterator[System]:
-    """The distinct systems of a batch."""
-    each = list(problems.each())
+    """Return the distinct systems of a batch."""
+    entries_of = list(problems.each())
     sharing = defaultdict(list)
-    for problem, entries in enumerate(each):
+    for problem, entries in enumerate(entries_of):
         sharing[entries["row"].tobytes(), entries["weight"].tobytes()].append(problem)
     width = score_width(problems.n_classes)
     classes = np.array([POSITIVE]) if width == 1 else np.arange(width)
     for members in sharing.values():
-        is_member = np.vstack([each[problem]["label"] == classes[:, None] for problem in members])
+        is_member = np.vstack(
+            [entries_of[problem]["label"] == classes[:, None] for problem in members]
+        )
         outputs = np.add.outer(np.array(members) * width, np.arange(width)).ravel()
-        entries = each[members[0]]
+        entries = entries_of[members[0]]
         yield System(entries["row"], entries["weight"], outputs, np.where(is_member, 1.0, -1.0))
 
 
 def solve_paths(
     gram: LazyGram, problems: Problems, ridges: Sequence[float], in_largest_class: np.ndarray
 ) -> list[list[Expansion]]:
-    """For each ridge, the solution for each output of the batch.
+    """Solve for each output of the batch, under each ridge.
 
     Under a round robin or a sparse code, many systems hold the largest class. Where it dwarfs the
     others, its block is nearly all of their work, and is factorized once.
@@ -197,7 +199,7 @@ def solve_paths(
 def _solve_alone(
     gram: LazyGram, system: System, ridges: Sequence[float]
 ) -> Iterator[dict[int, Expansion]]:
-    """From a Krylov space where that pays. The ridges that it leaves unsolved are factorized."""
+    """Solve in a Krylov space where that pays, and factorize for the ridges that are left."""
     weights = np.empty((len(ridges), *system.targets.shape))
     converged = np.zeros(weights.shape[:2], bool)
     if max_vectors := _krylov_size(gram, system, len(ridges)):
@@ -207,13 +209,13 @@ def _solve_alone(
         ridges_left = [ridges[at] for at in left]
         for at, factor in zip(left, factors(gram, system, ridges_left), strict=True):
             weights[at], converged[at] = solve(factor, system.targets), True
-    for own, flags in zip(weights, converged, strict=True):
-        expansions = map(Expansion, repeat(system.rows), own, flags)
+    for path_weights, flags in zip(weights, converged, strict=True):
+        expansions = map(Expansion, repeat(system.rows), path_weights, flags)
         yield dict(zip(system.outputs, expansions, strict=True))
 
 
 def _krylov_size(gram: LazyGram, system: System, n_ridges: int) -> int:
-    """As many vectors as fit, and as take no longer than factorizing. Or 0, if that is too few."""
+    """Count the vectors that fit and take no longer than factorizing, or 0 if too few."""
     n_rows = len(system.rows)
     fitting = min(int(BASIS_SHARE * gram.room / (4 * n_rows)), n_rows)
     if not gram.has_room_for(n_rows):
@@ -238,7 +240,7 @@ def _iterate(
     groups = np.array_split(system.targets, ceil(len(system.targets) / MAX_KRYLOV_OUTPUTS))
     shifts = np.divide(ridges, scale)
     solved = [solve_shifted(times, targets * roots, shifts, max_vectors) for targets in groups]
-    solutions, converged = (np.concatenate(each, axis=1) for each in zip(*solved, strict=True))
+    solutions, converged = (np.concatenate(blocks, axis=1) for blocks in zip(*solved, strict=True))
     weights = solutions * roots
     # Under a tiny ridge, the weights magnify float32's rounding, which the iteration cannot see.
     rounding = np.finfo(np.float32).eps * np.linalg.norm(weights, axis=2)
@@ -252,8 +254,8 @@ def _solve_by_blocks(
     heads = [system.part(is_shared[system.rows]) for system in family]
     tails = [system.part(~is_shared[system.rows]) for system in family]
     head = heads[0]
-    head_targets = np.vstack([each.targets for each in heads])
-    sections = np.cumsum([len(each.outputs) for each in heads[:-1]])
+    head_targets = np.vstack([head.targets for head in heads])
+    sections = np.cumsum([len(head.outputs) for head in heads[:-1]])
     other_rows = np.unique(np.concatenate([tail.rows for tail in tails]))
     between = gram.between(other_rows, head.rows).T
     # Under a sparse code the tails overlap, and one product for all of them is the quicker.
@@ -264,14 +266,14 @@ def _solve_by_blocks(
         forward = _substitute(factor, head_targets.T)
         products = links.T @ links if overlap else None
         tail_weights = []
-        for tail, own in zip(tails, np.hsplit(forward, sections), strict=True):
+        for tail, outputs in zip(tails, np.hsplit(forward, sections), strict=True):
             at = np.searchsorted(other_rows, tail.rows)
             link = links[:, at]
             complement = gram.among(tail.rows)
             complement -= link.T @ link if products is None else products[np.ix_(at, at)]
             complement[np.diag_indices_from(complement)] += ridge / tail.row_weights
-            weights = np.linalg.solve(complement, tail.targets.T - link.T @ own)
-            own -= link @ weights
+            weights = np.linalg.solve(complement, tail.targets.T - link.T @ outputs)
+            outputs -= link @ weights
             tail_weights.append(weights)
         head_weights = np.hsplit(_substitute(factor, forward, transposed=True), sections)
 
@@ -284,7 +286,7 @@ def _solve_by_blocks(
 
 
 def factors(gram: LazyGram, system: System, ridges: Sequence[float]) -> Iterator[np.ndarray]:
-    """For each ridge, the system's lower Cholesky factor. Each one overwrites the last."""
+    """Yield the system's lower Cholesky factor for each ridge. Each overwrites the last."""
     in_search = len(ridges) > 1 or (gram.is_float32 and gram.matrix is not None)
     if in_search:
         single = gram.among(system.rows, np.float32)
@@ -311,7 +313,7 @@ def _cholesky(gram: np.ndarray, ridge: float, row_weights: np.ndarray) -> np.nda
 
 
 def solve(factor: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The weights for targets of shape (outputs, rows), in the same shape."""
+    """Return the weights for targets of shape (outputs, rows), in the same shape."""
     solver = lapack.spotrs if factor.dtype == np.float32 else lapack.dpotrs
     weights, _ = solver(factor, targets.T, lower=True)
     return weights.T.astype(float)

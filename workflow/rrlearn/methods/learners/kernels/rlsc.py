@@ -62,7 +62,7 @@ class RLSC(KernelLearner):
         return _Trainer(self, kernel, LazyGram(kernel, self.gram_mb * 2**20), in_largest_class)
 
     def leaving_one_out(self, trainer: Any) -> Trainer:
-        """A trainer whose binary models score each training row as if they had not seen it."""
+        """Give a trainer whose binary models score each training row as if they had not seen it."""
         if not trainer.gram.has_room_for(trainer.kernel.n_points):
             raise InputError(
                 f"Leaving one out needs the Gram matrix of {trainer.kernel.n_points:,} rows, which "
@@ -79,7 +79,7 @@ class RLSC(KernelLearner):
 
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
-        """Between that of models that share their rows, and that of models that do not."""
+        """Estimate a cost between that of models that share their rows and of those that don't."""
         return Cost(seconds=score_width(classes) * (1e-4 + 3e-9 * rows**2), mem_mb=1e-5 * rows)
 
 
@@ -106,7 +106,9 @@ class _Trainer(Trainer):
     def fit_path(self, problems: Problems, values: Sequence[float]) -> list[Models]:
         bias = np.zeros((len(problems.seeds), score_width(problems.n_classes)))
         by_ridge = solve_paths(self.gram, problems, values, self.in_largest_class)
-        return [KernelExpansions.of(self.kernel, each, bias, "squared") for each in by_ridge]
+        return [
+            KernelExpansions.of(self.kernel, expansions, bias, "squared") for expansions in by_ridge
+        ]
 
 
 class _Inverse(NamedTuple):
@@ -125,9 +127,11 @@ class _LeaveOneOut(_Trainer):
         for system in systems_of(problems):
             to_all_rows = self.gram.between(system.rows, np.arange(self.kernel.n_points))
             for table, inverse in zip(margins, invert(system, values), strict=True):
-                own = inverse.weights @ to_all_rows  # right for the rows that it never saw
-                own[:, system.rows] = system.targets - inverse.weights / inverse.diagonal
-                table[system.outputs] = own
+                margins_of_all = (
+                    inverse.weights @ to_all_rows
+                )  # right for the rows that it never saw
+                margins_of_all[:, system.rows] = system.targets - inverse.weights / inverse.diagonal
+                table[system.outputs] = margins_of_all
         return [_Margins(table) for table in margins]
 
     def _by_factors(self, system: System, ridges: Sequence[float]) -> Iterator[_Inverse]:

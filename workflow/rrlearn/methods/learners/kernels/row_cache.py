@@ -45,18 +45,18 @@ class KernelSource(NamedTuple):
 
 @compiled
 def open_cache(source: KernelSource, members: np.ndarray) -> RowCache:
-    """An empty cache for these rows. For all rows in order, the Gram matrix itself serves."""
+    """Make an empty cache for these rows. For all rows in order, the Gram matrix serves."""
     size = len(members)
     is_whole = size == len(source.gram)
-    for place in range(size):
-        is_whole &= members[place] == place
+    for index in range(size):
+        is_whole &= members[index] == index
 
     computed = members[:0] if len(source.gram) else members
     features = by_column(source.points, computed)
     inverted = invert(source.sparse_points, computed)
     slot_of = np.empty(size, np.int64)
-    for place in range(size):
-        slot_of[place] = place if is_whole else EMPTY
+    for index in range(size):
+        slot_of[index] = index if is_whole else EMPTY
     n_slots = min(size, len(source.buffer) // size)
     owner = np.empty(n_slots, np.int64)
     for slot in range(n_slots):
@@ -79,7 +79,7 @@ def open_cache(source: KernelSource, members: np.ndarray) -> RowCache:
 
 @compiled
 def kernel_row(cache: RowCache, member: int) -> np.ndarray:
-    """The kernel between one member and all. It stays valid until the next call."""
+    """Compute the kernel between one member and all. It stays valid until the next call."""
     if cache.slot_of[member] != EMPTY:
         return cache.rows[cache.slot_of[member]]
 

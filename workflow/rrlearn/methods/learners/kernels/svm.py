@@ -129,11 +129,13 @@ class _Trainer(Trainer):
             path = list(self._single_machines(source, problems, costs))
         else:
             solved = solve_paths(source, problems.entries, problems.start, costs)
-            path = [self._expansions(problems, *each) for each in zip(*solved, strict=True)]
+            path = [
+                self._expansions(problems, *solutions) for solutions in zip(*solved, strict=True)
+            ]
         return [path[at] for at in place_of_value]
 
     def _source(self, largest: int) -> KernelSource:
-        """With a cache for problems of up to `largest` rows. Each thread gets its own."""
+        """Give the source of rows, with a cache for up to `largest`. Each thread has its own."""
         allowed = int(CACHE_SHARE * self.learner.gram_mb * FLOATS_PER_MB)
         room = max(min(largest**2, allowed), largest)
         points = self.kernel.points
@@ -162,16 +164,18 @@ class _Trainer(Trainer):
     def _single_machines(
         self, source: KernelSource, problems: Problems, costs: np.ndarray
     ) -> Iterator[Models]:
-        each = list(problems.each())
+        entries_of = list(problems.each())
         paths = [
             crammer_singer(source, entries, problems.n_classes, costs, seed)
-            for entries, seed in zip(each, problems.seeds, strict=True)
+            for entries, seed in zip(entries_of, problems.seeds, strict=True)
         ]
         for solutions in zip(*paths, strict=True):
             outputs = [
-                Expansion(entries["row"][own != 0], own[own != 0], converged)
-                for entries, (weights, converged) in zip(each, solutions, strict=True)
-                for own in weights
+                Expansion(
+                    entries["row"][class_weights != 0], class_weights[class_weights != 0], converged
+                )
+                for entries, (weights, converged) in zip(entries_of, solutions, strict=True)
+                for class_weights in weights
             ]
             # From the 1 that is added to the kernel.
             bias = np.array([weights.sum(axis=1) for weights, _ in solutions])

@@ -89,18 +89,18 @@ def solve_paths(
     buffer = np.empty(largest * largest, np.float32)
     cache = open_cache(source, _rows_of(entries[start[0] : start[1]]))
     for problem in range(len(start) - 1):
-        own = entries[start[problem] : start[problem + 1]]
-        if not _holds_rows(cache, own):  # in one against all, it serves all problems
-            cache = open_cache(source, _rows_of(own))
-        dual = _cold_start(own)
+        problem_entries = entries[start[problem] : start[problem + 1]]
+        if not _holds_rows(cache, problem_entries):  # in one against all, it serves all problems
+            cache = open_cache(source, _rows_of(problem_entries))
+        dual = _cold_start(problem_entries)
         for index in range(len(costs)):
             if index:
-                _warm_start(dual, own, costs[index] / costs[index - 1])
-            _set_bounds(dual, own, costs[index])
+                _warm_start(dual, problem_entries, costs[index] / costs[index - 1])
+            _set_bounds(dual, problem_entries, costs[index])
             standing = _solve(cache, dual, buffer)
             biases[index, problem] = _bias(standing)
             unconverged[index] += standing.top - standing.bottom >= TOLERANCE
-            for place in range(len(own)):
+            for place in range(len(problem_entries)):
                 weights[index, start[problem] + place] = dual.weights[place]
     return weights, biases, unconverged
 
@@ -108,16 +108,16 @@ def solve_paths(
 @compiled
 def _rows_of(entries: np.ndarray) -> np.ndarray:
     rows = np.empty(len(entries), np.uint32)
-    for place in range(len(entries)):
-        rows[place] = entries[place].row
+    for index in range(len(entries)):
+        rows[index] = entries[index].row
     return rows
 
 
 @inlined
 def _holds_rows(cache: RowCache, entries: np.ndarray) -> bool:
     same = len(entries) == len(cache.members)
-    for place in range(min(len(entries), len(cache.members))):
-        same &= entries[place].row == cache.members[place]
+    for index in range(min(len(entries), len(cache.members))):
+        same &= entries[index].row == cache.members[index]
     return same
 
 
@@ -130,8 +130,8 @@ def _sign(label: int) -> float:
 def _cold_start(entries: np.ndarray) -> Dual:
     size = len(entries)
     dual = Dual(np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size))
-    for place in range(size):
-        dual.residuals[place] = _sign(entries[place].label)
+    for index in range(size):
+        dual.residuals[index] = _sign(entries[index].label)
     return dual
 
 
@@ -140,20 +140,20 @@ def _warm_start(dual: Dual, entries: np.ndarray, growth: float) -> None:
     """Where most support vectors are at the bound C, they will stay there, so scale with it."""
     standing = _standing(dual)
     if standing.n_at_c > standing.n_free:
-        for place in range(len(entries)):
-            label = _sign(entries[place].label)
-            dual.weights[place] *= growth
-            dual.residuals[place] = label - growth * (label - dual.residuals[place])
+        for index in range(len(entries)):
+            label = _sign(entries[index].label)
+            dual.weights[index] *= growth
+            dual.residuals[index] = label - growth * (label - dual.residuals[index])
 
 
 @inlined
 def _set_bounds(dual: Dual, entries: np.ndarray, cost: float) -> None:
-    for place in range(len(entries)):
-        bound = _sign(entries[place].label) * cost * entries[place].weight
-        dual.low[place] = min(bound, 0.0)
-        dual.high[place] = max(bound, 0.0)
-        if abs(dual.weights[place] - bound) < 1e-12 * abs(bound):  # scaled, but for rounding
-            dual.weights[place] = bound
+    for index in range(len(entries)):
+        bound = _sign(entries[index].label) * cost * entries[index].weight
+        dual.low[index] = min(bound, 0.0)
+        dual.high[index] = max(bound, 0.0)
+        if abs(dual.weights[index] - bound) < 1e-12 * abs(bound):  # scaled, but for rounding
+            dual.weights[index] = bound
 
 
 @compiled
@@ -191,8 +191,8 @@ def _bias(standing: _Standing) -> float:
 
 @compiled
 def _subtract(residuals: np.ndarray, weight: float, kernel: np.ndarray) -> None:
-    for place in range(len(residuals)):
-        residuals[place] -= weight * kernel[place]
+    for index in range(len(residuals)):
+        residuals[index] -= weight * kernel[index]
 
 
 @compiled
@@ -202,21 +202,21 @@ def _standing(dual: Dual) -> _Standing:
     n_free = 0
     n_support = 0
     free_residual = 0.0
-    for place in range(len(dual.weights)):
-        residual = dual.residuals[place]
-        can_rise = dual.weights[place] < dual.high[place]
-        can_fall = dual.weights[place] > dual.low[place]
+    for index in range(len(dual.weights)):
+        residual = dual.residuals[index]
+        can_rise = dual.weights[index] < dual.high[index]
+        can_fall = dual.weights[index] > dual.low[index]
         top = max(top, residual if can_rise else -np.inf)
         bottom = min(bottom, residual if can_fall else np.inf)
         n_free += can_rise & can_fall
-        n_support += dual.weights[place] != 0
+        n_support += dual.weights[index] != 0
         free_residual += residual if can_rise & can_fall else 0.0
     return _Standing(top, bottom, n_free, n_support - n_free, free_residual)
 
 
 @compiled
 def _working_set(dual: Dual, standing: _Standing) -> WorkingSet:
-    """The rows that most need to rise and to fall, with room for all that are free."""
+    """Pick the rows that most need to rise and to fall, with room for all that are free."""
     size = len(dual.weights)
     middle = (standing.top + standing.bottom) / 2
     need_to_rise = np.empty(size, np.float32)
@@ -258,20 +258,20 @@ def _choose_largest(
     for _ in range(BISECTIONS):
         level = np.float32(0.5) * (floor + ceiling)
         above = np.int32(0)
-        for place in range(len(needs)):
-            above = np.int32(above + (needs[place] > level))
+        for index in range(len(needs)):
+            above = np.int32(above + (needs[index] > level))
         if above > quota:
             floor = level
         else:
             ceiling = level
     # Rows between the two levels count as tied, and take the room that the others leave.
     room = quota
-    for place in range(len(needs)):
-        room -= needs[place] > ceiling
-        chosen[place] |= needs[place] > ceiling
-    for place in range(len(needs)):
-        if (needs[place] > floor) & (needs[place] <= ceiling) & (room > 0):
-            chosen[place] = True
+    for index in range(len(needs)):
+        room -= needs[index] > ceiling
+        chosen[index] |= needs[index] > ceiling
+    for index in range(len(needs)):
+        if (needs[index] > floor) & (needs[index] <= ceiling) & (room > 0):
+            chosen[index] = True
             room -= 1
 
 
@@ -357,7 +357,7 @@ def _apply_step(
 def _best_partner(
     residuals: np.ndarray, fall_penalty: np.ndarray, rising_kernel: np.ndarray, top: np.float32
 ) -> tuple[int, float]:
-    """The row whose weight should fall, and the largest violation of optimality."""
+    """Return the row whose weight should fall, and the largest violation of optimality."""
     best = np.int32(0)
     largest = np.int32(0)
     for row in range(len(residuals)):
@@ -370,7 +370,7 @@ def _best_partner(
 
 
 def _float_bits(typing_context: Any, value: Any) -> Any:
-    """A float32's bits as an int32. Among values of at least 0, both have the same order."""
+    """Return a float32's bits as an int32. Among values of at least 0, both have the same order."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.bitcast(arguments[0], ir.IntType(32))

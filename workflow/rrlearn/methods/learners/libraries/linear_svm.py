@@ -88,7 +88,7 @@ class _Trainer(Trainer):
         is_plain = problems.n_classes == 2 and params.keys() <= {"C"}
         if not is_plain or sparse.issparse(self.view):
             learners = [LinearSVM(**params | {"C": cost}) for cost in values]
-            return [replace(self.library, learner=each).fit(problems) for each in learners]
+            return [replace(self.library, learner=learner).fit(problems) for learner in learners]
         costs, place_of_value = np.unique(np.array(values, float), return_inverse=True)
         weights, unconverged = solve_paths(self.view, problems.entries, problems.start, costs)
         encoder = self.library.encoder
@@ -146,7 +146,7 @@ class LinearModel:
     intercepts: np.ndarray | float  # 0 if none were fitted
 
     def decision_function(self, inputs: np.ndarray) -> np.ndarray:
-        """The margins, of shape (rows, classes), or (rows,) for two classes."""
+        """Return the margins, of shape (rows, classes), or (rows,) for two classes."""
         margins = inputs @ self.coefficients.T + self.intercepts
         return margins.ravel() if len(self.coefficients) == 1 else margins
 
@@ -169,23 +169,23 @@ def solve_paths(
     solutions = np.zeros((len(costs), len(start) - 1, n_columns + 1))
     unconverged = np.zeros(len(costs), np.int64)
     for problem in range(len(start) - 1):
-        own = entries[start[problem] : start[problem + 1]]
-        signed = np.empty((len(own), n_columns + 1))  # yᵢ xᵢ
-        row_weights = np.empty(len(own))
+        problem_entries = entries[start[problem] : start[problem + 1]]
+        signed = np.empty((len(problem_entries), n_columns + 1))  # yᵢ xᵢ
+        row_weights = np.empty(len(problem_entries))
         label_sum = 0.0
-        for place in range(len(own)):
-            sign = 1.0 if own[place].label == POSITIVE else -1.0
+        for place in range(len(problem_entries)):
+            sign = 1.0 if problem_entries[place].label == POSITIVE else -1.0
             for column in range(n_columns):
-                signed[place, column] = sign * points[own[place].row, column]
+                signed[place, column] = sign * points[problem_entries[place].row, column]
             signed[place, n_columns] = sign
-            row_weights[place] = own[place].weight
+            row_weights[place] = problem_entries[place].weight
             label_sum += sign
 
         # With fewer rows than columns, all steps take their products from one Gram matrix.
-        gram = signed @ signed.T if len(own) <= n_columns else np.empty((0, 0))
+        gram = signed @ signed.T if len(problem_entries) <= n_columns else np.empty((0, 0))
         weights = np.zeros(n_columns + 1)
         for index in range(len(costs)):
-            if abs(label_sum) == len(own):  # one class only
+            if abs(label_sum) == len(problem_entries):  # one class only
                 weights[n_columns] = np.sign(label_sum)
             else:
                 row_costs = costs[index] * row_weights
@@ -240,7 +240,7 @@ def _minimize(
 
 @compiled
 def _ridge_regression(signed: np.ndarray, costs: np.ndarray, margins: np.ndarray) -> np.ndarray:
-    """The minimum if the rows that are now inside the margin stayed there."""
+    """Find the minimum if the rows that are now inside the margin stayed there."""
     design = np.empty(signed.shape)
     targets = np.empty(len(signed))
     count = 0
@@ -261,7 +261,7 @@ def _ridge_regression(signed: np.ndarray, costs: np.ndarray, margins: np.ndarray
 
 @compiled
 def _dual_coefficients(gram: np.ndarray, costs: np.ndarray, margins: np.ndarray) -> np.ndarray:
-    """The same minimum, as a coefficient for each row."""
+    """Find the same minimum, as a coefficient for each row."""
     inside = np.flatnonzero(margins < 1)
     coefficients = np.zeros(len(margins))
     if len(inside) == 0:
@@ -272,8 +272,8 @@ def _dual_coefficients(gram: np.ndarray, costs: np.ndarray, margins: np.ndarray)
         for second, other in enumerate(inside):
             products[first, second] = targets[first] * targets[second] * gram[row, other]
     solution = _solve_shifted(products, targets)
-    for place, row in enumerate(inside):
-        coefficients[row] = targets[place] * solution[place]
+    for index, row in enumerate(inside):
+        coefficients[row] = targets[index] * solution[index]
     return coefficients
 
 

@@ -56,7 +56,7 @@ class LogisticModel:
     intercepts: np.ndarray
 
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
-        """The probabilities, of shape (rows, classes)."""
+        """Return the probabilities, of shape (rows, classes)."""
         from scipy.special import expit  # late, to keep planning quick
 
         logits = inputs @ self.coefficients.T + self.intercepts

@@ -39,7 +39,7 @@ class BaselineModel:
     seed: int | None = None  # if not None, each row gets one class, drawn with those probabilities
 
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
-        """The probabilities, of shape (rows, classes)."""
+        """Return the probabilities, of shape (rows, classes)."""
         if self.seed is None:
             return np.tile(self.probabilities, (inputs.shape[0], 1))
         # scikit-learn draws from the same generator, whose stream NumPy has frozen.

@@ -66,7 +66,7 @@ class Forest:
     n_classes: int  # in the forest's training rows
 
     def predict_proba(self, inputs: Any) -> np.ndarray:
-        """The probabilities, of shape (rows, classes). They equal scikit-learn's to the bit."""
+        """Give the probabilities, (rows, classes), which equal scikit-learn's to the bit."""
         if sparse.issparse(inputs):
             step = DENSE_CELLS // inputs.shape[1] + 1
             chunks = (inputs[begin : begin + step] for begin in range(0, inputs.shape[0], step))
@@ -108,7 +108,7 @@ def _find_leaf(nodes: np.ndarray, root: int, values: np.ndarray) -> int:
 
 @converts("sklearn", "RandomForestClassifier")
 def convert_forest(estimator: Any) -> Forest | None:
-    """The stored form of any of scikit-learn's forests of classifiers."""
+    """Return the stored form of any of scikit-learn's forests of classifiers."""
     if getattr(estimator, "is_categorical_", None) is not None:
         return None  # scikit-learn keeps the splits of `categorical_features` private
     nodes = []

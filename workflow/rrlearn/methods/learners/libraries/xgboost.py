@@ -62,7 +62,7 @@ class Booster:
         return Booster, self._arguments
 
     def predict(self, inputs: Any, missing: float, *, margins: bool) -> np.ndarray:
-        """As `xgboost.Booster.inplace_predict`."""
+        """Predict as `xgboost.Booster.inplace_predict` does."""
         if sparse.issparse(inputs):
             function = "XGBoosterPredictFromCSR"
             inputs = inputs.tocsr()
@@ -225,7 +225,7 @@ class XGBoostModel:
     gives_logits: bool = False  # formats 2 and 3 took any output as a probability
 
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
-        """The probabilities, of shape (rows, classes)."""
+        """Return the probabilities, of shape (rows, classes)."""
         if self.objective == "multi:softmax":  # whose own output is a label
             return softmax(self._predict(inputs, margins=True))
         probabilities = self._predict(inputs, margins=False)

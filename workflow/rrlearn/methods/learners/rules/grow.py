@@ -49,7 +49,7 @@ class GrowPrune(NamedTuple):
 
 
 def make_workspace(bins: Bins, problems: Problems) -> Workspace:
-    """Buffers with room for any of the problems."""
+    """Make buffers with room for any of the problems."""
     size = int(np.diff(problems.start).max()) + 1  # a loop without branches writes one too many
     return Workspace(
         bins=bins,
@@ -109,7 +109,7 @@ def split_grow_prune(
 
 @compiled
 def apply_condition(work: Workspace, entries: np.ndarray, condition: np.ndarray) -> np.ndarray:
-    """The entries that meet the condition, in a buffer that the next call overwrites."""
+    """Return the entries that meet the condition, in a buffer that the next call overwrites."""
     codes = work.bins.by_column[condition[COLUMN]]
     covered = work.covered
     low = condition[LOW]
@@ -125,7 +125,7 @@ def apply_condition(work: Workspace, entries: np.ndarray, condition: np.ndarray)
 
 @compiled
 def covered_indices(work: Workspace, entries: np.ndarray, rule: np.ndarray) -> np.ndarray:
-    """The indices of the entries that the rule covers. It filters as `apply_condition` does."""
+    """Index the entries that the rule covers. It filters as `apply_condition` does."""
     indices = work.indices
     count = len(entries)
     for at in range(count):
@@ -237,7 +237,7 @@ def _best_condition(
 def _gain(
     p: float, n: float, precision: float, information: float, foil: bool, best: float
 ) -> float:
-    """The gain of covering p positives and n negatives, or `best` if it is plainly no higher.
+    """Compute the gain of covering p positives and n negatives, or `best` if plainly no higher.
 
     `precision` is that of the rule so far, and `information` is −ln(precision).
     """

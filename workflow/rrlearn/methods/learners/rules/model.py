@@ -152,7 +152,7 @@ def _apply(
     models: np.ndarray,
     rows: np.ndarray,
 ) -> np.ndarray:
-    """The margin of `rows[i]` under the rule set `models[i]`."""
+    """Return the margin of `rows[i]` under the rule set `models[i]`."""
     margins = np.empty(len(rows))
     for query in range(len(rows)):
         at = start[models[query]]

@@ -77,15 +77,15 @@ def _fit_all(
     bounds = np.zeros(len(start), np.int64)
     for problem in range(len(seeds)):
         work.random[0] = seeds[problem]
-        own = entries[start[problem] : start[problem + 1]]
-        tally(work.bins, own, work.slots, np.int64(BINARY_SHIFT), work.cells)
+        problem_entries = entries[start[problem] : start[problem + 1]]
+        tally(work.bins, problem_entries, work.slots, np.int64(BINARY_SHIFT), work.cells)
         totals = np.zeros(2)
-        totals[NEGATIVE], totals[POSITIVE] = class_weights(own)
+        totals[NEGATIVE], totals[POSITIVE] = class_weights(problem_entries)
         draft = _Draft(
-            entries=own,
+            entries=problem_entries,
             rules=[work.rule for _ in range(0)],  # an empty list whose type numba can infer
             coverage=[work.indices for _ in range(0)],
-            hits=np.zeros(len(own), np.int32),
+            hits=np.zeros(len(problem_entries), np.int32),
             totals=totals,
             covered=np.zeros(2),
             n_conditions=count_conditions(work.bins, work.cells),
@@ -117,7 +117,7 @@ def _update_coverage(draft: _Draft, indices: np.ndarray, adding: bool) -> None:
 
 @compiled
 def _bits_with(draft: _Draft, rule: np.ndarray, indices: np.ndarray) -> float:
-    """The bits of this rule and of the exceptions, were it added to the set."""
+    """Return the bits of this rule and of the exceptions, were it added to the set."""
     covered = draft.covered.copy()
     for index in indices:
         entry = draft.entries[index]
@@ -247,7 +247,7 @@ def _store(work: Workspace, draft: _Draft, stored: np.ndarray, used: int) -> tup
 
 @compiled
 def count_conditions(bins: Bins, cells: Histogram) -> int:
-    """The possible conditions in tallied rows: one for a category, two for a numeric value."""
+    """Count the possible conditions in tallied rows: one for a category, two for a number."""
     total = 0
     for column in range(len(bins.categorical)):
         previous_bin = bins.start[column]  # that of missing values, which thus does not count
@@ -262,7 +262,7 @@ def count_conditions(bins: Bins, cells: Histogram) -> int:
 
 @compiled
 def rule_bits(length: int, n_conditions: int) -> float:
-    """The bits of a rule that has `length` of the `n_conditions` possible conditions."""
+    """Return the bits of a rule that has `length` of the `n_conditions` possible conditions."""
     if length == 0:
         return 0.0
     length_bits = np.log2(length)
@@ -274,7 +274,7 @@ def rule_bits(length: int, n_conditions: int) -> float:
 
 @compiled
 def exception_bits(totals: np.ndarray, covered: np.ndarray) -> float:
-    """The bits that name the rows which a rule set gets wrong.
+    """Return the bits that name the rows which a rule set gets wrong.
 
     `totals` has the negative and the positive weight of all rows, and `covered` of the covered.
     """
@@ -299,7 +299,7 @@ def exception_bits(totals: np.ndarray, covered: np.ndarray) -> float:
 
 @compiled
 def _subset_bits(size: float, chosen: float, expected: float) -> float:
-    """The cost of naming `chosen` of `size` items to a reader who expects `expected`."""
+    """Return the cost of naming `chosen` of `size` items to a reader who expects `expected`."""
     if size < EMPTY:
         return 0.0
     share = min(max(expected / size, MIN_SHARE), 1 - MIN_SHARE)

@@ -107,14 +107,14 @@ def _fit_all(
     bounds = np.zeros(len(start), np.int64)
     for problem in range(len(seeds)):
         work.random[0] = seeds[problem]
-        own = entries[start[problem] : start[problem + 1]]
+        problem_entries = entries[start[problem] : start[problem + 1]]
         if len(roles):
             own_roles = roles[start[problem] : start[problem + 1]]
         else:
-            own_roles = _stratified_roles(work, own)
-        rounds = _choose_rounds(work, own, own_roles, max_rounds)
+            own_roles = _stratified_roles(work, problem_entries)
+        rounds = _choose_rounds(work, problem_entries, own_roles, max_rounds)
 
-        reweighted = own.copy()
+        reweighted = problem_entries.copy()
         rules = [work.rule[:0]]  # the default rule
         confidences = np.zeros(rounds + 1)
         for _ in range(rounds):
@@ -130,7 +130,9 @@ def _fit_all(
         for step in range(1, len(rules) + 1):
             number = step % len(rules)  # the default rule is stored last
             rule = rules[number]
-            covered = _covered_weights(own, covered_indices(work, own, rule))
+            covered = _covered_weights(
+                problem_entries, covered_indices(work, problem_entries, rule)
+            )
             stored, used = append_rule(stored, used, work.bins, rule, confidences[number], covered)
         bounds[problem + 1] = used
     return stored[: bounds[-1]].copy(), bounds
@@ -138,7 +140,7 @@ def _fit_all(
 
 @compiled
 def _choose_rounds(work: Workspace, entries: np.ndarray, roles: np.ndarray, max_rounds: int) -> int:
-    """The fewest rounds with the lowest error in the inner cross-validation."""
+    """Return the fewest rounds with the lowest error in the inner cross-validation."""
     trains = [_with_role(entries, roles[:, fold], np.int8(TRAIN)) for fold in range(INNER_FOLDS)]
     tests = [_with_role(entries, roles[:, fold], np.int8(TEST)) for fold in range(INNER_FOLDS)]
     if sum([len(test) for test in tests]) == 0:  # one group or one instant: nothing is held out
@@ -196,7 +198,7 @@ def _boost_once(work: Workspace, entries: np.ndarray) -> _WeakRule:
 
 @compiled
 def _prune(work: Workspace, grow: np.ndarray, prune: np.ndarray, rule: np.ndarray) -> np.ndarray:
-    """The prefix whose confidence on the grow set gives the lowest loss on the prune set."""
+    """Return the prefix whose confidence on the grow set gives the lowest loss on the prune set."""
     factors = np.empty(len(rule))
     for line in range(len(rule)):
         grow = apply_condition(work, grow, rule[line])

@@ -101,7 +101,7 @@ def _apply(
     models: np.ndarray,
     rows: np.ndarray,
 ) -> np.ndarray:
-    """The scores of `rows[i]` under the tree `models[i]`. A missing value mixes all branches."""
+    """Score `rows[i]` under the tree `models[i]`. A missing value mixes all branches."""
     result = np.zeros((len(rows), scores.shape[1]))
     # Branches that a missing value has opened and that are yet to be followed.
     open_nodes = np.empty(len(nodes), np.int64)

@@ -24,7 +24,7 @@ class Confidence(NamedTuple):
 
 
 def normal_deviate(confidence: float) -> float:
-    """C4.5 interpolates the deviate in a short table: 0.6925 at 25 %."""
+    """Interpolate the deviate in a short table, as C4.5 does. At 25 % it is 0.6925."""
     levels = [0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1.00]
     deviates = [4.0, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0.00]
     return float(np.interp(confidence, levels, deviates))
@@ -32,7 +32,7 @@ def normal_deviate(confidence: float) -> float:
 
 @compiled
 def leaf_estimate(weight: float, errors: float, confidence: float, z: float) -> float:
-    """The upper confidence limit of a leaf's errors. `z` is the deviate of `confidence`."""
+    """Return the upper confidence limit of a leaf's errors. `z` is the deviate of `confidence`."""
     if weight == 0:
         return 0.0
     if_pure = weight * (1 - confidence ** (1 / weight))
@@ -113,7 +113,7 @@ def prune_globally(drafts: np.ndarray) -> None:
     errors = np.empty(len(drafts))  # of each node's subtree
     leaves = np.empty(len(drafts))
     order = np.zeros(len(drafts), np.int64)
-    budget = np.nan  # set once the errors of the whole tree are known
+    allowance = np.nan  # set once the errors of the whole tree are known
     while drafts[0].children:
         n_nodes = _list_breadth_first(drafts, order)
         weakest = NO_NODE
@@ -138,11 +138,11 @@ def prune_globally(drafts: np.ndarray) -> None:
                 lowest_saving = saved_errors / extra_leaves
         if weakest == NO_NODE:
             return
-        if np.isnan(budget):
+        if np.isnan(allowance):
             variance = errors[0] * (1 - errors[0] / drafts[0].weight)
-            budget = np.sqrt(max(variance, 0.0))
-        budget -= drafts[weakest].errors - errors[weakest]
-        if budget < 0:
+            allowance = np.sqrt(max(variance, 0.0))
+        allowance -= drafts[weakest].errors - errors[weakest]
+        if allowance < 0:
             return
         drafts[weakest].children = 0
 

@@ -50,7 +50,7 @@ class _Split(NamedTuple):
 
 
 def make_search(bins: Bins, problems: Problems, min_rows: float) -> Search:
-    """Buffers with room for any of the problems."""
+    """Make buffers with room for any of the problems."""
     n_columns = len(bins.categorical)
     return Search(
         bins=bins,
@@ -68,7 +68,7 @@ def make_search(bins: Bins, problems: Problems, min_rows: float) -> Search:
 
 @compiled
 def x_log_x(x: float) -> float:
-    """x lg x. Most weights are small whole numbers, which are looked up."""
+    """Compute x lg x. Most weights are small whole numbers, which are looked up."""
     whole = np.int64(x)
     if whole == x and whole < len(_X_LOG_X):
         return _X_LOG_X[np.uint64(whole)]
@@ -233,7 +233,7 @@ class NodeTest(NamedTuple):
 def choose_test(
     search: Search, entries: np.ndarray, totals: np.ndarray, rows_a_class: float
 ) -> NodeTest:
-    """The test with the highest gain ratio, among those whose gain is high enough.
+    """Find the test with the highest gain ratio, among those whose gain is high enough.
 
     `totals` has each class's weight in the node, and `rows_a_class` an average class's at the root.
     """
@@ -278,9 +278,9 @@ def _best_column(gains: np.ndarray, ratios: np.ndarray, weight: float, rows_a_cl
     if n_useful == 0:
         return NO_TEST
     # With many rows a class, C5.0 moves the bar from the mean gain to the cost of naming a column.
-    blend = min(max(rows_a_class / MANY_ROWS_A_CLASS - 1, 0.0), 1.0)
-    from_mean = (1 - blend) * gain_sum / n_useful
-    from_cost = blend * COLUMN_COST_FACTOR * np.log2(n_useful) / weight
+    share_of_cost = min(max(rows_a_class / MANY_ROWS_A_CLASS - 1, 0.0), 1.0)
+    from_mean = (1 - share_of_cost) * gain_sum / n_useful
+    from_cost = share_of_cost * COLUMN_COST_FACTOR * np.log2(n_useful) / weight
     min_gain = from_mean + from_cost - GAIN_SLACK
     best = NO_TEST
     best_ratio = 0.0

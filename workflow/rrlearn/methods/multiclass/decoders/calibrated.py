@@ -30,7 +30,7 @@ def class_probabilities(outputs: BinaryOutputs) -> np.ndarray:
 
 
 def bradley_terry(yes: np.ndarray, code: np.ndarray) -> np.ndarray:
-    """The class probabilities under which each column's positive side has the share `yes`.
+    """Compute the class probabilities under which each column's positive side has the share `yes`.
 
     As far as they can: it minimizes the Kullback–Leibler distance, summed over the columns. `yes`
     has the shape (rows, columns), and `code` (classes, columns).

@@ -39,7 +39,7 @@ def wu_lin_weng(outputs: BinaryOutputs) -> np.ndarray:
 
 @stored("price")
 def price(outputs: BinaryOutputs) -> np.ndarray:
-    """Price and others (1995): pᵢ = 1 / (Σⱼ 1/rᵢⱼ − (c − 2)), with rᵢⱼ = P(i | i or j)."""
+    """Couple as Price and others (1995): pᵢ = 1 / (Σⱼ 1/rᵢⱼ − (c − 2)), rᵢⱼ = P(i | i or j)."""
     second_wins = clipped_probabilities(outputs)
     inverses = outputs.code.credit(1 / second_wins, 1 / (1 - second_wins))
     estimates = 1 / (inverses - (outputs.code.n_classes - 2))
@@ -47,12 +47,12 @@ def price(outputs: BinaryOutputs) -> np.ndarray:
 
 
 def clipped_probabilities(outputs: BinaryOutputs) -> np.ndarray:
-    """Of each column's positive side, as (columns, rows), and safe to divide by."""
+    """Give each column's probability of its positive side, clipped so as to divide by it."""
     return outputs.probabilities.mean(axis=0).clip(MIN_PROBABILITY, 1 - MIN_PROBABILITY)
 
 
 def _pairwise(outputs: BinaryOutputs) -> np.ndarray:
-    """P(i | i or j) at [row, i, j], with 0 on the diagonal."""
+    """Give P(i | i or j) at [row, i, j], with 0 on the diagonal."""
     code = outputs.code
     second_wins = clipped_probabilities(outputs).T
     first, second = np.triu_indices(code.n_classes, 1)

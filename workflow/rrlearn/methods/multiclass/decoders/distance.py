@@ -14,14 +14,14 @@ LOSS_DECIMALS = 12
 
 @stored("hamming")
 def hamming(outputs: BinaryOutputs) -> np.ndarray:
-    """By the fewest votes against a class. One that a column leaves out is half wrong there."""
+    """Score by the fewest votes against a class. One that is left out is half wrong there."""
     agreement = outputs.votes.mean(axis=0) - 0.5
     return softmax(outputs.code.credit(agreement, -agreement).round(HAMMING_DECIMALS))
 
 
 @stored("loss")
 def lowest_loss(outputs: BinaryOutputs) -> np.ndarray:
-    """By the loss that the models minimized: the hinge for an SVM, or else the square."""
+    """Score by the loss that the models minimized: the hinge for an SVM, or else the square."""
     margins = outputs.margins
     loss = _hinge_loss if outputs.fitted.models.output == "hinge" else _squared_loss
     # How much less each side loses than a class that is left out, with margin 0 and loss 1.

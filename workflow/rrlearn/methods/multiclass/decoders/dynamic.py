@@ -35,7 +35,7 @@ def _keep_rows(fitted: BinaryModels, task: Task) -> LabelledPoints:
 
 @stored("dynamic")
 def dynamic_vote(outputs: BinaryOutputs) -> np.ndarray:
-    """Weighted votes, from the matches between the classes that compete."""
+    """Count weighted votes, from the matches between the classes that compete."""
     encoder, points, labels = outputs.fitted.decoder_state
     n_classes = outputs.code.n_classes
     rows = encoder.transform(outputs.table.take(outputs.rows))
@@ -54,7 +54,7 @@ def dynamic_vote(outputs: BinaryOutputs) -> np.ndarray:
 
 
 def competitors(neighbours: np.ndarray, n_classes: int) -> np.ndarray:
-    """From the labels of each row's neighbours, the nearest first, whether each class competes.
+    """Tell whether each class competes, from the labels of each row's nearest neighbours.
 
     If the usual number of neighbours all have one class, the next class joins it. If there is
     none, all classes compete.

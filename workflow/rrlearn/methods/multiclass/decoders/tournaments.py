@@ -34,7 +34,7 @@ def dag(outputs: BinaryOutputs) -> np.ndarray:
 
 @stored("knockout")
 def knockout(outputs: BinaryOutputs) -> np.ndarray:
-    """A seeded draw: the largest class meets the smallest, and has the bye in an odd field."""
+    """Play a seeded draw: the largest class meets the smallest, and has any bye."""
     n_rows = len(outputs.rows)
     n_classes = outputs.code.n_classes
     rows = np.arange(n_rows)
@@ -53,7 +53,7 @@ def knockout(outputs: BinaryOutputs) -> np.ndarray:
 
 @stored("swiss")
 def swiss(outputs: BinaryOutputs) -> np.ndarray:
-    """⌈lg c⌉ rounds between neighbours in the standings. The score is the votes won."""
+    """Play ⌈lg c⌉ rounds between neighbours in the standings. The score is the votes won."""
     n_rows = len(outputs.rows)
     n_classes = outputs.code.n_classes
     rows = np.arange(n_rows)
@@ -75,7 +75,7 @@ def swiss(outputs: BinaryOutputs) -> np.ndarray:
 
 @stored("qweighted")
 def qweighted(outputs: BinaryOutputs) -> np.ndarray:
-    """Park and Fürnkranz (2007): the class that has lost least plays on until it has met all.
+    """Let the class that has lost least play until it has met all (Park and Fürnkranz 2007).
 
     No other class can then overtake it, so it is the winner of the full vote.
     """

@@ -9,7 +9,7 @@ from rrlearn.support.unkeyed import Label
 
 @stored("vote")
 def vote(outputs: BinaryOutputs) -> np.ndarray:
-    """The number of models that vote for each class."""
+    """Return the number of models that vote for each class."""
     yes = outputs.votes.sum(axis=0, dtype=float)
     return outputs.code.credit(yes, outputs.copies - yes)
 

@@ -55,7 +55,7 @@ def _training_accuracy(fitted: BinaryModels, task: Task) -> np.ndarray:
 
 @stored("correcting")
 def corrected_vote(outputs: BinaryOutputs) -> np.ndarray:
-    """Moreira and Mayoraz (1998): weigh each pair by the chance that the row belongs to it."""
+    """Weigh each pair by the chance that the row belongs to it (Moreira and Mayoraz 1998)."""
     correctors = outputs.fitted.decoder_state
     if correctors is None:
         return weighted_vote(outputs)
@@ -67,7 +67,7 @@ def corrected_vote(outputs: BinaryOutputs) -> np.ndarray:
 
 
 def _fit_correctors(fitted: BinaryModels, task: Task) -> Models | None:
-    """A model for each pair against all other classes, if there are others."""
+    """Fit a model for each pair against all other classes, if there are others."""
     if task.n_classes == 2:
         return None
     pair_against_rest = np.where(fitted.code.matrix() != 0, 1, -1)

@@ -61,7 +61,7 @@ def judge_claims(
     penalties: pd.DataFrame,
     checked: dict[Subset, Datasets],
 ) -> pd.DataFrame:
-    """A `Judgement` for each comparison of every claim, whether or not the report shows it."""
+    """Judge each comparison of every claim, whether or not the report shows it."""
     rows = []
     for claim in read_claims().values():
         datasets = _datasets_for(claim, results)
@@ -111,7 +111,7 @@ def _judge(
 
 
 def _datasets_for(claim: Claim, results: Results) -> list[DatasetId]:
-    """A paper's claim is judged on its own data sets, unless the study tests it on the suite's."""
+    """Choose a claim's data sets: its paper's own, unless the study tests it on the suite."""
     main = results.study.main_datasets
     if claim.family == Family.QUESTIONS:  # on one data set of each unit
         return list({results.units[dataset]: dataset for dataset in reversed(main)}.values())[::-1]
@@ -130,7 +130,7 @@ def _papers_datasets(claim: Claim) -> list[DatasetId]:
 
 
 def _with_protocol_of(claim: Claim, datasets: list[DatasetId]) -> list[DatasetId]:
-    """Those that the paper would count for this claim."""
+    """Keep the data sets that the paper would count for this claim."""
     if claim.prefers_holdout:
         return [
             dataset

@@ -56,27 +56,27 @@ class Evidence:
 
     @property
     def is_on_papers_data(self) -> bool:
-        """If so, we compare with the paper on the same data sets, and else on all of its own."""
+        """Whether we compare with the paper on the same data sets, and not on all of its own."""
         names = {dataset.name for dataset in self.papers_datasets}
         return all(dataset.name in names for dataset in self.datasets)
 
     def ratios(self, ratio: Ratio) -> pd.Series:
-        """The ratio on each data set that has both terms."""
+        """Compute the ratio on each data set that has both terms."""
         return ratios(self._measured(ratio.first), self._measured(ratio.second))
 
     def ratios_on_repeat(self, ratio: Ratio, repeat: int) -> pd.Series:
-        """The ratio of two errors on each data set that has this repeat."""
+        """Compute the ratio of two errors on each data set that has this repeat."""
         on_repeat = ratios_on_repeat(self.scores.losses, ratio.methods, repeat, "error")
         return on_repeat[on_repeat.index.isin(self.ratios(ratio).index)]
 
     def paired_tests(self, ratio: Ratio) -> pd.DataFrame:
-        """The two methods' `PairedTest` on each data set that has the ratio."""
+        """Look up the two methods' `PairedTest` on each data set that has the ratio."""
         first, second = ratio.methods
         tests = tests_of(self.scores.tests, first, second)
         return tests.set_index(DATASET).loc[self.ratios(ratio).index]
 
     def published_ratios(self, ratio: Ratio) -> pd.Series:
-        """The ratio on each of the paper's data sets for which the paper has it."""
+        """Look up the ratio on each of the paper's data sets for which the paper has it."""
         if self.family == Family.QUESTIONS or isinstance(ratio.first, BestOf):
             return no_values()
         if ratio.second.quantity == "training_s":
@@ -101,7 +101,7 @@ class Evidence:
         return values[values.index.isin(self.datasets)]
 
     def _best(self, term: BestOf) -> pd.Series:
-        """On each data set, the error of the method that ranks best on the other ones."""
+        """Give on each data set the error of the method that ranks best on the other ones."""
         candidates = {
             method: self._measured(Term(method))
             for method in self.results.methods
@@ -127,7 +127,7 @@ class Figure(NamedTuple):
 
     @property
     def covers_published(self) -> bool | None:
-        """None if there is no interval, or nothing was published."""
+        """Whether our interval holds the published value, or None if either is missing."""
         if np.isnan([self.published, self.interval.low]).any():
             return None
         return bool(self.interval.low <= self.published <= self.interval.high)
@@ -154,52 +154,52 @@ def measure(check: Check, evidence: Evidence) -> Measurement:
 
 
 def _by_ratio(check: Check, evidence: Evidence) -> Measurement | None:
-    each = evidence.ratios(check.ratio)
+    ours = evidence.ratios(check.ratio)
     theirs = evidence.published_ratios(check.ratio)
     if check.relative_to:
-        each = ratios(each, evidence.ratios(check.relative_to))
+        ours = ratios(ours, evidence.ratios(check.relative_to))
         theirs = ratios(theirs, evidence.published_ratios(check.relative_to))
-    has_logarithm = np.isfinite(each) & (each > 0)
-    left_out = ", ".join(name for name, _ in each.index[~has_logarithm])
-    each = each[has_logarithm]
-    if each.empty:
+    has_logarithm = np.isfinite(ours) & (ours > 0)
+    left_out = ", ".join(name for name, _ in ours.index[~has_logarithm])
+    ours = ours[has_logarithm]
+    if ours.empty:
         return None
     if evidence.is_on_papers_data:
-        theirs = theirs[theirs.index.isin(each.index)]
+        theirs = theirs[theirs.index.isin(ours.index)]
     has_margin = check.rule in (Rule.ADDS_NOTHING, Rule.AS_GOOD)
 
     def figure_on(kept: Datasets, estimate: Callable[..., Estimate]) -> Figure:
-        ours = estimate(_among(each, kept), check.n_tests)
+        found = estimate(_among(ours, kept), check.n_tests)
         published = _among(theirs, kept) if evidence.is_on_papers_data else theirs.to_numpy()
-        interval = ours.interval90 if has_margin else ours.interval
-        return Figure(ours.ratio, interval, estimate(published).ratio, ours.interval90)
+        interval = found.interval90 if has_margin else found.interval
+        return Figure(found.ratio, interval, estimate(published).ratio, found.interval90)
 
     @cache
     def verdict_on(
         kept: Datasets, estimate: Callable[..., Estimate] = typical_ratio
     ) -> Verdict | Outcome:
-        if check.rule == Rule.AS_GOOD and len(each) == 1:
+        if check.rule == Rule.AS_GOOD and len(ours) == 1:
             test = evidence.paired_tests(check.ratio).iloc[0]
             difference = Interval(test["low90_pct"] / 100, test["high90_pct"] / 100)
             return verdicts.as_good_on_one_dataset(difference)
-        if len(_among(each, kept)) < MIN_DATASETS:
+        if len(_among(ours, kept)) < MIN_DATASETS:
             return Verdict.UNDECIDED
         return _ratio_verdict(check.rule, figure_on(kept, estimate))
 
-    everything = frozenset(each.index)
+    everything = frozenset(ours.index)
     geometric = figure_on(everything, geometric_mean)
     return Measurement(
         verdict_on=verdict_on,
         geometric=geometric._replace(
             published=_printed_or(geometric.published, check, len(theirs))
         ),
-        datasets=each.index,
+        datasets=ours.index,
         figure=figure_on(everything, typical_ratio),
         geometric_verdict=verdict_on(everything, geometric_mean),
         level=round(100 * corrected_level(0.9 if has_margin else 0.95, check.n_tests), 2),
         n_published=len(theirs),
         left_out=left_out,
-        each=tuple(each),
+        each=tuple(ours),
     )
 
 
@@ -223,7 +223,7 @@ def _among(values: pd.Series, kept: Datasets) -> np.ndarray:
 
 
 def _printed_or(computed: float, check: Check, n_published: int) -> float:
-    """The paper's printed result holds only for all of its data sets."""
+    """Use the paper's printed result, which holds only for all of its data sets."""
     if n_published == PRINTED_DATASETS and not np.isnan(check.printed):
         return check.printed
     return computed
@@ -247,13 +247,13 @@ def _by_count(check: Check, evidence: Evidence) -> Measurement | None:
 
 
 def _count_verdict(signs: pd.Series, kept: Datasets) -> Verdict:
-    """From the sign of each data set's difference, which is 0 unless it is significant."""
-    own = _among(signs, kept)
-    if len(own) < MIN_DATASETS:
+    """Judge by the sign of each data set's difference, which is 0 unless it is significant."""
+    kept_signs = _among(signs, kept)
+    if len(kept_signs) < MIN_DATASETS:
         return Verdict.UNDECIDED
-    n_better = (own < 0).sum()
-    n_worse = (own > 0).sum()
-    is_often_better = 3 * n_better >= len(own)
+    n_better = (kept_signs < 0).sum()
+    n_worse = (kept_signs > 0).sum()
+    is_often_better = 3 * n_better >= len(kept_signs)
     return verdict(holds=is_often_better and n_worse == 0, fails=n_worse > 0 or n_better == 0)
 
 
@@ -297,7 +297,7 @@ def _by_correlation(check: Check, evidence: Evidence) -> Measurement | None:
 
 
 def _by_penalty(check: Check, evidence: Evidence) -> Measurement | None:
-    """What stands as published is the theory's result, at the learner's fitted exponent."""
+    """Measure the class penalty. The theory, at the fitted exponent, stands as published."""
     penalties = evidence.penalties
     if penalties.empty or penalties["learner"].nunique() < 2:
         return None
@@ -311,11 +311,11 @@ def _by_penalty(check: Check, evidence: Evidence) -> Measurement | None:
     costly = typical_ratio(to_one_vs_all("svm", "seconds"))
     cheap = typical_ratio(to_one_vs_all("ripper", "seconds"))
     learner = check.ratio.second.method.learner
-    each = to_one_vs_all(learner, "seconds")
-    holds = bool((each < 1).all() and costly.ratio < cheap.ratio)
+    ratios = to_one_vs_all(learner, "seconds")
+    holds = bool((ratios < 1).all() and costly.ratio < cheap.ratio)
 
     def figure(estimate: Callable[..., Estimate]) -> Figure:
-        ours = estimate(each)
+        ours = estimate(ratios)
         return Figure(ours.ratio, ours.interval, estimate(to_one_vs_all(learner, "theory")).ratio)
 
     return Measurement(
@@ -323,7 +323,7 @@ def _by_penalty(check: Check, evidence: Evidence) -> Measurement | None:
         geometric=figure(geometric_mean),
         figure=figure(typical_ratio),
         level=95,
-        each=tuple(each),
+        each=tuple(ratios),
     )
 
 

@@ -59,7 +59,7 @@ class Term:
 
     @classmethod
     def parse(cls, text: str) -> "Term":
-        """From a method's name, which may end in `@quantity`."""
+        """Parse a method's name, which may end in `@quantity`."""
         method, _, quantity = text.partition("@")
         return cls(MethodId.parse(method), quantity or ERROR_PCT)
 
@@ -79,7 +79,7 @@ class Ratio(NamedTuple):
 
     @classmethod
     def parse(cls, terms: list) -> "Ratio":
-        """From two texts, of which the first may be a list of patterns instead."""
+        """Parse two texts, of which the first may be a list of patterns instead."""
         first, second = terms
         if isinstance(first, list):
             return cls(BestOf(tuple(first)), Term.parse(second))
@@ -129,7 +129,7 @@ class Claim(BaseModel, frozen=True, extra="forbid"):
 
 @cache
 def read_claims() -> dict[str, Claim]:
-    """All claims, by their names."""
+    """Read all claims, by their names."""
     entries = yaml.safe_load((PUBLISHED / "claims.yaml").read_text(encoding="utf-8"))
     return {name: Claim(name=name, **_crossed(entry)) for name, entry in entries.items()}
 
@@ -154,7 +154,7 @@ def _crossed(entry: dict[str, Any]) -> dict[str, Any]:
 
 
 def pairs_of_claims() -> list[Pair]:
-    """The pairs of methods whose verdicts may rest on their tests on single data sets."""
+    """List the pairs of methods whose verdicts may rest on their tests on single data sets."""
     return [
         check.ratio.methods
         for claim in read_claims().values()
@@ -183,16 +183,16 @@ class Fidelity(NamedTuple):
 
 @cache
 def read_published(family: Family, what: str = "errors") -> pd.DataFrame:
-    """A paper's "errors", or Fürnkranz's "mcnemar" or "runtime", indexed by data set."""
+    """Read a paper's "errors", or Fürnkranz's "mcnemar" or "runtime", indexed by data set."""
     path = PUBLISHED / f"{PAPERS[family]}-{what}.csv"
     return pd.read_csv(path, converters={"method": MethodId.parse}).set_index(DATASET)
 
 
 def published_errors(family: Family, method: MethodId) -> pd.Series:
-    """A method's error in %, with half a row added, on each data set where the paper has it."""
+    """Look up a method's error in %, with half a row added, wherever the paper has it."""
     errors = read_published(family)
-    own = errors.loc[errors["method"] == method, "error_pct"]
-    return own + [100 * HALF_A_ROW / _test_rows(*dataset) for dataset in own.index]
+    ours = errors.loc[errors["method"] == method, "error_pct"]
+    return ours + [100 * HALF_A_ROW / _test_rows(*dataset) for dataset in ours.index]
 
 
 def _test_rows(name: str, protocol: str) -> int:
@@ -201,7 +201,7 @@ def _test_rows(name: str, protocol: str) -> int:
 
 
 def is_the_papers(method: MethodId, study: StudyDescription) -> bool:
-    """Whether a method's name means in this study what it means in the claims."""
+    """Tell whether a method's name means in this study what it means in the claims."""
     recipe = study.recipes.get(method.as_trained)
     if (
         recipe is None
@@ -228,13 +228,13 @@ def _has_the_papers_settings(learner: str, recipe: Recipe) -> bool:
 
 
 def builtin_datasets(results: Results) -> list[DatasetId]:
-    """Those that a paper may share. A user's table is none, even under the same name."""
+    """List the data sets that a paper may share. A user's table is none, whatever its name."""
     whole = [dataset for dataset in results.datasets if not dataset.variant]
     return [dataset for dataset in whole if dataset not in results.study.user_tables]
 
 
 def beside_published(results: Results) -> pd.DataFrame:
-    """Each cell that a paper also has. The later paper's rerun of RIPPER comes second."""
+    """Join each cell with a paper's, if one has it. The later paper's RIPPER comes second."""
     methods = [method for method in results.methods if is_the_papers(method, results.study)]
     ours = on_datasets(results.finished, builtin_datasets(results))
     ours = ours.loc[ours["method"].isin(methods), [*DATASET, "method", "n_test", "error_pct"]]
@@ -249,20 +249,20 @@ def beside_published(results: Results) -> pd.DataFrame:
 
 
 def fidelity_by_method(cells: pd.DataFrame, results: Results) -> pd.DataFrame:
-    """The `Fidelity` of each method in `beside_published`."""
+    """Compute the `Fidelity` of each method in `beside_published`."""
     rows = []
     for method, errors in cells.set_index(DATASET).groupby("method", sort=False):
         half_a_row = 100 * HALF_A_ROW / errors["n_test"]
-        each = (errors["error_pct"] + half_a_row) / (errors["published_pct"] + half_a_row)
-        each = results.on_main(each)
-        mean = geometric_mean(each.to_numpy())
+        ratios = (errors["error_pct"] + half_a_row) / (errors["published_pct"] + half_a_row)
+        ratios = results.on_main(ratios)
+        mean = geometric_mean(ratios.to_numpy())
         row = Fidelity(
             method=method,
-            n_datasets=len(each),
+            n_datasets=len(ratios),
             ratio=mean.ratio,
             low=mean.interval.low,
             high=mean.interval.high,
-            beyond_noise=errors.loc[each.index, "beyond_noise"].sum(),
+            beyond_noise=errors.loc[ratios.index, "beyond_noise"].sum(),
         )
         rows.append(row)
     return table_of(rows, Fidelity)

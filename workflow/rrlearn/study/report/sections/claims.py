@@ -78,7 +78,7 @@ SIZES = {
 
 
 def _judged(findings: Findings, family: Family) -> Iterator[tuple[Claim, pd.DataFrame]]:
-    """Each claim of which the study ran a comparison, with the `Judgement`s of those."""
+    """Yield each claim of which the study ran a comparison, with its judgements."""
     claims = findings.papers.claims
     run = claims[(claims["family"] == family) & (claims["verdict"] != Verdict.NOT_RUN)]
     for name, rows in run.groupby("claim", sort=False):
@@ -94,7 +94,7 @@ def _check(claim: Claim, what: str) -> Check:
 
 
 def answers(findings: Findings) -> dict[str, str]:
-    """The answer to each open question, by its text."""
+    """Answer each open question, by its text."""
     judged = _judged(findings, Family.QUESTIONS)
     return {claim.text: _answer(claim, rows) for claim, rows in judged}
 
@@ -125,7 +125,7 @@ def _tally(rows: pd.DataFrame) -> str:
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """A fold for each claim and question, and our errors beside the published ones."""
+    """Show a fold for each claim and question, and our errors beside the published ones."""
     families = list(map(Family, findings.study.claim_families))
     if set(families) - {Family.QUESTIONS}:
         yield ON_CLAIMS
@@ -299,7 +299,7 @@ def _penalty_figure(table: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
 def _means(
     question: str, columns: dict[str, str], findings: Findings, words: Words
 ) -> Iterator[Block]:
-    """Of the methods that a question compares."""
+    """Tabulate the means of the methods that a question compares."""
     methods = [method for check in read_claims()[question].checks for method in check.ratio.methods]
     results = findings.on_main(findings.results.finished)
     means = results[results["method"].isin(methods)].groupby("method").mean(numeric_only=True)
@@ -349,7 +349,7 @@ DETAILS: dict[str, Callable[[Findings, Words], Iterable[Block]]] = {
 
 
 def published_blocks(findings: Findings) -> Iterator[Block]:
-    """For each method, and for each method on each data set."""
+    """Compare our errors with the published ones, by method and on each data set."""
     cells = findings.papers.published
     if cells.empty:
         return

@@ -25,7 +25,7 @@ STEPS = {
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """Only a study with enough data sets has it."""
+    """Show the gain against the number of classes, if the study has enough data sets."""
     if findings.papers.learner_gains.empty:
         return
     pairs = findings.comparisons.by_learner[["first", "second"]]

@@ -28,14 +28,14 @@ UNLIKE = (
 
 
 def in_other_metrics(findings: Findings) -> Iterator[tuple[str, pd.DataFrame, Words]]:
-    """Each other metric that judges some named pairs, with their table and its words."""
+    """Yield each other metric that judges some named pairs, with their table and its words."""
     if len(findings.comparisons.in_other_metrics):
         for metric, table in findings.comparisons.in_other_metrics.groupby("metric", sort=False):
             yield metric, table, Words(replace(findings.study, metric=metric))
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """The pairs that the study named, and each learner's round robin and one against all."""
+    """Show the pairs that the study named, and each learner's round robin and one against all."""
     named = findings.comparisons.named
     learners = findings.comparisons.by_learner
     if named.empty and findings.comparisons.in_other_metrics.empty and learners.empty:
@@ -67,7 +67,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
 def evidence(
     name: str, caption: str, table: pd.DataFrame, words: Words, **more: str
 ) -> Iterator[Block]:
-    """The figure and the table of some `Effect`s. Each keyword adds a column."""
+    """Show the figure and the table of some `Effect`s. Each keyword adds a column."""
     columns = {
         "Comparison": "{label}",
         "The first is": "{verdict}{footnote}",

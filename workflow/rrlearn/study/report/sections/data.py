@@ -26,7 +26,7 @@ MAX_WARNINGS = 3
 
 
 def unfinished(findings: Findings, words: Words) -> Iterator[str]:
-    """On the data sets that no URL gave, the jobs that failed, and the solvers that gave up."""
+    """Name the data sets that no URL gave, the jobs that failed, and the solvers that gave up."""
     unfetched = findings.study.unfetched
     if unfetched:
         yield (
@@ -50,7 +50,7 @@ def unfinished(findings: Findings, words: Words) -> Iterator[str]:
 
 
 def unscored(findings: Findings, words: Words) -> Iterator[str]:
-    """Under a metric of probabilities, on the methods that have none."""
+    """Name the methods that have no probabilities, if the metric needs them."""
     finished = findings.results.finished
     lacking = finished.loc[finished["loss"].isna(), "method"].unique()
     if len(lacking):
@@ -62,7 +62,7 @@ def unscored(findings: Findings, words: Words) -> Iterator[str]:
 
 
 def stand_ins(findings: Findings, words: Words) -> Iterator[str]:
-    """Under such a metric, on each decoder whose probabilities stand for other methods'."""
+    """Name each decoder whose probabilities stand for other methods', if the metric needs them."""
     borrowers = defaultdict(list)
     for record in findings.stored.records if words.metric.needs_probabilities else ():
         for method in record.by_method:
@@ -76,7 +76,7 @@ def stand_ins(findings: Findings, words: Words) -> Iterator[str]:
 
 
 def dataset_blocks(findings: Findings) -> Iterator[Block]:
-    """The table of the data sets, and the cautions that go with it."""
+    """Show the table of the data sets, and the cautions that go with it."""
     study = findings.study
     sizes = in_order(
         findings.scores.sizes, datasets_of(findings.scores.sizes), findings.results.datasets
@@ -120,7 +120,7 @@ def dataset_blocks(findings: Findings) -> Iterator[Block]:
 
 
 def untrained_classes(findings: Findings) -> Iterator[str]:
-    """A sentence for each user's table with test rows that no method could get right."""
+    """Write a sentence for each user's table with test rows that no method could get right."""
     for dataset, size in zip(
         datasets_of(findings.scores.sizes), findings.scores.sizes.itertuples(), strict=True
     ):
@@ -135,9 +135,9 @@ def untrained_classes(findings: Findings) -> Iterator[str]:
 
 
 def families(study: StudyDescription) -> Iterator[str]:
-    """A sentence for each set of tables that count as one."""
+    """Write a sentence for each set of tables that count as one."""
     members = defaultdict(list)
-    for name, family in {each.id.name: each.counts_as for each in study.datasets}.items():
+    for name, family in {dataset.id.name: dataset.counts_as for dataset in study.datasets}.items():
         members[family].append(name)
     for family, names in members.items():
         if len(names) > 1:
@@ -229,7 +229,7 @@ def reading_in_short(findings: Findings, with_doubts: bool = True) -> Iterator[C
 
 
 def reading_blocks(findings: Findings) -> Iterator[Block]:
-    """Each table's format, size, warnings and columns."""
+    """Show each table's format, size, warnings and columns."""
     for number, (dataset, table) in enumerate(findings.study.user_tables.items(), 1):
         notes = table.notes
         size = (

@@ -39,7 +39,7 @@ MORE_THAN_A_FEW = 0.1  # of a method's binary models on one data set
 
 
 def best_ranked(ranking: Ranking, words: Words) -> str:
-    """A sentence on the method with the lowest mean rank."""
+    """Say which method has the lowest mean rank."""
     best = opening(words.method(ranking.ranks.index[0]))
     leader = f"{best} ranks best of {len(ranking.ranks)} methods on {ranking.n_datasets} data sets"
     if ranking.p >= ALPHA:
@@ -53,7 +53,7 @@ def best_ranked(ranking: Ranking, words: Words) -> str:
 
 
 def answer(findings: Findings, words: Words) -> Iterator[Block]:
-    """The best methods, and each learner's best scheme."""
+    """Show the best methods, and each learner's best scheme."""
     if findings.leaderboard.ranking is None:
         return
     scale = Scale(words.metric)
@@ -79,15 +79,17 @@ def _scored(places: pd.DataFrame, words: Words) -> pd.DataFrame:
 
 
 def _best_schemes(findings: Findings, words: Words) -> ReportTable:
-    """A row for each learner, and three columns for each range of classes."""
+    """Make a table with a row for each learner, and three columns for each range of classes."""
     scale = Scale(words.metric)
     schemes = _scored(findings.leaderboard.schemes, words)
     table = pd.DataFrame()
     columns = {"Learner": "{method0:learner}"}
     for number, (classes, places) in enumerate(schemes.groupby("classes", sort=False)):
-        by_learner = places.groupby(places["method"].map(lambda each: each.as_native), sort=False)
+        by_learner = places.groupby(
+            places["method"].map(lambda method: method.as_native), sort=False
+        )
         best = by_learner.head(1).reset_index()
-        best["mark"] = ["" if _leads_clearly(own, findings) else " †" for _, own in by_learner]
+        best["mark"] = ["" if _leads_clearly(rows, findings) else " †" for _, rows in by_learner]
         names = ["method", "mark", "score", "cpu_s"]
         table[[f"{name}{number}" for name in names]] = best[names]
         where = "" if classes == ALL_CLASSES else f" ({classes.removesuffix(' classes')})"
@@ -105,7 +107,7 @@ def _best_schemes(findings: Findings, words: Words) -> ReportTable:
 
 
 def _leads_clearly(places: pd.DataFrame, findings: Findings) -> bool:
-    """By the interval of each rival's ratio, unless the study's own test of a pair disagrees."""
+    """Judge by the interval of each rival's ratio, unless the study's own test disagrees."""
     best, *rivals = places["method"]
     tested = [
         *findings.comparisons.named.itertuples(),
@@ -117,7 +119,7 @@ def _leads_clearly(places: pd.DataFrame, findings: Findings) -> bool:
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """On all main data sets, in each range of classes, and for each learner."""
+    """Show the ranks on all main data sets, in each range of classes, and for each learner."""
     ranking = findings.leaderboard.ranking
     if ranking is None:
         return
@@ -223,7 +225,7 @@ def _figure(places: pd.DataFrame, frontier: pd.DataFrame, sheet: Sheet) -> Figur
 
 
 def constant_models(findings: Findings, words: Words) -> Iterator[Block]:
-    """A row for each method that has more than a few on some data set."""
+    """List each method that has more than a few constant models on some data set."""
     measured = findings.on_whole(findings.results.finished).dropna(subset="constant_share")
     many = measured[measured["constant_share"] > MORE_THAN_A_FEW]
     if many.empty:

@@ -58,7 +58,9 @@ def section(findings: Findings, words: Words, further: Iterable[str] = ()) -> It
     yield " ".join(software_sentences(findings))
     yield " ".join(["The papers:", *citations.papers()])
     datasets = findings.results.datasets
-    builtin = dict.fromkeys(each.name for each in datasets if each not in study.user_tables)
+    builtin = dict.fromkeys(
+        dataset.name for dataset in datasets if dataset not in study.user_tables
+    )
     bibtex = citations.bibtex(list(builtin))
     yield File("citations.bib", "The papers and the data sets, as BibTeX", bibtex)
 
@@ -80,7 +82,7 @@ def _settings(study: StudyDescription, words: Words) -> Iterator[Block]:
 
 
 def _offers(tuning: Tuning) -> Iterator[tuple[str, str]]:
-    """What tuning chose from: for each parameter, and for each whole setting."""
+    """Yield what tuning chose from, for each parameter and for each whole setting."""
     for parameter, values in tuning.search.items() if isinstance(tuning.search, dict) else ():
         offer = (
             str(values) if isinstance(values, Range) else f"one of {', '.join(map(str, values))}"
@@ -125,7 +127,7 @@ def _skipped_candidates(skipped: pd.DataFrame) -> ReportTable:
 
 
 def methods_paragraph(findings: Findings, words: Words) -> str:
-    """What was compared, on which folds, with which training and by which statistics."""
+    """Say what was compared, on which folds, with which training and by which statistics."""
     study = findings.study
     results = findings.results
     names = {results.units[dataset] for dataset in results.datasets}
@@ -163,7 +165,7 @@ def _samples(study: StudyDescription) -> Iterator[str]:
 def _sweep(study: StudyDescription) -> Iterator[str]:
     variants = [variant for dataset in study.datasets if (variant := dataset.id.variant)]
     for factor, sentence in SWEEPS.items():
-        if levels := sorted({getattr(each, factor) for each in variants} - {None}):
+        if levels := sorted({getattr(variant, factor) for variant in variants} - {None}):
             yield sentence.format(listed(f"{level:,g}" for level in levels))
     if variants:
         draws = counted(len({variant.draw for variant in variants}), "draw")
@@ -228,7 +230,7 @@ def _weights(study: StudyDescription) -> Iterator[str]:
 
 
 def _ensembles(study: StudyDescription, words: Words) -> Iterator[str]:
-    """A sentence for each ensemble of each method, and for each size that the study set."""
+    """Write a sentence for each ensemble of each method, and each size that the study set."""
     for method, recipe in study.recipes.items():
         if recipe.size:
             label = study.ensemble_labels[method.binarization]
@@ -256,13 +258,13 @@ def _search(tuning: Tuning, metric: str) -> str:
 
 
 def software_sentences(findings: Findings) -> Iterator[str]:
-    """On the study's own methods, on each baseline's, and on the analysis."""
+    """Say what ran the study's own methods, each baseline's, and the analysis."""
     study = findings.study
     runs = findings.environments
     origins = [study.stored.get(study.trained(method), "") for method in runs["method"]]
-    for baseline, own in runs.groupby(pd.Series(origins, dtype=str), sort=False):
+    for baseline, group in runs.groupby(pd.Series(origins, dtype=str), sort=False):
         subject = f"The stored methods of “{baseline}”" if baseline else "The methods"
-        yield f"{subject} ran on {listed(own['processor'].unique())}, with {_libraries(own)}."
+        yield f"{subject} ran on {listed(group['processor'].unique())}, with {_libraries(group)}."
     libraries = listed(f"{name} {version(name)}" for name in REPORTING)
     yield (
         f"This report was made by {_rrlearn(__version__, commit())} on Python "
@@ -271,7 +273,7 @@ def software_sentences(findings: Findings) -> Iterator[str]:
 
 
 def foreign_times(findings: Findings, words: Words) -> Iterator[str]:
-    """Says whose times are left out."""
+    """Say whose times are left out."""
     runs = findings.environments
     elsewhere = runs[runs["is_elsewhere"].astype(bool)]
     if len(elsewhere):

@@ -32,13 +32,13 @@ TITLE_CHARS = 48
 
 
 def primary(findings: Findings) -> pd.DataFrame:
-    """The slopes that the study named beforehand."""
+    """Keep the slopes that the study named beforehand."""
     slopes = findings.sweeps.slopes
     return slopes[slopes["factor"].isin(findings.study.primary_factors)] if len(slopes) else slopes
 
 
 def answer(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> Iterator[Block]:
-    """The first screen of a study that has such slopes."""
+    """Write the first screen of a study that has such slopes."""
     axes = " or the ".join(_axis(factor, study) for factor in slopes["factor"].unique())
     yield Lead(f"Does one method gain on another, if nothing changes but the {axes}?")
     yield points(slopes, study, words)
@@ -53,7 +53,7 @@ def answer(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> Itera
 
 
 def points(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> Points:
-    """What one step in a factor does to each comparison, and how firm that is."""
+    """Say what one step in a factor does to each comparison, and how firm that is."""
     texts = {}
     for row in _judged(slopes, study, words).to_dict("records"):
         verdict = "With {step}, {first:method} does {verdict} against {second:method}."
@@ -80,7 +80,7 @@ def _judged(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> pd.D
 
 
 def _named(table: pd.DataFrame, study: StudyDescription, words: Words) -> pd.DataFrame:
-    """The pair of the lowest strength stands for all, so its name loses what the levels change."""
+    """Label the pairs. That of the lowest strength stands for all, and loses its ensemble."""
     pairs = table[["first", "second"]]
     if len({pair.first.ensemble for pair in study.strength.values()}) > 1:
         shared = pairs.map(lambda method: replace(method, ensemble=NO_ENSEMBLE))
@@ -93,12 +93,12 @@ def _axis(factor: str, study: StudyDescription) -> str:
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
-    """All slopes, and for each factor a figure and its table."""
+    """Show all slopes, and for each factor a figure and its table."""
     study = findings.study
     unreached = dict.fromkeys(
-        dataset_label(each.varied(each.variant._replace(draw=None)))
-        for each in study.unreached
-        if each.variant
+        dataset_label(dataset.varied(dataset.variant._replace(draw=None)))
+        for dataset in study.unreached
+        if dataset.variant
     )
     if unreached:
         yield f"Not run, since the data set is too small: {listed(unreached, 8)}."
