@@ -19,7 +19,9 @@ job = Directives(session, workflow)
 ENVIRONMENT = str(WORKFLOW / "envs" / "conda.yaml")
 
 # Each rule names these itself, since global constraints would also bind a user's own rules.
-WILDCARDS = dict(dataset=r"[\w.-]+", fold=r"(-f\d+)?", key=r"[0-9a-f]{16}", repeat=r"\d+")
+WILDCARDS = dict(
+    dataset=r"[\w.-]+", fold=r"(-f\d+)?", key=r"[0-9a-f]{16}", repeat=r"\d+"
+)
 
 
 include: "workflow/rules/common.smk"
@@ -33,7 +35,10 @@ rule all:
     input:
         rules.publish.output,
         lambda wildcards: final_plan().all_predictions,
+        cached_data,
 
 
-add_hooks(workflow, onstart=session.begin, onsuccess=session.succeed, onerror=session.end)
+add_hooks(
+    workflow, onstart=session.begin, onsuccess=session.succeed, onerror=session.end
+)
 keep_reasons_of_groups()

@@ -211,3 +211,9 @@ def test_a_full_disk_that_stops_snakemake_itself_gives_one_line(workdir):
     output = workdir.run(ok=False, popen=full_disk(20_000), seed=2)
     assert "Error: [Errno 27] File too large" in output
     assert "Traceback" not in output
+
+
+def test_a_run_that_prepares_a_table_again_goes_on_to_its_report(workdir):
+    assert len(workdir.study(METHODS[0]).train()) == 2
+    assert workdir.trained_by(workdir.run, "--forcerun", "prepare") == set()
+    assert (workdir.path / "reports" / "study" / "index.html").exists()
