@@ -1,0 +1,112 @@
+"""Write the findings' tables and their figure from the reference reports.
+
+Each table stands in its page between `<!-- NAME -->` and `<!-- end -->`, where NAME is a function
+of this file. Run it after a reference report has changed.
+"""
+
+import re
+from base64 import b64decode
+from functools import cache
+from html import unescape
+from pathlib import Path
+
+import pandas as pd
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "reports" / "reference"
+PAGES = [ROOT / "README.md", ROOT / "docs" / "findings.md"]
+MARKED = re.compile(r"(?s)<!-- (\w+) -->\n.*?<!-- end -->")
+
+
+@cache
+def report(study: str) -> str:
+    """Read a reference report's page."""
+    html = (REFERENCE / study / "index.html").read_text(encoding="utf-8")
+    return html.replace("\N{NO-BREAK SPACE}", " ")
+
+
+def shown(study: str, name: str) -> pd.DataFrame:
+    """Read one of a report's tables, as its page shows it."""
+    html = re.findall(rf'(?s)id="table-{name}".*?</table>', report(study))[0]
+    headings, *rows = (
+        list(map(unescape, re.findall(r"<t[dh]\b[^>]*>(.*?)</t[dh]>", line)))
+        for line in re.findall(r"<tr>(.*?)</tr>", html)
+    )
+    return pd.DataFrame(rows, columns=headings)
+
+
+def ratios(table: pd.DataFrame) -> pd.Series:
+    """Join each typical ratio with its interval."""
+    return table["Typical ratio"] + " " + table["95 % interval"]
+
+
+def round_robin_by_learner() -> pd.DataFrame:
+    """List the benchmark's primary comparisons."""
+    table = shown("benchmark", "comparisons").query("Role == 'primary'")
+    columns = {
+        "Learner": table["Comparison"].str.partition(":")[0],
+        "Ratio": ratios(table),
+        "Wins, ties, losses": table[["Wins", "Ties", "Losses"]].agg(", ".join, axis="columns"),
+        "Round robin is": table["The first is"],
+    }
+    return pd.DataFrame(columns).sort_values("Ratio", kind="stable")
+
+
+def best_methods() -> pd.DataFrame:
+    """List the benchmark's first ten methods."""
+    table = shown("benchmark", "ranks")[:10]
+    table["Mean rank"] += " " + table["Its 95 % interval"]
+    return table[["Place", "Method", "Mean rank", "Mean error, %", "Seconds"]]
+
+
+def best_schemes() -> pd.DataFrame:
+    """Name each learner's best scheme in each range of classes."""
+    table = shown("benchmark", "best-schemes").filter(regex="^(Learner|Scheme)")
+    return table.rename(columns=lambda name: name.removeprefix("Scheme for "))
+
+
+def round_robin_by_classes() -> pd.DataFrame:
+    """Compare round robin with one against all, for few classes and for many."""
+    table = shown("benchmark", "guide")
+    table["cell"] = ratios(table) + ", " + table["The first is"]
+    table["Judged"] = table["Judged"].str.capitalize()
+    return table.pivot_table("cell", "Learner", "Judged", "first", sort=False).reset_index()
+
+
+def fragile_claims() -> pd.DataFrame:
+    """List the papers' claims whose verdict on the suite changes under a check."""
+    claims = pd.read_csv(REFERENCE / "suite" / "tables" / "claims.csv")
+    claims = claims[~claims["claim"].str.startswith("Q") & (claims["verdict"] != "not run")]
+    checks = {
+        "On other data sets": claims["sensitivity"].str.extract("“(.*?)”")[0],
+        "By the geometric mean": claims["geometric_verdict"].mask(
+            claims["geometric_verdict"] == claims["verdict"]
+        ),
+    }
+    changed = pd.DataFrame(checks).dropna(how="all").fillna("–")
+    named = claims[["claim", "comparison", "verdict"]].rename(columns=str.capitalize)
+    return named.join(changed, how="inner")
+
+
+def markdown(table: pd.DataFrame) -> str:
+    """Write a table of texts. Columns of numbers are aligned on the right."""
+    is_numeric = [table[name].str.fullmatch(r"[\d., \[\]]+").all() for name in table]
+    rule = "|".join("--:" if numeric else "---" for numeric in is_numeric)
+    headings, *rows = (f"| {' | '.join(row)} |" for row in [table.columns, *table.to_numpy()])
+    return "\n".join([headings, f"|{rule}|", *rows])
+
+
+def written_files() -> dict[Path, bytes]:
+    """Give the content that each file should have."""
+
+    def filled(mark: re.Match[str]) -> str:
+        return f"<!-- {mark[1]} -->\n{markdown(globals()[mark[1]]())}\n<!-- end -->"
+
+    files = {page: MARKED.sub(filled, page.read_text(encoding="utf-8")).encode() for page in PAGES}
+    figure = re.findall(r'(?s)id="figure-answer".*?<img src="[^,]*,([^"]*)"', report("causes"))[0]
+    return files | {ROOT / "docs" / "causes.svg": b64decode(figure)}
+
+
+if __name__ == "__main__":
+    for path, content in written_files().items():
+        path.write_bytes(content)
