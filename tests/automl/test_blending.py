@@ -4,7 +4,7 @@ from scipy.special import softmax
 
 from helpers import dataset
 from rrlearn.automl.blend import MAX_MEMBERS, select_shares
-from rrlearn.automl.blending import HeldOut, cross_fitted, fit_blends
+from rrlearn.automl.blending import OutOfFoldProbabilities, cross_fitted, fit_blends
 from rrlearn.automl.choice import Bootstrap, choose, corrected
 from rrlearn.automl.run import BLEND
 from rrlearn.methods.metrics.labels import BALANCED_ACCURACY, ERROR
@@ -47,7 +47,7 @@ def test_selection_finds_the_shares_of_a_mixture():
 
 def test_a_blend_beats_its_members_and_leaves_out_a_useless_method():
     stored = predictions(*witnesses([1, 1, 0, 1, 1, 1]))
-    blend = fit_blends(HeldOut.of(stored.by_method, ERROR))[BLEND]
+    blend = fit_blends(OutOfFoldProbabilities.of(stored.by_method, ERROR))[BLEND]
     assert len(blend.members) == MAX_MEMBERS
     assert method(2) not in blend.members
     scores = Bootstrap.of(cross_fitted(stored, ERROR), ERROR)
@@ -57,7 +57,7 @@ def test_a_blend_beats_its_members_and_leaves_out_a_useless_method():
 
 def test_methods_that_get_all_rows_right_share_the_blend_and_it_is_chosen():
     stored = predictions(*witnesses([8, 9, 10, 0], rows=120))
-    blend = fit_blends(HeldOut.of(stored.by_method, ERROR))[BLEND]
+    blend = fit_blends(OutOfFoldProbabilities.of(stored.by_method, ERROR))[BLEND]
     assert set(blend.members) == {method(0), method(1), method(2)}
     assert choose(Bootstrap.of(cross_fitted(stored, ERROR), ERROR)).winner == BLEND
 

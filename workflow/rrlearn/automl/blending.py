@@ -28,7 +28,7 @@ class Blend(NamedTuple):
         return self.mixture.apply(probabilities[member] for member in self.members)
 
 
-class HeldOut(NamedTuple):
+class OutOfFoldProbabilities(NamedTuple):
     """Each method's probabilities for the same rows, on which none of them was trained."""
 
     probabilities: dict[MethodId, np.ndarray]
@@ -36,7 +36,7 @@ class HeldOut(NamedTuple):
     weights: np.ndarray
 
     @classmethod
-    def of(cls, runs: dict[MethodId, list[Run]], metric: Metric) -> "HeldOut":
+    def of(cls, runs: dict[MethodId, list[Run]], metric: Metric) -> "OutOfFoldProbabilities":
         """Stack the rows of all repeats."""
         shared = next(iter(runs.values()))
         return cls(
@@ -48,12 +48,12 @@ class HeldOut(NamedTuple):
             np.concatenate([run.weight_under(metric) for run in shared]),
         )
 
-    def take(self, rows: np.ndarray) -> "HeldOut":
+    def take(self, rows: np.ndarray) -> "OutOfFoldProbabilities":
         """Keep only these rows."""
         probabilities = {method: matrix[rows] for method, matrix in self.probabilities.items()}
-        return HeldOut(probabilities, self.truth[rows], self.weights[rows])
+        return OutOfFoldProbabilities(probabilities, self.truth[rows], self.weights[rows])
 
-    def sample(self) -> "HeldOut":
+    def sample(self) -> "OutOfFoldProbabilities":
         """Draw as many rows as fitting needs. The draw is always the same."""
         n_rows, n_classes = next(iter(self.probabilities.values())).shape
         size = max(MAX_PROBABILITIES // n_classes, MIN_SAMPLE_ROWS)
@@ -62,7 +62,7 @@ class HeldOut(NamedTuple):
         return self.take(np.random.default_rng(0).choice(n_rows, size, replace=False))
 
 
-def fit_blends(held_out: HeldOut) -> dict[MethodId, Blend]:
+def fit_blends(held_out: OutOfFoldProbabilities) -> dict[MethodId, Blend]:
     """Calibrate each method as a blend of one, and then select the blend of several."""
     held_out = held_out.sample()
     probabilities, truth, weights = held_out
@@ -76,7 +76,7 @@ def fit_blends(held_out: HeldOut) -> dict[MethodId, Blend]:
     return blends | {BLEND: _fit_blend(held_out, scalings)}
 
 
-def _fit_blend(held_out: HeldOut, scalings: dict[MethodId, Scaling]) -> Blend:
+def _fit_blend(held_out: OutOfFoldProbabilities, scalings: dict[MethodId, Scaling]) -> Blend:
     probabilities, truth, weights = held_out
     methods = list(scalings)
     shares = np.full(len(methods), 1 / len(methods))  # as long as no row says otherwise
@@ -88,7 +88,7 @@ def _fit_blend(held_out: HeldOut, scalings: dict[MethodId, Scaling]) -> Blend:
     return _mixed({methods[index]: float(shares[index]) for index in places}, scalings, held_out)
 
 
-def calibrate(shares: dict[MethodId, float], held_out: HeldOut) -> Blend:
+def calibrate(shares: dict[MethodId, float], held_out: OutOfFoldProbabilities) -> Blend:
     """Calibrate a blend whose members and shares are settled."""
     held_out = held_out.sample()
     probabilities, truth, weights = held_out
@@ -99,7 +99,9 @@ def calibrate(shares: dict[MethodId, float], held_out: HeldOut) -> Blend:
 
 
 def _mixed(
-    shares: dict[MethodId, float], scalings: dict[MethodId, Scaling], held_out: HeldOut
+    shares: dict[MethodId, float],
+    scalings: dict[MethodId, Scaling],
+    held_out: OutOfFoldProbabilities,
 ) -> Blend:
     members = list(shares)
     mixture = Mixture([scalings[member] for member in members], list(shares.values()))
@@ -125,7 +127,9 @@ def cross_fitted(predictions: Runs, metric: Metric, fitted_on: Runs | None = Non
     data = predictions.data
     repeats = []
     for runs, source in zip(_repeats(predictions), cycle(_repeats(fitted_on or predictions))):
-        held_out = HeldOut.of({method: [run] for method, run in source.items()}, metric)
+        held_out = OutOfFoldProbabilities.of(
+            {method: [run] for method, run in source.items()}, metric
+        )
         source_rows = next(iter(source.values())).row
         any_run = next(iter(runs.values()))
         folds = any_run.fold

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.automl.blend import NEGLIGIBLE_LEAD
-from rrlearn.automl.blending import Blend, HeldOut, cross_fitted, fit_blends
+from rrlearn.automl.blending import Blend, OutOfFoldProbabilities, cross_fitted, fit_blends
 from rrlearn.automl.run import BLEND
 from rrlearn.methods.metrics.base import Metric
 from rrlearn.methods.metrics.probabilities import LOG_LOSS
@@ -145,7 +145,7 @@ class Selected(NamedTuple):
 
 def decide(predictions: Runs, metric: Metric, asked_for: MethodId | None) -> Selected:
     """Calibrate the methods, blend them, and choose among all of these candidates."""
-    blends = fit_blends(HeldOut.of(predictions.by_method, metric))
+    blends = fit_blends(OutOfFoldProbabilities.of(predictions.by_method, metric))
     out_of_fold = cross_fitted(predictions, metric)
     if len(blends[BLEND].members) == 1:  # and so is no further candidate
         (only_member,) = blends.pop(BLEND).members

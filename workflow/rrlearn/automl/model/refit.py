@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import TypeAdapter
 from threadpoolctl import threadpool_limits
 
-from rrlearn.automl.blending import HeldOut, calibrate
+from rrlearn.automl.blending import OutOfFoldProbabilities, calibrate
 from rrlearn.automl.model.card import Card
 from rrlearn.automl.model.fitted import SAVED_EARLIER, FittedModel
 from rrlearn.automl.model.fitting import BlendMember, TestedBlend, assemble, setups_in, with_parts
@@ -147,7 +147,7 @@ def _cross_validated(
             )
 
     runs = Runs.of(data, predicted)
-    held_out = HeldOut.of(
+    held_out = OutOfFoldProbabilities.of(
         {member.name: runs.by_method[member.name] for member in members}, load_metric(metric)
     )
     blend = calibrate({member.name: member.share for member in members}, held_out)
