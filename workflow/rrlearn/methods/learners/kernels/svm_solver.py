@@ -294,12 +294,14 @@ def optimize(cache: RowCache, working: WorkingSet, tolerance: float, buffer: np.
     # A step of nothing only finds the first row.
     rising = _apply_step(residuals, rise_penalty, rise_penalty, rise_penalty, np.float32(0))
     for steps in range(STEPS_A_ROW * size):
-        _fetch(cache, working.places, rising, kernel, is_fetched)
+        if not is_fetched[rising]:
+            _fetch(cache, working.places, rising, kernel, is_fetched)
         top = residuals[rising] + rise_penalty[rising]
         falling, violation = _best_partner(residuals, fall_penalty, kernel[rising], top)
         if violation < tolerance:
             return steps
-        _fetch(cache, working.places, falling, kernel, is_fetched)
+        if not is_fetched[falling]:
+            _fetch(cache, working.places, falling, kernel, is_fetched)
 
         curvature = 2 * max(np.float32(1) - kernel[rising, falling], MIN_CURVATURE)
         room_to_rise = working.high[rising] - weights[rising]
@@ -328,9 +330,9 @@ def _set_penalties(
 def _fetch(
     cache: RowCache, places: np.ndarray, row: int, kernel: np.ndarray, is_fetched: np.ndarray
 ) -> None:
-    if not is_fetched[row]:
-        gather(kernel_row(cache, np.int64(places[row])), places, kernel[row])
-        is_fetched[row] = True
+    """Fetch a row. The caller checks if it must, as a call counts references to all the cache."""
+    gather(kernel_row(cache, np.int64(places[row])), places, kernel[row])
+    is_fetched[row] = True
 
 
 @compiled
