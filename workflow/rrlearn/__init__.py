@@ -11,6 +11,7 @@ _HOMES = {
     "SlipperClassifier": "methods.estimators.learners",
     "C45Classifier": "methods.estimators.learners",
     "SVMClassifier": "methods.estimators.learners",
+    "RFMClassifier": "methods.estimators.learners",
     "RLSClassifier": "methods.estimators.learners",
     "RoundRobinClassifier": "methods.estimators.wrappers",
     "OneVsAllClassifier": "methods.estimators.wrappers",

@@ -19,6 +19,7 @@ LEARNERS = {
     "knn": "rrlearn.methods.learners.knn:KNN",
     "svm": "rrlearn.methods.learners.kernels.svm:SVM",
     "rlsc": "rrlearn.methods.learners.kernels.rlsc:RLSC",
+    "rfm": "rrlearn.methods.learners.rfm.learner:RFM",
 }
 
 # Instances of `multiclass.base.Binarization`.

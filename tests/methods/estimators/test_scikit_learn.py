@@ -24,6 +24,7 @@ ESTIMATORS = [
     rrlearn.C45Classifier(),
     rrlearn.SVMClassifier(),
     rrlearn.RLSClassifier(),
+    rrlearn.RFMClassifier(),
     rrlearn.TunedClassifier(rrlearn.C45Classifier(), {"min_rows": [1, 2]}),
     rrlearn.RoundRobinClassifier(LogisticRegression()),
     rrlearn.OneVsAllClassifier(DecisionTreeClassifier(random_state=0)),

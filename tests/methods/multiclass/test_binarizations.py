@@ -141,7 +141,7 @@ def test_a_given_matrix_follows_the_order_of_the_classes():
 
 @pytest.mark.parametrize("ensemble", ENSEMBLES)
 @pytest.mark.parametrize("binarization", BINARIZATIONS)
-@pytest.mark.parametrize("learner", ["c45", "svm", "rlsc"])
+@pytest.mark.parametrize("learner", ["c45", "svm", "rlsc", "rfm"])
 def test_all_choices_combine(learner, binarization, ensemble):
     data = dataset(*blobs(24, 16, 20))
     classifier, _ = fit(recipe(f"{learner}.{binarization}.{ensemble}"), data, 0)

@@ -58,6 +58,7 @@ def test_coupled_svms_give_libsvms_probabilities(decoder, double):
         "ripper.one_vs_all.none",
         "svm.one_vs_all.none",
         "rlsc.sparse_code.none",
+        "rfm.one_vs_all.none",
     ],
 )
 def test_calibration_lowers_the_log_loss_of_any_learner(name):

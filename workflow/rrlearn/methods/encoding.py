@@ -258,6 +258,12 @@ class Encoder:
         """The number of output columns, with one for each block, whose rows have unit length."""
         return len(self.source) + len(self.blocks)
 
+    @property
+    def sources(self) -> np.ndarray:
+        """The table's column that each feature comes from."""
+        of_blocks = [np.full(block.width, block.source) for block in self.blocks]
+        return np.concatenate([self.source, *of_blocks])
+
     def transform(self, table: Table) -> Any:
         """Encode a table as a matrix of (rows, output columns), which may be sparse."""
         matrix = np.where(np.isnan(table.values), self.fill, table.values).take(self.source, axis=1)

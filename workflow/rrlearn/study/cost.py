@@ -37,6 +37,8 @@ def fold_cost(recipe: Recipe, size: Size) -> FoldCost:
     """Estimate a method's cost from the records of its parts."""
     learner = recipe.untuned.learner
     workload = _workload(recipe.untuned.binarization, size.classes)
+    if learner.fits_sides and workload.row_share == 1 and recipe.untuned.rounds == 1:
+        workload = Workload(models=1, row_share=1, classes=size.classes)
     models = workload.models * recipe.untuned.rounds
     copies = STORED_COPIES if isinstance(recipe.untuned.binarization, Coded) else 1
     ease = _ease(recipe, size)

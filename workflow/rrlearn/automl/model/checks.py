@@ -47,7 +47,7 @@ def _width_within(value: Any, field: str, width: int) -> int:
         case "word_models", "models":
             return width + sum(len(vocabulary.terms) for vocabulary in value.words.vocabularies)
         case "estimator_models", "estimators" if stable_name(value.encoder) == "encoder":
-            return len(value.encoder.source) + sum(block.width for block in value.encoder.blocks)
+            return len(value.encoder.sources)
     return width
 
 
@@ -79,12 +79,28 @@ def _check_indices(value: Any, width: int) -> None:
             _are_offsets(value.start, len(value.entries))
             _within(value.entries["row"], len(value.points))
             _within(value.entries["label"], value.n_classes)
+        case "rfm_machines":
+            _check_machines(value)
         case "rule_sets":
             _check_rules(value, width)
         case "trees":
             _check_trees(value, width)
         case "forest":
             _check_forest(value, width)
+
+
+def _check_machines(models: Any) -> None:
+    _within(models.places[:, 0], len(models.machines))
+    n_points, width = models.points.shape
+    _require(width == len(models.encoder.sources), "its rows do not fit its columns")
+    for machine in models.machines:
+        for tree in (machine.euclidean, machine.manhattan):
+            _require(len(tree.leaves) == len(tree.splits) + 1, "its leaves do not fit its nodes")
+            for leaf in tree.leaves:
+                _within(leaf.rows, n_points)
+                _within(leaf.classes, machine.sides.shape[1])
+                shape = (len(leaf.classes), len(leaf.rows))
+                _require(leaf.weights.shape == shape, "its weights do not fit its rows")
 
 
 def _check_rules(rules: Any, width: int) -> None:

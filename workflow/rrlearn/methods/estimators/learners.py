@@ -2,10 +2,15 @@
 
 from typing import Any
 
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn.utils.validation import check_is_fitted
+
 from rrlearn.methods.ensembles.method import Method
 from rrlearn.methods.estimators.base import MethodClassifier
 from rrlearn.methods.learners.kernels.rlsc import RLSC
 from rrlearn.methods.learners.kernels.svm import SVM
+from rrlearn.methods.learners.rfm.learner import RFM
 from rrlearn.methods.learners.rules.ripper import Ripper
 from rrlearn.methods.learners.rules.slipper import Slipper
 from rrlearn.methods.learners.trees.c45 import C45
@@ -201,3 +206,61 @@ class RLSClassifier(MethodClassifier):
 
     def _method(self) -> Method:
         return Method(RLSC(ridge=self.ridge, gamma=self.gamma, gram_mb=self.gram_mb), NATIVE)
+
+
+class RFMClassifier(MethodClassifier):
+    """A recursive feature machine (Radhakrishnan, Beaglehole, Pandit and Belkin 2024).
+
+    This is regularized least squares under a metric that it learns from its own gradients. It
+    solves for all classes at once, in a time that is linear in the rows. Missing values are
+    imputed, numbers are standardized, and categories are one-hot encoded.
+
+    Parameters
+    ----------
+    ridge : float or None, default=None
+        The strength of the regularization, above 0. None chooses it by leaving one out.
+    leaf_rows : int, default=4000
+        The most rows that are solved together, at least 10. More are split into leaves.
+    random_state : int, RandomState instance or None, default=0
+        Seeds the sample of rows from which the metric is learnt.
+    n_jobs : int or None, default=None
+        The threads that fit leaves. None means 1, and -1 all cores.
+
+    Attributes
+    ----------
+    {shared attributes}
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        The learnt weights of the columns, which add up to 1. All are 0 if no column helps.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from rrlearn import RFMClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = RFMClassifier().fit(X, y)
+    >>> model.predict(X[[0, 50, 100]])
+    array([0, 1, 2])
+    """
+
+    def __init__(
+        self,
+        ridge: float | None = None,
+        leaf_rows: int = 4000,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.ridge = ridge
+        self.leaf_rows = leaf_rows
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """The learnt weights of the columns."""
+        check_is_fitted(self)
+        parts: list[Any] = self.classifier_.parts()  # none, if there was one class
+        return parts[0].column_weights() if parts else np.zeros(len(self.columns_))
+
+    def _method(self) -> Method:
+        n_jobs = effective_n_jobs(self.n_jobs)
+        return Method(RFM(ridge=self.ridge, leaf_rows=self.leaf_rows, n_jobs=n_jobs), NATIVE)

@@ -5,7 +5,8 @@ A `Learner` prepares a training fold once. The `Trainer` that this gives fits wh
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from math import log2
 from typing import Any, NamedTuple, Self
@@ -89,6 +90,8 @@ class Models(ABC):
     abstains = False
     # The most rows to view at once.
     chunk_rows = 16384
+    # The most classes × rows to decide at once, so that they fit into the processor's cache.
+    cached_scores = 2**17
 
     @property
     def gives_probabilities(self) -> bool:
@@ -152,6 +155,14 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
+def map_in_threads(work: Callable[[Any], Any], items: Iterable[Any], n_jobs: int) -> list[Any]:
+    """Do the work for each item, on so many threads."""
+    if n_jobs == 1:
+        return list(map(work, items))
+    with ThreadPoolExecutor(n_jobs) as pool:
+        return list(pool.map(work, items))
+
+
 def runs(keys: np.ndarray) -> list[np.ndarray]:
     """Return the indices of each run of equal keys."""
     changes = np.flatnonzero(np.diff(keys)) + 1
@@ -177,6 +188,14 @@ class Trainer(ABC):
     @abstractmethod
     def fit(self, problems: Problems) -> Models:
         """Fit one model for each problem."""
+
+    def fit_sides(self, problem: Problems, sides: np.ndarray) -> Models | None:
+        """Fit binary models that all take the rows of one multi-class problem, or return None.
+
+        `sides` has a row for each model, which is true for its positive classes. This spares a
+        trainer that has a shortcut for them a list of rows for each model.
+        """
+        return None
 
     def fit_path(self, problems: Problems, values: Sequence[Any]) -> list[Models]:
         """Fit as `fit` does, under each of these values of the learner's `path_parameter`."""
@@ -214,6 +233,7 @@ class Learner(ABC):
     label = Label("")  # by default, reports use the name in the study
     multiclass = True  # takes more than two classes
     weighted = True  # takes row weights
+    fits_sides = False  # its trainer's `fit_sides` takes the time of one model of all classes
     boosts = False  # is a boosted ensemble already
     path_parameter: str | None = None  # whose values its trainer's `fit_path` takes together
     # Among equally good candidates, tuning chooses the smoothest by these parameters.

@@ -6,7 +6,6 @@ several equal scores belongs to the largest class, which is the paper's rule for
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,13 +13,12 @@ import numpy as np
 
 from rrlearn.data.dataset import Dataset, inner_folds
 from rrlearn.data.table import Column, Table
-from rrlearn.methods.learners.base import Learner, Models, Trainer, make_entries
+from rrlearn.methods.learners.base import Learner, Models, Trainer, make_entries, map_in_threads
 from rrlearn.support.errors import InputError
 from rrlearn.support.stored_types import stored
 from rrlearn.support.unkeyed import Label, estimate
 
 MAX_SCORES = 2**21  # models × rows, held at one time
-CACHED_SCORES = 2**17  # classes × rows that fit into the processor's cache
 LEAD = 1e-6  # by which a winner's probability exceeds that of a class that it tied with
 SHARE_DECIMALS = 12  # classes whose shares agree this far are of equal size
 
@@ -81,10 +79,7 @@ class Task(NamedTuple):
 
     def map(self, work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
         """Do the work for each item, on the task's threads."""
-        if self.n_jobs == 1:
-            return list(map(work, items))
-        with ThreadPoolExecutor(self.n_jobs) as pool:
-            return list(pool.map(work, items))
+        return map_in_threads(work, items, self.n_jobs)
 
 
 class Ranked(NamedTuple):
@@ -254,7 +249,8 @@ class Classifier:
 
     def _decide_rows(self, table: Table, view: Any, rows: np.ndarray) -> Iterator[Decision]:
         most_models = max((len(part) for part in self.parts()), default=0)
-        step = max(min(MAX_SCORES // max(most_models, 1), CACHED_SCORES // self.n_classes), 1)
+        cached = min((part.cached_scores for part in self.parts()), default=MAX_SCORES)
+        step = max(min(MAX_SCORES // max(most_models, 1), cached // self.n_classes), 1)
         for begin in range(0, len(rows), step):
             chunk = rows[begin : begin + step]
             if self.combiner:

@@ -133,6 +133,11 @@ def _batch_size(task: Task, n_entries: int) -> int:
 
 def fit_code(task: Task, code: Code, flips: Sequence[bool] = (False,)) -> Models:
     """Fit each column of the code once for each of `flips`, on the task's threads."""
+    if len(code.classes) == code.n_columns * code.n_classes:  # no column leaves a class out
+        sides = np.vstack([(code.matrix().T > 0) != flip for flip in flips])
+        problem = Problems.single(task.entries, task.seed, task.n_classes)
+        if (models := task.trainer.fit_sides(problem, sides)) is not None:
+            return models
     first, *others = task.map(lambda cut: task.trainer.fit(cut()), batches(task, code, flips))
     return first.join(others) if others else first
 

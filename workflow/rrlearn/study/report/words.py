@@ -28,6 +28,7 @@ TERMS = {
     "SVM": "An SVM is a support vector machine. It has a Gaussian (RBF) kernel, unless its name "
     "or its settings say otherwise.",
     "RLSC": "RLSC is least squares with the same kernel, also called kernel ridge regression.",
+    "RFM": "An RFM, or recursive feature machine, is least squares with a kernel that it learns.",
     "xgboost": "xgboost learns many small trees, each of which corrects the earlier ones.",
     "random forest|extra trees": "A random forest and extra trees let many random trees vote.",
     "tuned": "A tuned learner tries several settings on its training rows, and keeps the best.",

@@ -1,0 +1,1 @@
+"""The recursive feature machine: regularized least squares under a metric that it learns."""
