@@ -23,7 +23,7 @@ from rrlearn.methods.learners.base import (
     map_in_threads,
     score_width,
 )
-from rrlearn.methods.learners.rfm.leaves import OVERLAP, Leaf, Tree, partition
+from rrlearn.methods.learners.rfm.leaves import Leaf, Tree, node_sizes, partition
 from rrlearn.methods.learners.rfm.metric import METRIC_ROWS, Examples, learn_metrics, mapped
 from rrlearn.support.errors import require
 from rrlearn.support.stored_types import stored
@@ -79,13 +79,11 @@ class RFM(Learner):
         def solving(size: float, outputs: float) -> float:
             return size**2 * (1e-9 + 2.5e-11 * (width.features + outputs) + 5e-12 * size)
 
-        n_leaves = 1
-        if rows > self.leaf_rows:
-            rows *= 1 + OVERLAP
-            n_leaves = 2 ** np.ceil(np.log2(rows / self.leaf_rows))
-        metric = 2 * solving(min(rows, METRIC_ROWS), 1) + 1e-5 * min(rows, METRIC_ROWS)
-        leaves = 2 * n_leaves * solving(rows / n_leaves, classes)
-        return Cost(seconds=2e-3 + metric + leaves, mem_mb=8e-6 * rows * (classes + 2))
+        *inner, leaf = node_sizes(round(rows), self.leaf_rows)
+        n_leaves = 2 * 2 ** len(inner)  # of both trees
+        sample = min(rows, METRIC_ROWS)
+        seconds = 2e-3 + 2e-5 * sample + 2 * solving(sample, 1) + n_leaves * solving(leaf, classes)
+        return Cost(seconds, mem_mb=4e-6 * n_leaves * leaf * (classes + 2))
 
 
 def _n_features(column: Column) -> int:

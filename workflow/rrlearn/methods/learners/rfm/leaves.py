@@ -14,7 +14,8 @@ from rrlearn.methods.learners.rfm.laplace import Laplace
 from rrlearn.methods.learners.rfm.metric import Examples, mapped
 from rrlearn.support.stored_types import stored
 
-OVERLAP = 0.15  # the rows that a leaf borrows, for each of its own
+OVERLAP = 0.6  # the rows that a leaf borrows, for each of its own
+SPLIT_LEAF = 0.75  # of `leaf_rows`; the smaller leaves of a split table pay for their overlap
 DIRECTION_ROWS = 2000  # that set the direction of a split
 POWER_STEPS = 10
 BLOCK_ROWS = 512  # of new rows, whose kernel values are held at one time
@@ -76,12 +77,19 @@ class _Cell(NamedTuple):
     outside: np.ndarray  # each one's squared distances beyond the node's borders, added up
 
 
+def node_sizes(n_rows: int, leaf_rows: int) -> list[int]:
+    """Count the rows of a node at each depth, from the root to the leaves."""
+    sizes = [n_rows]
+    while n_rows > leaf_rows and sizes[-1] > SPLIT_LEAF * leaf_rows:
+        sizes.append(ceil((1 + OVERLAP) * n_rows / 2 ** len(sizes)))
+    return sizes
+
+
 def partition(points: np.ndarray, leaf_rows: int) -> tuple[np.ndarray, list[np.ndarray]]:
     """Give a tree's splits, and for each of its leaves at most `leaf_rows` rows."""
     cells = [_Cell(np.arange(len(points)), np.zeros(len(points)))]
     splits = []
-    while len(cells[0].rows) > leaf_rows:
-        size = ceil((1 + OVERLAP) * len(points) / (2 * len(cells)))
+    for size in node_sizes(len(points), leaf_rows)[1:]:
         halves = []
         for cell in cells:
             members = points[cell.rows]
