@@ -24,7 +24,7 @@ from rrlearn.methods.learners.base import (
     score_width,
 )
 from rrlearn.methods.learners.rfm.leaves import Leaf, Tree, node_sizes, partition
-from rrlearn.methods.learners.rfm.metric import METRIC_ROWS, Examples, learn_metrics, mapped
+from rrlearn.methods.learners.rfm.metric import METRIC_ROWS, Examples, learn_metrics
 from rrlearn.support.errors import require
 from rrlearn.support.stored_types import stored
 from rrlearn.support.unkeyed import Label, estimate
@@ -177,7 +177,7 @@ class _Trainer(Trainer):
     def _fit_tree(
         self, examples: Examples, metric: np.ndarray, is_manhattan: bool, ridge: float
     ) -> Tree:
-        examples = examples._replace(points=mapped(examples.points, metric))
+        examples = examples.under(metric)
         splits, rows_of_leaves = partition(examples.points, self.learner.leaf_rows)
 
         def fit_leaf(rows: np.ndarray) -> Leaf:

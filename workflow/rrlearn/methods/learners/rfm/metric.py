@@ -16,7 +16,7 @@ NEIGHBOURHOODS = 4  # at most, on which one of them is chosen
 NEIGHBOURS = 600  # in each
 METRIC_ROWS = 2500
 GRADIENT_ROWS = 300
-MAX_OUTPUTS = 12  # more classes are projected at random onto so many
+MAX_OUTPUTS = 32  # more classes are projected at random onto so many
 MIN_EIGENVALUE = 1e-6  # relative to the largest; weaker directions would not change a distance
 SAME_PLACE = 1e-3  # of the bandwidth; the kernel has a cusp at 0, and so no gradient
 
@@ -32,6 +32,10 @@ class Examples(NamedTuple):
     def take(self, rows: np.ndarray | slice) -> "Examples":
         """Return some of the rows."""
         return Examples(*(field[rows] for field in self))
+
+    def under(self, metric: np.ndarray) -> "Examples":
+        """Map the points by a metric."""
+        return self._replace(points=mapped(self.points, metric))
 
     def targets(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Give the classes that occur, their shares, and their indicators less those shares."""
@@ -63,16 +67,19 @@ def learn_metrics(
     if len(targets) > MAX_OUTPUTS:
         projection = generator.standard_normal((MAX_OUTPUTS, len(targets)), np.float32)
         targets = projection @ targets
-    if ridge is None:
-        losses = sum(map(_leave_one_out_losses, _neighbourhoods(examples)))
-        ridge = RIDGES[np.argmin(losses)]
-    ridges = ridge / sample.weights
 
+    ridges = (ridge or _best_ridge(examples)) / sample.weights
     gradients = _gradients(sample.points, ridges, targets)
     first = _column_weights(gradients) if is_diagonal else _matrix_root(gradients)
     gradients = _gradients(mapped(sample.points, first), ridges, targets)
     second = _column_weights(mapped(gradients, first.T))  # the chain rule leads back to the columns
-    return Metrics(ridge, first, second)
+    # What looked like noise may have been the wrong metric, so the ridge is chosen again.
+    return Metrics(ridge or _best_ridge(examples.under(first)), first, second)
+
+
+def _best_ridge(examples: Examples) -> float:
+    losses = sum(map(_leave_one_out_losses, _neighbourhoods(examples)))
+    return RIDGES[np.argmin(losses)]
 
 
 def _neighbourhoods(examples: Examples) -> Iterator[Examples]:
