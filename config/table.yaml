@@ -32,6 +32,7 @@ methods:
   - ripper.double_round_robin.none
   - c45.round_robin.boosting
   - ripper.double_round_robin.bagging
+  - rfm.native.none
 
 # A round robin's votes say little of how sure it is, so each is also decoded by coupling.
 decoders: [wu_lin_weng]

@@ -169,7 +169,7 @@ class _Trainer(Trainer):
         keys = self.point_of_row[entries["row"]] * n_classes + entries["label"]
         keys, places = np.unique(keys, return_inverse=True)
         weights = np.bincount(places, entries["weight"])
-        weights /= min(weights.mean(), 1)  # they count rows, but AdaBoost's add up to 1
+        weights = weights / min(weights.mean(), 1)  # they count rows, but AdaBoost's add up to 1
         order = generator.permutation(len(keys))
         rows, labels = np.divmod(keys[order], n_classes)
         return Examples(rows, self.points[rows], labels, weights[order])
