@@ -66,6 +66,7 @@ dependencies:
       - "python-dateutil==4.0.0"
       - "pyyaml==6.0.5"
       - "referencing==0.37.0"
+      - "regex==2026.12.32"
       - "requests==2.34.2"
       - "rpds-py==2026.9.1"
       - "scikit-learn==1.9.1"

@@ -17,6 +17,7 @@ PULL = 0.25
 MAX_LOG_TEMPERATURE = 6.0  # either way
 MAX_SMOOTHING = 0.99  # below 1, so that the predicted class keeps the largest probability
 FIRST_SMOOTHING = 0.01
+RANK_GROUPS = 100  # which leaves up to 28 classes each by itself
 
 # A lead in log likelihood that is smaller than this is no reason to rely on fewer methods. It
 # decides only where the rows cannot, as when several methods get all of them right.
@@ -48,19 +49,25 @@ def fit_scaling(probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarra
     n_rows, n_classes = probabilities.shape
     if n_rows == 0:
         return Scaling(smoothing=FIRST_SMOOTHING)
-    logarithms = _logarithms(probabilities)
-    of_truth = (np.arange(n_rows), truth)
+    of_truth = _logarithms(probabilities[np.arange(n_rows), truth])
+    # With many classes, those of about the same low rank in a row count as copies of their mean.
+    ranks = np.unique(np.geomspace(1, n_classes + 1, RANK_GROUPS).round().astype(int)) - 1
+    sizes = np.diff(ranks)
+    ranked = _logarithms(np.sort(probabilities, axis=1)[:, ::-1])
+    logarithms = np.add.reduceat(ranked, ranks[:-1], axis=1) / sizes - ranked[:, :1]
+    of_truth -= ranked[:, 0]
     weights = weights / weights.mean()
 
     def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         log_temperature = parameters[0]
         temperature, smoothing = np.exp(parameters)
-        scaled = softmax(logarithms / temperature)
-        of_true_class = scaled[of_truth]
+        odds = sizes * np.exp(logarithms / temperature)
+        totals = odds.sum(axis=1)
+        of_true_class = np.exp(of_truth / temperature) / totals
         smoothed = (1 - smoothing) * of_true_class + smoothing / n_classes
         loss = PULL / 2 * log_temperature**2 - weights @ np.log(smoothed)
 
-        lead = logarithms[of_truth] - np.einsum("ij,ij->i", scaled, logarithms)
+        lead = of_truth - np.einsum("ij,ij->i", odds, logarithms) / totals
         by_temperature = (1 - smoothing) * of_true_class * lead / temperature
         by_smoothing = smoothing * (of_true_class - 1 / n_classes)
         gradient = np.array([by_temperature, by_smoothing]) @ (weights / smoothed)

@@ -8,6 +8,7 @@ import numpy as np
 
 from rrlearn.automl.blend import Mixture, Scaling, fit_scaling, select_shares
 from rrlearn.automl.run import BLEND
+from rrlearn.data.dataset import Dataset
 from rrlearn.methods.metrics.base import Metric
 from rrlearn.methods.names import MethodId
 from rrlearn.study.results.runs import Run, Runs
@@ -15,6 +16,7 @@ from rrlearn.study.results.runs import Run, Runs
 # A few parameters need no more rows than a sample of this many probabilities has.
 MAX_PROBABILITIES = 200_000
 MIN_SAMPLE_ROWS = 2000
+PARTS = 5
 
 
 class Blend(NamedTuple):
@@ -118,6 +120,14 @@ def applied(blends: dict[MethodId, Blend], predictions: Runs) -> Runs:
     return _joined(repeats, predictions)
 
 
+def parts_of(run: Run, data: Dataset) -> np.ndarray:
+    """Number the parts of a run that calibrate each other: its folds, or fifths of just one."""
+    splitter = data.outer_splitter
+    if np.ptp(run.fold) or not splitter.is_repeatable:
+        return run.fold
+    return splitter.take(run.row).assign(run.truth, PARTS, seed=0)
+
+
 def cross_fitted(predictions: Runs, metric: Metric, fitted_on: Runs | None = None) -> Runs:
     """Predict each fold by blends that were fitted only on rows that may train it.
 
@@ -132,7 +142,7 @@ def cross_fitted(predictions: Runs, metric: Metric, fitted_on: Runs | None = Non
         )
         source_rows = next(iter(source.values())).row
         any_run = next(iter(runs.values()))
-        folds = any_run.fold
+        folds = parts_of(any_run, data)
         by_fold = []
         for fold in np.unique(folds):
             is_test = np.isin(np.arange(len(data.labels)), any_run.row[folds == fold])

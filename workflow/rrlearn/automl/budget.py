@@ -1,11 +1,16 @@
-"""How a table's budget is spent: on which methods, and on how many rows.
+"""How a table's budget is spent: on which methods, on how many folds, and on how many rows.
 
 It goes by estimates and never by a clock, so that the same command always makes the same choice.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from rrlearn.methods.names import MAJORITY, MethodId
+import numpy as np
+
+from rrlearn.automl.lists import MethodList
+from rrlearn.automl.run import choosing_cases
+from rrlearn.methods.names import MethodId
 from rrlearn.methods.recipe import Part, Recipe, Recipes
 from rrlearn.study.cost import (
     JOB_SECONDS,
@@ -14,175 +19,132 @@ from rrlearn.study.cost import (
     fold_cost,
     refit_seconds,
 )
-from rrlearn.study.sources import Size
+from rrlearn.study.schema import Study
+from rrlearn.study.sources import Size, Source
 
 REPORT_SECONDS = 2.3  # to score and to render a table's report
 AFFORDABLE_MB = 2000  # for one method, beyond the table itself
 
-BASELINES = 4  # so many methods at the head of the list run, on a sample if need be
 LEAST_SECONDS = 5  # that the methods get, however small the budget
-# Without a budget, they get this many times what the baselines need, within these limits.
-BEYOND_BASELINES = 1.25
-DEFAULT_SECONDS = (10, 300)
-OVERRUN = 1 / 3  # of a budget, which is risked so that a slow baseline can run, and may win
+DEFAULT_SECONDS = 300  # that they get at most, without a budget
+# Without a budget, a further method may take this long, or as long as the core's slowest.
+CHEAP_SECONDS = 4
+OVERRUN = 1 / 3  # of a budget, which is risked so that the core can run
+REFIT_SHARE = 0.5  # of the methods' time, for a final fit on more rows than the comparison had
 
-# The most that each of these may take of the methods' time.
-TUNING_SHARE = 0.15  # one method in full, if it is to tune on a larger sample
-REFIT_SHARE = 0.5  # one method's final fit, on more rows than the comparison had
-
+ENOUGH_TESTED = (3000, 20_000)  # rows; between the two, a tenth of the table
+LEAST_TESTED = 1000
 MIN_SAMPLE_ROWS = 500
 MIN_ROWS_A_CLASS = 10  # in a sample, on average
-# A sample cannot show what a method loses if its model has fewer rows than another's. So a method
-# runs only if its model can have all rows, or at least so many.
-AMPLE_ROWS = 20_000
 
 
 def analysis_seconds(size: Size) -> float:
     """Estimate the time to score a candidate, calibrate it, and draw its bootstrap samples."""
-    return 0.05 + size.used_rows * (5e-6 + 1e-6 * size.classes)
+    return 0.05 + size.scored_rows * (2e-5 + 1e-7 * size.classes)
 
 
 def last_fits_seconds(recipe: Recipe, size: Size, final_rows: int) -> float:
     """Estimate the time to fit a method for the columns' importance, and then as the model."""
-    return refit_seconds(recipe, size, size.train_rows) + refit_seconds(recipe, size, final_rows)
-
-
-@dataclass(frozen=True)
-class RunCost:
-    """What methods take to choose and fit one blend of a table's model."""
-
-    size: Size
-    folds: float  # in all repeats
-    decoders: list[Part]
-    preparing: float  # seconds
-
-    @property
-    def fixed(self) -> float:
-        """The seconds that the whole run takes beside its methods."""
-        return START_SECONDS + self.preparing + REPORT_SECONDS
-
-    def seconds(self, recipe: Recipe, final_rows: int | None = None) -> float:
-        """Estimate all that a method takes. By default its model has the rows of the comparison."""
-        size = self.size
-        decoders = list(filter(recipe.takes, self.decoders))
-        a_fold = fold_cost(recipe, size).seconds
-        a_fold += sum(decoding_seconds(recipe, decoder, size) for decoder in decoders)
-        a_candidate = JOB_SECONDS + size.seconds_to_load + analysis_seconds(size)
-        last_fits = last_fits_seconds(recipe, size, final_rows or size.used_rows)
-        return self.folds * a_fold + (1 + len(decoders)) * a_candidate + last_fits
-
-    def fits_in_memory(self, recipe: Recipe, rows: int) -> bool:
-        """Tell whether a method can be fitted on so many rows."""
-        mem_mb = fold_cost(recipe, self.size.training_on(rows)).mem_mb
-        return mem_mb - self.size.mem_mb <= AFFORDABLE_MB
+    for_importance = refit_seconds(recipe, size, size.train_rows) if size.columns > 1 else 0
+    return for_importance + refit_seconds(recipe, size, final_rows)
 
 
 @dataclass(frozen=True)
 class Budget:
-    """The time for the methods of one blend, and what they cost."""
+    """The methods that there is time for, if they are compared on the rows of `source`."""
 
+    source: Source
+    study: Study
     recipes: Recipes
-    wanted: list[MethodId]  # in the order in which they enter
-    cost: RunCost
-    seconds: float
-    limit: float  # that the baselines may take
+    decoders: dict[str, Part]
+    wanted: MethodList  # of which a method with a decoder stands for that decoding alone
+    given: float | None  # the CPU seconds of the whole run
 
-    @classmethod
-    def of(
-        cls,
-        recipes: Recipes,
-        wanted: list[MethodId],
-        cost: RunCost,
-        given: float | None,
-        n_blends: int,
-    ) -> "Budget":
-        """Divide the seconds that the user has `given` for the whole run, or else the default."""
-        if given:
-            seconds = max(given - cost.fixed, LEAST_SECONDS) / n_blends
-            return cls(recipes, wanted, cost, seconds, seconds + OVERRUN * given / n_blends)
-        least, most = DEFAULT_SECONDS
-        needed = sum(cost.seconds(recipes[method]) for method in wanted[:BASELINES])
-        seconds = min(max(BEYOND_BASELINES * needed, least), most / n_blends)
-        return cls(recipes, wanted, cost, seconds, seconds)
+    def best(self, may_thin: bool, may_sample: bool) -> "Budget":
+        """Give up folds, then methods from the end of the list, and only then rows."""
+        rows = self.source.size.used_rows
+        enough = int(np.clip(rows // 10, *ENOUGH_TESTED))
+        counts = [rows] * bool(self.given) + [enough, LEAST_TESTED] if may_thin else [rows]
+        budgets = [replace(self, source=self.source.testing(count)) for count in counts]
 
-    def on_a_sample(self) -> "Budget":
-        """Use the largest sample that lets the most baselines run, or the smallest if none can."""
+        def merit(budget: Budget) -> tuple[int, bool, int]:
+            n_of_core = len(set(budget.affordable) & set(self.wanted.core))
+            is_enough = budget.source.size.scored_rows >= min(enough, rows)
+            return n_of_core, is_enough, len(budget.affordable)
 
-        def baselines_and_rows(budget: Budget) -> tuple[int, int]:
-            count = len(self._baselines & set(budget._affordable()))
-            rows = budget.cost.size.used_rows
-            return count, rows if count else -rows
+        best = max(budgets, key=lambda budget: (budget._runs_the_first, merit(budget)))
+        if best._runs_the_first or not may_sample:
+            return best
+        least = max(MIN_SAMPLE_ROWS, MIN_ROWS_A_CLASS * self.source.size.classes)
+        for size in _shrinking(rows, least):
+            best = replace(self, source=budgets[-1].source.sampled(size, self.study.seed))
+            if best._runs_the_first:
+                break
+        return best
 
-        size = self.cost.size
-        least = max(MIN_SAMPLE_ROWS, MIN_ROWS_A_CLASS * size.classes)
-        sizes = map(size.sampled, _shrinking(size.used_rows, least))
-        budgets = (replace(self, cost=replace(self.cost, size=sampled)) for sampled in sizes)
-        return max(budgets, key=baselines_and_rows)
-
-    def tuning_on_more_rows(self) -> "Budget":
-        """Double the sample on which a learner tunes, as long as that is cheap."""
-        recipes = dict(self.recipes)
-        for learner in dict.fromkeys(method.learner for method in recipes):
-            tried = {method: recipes[method] for method in recipes if method.learner == learner}
-            while all(recipe.tuning and recipe.tuning.rows for recipe in tried.values()):
-                tried = {method: self._doubled(recipe) for method, recipe in tried.items()}
-                if min(map(self.cost.seconds, tried.values())) > TUNING_SHARE * self.seconds:
-                    break
-                recipes |= tried
-        return replace(self, recipes=recipes)
-
-    def methods(self) -> list[MethodId]:
-        """List the methods that run. However little time there is, a baseline is among them."""
-        affordable = self._affordable()
-        if not self._baselines or not self._baselines.isdisjoint(affordable):
-            return affordable
-        cheapest = min(sorted(self._baselines), key=self._memory_then_time)
-        return [method for method in self.wanted if method in (MAJORITY, cheapest)]
+    @cached_property
+    def affordable(self) -> list[MethodId]:
+        """The methods of the list that fit into the time and the memory that are left."""
+        core, further = self.wanted
+        ceiling = np.inf if self.given else max(CHEAP_SECONDS, *map(self._seconds, core))
+        least_rows = self.final_rows(core[0])  # a sample cannot show what fewer rows would lose
+        methods: list[MethodId] = []
+        spent = 0.0
+        for method in [*core, *further]:
+            seconds = self._seconds(method)
+            rows = self.final_rows(method)
+            has_models = method.has_default_decoder or method.as_trained in methods
+            has_time = seconds <= ceiling and spent + seconds <= self._limit(method in core)
+            if has_models and has_time and rows >= least_rows and self._fits(method, rows):
+                methods.append(method)
+                spent += seconds
+        return methods
 
     def final_rows(self, method: MethodId) -> int:
         """Count the rows on which there is time and memory to fit a method as the model."""
-        recipe = self.recipes[method]
+        size = self.source.size
 
         def is_affordable(rows: int) -> bool:
-            is_quick = refit_seconds(recipe, self.cost.size, rows) <= REFIT_SHARE * self.limit
-            return is_quick and self.cost.fits_in_memory(recipe, rows)
+            seconds = refit_seconds(self.recipes[method.as_trained], size, rows)
+            return seconds <= REFIT_SHARE * self._limit(True) and self._fits(method, rows)
 
-        size = self.cost.size
         return next(filter(is_affordable, _shrinking(size.rows, size.used_rows)), size.used_rows)
 
     @property
-    def _baselines(self) -> set[MethodId]:
-        return set(self.wanted[:BASELINES]) - {MAJORITY}
+    def _runs_the_first(self) -> bool:
+        return self.wanted.core[0] in self.affordable
 
-    def _affordable(self) -> list[MethodId]:
-        """Take the baselines that there is time for, and then the list's head while time lasts."""
-        methods = []
-        spent = 0.0
-        for method in self.wanted:
-            recipe = self.recipes[method]
-            rows = self.final_rows(method)
-            has_rows = rows >= min(self.cost.size.rows, AMPLE_ROWS)
-            if method != MAJORITY and not (has_rows and self.cost.fits_in_memory(recipe, rows)):
-                continue
-            needed = spent + self.cost.seconds(recipe, rows)
-            is_baseline = method in self._baselines
-            if method == MAJORITY or needed <= (self.limit if is_baseline else self.seconds):
-                methods.append(method)
-                spent = needed
-            elif not is_baseline:
-                break
-        return methods
+    def _limit(self, is_core: bool) -> float:
+        """Give the seconds that the methods of one blend may take together."""
+        seconds: float = DEFAULT_SECONDS
+        if self.given:
+            fixed = START_SECONDS + self.source.seconds_to_prepare + REPORT_SECONDS
+            seconds = max(self.given - fixed, LEAST_SECONDS) + is_core * OVERRUN * self.given
+        return seconds / self._n_blends
 
-    def _memory_then_time(self, method: MethodId) -> tuple[bool, float]:
-        recipe = self.recipes[method]
-        rows = self.final_rows(method)
-        return not self.cost.fits_in_memory(recipe, rows), self.cost.seconds(recipe, rows)
+    def _seconds(self, method: MethodId) -> float:
+        """Estimate all that a method adds to the run, for one blend."""
+        recipe = self.recipes[method.as_trained]
+        size = self.source.size
+        seconds = JOB_SECONDS + size.seconds_to_load + analysis_seconds(size)
+        for repeat in self.source.repeats(self.study, every_case=True):
+            on_fold = self.source.size_on(repeat)
+            if method.has_default_decoder:
+                a_fold = fold_cost(recipe, on_fold).seconds
+            else:
+                a_fold = decoding_seconds(recipe, self.decoders[method.decoder], on_fold)
+            seconds += repeat.folding.n_fits * a_fold / self._n_blends
+        return seconds + last_fits_seconds(recipe, size, self.final_rows(method))
 
-    def _doubled(self, recipe: Recipe) -> Recipe:
-        assert recipe.tuning and recipe.tuning.rows
-        rows = 2 * recipe.tuning.rows
-        sample = {"rows": rows if rows < self.cost.size.train_rows else None}
-        return replace(recipe, tuning=recipe.tuning.model_copy(update=sample))
+    def _fits(self, method: MethodId, rows: int) -> bool:
+        size = self.source.size
+        mem_mb = fold_cost(self.recipes[method.as_trained], size.training_on(rows)).mem_mb
+        return mem_mb - size.mem_mb <= AFFORDABLE_MB
+
+    @property
+    def _n_blends(self) -> int:
+        assert self.source.user_table
+        return len(choosing_cases(self.source.user_table))
 
 
 def _shrinking(rows: int, least: int) -> list[int]:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.automl.blend import FittedBlend, Mixture
+from rrlearn.automl.blending import parts_of
 from rrlearn.automl.model.fitting import BlendMember, fit_members
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import Fold, Unit
@@ -168,11 +169,12 @@ def confident_rows(out_of_fold: Run, run: Run, tested: Runs) -> Threshold | None
     takes the threshold that only its training rows would give.
     """
     thresholds = np.full(len(run.row), np.inf)
-    for fold in np.unique(run.fold):
-        is_test = np.isin(np.arange(len(tested.data.labels)), run.row[run.fold == fold])
+    parts = parts_of(run, tested.data)
+    for part in np.unique(parts):
+        is_test = np.isin(np.arange(len(tested.data.labels)), run.row[parts == part])
         may_choose = tested.data.outer_splitter.may_train(is_test)[out_of_fold.row]
         if may_choose.any():  # the first of folds in time has no earlier predictions
-            thresholds[run.fold == fold] = _lowest_confidence(out_of_fold, may_choose)
+            thresholds[parts == part] = _lowest_confidence(out_of_fold, may_choose)
     threshold = _lowest_confidence(out_of_fold, np.ones(len(out_of_fold.row), bool))
     is_kept = run.confidence >= thresholds
     if np.isinf(threshold) or not is_kept.any():
@@ -212,12 +214,14 @@ class Importance(NamedTuple):
 def measure_importance(
     data: Dataset, fold: Fold, members: list[BlendMember], mixture: Mixture, seed: int
 ) -> list[Importance]:
-    """Fit a blend on a fold, and list the columns by their importance to it."""
+    """Fit a blend on a fold, and list the columns by their importance to it, if several."""
     train = data.take(fold.train)
+    features = _features_by_column(train)
+    if len(features) == 1:
+        return []
     blend = FittedBlend(
         [member.classifier for member in fit_members(members, train, seed)], mixture
     )
-    features = _features_by_column(train)
     rng = np.random.default_rng(seed)
     test = data.take(rng.permutation(fold.test)[: PREDICTED_ROWS // len(features)])
     rows = permutation_importances(blend, test, features)

@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from rrlearn.automl.budget import Budget, RunCost
+from rrlearn.automl.budget import Budget
 from rrlearn.automl.config import RunConfig
-from rrlearn.automl.run import BLEND, TableRun, choosing_cases
+from rrlearn.automl.lists import MethodList, list_for
+from rrlearn.automl.run import BLEND, TableRun
 from rrlearn.data.reader.notes import TableSummary
 from rrlearn.data.reader.options import TableOptions
-from rrlearn.methods.names import MethodId
+from rrlearn.methods.names import MAJORITY, MethodId
 from rrlearn.study.methods import decoder_part, recipe_of
 from rrlearn.study.request import (
     Request,
@@ -21,7 +22,7 @@ from rrlearn.study.request import (
     request_file,
     request_study,
 )
-from rrlearn.study.schema import Study, StudyTable, read_study
+from rrlearn.study.schema import Block, Study, StudyTable, read_study
 from rrlearn.study.selection import Selection, matches, select
 from rrlearn.study.sources import Source, user_source
 from rrlearn.support.errors import InputError, unknown
@@ -99,43 +100,51 @@ def _within_budget(
     check_method_names(request, list(study.methods))
     recipes = {MethodId.parse(name): recipe_of(name, request) for name in study.methods}
     decoders = {name: decoder_part(name, request) for name in study.decoders}
-    wanted = [method for method in recipes if matches(method, config.methods)]
+    assert source.summary
+    core, further = list_for(source.summary)
+    if config.methods or config.budget:
+        decoded = [
+            method.decoded_by(name)
+            for method, recipe in recipes.items()
+            for name, decoder in decoders.items()
+            if recipe.takes(decoder)
+        ]
+        further = [*further, *recipes, *decoded]
+    wanted = [
+        method
+        for method in dict.fromkeys([*core, *further])
+        if method != MAJORITY and matches(method.as_trained, config.methods)
+    ]
+    if not wanted or (config.methods and not config.budget):  # exactly those run, on all rows
+        return request, {}
 
-    assert source.user_table
-    n_blends = len(choosing_cases(source.user_table))
-    repeats = source.repeats(study.seed, study.folds, study.repeats, every_case=True)
-    rows = sum(
-        (repeat.folding.n_folds or 1) * source.size_on(repeat).train_rows for repeat in repeats
+    core = [method for method in core if method in wanted] or wanted[:1]
+    listed = MethodList(core, [method for method in wanted if method not in core])
+    budget = Budget(source, study, recipes, decoders, listed, config.budget).best(
+        may_thin=not (config.folds or config.repeats), may_sample=config.sample_rows is None
     )
-    folds = rows / source.size.train_rows / n_blends
-    cost = RunCost(source.size, folds, list(decoders.values()), source.seconds_to_prepare)
-    # Without a budget, a method tunes alike whichever others are wanted, and so stays cached.
-    budget = Budget.of(
-        recipes, wanted if config.budget else list(recipes), cost, config.budget, n_blends
-    )
-    if config.sample_rows is None:
-        budget = budget.on_a_sample()
-    budget = budget.tuning_on_more_rows()
-
-    learners = dict(study.learners)
-    for method, recipe in budget.recipes.items():
-        if recipe.tuning:
-            learners[method.learner] = learners[method.learner].model_copy(
-                update={"tune": recipe.tuning}
-            )
-    study = study.model_copy(update={"learners": learners})
-    if config.methods and not config.budget:  # exactly those run, on all rows
-        return replace(request, study=study), {}
-
-    running = [*budget.methods(), *(_training(asked_for, study) if asked_for else ())]
-    final_rows = {method: budget.final_rows(method) for method in running}
+    running = [MAJORITY] * matches(MAJORITY, config.methods) + [core[0], *budget.affordable]
+    if asked_for and asked_for != BLEND:
+        running += [asked_for.as_trained, asked_for]
+    final_rows = {method.as_trained: budget.final_rows(method) for method in running}
     spending = {
         "too_costly": tuple(method for method in wanted if method not in running),
         "final_rows": {method: n for method, n in final_rows.items() if n < source.size.rows},
     }
-    study = study.model_copy(update={"sample_rows": budget.cost.size.used_rows})
-    narrowed = config.model_copy(update={"methods": tuple(map(str, running))})
-    return replace(request, study=study, config=narrowed), spending
+    size = budget.source.size
+    changes = {
+        "methods": tuple(map(str, final_rows)),
+        "decoders": (),
+        "extra": tuple(
+            Block(methods=(str(method.as_trained),), decoders=(method.decoder,))
+            for method in running
+            if not method.has_default_decoder
+        ),
+        "sample_rows": size.used_rows,
+        "tested_rows": size.tested_rows,
+    }
+    all_methods = config.model_copy(update={"methods": ()})
+    return replace(request, study=study.model_copy(update=changes), config=all_methods), spending
 
 
 def _asked_for(name: str | None, study: Study) -> MethodId | None:

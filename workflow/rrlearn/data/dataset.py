@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rrlearn.data.splitters import (
+    NEVER_TESTED,
     NOT_SAMPLED,
     SPLITTERS,
     Fold,
@@ -155,6 +156,12 @@ class Folding(NamedTuple):
     sample: Sample | None = None  # the rows to use, if not all
     validates: bool = False  # whether to use only the training rows of the data set's own split
     noise: Noise | None = None
+    n_tested: int | None = None  # of the folds, if not all. The rows of the others only train.
+
+    @property
+    def n_fits(self) -> int:
+        """The number of models that a method fits."""
+        return self.n_tested or self.n_folds or 1
 
 
 def inner_folds(data: Dataset, rows: np.ndarray, n_folds: int, seed: int) -> Iterator[Fold]:
@@ -189,6 +196,7 @@ def split(data: Dataset, folding: Folding) -> np.ndarray:
     splitter = (data.outer_splitter if folding.n_folds else Given(_is_test(data))).take(rows)
     fold_of_row = np.full(len(data.labels), NOT_SAMPLED, np.int32)
     fold_of_row[rows] = splitter.assign(data.labels[rows], folding.n_folds or 1, folding.seed)
+    fold_of_row[fold_of_row >= folding.n_fits] = NEVER_TESTED
     return fold_of_row
 
 

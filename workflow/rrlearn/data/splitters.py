@@ -47,6 +47,10 @@ class Splitter:
         """Number the rows. Those that share a number are never on both sides of a fold."""
         return np.arange(n_rows)
 
+    def count_units(self, n_rows: int) -> int:
+        """Count the rows or groups that it deals out at random."""
+        return len(np.unique(self.together(n_rows))) if self.is_repeatable else 0
+
     def units(self, rows: np.ndarray, folds: np.ndarray) -> np.ndarray:
         """Number the unit of each of these test rows, given the fold that tested it."""
         return rows

@@ -11,9 +11,11 @@ UNSEEN = -1.0  # the code of a category that the column does not list
 
 MAX_EXACT_VALUES = 4096  # distinct ones, of a numeric column
 MAX_NARROW_CATEGORIES = 256
-# Titles and names also get n-grams of characters, which survive typos and need no spaces. In longer
+# Titles and names also get n-grams of characters, which survive typos. In longer
 # text they would take many times as long as the words, and add little.
 MAX_SHORT_TEXT = 100  # characters, on average
+# The scripts that have no spaces between their words. The last stands for Thai and its kin.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}"
 
 
 class Encoding(StrEnum):

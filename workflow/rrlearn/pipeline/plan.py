@@ -67,7 +67,7 @@ class Plan:
         needed = START_SECONDS + sum(job.seconds for job in self.jobs)
         if run and run.budget and needed > (1 + OVERRUN) * run.budget:
             lines.append(
-                f"Warning: the baselines may take the run to about {needed:,.0f} CPU seconds, "
+                f"Warning: the first method may take the run to about {needed:,.0f} CPU seconds, "
                 "which is more than the budget."
             )
         return lines

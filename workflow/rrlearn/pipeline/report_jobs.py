@@ -45,7 +45,7 @@ def plan_score(
             "predictions": [job.output for _, job in tests],
         },
         settings=settings | {"origins": [origin for origin, _ in tests]},
-        seconds=0.3 + len(tests) * (0.01 + 5e-8 * size.used_rows * size.classes),
+        seconds=0.3 + len(tests) * (0.01 + 5e-8 * size.scored_rows * size.classes),
         mem_mb=size.mem_mb + held_mb(tests, size),
     )
 
@@ -125,4 +125,4 @@ def _count_runs(predicting: Predicting) -> int:
 def held_mb(predicting: Predicting, size: Size) -> float:
     """Estimate the memory that these jobs' predictions take."""
     bytes_a_row = 50 + BYTES_A_PROBABILITY * size.classes
-    return _count_runs(predicting) * size.used_rows * bytes_a_row / 2**20
+    return _count_runs(predicting) * size.scored_rows * bytes_a_row / 2**20

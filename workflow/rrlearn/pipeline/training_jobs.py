@@ -34,7 +34,7 @@ def plan_training(
     source, method, recipe, decoders = combination
     size = source.size_on(repeat)
     cost = fold_cost(recipe, size)
-    n_folds = repeat.folding.n_folds or 1
+    n_folds = repeat.folding.n_fits
     # Without the study's own names, so that studies share their results.
     names = ".".join(part.name for part in (recipe.learner, recipe.binarization, recipe.ensemble))
     libraries = covered_libraries(EVALUATE, recipe.parts)

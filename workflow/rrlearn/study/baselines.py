@@ -11,7 +11,7 @@ from rrlearn.study.plain import plain
 from rrlearn.study.schema import LearnerSettings, Study
 from rrlearn.support.errors import InputError
 
-SHARED_SETTINGS = ("seed", "folds", "repeats")
+SHARED_SETTINGS = ("seed", "folds", "repeats", "tested_rows")
 # The fields of a recipe that each part of a method's name stands for.
 MEANINGS = {
     "learner": ("learner", "params", "tuning"),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rrlearn.methods.learners.base import Cost
 from rrlearn.methods.learners.kernels.gram import KernelLearner
 from rrlearn.methods.learners.kernels.svm import SVM
+from rrlearn.methods.learners.libraries.linear_svm import LinearSVM
 from rrlearn.methods.learners.libraries.xgboost import XGBoost
 from rrlearn.methods.multiclass.base import Binarization, Workload
 from rrlearn.methods.multiclass.calibration import FOLDS
@@ -18,7 +19,7 @@ from rrlearn.study.sources import Size
 
 START_SECONDS = 5.5  # for Snakemake, the plan and the libraries
 JOB_SECONDS = 0.12  # what any job takes
-TERM_SECONDS = 2.5e-6  # to find and weigh a term of a text
+TERM_SECONDS = 1e-7  # to weigh a term of a text
 SCORE_SECONDS = 3e-8  # for one binary model to score one row
 LINE_SEARCH_TRIES = 8  # for each parameter
 PREDICTING = 0.2  # the time to predict a fold, as a share of that to fit it
@@ -83,7 +84,7 @@ def decoding_seconds(recipe: Recipe, part: Part, size: Size) -> float:
 def _fits_again(recipe: Recipe, part: Part) -> bool:
     """Tell whether a decoder learns from a cross-validation of the binary models."""
     decoder = part.load()
-    has_margins = isinstance(recipe.untuned.learner, KernelLearner)
+    has_margins = isinstance(recipe.untuned.learner, KernelLearner | LinearSVM)
     calibrates = decoder.calibrates == "all" or (decoder.calibrates != "nothing" and has_margins)
     return calibrates or decoder.train is not None
 

@@ -107,6 +107,7 @@ class StudyDescription:
     seed: int
     repeats: int
     folds: int
+    tested_rows: int = 0  # of a larger data set, only some folds are tested
     datasets: tuple[DatasetDescription, ...]  # in the report's order, like the next
     cells: tuple[Cell, ...]
     recipes: Recipes  # by each method as it is trained

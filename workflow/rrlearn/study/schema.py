@@ -203,6 +203,7 @@ class Study(Block, frozen=True):
     repeats: int = Field(1, ge=1)
     folds: int = Field(10, ge=2)
     sample_rows: Cap | dict[str, Cap] = 0  # for all data sets, or by name
+    tested_rows: Cap = 0
 
     @model_validator(mode="after")
     def _check_methods(self) -> "Study":

@@ -47,8 +47,7 @@ class Selection(NamedTuple):
 
     def repeats(self, source: Source) -> list[Repeat]:
         """List those that run on one of the data sets."""
-        study = self.study
-        return source.repeats(study.seed, study.folds, study.repeats, self.every_case)
+        return source.repeats(self.study, self.every_case)
 
 
 def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) -> Selection:
@@ -130,6 +129,7 @@ def _described(request: Request, combinations: list[Combination], main: list[Sou
         seed=study.seed,
         repeats=study.repeats,
         folds=study.folds,
+        tested_rows=study.tested_rows,
         datasets=datasets or _stored_datasets(request),
         cells=tuple(Cell(source.id, method) for source, method, _, _ in combinations),
         recipes={method: recipe for _, method, recipe, _ in combinations},

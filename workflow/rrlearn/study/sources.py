@@ -10,14 +10,15 @@ from rrlearn.data.dataset import Folding, Noise, Sample
 from rrlearn.data.reader.notes import TableSummary
 from rrlearn.data.reader.options import TableOptions
 from rrlearn.data.table import MAX_NARROW_CATEGORIES, MAX_SHORT_TEXT
-from rrlearn.methods.encoding import MAX_TERMS
+from rrlearn.methods.encoding import MAX_DENSE
 from rrlearn.methods.learners.base import Width
 from rrlearn.methods.learners.words import MAX_WORDS
 from rrlearn.methods.names import MethodId
-from rrlearn.study.description import Origin, UserTable
+from rrlearn.methods.terms import MAX_TERMS
+from rrlearn.study.description import Origin, StudyDescription, UserTable
 from rrlearn.study.names import BY_GROUP, CROSS_VALIDATION, FACTORS, HOLD_OUT, DatasetId, Variant
 from rrlearn.study.request import Request
-from rrlearn.study.schema import StudyTable, Sweep
+from rrlearn.study.schema import Study, StudyTable, Sweep
 from rrlearn.support.errors import unknown
 from rrlearn.support.fingerprint import derive_seed
 
@@ -28,6 +29,7 @@ VOCABULARY_GROWTH = 15  # by Heaps' law, the terms are this many times the root 
 
 PROCESS_MB = 500  # Python, with the libraries
 IN_TIME = 0.6  # the training rows of a fold in time, on average, beside those of a random one
+MIN_TESTED_UNITS = 200  # rows or groups
 SEARCH_SECONDS = 2.0  # for a table's split, most of which is to import scikit-learn
 
 
@@ -38,7 +40,7 @@ def estimate_width(summary: TableSummary, rows: int) -> Width:
     plain = summary.n_numeric + len(categories)
     features = summary.n_numeric + sum(categories)
     if not lengths and max(categories, default=0) <= MAX_NARROW_CATEGORIES:
-        return Width(plain, features, filled=features)
+        return Width(plain, features, filled=features, dense=features, plain=plain)
 
     terms_a_row = [WORDS_A_CHARACTER * length for length in lengths]
     terms_a_row += [NGRAMS_A_CHARACTER * length for length in lengths if length <= MAX_SHORT_TEXT]
@@ -49,6 +51,9 @@ def estimate_width(summary: TableSummary, rows: int) -> Width:
         columns=plain + MAX_WORDS * len(lengths),
         features=features + sum(vocabularies),
         filled=plain + round(sum(terms_a_row)),
+        dense=summary.n_numeric
+        + sum(min(size, MAX_DENSE) for size in [*categories, *vocabularies]),
+        plain=plain,
     )
 
 
@@ -62,11 +67,20 @@ class Size(NamedTuple):
     classes: int
     width: Width
     balance: float = 1.0  # the classes' perplexity, as a share of their number
+    tested_rows: int = 0  # that the folds test between them, roughly; 0 means all
+
+    @property
+    def scored_rows(self) -> int:
+        """The test rows of all folds."""
+        return min(self.tested_rows or self.used_rows, self.used_rows)
 
     @property
     def mem_mb(self) -> float:
         """The memory of a process with a few copies of the table, and all rows' probabilities."""
-        return PROCESS_MB + self.rows * (40 * self.columns + 24 * self.classes) / 2**20
+        return (
+            PROCESS_MB
+            + (40 * self.rows * self.columns + 24 * self.scored_rows * self.classes) / 2**20
+        )
 
     @property
     def seconds_to_read(self) -> float:
@@ -124,6 +138,11 @@ class Source:
         sample = Sample(rows, derive_seed(seed, "sample", self.id.name))
         return replace(self, size=self.size.sampled(rows), sample=sample)
 
+    def testing(self, rows: int) -> "Source":
+        """Test only so many folds that they hold about so many rows, where 0 means all."""
+        rows = rows if rows < self.size.used_rows else 0
+        return replace(self, size=self.size._replace(tested_rows=rows))
+
     @property
     def seconds_to_prepare(self) -> float:
         """An estimate of the time to parse it. For a user's table, that may include a search."""
@@ -135,40 +154,52 @@ class Source:
 
     def size_on(self, repeat: Repeat) -> Size:
         """Give the size as the folds of a repeat have it."""
-        if self.summary is None or self.summary.are_repeatable[repeat.case]:
-            return self.size
-        return self.size.sampled(ceil(IN_TIME * self.size.used_rows))
+        size = self.size
+        if not self._n_units[repeat.case]:
+            return size.sampled(ceil(IN_TIME * size.used_rows))
+        if (folding := repeat.folding).n_tested and folding.n_folds and not folding.validates:
+            return size._replace(train_rows=size.used_rows - size.used_rows // folding.n_folds)
+        return size
 
-    def repeats(self, seed: int, n_folds: int, n_repeats: int, every_case: bool) -> list[Repeat]:
+    def repeats(self, study: Study | StudyDescription, every_case: bool) -> list[Repeat]:
         """List those of the headline case, or with `every_case` all that a table has.
 
         The training rows of a test file then get folds of their own too.
         """
+        seed = study.seed
 
         def repeat(case: int, number: int, folding: Folding) -> Repeat:
             return Repeat(
                 case, number, folding, derive_seed(seed, "learners", self.id.name, number)
             )
 
-        def folding(number: int) -> Folding:
+        def folding(case: int, number: int) -> Folding:
             own_seed = derive_seed(seed, "folds", self.id.name, number)
-            return Folding(n_folds, own_seed, self.sample, noise=noise)
+            whole = Folding(study.folds, own_seed, self.sample, noise=noise)
+            # A few groups are too few to leave any untested, and so are periods.
+            share = self.size.scored_rows / self.size.used_rows
+            share = max(share, MIN_TESTED_UNITS / max(self._n_units[case], 1))
+            if share >= 1:
+                return whole
+            n_folds = max(study.folds, int(1 / share))
+            return whole._replace(n_folds=n_folds, n_tested=round(share * n_folds))
 
         noise = None
         if (variant := self.id.variant) and variant.noise:
             noise = Noise(variant.noise, derive_seed(seed, "noise", self.id.name, variant.draw))
         if self.id.split == HOLD_OUT:
             given = repeat(0, 0, Folding(sample=self.sample, noise=noise))
-            validation = repeat(0, 0, folding(0)._replace(validates=True))
+            validation = repeat(0, 0, folding(0, 0)._replace(validates=True))
             return [given, validation] if every_case else [given]
-        are_repeatable = self.summary.are_repeatable if self.summary else [True]
         return [
-            repeat(case, number, folding(number))
-            for case, is_repeatable in enumerate(
-                are_repeatable if every_case else are_repeatable[:1]
-            )
-            for number in range(n_repeats if is_repeatable else 1)
+            repeat(case, number, folding(case, number))
+            for case, n_units in enumerate(self._n_units if every_case else self._n_units[:1])
+            for number in range(study.repeats if n_units else 1)
         ]
+
+    @property
+    def _n_units(self) -> list[int]:
+        return self.summary.n_units if self.summary else [self.size.rows]
 
 
 def dataset_id(listed: str) -> DatasetId:
@@ -228,7 +259,7 @@ def _credit(table: StudyTable) -> str | None:
 def _as_the_study_samples(source: Source, request: Request) -> Source:
     caps = request.study.sample_rows
     cap = caps.get(source.id.name, 0) if isinstance(caps, dict) else caps
-    return source.sampled(cap, request.study.seed)
+    return source.sampled(cap, request.study.seed).testing(request.study.tested_rows)
 
 
 def _train_rows(rows: int, n_train: int | None, request: Request) -> int:

@@ -234,7 +234,7 @@ def _were_known(held_out: Runs, routing: RoutingColumns) -> np.ndarray:
     is_known = np.zeros(len(run.row), bool)
     for fold in np.unique(run.fold):
         is_test = run.fold == fold
-        known = Known.of(table.take(run.row[~is_test]), **routing)
+        known = Known.of(table.take(np.delete(np.arange(len(table)), run.row[is_test])), **routing)
         is_known[is_test] = known.includes(table.take(run.row[is_test]))
     return is_known
 

@@ -72,7 +72,7 @@ def _predicted(
     if wanted.confidence:
         columns["confidence"] = probabilities[np.arange(len(labels)), labels]
     if wanted.coverage is not None:
-        names = np.array(model.classes, object)
+        names = np.array(list(map(_quoted_in_set, model.classes)), object)
         sets = model.sets(table, probabilities, wanted.coverage)
         columns["set"] = [wanted.spelled("|".join(names[labels])) for labels in sets]
     if wanted.top:
@@ -86,3 +86,8 @@ def _predicted(
             pd.DataFrame(probabilities, columns=[f"p_{label}" for label in model.classes])
         )
     return pd.concat(frames, axis="columns")
+
+
+def _quoted_in_set(label: str) -> str:
+    """Quote a label as CSV would with bars for commas, so that a set can be read in one way."""
+    return '"{}"'.format(label.replace('"', '""')) if "|" in label or label[:1] == '"' else label

@@ -12,7 +12,7 @@ from rrlearn.support.stored_types import BY_NAME, CONVERTERS, NAMES
 # works without a line here, but its models load more slowly.
 HOMES = {
     "automl.blend": "temperature_scaling mixture blend known_rows two_blends",
-    "methods.encoding": "indicators tf_idf encoder",
+    "methods.encoding": "indicators encoder",
     "methods.ensembles.bagging": "committee",
     "methods.ensembles.boosting": "boosted_models",
     "methods.ensembles.given": "plugin_ensemble",
@@ -23,6 +23,7 @@ HOMES = {
     "methods.learners.libraries.logistic": "logistic_model",
     "methods.learners.libraries.majority": "baseline_model",
     "methods.learners.libraries.random_forest": "forest",
+    "methods.learners.libraries.sparse_svm": "sparse_hyperplanes",
     "methods.learners.libraries.xgboost": "xgboost_model",
     "methods.learners.rfm.laplace": "laplace_kernel",
     "methods.learners.rfm.learner": "rfm_machine rfm_machines",
@@ -49,6 +50,7 @@ HOMES = {
     "methods.multiclass.native": "single_model",
     "methods.multiclass.one_vs_all": "highest_score",
     "methods.multiclass.ordered": "decision_list",
+    "methods.terms": "tf_idf",
     "methods.tuning.per_model": "mixed_models",
 }
 

@@ -178,7 +178,7 @@ def binarizing_headline(findings: TableFindings, words: Words) -> Iterator[str]:
         both_ways, key=lambda row: sorted(losses[[row["first"], row["second"]]]), default=None
     )
     if best is None:
-        yield "Whether binarizing helps is undecided, since no learner ran all folds in both ways."
+        yield "No learner ran both with and without binarizing, so whether that helps is open."
     else:
         yield words("For {second:learner} on this table, binarizing is {outcome}.", best)
         gap = scale.gap(best, words.method(best["second"]))

@@ -209,6 +209,8 @@ def probabilities_section(findings: TableFindings, words: Words) -> Iterator[Blo
 
 def importance_section(findings: TableFindings, words: Words) -> Iterator[Block]:
     """Show the rise in log loss when each column is shuffled."""
+    if not findings.advice.importance:
+        return
     table = table_of(findings.advice.importance, Importance)
     clear = table.loc[table["low"] > 0, "column"]
     if len(clear):

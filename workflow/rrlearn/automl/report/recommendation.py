@@ -86,7 +86,8 @@ def _doubts(findings: TableFindings) -> Iterator[str]:
     """Yield the warnings that must stand beside the recommendation."""
     yield from expected.doubts(findings)
     outcomes = findings.advice.candidates.set_index("method")["outcome"]
-    if not any(method.is_native and method != MAJORITY for method in findings.study.recipes):
+    has_native = any(method.is_native and method != MAJORITY for method in findings.study.recipes)
+    if not (has_native or findings.run.too_costly):
         yield (
             "No baseline ran, so a method that does not split the classes, such as a random "
             "forest, may well do better."

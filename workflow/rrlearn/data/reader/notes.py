@@ -71,7 +71,7 @@ class TableSummary(NamedTuple):
     """A table as it was read, without its values."""
 
     checksums: list[str]  # for each case of new rows, of all that a learner can see
-    are_repeatable: list[bool]  # for each case, whether another seed gives other folds
+    n_units: list[int]  # for each case, the rows or groups that its folds draw; 0 for folds in time
     dependence: Dependence
     n_train: int | None  # with a test file, the rows of the training file
     notes: ReadingNotes
@@ -88,7 +88,7 @@ class TableSummary(NamedTuple):
         categories = [column.categories for column in table.columns if not column.is_text]
         return cls(
             checksums=[data.checksum() for data in datasets],
-            are_repeatable=[data.outer_splitter.is_repeatable for data in datasets],
+            n_units=[data.outer_splitter.count_units(len(table)) for data in datasets],
             dependence=dependence,
             n_train=data.n_train,
             notes=cast(ReadingNotes, data.notes),

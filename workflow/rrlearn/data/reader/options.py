@@ -53,6 +53,9 @@ class FileOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
     separator: str | None = Field(default=None, description="one character, 'tab' or 'space'")
+    quote: Literal['"', "'"] | None = Field(
+        default=None, description="the mark around a cell that holds the separator"
+    )
     decimal: Mark | None = Field(default=None, description="the decimal mark: '.' or ','")
     encoding: str | None = Field(default=None, description="the text's encoding, such as cp1250")
     sheet: str | None = Field(
@@ -112,7 +115,7 @@ class TableOptions(FileOptions):
     min_class_size: int = Field(
         default=1, ge=1, description="leave out classes with fewer training rows"
     )
-    max_classes: int = Field(default=1000, ge=2, description="the most classes")
+    max_classes: int = Field(default=5000, ge=2, description="the most classes")
 
 
 def how_to_drop(columns: str = "it") -> str:

@@ -116,7 +116,9 @@ def _read_training_file(options: TableOptions, precedent: Precedent | None) -> _
     # From here on, every guess rests on the training rows alone.
     cells = cells.on_lines(target.labels.index)
     reading = Reading(
-        **cells.layout.model_dump(include={"encoding", "sheet", "separator", "header_row"}),
+        **cells.layout.model_dump(
+            include={"encoding", "sheet", "separator", "quote", "header_row"}
+        ),
         **options.model_dump(include={"missing", *LIMITS}),
         lenient=tuple(name for name, role in roles.items() if role == "numeric"),
         width=len(cells.columns),

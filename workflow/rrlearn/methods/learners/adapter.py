@@ -110,6 +110,11 @@ class EstimatorLearner(Learner):
         """Adjust a fresh clone to the number of classes in its problem."""
         return estimator
 
+    def fitted(self, estimator: Any, inputs: Any, labels: np.ndarray, **fit_params: Any) -> Any:
+        """Fit a clone, and return it or what predicts in its place."""
+        estimator.fit(inputs, labels, **fit_params)
+        return estimator
+
     def weight_parameter(self) -> str:
         """Return the name under which the estimator's `fit` takes the rows' weights."""
         prefix, _ = _last_step(self.build())
@@ -134,9 +139,10 @@ class EstimatorLearner(Learner):
                 fit_params[weight_parameter] = examples.weights
             # The clones share their parameters, so checking the first is enough.
             with config_context(**{**self.config, "skip_parameter_validation": is_checked}):
-                estimator.fit(_take(view, examples.rows), examples.labels, **fit_params)
+                inputs = _take(view, examples.rows)
+                fitted = self.fitted(estimator, inputs, examples.labels, **fit_params)
             is_checked = True
-            return estimator
+            return fitted
 
         return fit_one
 

@@ -208,11 +208,13 @@ class Width(NamedTuple):
     columns: int  # as rules and trees get it
     features: int  # once it is encoded
     filled: int  # of those in a row: all, unless the matrix is sparse
+    dense: int  # the features of a learner that needs a dense matrix
+    plain: int  # the columns that are not text
 
     @classmethod
     def of_numbers(cls, columns: int) -> "Width":
         """Give the width of a table that needs no encoding."""
-        return cls(columns, columns, columns)
+        return cls(columns, columns, columns, columns, columns)
 
     @property
     def is_sparse(self) -> bool:
@@ -221,7 +223,7 @@ class Width(NamedTuple):
 
 
 class Cost(NamedTuple):
-    """A rough estimate, for one core of a 2.8 GHz Xeon. It sizes jobs and plans runs."""
+    """A rough estimate, for the machine of docs/performance.md. It sizes jobs and plans runs."""
 
     seconds: float = 0.0
     mem_mb: float = 0.0  # that stays in use afterwards

@@ -8,8 +8,8 @@ import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.table import Column, Table
-from rrlearn.methods.encoding import TfIdf
 from rrlearn.methods.learners.base import Models, Problems, Trainer
+from rrlearn.methods.terms import TfIdf
 from rrlearn.support.stored_types import stored
 
 MAX_WORDS = 200  # of one column
@@ -24,9 +24,14 @@ class WordColumns:
 
     @classmethod
     def fit(cls, table: Table) -> "WordColumns":
-        """Learn the commonest words of the training rows."""
+        """Learn the commonest words. Without spaces, a word has one character or two."""
         sources = [index for index, column in enumerate(table.columns) if column.is_text]
-        return cls([TfIdf.fit(table, source, "word", (1, 1), MAX_WORDS) for source in sources])
+        return cls(
+            [
+                TfIdf.fit(table, source, "words", (1, 2), MAX_WORDS, keeps_phrases=False)
+                for source in sources
+            ]
+        )
 
     def columns(self, original: Sequence[Column]) -> tuple[Column, ...]:
         """Return the columns that `transform` gives."""

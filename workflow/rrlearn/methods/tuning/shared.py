@@ -134,6 +134,9 @@ class _OnPath(Trainer):
         self.step = step
         self.solved = solved
 
+    def fit_sides(self, problem: Problems, sides: np.ndarray) -> Models | None:
+        return self.trainer.fit_sides(problem, sides)
+
     def fit(self, problems: Problems) -> Models:
         key = (problems.entries.tobytes(), problems.start.tobytes(), problems.seeds.tobytes())
         if self.step == 0:

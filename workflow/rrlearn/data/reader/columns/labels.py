@@ -1,5 +1,7 @@
 """The target column: which rows have a class, and whether the values are classes at all."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,6 +24,8 @@ from rrlearn.support.messages import fix, has_option
 _RARE_CLASS_SIZE = 10  # a smaller class is absent from some test folds
 _FEW_CLASSES = 10  # a target with no more values than this never looks continuous
 _MAX_SINGLETON_SHARE = 0.4  # with more one-row classes, an integer target looks continuous
+_LIST_ITEM = re.compile(r"\w(?:[^|;,]*\w)?")  # as in "a|b", "a; b" or "['a', 'b']"
+_has_digit = re.compile(r"\d").search
 _TOTALS_CAPTION = r"(?i)(grand )?totals?:?|sum:?"  # "Total", "Grand totals:", "SUM"
 
 
@@ -178,6 +182,11 @@ def _class_warnings(class_sizes: pd.Series) -> list[str]:
         warnings.append(
             f"Labels that differ only in case, spacing or notation stay apart: {quote(alike)}."
         )
+    if lists := _lists_of_classes(classes):
+        warnings.append(
+            f"Labels such as {quote(lists, limit=3)} list several classes, but each list counts "
+            "as one class. If a row can have several, predict each by a table of its own."
+        )
     spelled_as_missing = [label for label in classes if label in MISSING_SPELLINGS]
     if spelled_as_missing:
         unless = ", unless the option 'missing' lists them" if has_option("missing") else ""
@@ -185,3 +194,16 @@ def _class_warnings(class_sizes: pd.Series) -> list[str]:
             f"Labels that look missing are classes{unless}: {quote(spelled_as_missing)}."
         )
     return warnings
+
+
+def _lists_of_classes(classes: pd.Index) -> list[str]:
+    """Find the labels whose items are all classes, or that another label has in another order."""
+    items = {label: frozenset(_LIST_ITEM.findall(label)) for label in classes}
+    alone = {item for listed in items.values() if len(listed) == 1 for item in listed}
+    # Numbers in another order are more likely a code, as of a floor and a room.
+    spellings = Counter(listed for listed in items.values() if not any(map(_has_digit, listed)))
+    return [
+        label
+        for label, listed in items.items()
+        if len(listed) > 1 and (listed <= alone or spellings[listed] > 1)
+    ]

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+import regex
 
 from rrlearn.data.reader.cells import UNREADABLE, Cells
 from rrlearn.data.reader.columns.dates import date_columns
@@ -28,7 +29,7 @@ from rrlearn.data.reader.spelling import (
     match_spellings,
     quote,
 )
-from rrlearn.data.table import MAX_NARROW_CATEGORIES, Column, Encoding
+from rrlearn.data.table import MAX_NARROW_CATEGORIES, UNSPACED, Column, Encoding
 from rrlearn.support.errors import InputError
 from rrlearn.support.messages import fix
 
@@ -59,7 +60,9 @@ _NEARLY_ALL = 0.9  # as a share of a column's values
 _DIGIT_SHARE = 0.3  # of the characters
 _MIN_SPACES_IN_TEXT = 1  # on average, in a value
 _CODE = re.compile(r"\w+", re.ASCII)
-_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{3}")  # Thai to Chinese
+_UNSPACED_SCRIPT = regex.compile(f"[{UNSPACED}]{{3}}")
+_POSTCODE_NAME = re.compile(r"(?i)(zip|post|postal).?code|(^|[\W_])(zip|plz)$")
+_LONG_POSTCODE = r"\d{5}[- ]\d{3,4}"  # as in the USA and Brazil
 
 # The share of numbers at which a column that also holds words is refused, or gets a warning.
 _NUMBER_SHARE_TO_REFUSE = 0.8
@@ -214,7 +217,7 @@ def _check_mixture(cells: Cells, name: str, numbers: Numbers) -> str | None:
     """Refuse a column that mixes numbers with words, or return the warning that it needs, if any.
 
     A few words among many distinct numbers are a mistake. Among 2, 3 and 4, however, "5 or more"
-    is a category.
+    is a category, and so is any postcode.
     """
     texts, of_row = cells.values(name).distinct
     other_mark = OTHER_MARK[cells.marks.get(name, ".")]
@@ -224,6 +227,8 @@ def _check_mixture(cells: Cells, name: str, numbers: Numbers) -> str | None:
         return None
 
     words = cells.texts(name)[numbers.is_word]
+    if _POSTCODE_NAME.search(name) or words.str.fullmatch(_LONG_POSTCODE).all():
+        return None
     number_share = is_number.sum() / (is_number | numbers.is_word).sum()
     if number_share > _NUMBER_SHARE_TO_REFUSE and len(set(of_row[is_number])) > _FEW_VALUES:
         other_type = fix(

@@ -5,9 +5,9 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, product
 from statistics import mode
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -66,38 +66,42 @@ def read_delimited(
         separator = separator or declaration["separator"]
         first_line = "\n"  # blanked and not removed, so that the lines keep their numbers
     head = [first_line, *islice(lines, HEAD_ROWS)]
-    if not separator:
-        separator = _guess_separator(head, expected)
-    separator = _SEPARATOR_ALIASES.get(separator, separator)
-    if len(separator) != 1 or separator in '"\r\n':
-        raise InputError("Set the option 'separator' to one character, 'tab' or 'space'.")
+    if separator:
+        separator = _SEPARATOR_ALIASES.get(separator, separator)
+        if len(separator) != 1 or separator in "\"'\r\n":
+            raise InputError("Set the option 'separator' to one character, 'tab' or 'space'.")
+    separator, quote = _guess_dialect(head, separator, options.quote, expected)
 
-    table = split_header(_parse_rows(chain(head, lines), separator, options), options, expected)
+    rows = _parse_rows(chain(head, lines), separator, quote, options)
+    table = split_header(rows, options, expected)
     format = f"Text separated by {_SEPARATOR_NAMES.get(separator, repr(separator))}"
     first = list(islice(table.rows, 1))
     cells = None
-    if utf8 and first:
+    if utf8 and first and quote == '"':
         cells = read_regular(utf8, first[0][0], separator, table.names, options)
     if cells is None:
         cells = collect_rows(table.names, chain(first, table.rows), options, format, is_typed=False)
-    layout = Reading(separator=separator, header_row=table.header_row)
+    layout = Reading(separator=separator, quote=quote, header_row=table.header_row)
     return replace(
         cells, format=format, layout=layout, warnings=table.warnings, omissions=[*table.omissions]
     )
 
 
-def _guess_separator(head: list[str], expected: Expected) -> str:
-    filled_lines = [line[:MB] for line in head if line.strip()]
-    candidates = filter(None, [expected.trained.separator, *_SEPARATOR_NAMES])
-    return max(
-        candidates, key=lambda separator: _score_separator(filled_lines, separator, expected.names)
-    )
+def _guess_dialect(
+    head: list[str], separator: str | None, quote: str | None, expected: Expected
+) -> tuple[str, Any]:
+    """Guess whichever of the separator and the quote is not given. Ties go to those of training."""
+    lines = [line[:MB] for line in head if line.strip()]
+    separators = [separator] if separator else [expected.trained.separator, *_SEPARATOR_NAMES]
+    quotes = [quote] if quote else [expected.trained.quote, '"', "'"]
+    dialects = dict.fromkeys(product(filter(None, separators), filter(None, quotes)))
+    return max(dialects, key=lambda dialect: _score_dialect(lines, *dialect, expected.names))
 
 
-def _score_separator(
-    head: list[str], separator: str, expected_names: Sequence[str]
+def _score_dialect(
+    head: list[str], separator: str, quote: str, expected_names: Sequence[str]
 ) -> _SeparatorScore:
-    rows = list(csv.reader(head, delimiter=separator, skipinitialspace=True))
+    rows = list(csv.reader(head, delimiter=separator, quotechar=quote, skipinitialspace=True))
     if not rows:
         rows = [[]]  # `max` and `mode` need a row
     widths = [len(fields) for fields in rows]
@@ -114,7 +118,9 @@ def _score_separator(
     )
 
 
-def _parse_rows(lines: Iterator[str], separator: str, options: FileOptions) -> Iterator[Row]:
+def _parse_rows(
+    lines: Iterator[str], separator: str, quote: str, options: FileOptions
+) -> Iterator[Row]:
     """Yield each row with the number of its first line.
 
     Empty lines are skipped, except within a table of one column, where each is an empty cell.
@@ -130,7 +136,7 @@ def _parse_rows(lines: Iterator[str], separator: str, options: FileOptions) -> I
             lines_of_row.append(line)
             yield line
 
-    reader = csv.reader(feed_lines(), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(feed_lines(), delimiter=separator, quotechar=quote, skipinitialspace=True)
     for fields in reader:
         line_number = reader.line_num - len(lines_of_row) + 1
         # Several lines are a line break in a cell, or an unclosed quote that swallows rows.

@@ -100,9 +100,11 @@ def _fitted_rows(rows: Iterator[Row], width: int, min_width: int) -> Iterator[Ro
             yield line_number, fields
         elif len(fields) > 1 or filled_width(fields):
             if len(fields) < min_width or filled_width(fields) > width:
+                advice = "Mend or delete the line, or set the option 'separator' or 'header_row'."
+                if len(fields) > width and any(field.startswith("'") for field in fields):
+                    advice = "If apostrophes quote its cells, set the option 'quote' to one."
                 raise InputError(
-                    f"Line {line_number} has {len(fields)} fields, not {width}. Mend or delete "
-                    "the line, or set the option 'separator' or 'header_row'."
+                    f"Line {line_number} has {len(fields)} fields, not {width}. {advice}"
                 )
             padded = fields + [""] * width
             yield line_number, padded[:width]

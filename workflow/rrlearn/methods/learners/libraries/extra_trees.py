@@ -10,7 +10,7 @@ class ExtraTrees(RandomForest):
 
     label = Label("extra trees")
     row_share = 1.0
-    seconds_a_split = 8e-8
+    seconds_a_split = 5e-8
 
     def estimator_class(self) -> type:
         from sklearn.ensemble import ExtraTreesClassifier

@@ -25,6 +25,7 @@ from rrlearn.methods.learners.base import (
     score_width,
 )
 from rrlearn.methods.learners.libraries.base import LibraryLearner
+from rrlearn.methods.learners.libraries.sparse_svm import fit_together
 from rrlearn.support.errors import require
 from rrlearn.support.jit import compiled
 from rrlearn.support.stored_types import converts, stored
@@ -38,12 +39,13 @@ MAX_HALVINGS = 40  # of a step. If that is not enough, only rounding errors are 
 class LinearSVM(LibraryLearner):
     """Takes the parameters of `LinearSVC`.
 
-    With no parameter but `C`, binary problems go to our own solver. It minimizes the same
-    objective, but reaches the optimum for any C, and has no overhead on a small pair.
+    With no parameter but `C`, binary problems go to our own solvers, which minimize the same
+    objective. The dense one reaches the optimum for any C, and has no overhead on a small pair.
     """
 
     label = Label("linear SVM")
     scale = True
+    fits_sides = True
     path_parameter = "C"
     smoother_when_lower = ("C",)
 
@@ -55,6 +57,9 @@ class LinearSVM(LibraryLearner):
     def prepare(self, data: Dataset, previous: Any = None) -> Trainer:
         library = previous.library if previous else super().prepare(data)
         return _Trainer(self, library)
+
+    def takes_missing(self) -> bool:
+        return False  # as the library would say, after a second of imports
 
     def estimator_class(self) -> type:
         from sklearn.svm import LinearSVC
@@ -69,9 +74,16 @@ class LinearSVM(LibraryLearner):
 
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
-        return Cost(
-            seconds=score_width(classes) * (1e-4 + 5e-8 * rows * width.columns), mem_mb=0.01
-        )
+        n_models = score_width(classes)
+        if not width.is_sparse:
+            a_value = 1e-8 + 1e-10 * min(rows, width.features)
+            seconds = 1e-5 + a_value * rows * width.features
+            return Cost(n_models * seconds, mem_mb=8e-6 * n_models * width.features)
+        # Scaled numbers make the rows longer, and the descent takes that many more passes.
+        values = rows * width.filled * min(1 + width.plain / 2, 100)
+        seconds = 2e-4 + 1e-8 * width.features + values * (2e-8 + 3e-9 * n_models)
+        n_weights = min(rows * width.filled / 2, width.features / 4)
+        return Cost(seconds, mem_mb=8e-6 * n_models * n_weights)
 
 
 class _Trainer(Trainer):
@@ -83,12 +95,18 @@ class _Trainer(Trainer):
     def fit(self, problems: Problems) -> Models:
         return self.fit_path(problems, [self.learner.C])[0]
 
+    def fit_sides(self, problem: Problems, sides: np.ndarray) -> Models | None:
+        if not (self.learner.params.keys() <= {"C"} and sparse.issparse(self.view)):
+            return None
+        return self._fit_sparse(problem.entries, problem.seeds[0], sides, self.learner.C)
+
     def fit_path(self, problems: Problems, values: Sequence[float]) -> list[Models]:
         params = self.learner.params
-        is_plain = problems.n_classes == 2 and params.keys() <= {"C"}
-        if not is_plain or sparse.issparse(self.view):
+        if problems.n_classes > 2 or params.keys() - {"C"}:
             learners = [LinearSVM(**params | {"C": cost}) for cost in values]
             return [replace(self.library, learner=learner).fit(problems) for learner in learners]
+        if sparse.issparse(self.view):
+            return [self._fit_each_sparse(problems, cost) for cost in values]
         costs, place_of_value = np.unique(np.array(values, float), return_inverse=True)
         weights, unconverged = solve_paths(self.view, problems.entries, problems.start, costs)
         encoder = self.library.encoder
@@ -96,6 +114,15 @@ class _Trainer(Trainer):
             Hyperplanes(encoder, weights[at, :, :-1], weights[at, :, -1], int(unconverged[at]))
             for at in place_of_value
         ]
+
+    def _fit_each_sparse(self, problems: Problems, cost: float) -> Models:
+        sides = np.array([[False, True]])
+        seeded = zip(problems.each(), problems.seeds, strict=True)
+        first, *others = (self._fit_sparse(*problem, sides, cost) for problem in seeded)
+        return first.join(others)
+
+    def _fit_sparse(self, entries: np.ndarray, seed: int, sides: np.ndarray, cost: float) -> Models:
+        return fit_together(self.library.encoder, self.view, entries, sides, float(cost), seed)
 
 
 @stored("hyperplanes")

@@ -37,7 +37,7 @@ class Logistic(LibraryLearner):
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         if width.is_sparse:  # where more rows take more steps
-            a_row = 8e-8 * sqrt(rows) + 1.8e-7 * width.filled
+            a_row = 2e-8 * sqrt(rows) + 7e-8 * width.filled
         else:
             a_row = 2.2e-7 + 2.6e-8 * width.filled
         seconds_a_class = rows * a_row + (1e-7 if width.is_sparse else 3e-7) * width.features

@@ -1,7 +1,7 @@
 """Breiman's random forest, from scikit-learn."""
 
 from dataclasses import dataclass
-from math import sqrt
+from math import ceil, sqrt
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,9 @@ from rrlearn.support.unkeyed import Label, estimate
 
 LEAF = -1  # in place of a child, as in scikit-learn
 DENSE_CELLS = 2**20  # of a sparse matrix, that are spelled out at one time
+NODE_BYTES = 80  # with its classes, and while the trees are joined
+GROWING_BYTES = 2**27  # of trees in the library's form, at one time
+NEED_ALL_TREES = {"oob_score", "class_weight", "categorical_features"}
 
 NODE = np.dtype(
     [
@@ -33,24 +36,37 @@ class RandomForest(LibraryLearner):
     label = Label("random forest")
     scale = None
     row_share = 0.632  # of the distinct rows, in a bootstrap sample
-    seconds_a_split = 2.5e-7  # of a row by a column, for the estimate
+    seconds_a_split = 1.5e-7  # of a row by a column, for the estimate
 
     def estimator_class(self) -> type:
         from sklearn.ensemble import RandomForestClassifier
 
         return RandomForestClassifier
 
+    def fitted(self, estimator: Any, inputs: Any, labels: np.ndarray, **fit_params: Any) -> Any:
+        """Grow the same trees a few at a time, since the library keeps each class in each node."""
+        if self.params.keys() & NEED_ALL_TREES:
+            return super().fitted(estimator, inputs, labels, **fit_params)
+        n_trees = estimator.n_estimators
+        step = ceil(GROWING_BYTES / (16 * len(labels) * (labels.max() + 1)))
+        trees: list[Forest] = []
+        while len(trees) < n_trees:
+            estimator.set_params(warm_start=True, n_estimators=min(len(trees) + step, n_trees))
+            estimator.fit(inputs, labels, **fit_params)
+            trees += map(_stored_tree, estimator.estimators_[len(trees) :])
+            estimator.estimators_ = [None] * len(trees)  # a warm start only counts them
+        return _joined(trees)
+
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         trees = self.params.get("n_estimators", 100)
         if width.is_sparse:  # where the trees grow deep
-            a_row = 1.2e-8 * rows**0.3 * sqrt(width.features)
+            a_row = 7e-9 * rows**0.3 * sqrt(width.features)
         else:
             a_row = self.seconds_a_split * sqrt(width.features)
-        seconds_a_tree = 1.1e-3 + rows * (4e-7 + 2.5e-8 * classes + a_row)
+        seconds_a_tree = 6e-4 + rows * (2e-7 + 1.5e-8 * classes + a_row)
         nodes = 2 * self.row_share * rows  # each row may get a leaf of its own
-        bytes_a_node = 64 + 8 * classes
-        return Cost(seconds=trees * seconds_a_tree, mem_mb=trees * nodes * bytes_a_node / 2**20)
+        return Cost(seconds=trees * seconds_a_tree, mem_mb=trees * nodes * NODE_BYTES / 2**20)
 
 
 @stored("forest")
@@ -111,26 +127,32 @@ def convert_forest(estimator: Any) -> Forest | None:
     """Return the stored form of any of scikit-learn's forests of classifiers."""
     if getattr(estimator, "is_categorical_", None) is not None:
         return None  # scikit-learn keeps the splits of `categorical_features` private
-    nodes = []
-    counts = []
-    classes = []
-    shares = []
-    for member in estimator.estimators_:
-        tree = member.tree_
-        values = tree.value[:, 0, :]  # (nodes, classes)
-        is_leaf = tree.children_left == LEAF
-        kept = is_leaf[:, None] & (values != 0)
-        nodes.append(_nodes_of(tree))
-        counts.append(kept.sum(axis=1))
-        classes.append(kept.nonzero()[1])
-        shares.append(values[kept])
+    return _joined(list(map(_stored_tree, estimator.estimators_)))
+
+
+def _stored_tree(member: Any) -> Forest:
+    tree = member.tree_
+    values = tree.value[:, 0, :]  # (nodes, classes)
+    leaves = np.flatnonzero(tree.children_left == LEAF)
+    places, classes = np.divmod(np.flatnonzero(values[leaves] != 0), values.shape[1])
     return Forest(
-        nodes=np.concatenate(nodes),
-        roots=offsets(list(map(len, nodes)))[:-1],
-        start=offsets(np.concatenate(counts)),
-        classes=np.concatenate(classes).astype(np.int32),
-        shares=np.concatenate(shares),
-        n_classes=int(estimator.n_classes_),
+        nodes=_nodes_of(tree),
+        roots=np.zeros(1, np.int64),
+        start=offsets(np.bincount(leaves[places], minlength=len(values))),
+        classes=classes.astype(np.int32),
+        shares=values[leaves[places], classes],
+        n_classes=values.shape[1],
+    )
+
+
+def _joined(trees: list[Forest]) -> Forest:
+    return Forest(
+        nodes=np.concatenate([tree.nodes for tree in trees]),
+        roots=offsets([len(tree.nodes) for tree in trees])[:-1],
+        start=offsets(np.concatenate([np.diff(tree.start) for tree in trees])),
+        classes=np.concatenate([tree.classes for tree in trees]),
+        shares=np.concatenate([tree.shares for tree in trees]),
+        n_classes=trees[0].n_classes,
     )
 
 

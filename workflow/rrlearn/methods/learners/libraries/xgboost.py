@@ -183,8 +183,8 @@ class XGBoost(LibraryLearner):
         if width.is_sparse:
             splits = 7e-6 * rows * width.filled
         else:
-            splits = 2.2e-4 * sqrt(rows * width.columns)
-        seconds = ensembles * (2e-3 + 1.8e-5 * rows + splits)
+            splits = 1.4e-4 * sqrt(rows * width.columns)
+        seconds = ensembles * (2e-3 + 1e-5 * rows + splits)
         return Cost(seconds=seconds, mem_mb=0.2 * ensembles)
 
 

@@ -24,7 +24,13 @@ from rrlearn.methods.learners.base import (
     score_width,
 )
 from rrlearn.methods.learners.rfm.leaves import Leaf, Tree, node_sizes, partition
-from rrlearn.methods.learners.rfm.metric import METRIC_ROWS, Examples, learn_metrics
+from rrlearn.methods.learners.rfm.metric import (
+    GRADIENT_ROWS,
+    MAX_OUTPUTS,
+    METRIC_ROWS,
+    Examples,
+    learn_metrics,
+)
 from rrlearn.support.errors import require
 from rrlearn.support.stored_types import stored
 from rrlearn.support.unkeyed import Label, estimate
@@ -72,17 +78,20 @@ class RFM(Learner):
     @estimate
     def prepare_cost(self, rows: float, width: Width) -> Cost:
         gram_mb = 4e-6 * min(rows, self.leaf_rows) ** 2
-        return Cost(mem_mb=self.n_jobs * gram_mb + 2e-5 * rows * width.features)
+        return Cost(mem_mb=self.n_jobs * gram_mb + 2e-5 * rows * width.dense)
 
     @estimate
     def fit_cost(self, rows: float, width: Width, classes: int) -> Cost:
         def solving(size: float, outputs: float) -> float:
-            return size**2 * (1e-9 + 2.5e-11 * (width.features + outputs) + 5e-12 * size)
+            return size**2 * (1e-9 + 2e-11 * (width.dense + outputs) + 3e-12 * size)
 
         *inner, leaf = node_sizes(round(rows), self.leaf_rows)
         n_leaves = 2 * 2 ** len(inner)  # of both trees
         sample = min(rows, METRIC_ROWS)
-        seconds = 2e-3 + 2e-5 * sample + 2 * solving(sample, 1) + n_leaves * solving(leaf, classes)
+        gradients = min(classes, MAX_OUTPUTS) * min(sample, GRADIENT_ROWS)
+        metric = 2 * solving(sample, 1) + gradients * sample * (2e-9 + 4e-11 * width.dense)
+        ridge = 2 * sample * (1e-5 + 2e-8 * width.dense)
+        seconds = 3e-3 + metric + ridge + n_leaves * solving(leaf, classes)
         return Cost(seconds, mem_mb=4e-6 * n_leaves * leaf * (classes + 2))
 
 

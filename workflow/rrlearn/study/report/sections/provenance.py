@@ -204,6 +204,8 @@ def _split(study: StudyDescription, dataset: DatasetDescription, folds: int, uni
     if unit == Unit.PERIOD:
         return f"{counted(folds, 'fold')} {kind}"
     split = f"{folds}-fold cross-validation, {kind}"
+    if study.tested_rows and folds < study.folds:
+        split = f"only {counted(folds, 'fold')} of a cross-validation, {kind}"
     if study.repeats > 1:
         split += f", repeated {study.repeats} times"
     return split
