@@ -1,4 +1,4 @@
-"""rrlearn's shipped model beside default LightGBM, and beside AutoGluon if that is given.
+"""rrlearn's shipped model beside default LightGBM, the best of some short scripts, and AutoGluon.
 
 All get the same training rows and one core, and the two that search get the same budget.
 """
@@ -31,6 +31,8 @@ LARGE_SHAPES = [(1_000_000, 10, 10), (10_000, 20, 1000)]  # training rows, colum
 LARGE_TEST_ROWS = 5000
 RRLEARN = [sys.executable, "-c", "from rrlearn.cli import main; main()"]
 ANNOUNCED = re.compile(r"roughly ([\d,]+) CPU (second|minute)")
+PROMISED = re.compile(r"interval [\d.]+ % to ([\d.]+) %")
+SLOW_SCRIPT_CLASSES = 500  # from which only the cheapest scripts are tried
 
 
 class Split(NamedTuple):
@@ -99,12 +101,13 @@ def run_rrlearn(folder: Path, arguments: argparse.Namespace) -> tuple[str, dict[
     """The probabilities as CSV, and what the run from the table to the report took."""
     options = ["--target", "y", "--cores", 1, "--out", folder]
     options += ["--budget", arguments.budget] if arguments.budget else []
-    options += [] if arguments.tables else ["--split", "random"]  # as the test rows are drawn
+    options += ["--split", arguments.split]
     started = cpu_seconds()
     said, mb = measured([*RRLEARN, "run", folder / "train.csv", *options], with_messages=True)
     number, unit = ANNOUNCED.findall(said)[0]
     announced = int(number.replace(",", "")) * (60 if unit == "minute" else 1)
     costs = {"cpu_s": cpu_seconds() - started, "announced_s": announced, "mb": mb}
+    costs["promised_at_most_pct"] = float(PROMISED.findall(said)[0])
     model = folder / "reports" / "train" / "model.rrl"
     return measured([*RRLEARN, "predict", model, folder / "test.csv", "--proba"])[0], costs
 
@@ -127,27 +130,40 @@ def read_probabilities(output: str, truth: pd.Series) -> pd.DataFrame:
     return probabilities.div(probabilities.sum(axis="columns"), axis="index")
 
 
+def scripts_for(train: pd.DataFrame) -> list[str]:
+    """Those that suit a table, and end within minutes."""
+    is_slow = train["y"].nunique() >= SLOW_SCRIPT_CLASSES
+    if train.shape[1] == 2:  # a text and its class
+        return ["linear_svc_of_words" if is_slow else "linear_svc"]
+    return ["extra_trees"] if is_slow else ["svc", "extra_trees", "logistic"]
+
+
 def contest(split: Split, folder: Path, arguments: argparse.Namespace) -> Iterator[dict]:
-    """A line for each contender. The noise is the 95 % margin of its difference from LightGBM."""
+    """A line for each contender. The noise is the 95 % margin of its difference from rrlearn."""
     split.train.to_csv(folder / "train.csv", index=False)
     split.test.drop(columns="y").to_csv(folder / "test.csv", index=False)
     truth = split.test["y"].astype(str)
     is_wrong = {}
-    for contender in ["lightgbm", "rrlearn", *["autogluon"] * bool(arguments.autogluon)]:
-        if contender == "rrlearn":
-            output, costs = run_rrlearn(folder, arguments)
-        else:
-            output, costs = run_peer(contender, folder, arguments)
+
+    def line(name: str) -> dict:
+        is_ours = name == "rrlearn"
+        output, costs = (
+            run_rrlearn(folder, arguments) if is_ours else run_peer(name, folder, arguments)
+        )
         probabilities = read_probabilities(output, truth)
-        is_wrong[contender] = 100.0 * (probabilities.idxmax(axis="columns") != truth.to_numpy())
-        yield {
-            "table": split.name,
-            "contender": contender,
-            "error_pct": is_wrong[contender].mean(),
-            "noise": 1.96 * (is_wrong[contender] - is_wrong["lightgbm"]).sem(),
+        is_wrong[name] = 100.0 * (probabilities.idxmax(axis="columns") != truth.to_numpy())
+        return {
+            "error_pct": is_wrong[name].mean(),
+            "noise": 1.96 * (is_wrong[name] - is_wrong["rrlearn"]).sem(),
             "log_loss": log_loss(truth, probabilities, labels=probabilities.columns),
             **costs,
         }
+
+    for contender in ["rrlearn", *arguments.peers, *["autogluon"] * bool(arguments.autogluon)]:
+        # The best script is picked on the test rows, which flatters it.
+        lines = map(line, scripts_for(split.train) if contender == "script" else [contender])
+        best = min(lines, key=lambda found: found["error_pct"])
+        yield {"table": split.name, "contender": contender, **best}
 
 
 def main() -> None:
@@ -155,6 +171,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--budget", type=int, help="in CPU seconds, in place of the default")
     parser.add_argument("--autogluon", metavar="PYTHON", help="one that has autogluon.tabular")
+    parser.add_argument("--peers", nargs="*", default=["lightgbm"], choices=["lightgbm", "script"])
+    parser.add_argument("--split", default="random", help="as the test rows were drawn")
     parser.add_argument("--mirror")
     tables = parser.add_mutually_exclusive_group()
     tables.add_argument("--first", type=int, default=0, help="1 to 5 take other data sets")

@@ -3,8 +3,8 @@ import pytest
 from scipy.special import softmax
 
 from helpers import dataset
-from rrlearn.automl.blend import MAX_MEMBERS, select_shares
-from rrlearn.automl.blending import OutOfFoldProbabilities, cross_fitted, fit_blends
+from rrlearn.automl.blend import MAX_MEMBERS, fit_scaling, select_shares
+from rrlearn.automl.blending import OutOfFoldProbabilities, cross_fitted, fit_blends, parts_of
 from rrlearn.automl.choice import Bootstrap, choose, corrected
 from rrlearn.automl.run import BLEND
 from rrlearn.methods.metrics.labels import BALANCED_ACCURACY, ERROR
@@ -107,3 +107,28 @@ def test_on_noise_the_interval_covers_chance_and_the_expectation_is_unbiased():
     assert covered >= 36  # fewer has a chance of 5 % at the claimed level
     assert np.mean([each.loss for each in expectations]) == pytest.approx(2 / 3, abs=0.015)
     assert np.mean(best_measured) < 2 / 3 - 0.03
+
+
+def test_one_tested_fold_is_calibrated_on_its_other_rows():
+    truth, probabilities = witnesses([2, 0], rows=500)
+
+    def blended(truth):
+        stored = predictions(truth, probabilities, groups=np.arange(500) // 5)
+        for (run,) in stored.by_method.values():
+            run.fold[:] = 0
+        return cross_fitted(stored, ERROR).by_method[BLEND][0]
+
+    run = blended(truth)
+    assert np.mean(run.predicted == probabilities[0].argmax(axis=1)) > 0.95  # and not half of each
+    parts = parts_of(run, dataset(np.zeros((500, 1)), truth, groups=np.arange(500) // 5))
+    assert len(set(parts)) == 5
+    assert (parts.reshape(100, 5) == parts[::5, None]).all()
+
+
+@pytest.mark.parametrize("classes", [28, 29, 1000])
+def test_calibration_finds_the_temperature_with_any_number_of_classes(classes):
+    rng = np.random.default_rng(0)
+    logits = rng.normal(scale=2, size=(4000, classes))
+    truth = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
+    scaling = fit_scaling(softmax(logits / 2, 1), truth, np.ones(4000))
+    assert scaling.temperature == pytest.approx(0.5, abs=0.02)

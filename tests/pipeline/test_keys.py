@@ -122,7 +122,7 @@ def forgetful():
         ("numba", {"c45", "logistic", "Binary", "rlsc", "xgboost"}),
         # Every learner can read text, with scikit-learn's TF-IDF.
         ("scipy", {"c45", "logistic", "Binary", "rlsc", "xgboost"}),
-        ("sklearn", {"c45", "logistic", "Binary", "rlsc", "xgboost"}),
+        ("sklearn", {"logistic", "Binary", "xgboost"}),
         ("xgboost", {"xgboost"}),
         ("matplotlib", set()),
         ("pyarrow", set()),

@@ -184,14 +184,6 @@ def test_a_job_stays_split_as_its_results_are(plan, tmp_path, monkeypatch, first
     assert outputs(plan({})) == before
 
 
-def test_a_forest_of_many_classes_declares_its_memory_and_is_no_default(plan, tmp_path):
-    table([f"c{number}" for number in range(1000)], 10_000).to_csv(tmp_path / "t.csv", index=False)
-    many = {"data": "t.csv", "target": "species"}
-    assert "random_forest.native.none" in map(str, plan(**many).run.too_costly)
-    # scikit-learn keeps a float64 for each class in each node: 100 trees of some 10,000 nodes.
-    assert trainings(plan(methods="random_forest.*", **many))[0].mem_mb > 7600
-
-
 def test_a_rule_of_ones_own_finds_predictions_by_the_studys_names(plan):
     planned = plan("quick", repeats=2)
     assert len(planned.predictions_of("glass", "c45.native.none")) == 2

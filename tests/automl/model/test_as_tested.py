@@ -133,7 +133,6 @@ def test_the_sets_of_a_released_voting_model_are_mended():
 
 def test_describe_gives_the_rows_that_each_member_had(tmp_path, monkeypatch):
     monkeypatch.setattr("rrlearn.automl.budget.Budget.final_rows", lambda *_: 200)
-    monkeypatch.setattr("rrlearn.automl.budget.AMPLE_ROWS", 0)
     rows = table(rows=300)
     rows.loc[:4, "species"] = list("vwxyz")
     model = run(tmp_path, rows, "species", methods="svm.one_vs_all.none", budget=100)

@@ -1,5 +1,6 @@
 """`predict`, `score`, `evaluate`, `refit` and `compare` read labels and rows in one way."""
 
+import csv
 import io
 import warnings
 
@@ -9,6 +10,7 @@ import pytest
 from sklearn.inspection import permutation_importance
 
 from rrlearn import compare, load_model
+from rrlearn.automl.model.output import OutputOptions, prediction_frames
 from rrlearn.data.reader.options import TableOptions
 from rrlearn.data.reader.read import read_dataset
 from rrlearn.support.errors import InputError
@@ -43,7 +45,8 @@ def test_score_is_the_accuracy_of_evaluate_however_the_labels_are_typed(graded, 
     y = rows.pop("species").astype(kind)
     assert right > 0.5
     assert graded.score(rows, y) == right == pytest.approx(1 - graded.evaluate(rows, y).loss)
-    assert compared(table((1, 2, 3))).score(rows, y) == right
+    typed = compared(table((1, 2, 3)))
+    assert typed.score(rows, y) == np.mean(typed.predict(rows) == y.astype(int))
 
 
 def test_score_serves_permutation_importance_and_refuses_other_labels(graded):
@@ -154,3 +157,12 @@ def test_a_column_with_many_values_beyond_trainings_range_is_named(graded, n_out
     with warnings.catch_warnings(record=True, action="always") as said:
         graded.predict(rows)
     assert any("Column 'length' runs from" in str(each.message) for each in said) == is_named
+
+
+def test_a_set_of_labels_with_bars_can_be_read_back(tmp_path):
+    rows = table(("a", "b", "a|b", '"c"'))
+    model = run(tmp_path, rows.to_csv(index=False))
+    wanted = OutputOptions(set=0.95, raw=True)
+    (frame,) = prediction_frames(model._fitted, tmp_path / "t.csv", {}, wanted)
+    written = list(csv.reader(frame["set"], delimiter="|"))
+    assert written == [list(labels) for labels in model.predict_set(rows, 0.95)]

@@ -325,3 +325,59 @@ def test_damage_gives_a_sound_table_or_a_refusal(read, way, at, junk):
         data = read(content[:at] + junk + content[at + 2 :])
         assert data.table.values.shape == (len(data.labels), len(data.table.columns))
         assert not np.isinf(data.table.values).any()
+
+
+def read_lines(tmp_path, lines, **options):
+    (tmp_path / "t.csv").write_text("\n".join(lines) + "\n")
+    options = TableOptions(file=str(tmp_path / "t.csv"), target="y", split="random", **options)
+    return read_dataset(options)
+
+
+@pytest.mark.parametrize("row", [5, 150])
+def test_apostrophes_as_quotes_are_read_or_named(tmp_path, row):
+    lines = ["y;town", *(f"{'ab'[number % 2]};{'Oslo' * (number % 3)}x" for number in range(200))]
+    lines[row] = "a;'Rome; Italy'"
+    if row > 100:
+        with pytest.raises(InputError, match=r"Line 151 .* apostrophes .* 'quote'"):
+            read_lines(tmp_path, lines)
+    data = read_lines(tmp_path, lines, quote="'" if row > 100 else None)
+    assert "Rome; Italy" in data.table.columns[0].categories
+    assert data.notes["reading"]["quote"] == "'"
+
+
+def test_an_apostrophe_that_starts_a_cell_stays_text(tmp_path):
+    lines = ["y,town", *["a,'s-Hertogenbosch", "b,Oslo", "b,'t Zand'"] * 9]
+    assert read_lines(tmp_path, lines).table.columns[0].categories[0] == "'s-Hertogenbosch"
+
+
+@pytest.mark.parametrize(
+    ("name", "odd", "is_code"),
+    [("area", "98115-4820", True), ("Zip code", "K1A 0B1", True), ("gzip", "98o15", False)],
+)
+def test_postcodes_are_categories_and_a_typo_is_refused(tmp_path, name, odd, is_code):
+    lines = [
+        f"y,{name}",
+        *(f"{'ab'[row % 2]},{98100 + row % 30}" for row in range(200)),
+        f"a,{odd}",
+    ]
+    if is_code:
+        assert odd in read_lines(tmp_path, lines).table.columns[0].categories
+    else:
+        with pytest.raises(InputError, match="is not a number"):
+            read_lines(tmp_path, lines)
+
+
+@pytest.mark.parametrize(
+    ("labels", "are_lists"),
+    [
+        (["Drama", "Crime", "Drama|Crime"], True),
+        (["tea, milk", "milk, tea", "tea, lemon"], True),
+        (["['a']", "['b']", "['a', 'b']"], True),
+        (["Lager, pale", "Lager, dark", "Stout"], False),
+        (["0|1|106", "1|0|106"], False),
+    ],
+)
+def test_labels_that_list_classes_get_a_warning(tmp_path, labels, are_lists):
+    lines = ["x,y", *(f'{row % 7 / 2},"{label}"' for row, label in enumerate(labels * 20))]
+    warnings = read_lines(tmp_path, lines).notes["warnings"]
+    assert any("list several classes" in warning for warning in warnings) == are_lists

@@ -277,4 +277,4 @@ def test_only_a_learner_that_ran_both_ways_says_whether_binarizing_helps():
 
     other = {("car", "cv", "logistic.native.none"): 0.05}
     assert "For C4.5 on this table, binarizing is better" in headline(ERRORS | other)
-    assert "is undecided" in headline({("car", "cv", PAIRWISE): 0.01} | other)
+    assert "is open" in headline({("car", "cv", PAIRWISE): 0.01} | other)

@@ -22,7 +22,7 @@ from rrlearn.study.cost import (
 from rrlearn.study.schema import Study
 from rrlearn.study.sources import Size, Source
 
-REPORT_SECONDS = 2.3  # to score and to render a table's report
+REPORT_SECONDS = 2.0  # to score and to render a table's report
 AFFORDABLE_MB = 2000  # for one method, beyond the table itself
 
 LEAST_SECONDS = 5  # that the methods get, however small the budget
@@ -126,14 +126,15 @@ class Budget:
         """Estimate all that a method adds to the run, for one blend."""
         recipe = self.recipes[method.as_trained]
         size = self.source.size
-        seconds = JOB_SECONDS + size.seconds_to_load + analysis_seconds(size)
+        a_job = JOB_SECONDS + size.seconds_to_load + analysis_seconds(size)
+        seconds = 0.0
         for repeat in self.source.repeats(self.study, every_case=True):
             on_fold = self.source.size_on(repeat)
             if method.has_default_decoder:
                 a_fold = fold_cost(recipe, on_fold).seconds
             else:
                 a_fold = decoding_seconds(recipe, self.decoders[method.decoder], on_fold)
-            seconds += repeat.folding.n_fits * a_fold / self._n_blends
+            seconds += (a_job + repeat.folding.n_fits * a_fold) / self._n_blends
         return seconds + last_fits_seconds(recipe, size, self.final_rows(method))
 
     def _fits(self, method: MethodId, rows: int) -> bool:

@@ -18,7 +18,7 @@ from rrlearn.study.stats.verdicts import POINT_MARGIN, Outcome
 
 SAMPLES = 500
 
-TIED_WITHIN = 1.0  # standard errors of the difference from the best
+TIED_WITHIN = 2.0  # standard errors of the difference from the best
 
 
 class Contrast(NamedTuple):

@@ -122,7 +122,7 @@ class Encoder:
                 typical = common[0]
                 outputs += [_Output(index, category=code) for code in np.sort(common)]
             else:
-                typical = np.average(values, weights=counts)
+                typical = (values * counts).sum() / counts.sum()  # `np.average` is slow to start
                 if scale or is_sparse:
                     spread = _spread(values, counts, mean=typical, n_rows=all_counts.sum())
                     outputs.append(_Output(index, centre=typical, spread=spread))
@@ -187,5 +187,5 @@ def _spread(values: np.ndarray, counts: np.ndarray, mean: float, n_rows: float) 
     """Compute the standard deviation with missing values at the mean, or 1 if it is 0."""
     variance = (counts * (values - mean) ** 2).sum() / n_rows
     # Rounding gives a constant column a variance just above 0.
-    varies = np.ptp(values) > 0 and variance > 0
+    varies = variance > 0 and (values != values[0]).any()
     return np.sqrt(variance) if varies else 1.0

@@ -90,7 +90,7 @@ class TfIdf:
 
     def transform(self, table: Table) -> sparse.csr_array:
         """Return the features, of shape (rows, width)."""
-        terms, counts = _count_in(table, self.source, self.analyzer, tuple(self.ngram_range))
+        terms, counts = _count_in(table, self.source, self.analyzer, self.ngram_range)
         places = np.array([self._places.get(term, -1) for term in terms], np.int32)[counts.indices]
         is_known = places >= 0
         places = places[is_known]
@@ -129,23 +129,23 @@ def _count_in(table: Table, source: int, analyzer: str, sizes: tuple[int, int]) 
     """
     texts = table.columns[source].categories or ()
     if len(texts) > MAX_REMEMBERED_TEXTS:
-        return _count(tuple(table.texts(source)), analyzer, sizes)
-    terms, counts = _count(("", *texts), analyzer, sizes)
+        return _count(tuple(table.texts(source)), analyzer, *sizes)
+    terms, counts = _count(("", *texts), analyzer, *sizes)
     codes = np.nan_to_num(table.values[:, source], nan=-1)
     return Counts(terms, counts[codes.astype(int) + 1])
 
 
 @lru_cache(REMEMBERED)
-def _count(texts: tuple[str, ...], analyzer: str, sizes: tuple[int, int]) -> Counts:
+def _count(texts: tuple[str, ...], analyzer: str, fewest: int, most: int) -> Counts:
     split = (SPLITTERS[analyzer](text.lower()) for text in texts)
     if analyzer in OF_WORDS:
         join = _phrase if analyzer == "words" else " ".join
         return _tally(
-            [*words, *map(join, pairwise(words))] if sizes[1] > 1 else words for words in split
+            [*words, *map(join, pairwise(words))] if most > 1 else words for words in split
         )
     # Words repeat, so each is cut into groups of characters only once.
     words, in_texts = _tally(split)
-    groups, in_words = _tally(_groups(f" {word} ", *sizes) for word in words)
+    groups, in_words = _tally(_groups(f" {word} ", fewest, most) for word in words)
     return Counts(groups, (in_texts @ in_words).sorted_indices())
 
 

@@ -17,7 +17,7 @@ from rrlearn.methods.tuning.settings import HOLDOUT, LEAVE_ONE_OUT, Tuning
 from rrlearn.methods.tuning.shared import ROWS_A_CLASS_AND_FOLD
 from rrlearn.study.sources import Size
 
-START_SECONDS = 5.5  # for Snakemake, the plan and the libraries
+START_SECONDS = 4.5  # for Snakemake, the plan and the libraries
 JOB_SECONDS = 0.12  # what any job takes
 TERM_SECONDS = 1e-7  # to weigh a term of a text
 SCORE_SECONDS = 3e-8  # for one binary model to score one row
@@ -56,6 +56,8 @@ def fold_cost(recipe: Recipe, size: Size) -> FoldCost:
     seconds += SCORE_SECONDS * models * size.test_rows
     if size.width.is_sparse:
         seconds += TERM_SECONDS * size.train_rows * size.width.filled
+    encodings = 2 if recipe.tuning else 1
+    seconds += encodings * size.columns * (1.5e-5 + 2e-8 * size.train_rows)
     fits = 1
     if tuning := recipe.tuning:
         inner_fits, inner_rows = _inner_fits(tuning, size)

@@ -85,12 +85,12 @@ class Size(NamedTuple):
     @property
     def seconds_to_read(self) -> float:
         """An estimate of the time to parse it."""
-        return 0.2 + 5e-7 * self.rows * self.columns
+        return 0.2 + self.columns * (2e-4 + 2e-7 * self.rows)
 
     @property
     def seconds_to_load(self) -> float:
         """An estimate of the time for a job to load it, once it is prepared."""
-        return 5e-8 * self.rows * self.columns
+        return self.columns * (2e-5 + 5e-8 * self.rows)
 
     @property
     def test_rows(self) -> int:

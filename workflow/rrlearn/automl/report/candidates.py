@@ -92,7 +92,7 @@ def _choosing(findings: TableFindings, words: Words) -> Iterator[str]:
         yield f"That with the lowest {metric.label} is recommended."
     else:
         yield (
-            f"Of those whose {metric.label} is within one standard error of the best, that with "
+            f"Of those whose {metric.label} is within two standard errors of the best, that with "
             "the lowest log loss is recommended."
         )
     if BLEND in set(methods):

@@ -50,7 +50,7 @@ def find_leakage(
     table: Table, labels: np.ndarray, splitter: Splitter, seen: Table
 ) -> tuple[list[str], list[str]]:
     """Warn of duplicate rows that the folds would part, and of `seen` columns that leak."""
-    together = splitter.together(len(labels))
+    together, _ = pd.factorize(splitter.together(len(labels)))
     rows = pd.DataFrame({"copy": number_copies(table.values), "label": labels})
     is_duplicate = rows.duplicated().to_numpy()
     n_parted = (is_duplicate & ~rows.assign(together=together).duplicated()).sum()
@@ -132,8 +132,9 @@ def _majority_errors(labels: np.ndarray) -> int:
 def _once_a_group(
     codes: np.ndarray, labels: np.ndarray, groups: np.ndarray, rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    is_first = ~pd.DataFrame({"code": codes, "label": labels, "group": groups[rows]}).duplicated()
-    return codes[is_first], labels[is_first]
+    keys = (groups[rows] * len(codes) + codes) * (labels.max() + 1) + labels
+    _, firsts = np.unique(keys, return_index=True)
+    return codes[firsts], labels[firsts]
 
 
 def _fixes_the_class(codes: np.ndarray, labels: np.ndarray, needed: float) -> bool:

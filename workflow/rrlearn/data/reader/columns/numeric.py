@@ -96,7 +96,8 @@ def read_numbers(cells: Cells, name: str, reading: Reading) -> Numbers:
         numbers = _parse(values, is_missing, cells.marks.get(name, "."))
         is_word = np.isnan(numbers) & ~np.asarray(is_missing)
         examples = values.array.take(np.flatnonzero(~np.isnan(numbers))[:_SIGNED_CELLS])
-        found = [sign[1] for text in examples.to_pylist() if (sign := _SIGN.search(text))]
+        marked = (text for text in examples.to_pylist() if text.strip("0123456789.,-"))
+        found = [sign[1] for text in marked if (sign := _SIGN.search(text))]
         signs = sorted(set(found)) if 2 * len(found) > len(examples) else []
     else:
         numbers = _stored_numbers(values.array, reading)

@@ -94,12 +94,14 @@ def _guess_dialect(
     lines = [line[:MB] for line in head if line.strip()]
     separators = [separator] if separator else [expected.trained.separator, *_SEPARATOR_NAMES]
     quotes = [quote] if quote else [expected.trained.quote, '"', "'"]
+    if not quote and not any("'" in line for line in lines):
+        quotes = quotes[:2]
     dialects = dict.fromkeys(product(filter(None, separators), filter(None, quotes)))
-    return max(dialects, key=lambda dialect: _score_dialect(lines, *dialect, expected.names))
+    return max(dialects, key=lambda dialect: _score_dialect(lines, expected.names, *dialect))
 
 
 def _score_dialect(
-    head: list[str], separator: str, quote: str, expected_names: Sequence[str]
+    head: list[str], expected_names: Sequence[str], separator: str, quote: str
 ) -> _SeparatorScore:
     rows = list(csv.reader(head, delimiter=separator, quotechar=quote, skipinitialspace=True))
     if not rows:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from rrlearn.methods.encoding import Preprocessing
+from rrlearn.data.table import Table
+from rrlearn.methods.encoding import Encoder, Preprocessing
 from rrlearn.methods.learners.base import Cost, Width
 from rrlearn.methods.learners.libraries.base import LibraryLearner
 from rrlearn.support.stored_types import converts, stored
@@ -21,6 +22,11 @@ class Majority(LibraryLearner):
         from sklearn.dummy import DummyClassifier
 
         return DummyClassifier
+
+    def encoder(self, table: Table) -> Encoder:
+        """Encode nothing but a constant, which spares a wide table's time."""
+        fill = np.full(len(table.columns), np.nan)
+        return Encoder(np.zeros(1, np.int64), np.full(1, np.inf), fill, np.zeros(1), np.ones(1))
 
     def preprocessing(self) -> Preprocessing:
         return Preprocessing(None, None, None)

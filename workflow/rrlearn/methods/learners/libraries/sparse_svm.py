@@ -152,4 +152,4 @@ def _descend(
                     of_term[model] += value * steps[model]
         if violations.max() <= TOLERANCE:
             break
-    return np.count_nonzero(violations > TOLERANCE)
+    return (violations > TOLERANCE).sum()
