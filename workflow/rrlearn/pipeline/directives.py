@@ -47,7 +47,7 @@ class Directives:
         text = write_settings(job.settings)
         if len(text) <= MAX_INLINE_SETTINGS:
             return f"<<< {shlex.quote(text)}"
-        file = Path(job.log).with_suffix(".yaml")
+        file = Path(job.log).with_suffix(".json")
         if not self._workflow.dryrun:
             with stopping_on_error():
                 write_bytes(file, text.encode())

@@ -1,12 +1,12 @@
 """A job of the workflow, as the plan describes it, and the command that runs its step."""
 
+import json
 import re
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
-import yaml
 from pydantic import BeforeValidator
 from threadpoolctl import threadpool_limits
 
@@ -45,6 +45,8 @@ STEPS = {
     "renew_reference": "rrlearn.pipeline.steps.reporting:renew_reference",
     "publish": "rrlearn.pipeline.steps.reporting:publish",
 }
+
+PAIRS = "<pairs>"
 
 # A step's option that takes exactly one file.
 OneFile = Annotated[Path, BeforeValidator(lambda files: files[0] if len(files) == 1 else files)]
@@ -124,20 +126,23 @@ def arguments_of(job: Job, folder: Path) -> dict[str, Any]:
 
 
 def write_settings(settings: dict[str, Any]) -> str:
-    """Write the settings as a line of YAML. JSON would turn the 1 of `{1: 5}` into text."""
-    text = yaml.dump(
-        plain(settings),
-        Dumper=yaml.CSafeDumper,
-        default_flow_style=True,
-        sort_keys=False,
-        width=-1,
-    )
-    return text.strip()
+    """Write the settings as a line of JSON. YAML would take seconds for a wide table's notes."""
+    return json.dumps(_with_text_keys(plain(settings)), default=str)
 
 
 def read_settings(text: str) -> dict[str, Any]:
     """Read the settings as plain values, which each step's annotations turn into their types."""
-    return yaml.load(text, yaml.CSafeLoader) or {}
+    return json.loads(text.strip() or "{}", object_hook=lambda read: dict(read.get(PAIRS, read)))
+
+
+def _with_text_keys(value: Any) -> Any:
+    """List a mapping such as `{1: 5}` as pairs, since JSON would turn its keys into text."""
+    if isinstance(value, list):
+        return list(map(_with_text_keys, value))
+    if not isinstance(value, dict):
+        return value
+    items = [(key, _with_text_keys(item)) for key, item in value.items()]
+    return dict(items) if all(isinstance(key, str) for key in value) else {PAIRS: items}
 
 
 def _files(options: list[str]) -> dict[str, list[str]]:

@@ -1,4 +1,4 @@
-"""A study's objects as plain values, which YAML can hold and pydantic can turn back."""
+"""A study's objects as plain values, which YAML and JSON can hold and pydantic can turn back."""
 
 from dataclasses import fields, is_dataclass
 from pathlib import Path
