@@ -59,7 +59,7 @@ def unused_files(folder: Path) -> list[Path]:
     unused += [path for path in cached if path.match(SCRATCH_PATTERN)]  # of jobs that were killed
     for rule in OUTPUTS:
         unused += filter(is_unused, (folder / "logs" / rule).rglob("*.log"))
-        unused += filter(is_unused, (folder / "logs" / rule).rglob("*.yaml"))  # long settings
+        unused += filter(is_unused, (folder / "logs" / rule).rglob("*.json"))  # long settings
     return sorted(set(unused))
 
 
