@@ -11,9 +11,9 @@ from sklearn.datasets import make_classification
 
 from common import builtin, measured, recipe_of
 from rrlearn import C45Classifier, RipperClassifier, RoundRobinClassifier
+from rrlearn.data import table
 from rrlearn.data.dataset import Dataset, Folding, split
 from rrlearn.data.table import numeric_table
-from rrlearn.methods.learners import binning
 from rrlearn.study.evaluation.evaluate import evaluate
 
 USUAL = {"rows": 5000, "columns": 20, "classes": 10}
@@ -42,8 +42,8 @@ def covertype() -> None:
     X, y = synthetic(581_012, 54, 7)
     X[:, 10:] = X[:, 10:] > 1
     with tempfile.TemporaryDirectory() as folder:
-        table = Path(folder, "table")
-        Dataset(numeric_table(X), y.astype(np.int32), tuple("1234567"), 15_120).save(table)
+        path = Path(folder, "table")
+        Dataset(numeric_table(X), y.astype(np.int32), tuple("1234567"), 15_120).save(path)
         started = perf_counter()
         mb = measured([sys.executable, __file__, "--case", "job", folder])[1]
     print(
@@ -63,7 +63,7 @@ def binned() -> None:
     X, y = synthetic(70_000, 20, 10)
     for name, learner in LEARNERS.items():
         for kind, limit in (("binned", 4096), ("exact", len(y))):
-            binning.MAX_EXACT_VALUES = limit
+            table.MAX_EXACT_VALUES = limit
             model = RoundRobinClassifier(learner(), random_state=0).fit(X[:20_000], y[:20_000])
             print(f"{name}, {kind}: {100 - 100 * model.score(X[20_000:], y[20_000:]):.2f} % error")
 
@@ -93,7 +93,7 @@ def plot(path: Path) -> None:
     from rrlearn.study.report import drawing
 
     drawing.use_style()
-    figure, panels = drawing.canvas(2.8, len(USUAL), sharey=True)
+    figure, panels = drawing.WIDE.canvas(2.8, len(USUAL), sharey=True)
     for panel, axis in zip(panels, USUAL, strict=True):
         sizes = [USUAL[axis] * factor for factor in FACTORS]
         for learner, marker in zip(LEARNERS, drawing.MARKERS, strict=False):
@@ -115,7 +115,7 @@ def plot(path: Path) -> None:
     drawing.plain_log_ticks(panels[0].yaxis)
     panels[0].set_ylabel("seconds to fit")
     panels[0].legend()
-    path.write_bytes(drawing.save(figure)["svg"])
+    path.write_bytes(drawing.save(figure, "svg"))
 
 
 def main() -> None:
