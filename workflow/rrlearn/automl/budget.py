@@ -86,7 +86,7 @@ class Budget:
     def affordable(self) -> list[MethodId]:
         """The methods of the list that fit into the time and the memory that are left."""
         core, further = self.wanted
-        ceiling = np.inf if self.given else max(CHEAP_SECONDS, *map(self._seconds, core))
+        ceiling = np.inf if self.given else CHEAP_SECONDS
         least_rows = self.final_rows(core[0])  # a sample cannot show what fewer rows would lose
         methods: list[MethodId] = []
         spent = 0.0
@@ -94,10 +94,12 @@ class Budget:
             seconds = self._seconds(method)
             rows = self.final_rows(method)
             has_models = method.has_default_decoder or method.as_trained in methods
-            has_time = seconds <= ceiling and spent + seconds <= self._limit(method in core)
+            is_core = method in core
+            has_time = (is_core or seconds <= ceiling) and spent + seconds <= self._limit(is_core)
             if has_models and has_time and rows >= least_rows and self._fits(method, rows):
                 methods.append(method)
                 spent += seconds
+                ceiling = max(ceiling, seconds)
         return methods
 
     def final_rows(self, method: MethodId) -> int:

@@ -21,7 +21,7 @@ class MethodList(NamedTuple):
         return cls(list(map(MethodId.parse, core)), list(map(MethodId.parse, further)))
 
 
-# In each list, one cheap learner runs in two ways, which shows what splitting the classes does.
+# Where that is cheap, a learner runs in two ways, which shows what splitting the classes does.
 NUMBERS = MethodList.of(
     ["rfm.native.none", "extra_trees.native.none"],
     [
@@ -33,8 +33,8 @@ NUMBERS = MethodList.of(
     ],
 )
 NUMBERS_OF_MANY_CLASSES = MethodList.of(
-    ["rfm.native.none", "few_trees.native.none"],
-    ["logistic.native.none", "linear_svm.one_vs_all.none", "logistic.one_vs_all.none"],
+    ["rfm.native.none", "few_trees.native.none", "logistic.native.none"],
+    ["linear_svm.one_vs_all.none"],
 )
 TEXT = MethodList.of(
     ["linear_svm.one_vs_all.none"],
