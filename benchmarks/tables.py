@@ -191,6 +191,7 @@ def main() -> None:
             rows += contest(split, Path(folder), arguments)
         print(f"{split.name} is done.", file=sys.stderr)
     table = pd.DataFrame(rows).pivot(index="table", columns="contender").dropna(axis="columns")
+    table = table.astype(float)
     table.loc["mean"] = table.mean()
     print(table.swaplevel(axis="columns").sort_index(axis="columns").round(3).to_string())
 

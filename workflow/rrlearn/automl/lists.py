@@ -33,8 +33,8 @@ NUMBERS = MethodList.of(
     ],
 )
 NUMBERS_OF_MANY_CLASSES = MethodList.of(
-    ["rfm.native.none", "few_trees.native.none", "logistic.native.none"],
-    ["linear_svm.one_vs_all.none"],
+    ["rfm.native.none", "few_trees.native.none"],
+    ["logistic.native.none", "linear_svm.one_vs_all.none", "logistic.one_vs_all.none"],
 )
 TEXT = MethodList.of(
     ["linear_svm.one_vs_all.none"],
