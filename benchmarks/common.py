@@ -22,12 +22,12 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
-def builtin(name: str, mirror: str | None) -> Dataset:
+def builtin(name: str, mirror: str | None, by_group: bool = False) -> Dataset:
     """Fetch and parse a data set of the catalog."""
     mirrors = []
     if mirror:
         mirrors.append(mirror if "://" in mirror else Path(mirror).resolve().as_uri())
-    return prepare(name, download(name, RAW, mirrors))
+    return prepare(name, download(name, RAW, mirrors), by_group)
 
 
 def recipe_of(name: str) -> Recipe:

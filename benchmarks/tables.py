@@ -107,7 +107,7 @@ def run_rrlearn(folder: Path, arguments: argparse.Namespace) -> tuple[str, dict[
     number, unit = ANNOUNCED.findall(said)[0]
     announced = int(number.replace(",", "")) * (60 if unit == "minute" else 1)
     costs = {"cpu_s": cpu_seconds() - started, "announced_s": announced, "mb": mb}
-    costs["promised_at_most_pct"] = float(PROMISED.findall(said)[0])
+    costs["promised_at_most_pct"] = float([*PROMISED.findall(said), 100][0])
     model = folder / "reports" / "train" / "model.rrl"
     return measured([*RRLEARN, "predict", model, folder / "test.csv", "--proba"])[0], costs
 

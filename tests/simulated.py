@@ -1,7 +1,11 @@
-"""Tables of four kinds, each with new rows that come as they really would."""
+"""Tables of five kinds, each with new rows that come as they really would."""
+
+import warnings
 
 import numpy as np
 import pandas as pd
+
+from rrlearn import compare
 
 CLASSES = np.array(list("abc"))
 CENTRES = np.eye(3, 6) * 1.5
@@ -29,6 +33,14 @@ def copies(rng):
     return repeated.sample(frac=1, random_state=rng), _rows(rng, 3000)
 
 
+def near_copies(rng):
+    """As after augmenting each row with a little noise."""
+    rows, new = copies(rng)
+    numbers = rows.columns[:-1]
+    rows[numbers] += 0.1 * rng.normal(size=(len(rows), len(numbers))).round(2)
+    return rows, new
+
+
 def _patients(rng, numbers):
     patient = rng.permutation(np.repeat(np.arange(len(numbers)), rng.integers(2, 14, len(numbers))))
     labels = rng.integers(3, size=len(numbers))
@@ -43,8 +55,8 @@ def groups(rng):
 
 
 def drift(rng):
-    """The classes' centres wander. The new rows are those of the next period."""
-    days = np.arange(420)
+    """The classes' centres wander. The new rows are those of the next tenth of the time."""
+    days = np.arange(396)
     steps = 0.12 * rng.normal(size=(len(days), 3, 6))
     centres = CENTRES + steps.cumsum(axis=0)
 
@@ -54,3 +66,18 @@ def drift(rng):
         return _frame(values, labels, date=np.datetime64("2020-01-01") + day)
 
     return on(rng.choice(days[:360], ROWS)), on(rng.choice(days[360:], 3000))
+
+
+KINDS = (independent, groups, copies, near_copies, drift)
+
+
+def promise_and_truth(kind, seed, methods=None):
+    """Run all of `compare`. Give the ends of its interval, and the model's error on new rows."""
+    rows, new = kind(np.random.default_rng(seed))
+    with warnings.catch_warnings(action="ignore"):
+        result = compare(rows.drop(columns="y"), rows["y"], methods=methods)
+        error_pct = 100 * np.mean(result.model.predict(new, allow_shift=True) != new["y"])
+    expected = result.expected.set_index("rows")
+    # Later rows have their own figure, which is the headline only if they are harder.
+    case = expected.loc["later"] if kind is drift else expected.iloc[0]
+    return case["low"], case["high"], error_pct

@@ -71,7 +71,7 @@ def test_time_may_be_dates_and_weights_are_named_wherever_they_count(rng, tmp_pa
     weights = np.where(rows["y"] == "a", 5, 1)
     result = compared(rows.drop(columns="date"), time=rows["date"], sample_weight=weights)
     assert result.expected["rows"].tolist() == ["later"]
-    assert "weighted accuracy" in repr(result)
+    assert "error, weighted by “weight”," in repr(result)
     text = page(result, tmp_path)
     assert "face value" not in text
     assert "rows count by “weight”" in text
@@ -105,3 +105,58 @@ def test_a_class_of_one_group_gives_a_model_that_knows_it(rng):
     result = compared(rows, groups=np.where(rows["y"] == "c", -1, rows.index % 20))
     assert "(“c”)" in repr(result) and "cannot be estimated" in repr(result)
     assert "c" in result.model.predict(rows)
+
+
+def with_stems(rows):
+    return rows.assign(who=[f"{who}_{row}" for row, who in enumerate(rows["who"])])
+
+
+@pytest.mark.parametrize("kind", ["stem", "large", "copies", "near_copies"])
+def test_rows_like_the_tables_own_get_the_model_of_random_folds(kind, rng, tmp_path):
+    rows, new = getattr(simulated, kind, simulated.groups)(rng)
+    if kind == "stem":
+        rows, new = with_stems(rows), with_stems(new)
+    elif kind == "large":
+        rows, new = (part.assign(who=part["who"] + 2**62) for part in (rows, new))
+    compared(rows, METHODS).model.save(tmp_path / "m.rrl")
+    model = load_model(tmp_path / "m.rrl")
+    at_random = compared(rows, METHODS, split="random").model
+
+    def share_alike(asked):
+        both = (one.predict_proba(asked, allow_shift=True) for one in (model, at_random))
+        return np.isclose(*both).all(axis=1).mean()
+
+    assert share_alike(rows) > 0.98
+    assert share_alike(new) < 0.05
+    if kind == "stem":
+        assert share_alike(rows.drop(columns="who")) < 0.05
+
+
+def test_a_new_patient_with_an_old_code_is_not_taken_for_known(rng):
+    rows, new = simulated.groups(rng)
+    model = compared(rows, METHODS).model
+    reused = new.assign(who=100 + new["who"] % 40)
+    as_new = model.predict_proba(new, allow_shift=True)
+    assert np.isclose(model.predict_proba(reused), as_new).all(axis=1).mean() > 0.5
+
+
+def test_new_patients_drift_only_if_their_population_does(rng):
+    model = compared(simulated.groups(rng)[0]).model
+    samples = [simulated.groups(np.random.default_rng(seed))[0] for seed in range(1, 11)]
+    samples = [rows.assign(who=rows["who"] + 40) for rows in samples]
+    assert sum(bool(model.evaluate(rows).drifted) for rows in samples) <= 1
+    assert model.evaluate(samples[0].assign(x4=samples[0]["x4"] + 2)).drifted == ["x4"]
+
+
+@pytest.mark.parametrize(("limit", "is_promised"), [(0.01, False), (0.99, True)])
+def test_a_wide_interval_is_no_promise_and_each_period_is_shown(
+    limit, is_promised, rng, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("rrlearn.automl.model.card.MAX_WIDTH", limit)
+    rows, _ = simulated.drift(rng)
+    result = compared(rows.drop(columns="date"), time=rows["date"])
+    text = page(result, tmp_path)
+    assert ("expect it to be right" in text) == is_promised
+    assert ("in the 5 tested periods" in text) != is_promised
+    assert ("nothing is promised" in result.model.describe()) != is_promised
+    assert "Each period, as a model of the rows before it" in text

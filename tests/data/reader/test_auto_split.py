@@ -78,9 +78,7 @@ def test_an_entity_is_found_in_the_stem_of_an_id(read, rng, form):
     table = read(rows.assign(who=ids))
     assert cases(table) == ["new_groups", "similar"]
     assert same_groups(table.datasets[0].splitter.groups, rows["who"])
-    # The model reads no id, and so the second case tests the model of the first.
-    assert table.datasets[0].notes["telling"] is None
-    assert table.datasets[1].splitter is table.datasets[0].splitter
+    assert same_groups(table.datasets[1].table.keys, rows["who"])
 
 
 def test_an_entity_is_found_in_a_dropped_column_and_a_blank_is_none(read, rng):
@@ -109,7 +107,7 @@ def test_the_entities_of_a_large_table_are_found_in_a_sample(read, rng):
 def test_copies_stay_together_and_need_no_warning(read, rng):
     rows, _ = simulated.copies(rng)
     table = read(rows.assign(id=range(len(rows))))
-    assert cases(table) == ["not_copies"]
+    assert cases(table) == ["not_copies", "similar"]
     assert same_groups(table.datasets[0].splitter.groups, rows["x0"] * 1000 + rows["x1"] * np.pi)
     assert not any("Duplicate" in warning for warning in table.datasets[0].notes["warnings"])
 
@@ -117,7 +115,10 @@ def test_copies_stay_together_and_need_no_warning(read, rng):
 def test_an_oversampled_class_counts_as_copies(read, rng):
     rows, _ = simulated.independent(rng)
     rare = rows[rows["y"] == "a"][:15]
-    assert cases(read(pd.concat([rows[rows["y"] != "a"], *[rare] * 7]))) == ["not_copies"]
+    assert cases(read(pd.concat([rows[rows["y"] != "a"], *[rare] * 7]))) == [
+        "not_copies",
+        "similar",
+    ]
 
 
 def test_rows_that_repeat_by_chance_are_left_alone(read, rng):
@@ -212,3 +213,89 @@ def test_too_few_groups_or_periods_are_said_and_not_refused(read, rng, option, c
     assert cases(table) == ["later" if has_periods else "similar"]
     said = any("cannot be estimated" in doubt for doubt in table.datasets[0].notes["doubts"])
     assert said != has_periods
+
+
+def doubts(table):
+    return " ".join(table.datasets[0].notes["doubts"])
+
+
+@pytest.mark.parametrize("first", [2**53 - 1000, 2**62])
+def test_ids_are_compared_as_they_are_written(read, rng, first):
+    rows, _ = simulated.groups(rng)
+    table = read(rows.assign(who=rows["who"] + first))
+    assert same_groups(table.datasets[0].splitter.groups, rows["who"])
+
+
+@pytest.mark.parametrize("column", ["kind", "x0"])
+def test_sorting_a_file_changes_nothing(read, rng, column):
+    rows = simulated.independent(rng)[1][:900]
+    kind = rng.integers(12, size=900)
+    rows = rows.assign(kind=np.array(list("pqrstuvwxyzo"))[kind], x1=rows["x1"] + kind)
+    rows["y"] = rows["y"].where(rng.random(900) < 0.3, simulated.CLASSES[kind % 3])
+    assert cases(read(rows.sort_values(column))) == cases(read(rows)) == ["similar"]
+
+
+@pytest.mark.parametrize("rates", [[1, 1.0753, 0.7576], [1000, 1075, 758]])
+def test_an_amount_with_popular_values_is_no_entity(read, rng, rates):
+    years, country = rng.integers(20, size=1500), rng.integers(3, size=1500)
+    salary = (35 + 3 * years + 6 * rng.normal(size=1500)).round() * np.array(rates)[country]
+    rows = pd.DataFrame({"salary": salary, "years": years, "y": simulated.CLASSES[country]})
+    assert cases(read(rows)) == ["similar"]
+
+
+def test_a_second_entity_is_named_unless_it_lies_within_the_first(read, rng):
+    student, lecturer = rng.integers(50, size=(2, 1500))
+    marks = rng.normal(size=50)[student] + rng.normal(size=50)[lecturer]
+    rows = pd.DataFrame({"student_id": student, "x": rng.random(1500)})
+    rows["y"] = simulated.CLASSES[np.digitize(marks, [-0.6, 0.6])]
+    table = read(rows.assign(lecturer_id=lecturer))
+    (second,) = {"student_id", "lecturer_id"} - {table.dependence.entity}
+    assert f"'{second}' are alike too" in doubts(table)
+    assert "alike too" not in doubts(read(rows.assign(term_id=2 * student + lecturer % 2)))
+
+
+def test_near_copies_stay_together(read, rng):
+    rows, _ = simulated.near_copies(rng)
+    table = read(rows)
+    assert cases(table) == ["not_copies", "similar"]
+    groups = pd.Series(table.datasets[0].splitter.groups).groupby(rows.index.to_numpy())
+    assert (groups.nunique() == 1).mean() > 0.95
+
+
+def test_interpolated_rows_are_named(read, rng):
+    rows, _ = simulated.independent(rng)
+    rare = rows[rows["y"] == "a"][:15].drop(columns="y")
+    first, second = rare.to_numpy()[rng.integers(15, size=(2, 150))]
+    made = pd.DataFrame(first + rng.random((150, 1)) * (second - first), columns=rare.columns)
+    assert "oversampling" in doubts(read(pd.concat([rows[rows["y"] != "a"], made.assign(y="a")])))
+    assert not doubts(read(rows))
+
+
+WRITTEN_TIMES = {
+    "hours of one day": lambda date: pd.Timestamp("2020-01-01") + (date - date.min()) / 700,
+    "quarters": lambda date: date.dt.to_period("Q").astype(str),
+    "quarters first": lambda date: "Q" + date.dt.quarter.astype(str) + date.dt.strftime(" %Y"),
+    "weeks": lambda date: date.dt.strftime("%G-W%V"),
+    "some blanks": lambda date: date.mask(date.index % 5 == 0),
+}
+
+
+@pytest.mark.parametrize("form", WRITTEN_TIMES)
+def test_a_drift_is_found_in_any_form_and_behind_other_dates(read, rng, form):
+    rows = flipping(rng)
+    others = {name: np.datetime64("2010-01-01") + rng.integers(900, size=600) for name in "ab"}
+    rows = rows.assign(**others, when=WRITTEN_TIMES[form](rows.pop("date")))
+    table = read(rows)
+    assert table.dependence.time == "when (time)" and table.dependence.drifts
+    data = table.datasets[0]
+    for fold in data.splitter.split(data.labels, 5, 0):
+        assert rows["when"].iloc[np.append(fold.train, fold.test)].notna().all()
+        assert rows.index[fold.train].max() < rows.index[fold.test].min() + 7
+        assert len(fold.train) > 0.35 * len(rows)
+
+
+def test_a_drift_in_a_date_that_most_rows_lack_is_named(read, rng):
+    rows = flipping(rng, 900)
+    table = read(rows.assign(date=rows["date"].where(rows.index % 5 < 2)))
+    assert cases(table) == ["similar"]
+    assert "a later 'date' are harder" in doubts(table)

@@ -56,6 +56,15 @@ class ExpectedLoss(NamedTuple):
     high: float
 
 
+class PeriodLoss(NamedTuple):
+    """The saved model's loss on one tested period of a case of later rows."""
+
+    rows: str  # as in `Case`
+    period: int  # from 1
+    tested: int  # rows
+    loss: float
+
+
 class _MemberRow(NamedTuple):
     """One member of a blend, as it is stored."""
 
@@ -73,6 +82,7 @@ class Advice:
 
     recommendation: Recommendation
     expected: list[ExpectedLoss]
+    periods: list[PeriodLoss] = field(default_factory=list)  # which version 2 did not keep
     blend: Blend  # of the chosen candidate
     known_blend: Blend | None  # the same for rows like the table's own, if they get their own
     candidates: pd.DataFrame  # each one's loss, beside the chosen one's
@@ -99,6 +109,7 @@ class Advice:
         return {
             "recommendation": pd.DataFrame([recommendation]),
             "expected": table_of(self.expected, ExpectedLoss),
+            "periods": table_of(self.periods, PeriodLoss),
             "members": _members_table(self.blend),
             "known_members": _members_table(self.known_blend),
             "candidates": self.candidates,
@@ -123,6 +134,7 @@ class Advice:
                 advised=MethodId.parse(str(recommendation.advised))
             ),
             expected=rows_of(tables["expected"], ExpectedLoss),
+            periods=rows_of(tables["periods"], PeriodLoss) if "periods" in tables else [],
             blend=_blend_of(tables["members"]),
             known_blend=_blend_of(known_members) if len(known_members) else None,
             candidates=tables["candidates"],

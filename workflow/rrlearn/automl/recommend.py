@@ -1,12 +1,13 @@
 """Choose a model for one table, and say what it can be expected to score."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rrlearn.automl.advice import Advice, ExpectedLoss, Recommendation
+from rrlearn.automl.advice import Advice, ExpectedLoss, PeriodLoss, Recommendation
 from rrlearn.automl.blending import Blend, applied, cross_fitted
 from rrlearn.automl.choice import Bootstrap, Contrast, decide
 from rrlearn.automl.diagnostics import (
@@ -22,7 +23,8 @@ from rrlearn.automl.model.fitting import TestedBlend, assemble, choices_in, memb
 from rrlearn.automl.model.plugins import Plugins
 from rrlearn.automl.run import BLEND, TableRun, choosing_cases
 from rrlearn.data.dataset import Dataset
-from rrlearn.data.splitters import Fold
+from rrlearn.data.splitters import Fold, Unit
+from rrlearn.methods.metrics.base import Metric
 from rrlearn.methods.metrics.display import load_metric
 from rrlearn.methods.metrics.labels import ERROR
 from rrlearn.methods.metrics.probabilities import LOG_LOSS
@@ -75,12 +77,14 @@ def recommend(trials: Trials) -> Advice:
         expectation = scores.expectation(chosen)
 
     expectations = [expectation]
+    tested_runs = [scores.predictions.by_method[chosen][0]]
     known_blend = None
     for case in map(runs_on, range(1, len(cases))):
         if case.data.tested_by:
             as_saved = cross_fitted(case, metric, fitted_on=headline)
             as_saved = as_saved._replace(by_method={chosen: as_saved.by_method[chosen]})
             expectations.append(Bootstrap.of(as_saved, metric).expectation(chosen))
+            tested_runs.append(as_saved.any_run)
         else:  # the model has a part of its own for this case
             for_known = decide(case, metric, table_run.asked_for)
             known_blend = for_known.blends[for_known.chosen]
@@ -104,11 +108,18 @@ def recommend(trials: Trials) -> Advice:
         ExpectedLoss(name, loss, *interval)
         for name, (loss, interval) in zip(names, expectations, strict=True)
     ]
+    periods = [
+        period
+        for name, data, of_case in zip(names, cases, tested_runs, strict=False)
+        if data.outer_splitter.unit is Unit.PERIOD
+        for period in _periods(name, of_case, metric)
+    ]
     confusions = {name: Confusion.of(tested, name) for name in blends if name in (chosen, BLEND)}
     compared = tested.data.take(used_rows(tested.data, dataset))
     return Advice(
         recommendation=summary,
         expected=by_case,
+        periods=periods,
         blend=blends[chosen],
         known_blend=known_blend,
         candidates=with_dataset(_candidates(scores, blends, chosen), dataset.id),
@@ -120,6 +131,12 @@ def recommend(trials: Trials) -> Advice:
         calibration=calibration_counts(tested, chosen, metric),
         rules=rules_for_pairs(compared, confusions[chosen].confused_pairs(), study.seed),
     )
+
+
+def _periods(case: str, run: Run, metric: Metric) -> Iterator[PeriodLoss]:
+    for number, fold in enumerate(np.unique(run.fold), 1):
+        is_in = run.fold == fold
+        yield PeriodLoss(case, number, is_in.sum(), metric.loss(run, run.weight * is_in))
 
 
 def fit_model(trials: Trials, advice: Advice) -> FittedModel:

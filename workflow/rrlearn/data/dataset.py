@@ -78,6 +78,8 @@ class Dataset:
         columns = {"values": self.table.values, "label": self.labels}
         if self.table.counts is not None:
             columns["weight"] = self.table.counts
+        if self.table.keys is not None:
+            columns["key"] = self.table.keys
         record: storage.Record = {
             "columns": [column.as_stored() for column in self.table.columns],
             "classes": self.classes,
@@ -100,7 +102,9 @@ class Dataset:
             return kind(*(stored[f"{role}:{array.name}"] for array in fields(kind)))
 
         return cls(
-            table=Table(stored["values"], columns, counts=stored.get("weight")),
+            table=Table(
+                stored["values"], columns, counts=stored.get("weight"), keys=stored.get("key")
+            ),
             labels=stored["label"],
             classes=tuple(record["classes"]),
             n_train=record["n_train"],

@@ -109,19 +109,25 @@ class ByGroup(Splitter):
 class ByTime(Splitter):
     """Each fold tests one period, and trains on the rows before it."""
 
-    times: np.ndarray
+    times: np.ndarray  # a row with NaN neither trains nor tests
 
     name = "time"
     unit = Unit.PERIOD
     is_repeatable = False
 
     def assign(self, labels: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
-        """There is one period more than there are folds, since the first one only trains."""
-        _, instant_of_row, sizes = np.unique(self.times, return_inverse=True, return_counts=True)
+        """The first half of the rows only trains, so that each fold has most of the table."""
+        has_time = ~np.isnan(self.times)
+        _, instants, sizes = np.unique(
+            self.times[has_time], return_inverse=True, return_counts=True
+        )
         # An instant is never divided. Placing it by its middle row keeps two instants apart.
         middles = np.cumsum(sizes) - sizes / 2
-        _, period = np.unique(middles * (n_folds + 1) // len(labels), return_inverse=True)
-        return (period[instant_of_row] - 1).astype(np.int32)
+        parts = middles * 2 * n_folds // has_time.sum()
+        _, period = np.unique(parts.clip(n_folds - 1), return_inverse=True)
+        fold_of_row = np.full(len(labels), NEVER_TESTED, np.int32)
+        fold_of_row[has_time] = period[instants] - 1
+        return fold_of_row
 
     def may_train(self, is_test: np.ndarray) -> np.ndarray:
         return self.times < self.times[is_test].min()

@@ -113,6 +113,7 @@ class Table:
     columns: tuple[Column, ...]
     frame: Any = None  # the data frame that it came from, for estimators that encode by themselves
     counts: np.ndarray | None = None  # how many rows each row stands for, if not one
+    keys: np.ndarray | None = None  # of each row's entity, where that is no feature
 
     def __post_init__(self) -> None:
         # The compiled kernels check no index.
@@ -170,6 +171,12 @@ class Table:
         """Return the values of the column of this name."""
         return self.values[:, self.index_of(name)]
 
+    def instants(self, name: str) -> np.ndarray:
+        """Return a feature that counts days or other times, with the hours of its date if any."""
+        hour = f"{self.columns[self.index_of(name)].source} (hour)"
+        has_hour = any(column.name == hour and column.date for column in self.columns)
+        return self.values_of(name) + (self.values_of(hour) / 24 if has_hour else 0)
+
     def without(self, name: str) -> "Table":
         """Return the table less the column of this name."""
         columns = tuple(column for column in self.columns if column.name != name)
@@ -180,7 +187,8 @@ class Table:
         """Return the table of these rows."""
         frame = None if self.frame is None else self.frame.iloc[rows]
         counts = None if self.counts is None else self.counts[rows]
-        return Table(self.values[rows], self.columns, frame, counts)
+        keys = None if self.keys is None else self.keys[rows]
+        return Table(self.values[rows], self.columns, frame, counts, keys)
 
 
 def numeric_table(values: np.ndarray) -> Table:

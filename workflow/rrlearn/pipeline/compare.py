@@ -269,7 +269,7 @@ class Comparison:
         words = Words(findings.study)
         table = Scale(words.metric).table(findings.advice.candidates)
         self.table = table.assign(method=table["method"].map(str)).reset_index(drop=True)
-        self.expected = expected.table(findings, words).frame
+        self.expected = next(expected.tables(findings, words)).frame
         self._answer = [
             recommendation.in_one_sentence(findings, words),
             " ".join(candidates.binarizing_headline(findings, words)),

@@ -28,7 +28,7 @@ NGRAMS_A_CHARACTER = 1.6
 VOCABULARY_GROWTH = 15  # by Heaps' law, the terms are this many times the root of their uses
 
 PROCESS_MB = 500  # Python, with the libraries
-IN_TIME = 0.6  # the training rows of a fold in time, on average, beside those of a random one
+IN_TIME = 0.9  # the training rows of a fold in time, on average, beside those of a random one
 MIN_TESTED_UNITS = 200  # rows or groups
 SEARCH_SECONDS = 2.0  # for a table's split, most of which is to import scikit-learn
 

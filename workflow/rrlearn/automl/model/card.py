@@ -10,11 +10,14 @@ from pydantic import BaseModel
 from rrlearn.data.reader.notes import Dependence
 from rrlearn.data.reader.options import Reading
 from rrlearn.data.table import UNSEEN, Column, Table
+from rrlearn.methods.metrics.display import load_metric
 
 MAX_SCORES = 2000  # that a model keeps. A coverage is then exact to 0.05 points.
 # Held-out probabilities were stored in float32, and calibration magnifies that rounding. Rows that
 # tie with the threshold, as most do under a vote, must not fall below it for that reason.
 TIE = 1e-4  # relative
+
+MAX_WIDTH = 0.3  # of the interval of a share that is promised
 
 DECILES = np.arange(1, 10) / 10
 MAX_CATEGORIES = 20
@@ -29,6 +32,10 @@ class Promise(NamedTuple):
     loss: float
     low: float
     high: float
+
+    def is_vague(self, metric: str) -> bool:
+        """Tell whether the interval is too wide for the figure to be called a promise."""
+        return load_metric(metric).is_share and self.high - self.low > MAX_WIDTH
 
 
 class BlendCard(NamedTuple):
@@ -47,6 +54,7 @@ class Histogram(NamedTuple):
 
     marks: list[float]  # the deciles of a number, or the codes of the commonest categories
     counts: list[int]
+    likeness: float = 0.0  # the correlation of the kinds within a group, if the rows have groups
 
 
 class Card(BaseModel, frozen=True, ser_json_inf_nan="constants"):
@@ -61,6 +69,7 @@ class Card(BaseModel, frozen=True, ser_json_inf_nan="constants"):
     blends: list[BlendCard]  # for the headline case, and then any for rows like the table's own
     promises: list[Promise]  # with the headline first. A refitted model has none.
     histograms: dict[str, Histogram]  # by each feature's name
+    group_size: float = 1.0  # that of a typical training row's group
 
 
 def conformal_scores(probabilities: np.ndarray, truth: np.ndarray) -> list[float]:
@@ -90,9 +99,15 @@ def smallest_size(blend: BlendCard) -> int:
     return int(np.dot(shares, blend.votes) >= 0.5)
 
 
-def histograms_of(table: Table) -> dict[str, Histogram]:
+def group_size(groups: np.ndarray) -> float:
+    """Average over the rows the size of their group."""
+    return float(np.bincount(groups)[groups].mean())
+
+
+def histograms_of(table: Table, groups: np.ndarray) -> dict[str, Histogram]:
     """Count the kinds of value in each feature of the training rows."""
     histograms = {}
+    mates = group_size(groups) - 1
     for column, values in _features(table):
         known = values[~np.isnan(values)]
         marks = np.empty(0)
@@ -103,32 +118,51 @@ def histograms_of(table: Table) -> dict[str, Histogram]:
             marks = codes[np.argsort(-sizes, stable=True)[:MAX_CATEGORIES]]
             # A category of one row is unseen to the other rows, and so tells how many to expect.
             values = np.where(np.isin(values, codes[sizes == 1]), UNSEEN, values)
-        histograms[column.name] = Histogram(marks.tolist(), _count(column, values, marks.tolist()))
+        kinds = _kinds(column, values, marks.tolist())
+        likeness = max(_design_effect(kind, groups) - 1 for kind in kinds) / mates if mates else 0
+        counts = [int(kind.sum()) for kind in kinds]
+        histograms[column.name] = Histogram(marks.tolist(), counts, min(likeness, 1))
     return histograms
 
 
-def drifted(
-    table: Table, histograms: dict[str, Histogram], n_trained: int, read: Reading
-) -> list[str]:
+def _design_effect(is_of_kind: np.ndarray, groups: np.ndarray) -> float:
+    """Tell how many times the variance of a share exceeds that on independent rows."""
+    deviations = is_of_kind - is_of_kind.mean()
+    by_group = np.bincount(groups, deviations)
+    return max(float(by_group @ by_group / (deviations @ deviations or 1)), 1)
+
+
+def drifted(table: Table, card: Card, read: Reading, rows_a_group: float) -> list[str]:
     """List the user's columns in which some kind of value has clearly changed its share.
 
     Each kind gets Fisher's exact test, with Bonferroni's correction for all kinds in all columns.
+    Rows that come in groups count as the independent rows that they are worth.
     """
     from scipy.stats import hypergeom
 
-    sources, before, now = [], [], []
+    n_trained = sum(card.class_sizes)
+    sources: list[str] = []
+    shares = []
+    likenesses = []
     for column, values in _features(table):
-        marks, counts = histograms[column.name]
+        marks, counts, likeness = card.histograms[column.name]
         span = read.conventions[column.source].span if column.source in read.conventions else None
-        # Dates and counters move on by their nature, so only their blanks are compared.
-        kinds = slice(1 if column.date or (span and span.is_counter) else None)
-        sources += [column.source] * len(counts[kinds])
-        before += counts[kinds]
-        now += _count(column, values, marks)[kinds]
-    chance = hypergeom(n_trained + len(table), np.add(before, now), len(table))
-    p = 2 * np.minimum(chance.cdf(now), chance.sf(np.subtract(now, 1)))
-    gaps = np.abs(np.divide(now, len(table)) - np.divide(before, n_trained))
-    has_drifted = (p * len(p) < FALSE_ALARM) & (gaps >= MIN_GAP)
+        # Dates, counters and entities move on by their nature, so only their blanks are compared.
+        moves_on = (
+            column.date or (span and span.is_counter) or column.name == card.dependence.entity
+        )
+        kinds = _kinds(column, values, marks)[: 1 if moves_on else None]
+        sources += [column.source] * len(kinds)
+        likenesses += [likeness] * len(kinds)
+        shares += [
+            (count / n_trained, kind.mean()) for count, kind in zip(counts, kinds, strict=False)
+        ]
+    effects = 1 + np.outer(likenesses, [card.group_size - 1, rows_a_group - 1])
+    worth = np.ceil(np.array([n_trained, len(table)]) / effects)
+    before, now = np.rint(worth * shares).T
+    chance = hypergeom(worth.sum(axis=1), before + now, worth[:, 1])
+    p = 2 * np.minimum(chance.cdf(now), chance.sf(now - 1))
+    has_drifted = (p * len(p) < FALSE_ALARM) & (np.ptp(shares, axis=1) >= MIN_GAP)
     return list(dict.fromkeys(np.array(sources)[has_drifted].tolist()))
 
 
@@ -137,10 +171,10 @@ def _features(table: Table) -> Iterator[tuple[Column, np.ndarray]]:
     return ((column, values) for column, values in pairs if not column.blank_of)
 
 
-def _count(column: Column, values: np.ndarray, marks: list[float]) -> list[int]:
-    """Count the blanks, and then the numbers up to each mark, or the rows of each category."""
+def _kinds(column: Column, values: np.ndarray, marks: list[float]) -> list[np.ndarray]:
+    """Mark the blanks, and then the numbers up to each mark, or the rows of each category."""
     if column.categories is None:
         kinds = [values <= mark for mark in marks] + [values < mark for mark in marks]
     else:
         kinds = [values == code for code in ([] if column.is_text else [UNSEEN, *marks])]
-    return [int(kind.sum()) for kind in (np.isnan(values), *kinds)]
+    return [np.isnan(values), *kinds]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from math import isnan
 
-from rrlearn.automl.blend import TwoBlends
 from rrlearn.automl.model.card import Card
 from rrlearn.automl.model.fitted import FittedModel
+from rrlearn.automl.routing import TwoBlends
 from rrlearn.data.reader.notes import align, describe_features, printable
 from rrlearn.data.reader.options import Convention
 from rrlearn.data.reader.read import type_of
@@ -64,9 +64,16 @@ def promised(card: Card | None) -> list[str]:
     if weight := card.options.get("weight"):
         label += f", weighted by '{weight}',"
     sentences = []
-    for meaning, loss, *ends in card.promises:
+    for promise in card.promises:
+        meaning, loss, *ends = promise
         if isnan(loss):
             sentences.append(f"On new rows {meaning}, nothing is promised: too few were tested.")
+            continue
+        if promise.is_vague(card.metric):
+            sentences.append(
+                f"On new rows {meaning}, nothing is promised. The {label} was "
+                f"{in_metric(loss, card.metric)} in the tests, which were too few or too unlike."
+            )
             continue
         sentence = f"On new rows {meaning}, the promised {label} is {in_metric(loss, card.metric)}"
         if not isnan(ends[0]):
@@ -119,7 +126,10 @@ def _headings(model: FittedModel) -> list[str]:
     if not isinstance(model.classifier, TwoBlends):
         return ["For each row"]
     known = model.classifier.known
-    unlike = [f"a new '{known.entity}'"] * bool(known.entity) + ["a later time"] * bool(known.time)
+    if known.by == "copies":
+        return ["For a row that copies no training row", "For any other row"]
+    entity = model.reading.key[0] if model.reading.key else known.entity
+    unlike = [f"a new '{entity}'"] * bool(entity) + ["a later time"] * bool(known.time)
     return [f"For a row with {' or '.join(unlike)}", "For any other row"]
 
 

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rrlearn.automl.model.card import Card, drifted
+from rrlearn.automl.model.card import Card, drifted, group_size
 from rrlearn.automl.model.description import in_metric, promised
 from rrlearn.automl.model.fitted import FittedModel
 from rrlearn.automl.model.labelled import (
-    column_if_there,
     find_target,
     one_for_each_row,
     read_labels,
@@ -20,11 +19,11 @@ from rrlearn.automl.model.labelled import (
 )
 from rrlearn.data.reader.cells import Cells, frame_cells
 from rrlearn.data.reader.columns.features import encode_new_rows
+from rrlearn.data.reader.ids import groups_of
 from rrlearn.data.reader.notes import printable
 from rrlearn.data.reader.options import FileOptions
 from rrlearn.data.reader.read import read_weights
 from rrlearn.data.reader.spelling import quote
-from rrlearn.data.reader.split.entities import groups_of
 from rrlearn.data.splitters import Unit
 from rrlearn.data.table import Table
 from rrlearn.methods.metrics.base import Scored
@@ -88,7 +87,7 @@ def evaluate(model: FittedModel, source: Path | pd.DataFrame, given: dict[str, A
     labels = read_labels(model, cells, find_target(model, cells, target), options.missing)
     cells = cells.on_lines(labels.index)
     table = encode_new_rows(cells, model.columns, model.reading, options)
-    weight = column_if_there(cells, weight)
+    weight = cells.column_if_there(weight)
     units = _units(model, cells, weight, group)
     if card is None:
         cells.warnings.append("An earlier rrlearn saved this model, so drift cannot be checked.")
@@ -104,6 +103,8 @@ def evaluate(model: FittedModel, source: Path | pd.DataFrame, given: dict[str, A
     trials = units.trials(scored.wrong)
     low, high = wilson(error * trials, trials)
     metric = card.metric if card else "error"
+    # Without their column, the new rows' groups are taken to be as large as training's.
+    rows_a_group = card.group_size if card and units.unit is Unit.ROW else group_size(units.of_row)
     return Evaluation(
         rows=len(truth),
         weighted_by=weight,
@@ -116,9 +117,7 @@ def evaluate(model: FittedModel, source: Path | pd.DataFrame, given: dict[str, A
         promised=_comparable_promises(card, weight),
         worst_classes=_worst_classes(labels[is_known], scored.wrong[is_known]),
         new_classes=new_classes,
-        drifted=drifted(table, card.histograms, sum(card.class_sizes), model.reading)
-        if card
-        else [],
+        drifted=drifted(table, card, model.reading, rows_a_group) if card else [],
     )
 
 
@@ -157,7 +156,7 @@ def _units(model: FittedModel, cells: Cells, weight: str | None, group: str | No
     stem = None
     if model.card and not group:
         dependence = model.card.dependence
-        group = column_if_there(cells, model.card.options.get("group") or dependence.entity)
+        group = cells.column_if_there(model.card.options.get("group") or dependence.entity)
         stem = dependence.stem
     if group:
         return Units(Unit.GROUP, groups_of(cells, group, stem, model.reading), weights)

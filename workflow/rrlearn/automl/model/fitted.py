@@ -11,9 +11,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rrlearn.automl.blend import FittedBlend, TwoBlends
+from rrlearn.automl.blend import FittedBlend
 from rrlearn.automl.model.card import Card, smallest_size, threshold
 from rrlearn.automl.model.plugins import Plugins
+from rrlearn.automl.routing import TwoBlends
 from rrlearn.data.reader.cells import Cells, frame_cells, spell
 from rrlearn.data.reader.columns.numeric import choose_marks, read_numbers
 from rrlearn.data.reader.formats.detect import read_cells

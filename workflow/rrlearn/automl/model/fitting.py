@@ -9,10 +9,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rrlearn.automl.blend import FittedBlend, Known, TwoBlends
+from rrlearn.automl.blend import FittedBlend
 from rrlearn.automl.blending import Blend
-from rrlearn.automl.model.card import BlendCard, Card, Promise, conformal_scores, histograms_of
+from rrlearn.automl.model.card import (
+    BlendCard,
+    Card,
+    Promise,
+    conformal_scores,
+    group_size,
+    histograms_of,
+)
 from rrlearn.automl.model.fitted import FittedModel, Predictor
+from rrlearn.automl.routing import Known, TwoBlends
 from rrlearn.automl.run import BLEND, TableRun
 from rrlearn.data.dataset import Dataset, stratified_sample
 from rrlearn.data.reader.notes import Dependence, ReadingNotes, RoutingColumns
@@ -191,9 +199,10 @@ def assemble(
     classifier: Predictor = fitted[0]
     served: list[np.ndarray | slice] = [slice(None)]  # the held-out rows that each blend would get
     if routing := notes["telling"]:
-        classifier = TwoBlends(Known.of(data.table, **routing), fitted[1], fitted[0])
+        classifier = TwoBlends(Known.of(data.table, routing), fitted[1], fitted[0])
         served.append(_were_known(blends[1].held_out, routing))
 
+    groups = getattr(blends[0].held_out.data.splitter, "groups", np.arange(len(data.labels)))
     card = Card(
         options=notes["options"],
         dependence=Dependence(**notes["dependence"]),
@@ -203,7 +212,8 @@ def assemble(
         sample_rows=sample_rows,
         blends=list(map(_card_of, blends, members, served)),
         promises=promises,
-        histograms=histograms_of(data.table),
+        histograms=histograms_of(data.table, groups),
+        group_size=group_size(groups),
     )
     parameters = {str(member.name): member.chosen or {} for member in blends[0].members}
     name = next(iter(parameters)) if len(parameters) == 1 else str(BLEND)
@@ -234,7 +244,7 @@ def _were_known(held_out: Runs, routing: RoutingColumns) -> np.ndarray:
     is_known = np.zeros(len(run.row), bool)
     for fold in np.unique(run.fold):
         is_test = run.fold == fold
-        known = Known.of(table.take(np.delete(np.arange(len(table)), run.row[is_test])), **routing)
+        known = Known.of(table.take(np.delete(np.arange(len(table)), run.row[is_test])), routing)
         is_known[is_test] = known.includes(table.take(run.row[is_test]))
     return is_known
 

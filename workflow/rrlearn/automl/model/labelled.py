@@ -1,7 +1,7 @@
 """Read labelled rows for a model, from a file or from a data frame and its labels."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -151,7 +151,7 @@ def find_target(model: FittedModel, cells: Cells, given: str | None) -> str:
     """Find the column by its name, or by its values if the model was given no such name."""
     if given:
         return cells.find_column(given)
-    if name := model.card and column_if_there(cells, model.card.options["target"]):
+    if name := model.card and cells.column_if_there(model.card.options["target"]):
         return name
     how = "--target" if is_command() else "target="
     if model.card and not model.interface:
@@ -178,10 +178,3 @@ def read_labels(model: FittedModel, cells: Cells, target: str, missing: Names = 
     """Read the labels of the rows that have one, spelled as the model's classes are."""
     options = TableOptions(file="", target=target, missing=missing or model.reading.missing)
     return held_out_labels(cells, TrainingLabels(pd.Series(model.classes), []), options)
-
-
-def column_if_there(cells: Cells, name: str | None) -> str | None:
-    """Give the source's spelling of a column's name, or None if it has no such column."""
-    with suppress(InputError):
-        return name and cells.find_column(name)
-    return None

@@ -17,7 +17,6 @@ from rrlearn.automl.model.fitting import BlendMember, TestedBlend, assemble, set
 from rrlearn.automl.model.labelled import (
     ARGUMENTS,
     RowValues,
-    column_if_there,
     find_target,
     naming_x,
     one_for_each_row,
@@ -109,7 +108,7 @@ def _options(model: FittedModel, file: Path, given: dict[str, Any]) -> TableOpti
     cells = read_rows(model, file, checked(FileOptions, reading, "The options"))
     options["target"] = find_target(model, cells, given.get("target"))
     for role in ARGUMENTS.keys() & kept.keys() - given.keys():
-        if not column_if_there(cells, kept[role]):
+        if not cells.column_if_there(kept[role]):
             raise InputError(
                 f"The model was made with a {role} for each row, and so its refit needs one too. "
                 f"Set the option '{option_name(role)}'."

@@ -44,7 +44,7 @@ def section(findings: TableFindings, words: Words) -> Iterator[Block]:
     table = Scale(words.metric).table(findings.advice.candidates)
     yield " ".join([advice(findings, words), *_recipe(findings, table, words)])
     yield " ".join(_testing(findings, table, words))
-    yield expected.table(findings, words)
+    yield from expected.tables(findings, words)
     yield " ".join(_choosing(findings, words))
     yield _chart(table, words)
     yield _table(findings, table, words)

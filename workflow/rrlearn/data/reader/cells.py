@@ -6,6 +6,7 @@ Files of all formats, and data frames, share this form.
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from decimal import Decimal
@@ -202,6 +203,12 @@ class Cells:
     def find_column(self, name: str) -> str:
         """Return the file's spelling of a column's name, which may differ in case."""
         return name if name in self.columns else self.find_columns([name])[0]
+
+    def column_if_there(self, name: str | None) -> str | None:
+        """Give the source's spelling of a column's name, or None if it has no such column."""
+        with suppress(InputError):
+            return name and self.find_column(name)
+        return None
 
     def find_columns(self, names: Sequence[str]) -> list[str]:
         """Return the file's spelling of each name, as `find_column` does for one."""

@@ -36,7 +36,7 @@ def read_features(
     """
     names = source_names(columns)
     if isinstance(source, pd.DataFrame):
-        cells = _cells_of(source, names)
+        cells = _cells_of(source, names, also=trained.key and trained.key[0])
     else:
         cells = read_like(source, names, trained, options)
     texts = {name: cells.texts(cells.find_column(name)) for name in copied}
@@ -50,12 +50,12 @@ def read_like(path: Path, names: list[str], trained: Reading, options: FileOptio
     return read_cells(path, options.model_copy(update=limits), Expected(names, trained))
 
 
-def _cells_of(frame: pd.DataFrame, names: list[str]) -> Cells:
+def _cells_of(frame: pd.DataFrame, names: list[str], also: str | None) -> Cells:
     """Take the columns that may have these names, or all if some lack, for an error to list."""
     folded = set(map(fold_case, names))
     labels = list(map(str, frame.columns.tolist()))
     needed = [index for index, label in enumerate(labels) if fold_case(label) in folded]
-    if len(names) <= len(needed) < len(labels):
+    if len(names) <= len(needed) < len(labels) and not also:
         return frame_cells(frame.iloc[:, needed], [labels[index] for index in needed])
     return frame_cells(frame, labels)
 

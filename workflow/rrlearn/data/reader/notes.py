@@ -22,6 +22,9 @@ class Dependence(NamedTuple):
     time: str | None = None  # a feature
     drifts: bool = False  # whether later rows are clearly harder
     batches: bool = False  # neighbouring rows are alike, and no column says why
+    near: bool = False  # some rows nearly copy others. The folds part them, unless `copies` is set.
+    other_entities: tuple[str, ...] = ()  # columns that matter too, across the first one's groups
+    other_times: tuple[str, ...] = ()  # features that drift, but that most rows lack
 
 
 class Case(TypedDict):
@@ -36,8 +39,9 @@ class Case(TypedDict):
 class RoutingColumns(TypedDict):
     """The group and time columns that decide which of a model's two blends gets a row."""
 
-    entity: str | None
+    entity: str | None  # a feature, which only the blend for known rows sees
     time: str | None
+    by: NotRequired[str]  # what tells a known entity, if not that feature: its "key" or "copies"
 
 
 class Omissions(TypedDict):

@@ -162,6 +162,7 @@ class Reading(FileOptions):
     lenient: tuple[str, ...] = ()  # the numeric columns in which text counts as missing
     width: int | None = None  # the number of columns, with the target and those left out
     conventions: dict[str, Convention] = Field(default_factory=dict)  # by column, from format 4 on
+    key: tuple[str, str | None] | None = None  # the column and the stem that give `Table.keys`
     # Models of formats 1 and 2 took a duration in its file's own unit.
     durations_in_seconds: bool = True
     # Those of format 3 learnt that 68 is 2068, and that GMT+2 lies west.

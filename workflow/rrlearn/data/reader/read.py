@@ -90,6 +90,9 @@ def read_cases(
     split = choose_split(
         training.cells, table, codes, training.reading, options, dependence, earlier
     )
+    if split.telling and split.telling.get("by") == "key":
+        key = split.dependence.entity, split.dependence.stem
+        training = training._replace(reading=training.reading.model_copy(update={"key": key}))
     counters = {*possible_counters(table), *filter(None, [split.dependence.entity])}
     note_ranges(training.reading.conventions, table, counters)
 

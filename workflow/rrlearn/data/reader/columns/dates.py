@@ -51,6 +51,10 @@ _OTHER_DATES = (
     r"\d{8}T\d{6}Z?",  # 20240131T093000Z
 )
 _OTHER_DATE = re.compile(rf"(?i){_WEEKDAY}(?:{'|'.join(_OTHER_DATES)}){_THEN_A_TIME}|{_CLOCK}")
+_PERIOD = re.compile(  # 2024Q1, Q1 2024, 2024-H2, 2024-W05
+    r"(?i)(?=.*?(?P<year>(?:19|20)\d\d))(?=.*?(?P<unit>[QHW])(?P<number>\d\d?)\b)"
+    r"(?:\d{4}[-/ ]?(?:Q[1-4]|H[12]|W[0-5]\d)|(?:Q[1-4]|H[12])[-/ ]\d{4})"
+)
 _TIME_ALONE = re.compile(f"(?i){_CLOCK}")
 _FRACTION_OR_REMARK = re.compile(r"(?<=:\d\d)[.,]\d+| ?\([^()]*\)$|\[[^\[\]]*\]$")
 _NAME_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)")
@@ -102,7 +106,7 @@ class YearLast(NamedTuple):
 
 def is_date(text: str) -> bool:
     """Tell whether a cell is written as a date or a time of day."""
-    return bool(_OTHER_DATE.fullmatch(text) or YearLast.of(text))
+    return bool(_OTHER_DATE.fullmatch(text) or YearLast.of(text) or _PERIOD.fullmatch(text))
 
 
 def with_offset(text: str, posix: bool) -> str:
@@ -139,10 +143,14 @@ def date_columns(cells: Cells, name: str, counts: dict[str, int]) -> list[Column
     instants = _parse(texts, bool(day_first), _guess_first_year(cells, name, texts)).instants
     if sizes[~np.isnat(instants)].sum() < needed:
         return None
+    parts = [
+        part for part, values in parts_of(instants).items() if np.nanmax(values) > np.nanmin(values)
+    ]
+    if parts == ["hour"] and not _TIME_ALONE.fullmatch(texts[0]):
+        parts = ["time", "hour"]  # so that a later day can be told from this one
     columns = [
         Column(f"{name} ({part})", PARTS[part], date=DatePart(name, part, day_first))
-        for part, values in parts_of(instants).items()
-        if np.nanmax(values) > np.nanmin(values)
+        for part in parts
     ]
     return columns or "it holds only one date"
 
@@ -247,11 +255,19 @@ def _guess_first_year(cells: Cells, name: str, texts: Collection[str]) -> int:
     return last - 99
 
 
+def _first_day(year: str, unit: str, number: int) -> str:
+    if unit == "W":  # near enough, and in order
+        return str(np.datetime64(f"{year}-01-01") + 7 * (number - 1))
+    return f"{year}-{(number - 1) * (3 if unit == 'Q' else 6) + 1:02}-01"
+
+
 def _parse(texts: Sequence[str], day_first: bool, first_year: int, posix: bool = False) -> Dates:
     spelled = []
     for text in texts:
         if date := YearLast.of(text):
             text = date.iso(day_first, first_year)
+        elif period := _PERIOD.fullmatch(text):
+            text = _first_day(period["year"], period["unit"].upper(), int(period["number"]))
         elif not is_date(text):
             text = ""
         spelled.append(with_offset(text, posix))

@@ -8,6 +8,7 @@ import numpy as np
 from rrlearn.data.reader.cells import HANDFUL, Cells
 from rrlearn.data.reader.columns.dates import parts_of, read_dates
 from rrlearn.data.reader.columns.numeric import choose_marks, holds_durations, read_numbers
+from rrlearn.data.reader.ids import keys_of
 from rrlearn.data.reader.options import (
     Convention,
     FileOptions,
@@ -119,6 +120,8 @@ def encode_new_rows(
             f"{switch('allow_shift')}."
         )
     cells.warnings += cells.objections
+    if trained.key and (name := cells.column_if_there(trained.key[0])):
+        return replace(table, keys=keys_of(cells, name, trained.key[1], trained))
     return table
 
 

@@ -1,5 +1,6 @@
 """Choose how a table is split, and make a data set for each case of new rows."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from shlex import quote
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from rrlearn.data.dataset import Dataset
 from rrlearn.data.reader.cells import Cells
 from rrlearn.data.reader.columns.dates import rank_times
 from rrlearn.data.reader.columns.features import source_names
+from rrlearn.data.reader.ids import groups_of, keys_of, number_groups
 from rrlearn.data.reader.leaks import number_copies
 from rrlearn.data.reader.notes import Case, Dependence, RoutingColumns
 from rrlearn.data.reader.options import Reading, TableOptions
@@ -18,12 +20,12 @@ from rrlearn.data.reader.spelling import is_missing
 from rrlearn.data.reader.split.entities import (
     STEMS,
     classes_have_groups,
-    groups_of,
+    exceeds_floats,
     has_fractions,
-    number_groups,
     possible_entities,
     times_of,
 )
+from rrlearn.data.reader.split.near_copies import number_near_copies
 from rrlearn.data.reader.split.search import batches_of, find_dependence
 from rrlearn.data.splitters import ByGroup, Random, Splitter, splitter_for
 from rrlearn.data.table import Table
@@ -84,19 +86,52 @@ def found_splits(
 ) -> list[Split]:
     """Make the cases for what a search found. The headline comes first."""
     at_random = "--split random" if is_command() else 'split="random"'
-    plain = _without_copies(table) if found.copies else split_by(None, None, at_random)
+    plain = split_by(None, None, at_random)
     if found.batches:
         return [plain, _other_batches(labels)]
     group = _entity(found.entity, found.stem, cells, table, reading) if found.entity else None
-    if not found.time:
-        return [split_by(group, None), plain] if group else [plain]
-    column = table.columns[table.index_of(found.time)].source
-    time = Key(f"'{column}'", times_of(table, found.time))
-    in_time = f"--time {quote(column)}" if is_command() else f"time=X[{column!r}]"
-    later = split_by(None, time, in_time)
-    if not found.drifts:
-        return [plain, later]
-    return [split_by(group, time), later, plain] if group else [later, plain]
+    later = []
+    time = None
+    if found.time:
+        column = table.columns[table.index_of(found.time)].source
+        time = Key(f"'{column}'", times_of(table, found.time))
+        later = [split_by(None, time, _flag("time", column))]
+    if found.drifts:
+        return [split_by(group, time), *later, plain] if group else [*later, plain]
+    if group:
+        return [split_by(group, None), plain]
+    if found.copies:
+        return [_without_copies(table, labels, found.near), *later, plain]
+    return [plain, *later]
+
+
+def _flag(option: str, column: str) -> str:
+    argument = "groups" if option == "group" else option
+    return f"--{option} {quote(column)}" if is_command() else f"{argument}=X[{column!r}]"
+
+
+def _suspicions(found: Dependence, table: Table) -> Iterator[str]:
+    """Name what the search suspects and the folds do not respect, and say how to test it."""
+    for column in found.other_entities:
+        yield (
+            f"Rows with the same '{column}' are alike too, and the folds part them. If new rows "
+            "will have another one, the error may be far higher. "
+            f"{_flag('group', column)} tests that."
+        )
+    for feature in found.other_times:
+        column = table.columns[table.index_of(feature)].source
+        yield (
+            f"Rows with a later '{column}' are harder, but most rows have none. On the rows that "
+            f"have one, {_flag('time', column)} tests that."
+        )
+    if found.near and not found.copies:
+        yield (
+            "Many rows are near copies of others, as oversampling makes them, and the folds part "
+            "them. On fresh rows the error may be far higher. To test that, run again on the "
+            "original rows alone."
+        )
+    elif found.copies and (found.entity or found.drifts):
+        yield f"Many rows are copies, and the figure for rows {LIKE_THE_TABLE} counts on that."
 
 
 def _entity(name: str, stem: str | None, cells: Cells, table: Table, reading: Reading) -> Key:
@@ -105,19 +140,21 @@ def _entity(name: str, stem: str | None, cells: Cells, table: Table, reading: Re
         # No cell is quoted, since reports are shared, and the column is mostly a private id.
         words = f"stem of '{name}' ({STEMS[stem]})"
         return Key(words, groups_of(cells, written, stem, reading))
-    if name in (column.name for column in table.columns):
+    if _is_id_feature(name, table) and table.categorical[table.index_of(name)]:
         return Key(f"'{name}'", number_groups(table.values_of(name)))
     return Key(f"'{name}'", groups_of(cells, written, None, reading))
 
 
-def _without_copies(table: Table) -> Split:
+def _without_copies(table: Table, labels: np.ndarray, are_near: bool) -> Split:
+    copies = "near copies" if are_near else "copies"
     case = Case(
         rows="not_copies",
-        meaning=f"{LIKE_THE_TABLE}, but not copies of them",
-        folds="stratified by class, with all copies of a row in one fold",
+        meaning=f"that are not {copies} of the table's own",
+        folds=f"stratified by class, with all {copies} of a row in one fold",
         option="",
     )
-    return Split(case, ByGroup(number_copies(table.values)))
+    groups = number_near_copies(table, labels) if are_near else number_copies(table.values)
+    return Split(case, ByGroup(groups))
 
 
 def _other_batches(labels: np.ndarray) -> Split:
@@ -182,6 +219,7 @@ class ChosenSplit(NamedTuple):
     doubts: list[str]
     telling: RoutingColumns | None = None
     dependence: Dependence = Dependence()
+    keys: np.ndarray | None = None  # of the rows' entities, where the routing needs them
 
     def seen(self, table: Table) -> Table:
         """Return the columns that the headline's model learns from."""
@@ -199,7 +237,9 @@ class ChosenSplit(NamedTuple):
         cautious = replace(data, table=self.seen(data.table), splitter=headline)
         datasets = [cautious, *(replace(cautious, tested_by=splitter) for splitter in others)]
         if self.telling:
-            datasets[-1] = replace(data, splitter=others[-1])
+            datasets[-1] = replace(
+                data, table=replace(data.table, keys=self.keys), splitter=others[-1]
+            )
         return datasets
 
 
@@ -228,7 +268,14 @@ def choose_split(
         )
         found = _joined(found, earlier, names)
     splits = found_splits(found, cells, table, labels, reading)
-    return ChosenSplit(splits, [], _routing_columns(found, table), found)
+    routing = _routing_columns(found, table)
+    keys = None
+    if routing and routing.get("by") == "key":
+        assert found.entity
+        keys = keys_of(cells, cells.find_column(found.entity), found.stem, reading)
+    elif routing and routing.get("by") == "copies":
+        keys = splits[0].splitter.together(len(table))
+    return ChosenSplit(splits, list(_suspicions(found, table)), routing, found, keys)
 
 
 def _joined(found: Dependence, earlier: Dependence, names: list[str]) -> Dependence:
@@ -237,7 +284,8 @@ def _joined(found: Dependence, earlier: Dependence, names: list[str]) -> Depende
         found = found._replace(entity=earlier.entity, stem=earlier.stem, batches=False)
     if earlier.drifts and not found.drifts:
         found = found._replace(time=earlier.time, drifts=True, batches=False)
-    return found._replace(copies=found.copies or earlier.copies)
+    has_copies = found.copies or (earlier.copies and not (earlier.near or found.near))
+    return found._replace(copies=has_copies, batches=found.batches and not has_copies)
 
 
 def _columns_to_search(cells: Cells, table: Table, options: TableOptions) -> list[str]:
@@ -251,14 +299,20 @@ def _columns_to_search(cells: Cells, table: Table, options: TableOptions) -> lis
 
 
 def _routing_columns(found: Dependence, table: Table) -> RoutingColumns | None:
-    """Name the columns that route a row to a case, or None if the model cannot see all."""
-    if found.entity and (found.stem or not _is_id_feature(found.entity, table)):
-        return None
-    return (
-        RoutingColumns(entity=found.entity, time=found.time)
-        if found.entity or found.drifts
-        else None
-    )
+    """Say how a model tells rows like the table's own from those of the headline, if it must."""
+    time = found.time if found.drifts else None
+    if name := found.entity:
+        is_feature = not found.stem and _is_id_feature(name, table)
+        routing = RoutingColumns(entity=name if is_feature else None, time=time)
+        if not is_feature or exceeds_floats(table.values_of(name)):
+            routing["by"] = "key"
+        return routing
+    if time:
+        return RoutingColumns(entity=None, time=time)
+    # A model keeps no text, and so could not know a copy again.
+    if found.copies and not any(column.is_text for column in table.columns):
+        return RoutingColumns(entity=None, time=None, by="copies")
+    return None
 
 
 def _is_id_feature(name: str, table: Table) -> bool:

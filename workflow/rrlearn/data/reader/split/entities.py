@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.data.reader.cells import Cells
+from rrlearn.data.reader.ids import EXACT_INTEGERS, groups_of, number_groups, stems_of
 from rrlearn.data.reader.options import Reading
-from rrlearn.data.reader.spelling import is_missing
 from rrlearn.data.table import Table
 
 # With few values, a column is more often a category. It then needs some mark of an id.
@@ -19,7 +19,8 @@ MIN_VALUES_IF_NAMED = 4
 MAX_SHARE_OF_ONE_VALUE = 0.2  # of the rows, unless the column is marked
 MIN_SHARE_OF_REPEATS = 0.1  # of the rows, that have an earlier row's value
 MIN_SHARE_WITH_A_STEM = 0.9  # of a column's values
-MAX_ROWS_A_FRACTION = 10  # on average
+MAX_ROWS_A_FRACTION = 10  # on average; a rarer fraction can betray an entity
+MAX_SPAN_A_VALUE = 3  # of ids that count up, with gaps
 
 ENTITY_NAME = re.compile(
     r"(?i:(^|[\W_])id($|[\W_])"
@@ -36,7 +37,7 @@ STEMS = {
     r".*[-_/:#]": "the part before its last separator",  # "ann_07_"
 }
 
-MIN_SHARE_WITH_A_TIME = 0.9  # of the rows
+MIN_ROWS_WITH_A_TIME = 10
 
 _TIME_NAME = re.compile(r"(?i)year|date|time|period|quarter|month|week|day|^ts?$")
 _BIRTH_NAME = re.compile(r"(?i)birth|born|dob")  # an age, which says nothing of when a row arose
@@ -50,22 +51,15 @@ _NUMBERS_FOR_TIMES = (
 
 
 class Entity(NamedTuple):
-    """A way to group the rows."""
+    """A way to group the rows. The order of the file has no part in it."""
 
     column: str
     stem: str | None  # the pattern in STEMS, or None for the whole cell
     groups: np.ndarray  # numbered from 0, in the order of the values
-    is_marked: bool  # as an id, by its name, its values or its place in the file
-    may_be_measured: bool  # since it is a number, and not marked
-    may_be_category: bool  # since it has few values, and no entity's name
-
-
-class _Keys(NamedTuple):
-    """A number for each row that stands for its cell or its stem, or NaN if it is blank."""
-
-    values: np.ndarray
-    stem: str | None = None
-    are_codes: bool = False
+    is_marked: bool  # as an id, by its name or its values
+    needs_features: bool  # to show it, since a category or an amount may go with the class alone
+    may_be_measured: bool = False  # since it is a number, and not marked
+    is_counted: bool = False  # since such a number's values nearly follow one another
 
 
 def possible_entities(
@@ -75,41 +69,52 @@ def possible_entities(
     numbers = {
         column.source: values
         for column, values in zip(table.columns, table.values.T, strict=True)
-        if column.categories is None
+        if column.categories is None and not exceeds_floats(values)
     }
     for name in names:
-        is_number = name in numbers
-        keys = [_Keys(numbers[name])] if is_number else _words_and_stems(cells, name, reading)
-        for values, stem, are_codes in keys:
-            groups = number_groups(values)
-            is_named = stem is None and ENTITY_NAME.search(name) is not None
-            is_marked = is_named or are_codes or _come_in_blocks(groups)
-            if not _repeats(groups, is_named, is_marked) or _are_levels(values, groups):
-                continue
-            if classes_have_groups(groups, labels):
-                is_few = groups.max() + 1 < MIN_VALUES
-                yield Entity(
-                    name,
-                    stem,
-                    groups,
-                    is_marked,
-                    may_be_measured=is_number and not is_marked,
-                    may_be_category=is_few and not is_named,
-                )
+        has_name = ENTITY_NAME.search(name) is not None
+        if name in numbers and not has_name:
+            candidates = _as_numbers(name, numbers[name])
+        else:
+            candidates = _as_written(cells, name, has_name, reading)
+        yield from (entity for entity in candidates if classes_have_groups(entity.groups, labels))
 
 
-def groups_of(cells: Cells, name: str, stem: str | None, reading: Reading) -> np.ndarray:
-    """Group the rows by a column's cells, or by their stems."""
-    texts, of_row = cells.values(name).distinct
-    return number_groups(_codes(_stems(texts, stem, reading))[of_row])
+def _as_numbers(name: str, values: np.ndarray) -> Iterator[Entity]:
+    groups = number_groups(values)
+    n_groups = groups.max() + 1
+    is_fraction = has_fractions(values)
+    is_price = is_fraction and len(groups) > MAX_ROWS_A_FRACTION * n_groups
+    if not is_price and _repeats(groups, is_named=False, is_marked=False):
+        span = np.nanmax(values) - np.nanmin(values)
+        is_counted = not is_fraction and span <= MAX_SPAN_A_VALUE * n_groups
+        yield Entity(
+            name, None, groups, False, is_fraction, may_be_measured=True, is_counted=is_counted
+        )
 
 
-def number_groups(values: np.ndarray) -> np.ndarray:
-    """Number the values in their order. A row without one is a group of its own."""
-    groups, distinct = pd.factorize(values, sort=True)
-    is_alone = groups < 0
-    groups[is_alone] = len(distinct) + np.arange(is_alone.sum())
-    return groups
+def _as_written(cells: Cells, name: str, has_name: bool, reading: Reading) -> Iterator[Entity]:
+    """Try the whole cells, and each stem that groups the rows in another way."""
+    texts = cells.values(name).distinct.texts
+    sizes_seen = set()
+    for stem in (None, *STEMS) if len(texts) >= MIN_VALUES else (None,):
+        words = stems_of(texts, stem, reading)
+        distinct = words.dropna().unique()
+        has_stems = stem is None or (words != pd.Series(texts)).mean() >= MIN_SHARE_WITH_A_STEM
+        if not has_stems or len(distinct) in sizes_seen:
+            continue
+        sizes_seen.add(len(distinct))
+        groups = groups_of(cells, name, stem, reading)
+        is_named = has_name and stem is None
+        is_marked = is_named or _are_codes(np.sort(distinct)[:MIN_VALUES])
+        if _repeats(groups, is_named, is_marked):
+            may_be_category = groups.max() + 1 < MIN_VALUES and not is_named
+            yield Entity(name, stem, groups, is_marked, needs_features=may_be_category)
+
+
+def exceeds_floats(values: np.ndarray) -> bool:
+    """Tell whether some numbers are so large that different ids may have been read as one."""
+    return bool((np.abs(values) >= EXACT_INTEGERS).any())
 
 
 def classes_have_groups(groups: np.ndarray, labels: np.ndarray) -> bool:
@@ -125,43 +130,10 @@ def has_fractions(values: np.ndarray) -> bool:
     return bool((values % 1 > 0).any())
 
 
-def _words_and_stems(cells: Cells, name: str, reading: Reading) -> Iterator[_Keys]:
-    """Yield the whole cells, and each stem that groups the rows in another way."""
-    texts, of_row = cells.values(name).distinct
-    sizes_seen = set()
-    for stem in (None, *STEMS) if len(texts) >= MIN_VALUES else (None,):
-        words = _stems(texts, stem, reading)
-        distinct = words.dropna().unique()
-        has_stems = stem is None or (words != pd.Series(texts)).mean() >= MIN_SHARE_WITH_A_STEM
-        if has_stems and len(distinct) not in sizes_seen:
-            sizes_seen.add(len(distinct))
-            yield _Keys(_codes(words)[of_row], stem, _are_codes(distinct[:MIN_VALUES]))
-
-
-def _stems(texts: list[str], stem: str | None, reading: Reading) -> pd.Series:
-    words = pd.Series([None if is_missing(text, reading) else text for text in texts], dtype="str")
-    return words.str.replace(f"(?s)^({stem}).*", r"\1", regex=True) if stem else words
-
-
-def _codes(words: pd.Series) -> np.ndarray:
-    codes, _ = words.factorize(sort=True)
-    return np.where(codes < 0, np.nan, codes)
-
-
 def _are_codes(words: np.ndarray) -> bool:
     """Tell whether they all have one prefix and a number."""
     matches = list(map(_CODE.fullmatch, words))
     return all(matches) and len({match[1] for match in matches if match}) == 1
-
-
-def _are_levels(values: np.ndarray, groups: np.ndarray) -> bool:
-    """Tell whether many rows share each fraction, as with a price. Few can betray an entity."""
-    return has_fractions(values) and len(groups) > MAX_ROWS_A_FRACTION * (groups.max() + 1)
-
-
-def _come_in_blocks(groups: np.ndarray) -> bool:
-    """Tell whether the rows of each group follow one another."""
-    return bool(np.count_nonzero(np.diff(groups)) == groups.max())
 
 
 def _repeats(groups: np.ndarray, is_named: bool, is_marked: bool) -> bool:
@@ -184,9 +156,9 @@ def possible_times(table: Table) -> Iterator[str]:
         if not (is_date or (is_number and _TIME_NAME.search(column.name))):
             continue
         known = values[~np.isnan(values)]
-        if _BIRTH_NAME.search(column.name) or len(known) < MIN_SHARE_WITH_A_TIME * len(values):
+        if _BIRTH_NAME.search(column.name) or len(known) < MIN_ROWS_WITH_A_TIME:
             continue
-        if np.ptp(known) > 0 and (is_date or _look_like_times(known)):
+        if is_date or (np.ptp(known) > 0 and _look_like_times(known)):
             yield column.name
 
 
@@ -200,11 +172,8 @@ def possible_counters(table: Table) -> Iterator[str]:
 
 
 def times_of(table: Table, name: str) -> np.ndarray:
-    """Rank the rows in time by a feature. A row without a time comes first, and only trains."""
-    features = dict(zip((column.name for column in table.columns), table.values.T, strict=True))
-    source = table.columns[table.index_of(name)].source
-    times = features[name] + features.get(f"{source} (hour)", 0) / 24
-    return np.unique(np.nan_to_num(times, nan=np.nanmin(times)), return_inverse=True)[1]
+    """Rank the rows in time by a feature. A row without a time has NaN."""
+    return pd.Series(table.instants(name)).rank(method="dense").to_numpy() - 1
 
 
 def _look_like_times(numbers: np.ndarray) -> bool:

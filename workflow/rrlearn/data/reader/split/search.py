@@ -6,10 +6,12 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from rrlearn.data.reader.leaks import has_copies, number_copies
 from rrlearn.data.reader.notes import Dependence
 from rrlearn.data.reader.split.entities import Entity, possible_times, times_of
+from rrlearn.data.reader.split.near_copies import ASKED_ROWS, MAX_ROWS, Neighbours
 from rrlearn.data.splitters import ByGroup, ByTime, Fold, Random, Splitter, places_in_runs
 from rrlearn.data.table import Table
 
@@ -32,7 +34,9 @@ LIKENESS_STANDARD_ERRORS = 4  # strict, since each column of a table gets its ch
 
 MAX_SCREENED = 200  # entities
 MAX_TRIED_ENTITIES = 3
-MAX_TRIED_TIMES = 2
+MAX_TRIED_TIMES = 8
+MIN_SHARE_WITH_A_TIME = 0.5  # of the rows, for folds in its order
+MIN_CROSSING = 1.1  # pairs of two entities' values, for each value of the finer one
 LEAD_TO_REPLACE = 0.05  # by which an entity must matter more than one whose rows are more alike
 STRETCH = 20  # rows that a sample takes together, so that neighbours stay neighbours
 BATCHES = 5
@@ -141,8 +145,8 @@ class Likeness:
     def within(self, entity: Entity, among: np.ndarray) -> float:
         """Measure how much more alike an entity's rows are than any two, or 0 if not clearly.
 
-        Under a measurement, the rows of neighbouring values are nearly as alike as those of one
-        value. So where the column may be one, only a jump between the two counts.
+        A number whose neighbouring values have alike rows is a measurement. Ids that count up may
+        have such neighbours too, so for them a jump in likeness between the two counts.
         """
         groups = entity.groups
         column = entity.column
@@ -158,15 +162,16 @@ class Likeness:
         rows = order[places]
         far = self._distances(rows, rng.choice(among, len(rows)), column)
         same = self._distances(rows, order[places + 1], column)
-        if entity.may_be_category:  # whose rows are always alike in their class, or it is useless
-            return _clear_share((far - same)[:1], far[:1])
+        lines = slice(1 if entity.needs_features else None)
         if not entity.may_be_measured:
-            return _clear_share(far - same, far)
+            return _clear_share((far - same)[lines], far[lines])
         next_group = np.searchsorted(groups[order], groups[rows], side="right")
         next_group %= len(order)
         in_next_group = next_group + rng.integers(sizes[groups[order[next_group]]])
         near = self._distances(rows, order[in_next_group], column)
-        return _clear_share((near - same) - (far - near), far)
+        if not entity.is_counted and _clear_share((far - near)[:1], far[:1]):
+            return 0.0
+        return _clear_share(((near - same) - (far - near))[lines], far[lines])
 
     def of_neighbours(self) -> float:
         """Measure the same as `within`, for a row and the next one of its class in the file."""
@@ -201,14 +206,36 @@ def find_dependence(table: Table, labels: np.ndarray, entities: Iterable[Entity]
     search = _Search(table, labels)
     copies = search.set_copies_aside()
     times = list(islice(possible_times(table), MAX_TRIED_TIMES))
-    drifting = next(filter(search.drifts, times), None)
-    if entity := search.entity(entity for entity in entities if entity.column != drifting):
-        return Dependence(copies, entity.column, entity.stem, drifting, drifts=bool(drifting))
-    if drifting:
-        return Dependence(copies, time=drifting, drifts=True)
+    rises = {name: search.rise_in_time(name) for name in times}
+    usable = [name for name in times if search.share_with(name) >= MIN_SHARE_WITH_A_TIME]
+    drifting = max(filter(rises.get, usable), key=rises.__getitem__, default=None)
     # The trial misses a slight drift, and so later dates get a figure all the same.
-    date = next((name for name in times if table.columns[table.index_of(name)].date), None)
-    return Dependence(copies, time=date, batches=not (copies or date) and search.has_batches())
+    dates = (name for name in usable if table.columns[table.index_of(name)].date)
+    found = Dependence(
+        copies,
+        time=drifting,
+        drifts=bool(drifting),
+        other_times=tuple(name for name in times if rises[name] and name not in usable),
+    )
+    if mattering := search.entities(entity for entity in entities if entity.column != drifting):
+        first, *others = mattering
+        crossing = (other.column for other in others if _cross(first, other))
+        return found._replace(
+            entity=first.column, stem=first.stem, other_entities=tuple(dict.fromkeys(crossing))
+        )
+    if neighbours := Neighbours.of(table, labels, ASKED_ROWS):
+        if neighbours.are_interpolated():
+            found = found._replace(near=True, copies=False)
+        elif clear_rise(neighbours.errors(False), neighbours.errors(True)):
+            found = found._replace(near=True, copies=len(table) <= MAX_ROWS and not drifting)
+    time = drifting or next(dates, None)
+    return found._replace(time=time, batches=not (found.copies or time) and search.has_batches())
+
+
+def _cross(first: Entity, second: Entity) -> bool:
+    """Tell whether neither entity's groups lie within the other's."""
+    n_pairs = number_copies(np.column_stack([first.groups, second.groups])).max()
+    return bool(n_pairs > MIN_CROSSING * max(first.groups.max(), second.groups.max()))
 
 
 def batches_of(labels: np.ndarray) -> np.ndarray:
@@ -244,36 +271,59 @@ class _Search:
         self.rows = np.sort(np.unique(copies, return_index=True)[1])
         return True
 
-    def entity(self, entities: Iterable[Entity]) -> Entity | None:
-        """Find the entity under whose folds the loss rises most, if it clearly does."""
+    def entities(self, entities: Iterable[Entity]) -> list[Entity]:
+        """Find those under whose folds the loss clearly rises. The one to split by comes first."""
         screened = sorted(entities, key=lambda entity: not entity.is_marked)[:MAX_SCREENED]
         scored = [(entity, self.likeness.within(entity, self.rows)) for entity in screened]
         scored.sort(key=lambda pair: (pair[0].may_be_measured, -pair[1]))
         alike = [entity for entity, likeness in scored if likeness]
-        chosen = None
+        mattering: list[Entity] = []
         rise_to_beat = 0.0
         for entity in alike[:MAX_TRIED_ENTITIES]:
-            if chosen and entity.may_be_measured:
-                break
-            if (rise := self._rise_by_group(entity)) > rise_to_beat:
-                chosen = entity
+            rise = self._rise_by_group(entity)
+            if rise > rise_to_beat and not (mattering and entity.may_be_measured):
+                mattering.insert(0, entity)
                 rise_to_beat = rise + LEAD_TO_REPLACE
-        return chosen
+            elif rise:
+                mattering.append(entity)
+        return mattering
 
-    def drifts(self, feature: str) -> bool:
-        """Tell whether the loss clearly rises under folds in the order of a feature."""
+    def share_with(self, feature: str) -> float:
+        """Give the share of the rows that have a value of a feature."""
+        return float(np.mean(~np.isnan(self.table.values_of(feature))))
+
+    def rise_in_time(self, feature: str) -> float:
+        """Measure the clear rise of the loss under folds in the order of a feature."""
         times = times_of(self.table, feature)
         place_in_time = np.argsort(np.argsort(times, stable=True))
-        trial = self._trial(place_in_time // STRETCH)
-        return clear_rise(self._losses_at_random(trial), trial.losses(ByTime(times))) > 0
+        among = self.rows[~np.isnan(times[self.rows])]
+        if not len(among):
+            return 0.0
+        rows = sample_of_groups(place_in_time // STRETCH, among)
+        trial = Trial.of(self.table.values, self.labels, rows)
+        return clear_rise(self._losses_at_random(trial), trial.losses(ByTime(times)))
 
     def has_batches(self) -> bool:
         """Tell whether the loss clearly rises if neighbouring rows stay in one fold."""
-        if not self.likeness.of_neighbours():
+        if not self.likeness.of_neighbours() or self._is_sorted():
             return False
         trial = self._trial(self.rows // STRETCH)
         by_batch = trial.losses(ByGroup(batches_of(self.labels)))
         return clear_rise(self._losses_at_random(trial), by_batch) > MIN_RISE_BY_BATCH
+
+    def _is_sorted(self) -> bool:
+        """Tell whether the file is sorted by a feature, which is why neighbours are alike."""
+        is_within_class = np.diff(self.labels) == 0
+        for column, values in zip(self.table.columns, self.table.values.T, strict=True):
+            steps = np.diff(
+                values
+                if column.categories is None
+                else pd.factorize(values, use_na_sentinel=False)[0]
+            )
+            is_monotone = not ((steps > 0).any() and (steps < 0).any())
+            if is_monotone and not column.is_text and (abs(steps[is_within_class]) > 0).any():
+                return True
+        return False
 
     def _rise_by_group(self, entity: Entity) -> float:
         trial = self._trial(entity.groups)
