@@ -160,3 +160,11 @@ def test_a_wide_interval_is_no_promise_and_each_period_is_shown(
     assert ("in the 5 tested periods" in text) != is_promised
     assert ("nothing is promised" in result.model.describe()) != is_promised
     assert "Each period, as a model of the rows before it" in text
+
+
+def test_later_rows_of_known_entities_are_tested_by_the_part_that_gets_them(rng):
+    rows, _ = simulated.groups(rng)
+    rows = rows.assign(date=np.datetime64("2020-01-01") + rng.integers(400, size=len(rows)))
+    errors = compared(rows, METHODS).expected.set_index("rows")["estimate"]
+    assert list(errors.index) == ["new_groups", "later", "similar"]
+    assert abs(errors["later"] - errors["similar"]) < (errors["new_groups"] - errors["similar"]) / 2

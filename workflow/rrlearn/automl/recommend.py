@@ -79,16 +79,21 @@ def recommend(trials: Trials) -> Advice:
     expectations = [expectation]
     tested_runs = [scores.predictions.by_method[chosen][0]]
     known_blend = None
+    if len(choosing_cases(table_run.table)) > 1:  # the model has a part of its own for the last
+        known_runs = runs_on(len(cases) - 1)
+        for_known = decide(known_runs, metric, table_run.asked_for)
+        known_blend = for_known.blends[for_known.chosen]
     for case in map(runs_on, range(1, len(cases))):
-        if case.data.tested_by:
-            as_saved = cross_fitted(case, metric, fitted_on=headline)
-            as_saved = as_saved._replace(by_method={chosen: as_saved.by_method[chosen]})
-            expectations.append(Bootstrap.of(as_saved, metric).expectation(chosen))
-            tested_runs.append(as_saved.any_run)
-        else:  # the model has a part of its own for this case
-            for_known = decide(case, metric, table_run.asked_for)
-            known_blend = for_known.blends[for_known.chosen]
+        if not case.data.tested_by:
             expectations.append(for_known.expectation)
+            continue
+        # The case tests that part of the model whose inner folds it shares.
+        is_headlines = case.data.splitter.name == headline.data.splitter.name
+        source, name = (headline, chosen) if is_headlines else (known_runs, for_known.chosen)
+        as_saved = cross_fitted(case, metric, fitted_on=source)
+        as_saved = as_saved._replace(by_method={name: as_saved.by_method[name]})
+        expectations.append(Bootstrap.of(as_saved, metric).expectation(name))
+        tested_runs.append(as_saved.any_run)
 
     tested = scores.predictions
     run = tested.by_method[chosen][0]

@@ -99,7 +99,7 @@ def found_splits(
     if found.drifts:
         return [split_by(group, time), *later, plain] if group else [*later, plain]
     if group:
-        return [split_by(group, None), plain]
+        return [split_by(group, None), *later, plain]
     if found.copies:
         return [_without_copies(table, labels, found.near), *later, plain]
     return [plain, *later]
@@ -235,12 +235,13 @@ class ChosenSplit(NamedTuple):
         """
         headline, *others = (split.splitter for split in self.splits)
         cautious = replace(data, table=self.seen(data.table), splitter=headline)
-        datasets = [cautious, *(replace(cautious, tested_by=splitter) for splitter in others)]
-        if self.telling:
-            datasets[-1] = replace(
-                data, table=replace(data.table, keys=self.keys), splitter=others[-1]
-            )
-        return datasets
+        if not self.telling:
+            return [cautious, *(replace(cautious, tested_by=splitter) for splitter in others)]
+        *middle, at_random = others
+        known = replace(data, table=replace(data.table, keys=self.keys), splitter=at_random)
+        # Without a drift, a known entity's later rows go to the part for known rows.
+        for_later = known if self.dependence.entity and not self.dependence.drifts else cautious
+        return [cautious, *(replace(for_later, tested_by=splitter) for splitter in middle), known]
 
 
 def choose_split(

@@ -213,7 +213,7 @@ def find_dependence(table: Table, labels: np.ndarray, entities: Iterable[Entity]
     dates = (name for name in usable if table.columns[table.index_of(name)].date)
     found = Dependence(
         copies,
-        time=drifting,
+        time=drifting or next(dates, None),
         drifts=bool(drifting),
         other_times=tuple(name for name in times if rises[name] and name not in usable),
     )
@@ -228,8 +228,7 @@ def find_dependence(table: Table, labels: np.ndarray, entities: Iterable[Entity]
             found = found._replace(near=True, copies=False)
         elif clear_rise(neighbours.errors(False), neighbours.errors(True)):
             found = found._replace(near=True, copies=len(table) <= MAX_ROWS and not drifting)
-    time = drifting or next(dates, None)
-    return found._replace(time=time, batches=not (found.copies or time) and search.has_batches())
+    return found._replace(batches=not (found.copies or found.time) and search.has_batches())
 
 
 def _cross(first: Entity, second: Entity) -> bool:
