@@ -1,17 +1,21 @@
 """The time and memory of `rrlearn predict`: for a blend's first rows, and for a million rows.
 
-The peer is pandas, which only reads the same file.
+The peer is pandas, which only reads the same file. Any tables that are given, with their classes in
+the column y, also get a default model that is timed on single rows.
 """
 
 import os
 import sys
 import tempfile
+import warnings
 from pathlib import Path
+from time import perf_counter
 
 import numpy as np
 import pandas as pd
 
 from common import measured, recipe_of
+from rrlearn import compare
 from rrlearn.automl.blend import FittedBlend, Mixture, Scaling
 from rrlearn.automl.model.file import save_model
 from rrlearn.automl.model.fitted import FittedModel
@@ -25,6 +29,7 @@ CLASSES = 1000
 COLUMNS = 20
 TRAINING_ROWS = 5000
 NEW_ROWS = (100_000, 1_000_000)
+NEW_DICTS = 1000
 COMMANDS = {
     "rrlearn predict": "from rrlearn.cli import main; main()",
     "pandas.read_csv": "import sys, pandas; pandas.read_csv(sys.argv[-1])",
@@ -64,7 +69,27 @@ def report(label: str, model: Path, table: Path) -> None:
         print("{}, {}: {:.2f} CPU s, {:.2f} s, {:.0f} MB".format(name, label, *min(tries)))
 
 
+def report_one_row(label: str, rows: pd.DataFrame) -> None:
+    """Time the default model of a table on single dicts, and its reasons for many rows."""
+    features = rows.drop(columns="y")
+    model = compare(features[:-NEW_DICTS], rows["y"][:-NEW_DICTS], split="random").model
+    records = features[-NEW_DICTS:].to_dict("records")
+    for _ in range(2):  # of which the first compiles
+        started = perf_counter()
+        for record in records:
+            model.predict(record)
+        predicted = perf_counter()
+    model.explain(records)
+    print(
+        f"{label}, {model.method_}: {1000 * (predicted - started) / NEW_DICTS:.2f} ms a "
+        f"row, and {perf_counter() - predicted:.1f} s to explain {NEW_DICTS:,}"
+    )
+
+
 def main() -> None:
+    warnings.simplefilter("ignore")
+    for path in sys.argv[1:]:
+        report_one_row(Path(path).name, pd.read_csv(path).sample(frac=1, random_state=0))
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder, "table.csv")
         model = Path(folder, "model.rrl")

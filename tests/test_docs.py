@@ -49,7 +49,8 @@ def without_fractions(text):
 
 
 @pytest.mark.parametrize(
-    "page", ["tutorial", "your-own-data", "splits", "reading-tables", "studies", "python"]
+    "page",
+    ["tutorial", "your-own-data", "splits", "reading-tables", "studies", "python", "shipping"],
 )
 @pytest.mark.slow
 def test_the_examples_run(page, tmp_path):

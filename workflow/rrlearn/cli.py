@@ -9,6 +9,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -51,12 +52,19 @@ def main() -> None:
         os._exit(0)
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except ModuleNotFoundError as error:  # as in the small install, which is for predicting
+        package = str(error.name).partition(".")[0]
+        sys.exit(
+            f"Error: This needs the module '{package}'. Install rrlearn with all dependencies."
+        )
     except KeyboardInterrupt:
         sys.exit(130)
 
 
 def run(arguments: argparse.Namespace) -> None:
     """Study a table, or run a study. Further options go to Snakemake."""
+    if find_spec("snakemake") is None:
+        raise ModuleNotFoundError(name="snakemake")
     config = _given(arguments, RUN_FLAGS)
     options = arguments.extra
     # Not a positional argument, which would take the value of one of Snakemake's options.
@@ -107,7 +115,8 @@ def predict(arguments: argparse.Namespace) -> None:
     from rrlearn.automl.model.output import OutputOptions, prediction_frames
 
     options = _file_options(arguments)
-    flags = _given(arguments, ("with", "confidence", "top", "proba", "raw", "costs", "set"))
+    keys = (field.alias or name for name, field in OutputOptions.model_fields.items())
+    flags = _given(arguments, keys)
     wanted = checked(OutputOptions, flags, "The options")
     model = read_model(Path(arguments.model), arguments.trust)
     frames = prediction_frames(model, Path(arguments.file), options, wanted)
@@ -119,11 +128,12 @@ def predict(arguments: argparse.Namespace) -> None:
 def evaluate(arguments: argparse.Namespace) -> None:
     """Score a saved model on labelled rows. It changes nothing."""
     model = rrlearn.load_model(arguments.model, arguments.trust)
-    options = _file_options(arguments) | _given(arguments, ["target"])
+    options = _file_options(arguments) | _given(arguments, ["target", "min_confidence"])
     with _plain_warnings():
         found = model.evaluate(arguments.file, **options)
-    as_json = to_json(found, indent=1, ensure_ascii=True, inf_nan_mode="null").decode()
-    print(as_json if arguments.json else found)
+    unasked = {"accepted_pct", "accepted_error_pct"} if found.accepted_pct is None else None
+    as_json = to_json(found, indent=1, ensure_ascii=True, inf_nan_mode="null", exclude=unasked)
+    print(as_json.decode() if arguments.json else found)
 
 
 def refit(arguments: argparse.Namespace) -> None:
@@ -233,8 +243,17 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--set", metavar="P", help="add the classes that hold the true one with probability P"
     )
+    parser.add_argument(
+        "--explain", action="store_true", help="add the column 'because', with each row's reasons"
+    )
+    parser.add_argument(
+        "--min-confidence",
+        metavar="P",
+        help="predict nothing below this; 'auto' aims at 5 %% error",
+    )
 
     parser = add_model_command(evaluate)
+    parser.add_argument("--min-confidence", metavar="P", help="also score the rows that reach this")
     parser.add_argument("--target", help="the column with the classes, if it has another name")
     parser.add_argument("--json", action="store_true", help="as JSON")
 

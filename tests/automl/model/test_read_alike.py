@@ -166,3 +166,11 @@ def test_a_set_of_labels_with_bars_can_be_read_back(tmp_path):
     (frame,) = prediction_frames(model._fitted, tmp_path / "t.csv", {}, wanted)
     written = list(csv.reader(frame["set"], delimiter="|"))
     assert written == [list(labels) for labels in model.predict_set(rows, 0.95)]
+
+
+def test_a_period_in_parquet_is_the_same_as_in_a_frame(tmp_path):
+    rows = table().assign(month=pd.period_range("2020-01", periods=90, freq="M"))
+    rows.to_parquet(tmp_path / "t.parquet")
+    model = compared(rows)
+    assert (model.predict_proba(tmp_path / "t.parquet") == model.predict_proba(rows)).all()
+    assert list(model.feature_names_in_) == ["length", "width", "colour", "month"]

@@ -4,11 +4,17 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+from scipy import sparse
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import VotingClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.multiclass import OneVsOneClassifier
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -40,7 +46,8 @@ AWKWARD = ["a,b", "x/y", "p:q", "r|s", "end.", "Größe", "<5%_&", "NA"]
 
 def expected_failures(estimator):
     samples = isinstance(estimator, SAMPLE_ROWS)
-    return {"check_sample_weight_equivalence_on_dense_data": "samples rows"} if samples else {}
+    checks = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
+    return dict.fromkeys(checks, "samples rows") if samples else {}
 
 
 @parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures)
@@ -114,3 +121,53 @@ for name in set(rrlearn.__all__) - {"compare"}:  # which writes reports
 print({"snakemake", "matplotlib"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+class NeedsSparse(LogisticRegression):
+    def fit(self, X, y, sample_weight=None):
+        assert sparse.issparse(X)
+        return super().fit(X, y, sample_weight)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        rrlearn.RoundRobinClassifier(NeedsSparse()),
+        rrlearn.OneVsAllClassifier(NeedsSparse()),
+        rrlearn.BaggedClassifier(rrlearn.RoundRobinClassifier(NeedsSparse()), 2),
+        rrlearn.TunedClassifier(rrlearn.OrderedClassifier(NeedsSparse()), {"estimator__C": [1, 9]}),
+        rrlearn.RoundRobinClassifier(LogisticRegression(), decoder="dynamic"),
+        rrlearn.RoundRobinClassifier(GaussianNB()),
+        rrlearn.RFMClassifier(),
+    ],
+)
+def test_a_vectorizer_can_stand_before_an_estimator(model):
+    texts = [f"{word} and more {row % 4}" for row in range(20) for word in ("ash", "elm", "oak")]
+    y = [text[:3] for text in texts]
+    pipeline = make_pipeline(TfidfVectorizer(), model).fit(texts, y)
+    assert pipeline.score(texts, y) == 1
+    assert model.predict(pipeline[0].transform(texts).toarray()).tolist() == y
+
+
+def test_a_sparse_round_robin_has_scikit_learns_pairs():
+    X, y = noisy()
+    ours = rrlearn.RoundRobinClassifier(LogisticRegression(tol=1e-8)).fit(sparse.csc_matrix(X), y)
+    theirs = OneVsOneClassifier(LogisticRegression(tol=1e-8)).fit(X, y)
+    for one, other in zip(ours.estimators_, theirs.estimators_, strict=True):
+        assert (one.predict(X) == other.predict(X)).all()
+
+
+def test_weights_reach_a_meta_estimator_if_all_inside_take_them():
+    X, y = noisy(3)
+    weights = np.where(y == 0, 1e-6, 1)
+    voting = VotingClassifier([("one", LogisticRegression())])
+    assert 0 not in rrlearn.RoundRobinClassifier(voting).fit(X, y, weights).predict(X)
+    with pytest.raises(ValueError, match="takes no sample_weight"):
+        voting = VotingClassifier([("one", KNeighborsClassifier())])
+        rrlearn.RoundRobinClassifier(voting).fit(X, y, weights)
+
+
+def test_an_arrow_dictionary_is_read_as_categories():
+    words = pd.array(["u", "v"] * 9, pd.ArrowDtype(pa.dictionary(pa.int32(), pa.string())))
+    X = pd.DataFrame({"word": words})
+    assert rrlearn.C45Classifier().fit(X, list("ab" * 9)).score(X, list("ab" * 9)) == 1

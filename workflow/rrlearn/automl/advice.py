@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from rrlearn.automl.blend import Mixture, Scaling
 from rrlearn.automl.blending import Blend
 from rrlearn.automl.choice import Contrast
-from rrlearn.automl.diagnostics import Confusion, Importance, Threshold
+from rrlearn.automl.diagnostics import Confusion, Importance, TellingWords, Threshold
 from rrlearn.automl.run import TableRun
 from rrlearn.data.splitters import Unit
 from rrlearn.methods.names import MethodId
@@ -94,6 +94,7 @@ class Advice:
     confident: Threshold | None  # for an error of 5 %, if any reaches that
     calibration: pd.DataFrame  # as from `calibration_counts`
     rules: list[PairRules]  # for the classes that it confuses most
+    words: list[TellingWords] = field(default_factory=list)  # if the table has text
     importance: list[Importance] = field(default_factory=list)  # which takes a further fit
 
     @property
@@ -120,6 +121,7 @@ class Advice:
             "confident": table_of(filter(None, [self.confident]), Threshold),
             "calibration": self.calibration,
             "rules": table_of(self.rules, PairRules),
+            "words": table_of(self.words, TellingWords),
             "importance": table_of(self.importance, Importance),
         }
 
@@ -145,6 +147,7 @@ class Advice:
             confident=next(iter(rows_of(tables["confident"], Threshold)), None),
             calibration=tables["calibration"],
             rules=rows_of(tables["rules"], PairRules),
+            words=rows_of(tables["words"], TellingWords) if "words" in tables else [],
             importance=rows_of(tables["importance"], Importance),
         )
 
@@ -155,7 +158,8 @@ def pack_table_results(stored: StoredResults, run: TableRun, advice: Advice) -> 
     fields = {"recommends": True} | plain(run)
     del fields["study"]
     files[STUDY] += yaml.dump(fields, Dumper=yaml.CSafeDumper, sort_keys=False, encoding="utf-8")
-    for name, table in replace(advice, rules=[]).to_tables().items():  # rules quote features
+    without_features = replace(advice, rules=[], words=[])
+    for name, table in without_features.to_tables().items():
         files[f"{FOLDER}{name}.parquet"] = frame_to_bytes(table)
     return pack_results(files)
 

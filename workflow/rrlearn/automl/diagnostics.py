@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from rrlearn.automl.blend import FittedBlend, Mixture
 from rrlearn.automl.blending import parts_of
@@ -15,15 +16,18 @@ from rrlearn.automl.model.fitting import BlendMember, fit_members
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import Fold, Unit
 from rrlearn.methods.learners.rules.ripper import Ripper
+from rrlearn.methods.learners.words import WordColumns
 from rrlearn.methods.metrics.base import Scored
 from rrlearn.methods.multiclass.base import Classifier, Description, Task
 from rrlearn.methods.multiclass.round_robin import ROUND_ROBIN
 from rrlearn.methods.names import MethodId
+from rrlearn.methods.terms import MAX_TERMS
 from rrlearn.study.results.runs import Run, Runs
 from rrlearn.study.results.scores import PairRules, pair_rules
 from rrlearn.study.stats.intervals import Units, wilson
 
 CONFUSED_PAIRS = 3
+N_WORDS = 5  # of a class
 
 ABSTAINING = np.arange(10) / 10  # the shares of the rows to aim at
 DECIMALS = 3  # of a threshold
@@ -137,6 +141,34 @@ def rules_for_pairs(data: Dataset, pairs: list[ConfusedPair], seed: int) -> list
         classifier = Classifier.fit(ROUND_ROBIN, Task.of(Ripper().prepare(rows), rows, seed))
         models.extend(classifier.describe(data.table.columns, data.classes))
     return pair_rules(MethodId("ripper", "round_robin"), models)
+
+
+class TellingWords(NamedTuple):
+    """The words that are most typical of a class in the table."""
+
+    name: str  # of the class
+    words: str
+
+
+def telling_words(data: Dataset) -> list[TellingWords]:
+    """Rank each class's words by their share of its rows, times the log of how much commoner."""
+    vocabularies = WordColumns.fit(data.table, MAX_TERMS).vocabularies
+    words = np.array([word for vocabulary in vocabularies for word in vocabulary.terms], object)
+    if not len(words):
+        return []
+    has_word = sparse.hstack([part.transform(data.table) > 0 for part in vocabularies], "csr")
+    overall = has_word.mean(axis=0)
+    found = []
+    for label in np.unique(data.labels):
+        rows = has_word[data.labels == label]
+        places, counts = np.unique(rows.indices, return_counts=True)
+        shares = counts / rows.shape[0]
+        scores = (counts > 1) * shares * np.log(shares / overall[places])
+        best = np.argsort(-scores, stable=True)[:N_WORDS]
+        found.append(
+            TellingWords(data.classes[label], ", ".join(words[places[best[scores[best] > 0]]]))
+        )
+    return found
 
 
 class Threshold(NamedTuple):

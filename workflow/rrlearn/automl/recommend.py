@@ -16,6 +16,7 @@ from rrlearn.automl.diagnostics import (
     error_by_coverage,
     measure_importance,
     rules_for_pairs,
+    telling_words,
 )
 from rrlearn.automl.model.card import Promise
 from rrlearn.automl.model.fitted import FittedModel
@@ -135,6 +136,7 @@ def recommend(trials: Trials) -> Advice:
         confident=confident_rows(out_of_fold, run, tested),
         calibration=calibration_counts(tested, chosen, metric),
         rules=rules_for_pairs(compared, confusions[chosen].confused_pairs(), study.seed),
+        words=telling_words(compared),
     )
 
 
@@ -173,7 +175,8 @@ def fit_model(trials: Trials, advice: Advice) -> FittedModel:
         for case, expected in zip(notes["cases"], advice.expected, strict=True)
     ]
     sample_rows = dataset.sample.size if dataset.sample else None
-    model = assemble(tested, notes, study.metric, study.seed, sample_rows, promises)
+    confident = advice.confident.confidence if advice.confident else None
+    model = assemble(tested, notes, study.metric, study.seed, sample_rows, promises, confident)
     parts = [part for case in tested for member in case.members for part in member.parts]
     references = dict.fromkeys(part.reference for part in parts if part.is_plugin)
     return replace(model, plugins=Plugins.of(list(references)))

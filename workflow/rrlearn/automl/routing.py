@@ -126,7 +126,7 @@ class TwoBlends:
 
     def predict(self, table: Table) -> Prediction:
         """Predict all rows of a table."""
-        parts = list(self._parts(table))
+        parts = list(self.parts(table))
         joined = Prediction.join(blend.predict(part) for blend, _, part in parts)
         order = np.argsort(np.concatenate([rows for _, rows, _ in parts]))
         return joined._replace(
@@ -136,11 +136,11 @@ class TwoBlends:
     def label(self, table: Table) -> np.ndarray:
         """Predict the labels alone."""
         labels = np.empty(len(table), np.int64)
-        for blend, rows, part in self._parts(table):
+        for blend, rows, part in self.parts(table):
             labels[rows] = blend.label(part)
         return labels
 
-    def _parts(self, table: Table) -> Iterator[tuple[FittedBlend, np.ndarray, Table]]:
+    def parts(self, table: Table) -> Iterator[tuple[FittedBlend, np.ndarray, Table]]:
         """Yield each blend that has rows to predict, with their indices and their table."""
         is_known = self.known.includes(table)
         if is_known.any():

@@ -111,7 +111,7 @@ class Table:
 
     values: np.ndarray
     columns: tuple[Column, ...]
-    frame: Any = None  # the data frame that it came from, for estimators that encode by themselves
+    frame: Any = None  # its data frame or sparse matrix, for estimators that take those as they are
     counts: np.ndarray | None = None  # how many rows each row stands for, if not one
     keys: np.ndarray | None = None  # of each row's entity, where that is no feature
 
@@ -185,7 +185,7 @@ class Table:
 
     def take(self, rows: np.ndarray | slice) -> "Table":
         """Return the table of these rows."""
-        frame = None if self.frame is None else self.frame.iloc[rows]
+        frame = None if self.frame is None else getattr(self.frame, "iloc", self.frame)[rows]
         counts = None if self.counts is None else self.counts[rows]
         keys = None if self.keys is None else self.keys[rows]
         return Table(self.values[rows], self.columns, frame, counts, keys)

@@ -39,6 +39,11 @@ def _composed(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
 
 
+def folded(text: str) -> str:
+    """Give a text as its words are sought in it."""
+    return _composed(text.lower())
+
+
 _plain_words = re.compile(r"\w+").findall
 
 # How each analyzer splits a text. Saved models name them, and earlier ones have the last two.

@@ -110,6 +110,11 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self._model.predict_set(X, coverage, **options)
 
+    def explain(self, X: Any, **options: Any) -> list[str]:
+        """Name for each row the few columns or words that most favour its class."""
+        check_is_fitted(self)
+        return self._model.explain(X, **options)
+
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Give the share of the rows that it gets right. `y` is read as `evaluate` reads it."""
         check_is_fitted(self)
@@ -167,7 +172,10 @@ class ChosenClassifier(ClassifierMixin, BaseEstimator):
         self._model = Model(replace(fitted, interface=stored.interface))
         self.classes_ = self._model.classes_
         self.method_ = self._model.method
+        self.__dict__.pop("feature_names_in_", None)
         self.n_features_in_ = frame.shape[1]
+        if hasattr(X, "columns") and all(isinstance(name, str) for name in frame.columns):
+            self.feature_names_in_ = frame.columns.to_numpy(object)
         return _Found(trials, TableFindings.of(results, trials.run, advice))
 
 

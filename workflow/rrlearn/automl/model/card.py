@@ -70,6 +70,7 @@ class Card(BaseModel, frozen=True, ser_json_inf_nan="constants"):
     promises: list[Promise]  # with the headline first. A refitted model has none.
     histograms: dict[str, Histogram]  # by each feature's name
     group_size: float = 1.0  # that of a typical training row's group
+    confident: float | None = None  # the confidence from which the tested error stayed at 5 %
 
 
 def conformal_scores(probabilities: np.ndarray, truth: np.ndarray) -> list[float]:

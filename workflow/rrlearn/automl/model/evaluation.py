@@ -51,6 +51,9 @@ class Evaluation:
     worst_classes: list[dict[str, Any]]  # each one's `class`, `rows` and `wrong` rows
     new_classes: list[str]
     drifted: list[str]
+    # With a least confidence: the rows that reach it, and the error on those, if there are any.
+    accepted_pct: float | None = None
+    accepted_error_pct: float | None = None
 
     def __str__(self) -> str:
         weighted = f" weighted by '{self.weighted_by}'" if self.weighted_by else ""
@@ -61,6 +64,11 @@ class Evaluation:
         if self.metric not in ("error", "log_loss"):
             label = load_metric(self.metric).label
             lines.append(f"The {label} is {in_metric(self.loss, self.metric)}.")
+        if self.accepted_pct is not None:
+            error = f", and the error on those is {self.accepted_error_pct:.1f} %" * bool(
+                self.accepted_pct
+            )
+            lines.append(f"{self.accepted_pct:.1f} % of the rows reach the confidence{error}.")
         lines += self.promised
         if self.worst_classes:
             worst = ("'{class}' ({wrong:,} of {rows:,})".format(**x) for x in self.worst_classes)
@@ -82,6 +90,8 @@ def evaluate(model: FittedModel, source: Path | pd.DataFrame, given: dict[str, A
     trained = card.options if card else {}
     weight = given.pop("weight", trained.get("weight"))
     group = given.pop("group", None)
+    given_confidence = given.pop("min_confidence", None)
+    min_confidence = model.min_confidence(given_confidence)
     options = checked(FileOptions, given | {"allow_shift": True}, "The options")
     cells = read_rows(model, source, options)
     labels = read_labels(model, cells, find_target(model, cells, target), options.missing)
@@ -105,6 +115,11 @@ def evaluate(model: FittedModel, source: Path | pd.DataFrame, given: dict[str, A
     metric = card.metric if card else "error"
     # Without their column, the new rows' groups are taken to be as large as training's.
     rows_a_group = card.group_size if card and units.unit is Unit.ROW else group_size(units.of_row)
+    accepted = {}
+    if given_confidence is not None:
+        weights = units.weights * (probabilities.max(axis=1) >= min_confidence)
+        accepted["accepted_pct"] = 100 * weights.sum() / units.weights.sum()
+        accepted["accepted_error_pct"] = 100 * (weights @ scored.wrong) / (weights.sum() or np.nan)
     return Evaluation(
         rows=len(truth),
         weighted_by=weight,
@@ -118,6 +133,7 @@ def evaluate(model: FittedModel, source: Path | pd.DataFrame, given: dict[str, A
         worst_classes=_worst_classes(labels[is_known], scored.wrong[is_known]),
         new_classes=new_classes,
         drifted=drifted(table, card, model.reading, rows_a_group) if card else [],
+        **accepted,
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel, Field
 
 from rrlearn.automl.blend import FittedBlend
 from rrlearn.automl.model.card import Card, smallest_size, threshold
@@ -18,7 +19,7 @@ from rrlearn.automl.routing import TwoBlends
 from rrlearn.data.reader.cells import Cells, frame_cells, spell
 from rrlearn.data.reader.columns.numeric import choose_marks, read_numbers
 from rrlearn.data.reader.formats.detect import read_cells
-from rrlearn.data.reader.frames import as_frame
+from rrlearn.data.reader.frames import as_frame, as_records
 from rrlearn.data.reader.new_rows import NewRows, read_features
 from rrlearn.data.reader.options import Expected, FileOptions, Reading
 from rrlearn.data.reader.spelling import match_spellings, quote
@@ -85,6 +86,10 @@ def _places(written: list[str], classes: Sequence[str], place: str) -> list[int]
     if twice := [name for name in classes if named.count(name) > 1]:
         raise InputError(f"{place} has the class {quote(twice)} twice. Keep one.")
     return list(map(named.index, classes))
+
+
+class _Abstaining(BaseModel):
+    min_confidence: float = Field(ge=0, le=1)
 
 
 class Interface(NamedTuple):
@@ -185,6 +190,19 @@ class FittedModel:
         ranked = np.argsort(-probabilities, axis=1, stable=True)
         return [ranking[:size] for ranking, size in zip(ranked, sizes, strict=True)]
 
+    def min_confidence(self, given: float | str | None) -> float:
+        """Give the confidence below which the model abstains. "auto" is the one of its report."""
+        if given != "auto":
+            return checked(
+                _Abstaining, {"min_confidence": given or 0}, "The options"
+            ).min_confidence
+        if self.card is None or self.card.confident is None:
+            raise InputError(
+                "This model has no tested confidence from which its error stays at 5 %. Give a "
+                "number between 0 and 1 in place of 'auto'."
+            )
+        return self.card.confident
+
     def source(self, rows: Any, *row_values: Any) -> Path | pd.DataFrame:
         """Give rows as a path or a frame. `row_values` are further arguments, such as `y`."""
         if isinstance(rows, str | PathLike):
@@ -194,11 +212,15 @@ class FittedModel:
                     "target=, or give a data frame."
                 )
             return Path(rows)
+        if (records := as_records(rows)) is not None:
+            return pd.DataFrame(records, dtype=object)
         frame = as_frame(rows)
         if hasattr(rows, "columns"):
             return frame
         if self.interface is None:
-            raise InputError("Columns are matched by name. Give a data frame or a file's path.")
+            raise InputError(
+                "Columns are matched by name. Give a data frame, dicts or a file's path."
+            )
         names = self.interface.names
         if frame.shape[1] != len(names):
             raise InputError(f"X has {frame.shape[1]} columns, but the model takes {len(names)}.")
@@ -206,7 +228,7 @@ class FittedModel:
 
     def read(self, rows: Any, options: dict[str, Any], copied: Sequence[str] = ()) -> NewRows:
         """Read new rows as the model's columns, and the `copied` ones as text."""
-        source = self.source(rows)
+        source = as_records(rows) or self.source(rows)
         file_options = checked(FileOptions, options, "The options")
         with called_by(caller_of(source)):
             new_rows = read_features(source, self.columns, self.reading, file_options, copied)
@@ -215,7 +237,7 @@ class FittedModel:
         return new_rows
 
 
-def caller_of(source: Path | pd.DataFrame, **further: str) -> Caller:
+def caller_of(source: object, **further: str) -> Caller:
     """Describe a method of the model that reads this source, and takes these further options."""
     options = FileOptions.model_fields if isinstance(source, Path) else FRAME_OPTIONS
     return Caller.function(options, **further)

@@ -188,6 +188,7 @@ def assemble(
     seed: int,
     sample_rows: int | None,
     promises: list[Promise],
+    confident: float | None = None,
 ) -> FittedModel:
     """Fit each blend on all rows. The headline's comes first, and then any for known rows."""
     members = [_fit_as_tested(blend, seed) for blend in blends]
@@ -212,6 +213,7 @@ def assemble(
         sample_rows=sample_rows,
         blends=list(map(_card_of, blends, members, served)),
         promises=promises,
+        confident=confident,
         histograms=histograms_of(data.table, groups),
         group_size=group_size(groups),
     )

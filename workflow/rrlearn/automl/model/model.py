@@ -12,6 +12,7 @@ import pandas as pd
 
 from rrlearn.automl.model.file import read_model, save_model
 from rrlearn.automl.model.fitted import FittedModel, caller_of
+from rrlearn.data.reader.columns.features import source_names
 from rrlearn.support.errors import InputError
 from rrlearn.support.messages import Caller, called_by
 
@@ -54,16 +55,25 @@ class Model:
     def __repr__(self) -> str:
         return f"Model(method={self.method!r})"
 
-    def predict(self, rows: Any, costs: Any = None, **options: Any) -> np.ndarray:
+    def predict(
+        self,
+        rows: Any,
+        costs: Any = None,
+        min_confidence: float | str | None = None,
+        **options: Any,
+    ) -> np.ndarray:
         """Label each row.
 
         Parameters
         ----------
-        rows : DataFrame, array-like, str or path-like
+        rows : DataFrame, dict, list of dicts, Series, array-like, str or path-like
             The rows, or the path of a table. Only a model from `compare` takes a matrix.
         costs : DataFrame, array-like, str or path-like, optional
             What each prediction costs, with a row for each true class and a column for each
             predicted one. Each row then gets the class of least expected cost.
+        min_confidence : float or "auto", optional
+            A row whose class has a lower probability gets None. "auto" is the confidence from
+            which the error stayed at 5 % in the model's tests.
         **options
             How to read the table, such as `separator`, `sheet` or `allow_shift`.
 
@@ -73,19 +83,36 @@ class Model:
             One of `classes_` for each row.
         """
         table = self._fitted.read(rows, options).table
-        if costs is None:
-            labels = self._fitted.classifier.label(table)
-        else:
-            probabilities = self._fitted.classifier.predict(table).probabilities
+        if costs is None and min_confidence is None:
+            return self._fitted.labels_of(self._fitted.classifier.label(table))
+        labels, probabilities, _ = self._fitted.classifier.predict(table)
+        if costs is not None:
             labels = (probabilities @ self._fitted.costs(costs)).argmin(axis=1)
-        return self._fitted.labels_of(labels)
+        if min_confidence is None:
+            return self._fitted.labels_of(labels)
+        confidences = probabilities[np.arange(len(labels)), labels]
+        is_accepted = confidences >= self._fitted.min_confidence(min_confidence)
+        return np.where(is_accepted, self._fitted.labels_of(labels).astype(object), np.array(None))
+
+    def explain(self, rows: Any, **options: Any) -> list[str]:
+        """Name for each row the few columns or words that most favour its class over the runner-up.
+
+        A model of rules quotes the rule that decided. `rows` and the options are as for `predict`.
+        """
+        from rrlearn.automl.model.explanation import explain
+
+        table, _, written = self._fitted.read(rows, options, source_names(self._fitted.columns))
+        labels = self._fitted.classifier.label(table)
+        return explain(
+            self._fitted, table, labels, {name: cells.array for name, cells in written.items()}
+        )
 
     def predict_proba(self, rows: Any, **options: Any) -> np.ndarray:
         """Give each row a probability for each class.
 
         Parameters
         ----------
-        rows : DataFrame, array-like, str or path-like
+        rows : DataFrame, dict, list of dicts, Series, array-like, str or path-like
             The rows, or the path of a table. Only a model from `compare` takes a matrix.
         **options
             How to read the table, such as `separator`, `sheet` or `allow_shift`.
@@ -124,7 +151,8 @@ class Model:
         """Score the model on labelled rows, as `rrlearn evaluate` does. It changes nothing.
 
         The classes are in `y`, or else in the rows' target column. `groups` and `sample_weight`
-        are as for `compare`, and replace the columns that had those roles.
+        are as for `compare`, and replace the columns that had those roles. With `min_confidence`,
+        it also scores the rows that `predict` would then accept.
         """
         from rrlearn.automl.model.evaluation import evaluate
         from rrlearn.automl.model.labelled import RowValues, with_roles

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, Field
 
 from rrlearn.automl.model.fitted import FittedModel
+from rrlearn.data.reader.columns.features import source_names
 from rrlearn.data.reader.options import Names
 from rrlearn.data.table import Table
 from rrlearn.methods.multiclass.base import MAX_SCORES
@@ -26,6 +27,8 @@ class OutputOptions(BaseModel, frozen=True):
     raw: bool = False
     costs: Path | None = None
     coverage: float | None = Field(None, alias="set")
+    explain: bool = False
+    min_confidence: float | Literal["auto"] | None = None
 
     def spelled(self, text: str) -> object:
         """Spell a user's text as it is written out."""
@@ -34,7 +37,15 @@ class OutputOptions(BaseModel, frozen=True):
     @property
     def needs_probabilities(self) -> bool:
         """Whether the labels alone are not enough."""
-        return any([self.confidence, self.top, self.proba, self.costs, self.coverage is not None])
+        wishes = [
+            self.confidence,
+            self.top,
+            self.proba,
+            self.costs,
+            self.explain,
+            self.min_confidence,
+        ]
+        return any(wishes) or self.coverage is not None
 
 
 def prediction_frames(
@@ -42,14 +53,19 @@ def prediction_frames(
 ) -> Iterator[pd.DataFrame]:
     """Yield the output in parts, whose size does not grow with the table."""
     costs = model.costs(wanted.costs) if wanted.costs else None
-    table, _, copied = model.read(file, file_options, wanted.copied)
+    explained = source_names(model.columns) if wanted.explain else []
+    table, _, texts = model.read(
+        file, file_options, list(dict.fromkeys([*wanted.copied, *explained]))
+    )
+    copied = {name: texts[name] for name in wanted.copied}
     copied_cells = {name: texts.map(wanted.spelled).array for name, texts in copied.items()}
     step = len(table)
     if wanted.needs_probabilities:
         step = max(MAX_SCORES // len(model.classes), 1)
     for begin in range(0, len(table), step):
         rows = slice(begin, begin + step)
-        ours = _predicted(model, table.take(rows), wanted, costs)
+        written = {name: texts[name].array[rows] for name in explained}
+        ours = _predicted(model, table.take(rows), wanted, costs, written)
         if taken := [name for name in copied if name in ours]:
             raise InputError(
                 f"{file}: the output has a column '{taken[0]}' of its own. Rename the one in this "
@@ -60,7 +76,11 @@ def prediction_frames(
 
 
 def _predicted(
-    model: FittedModel, table: Table, wanted: OutputOptions, costs: np.ndarray | None
+    model: FittedModel,
+    table: Table,
+    wanted: OutputOptions,
+    costs: np.ndarray | None,
+    written: dict[str, Any],
 ) -> pd.DataFrame:
     classes = np.array(list(map(wanted.spelled, model.classes)), object)
     if not wanted.needs_probabilities:
@@ -68,9 +88,15 @@ def _predicted(
     labels, probabilities, _ = model.classifier.predict(table)
     if costs is not None:
         labels = (probabilities @ costs).argmin(axis=1)
-    columns: dict[str, Any] = {"prediction": classes[labels]}
+    confidences = probabilities[np.arange(len(labels)), labels]
+    is_accepted = confidences >= model.min_confidence(wanted.min_confidence)
+    columns: dict[str, Any] = {"prediction": np.where(is_accepted, classes[labels], "")}
     if wanted.confidence:
-        columns["confidence"] = probabilities[np.arange(len(labels)), labels]
+        columns["confidence"] = confidences
+    if wanted.explain:
+        from rrlearn.automl.model.explanation import explain  # late, since few runs need it
+
+        columns["because"] = list(map(wanted.spelled, explain(model, table, labels, written)))
     if wanted.coverage is not None:
         names = np.array(list(map(_quoted_in_set, model.classes)), object)
         sets = model.sets(table, probabilities, wanted.coverage)

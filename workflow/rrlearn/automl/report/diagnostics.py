@@ -81,7 +81,12 @@ def mistakes_section(findings: TableFindings, words: Words) -> Iterator[Block]:
         "Most often taken for": "{taken_for}",
     }
     caption = "The recall of a class is the share of its rows that the model finds."
-    yield ReportTable("recall", caption, confusion.recall(), columns)
+    recall = confusion.recall()
+    if findings.advice.words:
+        recall["words"] = recall["class"].map(dict(findings.advice.words))
+        columns["Telling words"] = "{words}"
+        caption += " Its telling words are those that are most typical of it in the table."
+    yield ReportTable("recall", caption, recall, columns)
     listings: list[Block] = []
     for model in findings.advice.rules:
         listings.append(Listing(f"“{model.negative}” or “{model.positive}”?", model.lines))
@@ -132,7 +137,7 @@ def when_to_trust(findings: TableFindings) -> str:
     if row.confidence:
         rule = (
             f"accept a prediction only if its confidence is at least {row.confidence:g}, as it is "
-            f"for {row.coverage_pct:.0f} % of the tested rows"
+            f"for {row.coverage_pct:.0f} % of the tested rows (--min-confidence auto does that)"
         )
     return (
         f"To aim at an error of at most {target}, {rule}. On rows that had no part in choosing "

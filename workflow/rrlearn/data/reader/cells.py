@@ -5,7 +5,7 @@ Files of all formats, and data frames, share this form.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
@@ -13,7 +13,7 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -136,7 +136,7 @@ def from_series(series: pd.Series) -> Values | None:
         return Values(
             pa.array(widen(numbers) if numbers.dtype.kind == "f" else numbers, from_pandas=True)
         )
-    if series.dtype.kind != "O" or isinstance(series.dtype, pd.StringDtype):
+    if series.dtype.kind != "O" or isinstance(series.dtype, pd.StringDtype | pd.ArrowDtype):
         return from_arrow(pa.chunked_array(pa.array(series)).combine_chunks())
     try:
         of_row, distinct = series.factorize()
@@ -299,3 +299,24 @@ def frame_cells(frame: pd.DataFrame, names: Sequence[str]) -> Cells:
     columns = name_columns(names, (from_series(series) for _, series in frame.items()))
     lines = np.arange(1, len(frame) + 1)
     return Cells(columns, lines, "data frame", has_nulls=True, path=Path("The data frame"))
+
+
+def record_cells(records: Sequence[Mapping[Any, Any]]) -> Cells:
+    """Take the cells of some dicts. A key that only some of them have is missing in the others."""
+    keys = list(dict.fromkeys(chain.from_iterable(records)))
+    values = (_from_objects([record.get(key) for record in records]) for key in keys)
+    lines = np.arange(1, len(records) + 1)
+    columns = name_columns(list(map(str, keys)), values)
+    return Cells(columns, lines, "records", has_nulls=True, path=Path("The rows"))
+
+
+def _from_objects(cells: list[Any]) -> Values | None:
+    """Convert plain numbers or text by themselves, since a Series would take ten times as long."""
+    kinds = set(map(type, cells))
+    if kinds == {float} or (kinds == {int} and max(map(abs, cells)) < 2**63):
+        return Values(
+            pa.array(cells, pa.float64() if float in kinds else pa.int64(), from_pandas=True)
+        )
+    if kinds == {str}:
+        return Values(pa.array(list(map(tidy, cells)), TEXT))
+    return from_series(pd.Series(cells))

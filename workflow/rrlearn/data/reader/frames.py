@@ -1,12 +1,13 @@
 """Any table in memory as a data frame, and that as a `Table` for the estimators."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import infer_dtype
 from scipy import sparse
 
@@ -38,6 +39,15 @@ def as_frame(X: Any) -> pd.DataFrame:
     if np.ndim(X) != 2:
         raise InputError(f"X must have rows and columns, but has {np.ndim(X)} dimensions.")
     return pd.DataFrame(X).infer_objects().add_prefix("x")
+
+
+def as_records(rows: Any) -> list[Mapping[Any, Any]] | None:
+    """List rows that are given as a dict, a list of dicts or a Series. Other forms give None."""
+    if isinstance(rows, pd.Series):
+        return [rows.to_dict()]
+    listed = [rows] if isinstance(rows, Mapping) else rows
+    is_listed = isinstance(listed, list | tuple) and all(isinstance(row, Mapping) for row in listed)
+    return list(listed) if is_listed else None
 
 
 def frame_table(
@@ -75,7 +85,10 @@ def _distinct(names: list[str]) -> list[str]:
 
 
 def _infer_column(series: pd.Series, name: str, cells: Cells) -> Column:
-    kind = infer_dtype(series.dropna())
+    is_dictionary = isinstance(series.dtype, pd.ArrowDtype) and pa.types.is_dictionary(
+        series.dtype.pyarrow_dtype
+    )
+    kind = "categorical" if is_dictionary else infer_dtype(series.dropna())
     if kind in _NUMERIC_KINDS:
         return Column(name)
     if kind not in _MIXED_KINDS + _CATEGORICAL_KINDS:

@@ -1,13 +1,13 @@
 """Read new rows as a fitted model's columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rrlearn.data.reader.cells import HANDFUL, Cells, fold_case, frame_cells
+from rrlearn.data.reader.cells import HANDFUL, Cells, fold_case, frame_cells, record_cells
 from rrlearn.data.reader.columns.features import encode_new_rows, source_names
 from rrlearn.data.reader.formats.detect import read_cells
 from rrlearn.data.reader.options import LIMITS, Expected, FileOptions, Reading
@@ -24,22 +24,24 @@ class NewRows(NamedTuple):
 
 
 def read_features(
-    source: Path | pd.DataFrame,
+    source: Path | pd.DataFrame | list[Mapping[Any, Any]],
     columns: Sequence[Column],
     trained: Reading,
     options: FileOptions,
     copied: Sequence[str] = (),
 ) -> NewRows:
-    """Read a file or a data frame as a model's `columns`, which were read as `trained` says.
+    """Read a file, a frame or records as a model's `columns`, which were read as `trained` says.
 
     `options` are what the user says about this source, and `copied` columns to give back as text.
     """
     names = source_names(columns)
     if isinstance(source, pd.DataFrame):
         cells = _cells_of(source, names, also=trained.key and trained.key[0])
+    elif isinstance(source, list):
+        cells = record_cells(source)
     else:
         cells = read_like(source, names, trained, options)
-    texts = {name: cells.texts(cells.find_column(name)) for name in copied}
+    texts = dict(zip(copied, map(cells.texts, cells.find_columns(copied)), strict=True))
     table = encode_new_rows(cells, columns, trained, options)
     return NewRows(table, cells.warnings + _warn_of_emptiness(table, cells.lines), texts)
 

@@ -12,9 +12,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
+from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
@@ -37,6 +38,7 @@ FITTED_ATTRIBUTES = (
     *("classifier_", "classes_", "columns_", "n_features_in_", "feature_names_in_"),
     *("estimators_", "best_params_", "skipped_"),
 )
+SPARSE_COLUMNS = (Column("a sparse matrix"),)  # which stand for its own
 
 # One of ours inside another sees only some of the rows, so it leaves warnings to the outermost.
 _is_inside = ContextVar("is_inside", default=False)
@@ -79,6 +81,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -86,7 +89,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
 
         Parameters
         ----------
-        X : array-like or DataFrame of shape (n_samples, n_features)
+        X : array-like, sparse matrix or DataFrame of shape (n_samples, n_features)
             The training rows. A column may hold numbers or text, and missing values.
         y : array-like of shape (n_samples,)
             Their classes, none missing.
@@ -119,7 +122,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
 
         Parameters
         ----------
-        X : array-like or DataFrame of shape (n_samples, n_features)
+        X : array-like, sparse matrix or DataFrame of shape (n_samples, n_features)
             Rows with the columns of the training rows. Unseen categories are allowed.
 
         Returns
@@ -142,7 +145,7 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
 
         Parameters
         ----------
-        X : array-like or DataFrame of shape (n_samples, n_features)
+        X : array-like, sparse matrix or DataFrame of shape (n_samples, n_features)
             Rows with the columns of the training rows. Unseen categories are allowed.
 
         Returns
@@ -241,6 +244,17 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     def _table(self, X: Any, columns: Sequence[Column] | None) -> Table:
         """Read `X` as the `columns` of training, or without them type its columns by content."""
         is_quiet = _is_inside.get() or isinstance(self, Member)
+        stays_sparse = (
+            columns == SPARSE_COLUMNS if columns else sparse.issparse(X) and self._takes_sparse()
+        )
+        if stays_sparse:
+            matrix = validate_data(
+                self, X, reset=False, accept_sparse="csr", ensure_all_finite="allow-nan"
+            )
+            matrix = sparse.csr_array(matrix)
+            return Table(np.zeros((matrix.shape[0], 1)), SPARSE_COLUMNS, frame=matrix)
+        if sparse.issparse(X):
+            X = X.toarray()
         if isinstance(X, pd.DataFrame):
             return frame_table(X, columns, is_quiet=is_quiet)
         array = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
@@ -255,6 +269,18 @@ class MethodClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         floats = [np.float64, np.float32]
         numbers = check_array(array, dtype=floats, ensure_all_finite="allow-nan", estimator=self)
         return numeric_table(widen(numbers))
+
+    def _takes_sparse(self) -> bool:
+        """Tell whether only a library's classifier reads the columns, and takes them sparse."""
+        learner = _with_plain_numbers(self)._method().learner
+        parts = (value for name, value in self._settings() if name.endswith(("decoder", "code")))
+        reads_columns = any(
+            callable(part) or hasattr(part, "fit") or np.array_equal(part, "dynamic")
+            for part in parts
+        )
+        if reads_columns or not isinstance(learner, SklearnLearner):
+            return False
+        return get_tags(learner.estimator).input_tags.sparse
 
     def _seed(self) -> int:
         """Take the seed from `random_state`, or else from that of the estimator inside."""

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from inspect import signature
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -29,7 +30,7 @@ _FOR_ANY_CLASSES = ("balanced", "balanced_subsample", "most_frequent")
 _SIDES = {0, 1}
 
 ABSENT = -1e9  # the margin of a class that a model never saw
-ITERATIVE = ("LinearSVC", "LogisticRegression")
+LINEAR = ("LinearSVC", "LogisticRegression")
 FLOAT32_MAX = np.finfo(np.float32).max
 
 
@@ -168,7 +169,6 @@ class SklearnLearner(EstimatorLearner):
         from sklearn import get_config
         from sklearn.base import is_classifier
         from sklearn.utils.metadata_routing import MetadataRouter, get_routing_for_object
-        from sklearn.utils.validation import has_fit_parameter
 
         is_instance = hasattr(estimator, "__sklearn_tags__") and not isinstance(estimator, type)
         if not (is_instance and is_classifier(estimator)):
@@ -176,8 +176,7 @@ class SklearnLearner(EstimatorLearner):
         self.estimator = estimator
         self.multiclass = estimator.__sklearn_tags__().classifier_tags.multi_class
         self.config = get_config()
-        _, last_step = _last_step(estimator)
-        self.weighted = has_fit_parameter(last_step, "sample_weight")
+        self.weighted = _takes_weights(_last_step(estimator)[1])
         if self.config["enable_metadata_routing"]:
             routing = get_routing_for_object(estimator)
             if isinstance(routing, MetadataRouter):
@@ -191,6 +190,8 @@ class SklearnLearner(EstimatorLearner):
         return "sample_weight" if is_routed else super().weight_parameter()
 
     def encoder(self, table: Table) -> Encoder | None:
+        if sparse.issparse(table.frame):
+            return None
         if table.frame is not None and any(map(_reads_frames, self._parts())):
             return None
         return super().encoder(table)
@@ -207,6 +208,17 @@ class SklearnLearner(EstimatorLearner):
 
     def _parts(self) -> list[Any]:
         return [self.estimator, *self.estimator.get_params().values()]
+
+
+def _takes_weights(estimator: Any) -> bool:
+    """Tell whether `fit` names them, or hands its `**params` to classifiers that all take them."""
+    parameters = signature(estimator.fit).parameters
+    if "sample_weight" in parameters:
+        return True
+    inner = [part for part in estimator.get_params().values() if hasattr(part, "predict")]
+    hands_on = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    is_plain = not hasattr(estimator, "steps")  # a pipeline would need its step's name
+    return hands_on and is_plain and bool(inner) and all(map(_takes_weights, inner))
 
 
 def _reads_frames(part: Any) -> bool:
@@ -233,7 +245,10 @@ def _view(encoder: Encoder | None, table: Table) -> Any:
 
 
 def _take(view: Any, rows: np.ndarray) -> Any:
-    return view[rows] if sparse.issparse(view) else view.take(rows, axis=0)
+    if not sparse.issparse(view):
+        return view.take(rows, axis=0)
+    is_whole = np.array_equal(rows, np.arange(view.shape[0]))
+    return view.copy() if is_whole else view[rows]
 
 
 def _checked_once(estimator: Any, view: Any) -> tuple[Any, dict[str, Any]]:
@@ -242,7 +257,7 @@ def _checked_once(estimator: Any, view: Any) -> tuple[Any, dict[str, Any]]:
     On a small problem, scikit-learn's tree spends more time checking its input than fitting.
     """
     is_tree = type(estimator).__module__.startswith("sklearn.tree.")
-    if is_tree and np.all(abs(view) < FLOAT32_MAX):
+    if is_tree and not sparse.issparse(view) and np.all(abs(view) < FLOAT32_MAX):
         return view.astype(np.float32), {"check_input": False}
     return view, {}
 
@@ -331,9 +346,7 @@ class EstimatorModels(Models):
 
     def unconverged(self) -> int:
         """Count only for built-in learners. To another, `max_iter` may be a size and no limit."""
-        solved = [
-            estimator for estimator in self.estimators if type(estimator).__name__ in ITERATIVE
-        ]
+        solved = [estimator for estimator in self.estimators if type(estimator).__name__ in LINEAR]
         return sum(int(np.max(estimator.n_iter_) >= estimator.max_iter) for estimator in solved)
 
     def _score(self, model: int, inputs: Any) -> np.ndarray:
@@ -342,6 +355,10 @@ class EstimatorModels(Models):
         scores = np.zeros((inputs.shape[0], self.n_classes))
         if estimator is None:
             scores[:, classes] = 1
+        elif self.n_classes == 2 and sparse.issparse(inputs) and type(estimator).__name__ in LINEAR:
+            # The library's checks of its input would take longer than the product.
+            margins = inputs @ estimator.coef_.T + estimator.intercept_
+            return margins if self.output == "hinge" else np.tanh(margins / 2)
         elif self.output == "hinge":
             margins = estimator.decision_function(inputs)
             if margins.ndim == 1:  # two classes share one margin

@@ -23,12 +23,12 @@ class WordColumns:
     vocabularies: list[TfIdf]
 
     @classmethod
-    def fit(cls, table: Table) -> "WordColumns":
+    def fit(cls, table: Table, most: int = MAX_WORDS) -> "WordColumns":
         """Learn the commonest words. Without spaces, a word has one character or two."""
         sources = [index for index, column in enumerate(table.columns) if column.is_text]
         return cls(
             [
-                TfIdf.fit(table, source, "words", (1, 2), MAX_WORDS, keeps_phrases=False)
+                TfIdf.fit(table, source, "words", (1, 2), most, keeps_phrases=False)
                 for source in sources
             ]
         )

@@ -278,7 +278,8 @@ def _parse(texts: Sequence[str], day_first: bool, first_year: int, posix: bool =
     zone: Zone = (
         "none" if not offsets else "utc" if all(offset[1] for offset in offsets) else "offset"
     )
-    years = parsed.year[(parsed.year > 1800) & (parsed.year < 2200)]  # not 9999, for "never"
-    middle = int(years.min() + years.max() + 1) // 2 if len(years) else first_year + 50
-    convention = Convention(zone=zone if parsed.notna().any() else None, first_year=middle - 50)
-    return Dates(parsed.tz_localize(None).to_numpy().astype("datetime64[s]"), convention)
+    instants = parsed.values.astype("datetime64[s]")  # in UTC
+    years = 1970 + instants[~np.isnat(instants)].astype("datetime64[Y]").astype(int)
+    usual = years[(years > 1800) & (years < 2200)]  # not 9999, for "never"
+    middle = int(usual.min() + usual.max() + 1) // 2 if len(usual) else first_year + 50
+    return Dates(instants, Convention(zone=zone if len(years) else None, first_year=middle - 50))

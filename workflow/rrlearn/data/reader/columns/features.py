@@ -66,6 +66,12 @@ def check_range(cells: Cells, column: Column, values: np.ndarray, span: Span | N
     """
     if span is None or not _has_a_span(column):
         return
+    if (
+        len(values) == 1
+        and span.low <= values[0] <= span.high
+        and abs(values[0]) >= span.min_magnitude
+    ):
+        return  # at once, for a service's single row
     is_known = ~np.isnan(values)
     if column.date:
         is_far = (values < span.low - _FAR_DAYS) | (values > span.high + _FAR_DAYS)

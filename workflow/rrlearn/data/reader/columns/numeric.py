@@ -109,6 +109,8 @@ def read_numbers(cells: Cells, name: str, reading: Reading) -> Numbers:
 
 def holds_durations(values: Values, numbers: np.ndarray) -> bool:
     """Tell whether the first cell that `read_numbers` made a number of is a duration."""
+    if not values.holds_text:
+        return pa.types.is_duration(values.array.type) and not np.isnan(numbers).all()
     first = values.take(np.flatnonzero(~np.isnan(numbers))[:1]).texts.to_pylist()
     return any(map(_DURATION.fullmatch, first))
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from rrlearn.data.reader.cells import Cells, from_arrow, name_columns, tidy
+from rrlearn.data.reader.cells import Cells, from_arrow, from_series, name_columns, tidy
 from rrlearn.data.reader.options import BYTES_PER_CELL, FileOptions, check_size
 
 _TEXTS = (pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary())
@@ -25,6 +25,10 @@ def read_parquet(data: bytes, options: FileOptions) -> Cells:
         pa.BufferReader(data), read_dictionary=plain, coerce_int96_timestamp_unit="us"
     )
     table = file.read(use_threads=False)
+    noted = (schema.pandas_metadata or {}).get("columns", [])
+    periods = {
+        column["field_name"] for column in noted if column["numpy_type"].startswith("period")
+    }
     names = []
     columns = []
     for name, column in zip(table.column_names, table.columns, strict=True):
@@ -34,7 +38,10 @@ def read_parquet(data: bytes, options: FileOptions) -> Cells:
             n_bytes += _expanded_bytes(column)
             check_size(options, n_bytes=n_bytes)
         names.append(name)
-        columns.append(from_arrow(column.combine_chunks()))
+        if name in periods:  # which are stored as counts
+            columns.append(from_series(table.select([name]).to_pandas()[name]))
+        else:
+            columns.append(from_arrow(column.combine_chunks()))
 
     cells = Cells(name_columns(names, columns), np.arange(1, len(table) + 1), "Parquet")
     cells.has_nulls = True

@@ -4,6 +4,8 @@ As in xRFM (Beaglehole and others 2025), the rows are halved again and again. He
 learns from the nearest rows beyond its borders, so that a new row near a border has all neighbours.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
 from math import ceil, log2
 from typing import NamedTuple
 
@@ -41,7 +43,8 @@ class Leaf(NamedTuple):
 
 
 @stored("rfm_tree")
-class Tree(NamedTuple):
+@dataclass(frozen=True)
+class Tree:
     """A complete binary tree in a metric's space. Node i has the children 2i + 1 and 2i + 2."""
 
     metric: np.ndarray
@@ -54,12 +57,21 @@ class Tree(NamedTuple):
         new = mapped(new.astype(float), self.metric)
         for number, rows in by_model(self._leaf_numbers(new)):
             leaf = self.leaves[number]
-            members = mapped(points[leaf.rows], self.metric)
-            weights = leaf.weights.T.astype(float)
+            ready = self._ready.get(number)
+            members, weights = ready or (
+                mapped(points[leaf.rows], self.metric),
+                leaf.weights.T.astype(float),
+            )
+            if len(new) == 1:  # as in a service, where preparing a leaf would be most of the time
+                self._ready[number] = members, weights
             for begin in range(0, len(rows), BLOCK_ROWS):
                 block = rows[begin : begin + BLOCK_ROWS]
                 values = leaf.kernel.between(new[block].astype(np.float32), members)
                 totals[block[:, None], leaf.classes] += values @ weights + leaf.shares
+
+    @cached_property
+    def _ready(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+        return {}
 
     def _leaf_numbers(self, new: np.ndarray) -> np.ndarray:
         nodes = np.zeros(len(new), np.int64)

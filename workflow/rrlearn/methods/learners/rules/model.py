@@ -76,6 +76,22 @@ class RuleSets(Models):
             lines.append(f"else {negative}  {coverage}")
         return lines
 
+    def deciding_rule(
+        self, model: int, values: np.ndarray, columns: Sequence[Column]
+    ) -> str | None:
+        """Write the tests of the rule that counts most for a row's being positive, if one fires."""
+        fired = [
+            rule
+            for rule in self._rules(model)[:-1]
+            if np.all(
+                (rule["low"] <= values[rule["column"]]) & (values[rule["column"]] <= rule["high"])
+            )
+        ]
+        if not fired:
+            return None
+        rule = max(fired, key=lambda rule: rule[0]["score"]) if self.additive else fired[0]
+        return " and ".join(_describe(condition, columns) for condition in rule)
+
     def _rules(self, model: int) -> list[np.ndarray]:
         conditions = self.conditions[self.start[model] : self.start[model + 1]]
         ends = np.flatnonzero(conditions["remaining"] == 1) + 1
