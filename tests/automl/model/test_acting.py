@@ -166,7 +166,7 @@ def test_sets_for_known_entities_are_not_widened_by_unknown_ones():
     model = compare(X[:1500], y[:1500], methods="logistic.native.none").model
     is_known = X["patient"].isin(X["patient"][:1500]) & (X.index >= 1500)
     sets = model.predict_set(X[is_known], 0.9)
-    assert covered(sets, y[is_known]) >= 0.9
+    assert covered(sets, y[is_known]) == pytest.approx(0.9, abs=0.03)  # three standard errors
     assert np.mean(list(map(len, sets))) < 1  # since one class is right far more often than that
 
 

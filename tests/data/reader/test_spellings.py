@@ -183,7 +183,7 @@ def test_a_time_of_day(read):
     assert values(read({"x": ["07:30", "6:15 PM"]}), "x (hour)") == [7.5, 18.25]
 
 
-@pytest.mark.parametrize("form", ["2024-W{:02}", "{} kg", "{}'11", "{}:75", "2024年{}月"])
+@pytest.mark.parametrize("form", ["2024-D{:02}", "{} kg", "{}'11", "{}:75", "2024年{}月"])
 def test_digits_in_an_unknown_pattern_get_a_word(read, form):
     data = read({"x": [form.format(row % 30 + 10) for row in range(90)]})
     assert warned(data, "'x' is mostly digits")

@@ -1,7 +1,7 @@
 """Say why a model chose a row's class over the runner-up.
 
-A column counts by how much of that lead is lost when it gets other, usual values. A word counts by
-how much is lost without it. This asks only for predictions, and so it works for any blend.
+A column counts by how much of that lead can be lost when it gets another usual value. A word counts
+by how much is lost without it. This asks only for predictions, and so it works for any blend.
 """
 
 from collections import defaultdict
@@ -148,17 +148,21 @@ class _Contest:
                 columns[index] = replace(column, categories=tuple(texts))
                 places, others = list(range(len(texts))), [np.arange(len(texts))] * 2
             else:
-                others = self._usual_values(index)
+                others = self._usual_values(index, table.values[places, index])
             for values, other in zip(copies, others, strict=True):
                 values[places, index] = other
         if all(column.is_text for column in columns):
             copies.pop()
         predicted = [self.blend.predict(Table(values, tuple(columns))) for values in copies]
-        probabilities = np.mean([prediction.probabilities for prediction in predicted], axis=0)
-        return self.leads[rows] - _leads(probabilities, self.winners[rows], self.rivals[rows])
+        leads = [
+            _leads(prediction.probabilities, self.winners[rows], self.rivals[rows])
+            for prediction in predicted
+        ]
+        # A mean would hide the cause of a row near a boundary, whose lead grows on the one side.
+        return self.leads[rows] - np.min(leads, axis=0)
 
-    def _usual_values(self, index: int) -> list[Any]:
-        """Give a low and a high value of training, or its two commonest categories."""
+    def _usual_values(self, index: int, own: np.ndarray) -> list[Any]:
+        """Give a low and a high value of training, or the two commonest other categories."""
         column = self.table.columns[index]
         if column.blank_of:
             return [0, 0]
@@ -166,7 +170,11 @@ class _Contest:
         if not marks:
             return [np.nan, np.nan]
         if column.categories is not None:
-            return [marks[0], marks[:2][-1]]
+            first, second, third = np.resize(marks, 3)
+            return [
+                np.where(own == first, second, first),
+                np.where(np.isin(own, [first, second]), third, second),
+            ]
         return [marks[len(marks) // 5], marks[-1 - len(marks) // 5]]
 
 

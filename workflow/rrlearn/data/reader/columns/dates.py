@@ -278,7 +278,7 @@ def _parse(texts: Sequence[str], day_first: bool, first_year: int, posix: bool =
     zone: Zone = (
         "none" if not offsets else "utc" if all(offset[1] for offset in offsets) else "offset"
     )
-    instants = parsed.values.astype("datetime64[s]")  # in UTC
+    instants = parsed.tz_convert(None).to_numpy().astype("datetime64[s]")  # in UTC
     years = 1970 + instants[~np.isnat(instants)].astype("datetime64[Y]").astype(int)
     usual = years[(years > 1800) & (years < 2200)]  # not 9999, for "never"
     middle = int(usual.min() + usual.max() + 1) // 2 if len(usual) else first_year + 50
