@@ -47,8 +47,9 @@ class Kernel:
             return np.exp(matrix.clip(MIN_EXPONENT, 0, out=matrix), out=matrix)
         matrix = np.empty((len(self.points), len(others)))
         terms = self._terms(others)
-        for begin in range(0, len(matrix), BLOCK_ROWS):
-            rows = slice(begin, begin + BLOCK_ROWS)
+        step = max(BLOCK_ROWS, BLOCK_ROWS**2 // max(len(others), 1))  # few blocks for few rows
+        for begin in range(0, len(matrix), step):
+            rows = slice(begin, begin + step)
             self._fill(matrix[rows], self.points[rows], *terms)
         return matrix
 
