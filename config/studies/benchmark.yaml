@@ -10,6 +10,8 @@ notes:
     those count only in a sensitivity check.
   - To fit into the time, xgboost chooses among four settings, and it and logistic regression choose
     on one inner split. That holds for each of their binarizations alike.
+  - The RFM and the MLP were added once the other methods' results were known. The RFM's design was
+    chosen with these data sets in view. The MLP has one setting, which was fixed before it ran.
 folds: 5
 sample_rows: 2000
 
@@ -75,6 +77,10 @@ learners:
       search:
         confidence: [0.1, 0.25, 0.5]
         min_rows: [1, 2, 5]
+  mlp:
+    base: "sklearn.neural_network:MLPClassifier"
+    label: MLP
+    params: {hidden_layer_sizes: [64], learning_rate_init: 0.01, alpha: 0.01, tol: 0.01}
 
 methods: &methods
   - ripper.one_vs_all.none
@@ -117,6 +123,12 @@ methods: &methods
   - knn.native.none
   - random_forest.native.none
   - extra_trees.native.none
+  - rfm.native.none
+  - rfm.one_vs_all.none
+  - rfm.round_robin.none
+  - mlp.native.none
+  - mlp.one_vs_all.none
+  - mlp.round_robin.none
 
 extra:
   - &calibrated {methods: [svm.round_robin.none], decoders: [calibrated]}

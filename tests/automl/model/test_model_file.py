@@ -153,7 +153,7 @@ def test_a_file_that_names_other_code_is_refused(data, tmp_path):
 
 def test_a_model_carries_its_plugin(data, tmp_path):
     source = Path(shutil.copy(FILES / "format-2/models/plugins.py", tmp_path))
-    learner = Part(f"{source}:Bayes", "rrlearn.methods.learners.adapter:adapt")
+    learner = Part(f"{source}:Bayes", "rrlearn.methods.learners.plugin:adapt")
     method = replace(recipe("c45.round_robin.none"), learner=learner)
     classifier = fit(method, data, 0).classifier
     path = saved(classifier, data, tmp_path, [learner.reference])

@@ -80,6 +80,7 @@ class Recipe:
     decoder: Part | None = None  # in place of the binarization's own
     tuning_decoder: Part | None = None  # through which candidates are scored, if it is another
     ensemble_params: dict[str, Any] = field(default_factory=dict)
+    scale: bool = False  # whether a plug-in learner gets scaled numbers
 
     @property
     def parts(self) -> list[Part]:
@@ -128,6 +129,8 @@ class Recipe:
     def build(self, chosen: dict[str, Any] | None = None) -> Method:
         """Build the method, with the parameters that tuning has `chosen` beside the fixed ones."""
         learner = self.learner.construct(self.params | (chosen or {}))
+        if self.scale:
+            learner.scale = True
         binarization = self.binarization.load()
         if self.size is not None:
             binarization = binarization.with_size(self.size)

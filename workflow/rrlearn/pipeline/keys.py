@@ -51,7 +51,7 @@ def recipe_key(recipe: Recipe) -> str:
         search = [list(tuning.grid.items()), tuning.model_dump()]
     parts = [part_key(part) for part in recipe.parts]
     params = [sorted(given.items()) for given in (recipe.params, recipe.ensemble_params)]
-    return digest(parts, params, recipe.size, search, recipe.balanced)
+    return digest(parts, params, recipe.size, search, recipe.balanced, recipe.scale)
 
 
 def part_key(part: Part) -> str:

@@ -14,7 +14,7 @@ from rrlearn.support.errors import InputError
 SHARED_SETTINGS = ("seed", "folds", "repeats", "tested_rows")
 # The fields of a recipe that each part of a method's name stands for.
 MEANINGS = {
-    "learner": ("learner", "params", "tuning"),
+    "learner": ("learner", "params", "tuning", "scale"),
     "binarization": ("binarization", "size"),
     "ensemble": ("ensemble", "ensemble_params"),
 }

@@ -9,10 +9,12 @@ from typing import Any
 
 from rrlearn.data.reader.notes import INDEPENDENT_CASES
 from rrlearn.methods.ensembles.method import NO_ENSEMBLE, Method
+from rrlearn.methods.learners.base import Learner
 from rrlearn.methods.learners.libraries.base import LibraryLearner
+from rrlearn.methods.learners.plugin import PluginLearner
 from rrlearn.methods.multiclass.coded import Predefined
 from rrlearn.methods.names import DEFAULT_DECODER, MethodId
-from rrlearn.methods.recipe import Part, Recipe
+from rrlearn.methods.recipe import Part, Recipe, Recipes
 from rrlearn.methods.tuning.settings import LEAVE_ONE_OUT, Tuning
 from rrlearn.parts import BINARIZATIONS, DECODERS, ENSEMBLES, LEARNERS, METRICS
 from rrlearn.study.plugins import (
@@ -171,12 +173,26 @@ def recipe_of(name: str, request: Request) -> Recipe:
         _check_tuning(recipe, method)
         if metric.needs_probabilities and _tunes_by_folds_as_a_whole(recipe.tuning):
             recipe = replace(recipe, tuning_decoder=recipe.probability_decoder())
-        if recipe.learner.is_plugin:
-            try_learner(method.learner)
         balanced = metric.balanced and method.learner.weighted
         if recipe.ensemble.is_plugin:
             try_ensemble(method, balanced)
-    return replace(recipe, balanced=balanced)
+        return replace(recipe, balanced=balanced, scale=_is_scaled(settings, method.learner))
+
+
+def _is_scaled(settings: LearnerSettings, learner: Learner) -> bool:
+    if isinstance(learner, PluginLearner):
+        return learner.takes_negatives() if settings.scale is None else settings.scale
+    if settings.scale is not None:
+        raise InputError("Only a plug-in takes 'scale'. A built-in learner scales if it needs to.")
+    return False
+
+
+def try_learners(recipes: Recipes, request: Request) -> None:
+    """Fit each plug-in once, and each library's learner whose parameters the study sets."""
+    for name, recipe in {method.learner: recipe for method, recipe in recipes.items()}.items():
+        if recipe.learner.is_plugin or (recipe.params and not request.is_generated):
+            with errors_of(f"{request.source}, learner {name}"):
+                try_learner(recipe.untuned.learner)
 
 
 def _seeded(tuning: Tuning | None, seed: int) -> Tuning | None:

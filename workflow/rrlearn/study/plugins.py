@@ -19,7 +19,7 @@ from rrlearn.support.errors import InputError
 from rrlearn.support.references import named_after, resolve
 
 ADAPTERS = {
-    "learner": "rrlearn.methods.learners.adapter:adapt",
+    "learner": "rrlearn.methods.learners.plugin:adapt",
     "binarization": "rrlearn.methods.multiclass.given_code:adapt",
     "ensemble": "rrlearn.methods.estimators.meta:adapt",
     "decoder": "rrlearn.methods.multiclass.decoders.given:adapt",

@@ -107,6 +107,7 @@ class LearnerSettings(Strict, frozen=True):
     label: str | None = None
     params: dict[str, Any] = {}
     tune: Tuning | None = None
+    scale: bool | None = None  # by default, a plug-in that takes negative numbers gets scaled ones
 
 
 class EnsembleSettings(Strict, frozen=True):

@@ -20,6 +20,7 @@ from rrlearn.study.methods import (
     ensemble_label,
     learner_label,
     recipe_of,
+    try_learners,
 )
 from rrlearn.study.names import DatasetId
 from rrlearn.study.request import Request, check_dataset_names, check_method_names
@@ -62,6 +63,7 @@ def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) ->
     check_ensembles(request)
     checked_recipes = [recipe_of(name, request) for name in names]
     recipes = dict(zip(map(MethodId.parse, names), checked_recipes, strict=True))
+    try_learners(recipes, request)
 
     def builtin_sources(block: Block) -> list[Source]:
         datasets = map(dataset_id, block.datasets)

@@ -31,6 +31,7 @@ _SIDES = {0, 1}
 
 ABSENT = -1e9  # the margin of a class that a model never saw
 LINEAR = ("LinearSVC", "LogisticRegression")
+GAVE_UP = "rrlearn_gave_up_"  # the attribute that marks an estimator which warned of that
 FLOAT32_MAX = np.finfo(np.float32).max
 
 
@@ -152,16 +153,6 @@ class EstimatorLearner(Learner):
         return _EstimatorTrainer(self, encoder, _view(encoder, data.table), data)
 
 
-def adapt(learner: Any) -> Learner:
-    """Turn a user's classifier into a learner."""
-    if isinstance(learner, Learner):
-        return learner
-    adapted = SklearnLearner(learner)
-    # A study has many data sets, so 0 and 1 can only mean the sides of a binary problem.
-    check_settings(learner.get_params().items(), has_fixed_sides=True)
-    return adapted
-
-
 class SklearnLearner(EstimatorLearner):
     """A user's scikit-learn classifier or pipeline. Only its clones are fitted."""
 
@@ -201,7 +192,7 @@ class SklearnLearner(EstimatorLearner):
         return self._has_step("Imputer") or super().takes_missing()
 
     def preprocessing(self) -> Preprocessing:
-        return super().preprocessing()._replace(scaled=self._has_step("Scaler"))
+        return super().preprocessing()._replace(scaled=self.scale or self._has_step("Scaler"))
 
     def _has_step(self, kind: str) -> bool:
         return any(kind in type(part).__name__ for part in self._parts())
@@ -308,7 +299,7 @@ class _EstimatorTrainer(Trainer):
 class EstimatorModels(Models):
     """One fitted estimator for each problem."""
 
-    estimators: list[Any]  # None where a problem had one class
+    estimators: list[Any]  # None where a problem had one class, or too few rows
     seen: list[np.ndarray]  # each problem's classes, which its estimator knows as 0, 1 and so on
     n_classes: int  # that a problem could have held
     encoder: Encoder | None  # None if the estimators read the user's own data frame
@@ -345,9 +336,7 @@ class EstimatorModels(Models):
         return replace(self, estimators=estimators, seen=seen)
 
     def unconverged(self) -> int:
-        """Count only for built-in learners. To another, `max_iter` may be a size and no limit."""
-        solved = [estimator for estimator in self.estimators if type(estimator).__name__ in LINEAR]
-        return sum(int(np.max(estimator.n_iter_) >= estimator.max_iter) for estimator in solved)
+        return sum(map(_gave_up, self.estimators))
 
     def _score(self, model: int, inputs: Any) -> np.ndarray:
         estimator = self.estimators[model]
@@ -371,3 +360,10 @@ class EstimatorModels(Models):
             predicted = classes[estimator.predict(inputs)]
             scores[np.arange(len(scores)), predicted] = 1
         return np.diff(scores) if self.n_classes == 2 else scores
+
+
+def _gave_up(estimator: Any) -> bool:
+    """Tell whether a solver gave up. Only to a linear model is `max_iter` surely a limit."""
+    if type(estimator).__name__ in LINEAR:
+        return bool(np.max(estimator.n_iter_) >= estimator.max_iter)
+    return hasattr(estimator, GAVE_UP)
