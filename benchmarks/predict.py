@@ -16,12 +16,13 @@ import pandas as pd
 
 from common import measured, recipe_of
 from rrlearn import compare
-from rrlearn.automl.blend import FittedBlend, Mixture, Scaling
+from rrlearn.automl.blend import FittedBlend, Mixture
 from rrlearn.automl.model.file import save_model
 from rrlearn.automl.model.fitted import FittedModel
 from rrlearn.data.reader.options import Reading, TableOptions
 from rrlearn.data.reader.read import read_dataset
 from rrlearn.methods.fit import fit
+from rrlearn.methods.temperature import Scaling
 
 BLENDED = ["logistic.native", "extra_trees.native", "xgboost.native", "svm.round_robin"]
 TRIES = 3  # of which the quickest counts, so that none compiles

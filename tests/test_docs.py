@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -72,6 +73,11 @@ def test_lightgbm_is_added_to_stored_results(tmp_path):
         assert (report / "figures" / "sweep-classes.pdf").stat().st_size > 5000
     (made_by, *_) = load_predictions(report).attrs["provenance"].values()
     assert "lightgbm" in made_by["versions"]
+    if shutil.which("pdflatex"):
+        command = ["pdflatex", "-halt-on-error", "article.tex"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout
+        assert "Overfull" not in done.stdout
 
 
 @pytest.mark.slow

@@ -3,12 +3,13 @@ import pytest
 from scipy.special import softmax
 
 from helpers import dataset
-from rrlearn.automl.blend import MAX_MEMBERS, fit_scaling, select_shares
+from rrlearn.automl.blend import MAX_MEMBERS, select_shares
 from rrlearn.automl.blending import OutOfFoldProbabilities, cross_fitted, fit_blends, parts_of
 from rrlearn.automl.choice import Bootstrap, choose, corrected
 from rrlearn.automl.run import BLEND
 from rrlearn.methods.metrics.labels import BALANCED_ACCURACY, ERROR
 from rrlearn.methods.names import MethodId
+from rrlearn.methods.temperature import fit_scaling
 from rrlearn.study.results.runs import Run, Runs
 
 FOLDS = 4

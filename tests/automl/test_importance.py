@@ -5,12 +5,13 @@ import pandas as pd
 import pytest
 
 from helpers import dataset, recipe
-from rrlearn.automl.blend import Mixture, Scaling
+from rrlearn.automl.blend import Mixture
 from rrlearn.automl.diagnostics import MAX_COLUMNS, measure_importance
 from rrlearn.automl.model.fitting import BlendMember
 from rrlearn.data.dataset import Folding, split
 from rrlearn.data.table import Column, DatePart
 from rrlearn.methods.names import MethodId
+from rrlearn.methods.temperature import Scaling
 
 
 def importances(data, name):

@@ -159,9 +159,23 @@ def report(arguments: argparse.Namespace) -> None:
     from rrlearn.pipeline.rebuild import rebuild
     from rrlearn.study.description import find_results
 
-    metric = checked(Config, _given(arguments, ["metric"]), "The options").metric
-    print(rebuild(find_results(arguments.results), arguments.out, metric))
+    config = checked(Config, _given(arguments, ["metric", "methods", "datasets"]), "The options")
+    results = find_results(arguments.results)
+    print(rebuild(results, arguments.out, config.metric, config.methods, config.datasets))
     print(f"The report is {arguments.out.resolve() / 'index.html'}")
+
+
+def check(arguments: argparse.Namespace) -> None:
+    """Train a few cells of someone's stored results again, and see whether they come out alike."""
+    from rrlearn.pipeline.contribution import check_contribution
+    from rrlearn.study.description import find_results
+
+    config = checked(Config, _given(arguments, ["datasets"]), "The options")
+    results = find_results(arguments.results)
+    cells = check_contribution(results, arguments.trust, config.datasets, arguments.mirror)
+    print(*cells, sep="\n")
+    if not all(cell.holds for cell in cells):
+        sys.exit("Error: The stored results are not what their study file gives.")
 
 
 def clean(arguments: argparse.Namespace) -> None:
@@ -267,6 +281,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("results", help="a bundled study's name, or a report's folder")
     parser.add_argument("--out", type=Path, required=True, help="the new report's folder")
     parser.add_argument("--metric", help=f"what to compare by: {', '.join(METRICS)}")
+    parser.add_argument("--methods", metavar="PATTERNS", help="only these, as in 'svm.*,mine.*'")
+    parser.add_argument("--datasets", metavar="NAMES", help="only these data sets")
+
+    parser = add_command(check)
+    parser.add_argument("results", help="a report's folder, or its results.zip")
+    parser.add_argument("--trust", action="store_true", help="allow its study to run code")
+    parser.add_argument("--datasets", metavar="NAMES", help="by default, three at random")
+    parser.add_argument("--mirror", help=Config.model_fields["mirror"].description)
 
     parser = add_command(clean)
     parser.add_argument("--out", type=Path, default=".", help="the working folder")

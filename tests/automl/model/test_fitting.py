@@ -5,11 +5,12 @@ import pytest
 
 from helpers import dataset, evaluated, noisy, recipe
 from invented import describe
-from rrlearn.automl.blend import Mixture, Scaling
+from rrlearn.automl.blend import Mixture
 from rrlearn.automl.blending import Blend
 from rrlearn.automl.model.fitting import choices_in, fit_members, members_of, typical
 from rrlearn.automl.run import TableRun
 from rrlearn.methods.names import MethodId
+from rrlearn.methods.temperature import Scaling
 from rrlearn.methods.tuning.shared import Tuner
 from rrlearn.study.description import Origin
 

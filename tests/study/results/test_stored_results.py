@@ -14,6 +14,7 @@ from sklearn.metrics import balanced_accuracy_score, brier_score_loss, log_loss
 
 from helpers import FILES
 from rrlearn import load_predictions
+from rrlearn.methods.temperature import fit_scaling
 from rrlearn.pipeline.rebuild import rebuild
 from rrlearn.study.analysis.findings import analyze
 from rrlearn.study.description import bundled_results
@@ -79,27 +80,67 @@ def test_each_metric_is_scikit_learns_and_a_vote_has_the_coupled_probabilities(s
         for _, rows in with_probabilities(study, source).groupby("repeat"):
             truth, shares = rows["label"], rows[["p_a", "p_b", "p_c"]]
             expected.append((log_loss(truth, shares), brier_score_loss(truth, shares)))
-        found = results.loc[method, ["log_loss", "brier"]].tolist()
+        found = results.loc[method, ["raw_log_loss", "raw_brier"]].tolist()
         assert found == pytest.approx(np.mean(expected, axis=0), rel=1e-5)
     rows = with_probabilities(study, PAIRS)
     balanced = balanced_accuracy_score(rows["label"], rows["prediction"])
     assert results.loc[PAIRS, "balanced_accuracy_pct"] == pytest.approx(100 * balanced)
 
 
-def test_by_log_loss_the_tests_use_it_and_votes_have_none(study, tmp_path):
-    stored = StoredResults.load(study.report / "results.zip")
-    findings = analyze(stored.under("log_loss"))
+def calibrated_losses(study, method, repeat):
+    """Each row's log loss, by a scaling of the other folds alone."""
+    rows = with_probabilities(study, method, repeat).sort_values("row")
+    shares = rows[["p_a", "p_b", "p_c"]].to_numpy()
+    truth = np.searchsorted(["a", "b", "c"], rows["label"])
+    losses = np.empty(len(rows))
+    for fold in rows["fold"].unique():
+        own = (rows["fold"] == fold).to_numpy()
+        scaling = fit_scaling(shares[~own], truth[~own], np.ones((~own).sum()))
+        losses[own] = -np.log(scaling.apply(shares[own])[np.arange(own.sum()), truth[own]])
+    return losses
+
+
+def test_each_method_has_a_log_loss_that_other_folds_calibrated(study):
+    results = study.table().query("dataset == 'a'").set_index("method")
+    for method in (NATIVE, BAGGED):
+        expected = np.mean([calibrated_losses(study, method, repeat) for repeat in (0, 1)])
+        assert results.loc[method, "log_loss"] == pytest.approx(expected, rel=1e-4)
+    assert np.isnan(results.loc[BAGGED, "raw_log_loss"])
+
+    findings = analyze(StoredResults.load(study.report / "results.zip").under("log_loss"))
     (test,) = findings.scores.loss_tests.query("dataset == 'a'").itertuples()
-    losses = []
-    for method in (COUPLED, NATIVE):
-        rows = with_probabilities(study, method, repeat=0).sort_values("row")
-        losses.append([-np.log(row[f"p_{row['label']}"]) for row in rows.to_dict("records")])
-    assert test.difference == pytest.approx(np.subtract(*losses).mean(), abs=1e-6)
+    losses = [calibrated_losses(study, method, repeat=0) for method in (COUPLED, NATIVE)]
+    assert test.difference == pytest.approx(np.subtract(*losses).mean(), abs=1e-4)
     assert test.p == pytest.approx(ttest_rel(*losses).pvalue, rel=0.02)
 
-    page = (rebuilt(study.report / "results.zip", tmp_path, "log_loss") / "index.html").read_text()
-    assert "so there is no log loss for C4.5 (native, bagged)" in page
-    assert study.table().query("method == @BAGGED")["log_loss"].isna().all()
+
+def test_a_given_split_is_calibrated_in_parts(workdir):
+    workdir.study("c45.native.none", datasets=["vowel:holdout"], tables=[]).steps()
+    (row,) = workdir.table().itertuples()
+    assert row.log_loss < np.log(11) < row.raw_log_loss / 2
+
+
+def test_beside_format_1_all_are_raw_and_no_verdict_rests_on_the_floor(workdir):
+    tree, logistic = "c45.native.none", "new.native.none"
+    old = StoredResults.load(FORMAT_1 / "results.zip")
+    assert not old.is_calibrated
+    text = {
+        "baselines": [str(FORMAT_1 / "results.zip")],
+        "metric": "log_loss",
+        "learners": {"new": {"base": "logistic"}},
+        "methods": [logistic],
+        "comparisons": [[logistic, tree]],
+    }
+    (workdir.path / "study.yaml").write_text(repr(text))
+    workdir.steps()
+    results = workdir.table()
+    assert results["log_loss"].equals(results["raw_log_loss"])
+    (row,) = workdir.table("comparisons").itertuples()
+    assert (row.n_datasets, row.verdict) == (0, "undecided")
+    assert "probability of 0" in row.reservations
+    merged = StoredResults.load(workdir.path / "reports" / "study" / "results.zip")
+    assert merged.only([logistic], []).is_calibrated
+    assert not merged.is_calibrated
 
 
 def test_the_results_hold_no_path_and_no_value_of_a_feature(workdir):
@@ -138,7 +179,7 @@ def test_provenance_names_what_ran_and_nothing_else(study):
         (lambda files: files.pop("datasets/0.json"), "is damaged"),
         (lambda files: files.update({"datasets/1.npz": b"x"}), "is damaged"),
         (lambda files: files.update({"study.yaml": b"[1]"}), "is damaged"),
-        (lambda files: files.update({"study.yaml": b"format: 2"}), "from a newer rrlearn"),
+        (lambda files: files.update({"study.yaml": b"format: 3"}), "from a newer rrlearn"),
     ],
 )
 def test_a_bad_archive_is_named(study, tmp_path, change, message):

@@ -28,9 +28,26 @@ def test_holms_correction_equals_that_of_statsmodels(p_values):
 def test_the_diagram_agrees_with_friedmans_test():
     ranking = friedman(pd.DataFrame([{"B": 0.2, "A": 0.1, "C": 0.3}] * 10))
     assert list(ranking.ranks.items()) == [("A", 1), ("B", 2), ("C", 3)]
-    found = (ranking.statistic, ranking.p, ranking.distance)
-    assert found == pytest.approx((20, 4.54e-5, 1.048), rel=1e-3)
+    assert (ranking.statistic, ranking.p) == pytest.approx((20, np.exp(-10)))
+    assert ranking.groups == []
+
+
+@pytest.mark.parametrize(("n_datasets", "groups"), [(6, [(0, 2)]), (7, [])])
+def test_groups_come_from_wilcoxons_tests_under_holms_correction(n_datasets, groups):
+    """A method that wins on all n has p = 2 / 2ⁿ, and there are three pairs."""
+    steps = np.random.default_rng(0).uniform(0.01, 0.1, (n_datasets, 3))
+    assert friedman(pd.DataFrame(steps.cumsum(axis=1))).groups == groups
+
+
+def test_a_group_holds_no_two_methods_that_differ():
+    rng = np.random.default_rng(0)
+    first = rng.uniform(0.2, 0.3, 20)
+    noisy = first * np.tile([0.5, 2], 10) * rng.uniform(0.95, 1.1, 20)
+    ranking = friedman(
+        pd.DataFrame({"A": first, "B": noisy, "C": first * rng.uniform(1, 1.01, 20)})
+    )
     assert ranking.groups == [(0, 1), (1, 2)]
+    assert ranking.among(["A", "C"]).groups == []
 
 
 def test_equal_methods_share_one_bar():

@@ -8,13 +8,14 @@ import pandas as pd
 import yaml
 from pydantic import TypeAdapter
 
-from rrlearn.automl.blend import Mixture, Scaling
+from rrlearn.automl.blend import Mixture
 from rrlearn.automl.blending import Blend
 from rrlearn.automl.choice import Contrast
 from rrlearn.automl.diagnostics import Confusion, Importance, TellingWords, Threshold
 from rrlearn.automl.run import TableRun
 from rrlearn.data.splitters import Unit
 from rrlearn.methods.names import MethodId
+from rrlearn.methods.temperature import Scaling
 from rrlearn.study.analysis.findings import Findings, analyze, measure
 from rrlearn.study.description import STUDY, StudyDescription, reading
 from rrlearn.study.plain import plain

@@ -6,16 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rrlearn.automl.blend import Mixture, Scaling, fit_scaling, select_shares
+from rrlearn.automl.blend import Mixture, select_shares
 from rrlearn.automl.run import BLEND
 from rrlearn.data.dataset import Dataset
 from rrlearn.methods.metrics.base import Metric
 from rrlearn.methods.names import MethodId
+from rrlearn.methods.temperature import Scaling, fit_scaling, rows_to_fit_on
 from rrlearn.study.results.runs import Run, Runs
 
-# A few parameters need no more rows than a sample of this many probabilities has.
-MAX_PROBABILITIES = 200_000
-MIN_SAMPLE_ROWS = 2000
 PARTS = 5
 
 
@@ -57,11 +55,7 @@ class OutOfFoldProbabilities(NamedTuple):
 
     def sample(self) -> "OutOfFoldProbabilities":
         """Draw as many rows as fitting needs. The draw is always the same."""
-        n_rows, n_classes = next(iter(self.probabilities.values())).shape
-        size = max(MAX_PROBABILITIES // n_classes, MIN_SAMPLE_ROWS)
-        if n_rows <= size:
-            return self
-        return self.take(np.random.default_rng(0).choice(n_rows, size, replace=False))
+        return self.take(rows_to_fit_on(*next(iter(self.probabilities.values())).shape))
 
 
 def fit_blends(held_out: OutOfFoldProbabilities) -> dict[MethodId, Blend]:

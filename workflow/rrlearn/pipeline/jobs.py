@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import traceback
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from rrlearn.study.names import DatasetId
 from rrlearn.study.plain import plain
 from rrlearn.study.sources import PROCESS_MB
-from rrlearn.support.errors import InputError, unknown
+from rrlearn.support.errors import InputError, in_short, unknown
 from rrlearn.support.files import MAX_NAME_LENGTH
 from rrlearn.support.references import resolve
 
@@ -109,6 +110,9 @@ def run_step(arguments: list[str], settings: str) -> None:
         resolve(STEPS[step])(**_files(options), **read_settings(settings))
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except Exception as error:
+        traceback.print_exc()
+        sys.exit(f"Error: {in_short(error)}")
 
 
 def run_here(job: Job, folder: Path) -> None:

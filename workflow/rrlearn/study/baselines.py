@@ -43,7 +43,15 @@ def inheriting(study: Study, baselines: list[Baseline]) -> Study:
         if dataset.sample and not dataset.sample.n_rows
     }
     changes = {key: value for key, value in inherited.items() if key not in study.model_fields_set}
+    if "datasets" not in changes:
+        changes["datasets"] = tuple(_as_stored(listed, described) for listed in study.datasets)
     return study.model_copy(update=changes | {"learners": _learners(baselines) | study.learners})
+
+
+def _as_stored(listed: str, described: list[DatasetDescription]) -> str:
+    """Give a data set's bare name the split that the baselines have for it."""
+    stored = [dataset.id.whole.listed for dataset in described if dataset.id.name == listed]
+    return listed if listed in stored or not stored else stored[0]
 
 
 def _learners(baselines: list[Baseline]) -> dict[str, LearnerSettings]:
@@ -107,6 +115,13 @@ def _check_rows(study: StudyDescription, baseline: Baseline) -> None:
             "the two share no data set. Its tables must be listed under 'tables' by the same "
             "names, and any 'sweep' repeated",
         )
+    unshared = {dataset.name: dataset.whole for dataset in theirs}
+    for dataset in shared:
+        unshared.pop(dataset.id.name, None)
+    for ours in study.main_datasets:
+        if ours.name in unshared and ours.whole not in {dataset.whole for dataset in theirs}:
+            listed = unshared[ours.name].listed
+            raise _refusal(baseline, f"it has other folds of '{ours.name}'. List '{listed}'")
     for dataset in shared:
         if reason := _difference(dataset, theirs[dataset.id]):
             raise _refusal(baseline, reason)

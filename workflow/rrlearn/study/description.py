@@ -20,9 +20,10 @@ from rrlearn.study.plain import plain
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import ARCHIVE_DAMAGE, WORKFLOW, unpack_archive
 
-FORMAT = 1
+FORMAT = 2
 RESULTS = "results.zip"  # in a report's folder
 STUDY = "study.yaml"  # in that archive
+SOURCES = "sources/"  # the folder of the texts there, in which STUDY is the study file
 REFERENCE = WORKFLOW / "reports" / "reference"
 
 
@@ -124,6 +125,10 @@ class StudyDescription:
     excluded: tuple[DatasetId, ...] = ()  # by the config
     unfetched: tuple[str, ...] = ()  # the data sets that no URL gave
     unreached: tuple[DatasetId, ...] = ()  # the variants for which a data set is too small
+    sources: dict[str, str] = field(default_factory=dict)  # the study file and its plug-ins' files
+    chosen_from: tuple[int, int] | None = (
+        None  # methods and data sets, if a reader chose among them
+    )
 
     def trained(self, method: MethodId) -> MethodId:
         """Find the method whose binary models this one uses. That is itself, unless it decodes."""
@@ -192,6 +197,7 @@ def write_description(study: StudyDescription) -> bytes:
     portable = replace(
         study,
         datasets=tuple(map(_without_values, study.datasets)),
+        sources={},
         recipes={method: recipe.portable() for method, recipe in study.recipes.items()},
         decoders={name: part.portable() for name, part in study.decoders.items()},
     )

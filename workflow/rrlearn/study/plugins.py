@@ -1,21 +1,26 @@
 """A user's own part: finding it, and trying it before any job."""
 
 import pickle
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
+from rrlearn.data.dataset import Dataset
+from rrlearn.data.table import numeric_table
 from rrlearn.methods.ensembles.method import Method
-from rrlearn.methods.learners.adapter import EstimatorLearner
+from rrlearn.methods.learners.adapter import EstimatorLearner, Examples
 from rrlearn.methods.learners.base import Learner
+from rrlearn.methods.learners.plugin import PluginLearner
 from rrlearn.methods.multiclass.coded import Decoder
 from rrlearn.methods.multiclass.decoders.given import GivenDecoder, checked_scores
 from rrlearn.methods.multiclass.given_code import CodeFromData
 from rrlearn.methods.recipe import Part, Recipe
+from rrlearn.study.description import STUDY
 from rrlearn.study.sources import Size
-from rrlearn.support.errors import InputError
+from rrlearn.support.errors import InputError, in_short
 from rrlearn.support.references import named_after, resolve
 
 ADAPTERS = {
@@ -38,6 +43,17 @@ def plugin_part(kind: str, reference: str, study_file: Path) -> Part:
     return Part(f"{source}:{name}", ADAPTERS[kind])
 
 
+def read_sources(study_file: Path, parts: list[Part]) -> dict[str, str]:
+    """Read a study file and its plug-ins' files, by their paths from its folder."""
+    files = {STUDY: study_file}
+    for part in parts:
+        file = Path(part.reference.rpartition(":")[0])
+        if file.suffix == ".py":
+            is_beside = file.is_relative_to(study_file.parent)
+            files[file.relative_to(study_file.parent).as_posix() if is_beside else file.name] = file
+    return {name: file.read_text("utf-8", errors="replace") for name, file in files.items()}
+
+
 @contextmanager
 def errors_of(subject: str) -> Iterator[None]:
     """Report whatever goes wrong as an `InputError` about something that the user named."""
@@ -46,21 +62,23 @@ def errors_of(subject: str) -> Iterator[None]:
     except InputError as error:
         raise InputError(f"{subject}: {error}") from None
     except Exception as error:
-        raise InputError(f"{subject}: {type(error).__name__}: {error}") from None
+        raise InputError(f"{subject}: {in_short(error)}") from None
 
 
 def try_learner(learner: Learner) -> None:
-    """Check that a plug-in fits two classes, predicts them, and survives being stored."""
-    from sklearn import clone  # late, since most studies have no plug-in
-
-    if isinstance(learner, EstimatorLearner):
-        values = np.random.default_rng(0).random((200, 30))
-        labels = (values[:, 0] > 0.5).astype(int)
-        fitted = clone(learner.build()).fit(values, labels)
+    """Check that a learner fits two classes, predicts them, and survives being stored."""
+    if not isinstance(learner, EstimatorLearner):
+        return
+    values = np.random.default_rng(0).random((200, 30))
+    labels = (values[:, 0] > 0.5).astype(int)
+    data = Dataset(numeric_table(values), labels, ("a", "b"))
+    with warnings.catch_warnings(action="ignore"):  # which would be of these made-up rows
+        fitted = learner.fitter(values, data)(Examples(np.arange(len(labels)), labels, 2, None, 0))
         restored = pickle.loads(pickle.dumps(fitted))
-        predicted = np.asarray(restored.predict(values))
-        if predicted.shape != labels.shape or not np.isin(predicted, labels).all():
-            raise InputError("predict must return one of the training labels for each row.")
+        if isinstance(learner, PluginLearner):
+            predicted = np.asarray(restored.predict(values))
+            if predicted.shape != labels.shape or not np.isin(predicted, labels).all():
+                raise InputError("predict must return one of the training labels for each row.")
 
 
 def try_binarization(recipe: Recipe, size: Size) -> None:

@@ -23,6 +23,7 @@ from rrlearn.study.methods import (
     try_learners,
 )
 from rrlearn.study.names import DatasetId
+from rrlearn.study.plugins import read_sources
 from rrlearn.study.request import Request, check_dataset_names, check_method_names
 from rrlearn.study.schema import Block, StudyTable
 from rrlearn.study.sources import Repeat, Source, Variants, builtin_source, dataset_id, user_source
@@ -145,6 +146,10 @@ def _described(request: Request, combinations: list[Combination], main: list[Sou
         primary_factors=study.primary_factors,
         claim_families=study.claims,
     )
+    if not request.is_generated:
+        parts = [part for recipe in description.recipes.values() for part in recipe.parts]
+        texts = read_sources(request.source, [*parts, *description.decoders.values()])
+        description = replace(description, sources=texts)
     return Selection(sources, combinations, description)
 
 

@@ -11,7 +11,8 @@ from rrlearn.support.stored_types import BY_NAME, CONVERTERS, NAMES
 # The stable names in each module, so that loading a model imports only what it holds. A new part
 # works without a line here, but its models load more slowly.
 HOMES = {
-    "automl.blend": "temperature_scaling mixture blend",
+    "automl.blend": "mixture blend",
+    "methods.temperature": "temperature_scaling",
     "automl.routing": "entity_centres known_rows two_blends",
     "methods.encoding": "indicators encoder",
     "methods.ensembles.bagging": "committee",

@@ -352,7 +352,7 @@ def _by_repeat(results: Results, losses: pd.DataFrame) -> pd.DataFrame:
             ratios_on_repeat(losses, pair, repeat, "loss") for repeat in range(n_repeats)
         ]
         repeated = on_each_repeat[-1].index
-        if repeated.empty:
+        if repeated.empty or results.ratios(*pair).empty:
             continue
         for number, on_repeat in enumerate(on_each_repeat, 1):
             ratios = results.independent(on_repeat[repeated]).to_numpy()

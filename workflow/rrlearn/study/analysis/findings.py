@@ -92,7 +92,9 @@ class Findings:
 def measure(stored: StoredResults, pairs: Sequence[Pair] = ()) -> Findings:
     """Score the methods on each data set, and test these pairs there, but compare no further."""
     study = stored.study
-    scores = Scores.stack([score(record, study, list(pairs)) for record in stored.records])
+    scores = Scores.stack(
+        [score(record, study, list(pairs), stored.is_calibrated) for record in stored.records]
+    )
     environments = environments_of(stored.records, study)
     results = Results.of(without_foreign_times(scores.measures, environments), study)
     return Findings(stored, scores, results, environments)

@@ -12,7 +12,14 @@ from rrlearn.methods.names import MethodId
 from rrlearn.study.analysis.results import Results, Traits
 from rrlearn.study.names import DatasetId
 from rrlearn.study.results.frames import no_table, table_of
-from rrlearn.study.stats.effects import MIN_DATASETS, Ranking, friedman, mean_ranks, typical_ratio
+from rrlearn.study.stats.effects import (
+    HALF_A_ROW,
+    MIN_DATASETS,
+    Ranking,
+    friedman,
+    mean_ranks,
+    typical_ratio,
+)
 
 ALL_CLASSES = "any number of classes"
 CLASS_RANGES = {
@@ -74,8 +81,9 @@ def rank_methods(results: Results, traits: dict[DatasetId, Traits]) -> Leaderboa
         return table_of(places, Place)
 
     ranked = list(losses.columns)
+    half_rows = HALF_A_ROW / results.main_table(ranked[:1], "n_test")[ranked[0]]
     return Leaderboard(
-        ranking=friedman(losses),
+        ranking=friedman(losses.add(half_rows, axis="index")),
         places=table_for([ranked], everywhere),
         places_by_classes=table_for([ranked], ranges),
         schemes=table_for(_by_learner(ranked), ranges if len(ranges) > 1 else everywhere),

@@ -79,7 +79,9 @@ class Results:
     @cached_property
     def finished(self) -> pd.DataFrame:
         """The rows that hold results, with the quantities that follow from the stored ones."""
-        rows = self.table[self.table["status"] == Status.DONE]
+        rows = self.table[self.table["status"] == Status.DONE].copy()
+        withheld = ["log_loss", "loss"] if self.study.metric == "log_loss" else ["log_loss"]
+        rows.loc[rows["method"].isin(self.on_the_floor), withheld] = np.nan
         return rows.assign(
             ranked_above=rows["mean_rank"] - 1,
             cpu_s=rows["fit_cpu_s"] + rows["predict_cpu_s"],
@@ -89,6 +91,11 @@ class Results:
             rules_per_model=rows["rules"] / rows["models"],
             conditions_per_model=rows["conditions"] / rows["models"],
         )
+
+    @cached_property
+    def on_the_floor(self) -> list[MethodId]:
+        """The methods whose log loss is not used, since an arbitrary floor decides part of it."""
+        return list(self.table.loc[self.table["zeros"] > 0, "method"].unique())
 
     @cached_property
     def methods(self) -> list[MethodId]:

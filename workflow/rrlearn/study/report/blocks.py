@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rrlearn.study.report.drawing import Sheet
-from rrlearn.study.report.words import Words
+from rrlearn.study.report.words import Words, opening
 
 # Templates that several tables use.
 DATASET_NAME = "{dataset}{protocol:protocol}"
@@ -56,6 +56,14 @@ class ReportTable:
     caption: str
     frame: pd.DataFrame
     columns: dict[str, str]  # from each heading to its cells' template
+
+    @property
+    def footnotes(self) -> dict[str, str]:
+        """The `reservations` of its rows, by their labels."""
+        if "reservations" not in self.frame:
+            return {}
+        reserved = self.frame[self.frame["reservations"] != ""]
+        return {f"§ {opening(row.label)}:": row.reservations for row in reserved.itertuples()}
 
     def grid(self, words: Words) -> Grid:
         """Fill the templates."""

@@ -33,7 +33,7 @@ def forest(table: pd.DataFrame, axis: str, sheet: Sheet, has_band: bool = True) 
     verdicts = list(table["verdict"] + table.get("footnote", ""))
     if sheet.is_narrow:
         labels = [f"{label}: {verdict}" for label, verdict in zip(labels, verdicts, strict=True)]
-    figure, panel = sheet.labelled_rows(labels)
+    figure, panel = sheet.labelled_rows(labels, bold=table.get("is_own", ()))
     if not sheet.is_narrow:
         panel.secondary_yaxis("right").set_ticks(range(len(table)), verdicts, color=GREY)
     if has_band:
@@ -83,7 +83,7 @@ def _dots(
 
 def scores(table: pd.DataFrame, axis: str, sheet: Sheet) -> Figure:
     """Draw a line for each row, with its `label` and its `score` from `low` to `high`."""
-    figure, panel = sheet.labelled_rows(list(table["label"]))
+    figure, panel = sheet.labelled_rows(list(table["label"]), bold=table.get("is_own", ()))
     for place, row in enumerate(table.to_dict("records")):
         _interval(panel, place, row["score"], row["low"], row["high"], row.get("colour", BLUE))
     panel.set_xlabel(sheet.note(axis))
@@ -93,7 +93,11 @@ def scores(table: pd.DataFrame, axis: str, sheet: Sheet) -> Figure:
 def of_methods(table: pd.DataFrame, words: Words) -> pd.DataFrame:
     """Add the `label` and the `colour` of each row's method."""
     methods = table["method"]
-    return table.assign(label=methods.map(words.method), colour=methods.map(colour))
+    return table.assign(
+        label=methods.map(words.method),
+        colour=methods.map(colour),
+        is_own=methods.map(words.is_own),
+    )
 
 
 def calibration(counts: pd.DataFrame, methods: Sequence[MethodId], words: Words) -> Chart:

@@ -3,8 +3,9 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from math import ceil
 from typing import Any
 
@@ -20,6 +21,7 @@ from rrlearn.methods.names import MethodId
 
 LINE = 0.165  # the height of a line of text, in inches
 ROW = 0.235  # and that of a labelled row
+LIFTED_ROW = 0.15  # and that of a row below its label
 AXIS = 0.6  # and that of an axis with its label
 GREY = "#777777"
 GRID = "#e6e6e6"
@@ -87,13 +89,17 @@ class Sheet:
             panel.tick_params(labelbottom=True)
         return figure, list(grid.flat[:n_panels])
 
-    def labelled_rows(self, labels: Sequence[str]) -> tuple[Figure, Axes]:
+    def labelled_rows(
+        self, labels: Sequence[str], bold: Iterable[bool] = ()
+    ) -> tuple[Figure, Axes]:
         """Make a panel with a row for each label, from the top down, tall enough for all."""
         wrapped = [wrap(label, self.label_chars) for label in labels]
         text_height = LINE * (1 + max(label.count("\n") for label in wrapped))
-        needed = text_height + ROW if self.is_narrow else text_height + ROW - LINE
+        needed = text_height + (LIFTED_ROW if self.is_narrow else ROW - LINE)
         figure, (panel,) = self.canvas(AXIS + (len(labels) + 0.5) * needed)
         panel.set_yticks(range(len(labels)), wrapped)
+        for label in compress(panel.get_yticklabels(), bold):
+            label.set_fontweight("bold")
         panel.set_ylim(len(labels) - 0.4, -0.9 if self.is_narrow else -0.6)
         if self.is_narrow:
             _lift_labels(figure, panel)
@@ -105,12 +111,12 @@ class Sheet:
 
 
 WIDE = Sheet(width=8.0, label_chars=56, is_narrow=False)  # for a screen, and for a paper
-NARROW = Sheet(width=3.7, label_chars=48, is_narrow=True)  # for a phone
+NARROW = Sheet(width=3.3, label_chars=46, is_narrow=True)  # for a phone, and a paper's column
 
 
 def _lift_labels(figure: Figure, panel: Axes) -> None:
     """Put each row's label above the row, which then has the whole width."""
-    above_the_row = offset_copy(panel.get_yaxis_transform(), figure, x=3, y=6, units="points")
+    above_the_row = offset_copy(panel.get_yaxis_transform(), figure, x=3, y=4, units="points")
     for label in panel.get_yticklabels():
         label.set(transform=above_the_row, ha="left", va="bottom")
         label.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 0.5})

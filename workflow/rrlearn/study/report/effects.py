@@ -16,11 +16,12 @@ from rrlearn.study.report.drawing import colour
 from rrlearn.study.report.words import Words, counted, opening
 from rrlearn.study.stats.effects import MIN_DATASETS
 from rrlearn.study.stats.intervals import ALPHA
-from rrlearn.study.stats.verdicts import Outcome
+from rrlearn.study.stats.verdicts import Outcome, count_apart
 
 Row = Mapping[Any, Any]  # of a table of `Effect`s, `Judgement`s or `Slope`s
 
 MOSTLY_CONSTANT = 0.25  # the share of data sets from which constant classifiers cloud a comparison
+WITHIN_A_TENTH = (Outcome.BETTER_BY_LITTLE, Outcome.EQUIVALENT, Outcome.WORSE_BY_LITTLE)
 ABOVE = {"fewer": "more", "less": "more", "lower": "higher"}  # by the word for a ratio below 1
 TYPICAL = estimate("Typical ratio", "typical", "typical_low", "typical_high", 3)
 BOTH_INTERVALS = TYPICAL | {"90 % interval": interval("typical_low90", "typical_high90", 3)}
@@ -168,11 +169,17 @@ def is_clouded(n_constant: Any, n_datasets: Any) -> Any:
 
 def reservations(row: Row) -> str:
     """Say what must stand beside a verdict, wherever the report gives it. It may be nothing."""
+    if pd.notna(row.get("dropped")):
+        return row["dropped"]
     sentences = []
     excludes_one = row.get("typical_high", 1) < 1 or row.get("typical_low", 1) > 1
     if excludes_one and row.get("holm_p", 0) >= ALPHA:
         sentences.append(
             f"Among so many comparisons, this gap may be chance (Holm's p is {row['holm_p']:.2f})."
+        )
+    if row["verdict"] in WITHIN_A_TENTH and (n_apart := count_apart(row.get("each", []))):
+        sentences.append(
+            f"On {n_apart} of the {row['n_datasets']} data sets, the two differ by over a tenth."
         )
     if row.get("sensitivity"):
         sentences.append(f"The verdict becomes {row['sensitivity']}.")
@@ -193,17 +200,16 @@ def marked(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def footnotes(table: pd.DataFrame) -> Iterator[Points]:
-    """Yield the footnotes of a table that is `marked`, by the `label` of each row."""
-    reserved = table[table["reservations"] != ""]
-    if len(reserved):
-        notes = {f"§ {opening(row.label)}:": row.reservations for row in reserved.itertuples()}
+    """Yield the footnotes of a table that is `marked`."""
+    if notes := ReportTable("", "", table, {}).footnotes:
         yield Points(notes, is_small=True)
 
 
 def of_pairs(table: pd.DataFrame, words: Words) -> pd.DataFrame:
     """Add the `label` of each pair, and its `colour` in a figure."""
     labels = list(map(words.pair, table["first"], table["second"]))
-    return table.assign(label=labels, colour=table["first"].map(colour))
+    is_own = table["first"].map(words.is_own) | table["second"].map(words.is_own)
+    return table.assign(label=labels, colour=table["first"].map(colour), is_own=is_own)
 
 
 def evidence(table: ReportTable, axis: str) -> Iterator[Block]:
@@ -213,6 +219,7 @@ def evidence(table: ReportTable, axis: str) -> Iterator[Block]:
         "A small dot is one data set, and an arrowhead shows any beyond the edge. The large dot is "
         f"the typical ratio, and the thin line is its 95 % interval. {BAND}"
     )
-    yield Chart(table.name, caption, partial(charts.forest, table.frame, axis))
+    if len(measured := table.frame.dropna(subset="typical")):
+        yield Chart(table.name, caption, partial(charts.forest, measured, axis))
     yield table
     yield from footnotes(table.frame)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 import pandas as pd
 
@@ -16,10 +16,11 @@ from rrlearn.study.report.words import Words
 from rrlearn.study.results.frames import DATASET, datasets_of
 from rrlearn.support.files import as_text
 
-PACKAGES = "\\usepackage[T1]{fontenc}\n\\usepackage{booktabs,graphicx,longtable}\n"
+PACKAGES = "\\usepackage[T1]{fontenc}\n\\usepackage{booktabs,graphicx}\n"
 PAGE_LINES = 36  # that leave room for a caption
 CELL_CHARS = 44  # in a line. A table that is still too wide is scaled to fit.
 HEADING_CHARS = 14
+COLUMN_CHARS = 56  # that fit one of a page's two columns
 
 _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -49,7 +50,7 @@ _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
 _NO_GLYPH = "[^ -~À-ž]|[ĦħĸĿŀŉŦŧ]"
 Row = list[list[str]]  # the lines of each cell
 
-NOT_EXPORTED = ["each", "family", "footnote", "label", "colour"]
+NOT_EXPORTED = ["each", "family", "footnote", "label", "colour", "is_own", "dropped"]
 
 
 def escape_latex(text: str) -> str:
@@ -63,18 +64,28 @@ def _latex_char(char: str) -> str:
     return f"(U+{ord(char):04X})" if re.match(_NO_GLYPH, char) else char
 
 
-def to_latex(name: str, caption: str, grid: Grid) -> str:
-    """Write a floating table, or for a long one a `longtable` of parts that each fit a page."""
+def to_latex(table: ReportTable, words: Words) -> str:
+    """Write a floating table with its footnotes, or several if one would not fit a page.
+
+    In an article of two columns, a wide table takes both.
+    """
+    grid = table.grid(words)
     sides = "".join("r" if numeric else "l" for numeric in grid.numeric_columns())
-    title = f"\\caption{{{escape_latex(caption)}}}\\label{{tab:{name}}}"
     head = [_lines(heading, HEADING_CHARS) for heading in grid.headings]
     rows = [[_lines(cell.text, CELL_CHARS) for cell in row] for row in grid.rows]
+    widths = [
+        max(map(len, chain(*cells)), default=0) + 2 for cells in zip(head, *rows, strict=True)
+    ]
+    kind = "table*" if sum(widths) > COLUMN_CHARS else "table"
     parts = [_tabular(sides, head, part) for part in _pages(head, rows)]
-    if len(parts) == 1:
-        return f"\\begin{{table}}\\centering\\small\\sloppy\n{title}\n{parts[0]}\n\\end{{table}}\n"
-    body = "".join(f"{part} \\\\[2ex]\n" for part in parts)
-    opening = "{\\small\\sloppy\\begin{longtable}{@{}c@{}}"
-    return f"{opening}\n{title} \\endfirsthead\n{body}\\end{{longtable}}}}\n"
+    parts[0] = f"\\caption{{{escape_latex(table.caption)}}}\\label{{tab:{table.name}}}\n{parts[0]}"
+    for opening, text in table.footnotes.items():
+        parts[-1] += f"\n\\par\\raggedright\\footnotesize {escape_latex(f'{opening} {text}')}"
+    floats = [
+        f"\\begin{{{kind}}}\\centering\\small\\sloppy\n{part}\n\\end{{{kind}}}\n" for part in parts
+    ]
+    needs = "".join(f"% {line}\n" for line in ["This table needs:", *PACKAGES.splitlines()])
+    return needs + "\\clearpage\n".join(floats)
 
 
 def _lines(text: str, chars: int) -> list[str]:
@@ -161,7 +172,7 @@ def of_research(findings: Findings, words: Words) -> Iterator[tuple[str, str]]:
         ),
     )
     for table in _scores_by_learner(findings, words):
-        yield f"tables/{table.name}.tex", to_latex(table.name, table.caption, table.grid(words))
+        yield f"tables/{table.name}.tex", to_latex(table, words)
 
 
 def _with_levels(results: pd.DataFrame) -> pd.DataFrame:
@@ -172,7 +183,7 @@ def _with_levels(results: pd.DataFrame) -> pd.DataFrame:
     )
     levels = levels[[name for name in Variant._fields if name in levels]]
     names = results[DATASET].assign(protocol=[dataset.split for dataset in datasets])
-    others = results.drop(columns=[*DATASET, "loss", "small_class_rows"])
+    others = results.drop(columns=[*DATASET, "loss", "small_class_rows", "zeros"])
     return pd.concat([names, levels, others], axis="columns")
 
 

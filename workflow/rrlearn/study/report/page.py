@@ -70,7 +70,7 @@ class _Export:
             name = block.name
             self.files[f"tables/{name}.csv"] = exports.to_csv(block.frame)
             self.files[f"tables/shown/{name}-shown.csv"] = exports.as_shown(grid)
-            self.files[f"tables/{name}.tex"] = tex = exports.to_latex(name, block.caption, grid)
+            self.files[f"tables/{name}.tex"] = tex = exports.to_latex(block, self.words)
             shown["latex"] = b64encode(gzip.compress(tex.encode(), mtime=0)).decode()
         elif isinstance(block, Chart):
             shown |= self._chart(block)

@@ -19,11 +19,12 @@ from rrlearn.study.report.sections import (
     claims,
     classes,
     comparisons,
+    coverage,
     leaderboard,
     provenance,
     sweeps,
 )
-from rrlearn.study.report.sections.data import families, stand_ins, unfinished, unscored
+from rrlearn.study.report.sections.data import families, unfinished
 from rrlearn.study.report.words import Words, counted, dataset_label, listed, opening
 from rrlearn.study.results.frames import on_datasets
 from rrlearn.study.results.stored import pack_results
@@ -102,9 +103,11 @@ def answer_section(findings: Findings, words: Words) -> Iterator[Block]:
     if slopes.empty and len(findings.sweeps.slopes):
         yield sweeps.points(findings.sweeps.slopes, study, words)
     yield from families(study)
-    yield from stand_ins(findings, words)
-    yield from map(Caution, unscored(findings, words))
+    yield from coverage.on_probabilities(findings, words)
+    if not study.chosen_from:  # or else the reader has dropped them, and the evidence names them
+        yield from map(Caution, coverage.untested(findings, words))
     yield from leaderboard.answer(findings, words)
+    yield from coverage.unranked(findings, words)
 
 
 def in_one_sentence(findings: Findings, words: Words) -> str:

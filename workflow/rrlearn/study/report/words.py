@@ -77,6 +77,7 @@ class Words(Formatter):
     """
 
     def __init__(self, study: StudyDescription) -> None:
+        self._study = study
         self._learners = study.learner_labels
         self._ensembles = study.ensemble_labels
         self.metric = load_metric(study.metric)
@@ -121,6 +122,10 @@ class Words(Formatter):
         if not method.has_default_decoder:
             details.append(decoder_label(method.decoder))
         return f"{self.learner(method.learner)} ({', '.join(filter(None, details))})"
+
+    def is_own(self, method: MethodId) -> bool:
+        """Tell whether the study trained a method itself, and set it beside stored ones."""
+        return bool(self._study.stored) and self._study.trained(method) not in self._study.stored
 
     def pair(self, first: MethodId, second: MethodId) -> str:
         """Name a pair, as in "C4.5: round robin / native". Two learners are named in full."""

@@ -114,7 +114,10 @@ def paired_tests(record: DatasetRecord, pairs: Iterable[Pair]) -> pd.DataFrame:
 def loss_tests(record: DatasetRecord, pairs: Iterable[Pair], metric: str) -> pd.DataFrame:
     """Test the losses of each of the pairs whose two methods have a loss for each row."""
     scored = [
-        method for method, runs in record.by_method.items() if metric in runs[0].summary.row_losses
+        method
+        for method, runs in record.by_method.items()
+        if metric in runs[0].summary.row_losses
+        and not (metric == "log_loss" and runs[0].summary.zeros)
     ]
     rows = [
         _loss_test(record, first, second, metric)

@@ -9,6 +9,7 @@ from scipy.stats import entropy
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import Unit
+from rrlearn.methods.metrics.base import MIN_PROBABILITY
 from rrlearn.methods.metrics.display import load_metric
 from rrlearn.methods.multiclass.base import Description
 from rrlearn.methods.names import PROBABILITY_DECODERS, MethodId
@@ -21,6 +22,7 @@ from rrlearn.study.results.runs import (
     Run,
     Runs,
     binned,
+    calibrated,
     find_untested,
     find_untrained,
     used_rows,
@@ -121,6 +123,10 @@ class DatasetRecord:
             environments={method: self.environments[method] for method in methods},
         )
 
+    def has_rows_of(self, other: "DatasetRecord") -> bool:
+        """Tell whether two records have the same data, folds and true classes."""
+        return self.checksum == other.checksum and _are_equal(self.tested, other.tested)
+
     def joined(self, other: "DatasetRecord") -> "DatasetRecord":
         """Add the methods that only the other record has. Refuse it unless its folds are ours."""
         if self.checksum != other.checksum:
@@ -134,37 +140,43 @@ class DatasetRecord:
             environments=self.environments | new.environments,
         )
 
-    def with_probabilities(self) -> "DatasetRecord":
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether all of its methods have calibrated losses. Those of format 1 have none."""
+        return all(runs[0].summary.is_calibrated for runs in self.by_method.values())
+
+    def with_probabilities(self, is_calibrated: bool) -> "DatasetRecord":
         """Score each method that only votes by the probabilities of another of its decoders."""
-        by_method = dict(self.by_method)
+        by_method = {}
         for method, runs in self.by_method.items():
-            if lender := self.lender_of(method):
-                by_method[method] = [
-                    _with_losses_of(run, lent)
-                    for run, lent in zip(runs, self.by_method[lender], strict=True)
-                ]
+            lent = self.by_method[self.lender_of(method) or method]
+            by_method[method] = [
+                _with_losses_of(run, lender.summary, is_calibrated)
+                for run, lender in zip(runs, lent, strict=True)
+            ]
         return replace(self, by_method=by_method)
 
     def lender_of(self, method: MethodId) -> MethodId | None:
         """Find the method whose probabilities stand for this one's, if it has none of its own."""
-        if self.by_method[method][0].summary.losses or not method.has_default_decoder:
+        if self._gives_probabilities(method) or not method.has_default_decoder:
             return None
         lenders = (method.decoded_by(name) for name in PROBABILITY_DECODERS)
         return next((lender for lender in lenders if self._gives_probabilities(lender)), None)
 
     def _gives_probabilities(self, method: MethodId) -> bool:
-        return method in self.by_method and bool(self.by_method[method][0].summary.losses)
+        return method in self.by_method and bool(self.by_method[method][0].summary.raw_losses)
 
 
-def _with_losses_of(run: Run, lender: Run) -> Run:
-    _, _, losses, row_losses = lender.summary
-    return replace(run, summary=run.summary._replace(losses=losses, row_losses=row_losses))
+def _with_losses_of(run: Run, lent: ProbabilitySummary, is_calibrated: bool) -> Run:
+    summary = lent._replace(ranks=run.summary.ranks, calibration=run.summary.calibration)
+    return replace(run, summary=summary if is_calibrated else summary.uncalibrated())
 
 
 def _are_equal(first: list[Run], second: list[Run]) -> bool:
     return len(first) == len(second) and all(
-        np.array_equal(one.row, other.row) and np.array_equal(one.fold, other.fold)
+        np.array_equal(getattr(one, name), getattr(other, name))
         for one, other in zip(first, second, strict=True)
+        for name in ("row", "fold", "truth")
     )
 
 
@@ -188,21 +200,23 @@ def record_of(runs: Runs, dataset: DatasetDescription, folds: int) -> DatasetRec
 
 
 def _summarized(run: Run, runs: Runs) -> Run:
-    losses = {}
-    row_losses = {}
-    if all(record["gives_probabilities"] for record in run.records):
-        for name in METRICS:
-            metric = load_metric(name)
-            if metric.needs_probabilities:
-                losses[name] = run.loss(metric)
-            if metric.row_losses:
-                row_losses[name] = _from_steps(_to_steps(metric.row_losses(run)))
+    metrics = {
+        name: metric for name in METRICS if (metric := load_metric(name)).needs_probabilities
+    }
+    scaled = calibrated(run, runs.data)
+    has_own = all(record["gives_probabilities"] for record in run.records)
     bins = binned(run, runs.units_of(run), run.weight)
     summary = ProbabilitySummary(
         ranks={f"top{k}_pct": 100 * run.top(k) for k in TOP_K} | {"mean_rank": run.mean_rank},
         calibration={name: sums.round(BIN_DECIMALS).tolist() for name, sums in bins.items()},
-        losses=losses,
-        row_losses=row_losses,
+        losses={name: scaled.loss(metric) for name, metric in metrics.items()},
+        row_losses={
+            name: _from_steps(_to_steps(metric.row_losses(scaled)))
+            for name, metric in metrics.items()
+            if metric.row_losses
+        },
+        raw_losses={name: run.loss(metric) for name, metric in metrics.items() if has_own},
+        raw_zeros=_count_zeros(_to_steps(run.log_losses)) if has_own else 0,
     )
     records = list(map(_as_kept, run.records))
     return replace(run, probabilities=np.empty(0), records=records, summary=summary)
@@ -215,6 +229,10 @@ def _as_kept(record: FoldRecord) -> FoldRecord:
         fit_cpu_s=round(record["fit_cpu_s"], SECONDS_DECIMALS),
         predict_cpu_s=round(record["predict_cpu_s"], SECONDS_DECIMALS),
     )
+
+
+def _count_zeros(log_loss_steps: np.ndarray) -> int:
+    return int(np.sum(log_loss_steps >= _to_steps(-np.log(MIN_PROBABILITY))))
 
 
 def _to_steps(losses: np.ndarray) -> np.ndarray:
@@ -248,6 +266,9 @@ def to_stored(record: DatasetRecord) -> storage.Contents:
                 {
                     "folds": run.records,
                     "losses": run.summary.losses,
+                    "is_calibrated": run.summary.is_calibrated,
+                    "raw_losses": run.summary.raw_losses,
+                    "raw_zeros": run.summary.raw_zeros,
                     "ranks": run.summary.ranks,
                     "calibration": run.summary.calibration,
                 }
@@ -282,14 +303,17 @@ def from_stored(columns: storage.Columns, about: storage.Record) -> DatasetRecor
             for metric in stored["losses"]
             if f"{metric}:{method}" in columns
         }
+        if "raw_losses" not in stored:  # format 1
+            steps = _to_steps(row_losses.get("log_loss", np.empty(0)))
+            raw = {"raw_losses": stored["losses"], "raw_zeros": _count_zeros(steps)}
+            stored = stored | raw | {"is_calibrated": False}
+        stored = stored | {"row_losses": row_losses}
         return Run(
             **shared,
             predicted=(shared["truth"] + misses) % len(about["classes"]),
             probabilities=np.empty(0),
             records=stored["folds"],
-            summary=ProbabilitySummary(
-                stored["ranks"], stored["calibration"], stored["losses"], row_losses
-            ),
+            summary=ProbabilitySummary._make(stored[name] for name in ProbabilitySummary._fields),
         )
 
     methods = about["methods"].items()

@@ -1,7 +1,7 @@
 """The predictions on one data set, by method and repeat, and what they show at first hand."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from rrlearn.methods.metrics.base import Metric, Scored
 from rrlearn.methods.metrics.display import metric_name
 from rrlearn.methods.multiclass.base import Description
 from rrlearn.methods.names import DEFAULT_DECODER, MethodId
+from rrlearn.methods.temperature import fit_scaling, rows_to_fit_on
 from rrlearn.study.description import DatasetDescription, Origin
 from rrlearn.study.evaluation.predictions import FoldRecord, Predictions
 from rrlearn.study.evaluation.provenance import ENVIRONMENT
@@ -24,6 +25,7 @@ TIE = 1e-5  # probabilities that differ by a smaller share are tied
 Predicted = list[tuple[Origin, Predictions]]
 
 BINS = 10
+CALIBRATION_PARTS = 5  # of test rows that are in one fold
 
 
 class ProbabilitySummary(NamedTuple):
@@ -31,12 +33,25 @@ class ProbabilitySummary(NamedTuple):
 
     ranks: dict[str, float]  # where the true class stands, by the columns of results.csv
     calibration: dict[str, list[float]]  # the columns of `calibration_counts`
-    # By each metric that needs probabilities, if the method gives them.
-    losses: dict[str, float]
+    losses: dict[str, float]  # by each metric that needs probabilities
     row_losses: dict[str, np.ndarray]  # rounded, and so only for the spread in a paired test
+    raw_losses: dict[str, float]  # before calibration, if the method gives probabilities
+    raw_zeros: int = 0  # the rows whose true class had a probability of 0, before calibration
+    is_calibrated: bool = True  # or else `losses` are the raw ones, as in format 1
+
+    def uncalibrated(self) -> "ProbabilitySummary":
+        """Put the raw losses in the place of the calibrated ones."""
+        if not self.is_calibrated:
+            return self
+        return self._replace(losses=self.raw_losses, row_losses={}, is_calibrated=False)
+
+    @property
+    def zeros(self) -> int:
+        """The rows that count with the arbitrary floor of a probability in `losses`."""
+        return 0 if self.is_calibrated else self.raw_zeros
 
 
-NO_SUMMARY = ProbabilitySummary({}, {}, {}, {})
+NO_SUMMARY = ProbabilitySummary({}, {}, {}, {}, {})
 
 
 @dataclass(frozen=True)
@@ -165,6 +180,29 @@ class Runs(NamedTuple):
     def units_of(self, run: Run) -> Units:
         """Give the independent units of one run's test rows."""
         return Units(self.data.outer_splitter.unit, run.unit, run.weight)
+
+
+def calibrated(run: Run, data: Dataset) -> Run:
+    """Scale each fold's scores by what the other folds show, or in time by the earlier ones.
+
+    The test rows of a single fold are cut into parts instead, which keep their groups whole.
+    """
+    has_folds = np.ptp(run.fold) > 0
+    parts = run.fold
+    if not has_folds:
+        _, units = np.unique(run.unit if np.ptp(run.unit) else run.row, return_inverse=True)
+        parts = np.random.default_rng(0).permutation(units.max() + 1)[units] % CALIBRATION_PARTS
+    scaled = np.empty_like(run.probabilities)
+    for part in np.unique(parts):
+        is_scored = parts == part
+        may_fit = ~is_scored
+        if has_folds:
+            is_test = np.isin(np.arange(len(data.labels)), run.row[is_scored])
+            may_fit = data.outer_splitter.may_train(is_test)[run.row]
+        rows = np.flatnonzero(may_fit)[rows_to_fit_on(may_fit.sum(), len(data.classes))]
+        scaling = fit_scaling(run.probabilities[rows], run.truth[rows], run.weight[rows])
+        scaled[is_scored] = scaling.apply(run.probabilities[is_scored])
+    return replace(run, probabilities=scaled)
 
 
 def _named(trained: MethodId, decoder: str) -> MethodId:

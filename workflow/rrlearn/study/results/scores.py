@@ -23,6 +23,7 @@ from rrlearn.study.stats.intervals import wilson
 
 # Of one fold's classifier.
 SIZES = ("models", "constant_models", "unconverged", "rules", "conditions")
+RAW = ("log_loss", "brier")  # the metrics that are also given before calibration
 SMALL_CLASS = 0.5  # of the mean class's rows
 
 UNSET = "its default"  # the value of a parameter that a listed setting leaves out
@@ -99,6 +100,8 @@ def _measure(run: Run, is_small: np.ndarray) -> dict[str, float]:
         "fit_cpu_s": total("fit_cpu_s"),
         "predict_cpu_s": total("predict_cpu_s"),
         **metrics,
+        **{f"raw_{name}": run.summary.raw_losses.get(name, np.nan) for name in RAW},
+        "zeros": run.summary.zeros,
         "small_class_error_pct": 100 * _small_class_error(run, is_small),
         **run.summary.ranks,
         "evaluations_per_row": total("evaluations") / len(run.truth),
@@ -216,9 +219,11 @@ class Scores:
         return cls(**{name: stacked([vars(scores)[name] for scores in scored]) for name in names})
 
 
-def score(record: DatasetRecord, study: StudyDescription, pairs: list[Pair]) -> Scores:
+def score(
+    record: DatasetRecord, study: StudyDescription, pairs: list[Pair], is_calibrated: bool = True
+) -> Scores:
     """Measure each method, and test these pairs and each round robin against one against all."""
-    record = record.with_probabilities()
+    record = record.with_probabilities(is_calibrated)
     pairs = [*pairs, *_against_one_vs_all(list(record.by_method))]
     trained = {method: runs for method, runs in record.by_method.items() if method in study.recipes}
     tables = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -163,18 +163,24 @@ class Ranking(NamedTuple):
     n_datasets: int
     statistic: float  # Friedman's χ²
     p: float
-    distance: float  # Nemenyi's
+    differ: pd.DataFrame  # for each two methods, whether the tests tell them apart
+
+    def among(self, methods: list[Any]) -> "Ranking":
+        """Keep some methods, with the ranks and the tests that they have among all."""
+        return self._replace(ranks=self.ranks[self.ranks.index.isin(methods)])
 
     @property
     def groups(self) -> list[Group]:
-        """Each group of several methods that lies within no other."""
-        distance = self.distance if self.p < ALPHA else np.inf
-        last_places = np.searchsorted(self.ranks, self.ranks + distance, "right") - 1
+        """Each longest run of several methods, of which the tests tell no two apart."""
+        differ = self.differ.loc[self.ranks.index, self.ranks.index].to_numpy()
         groups: list[Group] = []
-        for first, last in enumerate(last_places):
+        for first in range(len(differ)):
+            last = first
+            while last + 1 < len(differ) and not differ[first : last + 1, last + 1].any():
+                last += 1
             is_within_previous = groups and last == groups[-1].last
             if last > first and not is_within_previous:
-                groups.append(Group(first, int(last)))
+                groups.append(Group(first, last))
         return groups
 
 
@@ -189,14 +195,20 @@ def mean_ranks(losses: pd.DataFrame) -> pd.DataFrame:
 
 
 def friedman(losses: pd.DataFrame) -> Ranking:
-    """Rank three or more columns on each row, the lowest first."""
+    """Rank three or more columns of losses above 0 on each row, the lowest first.
+
+    If the ranks differ at all, Wilcoxon's test of each pair's ratios follows, with Holm's
+    correction. Unlike a test of mean ranks, it does not depend on the other methods' results.
+    """
+    logs = np.log(losses.to_numpy().T)
     losses = losses.round(DECIMALS)
-    n_datasets, n_methods = losses.shape
-    ranks = mean_ranks(losses)["mean"]
     statistic = 0.0
     p = 1.0
     if (losses.nunique(axis=1) > 1).any():
         statistic, p = stats.friedmanchisquare(*losses.to_numpy().T)
-    critical_value = stats.studentized_range.ppf(1 - ALPHA, n_methods, np.inf) / np.sqrt(2)
-    distance = critical_value * np.sqrt(n_methods * (n_methods + 1) / (6 * n_datasets))
-    return Ranking(ranks, n_datasets, float(statistic), float(p), float(distance))
+    differ = np.zeros((len(logs), len(logs)), bool)
+    if p < ALPHA:
+        first, second = np.triu_indices(len(logs), 1)
+        differ[first, second] = holm(list(map(wilcoxon, logs[first] - logs[second]))) < ALPHA
+    table = pd.DataFrame(differ | differ.T, losses.columns, losses.columns)
+    return Ranking(mean_ranks(losses)["mean"], len(losses), float(statistic), float(p), table)

@@ -1,5 +1,6 @@
 """The rules that turn an interval into a verdict. They were fixed before any result."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 import numpy as np
@@ -44,6 +45,11 @@ def across_datasets(estimate: Estimate, corrected_p: float = 0) -> Outcome:
     if corrected_p < ALPHA and estimate.interval.low > 1:
         return Outcome.WORSE_BY_LITTLE if is_small else Outcome.WORSE
     return Outcome.EQUIVALENT if is_small else Outcome.UNDECIDED
+
+
+def count_apart(ratios: Iterable[float]) -> int:
+    """Count the ratios that lie outside the margin of equivalence."""
+    return sum(not RATIO_MARGIN <= ratio <= 1 / RATIO_MARGIN for ratio in ratios)
 
 
 def on_one_dataset(difference: float, difference90: Interval, mcnemar_p: float) -> Outcome:

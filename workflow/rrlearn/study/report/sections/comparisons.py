@@ -6,13 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from rrlearn.study.analysis.comparisons import Effect
 from rrlearn.study.analysis.findings import Findings
 from rrlearn.study.analysis.results import Subset
 from rrlearn.study.report import effects
 from rrlearn.study.report.blocks import Block, Caution, Folded, Heading, Points, ReportTable
+from rrlearn.study.report.sections.coverage import dropped_pairs
 from rrlearn.study.report.words import Words, opening
 from rrlearn.study.stats.effects import MIN_DATASETS
 from rrlearn.study.stats.intervals import ALPHA
+from rrlearn.study.stats.verdicts import Outcome
 
 VERDICTS = {
     "Better or worse:": f"the 95 % interval excludes 1, and Holm's p is below {ALPHA}.",
@@ -38,7 +41,8 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     """Show the pairs that the study named, and each learner's round robin and one against all."""
     named = findings.comparisons.named
     learners = findings.comparisons.by_learner
-    if named.empty and findings.comparisons.in_other_metrics.empty and learners.empty:
+    tables = _with_dropped_pairs(findings)
+    if not tables and learners.empty:
         return
     yield (
         f"On each data set, a comparison divides one method's {words.loss} by another's. The "
@@ -47,10 +51,13 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         "give the verdicts:"
     )
     yield Points(VERDICTS)
-    if len(named):
-        yield from _named("comparisons", named, words)
-    for metric, table, own_words in in_other_metrics(findings):
-        yield Folded(f"By {own_words.loss}", [*_named(f"comparisons-{metric}", table, own_words)])
+    for metric, table in tables.items():
+        if metric == findings.study.metric:
+            yield from _named("comparisons", table, words)
+        else:
+            own_words = Words(replace(findings.study, metric=metric))
+            blocks = _named(f"comparisons-{metric}", table, own_words)
+            yield Folded(f"By {own_words.loss}", list(blocks))
     if len(learners):
         title = "Round robin against one against all, for each learner"
         if len(named) and len(learners.merge(named[["first", "second"]])) > len(learners) / 2:
@@ -64,6 +71,21 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         yield _repeats(effects.of_pairs(findings.comparisons.by_repeat, words))
 
 
+def _with_dropped_pairs(findings: Findings) -> dict[str, pd.DataFrame]:
+    """Give each metric's table of the named pairs. One that could not be compared keeps its row."""
+    study = findings.study
+    primary = list(map(study.with_metric, study.comparisons))
+    blank = {"verdict": Outcome.UNDECIDED, "n_datasets": 0, "sensitivity": "", "unlike": ""}
+    dropped = [
+        pair._asdict() | blank | {"each": [], "primary": pair in primary, "dropped": reason}
+        for pair, reason in dropped_pairs(findings).items()
+    ]
+    tested = [findings.comparisons.named, findings.comparisons.in_other_metrics]
+    rows = [row for table in tested for row in table.to_dict("records")] + dropped
+    table = pd.DataFrame(rows, columns=[*Effect._fields, "unlike", "primary", "dropped"])
+    return dict(list(table.groupby("metric", sort=False)))
+
+
 def evidence(
     name: str, caption: str, table: pd.DataFrame, words: Words, **more: str
 ) -> Iterator[Block]:
@@ -73,9 +95,9 @@ def evidence(
         "The first is": "{verdict}{footnote}",
         **effects.BOTH_INTERVALS,
         "Holm p": "{holm_p:p}",
-        "Wins": "{wins}",
-        "Ties": "{ties}",
-        "Losses": "{losses}",
+        "Wins": "{wins:g}",
+        "Ties": "{ties:g}",
+        "Losses": "{losses:g}",
         "Geometric mean": "{geometric_mean:.3f}",
         **more,
     }

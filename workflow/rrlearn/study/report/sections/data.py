@@ -49,32 +49,6 @@ def unfinished(findings: Findings, words: Words) -> Iterator[str]:
         )
 
 
-def unscored(findings: Findings, words: Words) -> Iterator[str]:
-    """Name the methods that have no probabilities, if the metric needs them."""
-    finished = findings.results.finished
-    lacking = finished.loc[finished["loss"].isna(), "method"].unique()
-    if len(lacking):
-        yield (
-            f"Votes and margins are no probabilities, so there is no {words.loss} for "
-            f"{listed(map(words.method, lacking), 6)}. The comparisons and the ranking leave "
-            f"{'it' if len(lacking) == 1 else 'them'} out."
-        )
-
-
-def stand_ins(findings: Findings, words: Words) -> Iterator[str]:
-    """Name each decoder whose probabilities stand for other methods', if the metric needs them."""
-    borrowers = defaultdict(list)
-    for record in findings.stored.records if words.metric.needs_probabilities else ():
-        for method in record.by_method:
-            if lender := record.lender_of(method):
-                borrowers[lender.decoder].append(words.method(method))
-    for decoder, methods in borrowers.items():
-        yield (
-            f"The {words.loss} of {listed(dict.fromkeys(methods), 4)} is that of the decoder "
-            f"“{decoder}”, which turns the same binary models into probabilities."
-        )
-
-
 def dataset_blocks(findings: Findings) -> Iterator[Block]:
     """Show the table of the data sets, and the cautions that go with it."""
     study = findings.study

@@ -30,6 +30,7 @@ from rrlearn.study.stats.effects import Ranking
 from rrlearn.study.stats.intervals import ALPHA
 
 N_BEST = 5
+N_DRAWN = 10  # of the best, beside the study's own
 SECONDS = (
     "The seconds are the CPU time to tune, train and test on all folds of one data set, in "
     "geometric mean."
@@ -44,11 +45,9 @@ def best_ranked(ranking: Ranking, words: Words) -> str:
     leader = f"{best} ranks best of {len(ranking.ranks)} methods on {ranking.n_datasets} data sets"
     if ranking.p >= ALPHA:
         return f"{leader}, but the ranks may differ by chance alone."
-    for group in ranking.groups:
-        if group.first == 0:
-            return (
-                f"{leader}, though a test of the ranks cannot tell it from the next {group.last}."
-            )
+    n_close = (~ranking.differ[ranking.ranks.index[0]]).sum() - 1
+    if n_close:
+        return f"{leader}, though paired tests leave its lead over {n_close} of them open."
     return f"{leader}, ahead of all others."
 
 
@@ -128,13 +127,19 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         f"Friedman's test asks whether the methods' ranks differ at all, and {finding} "
         f"(χ² is {ranking.statistic:.1f}, and p is {p_value(ranking.p).replace('<', 'below')})."
     )
-    caption = (
-        f"The critical-difference diagram: each method's mean rank by {words.loss}, the best "
-        "first. A bar joins methods that the tests cannot tell apart, which does not make them "
-        f"equal. Nemenyi's critical distance is {ranking.distance:.2f}."
-    )
-    yield Chart("ranks", caption, partial(_critical_difference_diagram, ranking, words))
     study = findings.study
+    methods = list(ranking.ranks.index)
+    shown = ranking.among([*methods[:N_DRAWN], *filter(words.is_own, methods)])
+    caption = (
+        f"Each method's mean rank by {words.loss}, the best first. A bar joins methods that "
+        "Wilcoxon's paired tests cannot tell apart, under Holm's correction for all pairs. That "
+        "does not make them equal."
+    )
+    if len(shown.ranks) < len(methods):
+        caption += f" It shows {len(shown.ranks)} of the {len(methods)} methods."
+    if any(map(words.is_own, methods)):
+        caption += " The study's own methods are in bold."
+    yield Chart("ranks", caption, partial(_diagram_of_ranks, shown, words), is_compact=True)
     yield _table("ranks", findings.leaderboard.places, study, words)
     if len(by_classes := findings.leaderboard.places_by_classes):
         table = _table("ranks-by-classes", by_classes, study, words)
@@ -174,20 +179,21 @@ def _table(name: str, places: pd.DataFrame, study: StudyDescription, words: Word
     return ReportTable(name, caption, places, columns)
 
 
-def _critical_difference_diagram(ranking: Ranking, words: Words, sheet: Sheet) -> Figure:
+def _diagram_of_ranks(ranking: Ranking, words: Words, sheet: Sheet) -> Figure:
     methods = list(ranking.ranks.index)
-    n_methods = len(methods)
-    figure, panel = sheet.labelled_rows([words.method(method) for method in methods])
+    is_own = list(map(words.is_own, methods))
+    figure, panel = sheet.labelled_rows(list(map(words.method, methods)), bold=is_own)
     colours = [colour(method) for method in methods]
-    panel.scatter(ranking.ranks, range(n_methods), color=colours, zorder=3)
-    # The bars stand side by side, to the right of the worst possible rank.
-    spacing = n_methods / 45
-    for number, group in enumerate(ranking.groups, 2):
-        x = n_methods + number * spacing
-        panel.plot([x, x], [group.first, group.last], color="black", linewidth=2)
-    right_edge = n_methods + (len(ranking.groups) + 3) * spacing
-    panel.set_xticks(range(1, n_methods + 1, 1 + n_methods // 9))
-    panel.set(xlim=(0.7, right_edge), xlabel="mean rank")
+    sizes = np.where(is_own, 45, 20)
+    panel.scatter(ranking.ranks, range(len(methods)), sizes, color=colours, zorder=3)
+    # The bars stand side by side, to the right of the worst rank.
+    worst = ranking.ranks.max() + 0.5
+    spacing = worst / 40
+    for number, group in enumerate(ranking.groups, 1):
+        x = worst + number * spacing
+        panel.plot([x, x], [group.first, group.last], color="black", linewidth=2, zorder=4)
+    panel.set_xticks(range(1, int(worst) + 1, 1 + int(worst) // 11))
+    panel.set(xlim=(0.7, worst + (len(ranking.groups) + 1) * spacing), xlabel="mean rank")
     return figure
 
 
@@ -204,19 +210,22 @@ def cost_section(findings: Findings, words: Words) -> Iterator[Block]:
             "Each method's mean rank against its time. A number is its place in the ranking. The "
             "line joins the methods that no faster one outranks."
         )
-        yield Chart("rank-by-time", caption, partial(_figure, timed, frontier))
+        if any(map(words.is_own, timed["method"])):
+            caption += " The study's own methods are squares."
+        yield Chart("rank-by-time", caption, partial(_figure, timed, frontier, words))
         columns = {"Method": METHOD_NAME, "Place": "{place}", "Seconds": "{cpu_s:number}"}
         caption = f"The methods on that line. {SECONDS} Start-up and compilation do not count."
         yield ReportTable("cost", caption, frontier, columns)
     yield from constant_models(findings, words)
 
 
-def _figure(places: pd.DataFrame, frontier: pd.DataFrame, sheet: Sheet) -> Figure:
+def _figure(places: pd.DataFrame, frontier: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
     figure, (panel,) = sheet.canvas(3.4)
     panel.step(frontier["cpu_s"], frontier["mean_rank"], where="post", color=GREY, linewidth=0.8)
     for row in places.itertuples():
         point = (row.cpu_s, row.mean_rank)
-        panel.plot(*point, "o", color=colour(row.method), markersize=12)
+        marker = "s" if words.is_own(row.method) else "o"
+        panel.plot(*point, marker, color=colour(row.method), markersize=12)
         panel.annotate(row.place, point, color="white", size=7, ha="center", va="center")
     panel.set(xscale="log", xlabel="CPU seconds for a data set", ylabel="mean rank")
     panel.invert_yaxis()

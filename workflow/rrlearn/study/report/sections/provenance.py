@@ -1,16 +1,21 @@
 """How the report was made: a paragraph on the methods, and the settings, data and software."""
 
+import ast
 import json
 import platform
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from importlib.metadata import version
+from pathlib import Path
 
 import pandas as pd
 
 from rrlearn import __version__
 from rrlearn.data.splitters import Unit
 from rrlearn.methods.metrics.display import load_metric
+from rrlearn.methods.names import MethodId
+from rrlearn.methods.recipe import Part
 from rrlearn.methods.tuning.settings import Range, Tuning
 from rrlearn.parts import ENSEMBLES, METRICS
 from rrlearn.study.analysis.findings import Findings
@@ -20,7 +25,8 @@ from rrlearn.study.evaluation.provenance import commit
 from rrlearn.study.names import HOLD_OUT
 from rrlearn.study.report import citations
 from rrlearn.study.report.blocks import METHOD_NAME, Block, Caution, File, Folded, ReportTable
-from rrlearn.study.report.sections.data import dataset_blocks, reading_blocks, stand_ins
+from rrlearn.study.report.sections import coverage
+from rrlearn.study.report.sections.data import dataset_blocks, reading_blocks
 from rrlearn.study.report.words import Words, counted, dataset_label, listed, opening
 from rrlearn.study.results.frames import datasets_of
 
@@ -62,7 +68,7 @@ def section(findings: Findings, words: Words, further: Iterable[str] = ()) -> It
         dataset.name for dataset in datasets if dataset not in study.user_tables
     )
     bibtex = citations.bibtex(list(builtin))
-    yield File("citations.bib", "The papers and the data sets, as BibTeX", bibtex)
+    yield File("citations.bib", "The papers, rrlearn and the data sets, as BibTeX", bibtex)
 
 
 def _settings(study: StudyDescription, words: Words) -> Iterator[Block]:
@@ -130,19 +136,25 @@ def methods_paragraph(findings: Findings, words: Words) -> str:
     """Say what was compared, on which folds, with which training and by which statistics."""
     study = findings.study
     results = findings.results
-    names = {results.units[dataset] for dataset in results.datasets}
+    main = [dataset for dataset in results.datasets if dataset in study.main_datasets]
+    names = {results.units[dataset] for dataset in main or results.datasets}
+    methods = coverage.compared_methods(findings)
     sentences = [
-        f"We compared {counted(len(study.recipes), 'method')} on {counted(len(names), 'data set')} "
+        f"We compared {counted(len(methods), 'method')} on {counted(len(names), 'data set')} "
         f"by {words.metric.label}, with rrlearn {__version__} and the seed {study.seed}.",
+        *_beyond(study, n_further=len({results.units[one] for one in results.datasets} - names)),
+        *coverage.unranked(findings, words),
+        *coverage.untested(findings, words),
         *_samples(study),
         *_sweep(study),
         *_splits(findings),
         "All methods had the same folds.",
-        *_baselines(study),
+        *_baselines(study, methods),
+        *dict.fromkeys(_own_parts(study, words)),
         "Encoding, scaling, imputation and tuning saw only training rows.",
         *_training(study, words),
         *_weights(study),
-        *stand_ins(findings, words),
+        *coverage.on_probabilities(findings, words),
     ]
     if len(names) > 1:
         sentences.append(
@@ -150,7 +162,58 @@ def methods_paragraph(findings: Findings, words: Words) -> str:
             "both. Across data sets we report the typical ratio, which is the Hodges–Lehmann "
             "estimate of the logarithms, with the interval of Wilcoxon's signed-rank test."
         )
+    if findings.leaderboard.ranking:
+        sentences.append(
+            "We tested the mean ranks by Friedman's test, and then each pair of methods by "
+            "Wilcoxon's, with Holm's correction."
+        )
     return " ".join(sentences)
+
+
+def _beyond(study: StudyDescription, n_further: int) -> Iterator[str]:
+    if n_further:
+        yield f"The ranking does not count {counted(n_further, 'further data set')}."
+    if study.chosen_from:
+        methods, datasets = map(counted, study.chosen_from, ("method", "data set"))
+        yield f"We chose these among the stored results of {methods} on {datasets}."
+
+
+def _own_parts(study: StudyDescription, words: Words) -> Iterator[str]:
+    """Describe the plug-ins, and beside a baseline each learner that the study has set itself."""
+    for method, recipe in study.recipes.items():
+        if method in study.stored:
+            continue
+        if recipe.learner.is_plugin or (words.is_own(method) and recipe.params):
+            settings = listed((f"{key}={value}" for key, value in recipe.params.items()), 99)
+            details = f", with {settings}" if settings else ""
+            if recipe.learner.is_plugin:
+                details += f", on {'scaled' if recipe.scale else 'unscaled'} numbers"
+            yield _described(
+                "learner", words.learner(method.learner), recipe.learner, study, details
+            )
+        if recipe.binarization.is_plugin:
+            yield _described("binarization", words.binarization(method), recipe.binarization, study)
+        if recipe.decoder and recipe.decoder.is_plugin:
+            yield _described("decoder", recipe.decoder.name, recipe.decoder, study)
+    for name, part in study.decoders.items():
+        if part.is_plugin:
+            yield _described("decoder", name, part, study)
+
+
+def _described(
+    kind: str, label: str, part: Part, study: StudyDescription, details: str = ""
+) -> str:
+    """Say what a part is, and quote the start of its docstring. Its source is parsed, not run."""
+    reference = part.portable().reference
+    sentence = f"The {kind} “{label}” was {reference}{details}."
+    for name, source in study.sources.items():
+        if reference == f"{Path(name).name}:{part.name}":
+            with suppress(SyntaxError, ValueError):
+                for node in ast.parse(source).body:
+                    if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == part.name:
+                        summary = (ast.get_docstring(node) or "").partition("\n\n")[0]
+                        sentence += f" {' '.join(summary.split())}".rstrip()
+    return sentence
 
 
 def _samples(study: StudyDescription) -> Iterator[str]:
@@ -172,8 +235,8 @@ def _sweep(study: StudyDescription) -> Iterator[str]:
         yield f"The sweep had {draws}. All variants of a data set count as one data set."
 
 
-def _baselines(study: StudyDescription) -> Iterator[str]:
-    for name, count in Counter(study.stored.values()).items():
+def _baselines(study: StudyDescription, methods: list[MethodId]) -> Iterator[str]:
+    for name, count in Counter(filter(None, map(study.stored.get, methods))).items():
         yield f"We took the results of {counted(count, 'method')} from the study “{name}”."
 
 

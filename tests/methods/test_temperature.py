@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import brute
 from scipy.special import softmax
 
-from rrlearn.automl.blend import Scaling, fit_scaling
+from rrlearn.methods.temperature import Scaling, fit_scaling
 
 
 def drawn(rows=5000, classes=5, seed=0):
