@@ -5,7 +5,11 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 from rrlearn.pipeline.directives import Directives
-from rrlearn.pipeline.patches import add_hooks, keep_reasons_of_groups
+from rrlearn.pipeline.patches import (
+    add_hooks,
+    keep_reasons_of_groups,
+    let_the_scheduler_rest,
+)
 from rrlearn.pipeline.session import Session
 from rrlearn.support.files import CONFIG, WORKFLOW
 
@@ -42,3 +46,4 @@ add_hooks(
     workflow, onstart=session.begin, onsuccess=session.succeed, onerror=session.end
 )
 keep_reasons_of_groups()
+let_the_scheduler_rest()

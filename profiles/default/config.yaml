@@ -13,3 +13,5 @@ keep-going: true
 
 # The default solver takes longer than most jobs.
 scheduler: greedy
+# Each round of the scheduler looks at all jobs that are ready, which may be thousands.
+scheduler-subsample: 200

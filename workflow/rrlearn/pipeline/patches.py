@@ -1,12 +1,14 @@
-"""The two places where the workflow changes what Snakemake does, since it offers no other way."""
+"""The few places where the workflow changes what Snakemake does, since it offers no other way."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from snakemake.jobs import GroupJob
+from snakemake.scheduling.job_scheduler import JobScheduler
 
 _log_group_error = GroupJob.log_error
+_wake_later = JobScheduler._schedule_reevalutation
 
 
 def add_hooks(workflow: Any, **hooks: Callable[[], None]) -> None:
@@ -38,3 +40,20 @@ def keep_reasons_of_groups() -> None:
         _log_group_error(group, msg, reason=msg, **details)
 
     GroupJob.log_error = log_error
+
+
+def let_the_scheduler_rest() -> None:
+    """Set the scheduler's timer only if jobs wait for it.
+
+    Snakemake sets one in each round, and each starts a further round. So every finished job adds a
+    round a second for good, until the scheduler takes a whole core.
+    """
+
+    def wake_if_needed(scheduler: JobScheduler, delay: int) -> None:
+        limiter = scheduler.job_rate_limiter
+        is_limited = limiter is not None and limiter.get_free_jobs() == 0
+        # A running job starts a round when it ends. Without one, only the timer can.
+        if is_limited or not scheduler.running or scheduler.workflow.dag.queue_input_jobs:
+            _wake_later(scheduler, delay)
+
+    JobScheduler._schedule_reevalutation = wake_if_needed
