@@ -13,8 +13,9 @@ from threadpoolctl import threadpool_limits
 
 from rrlearn.study.names import DatasetId
 from rrlearn.study.plain import plain
+from rrlearn.study.plugins import in_short
 from rrlearn.study.sources import PROCESS_MB
-from rrlearn.support.errors import InputError, in_short, unknown
+from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import MAX_NAME_LENGTH
 from rrlearn.support.references import resolve
 

@@ -20,7 +20,7 @@ from rrlearn.methods.multiclass.given_code import CodeFromData
 from rrlearn.methods.recipe import Part, Recipe
 from rrlearn.study.description import STUDY
 from rrlearn.study.sources import Size
-from rrlearn.support.errors import InputError, in_short
+from rrlearn.support.errors import InputError
 from rrlearn.support.references import named_after, resolve
 
 ADAPTERS = {
@@ -134,3 +134,8 @@ def _unless_it_needs_real_rows() -> Iterator[None]:
         raise
     except (AssertionError, IndexError, ValueError):
         pass
+
+
+def in_short(error: Exception) -> str:
+    """Give an error's kind and message, without the stack that a compiled library may append."""
+    return f"{type(error).__name__}: {str(error).partition('Stack trace:')[0].strip()}"

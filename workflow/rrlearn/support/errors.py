@@ -43,8 +43,3 @@ def require(
     wanted = " and ".join(f"{word} {bound:g}" for word, bound in bounds.items() if isfinite(bound))
     kind = "a whole number" if whole else "a number"
     raise InputError(f"{name} must be {kind} {wanted}, not {value!r}.")
-
-
-def in_short(error: Exception) -> str:
-    """Give an error's kind and message, without the stack that a compiled library may append."""
-    return f"{type(error).__name__}: {str(error).partition('Stack trace:')[0].strip()}"
