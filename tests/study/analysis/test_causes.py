@@ -30,7 +30,9 @@ def simulated_gains(seed, n_datasets=24, a_doubling=1.0):
                 loss = np.exp(level + 0.1 * learner + sign * gain / 2 + noise)
                 rows.append((*dataset, MethodId(f"l{learner}", binarization), loss))
     table = pd.DataFrame(rows, columns=["dataset", "protocol", "method", "loss"])
-    table = table.assign(status="done", n_test=2000, mean_rank=1, rules=0, conditions=0, models=1)
+    table = table.assign(
+        status="done", zeros=0, n_test=2000, mean_rank=1, rules=0, conditions=0, models=1
+    )
     table = table.assign(fit_cpu_s=1, predict_cpu_s=1, constant_models=0, error_correlation=0)
     study = StudyDescription(
         name="simulated",

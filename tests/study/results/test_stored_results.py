@@ -121,7 +121,7 @@ def test_a_given_split_is_calibrated_in_parts(workdir):
 
 
 def test_beside_format_1_all_are_raw_and_no_verdict_rests_on_the_floor(workdir):
-    tree, logistic = "c45.native.none", "new.native.none"
+    tree, logistic = "c45.round_robin.none", "new.native.none"
     old = StoredResults.load(FORMAT_1 / "results.zip")
     assert not old.is_calibrated
     text = {

@@ -26,7 +26,7 @@ _OF_CLASSES = {
     "outlier_label": "Use 'most_frequent'.",
     "monotonic_cst": "Leave it out.",
 }
-_FOR_ANY_CLASSES = ("balanced", "balanced_subsample", "most_frequent")
+_FOR_ANY_CLASSES = ("balanced", "balanced_subsample", "most_frequent", "uniform", "empirical")
 _SIDES = {0, 1}
 
 ABSENT = -1e9  # the margin of a class that a model never saw
