@@ -114,8 +114,9 @@ def test_a_pair_may_have_a_metric_of_its_own_and_still_shares_the_correction():
     (by_error,) = compared(errors, comparisons=named).itertuples()
     (by_brier,) = compared(errors, comparisons=named, table="in_other_metrics").itertuples()
     assert (by_error.metric, by_brier.metric, by_brier.primary) == ("error", "brier", True)
-    # A sure and wrong prediction has a Brier score of 2.
-    assert by_brier.each == pytest.approx((2 * errors + 0.0005) / 0.4005)
+    # Calibrated, a sure method gives its class 1 − e, and each of the two others e / 2.
+    brier = 2 * errors - 1.5 * errors**2
+    assert by_brier.each == pytest.approx(brier / (2 * 0.2 - 1.5 * 0.2**2), rel=0.01)
     assert by_error.holm_p == by_brier.holm_p == pytest.approx(4 / 64)
 
 

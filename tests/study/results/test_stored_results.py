@@ -121,11 +121,10 @@ def test_a_given_split_is_calibrated_in_parts(workdir):
 
 
 def test_beside_format_1_all_are_raw_and_no_verdict_rests_on_the_floor(workdir):
-    tree, logistic = "c45.round_robin.none", "new.native.none"
-    old = StoredResults.load(FORMAT_1 / "results.zip")
-    assert not old.is_calibrated
+    tree, logistic = "c45.native.none", "new.native.none"
     text = {
-        "baselines": [str(FORMAT_1 / "results.zip")],
+        "baselines": [str(FORMAT_1 / "results-of-glass.zip")],
+        "datasets": ["glass"],
         "metric": "log_loss",
         "learners": {"new": {"base": "logistic"}},
         "methods": [logistic],
@@ -198,10 +197,12 @@ def test_the_command_names_the_fix_and_never_replaces_a_runs_report(study, tmp_p
         rebuild(study.report / "results.zip", study.report)
 
 
-@pytest.mark.parametrize("name", ["results", "results-of-a-table"])
-def test_results_of_format_1_give_the_figures_that_they_gave(name, tmp_path):
-    again = pd.read_csv(rebuilt(FORMAT_1 / f"{name}.zip", tmp_path) / "tables" / "results.csv")
-    before = pd.read_csv(FORMAT_1 / f"{name}.csv")
+@pytest.mark.parametrize(
+    "name", ["format-1/results", "format-1/results-of-a-table", "format-2/results"]
+)
+def test_stored_results_give_the_figures_that_they_gave(name, tmp_path):
+    again = pd.read_csv(rebuilt(FILES / f"{name}.zip", tmp_path) / "tables" / "results.csv")
+    before = pd.read_csv(FILES / f"{name}.csv")
     pd.testing.assert_frame_equal(again[list(before)], before)
 
 

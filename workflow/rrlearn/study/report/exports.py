@@ -18,8 +18,8 @@ from rrlearn.support.files import as_text
 
 PACKAGES = "\\usepackage[T1]{fontenc}\n\\usepackage{booktabs,graphicx}\n"
 PAGE_LINES = 36  # that leave room for a caption
-CELL_CHARS = 44  # in a line. A table that is still too wide is scaled to fit.
-HEADING_CHARS = 14
+CELL_CHARS = 32  # in a line. A table that is still too wide is scaled to fit.
+HEADING_CHARS = 9
 COLUMN_CHARS = 56  # that fit one of a page's two columns
 
 _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
@@ -82,7 +82,8 @@ def to_latex(table: ReportTable, words: Words) -> str:
     for opening, text in table.footnotes.items():
         parts[-1] += f"\n\\par\\raggedright\\footnotesize {escape_latex(f'{opening} {text}')}"
     floats = [
-        f"\\begin{{{kind}}}\\centering\\small\\sloppy\n{part}\n\\end{{{kind}}}\n" for part in parts
+        f"\\begin{{{kind}}}\\centering\\small\\sloppy\\tabcolsep=4pt\n{part}\n\\end{{{kind}}}\n"
+        for part in parts
     ]
     needs = "".join(f"% {line}\n" for line in ["This table needs:", *PACKAGES.splitlines()])
     return needs + "\\clearpage\n".join(floats)
