@@ -37,7 +37,7 @@ GROUPS |= {"catsup": 300, "eucalyptus": 16, "hillenbrand": 139, "japanese-vowels
 GROUPS |= {"mice-protein": 72}
 
 
-@pytest.mark.parametrize("name", [name for name in AT_HAND if catalog()[name].group_by])
+@pytest.mark.parametrize("name", [name for name in AT_HAND if catalog()[name].has_groups])
 def test_a_data_set_has_its_known_groups(name, tmp_path):
     data = parse(catalog()[name], download(name, tmp_path, MIRRORS, offline=True), by_group=True)
     assert len(np.unique(data.splitter.groups)) == GROUPS[name]

@@ -152,6 +152,24 @@ class Noise(NamedTuple):
         return labels
 
 
+class Imbalance(NamedTuple):
+    """Thinned training rows, whose classes' sizes fall evenly on a logarithmic scale."""
+
+    ratio: float  # of the largest class's rows to the smallest's
+    seed: int
+
+    def thinned(self, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Keep as many of these rows as the ratio allows. No class loses its last row."""
+        sizes = np.bincount(labels[rows])
+        coin = np.random.default_rng(self.seed).random(len(sizes))
+        by_size = np.lexsort((coin, -sizes))[: np.count_nonzero(sizes)]
+        shares = np.geomspace(1, 1 / self.ratio, len(by_size))
+        kept = np.zeros(len(sizes))
+        kept[by_size] = np.rint(shares * np.min(sizes[by_size] / shares)).clip(1)
+        shuffled = rows[shuffle_within_classes(labels[rows], self.seed)]
+        return np.sort(shuffled[places_in_runs(labels[shuffled]) < kept[labels[shuffled]]])
+
+
 class Folding(NamedTuple):
     """How to make one repeat's folds."""
 
@@ -161,6 +179,7 @@ class Folding(NamedTuple):
     validates: bool = False  # whether to use only the training rows of the data set's own split
     noise: Noise | None = None
     n_tested: int | None = None  # of the folds, if not all. The rows of the others only train.
+    imbalance: Imbalance | None = None
 
     @property
     def n_fits(self) -> int:

@@ -181,7 +181,7 @@ def _is_here(table: StudyTable, request: Request) -> bool:
 
 
 def _is_lacking(name: str, request: Request) -> bool:
-    if name not in collection("suite"):
+    if name not in catalog() or name in collection("papers"):
         return False
     if is_at_hand(name, request.folder / RAW, request.config.mirror):
         return False

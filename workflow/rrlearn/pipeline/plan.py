@@ -60,6 +60,8 @@ class Plan:
             for dataset, table in self.study.user_tables.items()
             for warning in table.notes["warnings"]
         ]
+        if n_costly := sum(cell.status == Status.TOO_COSTLY for cell in self.study.cells):
+            lines.append(f"Left out for max_minutes: {n_costly} of {len(self.study.cells)} cells.")
         run = self.run
         if run and run.too_costly:
             left_out = ", ".join(map(str, run.too_costly))
@@ -130,8 +132,8 @@ def make_plan(request: Request) -> Plan:
         if cell_jobs
     }
     cells = [
-        cell._replace(status=statuses.get((cell.dataset, cell.method), Status.DONE))
-        for cell in selection.study.cells  # a baseline's have no jobs
+        cell._replace(status=statuses.get((cell.dataset, cell.method), cell.status))
+        for cell in selection.study.cells  # a baseline's have no jobs, nor have those too costly
     ]
     study = replace(selection.study, cells=tuple(cells), unfetched=request.unfetched)
     run = run and replace(run, study=study)

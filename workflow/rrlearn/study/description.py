@@ -31,6 +31,7 @@ class Status(StrEnum):
     """How a method's jobs on a data set ended. Only a partial report holds the last two."""
 
     DONE = "done"
+    TOO_COSTLY = "too costly"
     FAILED = "failed"
     NOT_RUN = "not run"
 
@@ -109,6 +110,7 @@ class StudyDescription:
     repeats: int
     folds: int
     tested_rows: int = 0  # of a larger data set, only some folds are tested
+    max_minutes: float | None = None  # of one cell's estimated CPU time
     datasets: tuple[DatasetDescription, ...]  # in the report's order, like the next
     cells: tuple[Cell, ...]
     recipes: Recipes  # by each method as it is trained

@@ -11,7 +11,7 @@ from rrlearn.methods.names import MethodId
 CROSS_VALIDATION = "cv"
 BY_GROUP = "groups"  # a cross-validation of a built-in data set that keeps its groups together
 HOLD_OUT = "holdout"
-FACTORS = ("classes", "rows", "noise")  # of a sweep
+FACTORS = ("classes", "rows", "noise", "imbalance")  # of a sweep
 
 
 class Variant(NamedTuple):
@@ -20,6 +20,7 @@ class Variant(NamedTuple):
     classes: int | None = None
     rows: int | None = None
     noise: float | None = None
+    imbalance: int | None = None
     draw: int | None = None
 
     @property

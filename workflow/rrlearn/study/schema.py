@@ -147,12 +147,16 @@ class Sweep(Strict, frozen=True):
     classes: tuple[Annotated[int, Field(ge=2)], ...] = ()
     rows: tuple[Annotated[int, Field(ge=MIN_SAMPLE_ROWS)], ...] = ()
     noise: tuple[Annotated[float, Field(ge=0, lt=1)], ...] = ()  # shares of the training rows
+    imbalance: tuple[Annotated[int, Field(ge=1)], ...] = ()  # the largest class over the smallest
     draws: int = Field(1, ge=1)
+    sample_rows: Cap = 0  # at the highest level of classes
 
     @model_validator(mode="after")
     def _check_factors(self) -> "Sweep":
-        if not (self.classes or self.rows or self.noise):
-            raise InputError("A sweep needs levels of 'classes', 'rows' or 'noise'.")
+        if not (self.classes or self.rows or self.noise or self.imbalance):
+            raise InputError("A sweep needs levels of 'classes', 'rows', 'noise' or 'imbalance'.")
+        if self.rows and self.sample_rows:
+            raise InputError("A sweep takes 'rows' or 'sample_rows', and not both.")
         return self
 
 
@@ -196,7 +200,7 @@ class Study(Block, frozen=True):
     comparisons: tuple[ComparisonEntry, ...] = ()
     secondary: tuple[ComparisonEntry, ...] = ()
     strength: Strength | None = None
-    primary_factors: tuple[Literal["classes", "rows", "noise", "strength"], ...] = ()
+    primary_factors: tuple[Literal["classes", "rows", "noise", "imbalance", "strength"], ...] = ()
     claims: tuple[Literal["F", "R", "Q"], ...] = ()
     probes: tuple[Literal["training_cost", "class_penalty", "parallel_fits"], ...] = ()
     metric: MetricName = "error"
@@ -205,6 +209,7 @@ class Study(Block, frozen=True):
     folds: int = Field(10, ge=2)
     sample_rows: Cap | dict[str, Cap] = 0  # for all data sets, or by name
     tested_rows: Cap = 0
+    max_minutes: float | None = Field(None, gt=0)  # of one cell's estimated CPU time
 
     @model_validator(mode="after")
     def _check_methods(self) -> "Study":

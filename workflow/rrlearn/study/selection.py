@@ -12,7 +12,8 @@ from rrlearn.methods.metrics.display import load_metric
 from rrlearn.methods.names import PROBABILITY_DECODERS, MethodId
 from rrlearn.methods.recipe import Part, Recipe, Recipes
 from rrlearn.study.baselines import with_baseline
-from rrlearn.study.description import Cell, DatasetDescription, NamedPair, StudyDescription
+from rrlearn.study.cost import decoding_seconds, fold_cost
+from rrlearn.study.description import Cell, DatasetDescription, NamedPair, Status, StudyDescription
 from rrlearn.study.methods import (
     check_ensembles,
     check_on,
@@ -102,7 +103,38 @@ def select(request: Request, summarize: Callable[[StudyTable], TableSummary]) ->
     selection = _described(request, list(combinations.values()), main)
     excluded = tuple(dataset for dataset in builtin if not request.wants(dataset.name))
     narrowed = replace(selection.study, excluded=excluded, unreached=variants.unreached)
-    return selection._replace(study=reduce(with_baseline, request.baselines, narrowed))
+    selection = selection._replace(study=reduce(with_baseline, request.baselines, narrowed))
+    return _affordable(selection, 60 * study.max_minutes) if study.max_minutes else selection
+
+
+def _affordable(selection: Selection, limit: float) -> Selection:
+    """Leave out each cell whose estimate is over so many CPU seconds, and each such decoder."""
+    kept = []
+    too_costly = set()
+    for combination in selection.combinations:
+        source, method, recipe, decoders = combination
+        folds = [
+            (repeat.folding.n_fits, source.size_on(repeat)) for repeat in selection.repeats(source)
+        ]
+        seconds = sum(n_fits * fold_cost(recipe, size).seconds for n_fits, size in folds)
+        if seconds > limit:
+            too_costly.add(Cell(source.id, method))
+            continue
+        cheap = {
+            name: part
+            for name, part in decoders.items()
+            if seconds
+            + sum(n_fits * decoding_seconds(recipe, part, size) for n_fits, size in folds)
+            <= limit
+        }
+        kept.append(combination._replace(decoders=cheap))
+    if too_costly and not kept:
+        raise InputError("Each method's estimate is over the study's 'max_minutes'. Raise that.")
+    cells = tuple(
+        cell._replace(status=Status.TOO_COSTLY) if cell in too_costly else cell
+        for cell in selection.study.cells
+    )
+    return selection._replace(combinations=kept, study=replace(selection.study, cells=cells))
 
 
 def _stored_datasets(request: Request) -> tuple[DatasetDescription, ...]:
@@ -133,6 +165,7 @@ def _described(request: Request, combinations: list[Combination], main: list[Sou
         repeats=study.repeats,
         folds=study.folds,
         tested_rows=study.tested_rows,
+        max_minutes=study.max_minutes,
         datasets=datasets or _stored_datasets(request),
         cells=tuple(Cell(source.id, method) for source, method, _, _ in combinations),
         recipes={method: recipe for _, method, recipe, _ in combinations},

@@ -1,12 +1,13 @@
 """A study's data sets: their sizes, the repeats that run on them, and their variants in a sweep."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from math import ceil, prod, sqrt
 from typing import NamedTuple
 
-from rrlearn.data.builtin.catalog import catalog
-from rrlearn.data.dataset import Folding, Noise, Sample
+from rrlearn.data.builtin.catalog import NamedColumns, catalog
+from rrlearn.data.dataset import Folding, Imbalance, Noise, Sample
 from rrlearn.data.reader.notes import TableSummary
 from rrlearn.data.reader.options import TableOptions
 from rrlearn.data.table import MAX_NARROW_CATEGORIES, MAX_SHORT_TEXT
@@ -33,12 +34,15 @@ MIN_TESTED_UNITS = 200  # rows or groups
 SEARCH_SECONDS = 2.0  # for a table's split, most of which is to import scikit-learn
 
 
-def estimate_width(summary: TableSummary, rows: int) -> Width:
-    """Estimate a table's width for the learners, on this many training rows."""
-    categories = summary.n_categories
-    lengths = summary.text_lengths
-    plain = summary.n_numeric + len(categories)
-    features = summary.n_numeric + sum(categories)
+def estimate_width(
+    n_numeric: int, categories: Sequence[int], lengths: Sequence[float], rows: int
+) -> Width:
+    """Estimate a table's width for the learners, on this many training rows.
+
+    It takes the number of each column's categories, and the mean length of each column's texts.
+    """
+    plain = n_numeric + len(categories)
+    features = n_numeric + sum(categories)
     if not lengths and max(categories, default=0) <= MAX_NARROW_CATEGORIES:
         return Width(plain, features, filled=features, dense=features, plain=plain)
 
@@ -51,8 +55,7 @@ def estimate_width(summary: TableSummary, rows: int) -> Width:
         columns=plain + MAX_WORDS * len(lengths),
         features=features + sum(vocabularies),
         filled=plain + round(sum(terms_a_row)),
-        dense=summary.n_numeric
-        + sum(min(size, MAX_DENSE) for size in [*categories, *vocabularies]),
+        dense=n_numeric + sum(min(size, MAX_DENSE) for size in [*categories, *vocabularies]),
         plain=plain,
     )
 
@@ -175,7 +178,7 @@ class Source:
 
         def folding(case: int, number: int) -> Folding:
             own_seed = derive_seed(seed, "folds", self.id.name, number)
-            whole = Folding(study.folds, own_seed, self.sample, noise=noise)
+            whole = unsplit._replace(n_folds=study.folds, seed=own_seed)
             # A few groups are too few to leave any untested, and so are periods.
             share = self.size.scored_rows / self.size.used_rows
             share = max(share, MIN_TESTED_UNITS / max(self._n_units[case], 1))
@@ -184,11 +187,17 @@ class Source:
             n_folds = max(study.folds, int(1 / share))
             return whole._replace(n_folds=n_folds, n_tested=round(share * n_folds))
 
-        noise = None
-        if (variant := self.id.variant) and variant.noise:
-            noise = Noise(variant.noise, derive_seed(seed, "noise", self.id.name, variant.draw))
+        unsplit = Folding(sample=self.sample)
+        if variant := self.id.variant:
+            names = (self.id.name, variant.draw)
+            if variant.noise:
+                noise = Noise(variant.noise, derive_seed(seed, "noise", *names))
+                unsplit = unsplit._replace(noise=noise)
+            if variant.imbalance:
+                imbalance = Imbalance(variant.imbalance, derive_seed(seed, "imbalance", *names))
+                unsplit = unsplit._replace(imbalance=imbalance)
         if self.id.split == HOLD_OUT:
-            given = repeat(0, 0, Folding(sample=self.sample, noise=noise))
+            given = repeat(0, 0, unsplit)
             validation = repeat(0, 0, folding(0, 0)._replace(validates=True))
             return [given, validation] if every_case else [given]
         return [
@@ -214,13 +223,14 @@ def builtin_source(dataset: DatasetId, request: Request) -> Source:
     if name not in catalog():
         raise unknown("data set", name, catalog())
     entry = catalog()[name]
-    offered = {CROSS_VALIDATION: True, HOLD_OUT: entry.n_train, BY_GROUP: entry.group_by}
+    offered = {CROSS_VALIDATION: True, HOLD_OUT: entry.n_train, BY_GROUP: entry.has_groups}
     protocols = [protocol for protocol in offered if offered[protocol]]
     if dataset.protocol not in protocols:
         raise unknown(f"protocol for {name}", dataset.protocol, protocols)
     n_train = entry.n_train if dataset.protocol == HOLD_OUT else None
     train_rows = _train_rows(entry.rows, n_train, request)
-    width = Width.of_numbers(entry.n_columns)
+    lengths = list(entry.text.values()) if isinstance(entry, NamedColumns) else []
+    width = estimate_width(entry.n_columns - len(lengths), [], lengths, train_rows)
     size = Size(entry.rows, entry.rows, train_rows, entry.n_columns, entry.classes, width)
     return _as_the_study_samples(Source(dataset, size), request)
 
@@ -230,7 +240,9 @@ def user_source(table: StudyTable, summary: TableSummary, request: Request) -> S
     notes = summary.notes
     rows = notes["rows"]
     train_rows = _train_rows(rows, summary.n_train, request)
-    width = estimate_width(summary, train_rows)
+    width = estimate_width(
+        summary.n_numeric, summary.n_categories, summary.text_lengths, train_rows
+    )
     shares = [count / rows for count in notes["classes"].values()]
     balance = prod(share**-share for share in shares) / len(shares)
     source = Source(
@@ -277,6 +289,8 @@ class Variants:
         """Make each data set's variant for each draw and combination of levels, if any."""
         if sweep is None:
             return sources
+        if sweep.sample_rows:
+            sources = [self._capped(whole, sweep) for whole in sources]
         levels = [sorted(set(getattr(sweep, factor))) or [None] for factor in FACTORS]
         variants = [
             Variant(*combination) for combination in product(*levels, range(1, sweep.draws + 1))
@@ -286,6 +300,12 @@ class Variants:
             for whole, variant in product(sources, variants)
         ]
         return [source for source in made if source]
+
+    def _capped(self, whole: Source, sweep: Sweep) -> Source:
+        """Sample a data set, so that about the sweep's rows are left at its most classes."""
+        classes = whole.size.classes
+        share = min(max(sweep.classes, default=classes) / classes, 1)
+        return whole.sampled(round(sweep.sample_rows / share), self._seed)
 
     @property
     def unreached(self) -> tuple[DatasetId, ...]:

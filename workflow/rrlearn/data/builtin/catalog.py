@@ -33,6 +33,7 @@ class SourceFile(BaseModel, frozen=True, extra="forbid"):
     sha256: tuple[str, ...]
     bundled: str | None = None
     mirrored: str | None = None
+    remote: str | None = None
     rows_if_unverified: int | None = None
 
 
@@ -56,7 +57,7 @@ class About(BaseModel, frozen=True, extra="forbid"):
     caveat: str | None = None
     family: str | None = None
     groups: str | None = None
-    kind: Literal["features", "pixels", "words", "signal", "game"] = "features"
+    kind: Literal["features", "pixels", "words", "signal", "game", "text"] = "features"
     ordinal: bool = False
     urls: tuple[str, ...] = ()
     files: tuple[SourceFile, ...]
@@ -72,12 +73,16 @@ class Records(About, frozen=True):
     n_train: int | None = None
     strip: str | None = None
     sort: bool = False
-    group_by: None = None
 
     @property
     def n_columns(self) -> int:
         """The number of features."""
         return sum(field.name not in (IGNORED, LABEL) for field in self.fields())
+
+    @property
+    def has_groups(self) -> bool:
+        """Whether its folds can keep groups together."""
+        return False
 
     def fields(self) -> list[RecordField]:
         """List the fields of a record, in their order."""
@@ -91,7 +96,7 @@ class Records(About, frozen=True):
 class NamedColumns(About, frozen=True):
     """A data set whose files say for themselves which columns they have."""
 
-    format: Literal["arff", "keel", "csv", "mat"]
+    format: Literal["arff", "keel", "csv", "mat", "xlsx", "json", "lines", "paired_lines"]
     rows: int
     classes: int
     counts: Counts
@@ -100,10 +105,20 @@ class NamedColumns(About, frozen=True):
     relabel: dict[str, str] = {}
     group_by: tuple[str, ...] | None = None
     group_pattern: str | None = None
+    group_rows: int | None = None
     drop: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
+    text: dict[str, int] = {}
     read_csv: dict[str, Any] = {}
-    n_train: None = None
+    member: str | None = None
+    keys: tuple[str, ...] = ()
+    encoding: str = "utf-8"
+    n_train: int | None = None
+
+    @property
+    def has_groups(self) -> bool:
+        """Whether its folds can keep groups together."""
+        return bool(self.group_by or self.group_rows)
 
     @property
     def n_columns(self) -> int:
@@ -117,8 +132,8 @@ _ENTRIES = TypeAdapter(dict[str, Annotated[CatalogEntry, pydantic.Field(discrimi
 
 
 @cache
-def collection(name: Literal["papers", "suite"]) -> dict[str, CatalogEntry]:
-    """Read the entries of one of the catalog's two files, by name."""
+def collection(name: Literal["papers", "suite", "many"]) -> dict[str, CatalogEntry]:
+    """Read the entries of one of the catalog's files, by name."""
     content = (CATALOG / f"{name}.yaml").read_bytes()
     return _ENTRIES.validate_python(yaml.load(content, yaml.CSafeLoader))
 
@@ -126,7 +141,7 @@ def collection(name: Literal["papers", "suite"]) -> dict[str, CatalogEntry]:
 @cache
 def catalog() -> dict[str, CatalogEntry]:
     """Read each built-in data set's entry, by name."""
-    return collection("papers") | collection("suite")
+    return collection("papers") | collection("suite") | collection("many")
 
 
 def table_checksum(name: str, by_group: bool) -> str | None:

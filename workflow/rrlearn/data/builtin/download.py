@@ -51,7 +51,7 @@ def _urls(entry: CatalogEntry, file: SourceFile, mirrors: Sequence[str]) -> Iter
     if file.bundled and package and package.origin:
         installed = Path(package.origin).parent / "data" / "classification"
         yield from below([installed.as_uri()], file.bundled)
-    name = PurePosixPath(file.path).name
+    name = file.remote or PurePosixPath(file.path).name
     for url in entry.urls:
         if url.endswith(".zip"):
             yield Url(url, member=name)

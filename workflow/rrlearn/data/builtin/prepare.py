@@ -4,12 +4,15 @@ A checksum pins each file, and the catalog says how to read it. So nothing is gu
 in a user's table.
 """
 
+import json
 import re
+import zipfile
 from dataclasses import replace
-from io import StringIO
+from io import BytesIO, StringIO
 from pathlib import Path
 
 import arff
+import numpy as np
 import pandas as pd
 from scipy.io import loadmat
 
@@ -36,19 +39,30 @@ _KEEL_ATTRIBUTE = re.compile(r"^@attribute\s+([^\s{]+)\s*(\{)?", re.IGNORECASE |
 def parse_named_columns(entry: NamedColumns, paths: list[Path], by_group: bool) -> Dataset:
     """Read the files one after the other. Rows without a label are left out."""
     read = _READERS[entry.format]
-    frame = pd.concat([read(path, entry) for path in paths], ignore_index=True)
+    frames = [read(path, entry) for path in paths]
+    if entry.format == "paired_lines":
+        pairs = zip(frames[::2], frames[1::2], strict=True)
+        frames = [texts.assign(label=labels["text"]) for texts, labels in pairs]
+    frame = pd.concat(frames, ignore_index=True)
     frame = frame.dropna(subset=entry.target)
     names = _joined(frame, entry.target, entry.label_pattern).replace(entry.relabel)
     labels, classes = pd.factorize(names, sort=True)
     groups = None
     if by_group and entry.group_by:
         groups, _ = pd.factorize(_joined(frame, entry.group_by, entry.group_pattern), sort=True)
+    elif by_group and entry.group_rows:
+        groups = np.arange(len(frame)) // entry.group_rows
     features = frame.drop(columns=[*entry.target, *entry.drop])
     features = features.astype(dict.fromkeys(entry.categorical, "category"))
+    for name in features.select_dtypes("datetime"):
+        features[name] = (features[name] - pd.Timestamp(0)).dt.days
+    table = frame_table(features, is_quiet=True)
+    columns = tuple(replace(column, is_text=column.name in entry.text) for column in table.columns)
     return Dataset(
-        frame_table(features, is_quiet=True),
+        replace(table, columns=columns),
         labels.astype("int32"),
         tuple(classes),
+        entry.n_train,
         splitter=splitter_for(groups, times=None),
     )
 
@@ -75,7 +89,8 @@ def _read_keel(path: Path, _: NamedColumns) -> pd.DataFrame:
 
 def _read_csv(path: Path, entry: NamedColumns) -> pd.DataFrame:
     options = {"keep_default_na": False, "na_values": [""]} | entry.read_csv
-    frame = pd.read_csv(path, low_memory=False, **options)
+    source = zipfile.Path(path, entry.member) if entry.member else path
+    frame = pd.read_csv(BytesIO(source.read_bytes()), low_memory=False, **options)
     return frame.rename(columns=lambda name: f"V{name + 1}" if isinstance(name, int) else name)
 
 
@@ -84,7 +99,34 @@ def _read_mat(path: Path, _: NamedColumns) -> pd.DataFrame:
     return pd.DataFrame(content["X"]).add_prefix("X").assign(Y=content["Y"].ravel())
 
 
-_READERS = {"arff": _read_arff, "keel": _read_keel, "csv": _read_csv, "mat": _read_mat}
+def _read_xlsx(path: Path, _: NamedColumns) -> pd.DataFrame:
+    return pd.read_excel(path, engine="calamine", keep_default_na=False, na_values=[""])
+
+
+def _read_json(path: Path, entry: NamedColumns) -> pd.DataFrame:
+    content = json.loads(path.read_bytes())
+    pairs = [pair for key in entry.keys for pair in content[key]]
+    return pd.DataFrame(pairs, columns=["text", "label"])
+
+
+def _read_whole_lines(path: Path, entry: NamedColumns) -> pd.DataFrame:
+    return pd.DataFrame({"text": path.read_text(entry.encoding).removesuffix("\n").split("\n")})
+
+
+def _read_labelled_lines(path: Path, entry: NamedColumns) -> pd.DataFrame:
+    return _read_whole_lines(path, entry)["text"].str.extract(r"(?P<label>\S+) (?P<text>.*)")
+
+
+_READERS = {
+    "arff": _read_arff,
+    "keel": _read_keel,
+    "csv": _read_csv,
+    "mat": _read_mat,
+    "xlsx": _read_xlsx,
+    "json": _read_json,
+    "lines": _read_labelled_lines,
+    "paired_lines": _read_whole_lines,
+}
 
 
 def prepare(name: str, paths: list[Path], by_group: bool = False) -> Dataset:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import validate_call
 
-from rrlearn.data.dataset import Dataset, Folding, split
+from rrlearn.data.dataset import Dataset, Folding, Imbalance, split
 from rrlearn.data.splitters import NOT_SAMPLED, Fold
 from rrlearn.methods.recipe import Part, Recipe
 from rrlearn.pipeline.jobs import OneFile
@@ -27,7 +27,7 @@ def build_folds(dataset: OneFile, output: OneFile, folding: Folding) -> None:
     if folding.noise:
         used = np.flatnonzero(columns["fold"] != NOT_SAMPLED)
         columns["noisy_label"] = folding.noise.labels(data, used)
-    storage.write(output, columns, {})
+    storage.write(output, columns, {"imbalance": folding.imbalance})
 
 
 @validate_call
@@ -71,7 +71,12 @@ def apply_decoders(
 
 def load_folds(dataset: Path, folds: Path, only: int | None = None) -> tuple[Dataset, list[Fold]]:
     """Load a data set with the folds that `build_folds` stored, or only the one at this index."""
-    columns = storage.read(folds).columns
+    columns, record = storage.read(folds)
     data = replace(Dataset.load(dataset), noisy_labels=columns.get("noisy_label"))
     stored = data.folds(columns["fold"])
+    if record["imbalance"]:
+        imbalance = Imbalance(*record["imbalance"])
+        stored = [
+            fold._replace(train=imbalance.thinned(data.labels, fold.train)) for fold in stored
+        ]
     return data, [fold for index, fold in enumerate(stored) if only in (None, index)]

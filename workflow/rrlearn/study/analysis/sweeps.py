@@ -9,6 +9,7 @@ import pandas as pd
 
 from rrlearn.methods.names import MethodId
 from rrlearn.study.analysis.results import Results
+from rrlearn.study.description import StudyDescription
 from rrlearn.study.names import FACTORS, DatasetId, Pair, pair_of_each_learner
 from rrlearn.study.results.frames import no_table, table_of
 from rrlearn.study.stats.effects import holm, typical_p, typical_ratio
@@ -54,13 +55,18 @@ class Sweeps:
     slopes: pd.DataFrame = no_table()  # of `Slope`
 
 
+def metric_of(factor: str, study: StudyDescription) -> str:
+    """Give the metric that judges a factor. The error would hide what small classes suffer."""
+    is_hidden = factor == "imbalance" and study.metric == "error"
+    return "balanced_accuracy" if is_hidden else study.metric
+
+
 def follow_sweeps(results: Results) -> Sweeps:
     """Follow each factor. A data set counts once, so its draws and other factors are averaged."""
-    log_ratios = _log_ratios(results)
     tables = {
         (pair, factor): _by_level(table, factor)
         for factor in FACTORS
-        for pair, table in log_ratios.items()
+        for pair, table in _log_ratios(results.under(metric_of(factor, results.study))).items()
     }
     if strength := results.study.strength:
         weakest = strength[min(strength)]

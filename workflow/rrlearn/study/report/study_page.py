@@ -103,6 +103,7 @@ def answer_section(findings: Findings, words: Words) -> Iterator[Block]:
     if slopes.empty and len(findings.sweeps.slopes):
         yield sweeps.points(findings.sweeps.slopes, study, words)
     yield from families(study)
+    yield from coverage.too_costly(findings)
     yield from coverage.on_probabilities(findings, words)
     if not study.chosen_from:  # or else the reader has dropped them, and the evidence names them
         yield from map(Caution, coverage.untested(findings, words))

@@ -18,7 +18,13 @@ from rrlearn.support.references import resolve
 UNKNOWN = "–"
 SMALLEST_P = 0.001  # that is shown as a number
 SPLITS = {HOLD_OUT: "hold-out", BY_GROUP: "by group"}
-LEVELS = {"classes": "{} classes", "rows": "{:,} rows", "noise": "noise {:g}", "draw": "draw {}"}
+LEVELS = {
+    "classes": "{} classes",
+    "rows": "{:,} rows",
+    "noise": "noise {:g}",
+    "imbalance": "imbalance {}",
+    "draw": "draw {}",
+}
 
 # By a pattern that finds the term.
 TERMS = {

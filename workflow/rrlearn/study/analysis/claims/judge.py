@@ -116,7 +116,7 @@ def _datasets_for(claim: Claim, results: Results) -> list[DatasetId]:
     if claim.family == Family.QUESTIONS:  # on one data set of each unit
         return list({results.units[dataset]: dataset for dataset in reversed(main)}.values())[::-1]
     builtin = builtin_datasets(results)
-    if any(dataset.name in collection("suite") for dataset in builtin if dataset in main):
+    if any(dataset.name not in collection("papers") for dataset in builtin if dataset in main):
         return [dataset for dataset in builtin if dataset in main]
     in_paper = set(read_published(claim.family).index)
     return _with_protocol_of(claim, [dataset for dataset in builtin if dataset in in_paper])

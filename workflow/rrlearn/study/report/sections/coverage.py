@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rrlearn.methods.names import MethodId
 from rrlearn.study.analysis.findings import Findings
 from rrlearn.study.analysis.results import Results
-from rrlearn.study.description import NamedPair
+from rrlearn.study.description import NamedPair, Status
 from rrlearn.study.report.words import Words, listed, opening
 
 MAX_NAMED = 60  # so that a whole benchmark's methods can be named
@@ -31,6 +31,17 @@ def unranked(findings: Findings, words: Words) -> Iterator[str]:
     for reason, names in by_reason.items():
         subject = "it" if len(names) == 1 else "each"
         yield f"The ranking leaves out {listed(names, MAX_NAMED)}, since {subject} {reason}."
+
+
+def too_costly(findings: Findings) -> Iterator[str]:
+    """Say how many cells the study's limit on time has kept from running."""
+    study = findings.study
+    if n_costly := sum(cell.status == Status.TOO_COSTLY for cell in study.cells):
+        yield (
+            f"Of {len(study.cells):,} pairs of a method and a data set, {n_costly:,} did not run, "
+            f"since their estimate was over {study.max_minutes:g} CPU minutes. Each comparison "
+            "uses the data sets on which both of its sides ran."
+        )
 
 
 def dropped_pairs(findings: Findings) -> dict[NamedPair, str]:

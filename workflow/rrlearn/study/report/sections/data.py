@@ -34,7 +34,10 @@ def unfinished(findings: Findings, words: Words) -> Iterator[str]:
             "results are those of the other data sets."
         )
     results = findings.results.table
-    missing = results[(results["status"] != Status.DONE) & ~results["dataset"].isin(unfetched)]
+    missing = results[
+        results["status"].isin([Status.FAILED, Status.NOT_RUN])
+        & ~results["dataset"].isin(unfetched)
+    ]
     for status, cells in missing.groupby("status"):
         names = [f"{words.method(cell.method)} on {cell.dataset}" for cell in cells.itertuples()]
         yield f"This report is partial. {opening(status)}: {listed(names, 5)}."

@@ -34,6 +34,8 @@ SWEEPS = {
     "classes": "We drew {} classes at random, and kept their rows.",
     "rows": "We drew stratified samples of {} rows.",
     "noise": "We gave another class, at random, to shares of {} of the training rows.",
+    "imbalance": "We thinned the training rows, evenly on a logarithmic scale, until the largest "
+    "class had {} times the rows of the smallest.",
 }
 
 REPORTING = ("numpy", "pandas", "scipy", "statsmodels", "matplotlib", "seaborn")
@@ -143,6 +145,7 @@ def methods_paragraph(findings: Findings, words: Words) -> str:
         f"We compared {counted(len(methods), 'method')} on {counted(len(names), 'data set')} "
         f"by {words.metric.label}, with rrlearn {__version__} and the seed {study.seed}.",
         *_beyond(study, n_further=len({results.units[one] for one in results.datasets} - names)),
+        *coverage.too_costly(findings),
         *coverage.unranked(findings, words),
         *coverage.untested(findings, words),
         *_samples(study),

@@ -1,4 +1,4 @@
-"""A sweep: each comparison against the number of classes, the rows, noise or strength."""
+"""A sweep: each comparison against the number of classes, the rows, or another factor."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from rrlearn.study.analysis.findings import Findings
-from rrlearn.study.analysis.sweeps import NOISE_STEP, STRENGTH
+from rrlearn.study.analysis.sweeps import NOISE_STEP, STRENGTH, metric_of
 from rrlearn.study.description import StudyDescription
 from rrlearn.study.names import NO_ENSEMBLE
 from rrlearn.study.report import charts, effects
@@ -22,18 +22,26 @@ from rrlearn.study.stats.effects import MIN_DATASETS
 from rrlearn.study.stats.intervals import ALPHA
 from rrlearn.study.stats.verdicts import Outcome
 
-AXES = {"classes": "number of classes", "rows": "number of rows", "noise": "share of wrong labels"}
+AXES = {
+    "classes": "number of classes",
+    "rows": "number of rows",
+    "noise": "share of wrong labels",
+    "imbalance": "ratio of the largest class to the smallest",
+}
 STEPS = {
     "classes": "twice as many classes",
     "rows": "twice as many rows",
     "noise": f"{100 * NOISE_STEP:.0f} % more of the labels wrong",
+    "imbalance": "classes twice as unequal",
 }
 TITLE_CHARS = 48
 
 
 def primary(findings: Findings) -> pd.DataFrame:
-    """Keep the slopes that the study named beforehand."""
+    """Keep the slopes that the study named beforehand, unless it has an answer apart from them."""
     slopes = findings.sweeps.slopes
+    if findings.study.comparisons and not any(one.variant for one in findings.study.main_datasets):
+        return slopes[:0]
     return slopes[slopes["factor"].isin(findings.study.primary_factors)] if len(slopes) else slopes
 
 
@@ -63,7 +71,8 @@ def points(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> Point
             )
         size = effects.change(row["typical"], "lower") + effects.likely_range(row, "lower")
         datasets = counted(row["n_datasets"], "data set")
-        text = f"On {datasets}, that step typically makes their ratio of {words.loss} {size}."
+        loss = _words_of(row["factor"], study).loss
+        text = f"On {datasets}, that step typically makes their ratio of {loss} {size}."
         if row["n_datasets"] < MIN_DATASETS:
             text += f" A verdict takes {MIN_DATASETS} data sets."
         texts[words(verdict, row)] = f"{text} {effects.reservations(row)}".strip()
@@ -86,6 +95,10 @@ def _named(table: pd.DataFrame, study: StudyDescription, words: Words) -> pd.Dat
         shared = pairs.map(lambda method: replace(method, ensemble=NO_ENSEMBLE))
         pairs = shared.where(table["factor"] == STRENGTH, pairs, axis="index")
     return effects.of_pairs(table.assign(**pairs), words)
+
+
+def _words_of(factor: str, study: StudyDescription) -> Words:
+    return Words(replace(study, metric=metric_of(factor, study)))
 
 
 def _axis(factor: str, study: StudyDescription) -> str:
@@ -114,13 +127,15 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
             f" The slopes by {listed(study.primary_factors)} were named beforehand, and all share "
             "one correction. Any others are exploratory."
         )
+    if "imbalance" in set(findings.sweeps.slopes["factor"]):
+        caption += f" The slopes by imbalance are of the {_words_of('imbalance', study).loss}."
     columns = {"Comparison": "{label}", "With": "{step}", **effects.ON_A_SUBSET}
     del columns["90 % interval"]
     yield ReportTable("slopes", caption, _judged(findings.sweeps.slopes, study, words), columns)
     for factor, levels in _named(findings.sweeps.levels, study, words).groupby(
         "factor", sort=False
     ):
-        yield from _levels(factor, _axis(factor, study), levels, words)
+        yield from _levels(factor, _axis(factor, study), levels, _words_of(factor, study))
 
 
 def _levels(factor: str, axis: str, levels: pd.DataFrame, words: Words) -> Iterator[Block]:
