@@ -1,24 +1,38 @@
 """How a round robin's time and memory grow, and the largest cases. Each runs in its own process."""
 
 import argparse
+import pickle
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 from time import perf_counter, process_time
+from typing import Any
 
 import numpy as np
 from sklearn.datasets import make_classification
+from sklearn.multiclass import OneVsOneClassifier
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
 
 from common import builtin, measured, recipe_of
 from rrlearn import C45Classifier, RipperClassifier, RoundRobinClassifier
 from rrlearn.data import table
 from rrlearn.data.dataset import Dataset, Folding, split
 from rrlearn.data.table import numeric_table
+from rrlearn.methods.fit import fit as fit_method
 from rrlearn.study.evaluation.evaluate import evaluate
 
 USUAL = {"rows": 5000, "columns": 20, "classes": 10}
 FACTORS = (1, 3, 10)
 LEARNERS = {"RIPPER": RipperClassifier, "C4.5": C45Classifier}
+MANY = {
+    "RIPPER": ("ripper.double_round_robin", None),
+    "C4.5": ("c45.round_robin", DecisionTreeClassifier()),
+    "linear SVM": ("linear_svm.round_robin", LinearSVC()),
+}
+MANY_ROWS = 9000
+NEW_ROWS = 1000
 
 
 def synthetic(rows: int, columns: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
@@ -85,6 +99,44 @@ def letter(mirror: str = "") -> None:
         )
 
 
+def many(learner: str, peer: str, classes: str) -> None:
+    """Fit a round robin of many classes, store it, and predict with it. Or let the peer do so."""
+    rng = np.random.default_rng(0)
+    y = np.arange(MANY_ROWS + NEW_ROWS) % int(classes)
+    X = rng.normal(scale=1.2, size=(int(classes), 20))[y] + rng.normal(size=(len(y), 20))
+    method, base = MANY[learner]
+
+    def fitted_on(rows: np.ndarray | slice) -> Any:
+        if peer:
+            return OneVsOneClassifier(base).fit(X[rows], y[rows])
+        data = Dataset(numeric_table(X), y.astype(np.int32), tuple(map(str, np.unique(y))))
+        return fit_method(recipe_of(f"{method}.none"), data.take(rows), seed=0).classifier
+
+    def labels_of(model: Any) -> np.ndarray:
+        return model.predict(X[MANY_ROWS:]) if peer else model.label(numeric_table(X[MANY_ROWS:]))
+
+    labels_of(fitted_on(y < 3))  # which compiles
+    started = process_time()
+    model = fitted_on(slice(MANY_ROWS))
+    fitted = process_time()
+    error = 100 * np.mean(labels_of(model) != y[MANY_ROWS:])
+    print(
+        f"fit {fitted - started:.1f} s, predict {process_time() - fitted:.1f} s, "
+        f"{len(pickle.dumps(model)) / 2**20:.0f} MB stored, {error:.1f} % error",
+    )
+
+
+def many_classes() -> None:
+    for classes, learner in product((150, 1000), MANY):
+        # At 1,000 classes, the peer's floats for each new row and each pair alone take 4 GB.
+        has_peer = MANY[learner][1] is not None and classes == 150
+        for peer in ["", "OneVsOneClassifier"][: 1 + has_peer]:
+            figures, mb = case("many", learner, peer, classes)
+            print(
+                f"{classes} classes, {learner}, {peer or 'rrlearn'}: {mb:.0f} MB, {figures}", end=""
+            )
+
+
 def case(*arguments: object) -> tuple[str, float]:
     return measured([sys.executable, __file__, "--case", *map(str, arguments)])
 
@@ -125,9 +177,13 @@ def main() -> None:
     parser.add_argument("--case", nargs="+", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.case:
-        cases = {case.__name__: case for case in (fit, covertype, job, binned, letter)}
+        cases = {
+            case.__name__: case
+            for case in (fit, covertype, job, binned, letter, many, many_classes)
+        }
         return cases[arguments.case[0]](*arguments.case[1:])
     plot(arguments.plot)
+    many_classes()
     for words in (["letter", arguments.mirror], ["covertype"], ["binned"]):
         print(case(*words)[0], end="", flush=True)
     for size in ((30_000, 50, 300), (1_000_000, 50, 10)):

@@ -6,8 +6,11 @@ import pytest
 from helpers import dataset, noisy
 from invented import invent
 from rrlearn import load_predictions
-from rrlearn.data.dataset import Noise, Sample
+from rrlearn.automl.request import read_request
+from rrlearn.data.dataset import Imbalance, Noise, Sample
 from rrlearn.methods.names import MethodId
+from rrlearn.study.cost import fold_cost
+from rrlearn.study.selection import select
 from rrlearn.support.errors import InputError
 from workdir import Workdir, table
 
@@ -131,3 +134,52 @@ def test_strength_is_a_factor_whose_slope_shares_the_correction_of_the_primary_o
     page = (workdir.path / "reports/study/index.html").read_text()
     assert "With twice as many rounds, it is undecided whether C4.5 (round robin) gains" in page
     assert "Planned &lt;knowing&gt; nothing." in page
+
+
+@pytest.mark.parametrize(
+    ("ratio", "expected"),
+    [(1, [30, 30, 30]), (4, [100, 50, 25]), (25, [100, 20, 4]), (900, [100, 3, 1])],
+)
+def test_thinning_gives_sizes_that_fall_evenly_on_a_log_scale(ratio, expected):
+    labels = np.repeat([2, 0, 3, 1], [100, 60, 30, 10])
+    rows = np.arange(190)  # the class 1 is only tested
+    kept = Imbalance(ratio, seed=1).thinned(labels, rows)
+    assert np.bincount(labels[kept])[[2, 0, 3]].tolist() == expected
+    assert set(kept) <= set(rows)
+
+
+def test_imbalance_thins_only_training_and_is_judged_by_balanced_accuracy(workdir):
+    sweep = {"imbalance": [1, 16]}
+    workdir.study(PAIRS, REST, datasets=["vehicle"], tables=[], sweep=sweep).steps()
+    results = workdir.table().set_index(["method", "imbalance"])
+    assert set(results["n_test"]) == {846}
+    assert results.loc[(PAIRS, 16), "error_pct"] > results.loc[(PAIRS, 1), "error_pct"] + 3
+    losses = 1 - results["balanced_accuracy_pct"] / 100 + 0.5 / 846
+    expected = (losses[PAIRS] / losses[REST]).tolist()
+    assert workdir.table("sweep-imbalance")["typical"].tolist() == pytest.approx(expected)
+
+
+def test_a_sweeps_sample_is_for_its_most_classes(workdir):
+    sweep = {"classes": [2, 4], "sample_rows": 200}
+    workdir.study(PAIRS, datasets=["vowel"], tables=[], sweep=sweep).steps()
+    assert workdir.table()["n_test"].tolist() == [100, 200]
+
+
+def test_a_cell_over_the_limit_is_shown_as_too_costly(workdir):
+    slow = "c45.round_robin.bagged_boosting"
+    settings = {"datasets": ["glass", "vowel"], "tables": [], "comparisons": [[slow, REST]]}
+    request = read_request(
+        {"study": str(workdir.study(slow, REST, **settings).path / "study.yaml")}, workdir.path
+    )
+    selection = select(request, None)
+    (source, _, recipe, _) = selection.combinations[1]
+    minutes = request.study.folds * fold_cost(recipe, source.size).seconds / 60
+    workdir.study(slow, REST, max_minutes=0.99 * minutes, **settings)
+    assert f"vowel/{slow}" not in workdir.trained_by(workdir.steps)
+    assert workdir.table()["status"].value_counts().to_dict() == {"done": 3, "too costly": 1}
+    assert workdir.table("comparisons")["n_datasets"].tolist() == [1]
+    page = (workdir.path / "reports" / "study" / "index.html").read_text()
+    assert "1 did not run, since their estimate" in page
+    assert "partial" not in page
+    workdir.study(slow, REST, max_minutes=1.01 * minutes, **settings)
+    assert workdir.trained_by(workdir.steps) == {f"vowel/{slow}"}

@@ -10,8 +10,9 @@ from sklearn.multiclass import OneVsOneClassifier
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
-from helpers import blobs, noisy
+from helpers import blobs, dataset, noisy, recipe
 from rrlearn import C45Classifier, RipperClassifier, RoundRobinClassifier
+from rrlearn.methods.fit import fit
 from rrlearn.methods.learners.base import Models
 from rrlearn.methods.multiclass.code import Code
 from rrlearn.methods.multiclass.coded import BinaryModels
@@ -200,3 +201,17 @@ def test_rows_times_pairs_is_never_held_whole():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 40_000 * 1770 * 8 / 4
+
+
+@pytest.mark.parametrize(
+    "name", ["ripper.double_round_robin", "c45.round_robin", "linear_svm.round_robin"]
+)
+def test_votes_in_blocks_add_up_to_the_whole_vote(name, monkeypatch):
+    data = dataset(*noisy(n_classes=7))
+    classifier, _ = fit(recipe(f"{name}.none"), data, seed=0)
+    whole = classifier.predict(data.table)
+    monkeypatch.setattr("rrlearn.methods.multiclass.coded.BLOCK_MODELS", 4)
+    assert classifier.combiner.models_at_once() == 4
+    in_blocks = classifier.predict(data.table)
+    np.testing.assert_array_equal(in_blocks.probabilities, whole.probabilities)
+    assert in_blocks.evaluations == whole.evaluations

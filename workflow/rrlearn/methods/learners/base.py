@@ -122,6 +122,10 @@ class Models(ABC):
         scores = self.score(view, models, np.tile(rows, len(self)))
         return scores.reshape(len(self), len(rows), -1)
 
+    def part(self, begin: int, end: int) -> Self | None:
+        """Give some of the models, if that takes no copy and scoring them apart costs no more."""
+        return None
+
     def sizes(self) -> np.ndarray | None:
         """Count each model's rules and conditions, in shape (models, 2), if it has such."""
         return None

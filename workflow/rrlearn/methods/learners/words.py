@@ -94,6 +94,10 @@ class WordModels(Models):
     def join(self, others: Sequence[Self]) -> Self:
         return replace(self, models=self.models.join([other.models for other in others]))
 
+    def part(self, begin: int, end: int) -> Self | None:
+        models = self.models.part(begin, end)
+        return None if models is None else replace(self, models=models)
+
     def sizes(self) -> np.ndarray | None:
         return self.models.sizes()
 

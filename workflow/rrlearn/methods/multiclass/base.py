@@ -114,6 +114,10 @@ class Combiner(ABC):
     def decide(self, table: Table, view: Any, rows: np.ndarray) -> Decision:
         """Score each class on these rows of a table. `view` is what `Models.view` made of it."""
 
+    def models_at_once(self) -> int:
+        """Count the models whose scores for a row it holds at one time."""
+        return max(map(len, self.parts()), default=0)
+
     def roles(self, classes: Sequence[str]) -> Iterable[Sequence[str]]:
         """Name, for each model that is worth reading, its own classes."""
         return []
@@ -248,7 +252,7 @@ class Classifier:
             yield from self._decide_rows(chunk, models.view(chunk), np.arange(len(chunk)))
 
     def _decide_rows(self, table: Table, view: Any, rows: np.ndarray) -> Iterator[Decision]:
-        most_models = max((len(part) for part in self.parts()), default=0)
+        most_models = self.combiner.models_at_once() if self.combiner else 0
         cached = min((part.cached_scores for part in self.parts()), default=MAX_SCORES)
         step = max(min(MAX_SCORES // max(most_models, 1), cached // self.n_classes), 1)
         for begin in range(0, len(rows), step):

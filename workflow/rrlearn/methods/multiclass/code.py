@@ -53,6 +53,12 @@ class Code(NamedTuple):
         """The number of binary problems."""
         return len(self.start) - 1
 
+    def part(self, begin: int, end: int) -> "Code":
+        """Keep some of the columns."""
+        start = self.start[begin : end + 1]
+        members = slice(start[0], start[-1])
+        return Code(start - start[0], self.classes[members], self.positive[members], self.n_classes)
+
     def is_all_pairs(self) -> bool:
         """Tell whether it is the code of a round robin."""
         pairs = Code.all_pairs(self.n_classes)

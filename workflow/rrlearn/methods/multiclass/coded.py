@@ -27,6 +27,9 @@ from rrlearn.support.unkeyed import Label, estimate
 
 BATCH_ENTRIES = 2**19  # fitted in one call
 SHARED_BATCH_ENTRIES = 2**23  # by a trainer whose problems share work
+BLOCK_MODELS = (
+    2048  # that vote at one time. With all at once, only a few rows would fit beside them.
+)
 BATCHES_A_THREAD = 8  # so that the threads finish at about the same time
 
 
@@ -199,11 +202,35 @@ class BinaryModels(Combiner):
     def parts(self) -> list[Models]:
         return [self.models]
 
+    def models_at_once(self) -> int:
+        return len(self._blocks[0].models)
+
     def decide(self, table: Table, view: Any, rows: np.ndarray) -> Decision:
-        outputs = BinaryOutputs(self, table, view, rows)
-        scores = self.decode(outputs)
+        scores: Any = 0
+        evaluations = 0
+        for block in self._blocks:
+            outputs = BinaryOutputs(block, table, view, rows)
+            scores = scores + self.decode(outputs)
+            evaluations += outputs.evaluations
         undecided = ~scores.any(axis=1, keepdims=True)
-        return Decision(np.where(undecided, self.class_weights, scores), outputs.evaluations)
+        return Decision(np.where(undecided, self.class_weights, scores), evaluations)
+
+    @property
+    def _blocks(self) -> list["BinaryModels"]:
+        """The parts of the code that are decoded apart. Votes add up, so they may have several."""
+        n_columns = self.code.n_columns
+        if not getattr(self.decode, "adds_up", False) or n_columns <= BLOCK_MODELS:
+            return [self]
+        blocks = []
+        for copy, flip in enumerate(self.flips):
+            for begin in range(0, n_columns, BLOCK_MODELS):
+                end = min(begin + BLOCK_MODELS, n_columns)
+                models = self.models.part(copy * n_columns + begin, copy * n_columns + end)
+                if models is None:
+                    return [self]
+                code = self.code.part(begin, end)
+                blocks.append(replace(self, models=models, code=code, flips=(flip,)))
+        return blocks
 
     def roles(self, classes: Sequence[str]) -> Iterable[Sequence[str]]:
         for flip in self.flips:

@@ -16,8 +16,6 @@ from rrlearn.study.evaluation.predictions import Predictions
 from rrlearn.study.evaluation.provenance import Provenance
 from rrlearn.support import storage
 
-SMALL_MODELS_BYTES = 2**17  # of one job, which are kept for a decoder that may be added later
-
 
 @validate_call
 def build_folds(dataset: OneFile, output: OneFile, folding: Folding) -> None:
@@ -42,11 +40,8 @@ def train(
     only_fold: int | None = None,
 ) -> None:
     """Store a method's predictions, and its binary models if they are decoded or take no room."""
-    evaluation = evaluate(*load_folds(dataset, folds, only_fold), recipe, seed)
-    is_small = sum(map(len, evaluation.models)) <= SMALL_MODELS_BYTES
-    storage.write_objects(
-        output.with_suffix(".models"), evaluation.models if is_decoded or is_small else []
-    )
+    evaluation = evaluate(*load_folds(dataset, folds, only_fold), recipe, seed, is_decoded)
+    storage.write_objects(output.with_suffix(".models"), evaluation.models)
     evaluation.predictions.save(output, provenance.as_stored(recipe))
 
 

@@ -23,6 +23,10 @@ from rrlearn.study.evaluation.predictions import FoldRecord, Predictions, Predic
 from rrlearn.support import storage
 from rrlearn.support.fingerprint import derive_seed
 
+# Up to these sizes, a job's models are kept for a decoder that may be added later.
+SPARE_MODELS = 10_000
+SPARE_BYTES = 2**17
+
 MAX_DESCRIBED_MODELS = 3000
 MAX_DESCRIBED_LINES = 60  # of one model
 MAX_COVARIANCE_ROWS = 2000
@@ -41,17 +45,21 @@ class CrossValidation(NamedTuple):
     models: list[bytes]  # each fold's, packed
 
 
-def evaluate(data: Dataset, folds: list[Fold], recipe: Recipe, seed: int) -> CrossValidation:
+def evaluate(
+    data: Dataset, folds: list[Fold], recipe: Recipe, seed: int, is_decoded: bool = True
+) -> CrossValidation:
     """Fit a method on each fold's training rows, and predict its test rows.
 
-    Each fold derives its own seed, so it gives the same result alone as among the others.
+    Each fold derives its own seed, so it gives the same result alone as among the others. Unless
+    the models will be decoded again, they are kept only while they take hardly any room.
     """
     method = recipe.build()
     if folds:
         warm_up(method, data.table.take(folds[0].train))
     preprocessing = method.learner.preprocessing().on(data.table)
     writer = PredictionWriter(data)
-    packed_models = []
+    packed_models: list[bytes] = []
+    keeps_models = isinstance(method.binarization, Coded)
     rules = []
     for fold in folds:
         rows = data.for_training(fold.train)
@@ -67,11 +75,13 @@ def evaluate(data: Dataset, folds: list[Fold], recipe: Recipe, seed: int) -> Cro
             gives_probabilities=method.gives_probabilities(fitted.classifier),
         )
         record |= _size(fitted.classifier)
-        if isinstance(method.binarization, Coded):
+        is_small = record["models"] <= SPARE_MODELS and sum(map(len, packed_models)) <= SPARE_BYTES
+        keeps_models &= is_decoded or is_small
+        if keeps_models:
             packed_models.append(storage.pack_object(fitted))
-            if method.binarization.pairwise:
-                test = data.take(fold.test[:MAX_COVARIANCE_ROWS])
-                record |= error_covariance(fitted.classifier, test)
+        if isinstance(method.binarization, Coded) and method.binarization.pairwise:
+            test = data.take(fold.test[:MAX_COVARIANCE_ROWS])
+            record |= error_covariance(fitted.classifier, test)
         if not isinstance(method.binarization, Native):
             parts = fitted.classifier.parts()
             record["constant_models"] = sum(count_constant(part, rows.table) for part in parts)
@@ -80,7 +90,8 @@ def evaluate(data: Dataset, folds: list[Fold], recipe: Recipe, seed: int) -> Cro
         writer.start_fold(fold)
         writer.predict(DEFAULT_DECODER, fitted.classifier, record)
         del fitted  # or two folds' models would be in memory at once
-    return CrossValidation(writer.finish(rules), packed_models)
+    keeps_models &= is_decoded or sum(map(len, packed_models)) <= SPARE_BYTES
+    return CrossValidation(writer.finish(rules), packed_models if keeps_models else [])
 
 
 def error_covariance(classifier: Classifier, test: Dataset) -> FoldRecord:

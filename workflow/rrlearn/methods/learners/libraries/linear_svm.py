@@ -21,13 +21,12 @@ from rrlearn.methods.learners.base import (
     Problems,
     Trainer,
     Width,
-    by_model,
     score_width,
 )
 from rrlearn.methods.learners.libraries.base import LibraryLearner
 from rrlearn.methods.learners.libraries.sparse_svm import fit_together
 from rrlearn.support.errors import require
-from rrlearn.support.jit import compiled
+from rrlearn.support.jit import compiled, compiled_sums
 from rrlearn.support.stored_types import converts, stored
 from rrlearn.support.unkeyed import Label, estimate
 
@@ -144,10 +143,12 @@ class Hyperplanes(Models):
         return self.encoder.transform(table)
 
     def score(self, view: np.ndarray, models: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        margins = self.intercepts[models]
-        for model, queries in by_model(models):
-            margins[queries] += view[rows[queries]] @ self.coefficients[model]
-        return margins[:, None]
+        return (_products(view, self.coefficients, models, rows) + self.intercepts[models])[:, None]
+
+    def part(self, begin: int, end: int) -> Self:
+        return replace(
+            self, coefficients=self.coefficients[begin:end], intercepts=self.intercepts[begin:end]
+        )
 
     def score_all(self, view: np.ndarray, rows: np.ndarray) -> np.ndarray:
         margins = self.coefficients @ view[rows].T + self.intercepts[:, None]
@@ -162,6 +163,19 @@ class Hyperplanes(Models):
 
     def unconverged(self) -> int:
         return self.n_unconverged
+
+
+@compiled_sums
+def _products(
+    view: np.ndarray, coefficients: np.ndarray, models: np.ndarray, rows: np.ndarray
+) -> np.ndarray:
+    products = np.zeros(len(rows))
+    for query in range(len(rows)):
+        total = 0.0
+        for column in range(view.shape[1]):
+            total += view[rows[query], column] * coefficients[models[query], column]
+        products[query] = total
+    return products
 
 
 @stored("linear_model")

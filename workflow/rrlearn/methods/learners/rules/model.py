@@ -52,6 +52,9 @@ class RuleSets(Models):
         conditions = np.concatenate([part.conditions for part in parts])
         return replace(self, conditions=conditions, start=start)
 
+    def part(self, begin: int, end: int) -> Self:
+        return replace(self, start=self.start[begin : end + 1])
+
     def sizes(self) -> np.ndarray:
         ends_rule = self.conditions["remaining"] == 1
         is_test = self.conditions["column"] != ALWAYS

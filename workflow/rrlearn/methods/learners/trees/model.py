@@ -47,6 +47,9 @@ class Trees(Models):
             start=offsets(np.concatenate([np.diff(part.start) for part in parts])),
         )
 
+    def part(self, begin: int, end: int) -> Self:
+        return replace(self, start=self.start[begin : end + 1])
+
     def sizes(self) -> np.ndarray:
         """A leaf counts as a rule, and a branch as a condition."""
         leaves = np.add.reduceat(self.nodes["children"] == 0, self.start[:-1])

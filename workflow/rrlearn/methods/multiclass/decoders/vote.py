@@ -14,4 +14,5 @@ def vote(outputs: BinaryOutputs) -> np.ndarray:
     return outputs.code.credit(yes, outputs.copies - yes)
 
 
+vote.adds_up = True  # type: ignore[attr-defined]  # over any parts of the code
 VOTE = Decoder(vote, Label("votes"), pairwise=True)
