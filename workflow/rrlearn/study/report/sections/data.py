@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from math import log
 from typing import Any
 
 import pandas as pd
@@ -10,7 +9,6 @@ import pandas as pd
 from rrlearn.data.builtin.catalog import catalog
 from rrlearn.data.reader.notes import Omissions, ReadingNotes
 from rrlearn.data.splitters import Unit
-from rrlearn.methods.metrics.base import MIN_PROBABILITY
 from rrlearn.study.analysis.findings import Findings
 from rrlearn.study.description import Status, StudyDescription
 from rrlearn.study.names import DatasetId
@@ -106,8 +104,8 @@ def untrained_classes(findings: Findings) -> Iterator[str]:
             yield (
                 f"In {dataset.name}, the model was not trained on the class of "
                 f"{counted(size.untrained_rows, 'test row')} ({classes}). Every method gets those "
-                f"wrong, and each counts {-log(MIN_PROBABILITY):.1f} in the log loss. How well a "
-                "model that has seen a class finds it cannot be estimated from those rows."
+                "wrong. How well a model that has seen a class finds it cannot be estimated from "
+                "those rows."
             )
 
 
