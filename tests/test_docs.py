@@ -44,6 +44,11 @@ def run_examples(page, folder):
     assert printed is not None
 
 
+def latex_on_one_line(path):
+    """A long cell is a nested table of lines."""
+    return path.read_text().replace("\\\\", " ")
+
+
 def without_fractions(text):
     """Measured values and a blend's members may differ between processors."""
     return re.sub(r"\d+\.\d+|(?<=Use ).*(?=\. On new rows)", "#", text)
@@ -65,7 +70,7 @@ def test_lightgbm_is_added_to_stored_results(tmp_path):
     assert trained == {"LGBMClassifier"}
     for folder, loss in (("reports/lightgbm", "error"), ("by-log-loss", "log loss")):
         report = tmp_path / folder
-        latex = (report / "tables" / "comparisons.tex").read_text()
+        latex = latex_on_one_line(report / "tables" / "comparisons.tex")
         assert "LightGBM (native) / xgboost (native)" in latex
         assert loss in latex
         assert pd.read_csv(report / "tables/comparisons.csv")["n_datasets"].tolist() == [6] * 3
@@ -84,7 +89,7 @@ def test_lightgbm_is_added_to_stored_results(tmp_path):
 def test_the_plugins_and_the_rule_of_ones_own_run(tmp_path):
     (tmp_path / "rrlearn").symlink_to(ROOT)
     run_examples("extending", tmp_path)
-    latex = (tmp_path / "reports" / "near" / "tables" / "comparisons.tex").read_text()
+    latex = latex_on_one_line(tmp_path / "reports" / "near" / "tables" / "comparisons.tex")
     assert "C4.5: nearest rivals / round robin" in latex
     assert "Alike" not in latex
     results = pd.read_csv(tmp_path / "reports" / "near" / "tables" / "results.csv")
