@@ -93,6 +93,8 @@ class Effect(NamedTuple):
     second: MethodId
     metric: str
     n_datasets: int
+    fewest_classes: int
+    most_classes: int
     verdict: Outcome
     typical: float
     typical_low: float
@@ -174,12 +176,15 @@ class PairFamily:
             compared_on = results.on_main(results.ratios(*methods)).index
             first, second = (results.column(method, "loss").loc[compared_on] for method in methods)
             differences = results.by_unit(first - second)
+            classes = results.column(pair.first, "n_classes").loc[compared_on]
             mean = geometric[pair].estimate
             effect = typical[pair]
             row = Effect(
                 *methods,
                 metric=results.study.metric,
                 n_datasets=len(ratios),
+                fewest_classes=int(classes.min()),
+                most_classes=int(classes.max()),
                 verdict=effect.verdict,
                 typical=effect.estimate.ratio,
                 typical_low=effect.estimate.interval.low,

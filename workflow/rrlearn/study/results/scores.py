@@ -53,6 +53,7 @@ def score_methods(record: DatasetRecord, metric: str) -> pd.DataFrame:
         row = {
             "method": method,
             "repeats": len(runs),
+            "n_classes": len(record.classes),
             "n_test": len(runs[0].truth),
             **means,
             "error_low_pct": 100 * error_interval.low,

@@ -114,6 +114,9 @@ def _named(name: str, table: pd.DataFrame, words: Words) -> Iterator[Block]:
     if not table["primary"].all():
         more["Role"] = "{role}"
         caption += " The primary ones share one correction, and the others share another."
+    if table["n_datasets"].nunique() > 1:
+        more["Data sets"] = "{n_datasets}"
+        more["Classes"] = "{fewest_classes:,.0f}–{most_classes:,.0f}"
     if not table["alike"].all():  # in the table itself, since that goes into papers alone
         more["Alike"] = "{alike:yes}"
         caption += " Alike means the same encoding of the columns, and the same effort in tuning."

@@ -28,6 +28,7 @@ from rrlearn.study.report.sections.provenance import foreign_times
 from rrlearn.study.report.words import Words, counted, opening, p_value
 from rrlearn.study.stats.effects import Ranking
 from rrlearn.study.stats.intervals import ALPHA
+from rrlearn.study.stats.verdicts import RATIO_MARGIN
 
 N_BEST = 5
 N_DRAWN = 10  # of the best, beside the study's own
@@ -78,43 +79,54 @@ def _scored(places: pd.DataFrame, words: Words) -> pd.DataFrame:
 
 
 def _best_schemes(findings: Findings, words: Words) -> ReportTable:
-    """Make a table with a row for each learner, and three columns for each range of classes."""
-    scale = Scale(words.metric)
+    """Make a table with a row for each learner, and a column for each range of classes."""
     schemes = _scored(findings.leaderboard.schemes, words)
-    table = pd.DataFrame()
-    columns = {"Learner": "{method0:learner}"}
+    schemes["learner"] = schemes["method"].map(words.learner_with_ensemble)
+    table = pd.DataFrame(index=pd.Index(schemes["learner"].unique(), name="learner"))
+    columns = {"Learner": "{learner}"}
     for number, (classes, places) in enumerate(schemes.groupby("classes", sort=False)):
-        by_learner = places.groupby(
-            places["method"].map(lambda method: method.as_native), sort=False
-        )
-        best = by_learner.head(1).reset_index()
-        best["mark"] = ["" if _leads_clearly(rows, findings) else " †" for _, rows in by_learner]
-        names = ["method", "mark", "score", "cpu_s"]
-        table[[f"{name}{number}" for name in names]] = best[names]
-        where = "" if classes == ALL_CLASSES else f" ({classes.removesuffix(' classes')})"
-        columns[f"Scheme for {classes}" if where else "Scheme"] = (
-            f"{{method{number}:scheme}}{{mark{number}}}"
-        )
-        columns[f"{scale.heading}{where}"] = f"{{score{number}:.{scale.digits}f}}"
-        columns[f"Seconds{where}"] = f"{{cpu_s{number}:number}}"
+        n_datasets = places["n_datasets"].max()
+        advice = {
+            learner: _advice(own, n_datasets, findings, words)
+            for learner, own in places.groupby("learner")
+        }
+        table[f"range{number}"] = [advice.get(learner, "too costly") for learner in table.index]
+        columns[f"{opening(classes)} ({counted(n_datasets, 'data set')})"] = f"{{range{number}}}"
     caption = (
-        f"Each learner's best scheme, with its mean {words.metric.label} and its seconds. With †, "
-        "its lead over another may be chance. The schemes that ran with a learner are ranked among "
-        "themselves, so a close order can differ from that among all methods."
+        f"The scheme that ranks best with each learner, its mean {words.metric.label}, and its "
+        "seconds for a data set. With †, several schemes tie, and this is the cheapest of them. "
+        "With ‡, its lead may be chance."
     )
-    return ReportTable("best-schemes", caption, table, columns)
+    if findings.study.max_minutes:
+        caption += " A scheme that was too costly there is no choice."
+    return ReportTable("best-schemes", caption, table.reset_index(), columns)
 
 
-def _leads_clearly(places: pd.DataFrame, findings: Findings) -> bool:
-    """Judge by the interval of each rival's ratio, unless the study's own test disagrees."""
-    best, *rivals = places["method"]
+def _advice(places: pd.DataFrame, n_datasets: int, findings: Findings, words: Words) -> str:
+    """Name one learner's scheme. Those tie that are within a tenth, and not clearly behind."""
+    is_open = ~_clearly_behind(places, findings)
+    tied = places[is_open & (places["typical"] <= 1 / RATIO_MARGIN)]
+    advised = tied.sort_values(["cpu_s", "place"]).iloc[0]
+    mark = " †" if len(tied) > 1 else " ‡" if is_open.sum() > 1 else ""
+    score = Scale(words.metric).text(advised["score"])
+    text = f"{words.scheme(advised['method'])}{mark}: {score}"
+    if pd.notna(advised["cpu_s"]):
+        text += words(", {cpu_s:number} s", advised)
+    if advised["n_datasets"] < n_datasets:
+        text += f" (on {advised['n_datasets']})"
+    return text
+
+
+def _clearly_behind(places: pd.DataFrame, findings: Findings) -> pd.Series:
+    """Judge by the interval of each ratio to the best, unless the study's own test disagrees."""
+    best = places["method"].iloc[0]
     tested = [
         *findings.comparisons.named.itertuples(),
         *findings.comparisons.by_learner.itertuples(),
     ]
     doubted = [{pair.first, pair.second} for pair in tested if pair.holm_p >= ALPHA]
-    is_doubted = any({best, rival} in doubted for rival in rivals)
-    return bool((places["typical_low"][1:] > 1).all()) and not is_doubted
+    is_doubted = places["method"].map(lambda method: {best, method} in doubted)
+    return (places["typical_low"] > 1) & ~is_doubted
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
@@ -143,7 +155,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     yield _table("ranks", findings.leaderboard.places, study, words)
     if len(by_classes := findings.leaderboard.places_by_classes):
         table = _table("ranks-by-classes", by_classes, study, words)
-        yield Folded("For few and for many classes", [table])
+        yield Folded("By the number of classes", [table])
     if len(findings.leaderboard.schemes):
         yield Folded(
             "Each learner's schemes",
@@ -162,7 +174,8 @@ def _table(name: str, places: pd.DataFrame, study: StudyDescription, words: Word
         "Its 95 % interval": interval("rank_low", "rank_high", 1),
         **effects.TYPICAL,
         f"Mean {scale.axis}": f"{{score:.{scale.digits}f}}",
-        "Seconds": "{cpu_s:number}",
+        "Seconds to fit": "{fit_cpu_s:number}",
+        "Seconds to predict": "{predict_cpu_s:number}",
     }
     if (places["classes"] == ALL_CLASSES).all():
         del columns["Classes"]
