@@ -145,10 +145,10 @@ def plot(path: Path) -> None:
     from rrlearn.study.report import drawing
 
     drawing.use_style()
-    figure, panels = drawing.WIDE.canvas(2.8, len(USUAL), sharey=True)
+    figure, panels = drawing.WIDE.canvas(2.8, len(USUAL))
     for panel, axis in zip(panels, USUAL, strict=True):
         sizes = [USUAL[axis] * factor for factor in FACTORS]
-        for learner, marker in zip(LEARNERS, drawing.MARKERS, strict=False):
+        for learner, marker in zip(LEARNERS, "os", strict=True):
             runs = [case("fit", learner, 1, *(USUAL | {axis: x}).values()) for x in sizes]
             panel.loglog(
                 sizes, [float(seconds) for seconds, _ in runs], marker=marker, label=learner
@@ -164,6 +164,7 @@ def plot(path: Path) -> None:
         panel.set_xticks(sizes, [f"{size:,}" for size in sizes])
         panel.set_xticks([], minor=True)
         panel.set_xlabel(axis)
+        panel.sharey(panels[0])
     drawing.plain_log_ticks(panels[0].yaxis)
     panels[0].set_ylabel("seconds to fit")
     panels[0].legend()

@@ -2,7 +2,8 @@
 # Fürnkranz leaves open. With `prefers_holdout`, a claim counts each data set once, by its hold-out
 # split if it has one.
 #
-# A question's `measure` says what its ratios are. Each figure of a claim is a row of
+# A question's `measure` says what its ratios are. With `equal_will_do`, an equivalent method earns a yes.
+# Each figure of a claim is a row of
 # tables/claims.csv.
 #   what         its name there
 #   label, says  for a question, its name in the report, and the sentence that states it. The word
@@ -19,7 +20,7 @@
 
 F1:
   family: F
-  text: Round robin lowers RIPPER's error
+  text: Learning each pair of classes lowers the errors of if-then rules
   checks:
     - {what: double round robin / ordered, rule: lower, printed: 0.747,
        ratio: &ripper_gain [&r3 ripper.double_round_robin.none, &ordered ripper.ordered.none]}
@@ -27,14 +28,14 @@ F1:
        ratio: &ripper_to_ova [*r3, ripper.one_vs_all.none]}
 F2:
   family: F
-  text: It is often significantly better, and never significantly worse
+  text: Round robin is often significantly better, and never significantly worse
   prefers_holdout: true
   checks:
     - {what: sets where it beats ordered RIPPER at p < 0.01, rule: often_better, ratio: *ripper_gain}
     - {what: sets where it loses at p < 0.01, rule: never_worse, ratio: *ripper_gain}
 F3:
   family: F
-  text: It helps a multi-class tree learner, but less
+  text: Round robin helps a tree learner too, but less
   checks:
     - {what: "C4.5: round robin / native", rule: lower, printed: 0.909,
        ratio: &c45_gain [&c45_rr c45.round_robin.none, &c45 c45.native.none]}
@@ -106,7 +107,7 @@ F9:
 
 R1:
   family: R
-  text: With well-tuned SVMs, one against all is as accurate as the other schemes
+  text: With a well-tuned learner, one model for each class is as accurate as any other scheme
   checks:
     - {what: round robin / one against all, rule: as_good, ratio: *svm_gain}
     - {what: dense code / one against all, rule: as_good, ratio: [svm.dense_code.none, *svm]}
@@ -142,7 +143,7 @@ R4:
 
 Q1:
   family: Q
-  text: Does a better decoder beat plain voting?
+  text: Can the pairs' answers be combined better than by a plain vote?
   measure: a decoder's error over that of plain votes, in a round robin (for RIPPER the double one)
   methods: &round_robins {RIPPER: *r3, C4.5: c45.round_robin.none, tuned SVM: svm.round_robin.none}
   decoders:
@@ -161,7 +162,8 @@ Q1:
     vote_smaller: ties to the smaller class
 Q2:
   family: Q
-  text: Can a tournament predict as well from far fewer models?
+  text: Can a tournament, which asks far fewer pairs, predict as well?
+  equal_will_do: true
   measure: a tournament's error over that of the full vote
   methods: *round_robins
   decoders: {dag: the decision DAG, knockout: the knock-out, swiss: the Swiss system,
@@ -194,7 +196,7 @@ Q4:
        ratio: [ripper.double_round_robin.none@small_class_error_pct, ripper.ordered.none@small_class_error_pct]}
 Q5:
   family: Q
-  text: Does SLIPPER, a boosted rule learner, gain from round robin?
+  text: Does SLIPPER, a boosted rule learner, gain from round robin, and more than RIPPER does?
   measure: the error of SLIPPER's double round robin over its ordered mode's, alone or over the same ratio for RIPPER
   checks:
     - {what: a gain of its own,
@@ -203,7 +205,7 @@ Q5:
        ratio: &slipper_gain [slipper.double_round_robin.none, slipper.ordered.none]}
     - {what: a larger gain than RIPPER's,
        label: "round robin's ratio: SLIPPER / RIPPER",
-       says: "The error ratio of round robin to the ordered mode is {lower} for SLIPPER than for RIPPER",
+       says: "Round robin leaves SLIPPER a {lower} share of its errors than it leaves RIPPER",
        ratio: *slipper_gain, relative_to: *ripper_gain}
 Q6:
   family: Q
@@ -245,10 +247,10 @@ Q7:
        ratio: [ripper.double_round_robin.none@whole_fit_kb, ripper.one_vs_all.none@whole_fit_kb]}
 Q8:
   family: Q
-  text: Is round robin's gain larger for a linear SVM than for an RBF one?
+  text: Does round robin gain more with flat boundaries (a linear SVM) than with curved ones?
   measure: round robin's error over that of one against all for the linear SVM, over the same for the RBF one
   checks:
     - {what: the tuned SVMs, relative_to: *svm_gain,
        label: "round robin's ratio: linear SVM / RBF SVM",
-       says: "The error ratio of round robin to one against all is {lower} for the linear SVM than for the RBF one",
+       says: "Round robin leaves the linear SVM a {lower} share of its errors than it leaves the other",
        ratio: [linear_svm.round_robin.none, linear_svm.one_vs_all.none]}

@@ -1,7 +1,8 @@
 # Which method should I use? The suite's data sets with honest folds, and today's learners, tuned.
 # docs/statistics.md gives the protocol. Needs the network, or a mirror.
 format: 1
-title: Which method should I use? A benchmark on 72 data sets
+title: Is it better to learn each pair of classes, or each class against the rest? And which method
+  is best?
 notes:
   - This study was planned knowing the results of the suite, which has the same data sets, and those
     of some trials with a tuned xgboost and with folds by group. Its file was fixed before it ran.
@@ -49,7 +50,7 @@ learners:
         ridge: [0.015625, 0.0625, 0.25, 1]
   tuned_xgboost:
     base: xgboost
-    label: tuned xgboost
+    label: best-of-four xgboost
     tune:
       folds: holdout
       search:

@@ -1,7 +1,7 @@
 # When is each side right? Four experiments, each of which changes one thing within a data set.
 # docs/statistics.md gives the protocol. Needs the network, or a mirror.
 format: 1
-title: When is each side right? Experiments on classes, rows, noise and strength
+title: When does it pay to learn each pair of classes, and not each class against the rest?
 notes:
   - This study was planned knowing the results of the suite, which has the same data sets. Its file
     was fixed before it ran, with two predictions. Round robin's gain grows with the number of

@@ -1,6 +1,6 @@
 # Every cell of Tables 2 to 5 in Fürnkranz (2002). Needs the network, or a mirror.
 format: 1
-title: Does round robin help rules and trees? Fürnkranz (2002), rerun
+title: Does it help rules and trees to learn each pair of classes, as Fürnkranz (2002) found?
 claims: [F]
 probes: [training_cost, class_penalty]
 

@@ -1,6 +1,7 @@
 # The eight questions that Fürnkranz (2002) leaves open.
 format: 1
-title: The open questions of round robin classification
+title: Fürnkranz (2002) learnt a model for each pair of classes. What of the questions that he left
+  open?
 claims: [Q]
 probes: [parallel_fits]
 

@@ -1,6 +1,6 @@
 # Both sides of the dispute, on the data sets that need no network.
 format: 1
-title: Round robin or one against all? A quick study
+title: Is it better to learn each pair of classes, or each class against the rest? A quick study
 claims: [F, R]
 
 datasets: [abalone:holdout, car, glass, image, sat:holdout, vehicle, vowel, yeast,

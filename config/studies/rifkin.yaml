@@ -1,6 +1,6 @@
 # Rifkin and Klautau (2004) on their data sets and splits, with weak learners on the same folds.
 format: 1
-title: Is one against all as good as round robin? Rifkin and Klautau (2004), tested
+title: Is a model for each class as good as any other scheme, as Rifkin and Klautau (2004) found?
 claims: [R]
 
 datasets: [soybean:holdout, letter:holdout, sat:holdout, abalone:holdout, optical:holdout, glass,

@@ -1,7 +1,7 @@
 # Both papers' claims on 72 data sets that neither used. docs/statistics.md gives the protocol, which
 # was fixed before the first run. Needs the network, or a mirror.
 format: 1
-title: Round robin or one against all? Both papers' claims on new data
+title: On new data, is it better to learn each pair of classes, or each class against the rest?
 claims: [F, R]
 folds: 5
 sample_rows: 2000

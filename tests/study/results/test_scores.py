@@ -64,7 +64,7 @@ def test_pooled_calibration_equals_scikit_learns():
     parts = [run_of(labels[rows], probabilities[rows]) for rows in (slice(100), slice(100, None))]
     data = dataset(probabilities, labels)
     counts = [calibration_counts(Runs(data, {A: [run]}, {}, {}), A, ERROR) for run in parts]
-    curve = calibration_curve(pd.concat(counts), A)
+    curve = calibration_curve(pd.concat(counts))
     whole = run_of(labels, probabilities)
     right, probability = calibration.calibration_curve(
         ~whole.wrong, whole.confidence, n_bins=10, strategy="uniform"

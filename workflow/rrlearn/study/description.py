@@ -105,6 +105,7 @@ class StudyDescription:
     name: str  # of the report's folder
     title: str | None = None
     notes: tuple[str, ...] = ()  # its author's, for the report
+    see_also: dict[str, str] = field(default_factory=dict)  # as in the study file
     metric: str
     seed: int
     repeats: int

@@ -190,6 +190,7 @@ class Study(Block, frozen=True):
     format: int = STUDY_FORMAT
     title: str | None = None
     notes: tuple[str, ...] = ()
+    see_also: dict[str, str] = {}  # by the name of another study, the sentence that leads to it
     baselines: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
     methods: tuple[str, ...] = ()
     tables: tuple[StudyTable, ...] = ()

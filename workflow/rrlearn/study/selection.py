@@ -160,6 +160,7 @@ def _described(request: Request, combinations: list[Combination], main: list[Sou
         name=request.report.name,
         title=study.title,
         notes=study.notes,
+        see_also=study.see_also,
         metric=study.metric,
         seed=study.seed,
         repeats=study.repeats,

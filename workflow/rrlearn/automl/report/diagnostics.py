@@ -4,16 +4,27 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from rrlearn.automl.advice import TableFindings
 from rrlearn.automl.diagnostics import TARGET_ERROR, Confusion, Importance, Threshold
+from rrlearn.automl.report.expected import new_rows
 from rrlearn.study.report import charts
-from rrlearn.study.report.blocks import Block, Chart, Folded, Listing, ReportTable, estimate
-from rrlearn.study.report.drawing import GREY, Sheet, printable
-from rrlearn.study.report.words import Words, counted, listed
+from rrlearn.study.report.blocks import (
+    Bars,
+    Block,
+    Card,
+    Chart,
+    Folded,
+    Listing,
+    ReportTable,
+    estimate,
+)
+from rrlearn.study.report.drawing import GREY, INK, Sheet, printable
+from rrlearn.study.report.words import Words, counted, listed, percent
 from rrlearn.study.results.frames import table_of
-from rrlearn.study.results.runs import reliability
+from rrlearn.study.results.runs import calibration_curve, reliability
 
 MAX_CLASSES = 14  # whose counts can be read on a phone
 LABEL_CHARS = 14
@@ -23,46 +34,74 @@ SMALL_GAP = 0.05
 BEYOND_CHANCE = 2  # times the gap that exact probabilities would show
 
 MAX_DRAWN = 15
-MAX_NAMED = 3
+N_BARS = 3
 
 
-def mistakes_in_short(confusion: Confusion) -> str:
-    """Name the classes that the model mostly misses, and its commonest mistake."""
-    if not confusion.mistakes.any():
-        return "It got every tested row right."
-    recall = confusion.recall().sort_values("recall_pct", kind="stable")
-    missed = recall[recall["recall_pct"] < 50].sort_values("rows", ascending=False, kind="stable")
-    if len(missed):
-        names = listed((f"“{name}”" for name in missed["class"]), 9)
-        text = f"It misses most rows of {len(missed)} of the {len(recall)} tested classes: {names}."
-    else:
-        hardest = recall.iloc[0]
-        text = (
-            f"It finds at least half the rows of each tested class. The hardest is "
-            f"“{hardest['class']}”, of which it finds {hardest['recall_pct']:.0f} %."
+def commonest_mistakes(confusion: Confusion) -> Iterator[Bars]:
+    """Show which classes the model most often takes for which."""
+    mistakes = confusion.mistakes
+    worst = np.argsort(-mistakes, axis=None, stable=True)[: min(N_BARS, np.count_nonzero(mistakes))]
+    rows = [
+        (
+            f"It takes “{confusion.classes[true]}” for “{confusion.classes[predicted]}”",
+            f"{mistakes[true, predicted]:,} of {counted(confusion.counts[true].sum(), 'row')}",
+            mistakes[true, predicted] / mistakes.max(),
         )
-    true, predicted = divmod(int(confusion.mistakes.argmax()), len(confusion.classes))
-    return (
-        f"{text} Its commonest mistake is to take “{confusion.classes[true]}” for "
-        f"“{confusion.classes[predicted]}”, on {counted(confusion.mistakes.max(), 'row')}."
-    )
+        for true, predicted in zip(*np.unravel_index(worst, mistakes.shape), strict=True)
+    ]
+    if rows:
+        yield Bars("Its commonest mistakes in the tests", rows, "bad")
 
 
-def hardest_classes(confusion: Confusion) -> Chart:
-    """Chart the recall of the hardest classes, for the first screen."""
+def relied_on(findings: TableFindings) -> Iterator[Bars]:
+    """Show the columns without which the model clearly makes more mistakes."""
+    table = table_of(findings.advice.importance, Importance)
+    clear = table[(table["low"] > 0) & (table["error_pct"].round() > 0)]
+    top = clear.sort_values("error_pct", ascending=False, kind="stable")[:N_BARS]
+    rows = [
+        (
+            f"Scrambling “{row.column}” adds",
+            f"{counted(round(row.error_pct), 'mistake')} in 100",
+            row.error_pct / top["error_pct"].max(),
+        )
+        for row in top.itertuples()
+    ]
+    if rows:
+        yield Bars("What it relies on", rows)
+
+
+def when_it_is_sure(findings: TableFindings) -> Iterator[Card]:
+    """Give the share that is right among the confident predictions, if those are not all."""
+    row = findings.advice.confident
+    if row and row.confidence:
+        title = f"Right when it is at least {100 * row.confidence:g} % sure"
+        note = f"It is that sure of {percent(row.coverage_pct)} of the rows."
+        yield Card(title, percent(100 - row.error_pct), note)
+
+
+def _hardest_classes(confusion: Confusion) -> Iterator[Block]:
+    """Name and chart the classes with the lowest recall."""
     recall = confusion.recall()
-    table = recall.nsmallest(N_HARDEST, "high_pct").sort_values("recall_pct", kind="stable")
+    table = recall.sort_values(["recall_pct", "high_pct"])[:N_HARDEST]
+    n_missed = (recall["recall_pct"] < 50).sum()
+    if n_missed:
+        names = listed((f"“{name}”" for name in table["class"][:n_missed]), N_HARDEST)
+        names = f"{names}, among others" if n_missed > N_HARDEST else names
+        yield f"It misses most rows of {n_missed} of the {len(recall)} tested classes: {names}."
+    else:
+        yield "It finds at least half the rows of each tested class."
     table = table.rename(columns={"recall_pct": "score", "low_pct": "low", "high_pct": "high"})
     table["label"] = table["class"] + table["rows"].map(lambda rows: f" ({counted(rows, 'row')})")
     caption = "How many of each class's tested rows the model finds, with the 95 % interval."
     if len(recall) > N_HARDEST:
-        caption += f" These are the {N_HARDEST} classes on which it most clearly falls short."
-    return Chart("answer", caption, partial(charts.scores, table, "rows that it finds, %"))
+        caption += f" These are the {N_HARDEST} classes of which it finds the fewest."
+    yield Chart("hardest-classes", caption, partial(charts.scores, table, "rows that it finds, %"))
 
 
 def mistakes_section(findings: TableFindings, words: Words) -> Iterator[Block]:
     """Show the confusion matrix, each class's recall, and rules for the most confused pairs."""
     confusion = findings.advice.mistakes
+    yield from _hardest_classes(confusion)
     shown = _most_confused(confusion.mistakes)
     caption = (
         "The saved model's confusion matrix, in tested rows. The darker a cell, the more mistakes "
@@ -127,7 +166,7 @@ def _matrix(confusion: Confusion, shown: list[int], sheet: Sheet) -> Figure:
     return figure
 
 
-def when_to_trust(findings: TableFindings) -> str:
+def _when_to_trust(findings: TableFindings) -> str:
     """Say from which confidence the model aims at a low error, and what that gave."""
     target = f"{100 * TARGET_ERROR:.0f} %"
     row = findings.advice.confident
@@ -149,7 +188,7 @@ def when_to_trust(findings: TableFindings) -> str:
 def _trust(findings: TableFindings, words: Words) -> str:
     """Say how well the probabilities hold on rows that the calibration had not seen."""
     gap, chance_gap, overconfidence = reliability(findings.advice.calibration)
-    rows = f"new rows {findings.run.table.headline['meaning']}"
+    rows = new_rows(findings)
     counting = _counting(findings, words)
     if gap <= SMALL_GAP and counting:
         verdict = f"On {rows}, its probabilities hold only {counting}, and not for plain counts."
@@ -193,15 +232,18 @@ def probabilities_section(findings: TableFindings, words: Words) -> Iterator[Blo
         text += f" The probabilities and the curve are those {counting}."
     yield _trust(findings, words)
     yield text
-    yield charts.calibration(
-        findings.advice.calibration, [findings.advice.recommendation.method], words
+    caption = (
+        "Calibration, over all test rows. On the diagonal, probabilities mean what they say; above "
+        "it they are too modest, and below it too bold."
     )
+    curve = calibration_curve(findings.advice.calibration)
+    yield Chart("calibration", caption, partial(_calibration, curve), is_compact=True)
+    yield _when_to_trust(findings)
 
     table = table_of(findings.advice.abstention, Threshold)
     if len(table) < 2:
         return
-    yield "To make fewer errors, leave the rows with a low confidence to a person."
-    caption = "The error on the rows that the model answers."
+    caption = "The error if the rows with a lower confidence are left to a person."
     if weight := findings.run.table.weight:
         caption += f" Rows count by “{weight}”."
     columns = {
@@ -212,16 +254,20 @@ def probabilities_section(findings: TableFindings, words: Words) -> Iterator[Blo
     yield ReportTable("abstention", caption, table, columns)
 
 
+def _calibration(curve: pd.DataFrame, sheet: Sheet) -> Figure:
+    figure, (panel,) = sheet.canvas(3.0)
+    panel.plot([0, 1], [0, 1], color=GREY, linewidth=0.8)
+    panel.plot("probability", "right", "o-", data=curve, color=INK)
+    panel.set(xlabel="probability given to the predicted class", ylabel="share that is right")
+    return figure
+
+
 def importance_section(findings: TableFindings, words: Words) -> Iterator[Block]:
     """Show the rise in log loss when each column is shuffled."""
     if not findings.advice.importance:
         return
     table = table_of(findings.advice.importance, Importance)
-    clear = table.loc[table["low"] > 0, "column"]
-    if len(clear):
-        names = listed(f"“{name}”" for name in clear[:MAX_NAMED])
-        yield f"The model relies most on {names}."
-    else:
+    if not (table["low"] > 0).any():
         yield "No single column clearly matters to the model."
     text = (
         f"The model was fitted on one fold's training rows, and each column in turn was shuffled "

@@ -1,6 +1,6 @@
 """For one table: what to expect of the saved model, and on which new rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -9,10 +9,13 @@ from rrlearn.automl.advice import ExpectedLoss, PeriodLoss, TableFindings
 from rrlearn.automl.model.card import Promise
 from rrlearn.data.splitters import Unit
 from rrlearn.methods.metrics.display import shown_value
-from rrlearn.study.report.blocks import ReportTable, estimate
+from rrlearn.study.report.blocks import Card, ReportTable, estimate
 from rrlearn.study.report.effects import Scale
-from rrlearn.study.report.words import Words, listed
+from rrlearn.study.report.words import Words, counted, opening, percent
 from rrlearn.study.results.frames import table_of
+
+NO_PROMISE = "no figure can be promised"
+Writer = Callable[[float], str]  # of a score
 
 
 def sentences(findings: TableFindings, words: Words) -> Iterator[str]:
@@ -22,13 +25,15 @@ def sentences(findings: TableFindings, words: Words) -> Iterator[str]:
         return
     scale = Scale(words.metric)
     weight = findings.run.table.weight
-    weighted = f", weighted by “{weight}”," if weight else ""
+    label = f"{words.metric.label}, weighted by “{weight}”," if weight else words.metric.label
     accuracy = "weighted accuracy" if weight else "accuracy"
     for case in _scores(findings, words).itertuples():
-        yield _in_words(findings, words, case) or (
-            f"On new rows {case.meaning}, expect its {words.metric.label}{weighted} to be "
-            f"{scale.about(case.estimate, case.low, case.high)}."
-        )
+        if can_promise(findings, case.Index):
+            about = scale.about(case.estimate, case.low, case.high)
+            yield f"On new rows {case.meaning}, expect its {label} to be {about}."
+        else:
+            measured = _as_measured(findings, words, case, scale.text)
+            yield f"For new rows {case.meaning}, {NO_PROMISE}. Its {label} was {measured}."
         if case.Index > 0:
             yield from [f"If that is your case, add {case.option}."] * bool(case.option)
         elif words.loss != "error":
@@ -37,43 +42,71 @@ def sentences(findings: TableFindings, words: Words) -> Iterator[str]:
                 f"Its measured {accuracy} is {100 - error_pct:.1f} %, and its error "
                 f"{error_pct:.1f} %."
             )
-        elif not _in_words(findings, words, case):
+        elif can_promise(findings):
             article = "a" if weight else "an"
             yield f"That is {article} {accuracy} of about {100 * (1 - saved.loss):.1f} %."
 
 
-def how_often_right(findings: TableFindings, words: Words) -> Iterator[str]:
-    """Write `sentences` with errors as the share that is right. There is always at least one."""
-    if pd.isna(findings.advice.recommendation.loss):
-        yield "The rows were too few to test it."
-        return
-    if findings.study.metric != "error":
-        yield from sentences(findings, words)
-        return
-    scale = Scale(words.metric)
-    weight = findings.run.table.weight
-    weighted = f" Rows count by “{weight}”." if weight else ""
-    for case in _scores(findings, words).itertuples():
-        share = scale.about(100 - case.estimate, 100 - case.high, 100 - case.low, " of the time")
-        promise = f"On new rows {case.meaning}, expect it to be right {share}.{weighted}"
-        yield _in_words(findings, words, case) or promise
-        if case.option and case.Index > 0:
-            yield f"If that is your case, add {case.option}."
+def can_promise(findings: TableFindings, case: int = 0) -> bool:
+    """Tell whether a case has a figure, and an interval that is narrow enough for a promise."""
+    promise = Promise(*findings.advice.expected[case])
+    return pd.notna(promise.loss) and not promise.is_vague(findings.study.metric)
 
 
-def _in_words(findings: TableFindings, words: Words, case: Any) -> str:
-    """Say what is known of a case whose interval is too wide for a promise, or else nothing."""
-    if not Promise(*findings.advice.expected[case.Index]).is_vague(findings.study.metric):
-        return ""
-    text = Scale(words.metric).text
-    weight = findings.run.table.weight
-    label = f"{words.metric.label}, weighted by “{weight}”," if weight else words.metric.label
-    start = f"For new rows {case.meaning}, no figure can be promised. Its {label} was"
+def new_rows(findings: TableFindings) -> str:
+    """Name the headline's case."""
+    return f"new rows {findings.run.table.headline['meaning']}"
+
+
+def headline(findings: TableFindings, words: Words) -> str:
+    """Say in a plain sentence how well the model does on the first case."""
+    loss = findings.advice.recommendation.loss
+    if not can_promise(findings):
+        return f"For {new_rows(findings)}, {NO_PROMISE}."
+    if words.loss == "error":
+        return f"On {new_rows(findings)}, the model is right {times(1 - loss, 'about ')} in 100."
+    score = Scale(words.metric).text(shown_value(words.metric, loss))
+    return f"On {new_rows(findings)}, the model's {words.metric.label} is about {score}."
+
+
+def times(share: float, hedge: str = "") -> str:
+    """Write a share as so many times in 100, and never round it to always or never."""
+    count = round(100 * share)
+    if count == 100:
+        return "more than 99 times"
+    return hedge + counted(count, "time") if count else "less than once"
+
+
+def cards(findings: TableFindings, words: Words) -> Iterator[Card]:
+    """Give the figure of each case. Rows like the table's own are the easiest, and come last."""
+    is_error = findings.study.metric == "error"
+
+    def text(score: float) -> str:
+        return percent(100 - score) if is_error else Scale(words.metric).text(score)
+
+    scores = _scores(findings, words).dropna(subset="estimate")
+    for case in sorted(scores.itertuples(), key=lambda case: case.rows == "similar"):
+        title = f"{'Right' if is_error else opening(words.metric.label)} on new rows {case.meaning}"
+        if not can_promise(findings, case.Index):
+            note = f"That is no promise. It was {_as_measured(findings, words, case, text)}."
+        elif pd.isna(case.low):
+            note = "One test cannot say how far this may be off."
+        else:
+            note = f"It is very likely {_span([case.low, case.high], text)}."
+        yield Card(title, text(case.estimate), note)
+
+
+def _as_measured(findings: TableFindings, words: Words, case: Any, text: Writer) -> str:
+    """Say what is known of a case whose interval is too wide for a promise."""
     periods = _periods(findings, words).query("rows == @case.rows")["estimate"]
     if len(periods):
-        span = f"between {text(periods.min())} and {text(periods.max())}"
-        return f"{start} {span} in the {len(periods)} tested periods."
-    return f"{start} {text(case.estimate)} in the tests, which were too few to pin it down."
+        return f"{_span([periods.min(), periods.max()], text)} in the {len(periods)} tested periods"
+    return f"{text(case.estimate)} in the tests, which were too few to pin it down"
+
+
+def _span(ends: list[float], text: Writer) -> str:
+    low, high = sorted(map(text, ends), key=lambda end: float(end.removesuffix(" %")))
+    return f"between {low} and {high}"
 
 
 def grounds(findings: TableFindings) -> Iterator[str]:
@@ -87,20 +120,6 @@ def grounds(findings: TableFindings) -> Iterator[str]:
             f"The interval is for the next period, and holds the spread between the {size.folds} "
             "tested ones. Further ahead, the model may do worse."
         )
-
-
-def doubts(findings: TableFindings) -> Iterator[str]:
-    """Say what biases the figure, and what the rows could not estimate."""
-    yield from findings.run.table.notes["doubts"]
-    size = findings.size
-    if size.rows < size.all_rows:
-        yield (
-            f"The scores are from a sample of {size.rows:,} of the {size.all_rows:,} rows. The "
-            "saved model may do much better, as far as it has learnt from more."
-        )
-    if size.untested_classes:
-        classes = listed((f"“{name}”" for name in size.untested_classes), 5)
-        yield f"How well the model finds {classes} cannot be estimated, since no fold tested that."
 
 
 def tables(findings: TableFindings, words: Words) -> Iterator[ReportTable]:

@@ -13,9 +13,7 @@ from rrlearn.study.report import explorer, exports, study_page
 from rrlearn.study.report.blocks import Block
 from rrlearn.study.report.page import Page, Sections
 from rrlearn.study.report.sections import provenance
-from rrlearn.study.report.words import TERMS, Words
-
-TABLE_TERMS = {"blend": "A blend averages the probabilities of several methods."}
+from rrlearn.study.report.words import Words
 
 
 def page_of(findings: TableFindings, model: bytes | None) -> Page:
@@ -24,8 +22,8 @@ def page_of(findings: TableFindings, model: bytes | None) -> Page:
     study = run.study
     words = Words(study)
     evidence: Sections = {
-        "The model and its rivals": candidates.section(findings, words),
         "Where the model fails": diagnostics.mistakes_section(findings, words),
+        "The model and its rivals": candidates.section(findings, words),
         "The probabilities": diagnostics.probabilities_section(findings, words),
         "Which columns matter": diagnostics.importance_section(findings, words),
         "Does splitting the classes help?": candidates.binarizing_section(findings, words),
@@ -40,7 +38,7 @@ def page_of(findings: TableFindings, model: bytes | None) -> Page:
         files |= exports.of_research(of_study, words)
 
     return Page(
-        title=study.title or f"A model for “{study.name}”",
+        title=study.title or recommendation.question(findings),
         summary=recommendation.in_one_sentence(findings, words),
         words=words,
         answer=recommendation.section(findings, words),
@@ -48,7 +46,6 @@ def page_of(findings: TableFindings, model: bytes | None) -> Page:
         explorer=_explorer(findings, results, words),
         making=provenance.section(of_study, words, _on_choosing(findings)),
         files=files,
-        terms=TERMS | TABLE_TERMS,
         is_for_a_paper=run.is_research,
     )
 

@@ -1,54 +1,56 @@
 """A table's first layer: what its model predicts, how well, and how to use it."""
 
 from collections.abc import Iterator
+from shlex import quote
+
+import pandas as pd
 
 from rrlearn import parts
 from rrlearn.automl.advice import TableFindings
 from rrlearn.automl.report import candidates, diagnostics, expected
 from rrlearn.methods.names import DEFAULT_DECODER, MAJORITY
-from rrlearn.study.report.blocks import Block, Caution, Heading, Lead, Listing, Points
+from rrlearn.study.report.blocks import Block, Cards, Caution, Folded, Lead, Listing, Note
 from rrlearn.study.report.sections.data import reading_in_short, unfinished, untrained_classes
 from rrlearn.study.report.words import Words, counted, listed
 from rrlearn.study.stats.verdicts import Outcome
-
-MAX_NAMED = 7  # columns or classes
 
 
 def in_one_sentence(findings: TableFindings, words: Words) -> str:
     """Name the saved model and its score, for a terminal."""
     advice = candidates.advice(findings, words)
-    return " ".join([advice, *expected.sentences(findings, words), *_doubts(findings)])
+    scores = expected.sentences(findings, words)
+    return " ".join([advice, *scores, *_doubts(findings), *_limits(findings)])
+
+
+def question(findings: TableFindings) -> str:
+    """Ask what the model answers."""
+    notes = findings.run.table.notes
+    columns = counted(len(notes["columns"]), "column")
+    classes = counted(len(notes["classes"]), "class")
+    return f"How well can {columns} predict “{notes['options']['target']}”, which has {classes}?"
 
 
 def section(findings: TableFindings, words: Words) -> Iterator[Block]:
     """Write the first layer, for a reader who knows no machine learning."""
-    notes = findings.run.table.notes
-    target = notes["options"]["target"]
-    headline, *others = expected.how_often_right(findings, words)
-    if len(notes["cases"]) > 1:
-        others.append("The rest of this page is about the first case.")
-    yield from map(Caution, unfinished(findings.of_study, words))
-    columns = counted(len(notes["columns"]), "column")
-    yield Lead(f"The model predicts “{target}” from {columns}. {headline}")
+    table = findings.run.table
+    yield Lead(f"{expected.headline(findings, words)} {_against_guessing(findings, words)}")
     yield from map(Caution, _doubts(findings))
-    classes = listed((f"“{name}”" for name in notes["classes"]), MAX_NAMED)
-    inputs = listed((f"“{name}”" for name in notes["columns"]), MAX_NAMED)
-    points = {
-        "What it predicts.": f"It gives each row one of {len(notes['classes']):,} classes: "
-        f"{classes}. It reads {inputs}.",
-        "What else to expect.": " ".join(others),
-        "Compared with guessing.": _against_guessing(findings),
-        "Where it fails.": diagnostics.mistakes_in_short(findings.advice.mistakes),
-        "When to trust it.": diagnostics.when_to_trust(findings),
-    }
-    yield Points({title: text for title, text in points.items() if text})
-    yield from reading_in_short(findings.of_study, with_doubts=False)
-    yield diagnostics.hardest_classes(findings.advice.mistakes)
-    yield Heading("How to use it")
+    yield Cards([*expected.cards(findings, words), *diagnostics.when_it_is_sure(findings)])
+    yield from diagnostics.commonest_mistakes(findings.advice.mistakes)
+    yield from diagnostics.relied_on(findings)
     yield from _how_to_predict(findings)
+    notes = [*_limits(findings), *reading_in_short(table.notes)]
+    if table.weight:
+        notes.insert(0, f"In the large figures, rows count by “{table.weight}”.")
+    if len(table.notes["cases"]) > 1:
+        notes.insert(0, f"Unless it says otherwise, this page is on {expected.new_rows(findings)}.")
+    if notes:
+        yield Note(" ".join(notes))
+    yield from map(Note, unfinished(findings.of_study, words))
+    yield from _for_other_cases(findings)
 
 
-def _against_guessing(findings: TableFindings) -> str:
+def _against_guessing(findings: TableFindings, words: Words) -> str:
     errors = findings.advice.candidates.set_index("method")["error"]
     if MAJORITY in errors:
         right = 1 - errors[MAJORITY]
@@ -57,10 +59,14 @@ def _against_guessing(findings: TableFindings) -> str:
         counts = findings.advice.mistakes.counts
         right = counts.sum(axis=1).max() / counts.sum()
         model_right = counts.trace() / counts.sum()
-    return (
-        f"On the tested rows, always guessing the commonest class was right {100 * right:.1f} % of "
-        f"the time, and the model {100 * model_right:.1f} %."
-    )
+    guessing = "guessing the commonest class"
+    loss = findings.advice.recommendation.loss
+    if words.loss == "error" and expected.can_promise(findings):
+        return f"Always {guessing} is right {expected.times(right)}."
+    if words.loss == "error" and pd.notna(loss):
+        model_right = 1 - loss  # as on its card
+    start = f"In the tests, the model was right {expected.times(model_right)} in 100"
+    return f"{start}, and {guessing} {expected.times(right)}."
 
 
 def _how_to_predict(findings: TableFindings) -> Iterator[Block]:
@@ -73,28 +79,50 @@ def _how_to_predict(findings: TableFindings) -> Iterator[Block]:
     )
     flag, argument = (" --trust", ", trust=True") if has_plugins else ("", "")
     command = f"rrlearn predict model.rrl new.csv{flag} --confidence > predictions.csv"
-    title = "The model is the file model.rrl, in the report's folder. This predicts new.csv:"
-    yield Listing(title, [command])
+    yield Listing("To predict the rows of new.csv, run this in the report's folder:", [command])
     lines = [
         "from rrlearn import load_model",
         f'labels = load_model("model.rrl"{argument}).predict("new.csv")  # or a data frame',
     ]
-    yield Listing("Or in Python:", lines)
+    yield Folded("The same in Python", [Listing("", lines)])
+
+
+def _for_other_cases(findings: TableFindings) -> Iterator[Folded]:
+    notes = findings.run.table.notes
+    command = f"rrlearn run my.csv --target {quote(notes['options']['target'])}"
+    listings: list[Block] = [
+        Listing(f"For new rows {case['meaning']}:", [f"{command} {case['option']}"])
+        for case in notes["cases"][1:]
+        if case["option"].startswith("--")
+    ]
+    if listings:
+        advice = "Put your table in the place of my.csv, and keep any other options that you gave."
+        yield Folded("Choose a model for another kind of new rows alone", [*listings, advice])
 
 
 def _doubts(findings: TableFindings) -> Iterator[str]:
-    """Yield the warnings that must stand beside the recommendation."""
-    yield from expected.doubts(findings)
+    """Yield the warnings that put the model's figure, or its use, in doubt."""
+    yield from findings.run.table.notes["doubts"]
     outcomes = findings.advice.candidates.set_index("method")["outcome"]
-    has_native = any(method.is_native and method != MAJORITY for method in findings.study.recipes)
-    if not (has_native or findings.run.too_costly):
-        yield (
-            "No baseline ran, so a method that does not split the classes, such as a random "
-            "forest, may well do better."
-        )
     if outcomes.get(MAJORITY, Outcome.BETTER) != Outcome.BETTER:
         yield (
-            f"The model does not clearly beat the majority class: the {findings.unit}s "
+            f"The model does not clearly beat guessing the commonest class: the {findings.unit}s "
             "are too few, or say too little."
         )
+
+
+def _limits(findings: TableFindings) -> Iterator[str]:
+    """Say what the tests left open."""
+    size = findings.size
+    if size.rows < size.all_rows:
+        yield (
+            f"The scores are from a sample of {size.rows:,} of the {size.all_rows:,} rows. The "
+            "saved model may do much better, as far as it has learnt from more."
+        )
+    if size.untested_classes:
+        classes = listed((f"“{name}”" for name in size.untested_classes), 5)
+        yield f"No row of {classes} was tested, so how well the model finds those is not known."
     yield from untrained_classes(findings.of_study)
+    has_native = any(method.is_native and method != MAJORITY for method in findings.study.recipes)
+    if not (has_native or findings.run.too_costly):
+        yield "No baseline ran, so a plain model, such as a random forest, may well do better."

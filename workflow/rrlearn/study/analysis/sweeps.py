@@ -29,7 +29,6 @@ class AtLevel(NamedTuple):
     typical: float
     typical_low: float
     typical_high: float
-    each: dict[str, float]  # the ratio on each data set
 
 
 class Slope(NamedTuple):
@@ -136,9 +135,7 @@ def _by_level(table: pd.DataFrame, factor: str) -> pd.DataFrame:
 def _at_level(pair: Pair, factor: str, level: float, log_ratios: pd.Series) -> AtLevel:
     ratios = np.exp(log_ratios.dropna())
     typical = typical_ratio(ratios.to_numpy())
-    return AtLevel(
-        *pair, factor, level, len(ratios), typical.ratio, *typical.interval, ratios.to_dict()
-    )
+    return AtLevel(*pair, factor, level, len(ratios), typical.ratio, *typical.interval)
 
 
 def _slope(pair: Pair, factor: str, by_level: pd.DataFrame) -> Slope:

@@ -81,17 +81,12 @@ def _cell(template: str, record: dict[str, Any], words: Words) -> TableCell:
 
 @dataclass(frozen=True)
 class Chart:
-    """A figure, which is also written as SVG and PDF."""
+    """A figure, which is also written as SVG and PDF. The "answer" shows no caption."""
 
     name: str
     caption: str
     draw: Callable[[Sheet], Figure]
     is_compact: bool = False  # so that its narrow form serves every screen
-
-
-@dataclass(frozen=True)
-class Idea:
-    """The picture of one against all beside round robin."""
 
 
 @dataclass(frozen=True)
@@ -107,9 +102,34 @@ class Explorer:
 
 @dataclass(frozen=True)
 class Lead:
-    """The paragraph that a reader in a hurry should read."""
+    """The answer in large type, and what a stranger needs to know to follow it."""
 
-    text: str
+    answer: str
+    introduction: str = ""
+
+
+class Card(NamedTuple):
+    """A large figure or word, between a few small ones."""
+
+    title: str
+    figure: str
+    note: str
+
+
+@dataclass(frozen=True)
+class Cards:
+    """Cards side by side."""
+
+    cards: list[Card]
+
+
+@dataclass(frozen=True)
+class Bars:
+    """A few lines, each with a text, a count and a bar whose length is at most 1."""
+
+    title: str
+    rows: list[tuple[str, str, float]]
+    tone: str = ""
 
 
 @dataclass(frozen=True)
@@ -123,6 +143,21 @@ class Heading:
 class Caution:
     """A paragraph that the reader must not miss."""
 
+    text: str
+
+
+@dataclass(frozen=True)
+class Note:
+    """A paragraph in small type."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Link:
+    """A sentence that leads to another study's page, in the folder beside this one's."""
+
+    study: str
     text: str
 
 
@@ -159,5 +194,5 @@ class Folded:
     blocks: list["Block"]
 
 
-Text = str | Lead | Heading | Caution | Points | Listing
-Block = Text | ReportTable | Chart | Idea | Explorer | File | Folded
+Text = str | Lead | Heading | Caution | Note | Link | Points | Listing
+Block = Text | Cards | Bars | ReportTable | Chart | Explorer | File | Folded

@@ -1,6 +1,7 @@
 """The look that all figures share."""
 
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Iterable, Sequence
@@ -17,29 +18,19 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, Locator, LogLocator, MaxNLocator, NullLocator
 from matplotlib.transforms import offset_copy
 
-from rrlearn.methods.names import MethodId
-
 LINE = 0.165  # the height of a line of text, in inches
 ROW = 0.235  # and that of a labelled row
 LIFTED_ROW = 0.15  # and that of a row below its label
 AXIS = 0.6  # and that of an axis with its label
-GREY = "#777777"
-GRID = "#e6e6e6"
-# A method has its binarization's colour, from Okabe and Ito's and Tol's colour-blind-safe sets.
-COLOURS = {
-    "native": "#555555",
-    "one_vs_all": "#D55E00",
-    "ordered": "#E69F00",
-    "ordered_strict": "#CC79A7",
-    "round_robin": "#0072B2",
-    "double_round_robin": "#332288",
-    "complete_code": "#44AA99",
-    "dense_code": "#117733",
-    "sparse_code": "#999933",
-    "dichotomy": "#AA4499",
-    "dichotomies": "#882255",
+INK = "#20262e"
+GREY = "#626c78"
+GRID = "#e2e6ea"
+# Blue says better or yes, and orange worse or no. No colour means anything else.
+PALETTE = {"ink": INK, "grey": GREY, "line": GRID, "good": "#0068b0", "bad": "#bd4b00"}
+TONES = {
+    "good": "(slightly )?better(, but .*)?|reproduced|gains ground|Yes",
+    "bad": "(slightly )?worse(, but .*)?|not reproduced|loses ground|No",
 }
-MARKERS = "osD^vP*X<>phd"
 DATE_FIELDS = {"svg": "Date", "pdf": "CreationDate"}
 
 
@@ -53,14 +44,22 @@ def use_style(for_a_paper: bool = True) -> None:
         "pdf.fonttype": 42 if for_a_paper else 3,  # publishers want TrueType, which is slow
         "font.sans-serif": ["DejaVu Sans", "Verdana"],
         "grid.color": GRID,
+        **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), INK),
+        **{f"axes.spines.{side}": False for side in ("left", "right", "top", "bottom")},
     }
     sns.set_theme("paper", "whitegrid", rc=settings)
     warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has more fonts
 
 
-def colour(method: MethodId) -> str:
-    """Give a method its binarization's colour, or black if that has none."""
-    return COLOURS.get(method.binarization, "#000000")
+def tone(verdict: str) -> str:
+    """Name the colour of a verdict that takes a side. Any other text has none."""
+    verdict = verdict.removesuffix(" §")
+    return next((name for name, words in TONES.items() if re.fullmatch(words, verdict)), "")
+
+
+def colour(verdict: str) -> str:
+    """Give the colour in which a verdict is drawn."""
+    return PALETTE[tone(verdict) or "grey"]
 
 
 @dataclass(frozen=True)
@@ -71,18 +70,20 @@ class Sheet:
     label_chars: int  # in a line of a row's label
     is_narrow: bool
 
-    def canvas(self, height: float, n_panels: int = 1, **shared: Any) -> tuple[Figure, list[Axes]]:
+    def canvas(self, height: float, n_panels: int = 1) -> tuple[Figure, list[Axes]]:
         """Make panels of this height in inches, side by side, or stacked on a narrow sheet."""
         rows, columns = (n_panels, 1) if self.is_narrow else (1, n_panels)
         figure = Figure((self.width, rows * height), layout="constrained")
-        return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+        return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
 
-    def grid(self, n_panels: int, panel_height: float, most: int) -> tuple[Figure, list[Axes]]:
-        """Make panels that share both axes, in rows of at `most` so many."""
+    def grid(
+        self, n_panels: int, panel_height: float, most: int, is_shared: bool = True
+    ) -> tuple[Figure, list[Axes]]:
+        """Make panels in rows of at `most` so many, which may share both axes."""
         columns = min(n_panels, most)
         rows = ceil(n_panels / columns)
         figure = Figure((self.width, rows * panel_height), layout="constrained")
-        grid = figure.subplots(rows, columns, squeeze=False, sharex=True, sharey=True)
+        grid = figure.subplots(rows, columns, squeeze=False, sharex=is_shared, sharey=is_shared)
         for unused in grid.flat[n_panels:]:
             unused.remove()
         for panel in grid.flat[n_panels - columns : n_panels]:  # the lowest of each column
@@ -107,7 +108,8 @@ class Sheet:
 
     def note(self, text: str) -> str:
         """Break an axis's label into lines that fit."""
-        return wrap(text, self.label_chars) if self.is_narrow else text
+        lines = text.split("\n")
+        return "\n".join(wrap(line, self.label_chars) for line in lines) if self.is_narrow else text
 
 
 WIDE = Sheet(width=8.0, label_chars=56, is_narrow=False)  # for a screen, and for a paper
@@ -126,11 +128,27 @@ def _lift_labels(figure: Figure, panel: Axes) -> None:
         panel.axhline(row, color=GRID, linewidth=0.8, zorder=0.5)
 
 
+def name_points(panel: Axes, points: Iterable[tuple[str, float, float]], sheet: Sheet) -> None:
+    """Write each name right of a finished panel, as level with its point as the others allow."""
+    panel.autoscale_view()
+    in_panel = panel.transData - panel.transAxes
+    line = 1.1 * LINE * panel.figure.dpi / panel.bbox.height
+    top = 1.0
+    for name, *point in sorted(points, key=lambda named: -in_panel.transform(named[1:])[1]):
+        text = wrap(name, sheet.label_chars // (3 if sheet.is_narrow else 2) + 3)
+        half = line * (1 + text.count("\n")) / 2
+        height = min(in_panel.transform(point)[1], top - half)
+        leader = {"arrowstyle": "-", "color": GREY, "lw": 0.4, "ls": ":", "relpos": (0, 0.5)}
+        place: Any = {"xytext": (1.03, height), "textcoords": "axes fraction", "va": "center"}
+        panel.annotate(text, tuple(point), size="small", arrowprops=leader, **place)
+        top = height - half
+
+
 def wrap(label: str, chars: int) -> str:
     """Wrap a label into up to three lines. Each side of a long ratio may take three."""
     text = printable(label)
     if len(label) > chars:
-        text = text.replace(" / ", " /\n", 1)
+        text = re.sub(" ([/–]) ", r" \1\n", text, count=1)
     return "\n".join(textwrap.fill(line, chars, max_lines=3) for line in text.split("\n"))
 
 

@@ -1,6 +1,6 @@
 """Show losses in the user's metric, and their ratios across data sets with their verdicts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,8 +12,7 @@ from rrlearn.methods.metrics.base import Metric
 from rrlearn.methods.metrics.display import shown_value, unit_factor
 from rrlearn.study.report import charts
 from rrlearn.study.report.blocks import Block, Chart, Points, ReportTable, estimate, interval
-from rrlearn.study.report.drawing import colour
-from rrlearn.study.report.words import Words, counted, opening
+from rrlearn.study.report.words import Words, counted, opening, plain
 from rrlearn.study.stats.effects import MIN_DATASETS
 from rrlearn.study.stats.intervals import ALPHA
 from rrlearn.study.stats.verdicts import Outcome, count_apart
@@ -29,13 +28,9 @@ ON_A_SUBSET = {
     "Data sets": "{n_datasets}",
     "The first is": "{verdict}",
     **BOTH_INTERVALS,
-    "Holm p": "{holm_p:p}",
+    "Corrected p": "{holm_p:p}",
 }
-BAND = (
-    "The grey band is a difference of under a tenth. The lines decide, and not the dot: better or "
-    "worse needs a thin line that misses the band's middle, and equivalent needs the thick line, "
-    "the 90 % interval, within the band."
-)
+BAND = "Within the grey band, two methods differ by under 10 %."
 
 
 class Scale:
@@ -53,12 +48,12 @@ class Scale:
         """Write a score with its unit."""
         return f"{score:.{self.digits}f}{self.unit}"
 
-    def about(self, score: float, low: float, high: float, of_what: str = "") -> str:
+    def about(self, score: float, low: float, high: float) -> str:
         """Write a score with its interval, as the end of a sentence."""
         interval = f"95 % interval {self.text(low)} to {self.text(high)}"
         if pd.isna(low):
             interval = "one tested group or period is too few for an interval"
-        return f"about {self.text(score)}{of_what} ({interval})"
+        return f"about {self.text(score)} ({interval})"
 
     def gap(self, leads: pd.Series, rival: str) -> str:
         """Put a row of `leads` in words, as in "1.1 points worse than it (95 % interval …)"."""
@@ -119,18 +114,23 @@ def change(ratio: float, below: str) -> str:
     return f"{_percent(ratio)} % {below if ratio < 1 else ABOVE[below]}"
 
 
-def likely_range(row: Row, below: str) -> str:
+def amount(ratios: Iterable[float], words: Words) -> str:
+    """Put ratios that lie on one side of 1 in words, as in "5 to 17 % fewer errors"."""
+    near, *_, far = sorted([*ratios] * 2, key=lambda ratio: abs(ratio - 1))
+    start = "" if _percent(near) == _percent(far) else f"{_percent(near)} to "
+    if words.loss == "error":
+        return f"{start}{change(far, 'fewer')} errors"
+    return f"{start}{change(far, 'lower')} {words.loss}"
+
+
+def likely_range(row: Row, words: Words) -> str:
     """Write the interval as the end of a clause, or nothing if there is none."""
     low, high = row["typical_low"], row["typical_high"]
     if pd.isna(low) or low == high:
         return ""
-    if high <= 1:
-        span = f"{_percent(high)} to {change(low, below)}"
-    elif low >= 1:
-        span = f"{_percent(low)} to {change(high, below)}"
-    else:
-        span = f"{change(low, below)} to {change(high, below)}"
-    return f" (very likely {span})"
+    if low < 1 < high:
+        return f" (very likely {amount([low], words)} to {amount([high], words)})"
+    return f" (very likely {amount([low, high], words)})"
 
 
 def _percent(ratio: float) -> str:
@@ -138,23 +138,29 @@ def _percent(ratio: float) -> str:
     return f"{percent:.1f}" if 0 < percent < 0.95 else f"{percent:,.0f}"
 
 
+def in_short(row: Row, words: Words) -> str:
+    """Give the verdict of an `Effect` in a few words, for a figure."""
+    if row["verdict"] == Outcome.EQUIVALENT:
+        n_close = row["n_datasets"] - count_apart(row["each"])
+        return f"about the same ({n_close} of {row['n_datasets']} sets)"
+    return "unclear" if row["verdict"] == Outcome.UNDECIDED else amount([row["typical"]], words)
+
+
 def verdict_on(row: Row, words: Words) -> str:
     """Write the verdict of an `Effect` as a sentence."""
     if row["verdict"] == Outcome.UNDECIDED:
         return words("How {first:method} compares with {second:method} is {verdict}.", row)
-    return words("Compared with {second:method}, {first:method} is {verdict}.", row)
+    if row["verdict"] == Outcome.EQUIVALENT:
+        return opening(words("{first:method} does about as well as {second:method}.", row))
+    size = amount([row["typical"]], words)
+    return opening(f"{words.method(row['first'])} gives {size} than {words.method(row['second'])}.")
 
 
 def grounds(row: Row, words: Words) -> str:
     """Say how far an `Effect`'s first method is ahead or behind, and how firm that is."""
-    if words.loss == "error":
-        size = f"makes {change(row['typical'], 'fewer')} errors{likely_range(row, 'fewer')}"
-    else:
-        size = f"has a {change(row['typical'], 'lower')} {words.loss}{likely_range(row, 'lower')}"
-    subject = "The first" if row["verdict"] == Outcome.UNDECIDED else "It"
-    text = (
-        f"{subject} {size}, and wins on {row['wins']} of {counted(row['n_datasets'], 'data set')}."
-    )
+    size = amount([row["typical"]], words) + likely_range(row, words)
+    datasets = counted(row["n_datasets"], "data set")
+    text = f"The first gives {size}, and wins on {row['wins']} of {datasets}."
     if row["n_datasets"] < MIN_DATASETS:
         text += f" A verdict takes {MIN_DATASETS} data sets."
     if row["unlike"]:
@@ -174,17 +180,15 @@ def reservations(row: Row) -> str:
     sentences = []
     excludes_one = row.get("typical_high", 1) < 1 or row.get("typical_low", 1) > 1
     if excludes_one and row.get("holm_p", 0) >= ALPHA:
-        sentences.append(
-            f"Among so many comparisons, this gap may be chance (Holm's p is {row['holm_p']:.2f})."
-        )
+        sentences.append("Among so many comparisons, this gap may be chance.")
     if row["verdict"] in WITHIN_A_TENTH and (n_apart := count_apart(row.get("each", []))):
         sentences.append(
-            f"On {n_apart} of the {row['n_datasets']} data sets, the two differ by over a tenth."
+            f"On {n_apart} of the {row['n_datasets']} data sets, the two differ by over 10 %."
         )
     if row.get("sensitivity"):
-        sentences.append(f"The verdict becomes {row['sensitivity']}.")
+        sentences.append(f"The verdict becomes {plain(row['sensitivity'])}.")
     if pd.notna(row.get("geometric_verdict")) and row["geometric_verdict"] != row["verdict"]:
-        sentences.append(f"By the geometric mean it is “{row['geometric_verdict']}”.")
+        sentences.append(f"By the geometric mean it is “{plain(row['geometric_verdict'])}”.")
     if is_clouded(row.get("n_constant", 0), row["n_datasets"]):
         sentences.append(
             f"On {row['n_constant']} of the {row['n_datasets']} data sets, at least one side does "
@@ -206,10 +210,21 @@ def footnotes(table: pd.DataFrame) -> Iterator[Points]:
 
 
 def of_pairs(table: pd.DataFrame, words: Words) -> pd.DataFrame:
-    """Add the `label` of each pair, and its `colour` in a figure."""
+    """Add the `label` of each pair, and whether it has one of the study's own methods."""
     labels = list(map(words.pair, table["first"], table["second"]))
     is_own = table["first"].map(words.is_own) | table["second"].map(words.is_own)
-    return table.assign(label=labels, colour=table["first"].map(colour), is_own=is_own)
+    return table.assign(label=labels, is_own=is_own)
+
+
+def first_picture(table: pd.DataFrame, subject: str, words: Words) -> Chart:
+    """Chart some `Effect`s so that they need no caption."""
+    axis = f"← fewer errors with {subject}  |  more →"
+    if words.loss != "error":
+        axis = f"← lower {words.loss} with {subject}  |  higher →"
+    if table["typical_low"].notna().any():
+        axis += "\nThe true change very likely lies on the line."
+    description = " ".join(f"{row.label}, {row.said}." for row in table.itertuples())
+    return Chart("answer", description, partial(charts.changes, table, axis))
 
 
 def evidence(table: ReportTable, axis: str) -> Iterator[Block]:
@@ -217,7 +232,7 @@ def evidence(table: ReportTable, axis: str) -> Iterator[Block]:
     table = replace(table, frame=marked(table.frame))
     caption = (
         "A small dot is one data set, and an arrowhead shows any beyond the edge. The large dot is "
-        f"the typical ratio, and the thin line is its 95 % interval. {BAND}"
+        f"the typical ratio, with its 90 % interval (thick) and its 95 % interval (thin). {BAND}"
     )
     if len(measured := table.frame.dropna(subset="typical")):
         yield Chart(table.name, caption, partial(charts.forest, measured, axis))

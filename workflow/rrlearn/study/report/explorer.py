@@ -67,7 +67,12 @@ def section(findings: Findings, words: Words, added: Additions | None = None) ->
         "tests": dict(_tests(findings)),
     }
     packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), mtime=0)
-    yield "Pick what to see. The page's address keeps your choice, so you can copy it as a link."
+    text = "Pick what to see. The page's address keeps your choice, so you can copy it as a link."
+    if n_extra := len(datasets) - len(study.main_datasets):
+        text += f" Of the {len(datasets)} data sets, {n_extra} are extra, and unticked at first."
+    if n_decoded := sum(study.trained(name) != name for name in findings.results.methods):
+        text += f" Of the {len(methods)} methods, {n_decoded} only give another a new decoder."
+    yield text
     yield Explorer(datasets, methods, metrics, _start(findings, added), b64encode(packed).decode())
 
 

@@ -50,7 +50,7 @@ _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
 _NO_GLYPH = "[^ -~À-ž]|[ĦħĸĿŀŉŦŧ]"
 Row = list[list[str]]  # the lines of each cell
 
-NOT_EXPORTED = ["each", "family", "footnote", "label", "colour", "is_own", "dropped"]
+NOT_EXPORTED = ["each", "family", "footnote", "label", "is_own", "dropped"]
 
 
 def escape_latex(text: str) -> str:

@@ -3,17 +3,16 @@
 import gzip
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
 from rrlearn.study.report import drawing, exports
 from rrlearn.study.report.blocks import Block, Chart, File, Folded, ReportTable
-from rrlearn.study.report.words import TERMS, Glossary, Words
+from rrlearn.study.report.words import Glossary, Words
 from rrlearn.support.files import Files
 
 PAGE = "index.html"
@@ -22,9 +21,9 @@ Sections = dict[str, Iterable[Block]]  # by their titles
 
 
 class Page(NamedTuple):
-    """What a report says, in its four layers."""
+    """What a report says, in its layers."""
 
-    title: str
+    title: str  # its question
     summary: str  # the answer in one sentence, for a terminal
     words: Words
     answer: Iterable[Block]
@@ -32,7 +31,7 @@ class Page(NamedTuple):
     explorer: Iterable[Block]
     making: Iterable[Block]
     files: dict[str, str | bytes]  # those that no block gives
-    terms: Mapping[str, str] = TERMS  # that are explained where they are first used
+    best: Iterable[Block] = ()
     is_for_a_paper: bool = True
 
 
@@ -92,9 +91,10 @@ class _Export:
 def _html(page: Page, export: _Export) -> str:
     content = {
         "The answer": {"": page.answer},
+        "Best methods": {"": page.best},
         "The evidence": page.evidence,
         "Explorer": {"": page.explorer},
-        "How this was made": {"": page.making},
+        "Method and data": {"": page.making},
     }
     layers: dict[str, dict[str, list[dict[str, Any]]]] = {}
     for layer, sections in content.items():
@@ -107,11 +107,13 @@ def _html(page: Page, export: _Export) -> str:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     templates.filters["anchor"] = lambda title: "-".join(re.findall(r"\w+", title.lower()))
-    glossary = Glossary(page.terms)
     html = templates.get_template("report.html").render(
         title=page.title,
+        name=page.words.study.name,
         layers=layers,
-        new_terms=lambda html: glossary.new_in(Markup(html).striptags()),
+        glossary=Glossary(),
+        palette=drawing.PALETTE,
+        tone=drawing.tone,
         source=lambda name: loader.get_source(templates, name)[0],
     )
     return re.sub(r"(?<=[\d,]) %", "\N{NO-BREAK SPACE}%", html)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
 from string import Formatter
 from typing import Any
 
@@ -26,48 +28,51 @@ LEVELS = {
     "draw": "draw {}",
 }
 
-# By a pattern that finds the term.
-TERMS = {
-    "RIPPER": "RIPPER learns a list of if-then rules.",
-    "SLIPPER": "SLIPPER learns weighted if-then rules.",
-    r"C4\.5": "C4.5 learns a decision tree.",
-    "SVM": "An SVM is a support vector machine. It has a Gaussian (RBF) kernel, unless its name "
-    "or its settings say otherwise.",
-    "RLSC": "RLSC is least squares with the same kernel, also called kernel ridge regression.",
-    "RFM": "An RFM, or recursive feature machine, is least squares with a kernel that it learns.",
-    "xgboost": "xgboost learns many small trees, each of which corrects the earlier ones.",
-    "random forest|extra trees": "A random forest and extra trees let many random trees vote.",
-    "tuned": "A tuned learner tries several settings on its training rows, and keeps the best.",
-    "bagged|bagging": "Bagged models vote, and each is trained on a random resample of the rows.",
-    "boosted|boosting": "Boosted models are trained in turn, each with more weight on the rows "
-    "that the earlier ones got wrong.",
-    "native": "Native means that the classes are not split: one model takes them all.",
-    "one against all": "One against all (one-vs-rest) trains a model for each class.",
-    "round robin": "Round robin (one-vs-one) trains a model for each pair of classes.",
-    "double round robin": "A double round robin trains two models for each pair, since a rule "
-    "learner describes only one of its two classes.",
-    "ordered(?! classes)": "Ordered means that the classes take turns, the rarest first. Each "
-    "model separates one class from those that are left.",
-    "(complete|dense|sparse) code": "A code gives each model its own split of the classes into two "
-    "groups, and predicts the class that agrees best with the answers.",
-    "dichotom(y|ies)": "Nested dichotomies split the classes into two groups, and each group "
-    "again, with a model at each split.",
-    "single machine": "The single machine is Crammer and Singer's SVM, which is native.",
-    "decoders?": "A decoder turns the binary models' answers into a class, as a vote does.",
-    "coupling|Wu–Lin–Weng": "A coupling, such as Wu–Lin–Weng's, combines the pairs' probabilities "
-    "into one for each class, in place of a vote.",
-    "tournaments?|decision DAG|knock-out|Swiss": "A tournament asks only some pairs. In the "
-    "decision DAG and the knock-out a loser drops out, and the Swiss system pairs classes with "
-    "like scores.",
-    "QWeighted": "QWeighted finds the winner of the full vote, but skips the pairs that cannot "
-    "change it.",
-    "(its|low) confidence": "The confidence is the probability that a model gives its own answer.",
-    "folds?": "A fold is a part of the rows that is held out of training, to test the model.",
-    "log loss|Brier": "Log loss and the Brier score measure how good probabilities are. Lower is "
-    "better.",
-    "calibrat(ed|ion)": "Calibration rescales probabilities, so that of the predictions with a "
-    "probability of 80 %, about 80 % are right.",
-    "Holm": "Holm's p is the p-value, raised to allow for the number of comparisons.",
+SCHEMES = (
+    "A learner makes a model from examples of each class. Round robin has it learn each pair of "
+    "classes, and one against all has it learn each class against the rest."
+)
+
+# What each term means, by a pattern that finds it. Of the learners', the first that fits counts.
+LEARNERS = {
+    r"boosted C4\.5": "many trees, learnt in turn",
+    "RIPPER": "if-then rules",
+    "SLIPPER": "weighted if-then rules",
+    r"C4\.5": "a decision tree",
+    "linear SVM": "flat boundaries",
+    "SVM": "a support vector machine",
+    "RLSC": "a weighted sum of similar rows",
+    "RFM": "learns which rows are similar",
+    "xgboost": "many small trees",
+    "logistic regression": "a linear model",
+    "nearest neighbours": "similar rows vote",
+    "MLP": "a small neural network",
+    "random forest|extra trees": "many random trees vote",
+}
+TERMS = LEARNERS | {
+    "methods?": "a learner, with a scheme for splitting the classes",
+    "blend": "the mean of several methods' probabilities",
+    "mean ranks?": "a method's place among all, averaged over the data sets",
+    "tuned": "tries several settings on its training rows, and keeps the best",
+    "bagged|bagging": "models vote, and each is trained on a random resample of the rows",
+    "boosted|boosting": "each model in turn attends to the rows that the earlier ones got wrong",
+    "native": "the classes are not split, and one model takes them all",
+    "one against all": "a model for each class, also called one-vs-rest",
+    "round robin": "a model for each pair of classes, also called one-vs-one",
+    "double round robin": "two models for each pair, since rules describe only one class",
+    "ordered(?! classes)": "each class in turn, the rarest first, against those that are left",
+    "(complete|dense|sparse) code": "each model has its own split of the classes into two groups",
+    "(nested )?dichotom(y|ies)": "the classes are split into two groups, and each group again",
+    "single machine": "Crammer and Singer's SVM, which takes all classes at once",
+    "decoders?": "turns the binary models' answers into a class, as a vote does",
+    "coupling|Wu–Lin–Weng": "combines the pairs' probabilities, in place of a vote",
+    "tournaments?|decision DAG|knock-out|Swiss": "a play-off, which asks only some pairs",
+    "QWeighted": "finds the winner of the full vote, but skips the pairs that cannot change it",
+    "(?<=its |low )confidence": "the probability that a model gives its own answer",
+    "folds?": "a part of the rows that is held out of training, to test the model",
+    "log loss|Brier score": "a measure of how good probabilities are, where lower is better",
+    "calibrat(ed|ion)": "of the predictions with a probability of 80 %, about 80 % are right",
+    "corrected p": "the chance of so large a gap by luck, raised for the number of comparisons",
 }
 
 
@@ -83,7 +88,7 @@ class Words(Formatter):
     """
 
     def __init__(self, study: StudyDescription) -> None:
-        self._study = study
+        self.study = study
         self._learners = study.learner_labels
         self._ensembles = study.ensemble_labels
         self.metric = load_metric(study.metric)
@@ -116,7 +121,7 @@ class Words(Formatter):
         if format_spec in self.formats:
             return self.formats[format_spec](value)
         text = format(value, format_spec)
-        return text if isinstance(value, str) else _with_true_minus(text)
+        return plain(text) if isinstance(value, str) else _with_true_minus(text)
 
     def method(self, method: MethodId) -> str:
         """Name a method, as in "C4.5 (round robin, bagged)"."""
@@ -131,7 +136,7 @@ class Words(Formatter):
 
     def is_own(self, method: MethodId) -> bool:
         """Tell whether the study trained a method itself, and set it beside stored ones."""
-        return bool(self._study.stored) and self._study.trained(method) not in self._study.stored
+        return bool(self.study.stored) and self.study.trained(method) not in self.study.stored
 
     def pair(self, first: MethodId, second: MethodId) -> str:
         """Name a pair, as in "C4.5: round robin / native". Two learners are named in full."""
@@ -162,6 +167,17 @@ class Words(Formatter):
     def learner_with_ensemble(self, method: MethodId) -> str:
         """Name the learner with its ensemble, as in "bagged C4.5"."""
         return f"{self.ensemble(method)} {self.learner(method.learner)}".strip()
+
+
+def plain(text: str) -> str:
+    """Shorten the verdicts that the tables for programs spell out."""
+    return re.sub("(better|worse), but by under a tenth", r"slightly \1", text)
+
+
+def explained(label: str) -> str:
+    """Add what a learner is to its name, as in "C4.5: a decision tree"."""
+    meanings = (meaning for term, meaning in LEARNERS.items() if re.search(term, label))
+    return ": ".join([label, *islice(meanings, 1)])
 
 
 def binarization_label(name: str) -> str:
@@ -214,6 +230,12 @@ def _with_true_minus(number: str) -> str:
     return f"−{number[1:]}" if number.startswith("-") else number
 
 
+def percent(value: float) -> str:
+    """Write a whole percentage, but with a decimal where that would round it to 0 or 100."""
+    is_near_an_end = 0 < value < 1 or 99 < value < 100
+    return f"{value:.{int(is_near_an_end)}f} %"
+
+
 def whole_percents(shares: Iterable[float]) -> np.ndarray:
     """Round shares by their largest remainders, so that they add up to 100."""
     exact = 100 * np.fromiter(shares, float)
@@ -249,13 +271,17 @@ def opening(sentence: str) -> str:
     return sentence[:1].upper() + sentence[1:]
 
 
+@dataclass
 class Glossary:
-    """Remembers which terms a page has explained."""
+    """Remembers which terms a page has yet to explain."""
 
-    def __init__(self, terms: Mapping[str, str]) -> None:
-        self._unexplained = dict(terms)
+    terms: dict[str, str] = field(default_factory=TERMS.copy)
 
-    def new_in(self, text: str) -> list[str]:
+    def copy(self) -> "Glossary":
+        """Give a glossary that goes on by itself."""
+        return Glossary(self.terms.copy())
+
+    def new_in(self, text: str) -> dict[str, str]:
         """Explain the terms that this text is the first to use."""
-        used = [term for term in self._unexplained if re.search(rf"(?i)\b({term})\b", text)]
-        return list(map(self._unexplained.pop, used))
+        uses = {term: re.search(rf"(?i)\b({term})\b", text) for term in self.terms}
+        return {opening(use[0]): self.terms.pop(term) for term, use in uses.items() if use}

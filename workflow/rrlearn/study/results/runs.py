@@ -274,10 +274,9 @@ def calibration_counts(predictions: Runs, method: MethodId, metric: Metric) -> p
     return pd.DataFrame({"method": method, "bin": np.arange(BINS), **sums})
 
 
-def calibration_curve(counts: pd.DataFrame, method: MethodId) -> pd.DataFrame:
+def calibration_curve(counts: pd.DataFrame) -> pd.DataFrame:
     """Give each filled bin's mean `probability`, and the share of it that is `right`."""
-    filled = counts[(counts["method"] == method) & (counts["rows"] > 0)]
-    sums = filled.groupby("bin")[["rows", "right_rows", "probability_sum"]].sum()
+    sums = counts[counts["rows"] > 0].groupby("bin").sum(numeric_only=True)
     columns = {
         "probability": sums["probability_sum"] / sums["rows"],
         "right": sums["right_rows"] / sums["rows"],

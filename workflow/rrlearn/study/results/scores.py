@@ -18,7 +18,7 @@ from rrlearn.study.names import Pair, one_vs_all_methods, round_robins_of
 from rrlearn.study.results.frames import stacked, table_of, with_dataset
 from rrlearn.study.results.paired import loss_tests, paired_tests
 from rrlearn.study.results.record import DatasetRecord, Sizes
-from rrlearn.study.results.runs import BINS, Run
+from rrlearn.study.results.runs import Run
 from rrlearn.study.stats.intervals import wilson
 
 # Of one fold's classifier.
@@ -208,7 +208,6 @@ class Scores:
     losses: pd.DataFrame  # of `RepeatLoss`
     tests: pd.DataFrame  # of `PairedTest`
     loss_tests: pd.DataFrame  # of `LossTest`
-    calibration: pd.DataFrame  # as from `calibration_counts`
     tuning: pd.DataFrame  # of `ChosenValue`
     skipped: pd.DataFrame  # of `SkippedCandidate`
     rules: pd.DataFrame  # of `PairRules`
@@ -233,7 +232,6 @@ def score(
         "losses": losses_by_repeat(record, study.metric),
         "tests": paired_tests(record, pairs),
         "loss_tests": loss_tests(record, pairs, study.metric),
-        "calibration": _calibration(record),
         "tuning": chosen_parameters(trained),
         "skipped": skipped_candidates(trained),
         "rules": stored_rules(record),
@@ -248,12 +246,3 @@ def _against_one_vs_all(methods: list[MethodId]) -> list[Pair]:
         for one_vs_all in one_vs_all_methods(methods)
         for round_robin in round_robins_of(one_vs_all, among=methods)
     ]
-
-
-def _calibration(record: DatasetRecord) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"method": method, "bin": index}
-        | {name: sums[index] for name, sums in runs[0].summary.calibration.items()}
-        for method, runs in record.by_method.items()
-        for index in range(BINS)
-    )

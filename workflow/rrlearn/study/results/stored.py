@@ -98,7 +98,8 @@ class StoredResults:
             cells=tuple(cells),
             recipes={name: recipe for name, recipe in study.recipes.items() if name in methods},
             stored={name: origin for name, origin in study.stored.items() if name in methods},
-            notes=(),  # which speak of the whole study
+            notes=(),  # which speak of the whole study, like the next
+            see_also={},
             chosen_from=study.chosen_from
             or (len(study.recipes), len({dataset.counts_as for dataset in study.datasets})),
         )

@@ -82,8 +82,8 @@ _COMPATIBLE_ROLES = {
 }
 _LEFT_OUT_BY_ROLE = {
     "drop": "the option 'drop' names it",
-    "group": "it groups the folds",
-    "time": "it orders the folds",
+    "group": "it groups the rows",
+    "time": "it orders the rows",
     "weight": "it weighs the rows",
 }
 # A column of few categories stays in a dense matrix when a model is fitted again, up to this many.

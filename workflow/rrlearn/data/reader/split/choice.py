@@ -114,7 +114,7 @@ def _suspicions(found: Dependence, table: Table) -> Iterator[str]:
     """Name what the search suspects and the folds do not respect, and say how to test it."""
     for column in found.other_entities:
         yield (
-            f"Rows with the same '{column}' are alike too, and the folds part them. If new rows "
+            f"Rows with the same '{column}' are alike too, and the tests mix them. If new rows "
             "will have another one, the error may be far higher. "
             f"{_flag('group', column)} tests that."
         )
@@ -126,7 +126,7 @@ def _suspicions(found: Dependence, table: Table) -> Iterator[str]:
         )
     if found.near and not found.copies:
         yield (
-            "Many rows are near copies of others, as oversampling makes them, and the folds part "
+            "Many rows are near copies of others, as oversampling makes them, and the tests mix "
             "them. On fresh rows the error may be far higher. To test that, run again on the "
             "original rows alone."
         )
@@ -184,8 +184,8 @@ def named_split(
             group = None
         elif texts.nunique() < FEW_GROUPS:
             cells.warnings.append(
-                f"Column {group.name} has only {texts.nunique()} groups. There can be no more "
-                "folds than that, and the scores say little about a new group."
+                f"Column {group.name} has only {texts.nunique()} groups. The scores from so few "
+                "say little about a new group."
             )
 
     time = None

@@ -124,6 +124,7 @@ class Claim(BaseModel, frozen=True, extra="forbid"):
     text: str
     measure: str | None = None
     prefers_holdout: bool = False
+    equal_will_do: bool = False  # for a question to get a yes
     checks: tuple[Check, ...]
 
 

@@ -1,6 +1,7 @@
 """The papers' claims and open questions, each with a verdict, a figure and a table."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
@@ -22,27 +23,34 @@ from rrlearn.study.report.blocks import (
     DATASET_NAME,
     METHOD_NAME,
     Block,
+    Card,
+    Cards,
     Chart,
     Folded,
     Heading,
+    Lead,
     ReportTable,
     estimate,
     interval,
 )
 from rrlearn.study.report.citations import PAPERS
-from rrlearn.study.report.drawing import MARKERS, Sheet, colour, plain_log_ticks
+from rrlearn.study.report.drawing import GREY, INK, Sheet, name_points, plain_log_ticks
 from rrlearn.study.report.sections import comparisons
-from rrlearn.study.report.words import Words, counted, listed
+from rrlearn.study.report.words import SCHEMES, Words, counted, listed
 from rrlearn.study.results.frames import DATASET
 from rrlearn.study.results.paired import tests_of
 from rrlearn.study.results.record import TOP_K
 from rrlearn.study.stats.verdicts import Outcome, Verdict
 
-TITLES = {
-    Family.FUERNKRANZ: "The claims of Fürnkranz (2002)",
-    Family.RIFKIN: "The claims of Rifkin and Klautau (2004)",
-    Family.QUESTIONS: "The questions that Fürnkranz (2002) left open",
+AUTHORS = {Family.FUERNKRANZ: "Fürnkranz (2002)", Family.RIFKIN: "Rifkin and Klautau (2004)"}
+TITLES = {family: f"The claims of {authors}" for family, authors in AUTHORS.items()}
+TITLES[Family.QUESTIONS] = "The questions that Fürnkranz (2002) left open"
+HELD = {
+    Verdict.REPRODUCED: "held",
+    Verdict.NOT_REPRODUCED: "failed",
+    Verdict.UNDECIDED: "stayed open",
 }
+RARELY = 0.25  # of a question's tests, below which a yes would mislead
 NEEDS = {
     Rule.LOWER: "an interval below 1",
     Rule.HIGHER: "an interval above 1",
@@ -85,43 +93,75 @@ def _judged(findings: Findings, family: Family) -> Iterator[tuple[Claim, pd.Data
         claim = read_claims()[name]
         checks = [_check(claim, what) for what in rows["comparison"]]
         labels = [check.label or check.what for check in checks]
-        colours = [colour(check.ratio.second.method) for check in checks]
-        yield claim, effects.marked(rows.assign(label=labels, colour=colours))
+        yield claim, effects.marked(rows.assign(label=labels))
 
 
 def _check(claim: Claim, what: str) -> Check:
     return next(check for check in claim.checks if check.what == what)
 
 
-def answers(findings: Findings) -> dict[str, str]:
-    """Answer each open question, by its text."""
-    judged = _judged(findings, Family.QUESTIONS)
-    return {claim.text: _answer(claim, rows) for claim, rows in judged}
+def on_a_paper(findings: Findings, family: Family, words: Words) -> Iterator[Block]:
+    """Say what a paper claimed above all, and whether that held, if the study tested it."""
+    judged = list(_judged(findings, family))
+    if not judged or judged[0][0].name != f"{family}1":
+        return
+    claim, rows = judged[0]
+    table = rows.rename(columns=AS_EFFECT).drop(columns="footnote")
+    outcome = _held(rows)
+    if outcome == "held" and family == Family.FUERNKRANZ:
+        outcome += f", with {effects.amount(table['typical'], words)}"
+    n_held = sum(_held(rows) == "held" for _, rows in judged)
+    yield Lead(
+        f"{AUTHORS[family]} claimed that {claim.text[0].lower()}{claim.text[1:]}. Here, that "
+        f"{outcome}.",
+        f"{SCHEMES} Of the paper's {counted(len(judged), 'claim')} that we tested, {n_held} held "
+        "in every test. “The papers” has them all.",
+    )
+    table["label"] = table["label"].str.replace(" / ", " versus ")
+    table["said"] = [
+        f"{HELD[row.verdict]} ({effects.amount([row.typical], words)})"
+        for row in table.itertuples()
+    ]
+    yield effects.first_picture(table, "the first scheme", words)
 
 
-def _answer(question: Claim, rows: pd.DataFrame) -> str:
-    if rows["learner"].notna().all():  # of many decoders
-        tests = counted(len(rows), "comparison")
-        sentences = [f"The verdicts of {tests} with the plain vote: {_tally(rows)}."]
-        for verdict in (Outcome.BETTER, Outcome.WORSE):
-            if names := listed(rows.loc[rows["verdict"].str.startswith(verdict), "label"], 4):
-                sentences.append(f"{verdict.capitalize()}: {names}.")
-        return " ".join(sentences)
+def _held(rows: pd.DataFrame) -> str:
+    """Say how a claim fared, as in "held in 2 of 5 tests, and stayed open in 3"."""
+    counts = rows["verdict"].value_counts()
+    (first, n), *others = [(word, counts[one]) for one, word in HELD.items() if one in counts]
+    rest = "".join(f", and {word} in {count}" for word, count in others)
+    return f"{first} in {n} of {len(rows)} tests{rest}" if others else first
+
+
+def on_the_questions(findings: Findings) -> Iterator[Block]:
+    """Give each open question a yes or a no, as far as the study can."""
+    cards = [_answer(*judged) for judged in _judged(findings, Family.QUESTIONS)]
+    counts = Counter(card.figure.lower() for card in cards)
+    if answers := listed(f"“{answer}” to {count}" for answer, count in counts.items()):
+        yield Lead(f"Of {counted(len(cards), 'question')}, the answer is {answers}.", SCHEMES)
+        yield Cards(cards)
+
+
+def _answer(question: Claim, rows: pd.DataFrame) -> Card:
+    says_yes = rows["verdict"].str.startswith(Outcome.BETTER)
+    if question.equal_will_do:
+        says_yes |= rows["verdict"].isin(effects.WITHIN_A_TENTH)
+    answer = "Unclear" if (rows["verdict"] == Outcome.UNDECIDED).any() else "No"
+    if rows["learner"].notna().all():  # of many decoders, where one will do
+        text = f"That holds in {says_yes.sum()} of {counted(len(rows), 'test')}"
+        text += "".join(f", as for {name}" for name in rows.loc[says_yes, "label"][:1])
+        if says_yes.any():
+            answer = "Rarely" if says_yes.mean() < RARELY else "Yes"
+        return Card(question.text, answer, f"{text}.")
     sentences = []
-    for row in rows.rename(columns=AS_EFFECT).to_dict("records"):
-        template = _check(question, row["comparison"]).says
+    for row in rows.drop_duplicates("verdict").itertuples():
+        template = _check(question, row.comparison).says
         (below,) = re.findall(r"{(\w+)}", template)
-        clause = template.format(**{below: effects.change(row["typical"], below)})
-        verdict = row["verdict"] + row["footnote"]
-        sentences.append(f"{clause}{effects.likely_range(row, below)}, which is {verdict}.")
-    return " ".join(sentences)
-
-
-def _tally(rows: pd.DataFrame) -> str:
-    counts = rows["verdict"].value_counts(sort=False)
-    tally = "; ".join(f"{count} {verdict}" for verdict, count in counts.items())
-    n_reserved = (rows["footnote"] != "").sum()
-    return f"{tally} ({n_reserved} with a reservation)" if n_reserved else tally
+        clause = template.format(**{below: effects.change(row.measured, below)})
+        is_firm = row.verdict not in (Outcome.UNDECIDED, Outcome.EQUIVALENT)
+        sentences.append(f"{clause}." if is_firm else f"{clause}, which may be chance.")
+    answer = "Yes" if says_yes.all() else "In part" if says_yes.any() else answer
+    return Card(question.text, answer, " ".join(sentences))
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
@@ -132,10 +172,14 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     for family in families:
         yield Heading(TITLES[family])
         for claim, rows in _judged(findings, family):
-            evidence = _on_question if family == Family.QUESTIONS else _on_claim
+            if family == Family.QUESTIONS:
+                summary = f"{claim.text} {_answer(claim, rows).figure}."
+                evidence = _on_question(claim, rows)
+            else:
+                summary = f"{claim.text}. That {_held(rows)}."
+                evidence = _on_claim(claim, rows)
             details = DETAILS[claim.name](findings, words) if claim.name in DETAILS else ()
-            blocks = [*evidence(claim, rows), *_left_out(rows), *details]
-            yield Folded(f"{claim.name}. {claim.text} — {_tally(rows)}", blocks)
+            yield Folded(f"{claim.name}. {summary}", [*evidence, *_left_out(rows), *details])
         claims = findings.papers.claims[findings.papers.claims["family"] == family]
         counts = claims.loc[claims["verdict"] == Verdict.NOT_RUN, "claim"].value_counts(sort=False)
         if names := listed(f"{counted(n, 'comparison')} of {name}" for name, n in counts.items()):
@@ -149,7 +193,6 @@ def _left_out(rows: pd.DataFrame) -> Iterator[str]:
 
 
 def _on_question(question: Claim, rows: pd.DataFrame) -> Iterator[Block]:
-    yield _answer(question, rows)
     caption = f"Each ratio is {question.measure}. The intervals alone decide."
     if (n_tests := rows["n_tests"].max()) > 1:
         caption += f" They are widened for the {n_tests} decoders, by Bonferroni's correction."
@@ -210,15 +253,13 @@ def _two_readings_of_ordered(findings: Findings, words: Words) -> Iterator[Block
 def _mcnemar(findings: Findings, words: Words) -> Iterator[Block]:
     tests = tests_of(findings.scores.tests, RIPPER_DOUBLE, RIPPER_ORDERED)
     tests = tests.merge(read_published(Family.FUERNKRANZ, "mcnemar").reset_index())
-    caption = (
-        "RIPPER's double round robin against its ordered mode, by McNemar's test. In Fürnkranz's "
-        "marks, ++ is better at p < 0.01, + is better at p < 0.05, and = is neither."
-    )
+    tests["mark"] = tests["mark"].map({"++": "p < 0.01", "+": "p < 0.05", "=": "no difference"})
+    caption = "RIPPER's double round robin against its ordered mode, by McNemar's test."
     columns = {
         "Data set": DATASET_NAME,
         "Difference in error, points": "{difference_pct:+.2f}",
         "p": "{mcnemar_p:p}",
-        "Published mark": "{mark}",
+        "Fürnkranz found": "{mark}",
     }
     if len(tests):
         yield ReportTable("mcnemar", caption, tests, columns)
@@ -271,7 +312,7 @@ def _class_penalty(findings: Findings, words: Words) -> Iterator[Block]:
     caption = (
         "The class penalty: the time of all of a scheme's fits over that of one binary fit on all "
         f"{table['rows'].max():,} rows, on synthetic classes of equal size. One fit on n rows "
-        "takes time in proportion to n^p. The marks are measured, and the lines are the theory at "
+        "takes time in proportion to n^p. The dots are measured, and grey lines are the theory at "
         "the fitted p, which takes all binary problems to be equally hard. The table's published "
         "value is that theory's."
     )
@@ -280,19 +321,17 @@ def _class_penalty(findings: Findings, words: Words) -> Iterator[Block]:
 
 def _penalty_figure(table: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
     by_learner = table.groupby("learner", sort=False)
-    figure, panels = sheet.canvas(3.2, len(by_learner), sharey=True)
+    figure, panels = sheet.canvas(3.2, len(by_learner))
     for panel, (_, rows) in zip(panels, by_learner, strict=True):
-        by_method = rows.groupby("method", sort=False)
-        for marker, (method, line) in zip(MARKERS, by_method, strict=False):
-            label = words.scheme(method) if panel is panels[0] else None  # they share one legend
-            panel.plot(line["classes"], line["theory"], color=colour(method), linewidth=1)
-            panel.plot(line["classes"], line["penalty"], marker, color=colour(method), label=label)
+        for _, line in rows.groupby("method"):
+            panel.plot(line["classes"], line["theory"], color=GREY, linewidth=0.6)
+            panel.plot(line["classes"], line["penalty"], ".-", color=INK)
         title = words("p = {exponent:.2f} for {method:learner}", rows.iloc[0])
-        panel.set(xscale="log", yscale="log", xlabel="classes", title=title)
+        panel.set(xscale="log", yscale="log", xlabel="classes", ylabel="class penalty", title=title)
         plain_log_ticks(panel.xaxis)
-    plain_log_ticks(panels[0].yaxis)
-    figure.supylabel("class penalty", size="medium")
-    figure.legend(loc="outside lower center", ncols=2 if sheet.is_narrow else 4, frameon=False)
+        plain_log_ticks(panel.yaxis)
+        ends = rows[rows["classes"] == rows["classes"].max()].itertuples()
+        name_points(panel, [(words.scheme(x.method), x.classes, x.penalty) for x in ends], sheet)
     return figure
 
 
@@ -306,15 +345,6 @@ def _means(
     columns = {"Method": METHOD_NAME} | columns
     caption = "Means over the data sets."
     yield ReportTable(f"{question.lower()}-means", caption, means.reset_index(), columns)
-
-
-def _decoders(findings: Findings, words: Words) -> Iterator[Block]:
-    yield from _means("Q1", ERROR | {"Log loss": "{log_loss:.3f}"}, findings, words)
-    counts = findings.on_main(findings.scores.calibration)
-    decoders = ("default", "weighted_vote", "hastie_tibshirani", "wu_lin_weng")
-    methods = map(RIPPER_DOUBLE.decoded_by, decoders)
-    if calibrated := [method for method in methods if method in set(counts["method"])]:
-        yield charts.calibration(counts, calibrated, words)
 
 
 def _threads(findings: Findings, words: Words) -> Iterator[Block]:
@@ -340,7 +370,7 @@ DETAILS: dict[str, Callable[[Findings, Words], Iterable[Block]]] = {
     "F5": _correlations,
     "F8": _training_times,
     "F9": _class_penalty,
-    "Q1": _decoders,
+    "Q1": partial(_means, "Q1", ERROR),
     "Q2": partial(_means, "Q2", ERROR | WORK),
     "Q3": partial(_means, "Q3", RANKS | {"Mean rank": "{mean_rank:.2f}"}),
     "Q6": partial(_means, "Q6", SIZES),

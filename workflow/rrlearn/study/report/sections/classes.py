@@ -12,7 +12,7 @@ from rrlearn.study.analysis.findings import Findings
 from rrlearn.study.analysis.results import MANY_CLASSES, Subset
 from rrlearn.study.report import charts, effects
 from rrlearn.study.report.blocks import Block, Chart, Folded, ReportTable, estimate
-from rrlearn.study.report.drawing import COLOURS, GREY, Sheet, plain_log_ticks, wrap
+from rrlearn.study.report.drawing import GREY, Sheet, plain_log_ticks, wrap
 from rrlearn.study.report.words import Words, listed
 
 RANGES = (Subset.FEW_CLASSES, Subset.MANY_CLASSES)
@@ -35,7 +35,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     caption = (
         f"Round robin's {words.loss} over that of one against all. Each dot is a data set, and "
         f"below 1 round robin is ahead there. The bars are the typical ratios {listed(RANGES)}, "
-        "with their 95 % intervals. The grey band is a difference of under a tenth."
+        f"with their 95 % intervals. {effects.BAND}"
     )
     draw = partial(_figure, findings.papers.learner_gains, by_range, words)
     yield Chart("gain-by-classes", caption, draw)
@@ -62,8 +62,7 @@ def _figure(gains: pd.DataFrame, by_range: pd.DataFrame, words: Words, sheet: Sh
 def _draw_gains(panel: Axes, gains: pd.DataFrame, ranges: pd.DataFrame) -> None:
     panel.axhspan(*charts.MARGIN, color=charts.MARGIN_COLOUR, linewidth=0)
     panel.axhline(1, color=GREY, linewidth=0.8)
-    shade = COLOURS["round_robin"]
-    panel.plot(gains["classes"], gains["ratio"], ".", color=shade, alpha=0.5, markeredgewidth=0)
+    panel.plot(gains["classes"], gains["ratio"], ".", color=GREY, alpha=0.5, markeredgewidth=0)
     for row in ranges.itertuples():
         has_many = row.subset == Subset.MANY_CLASSES
         classes = gains.loc[(gains["classes"] >= MANY_CLASSES) == has_many, "classes"]
@@ -82,5 +81,5 @@ def _causes(causes: pd.DataFrame, words: Words) -> ReportTable:
         "classes' normalized entropy. These are associations, and no proof of a cause."
     )
     factor = estimate("Factor", "factor", "low", "high", 3)
-    columns = {"With": "{step}", **factor, "Holm p": "{holm_p:p}"}
+    columns = {"With": "{step}", **factor, "Corrected p": "{holm_p:p}"}
     return ReportTable("causes", caption, table, columns)

@@ -18,9 +18,9 @@ from rrlearn.study.stats.intervals import ALPHA
 from rrlearn.study.stats.verdicts import Outcome
 
 VERDICTS = {
-    "Better or worse:": f"the 95 % interval excludes 1, and Holm's p is below {ALPHA}.",
+    "Better or worse:": f"the 95 % interval excludes 1, and the corrected p is below {ALPHA}.",
     "Equivalent:": "the 90 % interval lies within 0.9 to 1.111. If the first rule holds too, the "
-    "method is better or worse, but by under a tenth.",
+    "method is slightly better or worse.",
     "Undecided:": f"neither rule holds, or there are fewer than {MIN_DATASETS} data sets. That "
     "means too little evidence, and not that the two are equal.",
 }
@@ -94,10 +94,8 @@ def evidence(
         "Comparison": "{label}",
         "The first is": "{verdict}{footnote}",
         **effects.BOTH_INTERVALS,
-        "Holm p": "{holm_p:p}",
-        "Wins": "{wins:g}",
-        "Ties": "{ties:g}",
-        "Losses": "{losses:g}",
+        "Corrected p": "{holm_p:p}",
+        "Won, tied, lost": "{wins:g}, {ties:g}, {losses:g}",
         "Geometric mean": "{geometric_mean:.3f}",
         **more,
     }
@@ -115,8 +113,7 @@ def _named(name: str, table: pd.DataFrame, words: Words) -> Iterator[Block]:
         more["Role"] = "{role}"
         caption += " The primary ones share one correction, and the others share another."
     if table["n_datasets"].nunique() > 1:
-        more["Data sets"] = "{n_datasets}"
-        more["Classes"] = "{fewest_classes:,.0f}–{most_classes:,.0f}"
+        more["Sets (their classes)"] = "{n_datasets}| ({fewest_classes:,g}–{most_classes:,g})"
     if not table["alike"].all():  # in the table itself, since that goes into papers alone
         more["Alike"] = "{alike:yes}"
         caption += " Alike means the same encoding of the columns, and the same effort in tuning."

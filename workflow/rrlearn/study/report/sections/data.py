@@ -102,10 +102,8 @@ def untrained_classes(findings: Findings) -> Iterator[str]:
         if size.untrained_rows and dataset in findings.study.user_tables:
             classes = listed((f"“{name}”" for name in size.untrained_classes), 5)
             yield (
-                f"In {dataset.name}, the model was not trained on the class of "
-                f"{counted(size.untrained_rows, 'test row')} ({classes}). Every method gets those "
-                "wrong. How well a model that has seen a class finds it cannot be estimated from "
-                "those rows."
+                f"In {dataset.name}, {counted(size.untrained_rows, 'tested row')} had a class "
+                f"that their test had no row of to learn from ({classes}), and count as mistakes."
             )
 
 
@@ -181,26 +179,17 @@ def _dependent_rows(sizes: pd.DataFrame) -> Iterator[Caution]:
         )
 
 
-def reading_in_short(findings: Findings, with_doubts: bool = True) -> Iterator[Caution]:
-    """Say on the first screen what was left out of each table, and give its first warnings."""
-    for table in findings.study.user_tables.values():
-        notes = table.notes
-        columns = [f"“{name}” ({why})" for name, why in notes["left_out"].items()]
-        omissions = notes.get("omissions", Omissions(rows=[], columns=[]))
-        said = [
-            *omissions["rows"],
-            *omissions["columns"],
-            *([] if with_doubts else notes["doubts"]),
-        ]
-        others = [warning for warning in notes["warnings"] if warning not in said]
-        sentences = list(omissions["rows"])
-        if columns:
-            sentences.insert(0, f"Columns that were left out: {listed(columns, MAX_NAMED)}.")
-        sentences += others[:MAX_WARNINGS]
-        if rest := others[MAX_WARNINGS:]:
-            sentences.append(f"“How this was made” has {counted(len(rest), 'more warning')}.")
-        if sentences:
-            yield Caution(" ".join(sentences))
+def reading_in_short(notes: ReadingNotes) -> Iterator[str]:
+    """Say what was left out of a table, and give its first warnings that are no doubts."""
+    if columns := [f"“{name}” ({why})" for name, why in notes["left_out"].items()]:
+        yield f"Columns that were left out: {listed(columns, MAX_NAMED)}."
+    omissions = notes.get("omissions", Omissions(rows=[], columns=[]))
+    yield from omissions["rows"]
+    said = [*omissions["rows"], *omissions["columns"], *notes["doubts"]]
+    others = [warning for warning in notes["warnings"] if warning not in said]
+    yield from others[:MAX_WARNINGS]
+    if rest := others[MAX_WARNINGS:]:
+        yield f"“Method and data” has {counted(len(rest), 'more warning')}."
 
 
 def reading_blocks(findings: Findings) -> Iterator[Block]:

@@ -8,30 +8,33 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from rrlearn.methods.metrics.display import shown_value
+from rrlearn.methods.names import MethodId
 from rrlearn.study.analysis.findings import Findings
 from rrlearn.study.analysis.leaderboard import ALL_CLASSES
 from rrlearn.study.description import StudyDescription
-from rrlearn.study.report import effects
+from rrlearn.study.report import charts, effects
 from rrlearn.study.report.blocks import (
     DATASET_NAME,
     METHOD_NAME,
     Block,
+    Card,
+    Cards,
     Chart,
     Folded,
     Heading,
     ReportTable,
     interval,
 )
-from rrlearn.study.report.drawing import GREY, Sheet, colour, plain_log_ticks
+from rrlearn.study.report.drawing import GREY, INK, Sheet, name_points, plain_log_ticks
 from rrlearn.study.report.effects import Scale
+from rrlearn.study.report.sections import coverage
 from rrlearn.study.report.sections.provenance import foreign_times
-from rrlearn.study.report.words import Words, counted, opening, p_value
+from rrlearn.study.report.words import Words, counted, explained, opening, p_value
 from rrlearn.study.stats.effects import Ranking
 from rrlearn.study.stats.intervals import ALPHA
 from rrlearn.study.stats.verdicts import RATIO_MARGIN
 
-N_BEST = 5
-N_DRAWN = 10  # of the best, beside the study's own
+N_BEST = 10
 SECONDS = (
     "The seconds are the CPU time to tune, train and test on all folds of one data set, in "
     "geometric mean."
@@ -48,27 +51,45 @@ def best_ranked(ranking: Ranking, words: Words) -> str:
         return f"{leader}, but the ranks may differ by chance alone."
     n_close = (~ranking.differ[ranking.ranks.index[0]]).sum() - 1
     if n_close:
-        return f"{leader}, though paired tests leave its lead over {n_close} of them open."
+        return f"{leader}, but its lead over {n_close} of them may be chance."
     return f"{leader}, ahead of all others."
 
 
-def answer(findings: Findings, words: Words) -> Iterator[Block]:
-    """Show the best methods, and each learner's best scheme."""
+def cards(findings: Findings, words: Words) -> Iterator[Cards]:
+    """Name the best method, the best without tuning, and the cheapest of the best."""
+    ranking = findings.leaderboard.ranking
+    if ranking is None:
+        return
+    places = _scored(findings.leaderboard.places, words)
+    n_good = min(N_BEST, len(places) // 2)
+    is_tuned = [bool(findings.study.recipes[method].tuning) for method in places["method"]]
+    picks = {
+        f"Best of {len(places)} methods, by rank": places,
+        "Best without tuning": places[~np.array(is_tuned)],
+        f"Cheapest of the best {n_good}": places[:n_good]
+        .dropna(subset="cpu_s")
+        .sort_values("cpu_s"),
+    }
+    chosen: dict[MethodId, Card] = {}
+    for title, rows in picks.items():
+        for row in rows[:1].to_dict("records"):
+            note = f"Its mean {words.metric.label} is {Scale(words.metric).text(row['score'])}"
+            note += words("|, in {cpu_s:number} seconds for a data set|.", row)
+            name, _, meaning = explained(words.learner_with_ensemble(row["method"])).partition(": ")
+            if not row["method"].is_native:
+                note = f"Its scheme is {words.scheme(row['method'])}. {note}"
+            note = f"{opening(meaning)}. {note}" if meaning else note
+            chosen.setdefault(row["method"], Card(title, opening(name), note))
+    yield Cards(list(chosen.values()))
+
+
+def best(findings: Findings, words: Words) -> Iterator[Block]:
+    """Show the ranking, and each learner's best scheme."""
     if findings.leaderboard.ranking is None:
         return
-    scale = Scale(words.metric)
-    yield Heading("Which methods are best?")
     yield best_ranked(findings.leaderboard.ranking, words)
-    columns = {
-        "Method": METHOD_NAME,
-        "Mean rank": "{mean_rank:.1f}",
-        f"Mean {scale.axis}": f"{{score:.{scale.digits}f}}",
-        "Seconds": "{cpu_s:number}",
-    }
-    caption = f"The methods with the best mean ranks by {words.loss}. {SECONDS}"
-    yield ReportTable(
-        "best", caption, _scored(findings.leaderboard.places[:N_BEST], words), columns
-    )
+    yield from coverage.unranked(findings, words)
+    yield _table("ranks", findings.leaderboard.places, findings.study, words)
     if len(findings.leaderboard.schemes):
         yield Heading("Which scheme should I use with my learner?")
         yield _best_schemes(findings, words)
@@ -103,7 +124,7 @@ def _best_schemes(findings: Findings, words: Words) -> ReportTable:
 
 
 def _advice(places: pd.DataFrame, n_datasets: int, findings: Findings, words: Words) -> str:
-    """Name one learner's scheme. Those tie that are within a tenth, and not clearly behind."""
+    """Name one learner's scheme. Those tie that are within 10 %, and not clearly behind."""
     is_open = ~_clearly_behind(places, findings)
     tied = places[is_open & (places["typical"] <= 1 / RATIO_MARGIN)]
     advised = tied.sort_values(["cpu_s", "place"]).iloc[0]
@@ -141,7 +162,7 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     )
     study = findings.study
     methods = list(ranking.ranks.index)
-    shown = ranking.among([*methods[:N_DRAWN], *filter(words.is_own, methods)])
+    shown = ranking.among([*methods[:N_BEST], *filter(words.is_own, methods)])
     caption = (
         f"Each method's mean rank by {words.loss}, the best first. A bar joins methods that "
         "Wilcoxon's paired tests cannot tell apart, under Holm's correction for all pairs. That "
@@ -152,7 +173,6 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
     if any(map(words.is_own, methods)):
         caption += " The study's own methods are in bold."
     yield Chart("ranks", caption, partial(_diagram_of_ranks, shown, words), is_compact=True)
-    yield _table("ranks", findings.leaderboard.places, study, words)
     if len(by_classes := findings.leaderboard.places_by_classes):
         table = _table("ranks-by-classes", by_classes, study, words)
         yield Folded("By the number of classes", [table])
@@ -170,15 +190,15 @@ def _table(name: str, places: pd.DataFrame, study: StudyDescription, words: Word
         "Classes": "{classes}",
         "Data sets": "{n_datasets}",
         "Place": "{place}",
+        f"Mean {scale.axis}": f"{{score:.{scale.digits}f}}",
         "Mean rank": "{mean_rank:.1f}",
         "Its 95 % interval": interval("rank_low", "rank_high", 1),
         **effects.TYPICAL,
-        f"Mean {scale.axis}": f"{{score:.{scale.digits}f}}",
         "Seconds to fit": "{fit_cpu_s:number}",
         "Seconds to predict": "{predict_cpu_s:number}",
     }
-    if (places["classes"] == ALL_CLASSES).all():
-        del columns["Classes"]
+    if (places["classes"] == ALL_CLASSES).all() and places["n_datasets"].nunique() == 1:
+        del columns["Classes"], columns["Data sets"]
     if study.stored:
         places = places.assign(baseline_study=list(map(study.stored.get, places["method"])))
         columns["Stored in"] = "{baseline_study}"
@@ -196,15 +216,14 @@ def _diagram_of_ranks(ranking: Ranking, words: Words, sheet: Sheet) -> Figure:
     methods = list(ranking.ranks.index)
     is_own = list(map(words.is_own, methods))
     figure, panel = sheet.labelled_rows(list(map(words.method, methods)), bold=is_own)
-    colours = [colour(method) for method in methods]
     sizes = np.where(is_own, 45, 20)
-    panel.scatter(ranking.ranks, range(len(methods)), sizes, color=colours, zorder=3)
+    panel.scatter(ranking.ranks, range(len(methods)), sizes, color=INK, zorder=3)
     # The bars stand side by side, to the right of the worst rank.
     worst = ranking.ranks.max() + 0.5
     spacing = worst / 40
     for number, group in enumerate(ranking.groups, 1):
         x = worst + number * spacing
-        panel.plot([x, x], [group.first, group.last], color="black", linewidth=2, zorder=4)
+        panel.plot([x, x], [group.first, group.last], color=GREY, linewidth=2, zorder=4)
     panel.set_xticks(range(1, int(worst) + 1, 1 + int(worst) // 11))
     panel.set(xlim=(0.7, worst + (len(ranking.groups) + 1) * spacing), xlabel="mean rank")
     return figure
@@ -217,32 +236,26 @@ def cost_section(findings: Findings, words: Words) -> Iterator[Block]:
         findings.leaderboard.ranking
         and len(timed := findings.leaderboard.places.dropna(subset="cpu_s")) > 1
     ):
-        by_time = timed.sort_values(["cpu_s", "place"])
-        frontier = by_time[by_time["place"] == by_time["place"].cummin()]
         caption = (
-            "Each method's mean rank against its time. A number is its place in the ranking. The "
-            "line joins the methods that no faster one outranks."
+            "Each method's mean rank against its time. The line joins the methods that no faster "
+            f"one outranks. {SECONDS} Start-up and compilation do not count."
         )
-        if any(map(words.is_own, timed["method"])):
-            caption += " The study's own methods are squares."
-        yield Chart("rank-by-time", caption, partial(_figure, timed, frontier, words))
-        columns = {"Method": METHOD_NAME, "Place": "{place}", "Seconds": "{cpu_s:number}"}
-        caption = f"The methods on that line. {SECONDS} Start-up and compilation do not count."
-        yield ReportTable("cost", caption, frontier, columns)
+        yield Chart("rank-by-time", caption, partial(_figure, timed, words))
     yield from constant_models(findings, words)
 
 
-def _figure(places: pd.DataFrame, frontier: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
-    figure, (panel,) = sheet.canvas(3.4)
-    panel.step(frontier["cpu_s"], frontier["mean_rank"], where="post", color=GREY, linewidth=0.8)
-    for row in places.itertuples():
-        point = (row.cpu_s, row.mean_rank)
-        marker = "s" if words.is_own(row.method) else "o"
-        panel.plot(*point, marker, color=colour(row.method), markersize=12)
-        panel.annotate(row.place, point, color="white", size=7, ha="center", va="center")
+def _figure(places: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
+    by_time = charts.of_methods(places.sort_values(["cpu_s", "place"]), words)
+    is_unbeaten = by_time["place"] == by_time["place"].cummin()
+    named = by_time[is_unbeaten | by_time["is_own"]]
+    figure, (panel,) = sheet.canvas(max(3.4, 0.55 * len(named)))
+    panel.step("cpu_s", "mean_rank", data=by_time[is_unbeaten], where="post", color=GREY, lw=0.8)
+    panel.plot("cpu_s", "mean_rank", ".", data=by_time, color=GREY)
+    panel.plot("cpu_s", "mean_rank", "o", data=named, color=INK)
     panel.set(xscale="log", xlabel="CPU seconds for a data set", ylabel="mean rank")
     panel.invert_yaxis()
     plain_log_ticks(panel.xaxis)
+    name_points(panel, named[["label", "cpu_s", "mean_rank"]].itertuples(index=False), sheet)
     return figure
 
 
@@ -275,5 +288,5 @@ def constant_models(findings: Findings, words: Words) -> Iterator[Block]:
         "Constant there, %": "{constant_pct:.0f}",
     }
     table["constant_pct"] = 100 * table.pop("constant_share")
-    summary = f"Over a tenth of the binary models are constant for {counted(len(table), 'method')}"
+    summary = f"Over 10 % of the binary models are constant for {counted(len(table), 'method')}"
     yield Folded(summary, [text, ReportTable("constant-models", caption, table, columns)])

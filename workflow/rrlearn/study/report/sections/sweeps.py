@@ -6,18 +6,16 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
 
 from rrlearn.study.analysis.findings import Findings
-from rrlearn.study.analysis.sweeps import NOISE_STEP, STRENGTH, metric_of
+from rrlearn.study.analysis.sweeps import NOISE_STEP, STRENGTH, AtLevel, metric_of
 from rrlearn.study.description import StudyDescription
 from rrlearn.study.names import NO_ENSEMBLE
 from rrlearn.study.report import charts, effects
 from rrlearn.study.report.blocks import Block, Chart, Folded, Lead, Points, ReportTable
-from rrlearn.study.report.drawing import GREY, Sheet, plain_log_ticks, wrap
-from rrlearn.study.report.words import Words, counted, dataset_label, listed, opening
+from rrlearn.study.report.drawing import INK, Sheet, colour, name_points, wrap
+from rrlearn.study.report.words import SCHEMES, Words, dataset_label, listed, opening
 from rrlearn.study.stats.effects import MIN_DATASETS
 from rrlearn.study.stats.intervals import ALPHA
 from rrlearn.study.stats.verdicts import Outcome
@@ -34,7 +32,17 @@ STEPS = {
     "noise": f"{100 * NOISE_STEP:.0f} % more of the labels wrong",
     "imbalance": "classes twice as unequal",
 }
-TITLE_CHARS = 48
+MORE = {
+    "classes": "more classes",
+    "rows": "more rows",
+    "noise": "more wrong labels",
+    "imbalance": "more unequal classes",
+}
+TRENDS = {
+    Outcome.BETTER: "gains ground",
+    Outcome.WORSE: "loses ground",
+    Outcome.UNDECIDED: "has no clear trend",
+}
 
 
 def primary(findings: Findings) -> pd.DataFrame:
@@ -45,47 +53,86 @@ def primary(findings: Findings) -> pd.DataFrame:
     return slopes[slopes["factor"].isin(findings.study.primary_factors)] if len(slopes) else slopes
 
 
-def answer(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> Iterator[Block]:
-    """Write the first screen of a study that has such slopes."""
-    axes = " or the ".join(_axis(factor, study) for factor in slopes["factor"].unique())
-    yield Lead(f"Does one method gain on another, if nothing changes but the {axes}?")
-    yield points(slopes, study, words)
-    table = _judged(slopes, study, words)
-    table["label"] += ", with " + table["step"]
-    caption = (
-        "Left of 0, the first method gains by the change. A dot is the typical effect, and its "
-        "line is the 95 % interval, which the text calls “very likely”."
-    )
-    axis = f"change in the ratio of {words.loss}"
-    yield Chart("answer", caption, partial(charts.changes, table, axis, has_band=False))
+def answer(findings: Findings, words: Words) -> Iterator[Block]:
+    """Write the first screen of a study that has `primary` slopes."""
+    levels = _levels(findings, words)
+    predicted = levels[levels["factor"].isin(primary(findings)["factor"])]
+    clear = predicted[predicted["verdict"] != Outcome.UNDECIDED]
+    sentences = []
+    if len(clear):
+        sentences.append(f"With {clear['more'].iloc[0]}, {next(_changes(clear))}.")
+    others = predicted.loc[~predicted["more"].isin(clear["more"]), "more"]
+    if len(others):
+        sentences.append(f"No clear trend comes with {' or '.join(others.unique())}.")
+    yield Lead(" ".join(sentences), SCHEMES)
+    yield Chart("answer", " ".join(sentences), partial(_figure, levels, False))
+    yield _points(levels, words)
 
 
-def points(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> Points:
-    """Say what one step in a factor does to each comparison, and how firm that is."""
+def _changes(levels: pd.DataFrame) -> Iterator[str]:
+    """Say how each comparison with a clear trend changes from the lowest level to the highest."""
+    clear = levels[levels["verdict"] != Outcome.UNDECIDED]
+    for _, rows in clear.groupby(["factor", "label"], sort=False):
+        low, *_, high = rows.itertuples()
+        start, end = (effects.amount([level.typical], level.words) for level in (low, high))
+        yield f"{low.subject} goes from {start} than {low.rival} to {end}"
+
+
+def _points(levels: pd.DataFrame, words: Words) -> Points:
+    """Say in words what changes with each factor."""
     texts = {}
-    for row in _judged(slopes, study, words).to_dict("records"):
-        verdict = "With {step}, {first:method} does {verdict} against {second:method}."
-        if row["verdict"] == Outcome.UNDECIDED:
-            verdict = (
-                "With {step}, it is {verdict} whether {first:method} gains on {second:method}."
-            )
-        size = effects.change(row["typical"], "lower") + effects.likely_range(row, "lower")
-        datasets = counted(row["n_datasets"], "data set")
-        loss = _words_of(row["factor"], study).loss
-        text = f"On {datasets}, that step typically makes their ratio of {loss} {size}."
-        if row["n_datasets"] < MIN_DATASETS:
-            text += f" A verdict takes {MIN_DATASETS} data sets."
-        texts[words(verdict, row)] = f"{text} {effects.reservations(row)}".strip()
+    for more, of_factor in levels.groupby("more", sort=False):
+        sentences = [opening(f"{change}.") for change in _changes(of_factor)]
+        unclear = of_factor.loc[of_factor["verdict"] == Outcome.UNDECIDED, "name"].unique()
+        if len(unclear):
+            sentences.append(f"There is no clear trend for {listed(unclear)}.")
+        predicted = words.study.primary_factors
+        if predicted and not of_factor["factor"].isin(predicted).any():
+            sentences.append("Nothing was predicted here.")
+        texts[f"With {more}."] = " ".join(sentences)
     return Points(texts)
 
 
-def _judged(slopes: pd.DataFrame, study: StudyDescription, words: Words) -> pd.DataFrame:
+def _judged(slopes: pd.DataFrame, words: Words) -> pd.DataFrame:
+    """Add each slope's verdict, and the words for its factor and its two sides."""
+    study = words.study
     is_clear = (slopes["holm_p"] < ALPHA) & (slopes["n_datasets"] >= MIN_DATASETS)
     direction = np.where(slopes["typical"] < 1, Outcome.BETTER, Outcome.WORSE)
-    steps = STEPS | {STRENGTH: f"twice as many {study.strength_unit}"}
-    return _named(slopes, study, words).assign(
-        verdict=np.where(is_clear, direction, Outcome.UNDECIDED), step=slopes["factor"].map(steps)
+    table = _named(slopes, study, words)
+    table["verdict"] = np.where(is_clear, direction, Outcome.UNDECIDED)
+    shares_a_learner = np.array(
+        [row.first.as_native == row.second.as_native for row in table.itertuples()]
     )
+    learners = table["first"].map(words.learner_with_ensemble)
+    has_one_pair = ~table.assign(learner=learners).duplicated(["factor", "learner"], keep=False)
+    return table.assign(
+        trend=table["verdict"].map(TRENDS),
+        step=table["factor"].map(STEPS).fillna(f"twice as many {study.strength_unit}"),
+        more=table["factor"].map(MORE).fillna(f"more {study.strength_unit}"),
+        subject=table["first"].map(words.method),
+        rival=table["second"]
+        .map(words.scheme)
+        .where(shares_a_learner, table["second"].map(words.method)),
+        name=learners.where(has_one_pair & shares_a_learner, table["label"]),
+    )
+
+
+def _levels(findings: Findings, words: Words) -> pd.DataFrame:
+    """Give each comparison at each level, with its slope's verdict and words."""
+    study = findings.study
+    slopes = _judged(findings.sweeps.slopes, words)
+    said = slopes[["label", "factor", "verdict", "more", "subject", "rival", "name"]]
+    levels = _named(findings.sweeps.levels, study, words).merge(said)
+    is_share = levels["factor"] == "noise"
+    return levels.assign(
+        axis=levels["factor"].map(AXES).fillna(f"number of {study.strength_unit}"),
+        tick=levels["level"].map("{:,g}".format).mask(is_share, levels["level"].map(_percent)),
+        words=[Words(replace(study, metric=metric_of(one, study))) for one in levels["factor"]],
+    )
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:g} %"
 
 
 def _named(table: pd.DataFrame, study: StudyDescription, words: Words) -> pd.DataFrame:
@@ -95,14 +142,6 @@ def _named(table: pd.DataFrame, study: StudyDescription, words: Words) -> pd.Dat
         shared = pairs.map(lambda method: replace(method, ensemble=NO_ENSEMBLE))
         pairs = shared.where(table["factor"] == STRENGTH, pairs, axis="index")
     return effects.of_pairs(table.assign(**pairs), words)
-
-
-def _words_of(factor: str, study: StudyDescription) -> Words:
-    return Words(replace(study, metric=metric_of(factor, study)))
-
-
-def _axis(factor: str, study: StudyDescription) -> str:
-    return f"number of {study.strength_unit}" if factor == STRENGTH else AXES[factor]
 
 
 def section(findings: Findings, words: Words) -> Iterator[Block]:
@@ -117,64 +156,66 @@ def section(findings: Findings, words: Words) -> Iterator[Block]:
         yield f"Not run, since the data set is too small: {listed(unreached, 8)}."
     if findings.sweeps.levels.empty:
         return
+    all_levels = _levels(findings, words)
+    if primary(findings).empty:  # or else the answer has them
+        yield _points(all_levels, words)
     caption = (
-        f"The slopes: by what ratio each step multiplies the first method's {words.loss} over the "
-        "second's. Within each data set, a straight line is fitted to the logarithms. Better or "
-        f"worse needs Holm's p below {ALPHA}, which corrects for the comparisons of one factor."
+        "By what ratio each step multiplies the first method's loss over the second's. Within each "
+        "data set, a straight line is fitted to the logarithms. A trend needs "
+        f"{MIN_DATASETS} data sets, and a p below {ALPHA} once that is corrected for the "
+        "comparisons of one factor."
     )
     if study.primary_factors:
         caption += (
             f" The slopes by {listed(study.primary_factors)} were named beforehand, and all share "
-            "one correction. Any others are exploratory."
+            "one correction."
         )
-    if "imbalance" in set(findings.sweeps.slopes["factor"]):
-        caption += f" The slopes by imbalance are of the {_words_of('imbalance', study).loss}."
     columns = {"Comparison": "{label}", "With": "{step}", **effects.ON_A_SUBSET}
-    del columns["90 % interval"]
-    yield ReportTable("slopes", caption, _judged(findings.sweeps.slopes, study, words), columns)
-    for factor, levels in _named(findings.sweeps.levels, study, words).groupby(
-        "factor", sort=False
-    ):
-        yield from _levels(factor, _axis(factor, study), levels, _words_of(factor, study))
+    columns["The first"] = "{trend}"
+    del columns["90 % interval"], columns["The first is"]
+    slopes = _judged(findings.sweeps.slopes, words).drop(columns=["subject", "rival", "name"])
+    yield ReportTable("slopes", caption, slopes, columns)
+    for factor, levels in all_levels.groupby("factor", sort=False):
+        yield from _on_factor(factor, levels)
 
 
-def _levels(factor: str, axis: str, levels: pd.DataFrame, words: Words) -> Iterator[Block]:
+def _on_factor(factor: str, levels: pd.DataFrame) -> Iterator[Block]:
+    axis, words = levels[["axis", "words"]].iloc[0]
     caption = (
-        f"The first method's {words.loss} over the second's, against the {axis}. Below 1, "
-        "the first is ahead. A thin line is one data set, averaged over its draws. A large dot is "
-        "the typical ratio, and its bar the 95 % interval, which takes "
-        f"{MIN_DATASETS} data sets. The grey band is a difference of under a tenth."
+        f"How the first method's {words.loss} typically differs from the second's, against the "
+        f"{axis}. A bar is the 95 % interval."
     )
-    if levels.groupby(["first", "second"])["n_datasets"].nunique().max() > 1:
+    if levels.groupby("label")["n_datasets"].nunique().max() > 1:
         caption += " Not all data sets reach each level, so judge the trend by the slope."
-    yield Chart(f"sweep-{factor}", caption, partial(_figure, factor, axis, levels, words))
+    yield Chart(f"sweep-{factor}", caption, partial(_figure, levels, True))
     columns = {"Comparison": "{label}", opening(axis): "{level:,g}", "Data sets": "{n_datasets}"}
     caption = f"The typical ratio of {words.loss} at each level."
-    table = ReportTable(f"sweep-{factor}", caption, levels, columns | effects.TYPICAL)
+    frame = levels[[*AtLevel._fields, "label"]]
+    table = ReportTable(f"sweep-{factor}", caption, frame, columns | effects.TYPICAL)
     yield Folded(f"The ratios by the {axis}", [table])
 
 
-def _figure(factor: str, axis: str, levels: pd.DataFrame, words: Words, sheet: Sheet) -> Figure:
-    by_pair = levels.groupby(["first", "second"], sort=False)
-    figure, panels = sheet.grid(len(by_pair), panel_height=2.8, most=1 if sheet.is_narrow else 2)
-    for panel, (_, rows) in zip(panels, by_pair, strict=True):
-        _draw(panel, rows)
-        panel.set_title(opening(wrap(rows["label"].iloc[0], TITLE_CHARS)))
-    first = panels[0]  # they share their axes
-    first.set(xscale="linear" if factor == "noise" else "log", yscale="log")
-    ticks = sorted(set(levels["level"]))
-    first.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])
-    first.xaxis.set_minor_locator(NullLocator())
-    plain_log_ticks(first.yaxis)
-    figure.supxlabel(axis, size="medium")
-    figure.supylabel(f"ratio of {words.loss}", size="medium")
+def _figure(levels: pd.DataFrame, has_intervals: bool, sheet: Sheet) -> Figure:
+    """Draw a panel for each factor, with a named line for each comparison."""
+    by_factor = levels.groupby("factor", sort=False)
+    figure, panels = sheet.grid(len(by_factor), 2.4, 1 if sheet.is_narrow else 2, is_shared=False)
+    for panel, (_, of_factor) in zip(panels, by_factor, strict=True):
+        ticks = list(of_factor.sort_values("level")["tick"].unique())
+        ends = []
+        for number, (name, rows) in enumerate(of_factor.groupby("name", sort=False)):
+            places = rows["tick"].map(ticks.index) + 0.03 * number * has_intervals
+            shade = colour(rows["verdict"].iloc[0])
+            panel.plot(places, rows["typical"], "o-", color=shade)
+            if has_intervals:
+                panel.vlines(
+                    places, rows["typical_low"], rows["typical_high"], shade, linewidth=0.8
+                )
+            ends.append((name, places.iloc[-1], rows["typical"].iloc[-1]))
+        axis, words, second = of_factor[["axis", "words", "rival"]].iloc[0]
+        rival = second if of_factor["rival"].nunique() == 1 else "the second method"
+        panel.axhline(1, color=INK, linewidth=0.8)
+        panel.set(xlabel=wrap(axis, 30), ylabel=wrap(f"{words.loss}, compared with {rival}", 28))
+        panel.set_xticks(range(len(ticks)), ticks)
+        panel.yaxis.set_major_formatter(charts.as_change)
+        name_points(panel, ends, sheet)
     return figure
-
-
-def _draw(panel: Axes, rows: pd.DataFrame) -> None:
-    shade = rows["colour"].iloc[0]
-    panel.axhspan(*charts.MARGIN, color=charts.MARGIN_COLOUR, linewidth=0)
-    panel.axhline(1, color=GREY, linewidth=0.8)
-    panel.plot(rows["level"], pd.DataFrame(list(rows["each"])), color=shade, alpha=0.25, lw=0.7)
-    panel.vlines(rows["level"], rows["typical_low"], rows["typical_high"], shade, linewidth=2)
-    panel.plot(rows["level"], rows["typical"], "o-", color=shade, markersize=6)

@@ -10,9 +10,10 @@ const fixed = (value, digits) => value.toFixed(digits).replace(/^-(?=[0.]+$)/, "
 const number = (value, digits) => (value == null ? "–" : { text: fixed(value, digits), n: value });
 const pValue = (p) => (p !== null && p < 0.001 ? { text: "< 0.001", n: p } : number(p, 3));
 const resultOf = (dataset, method) => data.results[dataset.name][method.name];
+const classesOf = ({ name }) => [...data.classes[name].entries()].sort(([, a], [, b]) => byText(a, b));
 const boxesOf = (name) => [...form.querySelectorAll(`input[name=${name}]`)];
 
-// A cell is a text, or has a `text`, a number `n` to sort by, and perhaps a `shade` from 0 to 1.
+// A cell is a text, or has a `text`, a number `n` to sort by, and perhaps `isBest` or a `shade` to 1.
 function table(name, caption, headings, rows) {
   const figure = make("figure", {
     innerHTML: `<figcaption><span class="caption"></span></figcaption>
@@ -28,10 +29,49 @@ function table(name, caption, headings, rows) {
     row.forEach((cell, place) => {
       const node = line.appendChild(make("td", { textContent: cell.text ?? cell, className: classes[place] }));
       if (cell.text) node.dataset.n = cell.n;
-      if (cell.shade) node.style.background = `rgb(230 120 0 / ${0.1 + 0.6 * cell.shade})`;
+      if (cell.isBest) node.classList.add("good");
+      if (cell.shade) node.style.background = `rgb(from var(--bad) r g b / ${0.1 + 0.5 * cell.shade})`;
     });
   }
   enliven(figure);
+  return figure;
+}
+
+function withBest(cells, metric) {
+  const values = cells.filter((cell) => cell.text).map((cell) => cell.n);
+  const best = metric.higherIsBetter ? Math.max(...values) : Math.min(...values);
+  return cells.map((cell) => (cell.n === best ? { ...cell, isBest: true } : cell));
+}
+
+// Each point has a `label`, and the first method's value as `y` and the second's as `x`.
+function scatter(points, first, second, metric) {
+  const draw = (parent, tag, attributes, textContent = "") => {
+    const node = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
+    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+    return Object.assign(node, { textContent });
+  };
+  const figure = make("figure");
+  const svg = draw(figure, "svg", { class: "scatter", viewBox: "-45 -20 365 360" });
+  const values = points.flatMap(({ x, y }) => [x, y]);
+  const [low, high] = [Math.min(0, ...values), Math.max(...values) || 1];
+  const place = (value) => (300 * (value - low)) / (high - low);
+  draw(svg, "path", { d: "M0 0V300H300M0 300L300 0" });
+  const step = 10 ** Math.floor(Math.log10((high - low) / 1.2));
+  for (let tick = Math.ceil(low / step) * step; tick <= high; tick += step) {
+    draw(svg, "text", { x: place(tick), y: 314 }, +tick.toPrecision(3));
+    draw(svg, "text", { x: -14, y: 304 - place(tick) }, +tick.toPrecision(3));
+  }
+  draw(svg, "text", { x: 150, y: 333 }, second.label);
+  draw(svg, "text", { x: -150, y: -34, transform: "rotate(-90)" }, first.label);
+  for (const { label, x, y } of points) {
+    const tone = x === y ? "" : y > x === metric.higherIsBetter ? "good" : "bad";
+    const point = draw(svg, "g", { class: tone, tabindex: 0 });
+    draw(point, "circle", { cx: place(x), cy: 300 - place(y), r: 4 });
+    const text = `${label}: ${fixed(y, metric.digits)} against ${fixed(x, metric.digits)}`;
+    draw(point, "text", { x: 8, y: -8 }, text);
+  }
+  const legend = `${metric.label}. Each point is a data set, and names itself when you point at it or tap it.`;
+  figure.append(make("figcaption", { textContent: `${legend} It is blue where ${first.label} is ahead.` }));
   return figure;
 }
 
@@ -54,13 +94,15 @@ function results({ datasets, methods, metric }) {
   const cell = (dataset, method, each) => number(resultOf(dataset, method)?.[each.name], each.digits);
   if (datasets.length === 1) {
     const metrics = [...new Set([metric, ...data.metrics])];
-    const rows = ran.map((method) => [method.label, ...metrics.map((each) => cell(datasets[0], method, each))]);
+    const columns = metrics.map((each) => withBest(ran.map((method) => cell(datasets[0], method, each)), each));
+    const rows = ran.map((method, row) => [method.label, ...columns.map((column) => column[row])]);
     const headings = ["Method", ...metrics.map((each) => each.label)];
-    return [table("picked-results", `The results on ${datasets[0].label}.`, headings, rows)];
+    return [table("picked-results", `The results on ${datasets[0].label}. The best are blue.`, headings, rows)];
   }
-  const rows = datasets.map((dataset) => [dataset.label, ...ran.map((method) => cell(dataset, method, metric))]);
+  const cellsOn = (dataset) => withBest(ran.map((method) => cell(dataset, method, metric)), metric);
+  const rows = datasets.map((dataset) => [dataset.label, ...cellsOn(dataset)]);
   const headings = ["Data set", ...ran.map((method) => method.label)];
-  return [table("picked-results", `${metric.label}, averaged over the repeats.`, headings, rows)];
+  return [table("picked-results", `${metric.label}, averaged over the repeats. A row's best is blue.`, headings, rows)];
 }
 
 function compare({ datasets, first, second, metric }) {
@@ -74,7 +116,8 @@ function compare({ datasets, first, second, metric }) {
   let caption = `${metric.label}. The difference is the first method's less the second's.`;
   const rows = shared.map((dataset) => {
     const [a, b] = valuesOn(dataset);
-    const row = [dataset.label, ...[a, b, a - b].map((value) => number(value, metric.digits))];
+    const [one, other, gap] = [a, b, a - b].map((value) => number(value, metric.digits));
+    const row = [dataset.label, ...withBest([one, other], metric), gap];
     if (!isTested) return row;
     const [low, high, p, correctedP, verdict] = testOn(dataset);
     const interval = low === null ? "–" : { text: `[${fixed(low, metric.digits)}, ${fixed(high, metric.digits)}]`, n: low };
@@ -94,12 +137,14 @@ function compare({ datasets, first, second, metric }) {
       `${count(-1)}, and they tie on ${count(0)}. This count tests nothing: some pairs differ by chance alone.`,
   );
   const byDataset = table("picked-comparison", caption, headings, rows);
-  return shared.length > 1 ? [tally, byDataset] : [byDataset, recalls(shared[0], first, second)];
+  if (shared.length === 1) return [byDataset, recalls(shared[0], first, second)];
+  const points = rows.map(([label, one, other]) => ({ label, x: other.n, y: one.n }));
+  return [tally, scatter(points, first, second, metric), byDataset];
 }
 
 function recalls(dataset, first, second) {
   const matrices = [first, second].map((method) => confusionOf(dataset, method));
-  const rows = data.classes[dataset.name].flatMap((name, label) => {
+  const rows = classesOf(dataset).flatMap(([label, name]) => {
     const tested = [...matrices[0][label].values()].reduce((sum, count) => sum + count, 0);
     const [a, b] = matrices.map((matrix) => (100 * (matrix[label].get(label) ?? 0)) / tested);
     return tested ? [[name, number(tested, 0), ...[a, b, a - b].map((value) => number(value, 1))]] : [];
@@ -116,18 +161,20 @@ function confusion({ on, first }) {
   const caption = `The confusion matrix of ${first.label} on ${on.label}, in tested rows of the first repeat.`;
   if (classes.length > MAX_MATRIX) {
     const rows = cells.map((cell) => [classes[cell.truth], classes[cell.predicted], number(cell.count, 0)]);
+    rows.sort((a, b) => byText(a[0], b[0]) || byText(a[1], b[1]));
     return [table("picked-confusion", caption, ["True class", "Predicted class", "Rows"], rows)];
   }
   const most = Math.max(...cells.map((cell) => (cell.truth === cell.predicted ? 1 : cell.count)));
-  const rows = matrix.map((row, truth) => [
-    classes[truth],
-    ...classes.map((_, predicted) => {
-      const count = row.get(predicted) ?? 0;
+  const sorted = classesOf(on);
+  const rows = sorted.map(([truth, name]) => [
+    name,
+    ...sorted.map(([predicted]) => {
+      const count = matrix[truth].get(predicted) ?? 0;
       return { ...number(count, 0), shade: truth === predicted ? 0 : Math.sqrt(count / most) };
     }),
   ]);
   const legend = " A column is a predicted class, and a shaded cell holds mistakes.";
-  return [table("picked-confusion", caption + legend, ["True class", ...classes], rows)];
+  return [table("picked-confusion", caption + legend, ["True class", ...sorted.map(([, name]) => name)], rows)];
 }
 
 // The form writes only the address, and the address alone decides what is shown.
@@ -168,7 +215,7 @@ function showAddress() {
   });
   document.getElementById("chosen").replaceChildren(...shown);
   if (!isChosen) return;
-  document.querySelector("nav a[href^='#explorer']").hash = location.hash;
+  document.querySelector("nav a[href^='#explorer']").setAttribute("href", location.hash);
   const { top, bottom } = form.parentNode.getBoundingClientRect();
   if (top > innerHeight || bottom < 0) form.parentNode.scrollIntoView();
 }
