@@ -135,7 +135,7 @@ def test_a_method_on_fewer_data_sets_is_named_and_not_counted(report, workdir):
 @pytest.mark.parametrize(("ratio", "is_said"), [(0.91, False), (0.89, True), (1.12, True)])
 def test_an_equivalent_counts_the_data_sets_that_differ(ratio, is_said):
     said = reservations({"verdict": "equivalent", "n_datasets": 3, "each": [1, ratio, 1.1]})
-    assert said == ("On 1 of the 3 data sets, the two differ by over a tenth." if is_said else "")
+    assert said == ("On 1 of the 3 data sets, the two differ by over 10 %." if is_said else "")
 
 
 def test_loading_runs_no_source_and_a_check_needs_trust(report, tmp_path):

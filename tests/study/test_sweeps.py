@@ -132,7 +132,7 @@ def test_strength_is_a_factor_whose_slope_shares_the_correction_of_the_primary_o
     assert slopes.loc["strength", "typical"] == pytest.approx((strong / weak).prod() ** 0.25)
     assert slopes["holm_p"].min() == min(1, 2 * slopes["p"].min())
     page = (workdir.path / "reports/study/index.html").read_text()
-    assert "With twice as many rounds, it is undecided whether C4.5 (round robin) gains" in page
+    assert "<h1>No clear trend comes with more classes or more rounds.</h1>" in page
     assert "Planned &lt;knowing&gt; nothing." in page
 
 

@@ -59,7 +59,7 @@ def test_each_range_of_classes_has_its_own_best_method_and_scheme():
     assert (last["method"], last["typical"]) == (NATIVE, pytest.approx(400.5 / 200.5))
 
     words = Words(findings.study)
-    *_, schemes = leaderboard.answer(replace(findings, leaderboard=board), words)
+    *_, schemes = leaderboard.best(replace(findings, leaderboard=board), words)
     (row,) = schemes.grid(words).rows
     texts = [cell.text for cell in row]
     assert texts == ["C4.5", "native: 10.0 %, 5.50 s", "round robin: 20.0 %, 5.50 s"]
@@ -80,7 +80,7 @@ def test_of_schemes_that_tie_the_cheapest_is_advised(rival, advice):
         errors |= {(f"t{number}", "cv", method): error for method, error in by_method.items()}
     findings = invent(errors, records={NATIVE: [{"fit_cpu_s": 0.1}] * FOLDS}).findings
     words = Words(findings.study)
-    *_, schemes = leaderboard.answer(findings, words)
+    *_, schemes = leaderboard.best(findings, words)
     assert schemes.grid(words).rows[0][1].text == advice
 
 

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from invented import invent
+from invented import describe, invent
 from rrlearn import parts
+from rrlearn.automl.report.expected import times
 from rrlearn.methods.names import MethodId
 from rrlearn.study.report.blocks import ReportTable, estimate
-from rrlearn.study.report.effects import change, likely_range
+from rrlearn.study.report.effects import amount, likely_range
 from rrlearn.study.report.exports import as_shown, escape_latex, to_csv
 from rrlearn.study.report.words import Words, counted, listed, whole_percents
 
@@ -83,14 +84,31 @@ def test_shares_add_up_to_a_hundred(shares, percents):
 @pytest.mark.parametrize(
     ("ratios", "expected"),
     [
-        ((0.79, 0.73, 0.84), "21 % fewer (very likely 16 to 27 % fewer)"),
-        ((1.004, 0.98, 1.03), "0.4 % more (very likely 2 % fewer to 3 % more)"),
-        ((2.69, 1.71, 5.26), "169 % more (very likely 71 to 426 % more)"),
-        ((1, 1, 1), "no more"),
-        ((0.5, np.nan, np.nan), "50 % fewer"),
+        ((0.79, 0.73, 0.84), "21 % fewer errors (very likely 16 to 27 % fewer errors)"),
+        (
+            (1.004, 0.98, 1.03),
+            "0.4 % more errors (very likely 2 % fewer errors to 3 % more errors)",
+        ),
+        ((2.69, 1.71, 5.26), "169 % more errors (very likely 71 to 426 % more errors)"),
+        ((1, 1, 1), "no more errors"),
+        ((0.5, np.nan, np.nan), "50 % fewer errors"),
     ],
 )
 def test_a_ratio_in_plain_words(ratios, expected):
     typical, low, high = ratios
-    interval = likely_range({"typical_low": low, "typical_high": high}, "fewer")
-    assert change(typical, "fewer") + interval == expected
+    words = Words(describe())
+    interval = likely_range({"typical_low": low, "typical_high": high}, words)
+    assert amount([typical], words) + interval == expected
+
+
+@pytest.mark.parametrize(
+    ("share", "expected"),
+    [
+        (0.004, "less than once"),
+        (0.006, "1 time"),
+        (0.994, "99 times"),
+        (0.996, "more than 99 times"),
+    ],
+)
+def test_a_share_is_never_rounded_to_never_or_always(share, expected):
+    assert times(share) == expected

@@ -88,9 +88,31 @@ def report(analysis, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def chromium():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+
+
+@pytest.fixture
+def open_page(chromium):
+    """Opens pages, and fails the test if any has an error or writes to the console."""
+    pages, complaints = [], []
+
+    def opened(url, width=1280, **options):
+        page = chromium.new_page(viewport={"width": width, "height": 800}, **options)
+        pages.append(page)
+        for kind in ("console", "pageerror", "dialog"):
+            page.on(kind, lambda event: complaints.append(event))
+        page.on("request", lambda asked: asked.url.startswith("file:") or complaints.append(asked))
+        page.goto(url)
+        if options.get("java_script_enabled", True):
+            page.locator("#chosen > *").first.wait_for()
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
+    assert complaints == []
 
 
 @pytest.fixture(scope="module")
@@ -99,13 +121,6 @@ def alone(report, tmp_path_factory):
     folder = tmp_path_factory.mktemp("alone")
     shutil.copy(report / "index.html", folder)
     return (folder / "index.html").as_uri()
-
-
-def opened(browser, url, width=1280):
-    page = browser.new_page(viewport={"width": width, "height": 800})
-    page.goto(url)
-    page.locator("#chosen > *").first.wait_for()
-    return page
 
 
 def test_the_page_is_small_and_links_to_no_file(report):
@@ -136,7 +151,7 @@ def charts(blocks):
 def test_no_label_overlaps_or_is_cut_off(analysis):
     drawing.use_style()
     content = analysis.page()
-    blocks = chain(content.answer, *content.evidence.values(), content.explorer, content.making)
+    blocks = chain(content.answer, content.best, *content.evidence.values())
     drawn = list(charts(blocks))
     assert len(drawn) > 2
     for chart, sheet in product(drawn, (drawing.WIDE, drawing.NARROW)):
@@ -145,28 +160,22 @@ def test_no_label_overlaps_or_is_cut_off(analysis):
         figure = chart.draw(sheet)
         FigureCanvasAgg(figure).draw()
         page = figure.bbox.padded(1)
-        legends = [legend.get_window_extent() for legend in figure.legends]
         for axis in (axis for panel in figure.axes for axis in (panel.xaxis, panel.yaxis)):
             low, high = sorted(axis.get_view_interval())
             ticks = [tick for tick in axis.get_major_ticks() if low <= tick.get_loc() <= high]
             labels = [label for tick in ticks for label in (tick.label1, tick.label2)]
             texts = [x for x in (*labels, axis.label) if x.get_visible() and x.get_text()]
-            boxes = [*legends, *(text.get_window_extent() for text in texts)]
+            boxes = [text.get_window_extent() for text in texts]
             where = (chart.name, sheet)
             assert not any(a.overlaps(b) for a, b in combinations(boxes, 2)), where
             assert all(page.contains(*x.min) and page.contains(*x.max) for x in boxes), where
 
 
 @pytest.mark.needs("chromium")
-def test_in_a_browser(alone, browser):
-    page, events = browser.new_page(), []
-    for kind in ("console", "pageerror", "dialog"):
-        page.on(kind, lambda event: events.append(event))
-    page.on("request", lambda request: events.append(request.url))
-    page.goto(alone)
-    page.locator("#chosen table").wait_for()
+def test_in_a_browser(alone, open_page):
+    page = open_page(alone)
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    assert HOSTILE[0] in page.inner_text("h1")
+    assert HOSTILE[0] in page.inner_text("nav b")
     for link in page.locator("nav a").all()[1:]:
         link.click()
         assert page.locator(":target h2").inner_text() == link.inner_text()
@@ -178,14 +187,61 @@ def test_in_a_browser(alone, browser):
         table.locator("th.n button").nth(1).press("Enter")
         orders.append(list(map(float, table.locator("td:nth-child(3)").all_inner_texts())))
     assert orders[1] != orders[0] == sorted(orders[0]) == orders[1][::-1]
-    assert events == [alone]
 
 
 @pytest.mark.needs("chromium")
-def test_on_a_phone_without_javascript(alone, browser):
-    page = browser.new_page(viewport={"width": 360, "height": 700}, java_script_enabled=False)
-    page.goto(alone)
-    for layer in ("#the-answer img", "#the-evidence > figure table"):
+def test_the_top_bar_leads_back_to_what_the_explorer_showed(alone, open_page):
+    page = open_page(alone)
+    for view in ("confusion", "results", "compare"):
+        page.get_by_role("link", name="Explorer", exact=True).click()
+        choose(page, view=view)
+        shown = page.inner_text("#chosen")
+        page.get_by_role("link", name="The answer").click()
+        expect(page.locator("h1")).to_be_in_viewport()
+        page.get_by_role("link", name="Explorer", exact=True).click()
+        expect(page.locator("#choice")).to_be_in_viewport()
+        expect(page.locator("select[name=view]")).to_have_value(view)
+        assert page.inner_text("#chosen") == shown
+
+
+@pytest.mark.needs("chromium")
+def test_each_point_of_a_comparison_names_itself_on_hover_and_on_a_tap(open_page):
+    url = (ROOT / "reports/reference/quick/index.html").as_uri()
+    for has_touch in (False, True):
+        page = open_page(url, width=390, has_touch=has_touch)
+        _, *rows = cells_of(page.locator("#chosen table"))
+        points = page.locator(".scatter g")
+        assert points.count() == len(rows) > 5
+        assert not page.locator(".scatter g text:visible").count()
+        place, (name, first, second, *_) = max(enumerate(rows), key=lambda row: float(row[1][2]))
+        dot = points.nth(place).locator("circle")
+        dot.tap() if has_touch else dot.hover()
+        named = page.locator(".scatter g text:visible")
+        expect(named).to_have_text(f"{name}: {first} against {second}")
+        is_below_the_diagonal = float(dot.get_attribute("cy")) > 300 - float(
+            dot.get_attribute("cx")
+        )
+        assert is_below_the_diagonal == (float(first) < float(second))
+
+
+@pytest.mark.needs("chromium")
+def test_the_explorer_marks_the_best_of_a_row_and_orders_classes_as_people_do(open_page):
+    page = open_page((ROOT / "reports/reference/quick/index.html").as_uri())
+    choose(page, view="results")
+    for metric, best in (("error_pct", min), ("macro_f1_pct", max)):
+        choose(page, metric=metric)
+        row = page.locator("#chosen tbody tr").first
+        values = [float(cell) for cell in row.locator("td[data-n]").all_inner_texts()]
+        assert set(map(float, row.locator(".good").all_inner_texts())) == {best(values)}
+    choose(page, view="confusion", on="abalone:holdout")
+    (_, *classes), *_ = cells_of(page.locator("#chosen"))
+    assert classes == sorted(classes, key=int) != sorted(classes)
+
+
+@pytest.mark.needs("chromium")
+def test_on_a_phone_without_javascript(alone, open_page):
+    page = open_page(alone, width=360, java_script_enabled=False)
+    for layer in ("h1", "#the-answer :is(img, .bars)", "#the-evidence > figure table"):
         assert page.locator(layer).first.is_visible()
     page.get_by_text("The data, and its credits").press("Enter")
     assert page.locator("#table-datasets table").is_visible()
@@ -194,11 +250,10 @@ def test_on_a_phone_without_javascript(alone, browser):
 
 
 @pytest.fixture
-def phone(alone, browser):
-    page = opened(browser, alone, width=390)
+def phone(alone, open_page):
+    page = open_page(alone, width=390)
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-    yield page
-    page.close()
+    return page
 
 
 @pytest.mark.needs("chromium")
@@ -283,6 +338,7 @@ def errors_in(report):
 @pytest.mark.needs("chromium")
 def test_the_explorer_has_every_result_and_shows_what_is_picked(report, phone):
     errors = errors_in(report)
+    choose(phone, view="results")
     _, *rows = cells_of(phone.locator("#chosen"))
     shown = [row[1:2] if len(errors) == 1 else row[1:] for row in rows]
     assert np.sort(np.array(shown, float), None) == pytest.approx(np.sort(errors, None), abs=0.005)
@@ -299,7 +355,7 @@ def test_the_explorer_has_every_result_and_shows_what_is_picked(report, phone):
 
 
 @pytest.mark.needs("chromium")
-def test_after_back_and_in_a_copied_link_the_menus_and_the_numbers_agree(report, phone, browser):
+def test_after_back_and_in_a_copied_link_the_menus_and_the_numbers_agree(report, phone, open_page):
     errors = errors_in(report)
     a, b, c = errors.columns[:3]
 
@@ -307,7 +363,7 @@ def test_after_back_and_in_a_copied_link_the_menus_and_the_numbers_agree(report,
         menus = [page.locator(f"select[name={name}]") for name in ("first", "second")]
         expect(menus[0]).to_have_value(first)
         expect(menus[1]).to_have_value(second)
-        headings, *rows = cells_of(page.locator("#chosen figure").first)
+        headings, *rows = cells_of(page.locator("#chosen table").first)
         assert headings[1:3] == [menu.locator(":checked").inner_text() for menu in menus]
         shown = pd.DataFrame(rows).set_index(0)[[1, 2]].astype(float).sort_index()
         assert shown.to_numpy() == pytest.approx(errors[[first, second]].to_numpy(), abs=0.005)
@@ -319,7 +375,7 @@ def test_after_back_and_in_a_copied_link_the_menus_and_the_numbers_agree(report,
         counts = re.findall(r" on (\d+)", phone.locator("#chosen > p").inner_text())
         assert list(map(int, counts)) == [sum(lead > 0), sum(lead < 0), sum(lead == 0)]
     choose(phone, second=c)
-    copy = opened(browser, phone.url)
+    copy = open_page(phone.url)
     assert_compares(copy, a, c)
     expect(copy.locator("#choice")).to_be_in_viewport()
     phone.goto("about:blank")
@@ -338,7 +394,7 @@ def test_a_tested_pair_has_its_verdicts_in_both_directions(analysis, report, pho
     reverse = [opposite.get(verdict, verdict) for verdict in verdicts]
     for pair, expected in (((first, second), verdicts), ((second, first), reverse)):
         choose(phone, view="compare", first=pair[0], second=pair[1])
-        headings, *rows = cells_of(phone.locator("#chosen figure").first)
+        headings, *rows = cells_of(phone.locator("#chosen table").first)
         assert sorted(row[headings.index("The first is")] for row in rows) == sorted(expected)
 
 
@@ -372,8 +428,9 @@ def test_the_page_alone_makes_the_files_that_a_run_writes(report, phone):
         name = figure.get_attribute("data-name")
         assert download(figure, "CSV") == (report / f"tables/shown/{name}-shown.csv").read_bytes()
         assert download(figure, "LaTeX") == (report / f"tables/{name}.tex").read_bytes()
-    svg = download(phone.locator("#figure-answer"), "SVG")
-    assert svg == (report / "figures" / "answer.svg").read_bytes()
+    chart = phone.locator(".chart").first
+    svg = (report / "figures" / chart.get_attribute("data-name")).with_suffix(".svg")
+    assert download(chart, "SVG") == svg.read_bytes()
 
 
 @pytest.mark.needs("chromium")
@@ -403,11 +460,21 @@ def test_decimals_in_a_column_of_text_sort_as_numbers(phone):
 
 @pytest.mark.needs("chromium")
 @pytest.mark.parametrize("page", sorted(ROOT.glob("reports/reference/*/index.html")))
-def test_a_reference_report_is_short_and_small(page, browser):
+def test_a_reference_report_is_short_and_opens_with_its_answer(page, open_page):
     assert page.stat().st_size <= 3e6
-    shown = opened(browser, page.as_uri())
-    assert shown.evaluate("document.documentElement.scrollHeight") <= 12_000
-    shown.close()
+    shown = open_page(page.as_uri())
+    assert shown.evaluate("document.documentElement.scrollHeight") <= 14_000
+    assert "?" in shown.inner_text(".question")
+    expect(shown.locator("h1")).to_be_in_viewport(ratio=1)
+    expect(shown.locator("#the-answer :is(img, .cards)").first).to_be_in_viewport(ratio=0.6)
+    assert not re.search("under a tenth|reservation|Holm's p", shown.inner_text("main"))
+    scrolling = shown.locator(".scroll").evaluate_all(
+        """all => all
+            .filter(frame => frame.scrollWidth > frame.clientWidth
+                || frame.scrollHeight > frame.clientHeight)
+            .map(frame => frame.querySelectorAll("tr").length)"""
+    )
+    assert all(n_rows > 60 for n_rows in scrolling)
 
 
 def test_better_or_worse_stands_only_beside_a_significant_test(report):

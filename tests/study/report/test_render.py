@@ -13,7 +13,7 @@ import pytest
 
 from invented import FOLDS, invent, invented_table
 from rrlearn import parts
-from rrlearn.automl.report import candidates
+from rrlearn.automl.report import candidates, diagnostics
 from rrlearn.data.builtin.catalog import collection
 from rrlearn.methods.metrics.base import Metric
 from rrlearn.methods.metrics.labels import error
@@ -21,6 +21,7 @@ from rrlearn.methods.names import MAJORITY, MethodId
 from rrlearn.pipeline.report_folder import ReportRecord, replace_report, with_record
 from rrlearn.study.description import Cell, DatasetDescription, Status
 from rrlearn.study.names import DatasetId
+from rrlearn.study.report.drawing import WIDE
 from rrlearn.study.report.page import render
 from rrlearn.study.report.words import Words
 from rrlearn.support.errors import InputError
@@ -72,7 +73,7 @@ def test_a_new_report_replaces_the_old_one_and_nothing_else(tmp_path):
     study = invent(ERRORS, comparisons=((PAIRWISE, NATIVE),))
     second = rendered(study, folder, 16 * "2")
     assert second.answer == (
-        "How C4.5 (round robin) compares with C4.5 (native) is undecided. The first makes 50 % "
+        "How C4.5 (round robin) compares with C4.5 (native) is undecided. The first gives 50 % "
         "fewer errors, and wins on 1 of 1 data set. A verdict takes 6 data sets."
     )
     assert files_in(folder) == {*second.sha256, *users, ".report-" + 16 * "2", ".files.json"}
@@ -162,16 +163,16 @@ def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path):
             errors[name, "cv", f"{learner}.one_vs_all.none"] = rest
     record = rendered(invent(errors, claim_families=("R",)), tmp_path / "report")
     assert record.answer == (
-        "How does round robin compare with one against all, by error on 20 data sets? With C4.5, "
-        "it is better. With xgboost, it is equivalent."
+        "Learning each pair of classes gives 49 % fewer errors with C4.5. The difference is small "
+        "with xgboost. We tried both ways on 20 data sets."
     )
     first = first_layer(tmp_path / "report")
     assert not re.search(r"\b[FRQ]\d\b|not run|Holm", first)
-    assert "For C4.5, it is a double round robin." in first
-    assert "C4.5 learns a decision tree." in first
+    assert "Best of 6 methods, by rank xgboost" in first
+    assert first.index("Mean rank: a method's place") < first.index("Table 1.")
     assert "xgboost (round robin) ranks best of 6 methods on 20 data sets" in first
     page = text_of(tmp_path / "report" / "index.html")
-    assert page.count("C4.5 learns a decision tree.") == 1
+    assert page.count("Mean rank: a method's place") == 1
     assert "On 20 of the 20 data sets, at least one side does no better than always" in page
     assert "Rows belong to groups in anuran (recording)," in page
     assert "figures/gain-by-classes.svg" in record.sha256
@@ -222,18 +223,22 @@ def test_a_tables_first_layer_says_what_is_predicted_how_well_and_where_it_fails
     rendered(analysis, tmp_path, model=MODEL)
     first = first_layer(tmp_path)
     for text in (
-        "The model predicts “y” from 1 column.",
-        "like the table's own, expect it to be right about 80.0 % of the time",
-        "always guessing the commonest class was right 33.3 % of the time, and the model 80.0 %.",
-        "It misses most rows of 1 of the 3 tested classes: “c”.",
-        "take “c” for “a”, on 180 rows.",
-        "no confidence from which it keeps to an error of 5 %",
+        "How well can 1 column predict “y”, which has 3 classes?",
+        "like the table's own, the model is right about 80 times in 100.",
+        "Always guessing the commonest class is right 33 times.",
+        "like the table's own 80 % It is very likely between 77 % and 8",
+        "It takes “c” for “a” 180 of 300 rows",
+        "Scrambling “x0” adds 20 mistakes in 100",
         "Columns that were left out: “ticket” (it looks like an id). 2 rows are unlabelled",
         "has 2 more warnings.",
         "rrlearn predict model.rrl new.csv",
     ):
         assert text in first
-    assert "C4.5" not in first
+    assert not re.search(r"C4\.5|\bfolds?\b|\bmethods?\b|\bloss", first)
+    assert 'class="caution"' not in (tmp_path / "index.html").read_text().partition("</section>")[0]
+    page = text_of(tmp_path / "index.html")
+    assert "It misses most rows of 1 of the 3 tested classes: “c”." in page
+    assert "no confidence from which it keeps to an error of 5 %" in page
     assert not (tmp_path / "tables" / "claims.csv").exists()
     shown = pd.read_csv(tmp_path / "tables" / "shown" / "recommendation-shown.csv", index_col=0)
     assert list(shown.loc["C4.5 (native)", ["It is", "Error, %"]]) == ["worse", 50]
@@ -241,6 +246,17 @@ def test_a_tables_first_layer_says_what_is_predicted_how_well_and_where_it_fails
     assert results.loc["blend", "error_pct"] == pytest.approx(
         shown.loc["the blend", "Error, %"], abs=0.05
     )
+
+
+def test_the_hardest_classes_in_the_figure_are_those_of_the_sentence():
+    labels = np.arange(3000) % 30
+    is_missed = (labels >= 25) | ((labels < 12) & (np.arange(3000) < 600))
+    errors = {("car", "cv", PAIRWISE): np.where(is_missed, 20, labels)}
+    classes = [f"c{label}" for label in range(30)]
+    findings = invent(errors, rows=3000, classes=classes, recommends=True).table_findings
+    sentence, chart, *_ = diagnostics.mistakes_section(findings, Words(findings.study))
+    drawn = [label.get_text().split()[0] for label in chart.draw(WIDE).axes[0].get_yticklabels()]
+    assert re.findall("“(.*?)”", sentence) == drawn[:5] == classes[25:]
 
 
 def test_a_question_gets_the_verdict_of_a_comparison(tmp_path):
@@ -251,8 +267,8 @@ def test_a_question_gets_the_verdict_of_a_comparison(tmp_path):
         errors[name, "cv", f"{PAIRWISE}/dynamic"] = 0.1 + number / 1000
     rendered(invent(errors, claim_families=("Q",)), tmp_path)
     assert (
-        "Does a better decoder beat plain voting? The verdicts of 2 comparisons with the plain "
-        "vote: 1 equivalent; 1 better (2 with a reservation). Better: dynamic votes with C4.5."
+        "Can the pairs' answers be combined better than by a plain vote? Yes That holds in 1 of 2 "
+        "tests, as for dynamic votes with C4.5."
     ) in first_layer(tmp_path)
 
 

@@ -33,7 +33,6 @@ N_HARDEST = 10
 SMALL_GAP = 0.05
 BEYOND_CHANCE = 2  # times the gap that exact probabilities would show
 
-MAX_DRAWN = 15
 N_BARS = 3
 
 
@@ -285,11 +284,9 @@ def importance_section(findings: TableFindings, words: Words) -> Iterator[Block]
         )
     yield text
     caption = "The rise in log loss when a column is shuffled, with its 95 % interval."
-    drawn = table[:MAX_DRAWN].rename(columns={"column": "label", "log_loss": "score"})
-    yield Chart("importance", caption, partial(charts.scores, drawn, "rise in log loss"))
     columns = {
         "Column": "{column}",
         **estimate("Rise in log loss", "log_loss", "low", "high", 3),
         "Rise in error, points": "{error_pct:.1f}",
     }
-    yield Folded("All columns", [ReportTable("importance", caption, table, columns)])
+    yield ReportTable("importance", caption, table, columns)

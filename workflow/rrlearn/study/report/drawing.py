@@ -134,13 +134,13 @@ def name_points(panel: Axes, points: Iterable[tuple[str, float, float]], sheet: 
     in_panel = panel.transData - panel.transAxes
     line = 1.1 * LINE * panel.figure.dpi / panel.bbox.height
     top = 1.0
-    for name, *point in sorted(points, key=lambda named: -in_panel.transform(named[1:])[1]):
+    for name, x, y in sorted(points, key=lambda named: -in_panel.transform(named[1:])[1]):
         text = wrap(name, sheet.label_chars // (3 if sheet.is_narrow else 2) + 3)
         half = line * (1 + text.count("\n")) / 2
-        height = min(in_panel.transform(point)[1], top - half)
+        height = min(in_panel.transform((x, y))[1], top - half)
         leader = {"arrowstyle": "-", "color": GREY, "lw": 0.4, "ls": ":", "relpos": (0, 0.5)}
         place: Any = {"xytext": (1.03, height), "textcoords": "axes fraction", "va": "center"}
-        panel.annotate(text, tuple(point), size="small", arrowprops=leader, **place)
+        panel.annotate(text, (x, y), size="small", arrowprops=leader, **place)
         top = height - half
 
 

@@ -55,9 +55,10 @@ def page_of(findings: Findings) -> Page:
         (RESULTS, pack_results(findings.stored.to_files())),
     ]
     answer = list(answer_section(findings, words))
+    lead = next(block for block in answer if isinstance(block, Lead))
     return Page(
         title=study.title or f"How do the methods of “{study.name}” compare?",
-        summary=next(block.answer for block in answer if isinstance(block, Lead)),
+        summary=f"{lead.answer} {lead.introduction.removeprefix(SCHEMES).lstrip()}".rstrip(),
         words=words,
         answer=answer,
         best=leaderboard.best(findings, words),
@@ -149,7 +150,7 @@ def _on_the_dispute(learners: pd.DataFrame, words: Words) -> Iterator[Block]:
 
 def _by_verdict(table: pd.DataFrame, words: Words) -> str:
     """Say in two sentences with which learners a round robin gains or loses, and with which not."""
-    sides = {}
+    sides: dict[Outcome, str] = {}
     for verdict in (Outcome.BETTER, Outcome.WORSE, Outcome.EQUIVALENT, Outcome.UNDECIDED):
         if len(rows := table[table["verdict"].str.startswith(verdict)]):
             who = listed(rows["label"])
