@@ -46,7 +46,7 @@ def round_robin_by_learner() -> pd.DataFrame:
     columns = {
         "Learner": table["Comparison"].str.partition(":")[0],
         "Ratio": ratios(table),
-        "Wins, ties, losses": table[["Wins", "Ties", "Losses"]].agg(", ".join, axis="columns"),
+        "Won, tied, lost": table["Won, tied, lost"],
         "Round robin is": table["The first is"],
     }
     return pd.DataFrame(columns).sort_values("Ratio", kind="stable")
@@ -56,36 +56,12 @@ def best_methods() -> pd.DataFrame:
     """List the benchmark's first ten methods."""
     table = shown("benchmark", "ranks")[:10]
     table["Mean rank"] += " " + table["Its 95 % interval"]
-    return table[["Place", "Method", "Mean rank", "Mean error, %", "Seconds"]]
+    return table[["Place", "Method", "Mean rank", "Mean error, %", "Seconds to fit"]]
 
 
 def best_schemes() -> pd.DataFrame:
     """Name each learner's best scheme in each range of classes."""
-    table = shown("benchmark", "best-schemes").filter(regex="^(Learner|Scheme)")
-    return table.rename(columns=lambda name: name.removeprefix("Scheme for "))
-
-
-def round_robin_by_classes() -> pd.DataFrame:
-    """Compare round robin with one against all, for few classes and for many."""
-    table = shown("benchmark", "guide")
-    table["cell"] = ratios(table) + ", " + table["The first is"]
-    table["Judged"] = table["Judged"].str.capitalize()
-    return table.pivot_table("cell", "Learner", "Judged", "first", sort=False).reset_index()
-
-
-def fragile_claims() -> pd.DataFrame:
-    """List the papers' claims whose verdict on the suite changes under a check."""
-    claims = pd.read_csv(REFERENCE / "suite" / "tables" / "claims.csv")
-    claims = claims[~claims["claim"].str.startswith("Q") & (claims["verdict"] != "not run")]
-    checks = {
-        "On other data sets": claims["sensitivity"].str.extract("“(.*?)”")[0],
-        "By the geometric mean": claims["geometric_verdict"].mask(
-            claims["geometric_verdict"] == claims["verdict"]
-        ),
-    }
-    changed = pd.DataFrame(checks).dropna(how="all").fillna("–")
-    named = claims[["claim", "comparison", "verdict"]].rename(columns=str.capitalize)
-    return named.join(changed, how="inner")
+    return shown("benchmark", "best-schemes")
 
 
 def markdown(table: pd.DataFrame) -> str:
