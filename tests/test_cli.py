@@ -27,7 +27,7 @@ def test_from_a_table_to_predictions(workdir):
     assert "logistic regression" in answer
     assert model == f"The model is {report / 'model.rrl'}"
     assert "wu_lin_weng" in set(pd.read_csv(report / "tables" / "results.csv")["decoder"])
-    assert "expect its log loss" in (report / "index.html").read_text()
+    assert "log loss is about" in (report / "index.html").read_text()
     output = rrlearn(
         "predict", report / "model.rrl", workdir.path / name, "--proba", "--raw"
     ).stdout

@@ -40,6 +40,6 @@ def test_the_report_says_what_the_folds_could_not_test(workdir):
     said, page = run(workdir, frame, group="site", methods="c45*", metric="log_loss")
     for text in (said, page):
         assert "only 2 groups" in text
-        assert "10 tested rows had a class that their test had no row of to learn from" in text
-        assert "(“late”), and count as mistakes" in text
+        assert "10 tested rows had to go wrong" in text
+        assert "had never seen the class (“late”)" in text
     assert "2-fold" in page

@@ -96,14 +96,15 @@ def test_one_tested_period_gives_a_model_and_no_interval(rng, tmp_path, metric):
     rows, _ = simulated.independent(rng)
     result = compared(rows, METHODS, time=rows.index // 200, metric=metric)
     assert result.expected[["low", "high"]].isna().all(axis=None)
-    assert "too few for an interval" in page(result, tmp_path)
+    assert "too few for an interval" in repr(result)
+    assert "One test cannot say how far this may be off." in page(result, tmp_path)
     assert result.model.score(rows, rows["y"]) > 0.7
 
 
 def test_a_class_of_one_group_gives_a_model_that_knows_it(rng):
     rows, _ = simulated.independent(rng)
     result = compared(rows, groups=np.where(rows["y"] == "c", -1, rows.index % 20))
-    assert "(“c”)" in repr(result) and "cannot be estimated" in repr(result)
+    assert "had never seen the class (“c”)" in repr(result)
     assert "c" in result.model.predict(rows)
 
 
@@ -156,7 +157,7 @@ def test_a_wide_interval_is_no_promise_and_each_period_is_shown(
     rows, _ = simulated.drift(rng)
     result = compared(rows.drop(columns="date"), time=rows["date"])
     text = page(result, tmp_path)
-    assert ("expect it to be right" in text) == is_promised
+    assert ("the model is right about" in text) == is_promised
     assert ("in the 5 tested periods" in text) != is_promised
     assert ("nothing is promised" in result.model.describe()) != is_promised
     assert "Each period, as a model of the rows before it" in text

@@ -250,8 +250,8 @@ def test_a_jobs_settings_come_back_with_their_types(plan):
 
 @pytest.mark.parametrize("study", bundled_studies())
 def test_a_studys_description_reaches_its_report_unchanged(plan, study):
-    is_on_the_suite = study in ("suite", "benchmark", "causes")
-    described = plan(study, datasets="ecoli" if is_on_the_suite else "glass").study
+    dataset = {"suite": "ecoli", "benchmark": "ecoli", "causes": "ecoli", "many": "adiac"}
+    described = plan(study, datasets=dataset.get(study, "glass")).study
     given = read_settings(write_settings({"study": described}))["study"]
     assert TypeAdapter(StudyDescription).validate_python(given) == described
 

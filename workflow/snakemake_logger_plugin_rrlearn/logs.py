@@ -16,7 +16,7 @@ class ClusterError(NamedTuple):
 
 
 def failure(rule: str, log: Path, cluster: ClusterError) -> str:
-    """Say why a job failed, in its own words and the cluster's, and name the logs that exist."""
+    """Say why a job failed, in its own words and the cluster's, and name the logs with text."""
     lines = [line for line in _lines(log) if not line.startswith("Running ")]
     errors = [index for index, line in enumerate(lines) if line.startswith("Error: ")]
     # Without a message of ours, the last line is the end of a traceback.
@@ -30,7 +30,7 @@ def failure(rule: str, log: Path, cluster: ClusterError) -> str:
 
     name = log.as_posix().partition(f"logs/{rule}/")[2].removesuffix(".log")
     reasons = reasons or ["It was stopped, or never started."]
-    logs = [f"Log: {path}" for path in (log, *map(Path, cluster.logs)) if path.exists()]
+    logs = [f"Log: {path}" for path in (log, *map(Path, cluster.logs)) if _lines(path)]
     return "\n  ".join([f"Failed: {rule} {name}", *reasons, *logs])
 
 

@@ -181,6 +181,7 @@ def test_in_a_browser(alone, open_page):
         assert page.locator(":target h2").inner_text() == link.inner_text()
         expect(page.locator("nav")).to_be_in_viewport()
 
+    choose(page, view="results")
     table = page.locator("#chosen")
     orders = []
     for _ in range(2):

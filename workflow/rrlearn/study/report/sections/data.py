@@ -102,8 +102,8 @@ def untrained_classes(findings: Findings) -> Iterator[str]:
         if size.untrained_rows and dataset in findings.study.user_tables:
             classes = listed((f"“{name}”" for name in size.untrained_classes), 5)
             yield (
-                f"In {dataset.name}, {counted(size.untrained_rows, 'tested row')} had a class "
-                f"that their test had no row of to learn from ({classes}), and count as mistakes."
+                f"In {dataset.name}, {counted(size.untrained_rows, 'tested row')} had to go wrong, "
+                f"since the model in that test had never seen the class ({classes})."
             )
 
 
