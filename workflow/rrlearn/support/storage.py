@@ -1,6 +1,7 @@
 """Stored files: Parquet columns and a JSON record, with a format version and a checksum."""
 
 import hashlib
+import io
 import json
 import pickle
 import zlib
@@ -24,6 +25,7 @@ Columns = dict[str, np.ndarray]
 Record = dict[str, Any]
 
 FASTEST_COMPRESSION = 1
+MAX_PACKED_BYTES = 2**30  # since storing and reading a packed object copy it several times
 
 
 class Contents(NamedTuple):
@@ -127,9 +129,24 @@ def _to_numpy(column: pa.ChunkedArray) -> np.ndarray:
     return np.from_dlpack(array).copy()
 
 
-def pack_object(thing: Any) -> bytes:
-    """Pickle and compress an object. Only cached results hold these, which the same code reads."""
-    return zlib.compress(pickle.dumps(thing), FASTEST_COMPRESSION)
+class _BoundedBuffer(io.BytesIO):
+    def write(self, data: Any) -> int:
+        if self.tell() + len(data) > MAX_PACKED_BYTES:
+            raise BufferError
+        return super().write(data)
+
+
+def pack_object(thing: Any) -> bytes | None:
+    """Pickle and compress an object, unless it is too large.
+
+    Only cached results hold these, which the same code reads.
+    """
+    pickled = _BoundedBuffer()
+    try:
+        pickle.dump(thing, pickled, protocol=4)  # which writes nothing but bytes
+    except BufferError:
+        return None
+    return zlib.compress(pickled.getbuffer(), FASTEST_COMPRESSION)
 
 
 def unpack_object(packed: bytes) -> Any:

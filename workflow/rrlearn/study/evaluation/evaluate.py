@@ -51,7 +51,8 @@ def evaluate(
     """Fit a method on each fold's training rows, and predict its test rows.
 
     Each fold derives its own seed, so it gives the same result alone as among the others. Unless
-    the models will be decoded again, they are kept only while they take hardly any room.
+    the models will be decoded again, they are kept only while they take hardly any room. Models of
+    gigabytes are never kept.
     """
     method = recipe.build()
     if folds:
@@ -77,8 +78,10 @@ def evaluate(
         record |= _size(fitted.classifier)
         is_small = record["models"] <= SPARE_MODELS and sum(map(len, packed_models)) <= SPARE_BYTES
         keeps_models &= is_decoded or is_small
-        if keeps_models:
-            packed_models.append(storage.pack_object(fitted))
+        if keeps_models and (packed := storage.pack_object(fitted)):
+            packed_models.append(packed)
+        else:
+            keeps_models = False
         if isinstance(method.binarization, Coded) and method.binarization.pairwise:
             test = data.take(fold.test[:MAX_COVARIANCE_ROWS])
             record |= error_covariance(fitted.classifier, test)
