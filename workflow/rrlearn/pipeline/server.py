@@ -34,6 +34,10 @@ MAX_FOLDER_LENGTH = 70  # a socket's whole path may have about 100 bytes
 # On macOS, a forked process may crash when it looks for a proxy.
 FRESH_STEPS = ("fetch", "download")
 
+# By default, glibc gives freed arrays back to the system at once. A learner that makes new ones in
+# each iteration, such as an MLP, then spends up to half of its time on page faults.
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+
 
 class Server(NamedTuple):
     """A running fork server, and the socket over which it gets its clients."""
@@ -85,7 +89,8 @@ def python_command(python: str, code: str) -> list[str]:
 
 
 def _start_server(conda_prefix: str | None, threads: str) -> Server:
-    environment = os.environ | dict.fromkeys(THREAD_LIMITS, threads)  # read as libraries load
+    limits = dict.fromkeys(THREAD_LIMITS, threads)  # read as libraries load
+    environment = KEEP_FREED_MEMORY | os.environ | limits
     python = sys.executable
     if conda_prefix != os.environ.get("CONDA_PREFIX"):  # Snakemake has activated the rule's
         python = f"{conda_prefix}/bin/python"
