@@ -39,6 +39,7 @@ rule decode:
         "logs/decode/{dataset}/{method}/r{repeat}{fold}-{key}.log",
     wildcard_constraints:
         **WILDCARDS,
+    priority: job.seconds
     group:
         job.group
     conda:

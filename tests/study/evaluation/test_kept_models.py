@@ -1,8 +1,7 @@
 """A job keeps its binary models for other decoders, unless they are too large."""
 
-import zlib
-
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from helpers import dataset, evaluated, noisy, recipe
@@ -25,7 +24,7 @@ def test_models_beyond_the_limit_are_fitted_again_with_the_same_result(
         return trained.models, decoded.columns["probabilities:it"]
 
     models, expected = run()
-    largest = max(len(zlib.decompress(packed)) for packed in models)
+    largest = max(len(pa.input_stream(memoryview(packed), "zstd").read()) for packed in models)
     monkeypatch.setattr(storage, "MAX_PACKED_BYTES", largest - lacking)
     models, probabilities = run()
     assert len(models) == n_kept

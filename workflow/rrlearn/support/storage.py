@@ -4,7 +4,6 @@ import hashlib
 import io
 import json
 import pickle
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -24,7 +23,7 @@ FORMAT = 1
 Columns = dict[str, np.ndarray]
 Record = dict[str, Any]
 
-FASTEST_COMPRESSION = 1
+WORD = np.dtype(np.int64)
 MAX_PACKED_BYTES = 2**30  # since storing and reading a packed object copy it several times
 
 
@@ -146,22 +145,25 @@ def pack_object(thing: Any) -> bytes | None:
         pickle.dump(thing, pickled, protocol=4)  # which writes nothing but bytes
     except BufferError:
         return None
-    return zlib.compress(pickled.getbuffer(), FASTEST_COMPRESSION)
+    return pa.compress(pickled.getbuffer(), "zstd", asbytes=True)
 
 
 def unpack_object(packed: bytes) -> Any:
     """Restore an object that `pack_object` has packed."""
-    return pickle.loads(zlib.decompress(packed))
+    return pickle.loads(pa.input_stream(pa.py_buffer(packed), compression="zstd").read())
 
 
 def write_objects(path: Path, packed: list[bytes]) -> None:
     """Store packed objects in one file."""
     bounds = np.cumsum([0, *map(len, packed)]).tolist()
-    joined = b"".join([*packed, b"\0"])  # the last byte keeps the column from being empty
-    write(path, {"bytes": np.frombuffer(joined, np.uint8)}, {"bounds": bounds})
+    # Parquet is slow at single bytes. The padding also keeps the column from being empty.
+    padding = bytes(WORD.itemsize - bounds[-1] % WORD.itemsize)
+    words = np.frombuffer(b"".join([*packed, padding]), WORD)
+    write(path, {"words": words}, {"bounds": bounds})
 
 
 def read_objects(path: Path) -> list[bytes]:
     """Read the packed objects in a file."""
     columns, record = read(path)
-    return [columns["bytes"][begin:end].tobytes() for begin, end in pairwise(record["bounds"])]
+    joined = columns["words"].view(np.uint8)
+    return [joined[begin:end].tobytes() for begin, end in pairwise(record["bounds"])]
