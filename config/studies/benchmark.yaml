@@ -13,6 +13,8 @@ notes:
     on one inner split. That holds for each of their binarizations alike.
   - The RFM and the MLP were added once the other methods' results were known. The RFM's design was
     chosen with these data sets in view. The MLP has one setting, which was fixed before it ran.
+see_also:
+  many: These data sets have at most 100 classes. Another study goes up to 1,109.
 folds: 5
 sample_rows: 2000
 

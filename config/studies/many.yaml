@@ -16,6 +16,8 @@ notes:
     costliest of those 56 were left out of that choice.
   - Two things differ from the protocol. The limit of a cell is 8 CPU minutes in place of 10, which
     would have taken over five hours. The sample for tuning keeps six rows of a class, and not five.
+see_also:
+  benchmark: Another study has more data sets, most of them with few classes.
 folds: 3
 sample_rows: 20000
 max_minutes: 8
