@@ -129,12 +129,20 @@ def _descend(
             curvature = diagonal + np.float32(1)
             for model in range(n_models):
                 margins[model] = intercepts[model]
-            for at in range(starts[row], starts[row + 1]):
-                value = values[at]
-                curvature += value * value
-                of_term = weights[columns[at]]
-                for model in range(n_models):
-                    margins[model] += value * of_term[model]
+            terms = range(np.uint64(starts[row]), np.uint64(starts[row + 1]))
+            if n_models == 1:  # whose weight is not worth a loop
+                margin = margins[0]
+                for at in terms:
+                    curvature += values[at] * values[at]
+                    margin += values[at] * weights[columns[at], 0]
+                margins[0] = margin
+            else:
+                for at in terms:
+                    value = values[at]
+                    curvature += value * value
+                    of_term = weights[columns[at]]
+                    for model in range(n_models):
+                        margins[model] += value * of_term[model]
 
             sign = signs[entries[row].label]
             alpha = alphas[row]
@@ -145,11 +153,15 @@ def _descend(
                 steps[model] = sign[model] * change
                 intercepts[model] += steps[model]
                 violations[model] = max(violations[model], abs(change) * curvature)
-            for at in range(starts[row], starts[row + 1]):
-                value = values[at]
-                of_term = weights[columns[at]]
-                for model in range(n_models):
-                    of_term[model] += value * steps[model]
+            if n_models > 1:
+                for at in terms:
+                    value = values[at]
+                    of_term = weights[columns[at]]
+                    for model in range(n_models):
+                        of_term[model] += value * steps[model]
+            elif steps[0] != 0:  # most rows lie beyond the margin, and move nothing
+                for at in terms:
+                    weights[columns[at], 0] += values[at] * steps[0]
         if violations.max() <= TOLERANCE:
             break
     return (violations > TOLERANCE).sum()
