@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ import sklearn
 from helpers import FILES
 from rrlearn import load_predictions
 from rrlearn.pipeline.steps.reporting import renew_reference
+from rrlearn.study.results.stored import StoredResults
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import write_bytes
 from workdir import Workdir, table
@@ -136,8 +138,18 @@ def test_a_reference_report_is_the_page_its_results_and_its_main_tables(study):
     renew_reference(page=[study.report / "index.html"], reference=[reference / "index.html"])
     files = [path.relative_to(reference) for path in reference.rglob("*.*")]
     assert len(files) == 5
-    for file in files:
+    for file in set(files) - {Path("results.zip")}:
         assert (reference / file).read_bytes() == (study.report / file).read_bytes()
+
+    pd.testing.assert_frame_equal(load_predictions(reference), load_predictions(study.report))
+    coarse, fine = (
+        StoredResults.load(folder / "results.zip").records[0].tested[0].summary
+        for folder in (reference, study.report)
+    )
+    assert coarse.losses == fine.losses
+    for metric in ("log_loss", "brier"):
+        gaps = abs(coarse.row_losses[metric] ** 0.5 - fine.row_losses[metric] ** 0.5)
+        assert 0 < gaps.max() <= 4 / 256
 
 
 @pytest.mark.slow

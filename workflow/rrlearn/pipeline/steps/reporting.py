@@ -27,12 +27,12 @@ from rrlearn.study.report.page import render
 from rrlearn.study.results.frames import load_frame, save_frame, with_dataset
 from rrlearn.study.results.record import DatasetRecord, from_stored, record_of, to_stored
 from rrlearn.study.results.runs import Predicted, Runs
-from rrlearn.study.results.stored import StoredResults
+from rrlearn.study.results.stored import StoredResults, coarsened
 from rrlearn.support import storage
 from rrlearn.support.errors import InputError
 from rrlearn.support.files import ARCHIVE_DAMAGE, Files, pack_archive, unpack_archive, write_bytes
 
-REFERENCE_FILES = (RESULTS, "tables/results.csv", "tables/comparisons.csv", "tables/claims.csv")
+REFERENCE_TABLES = ("tables/results.csv", "tables/comparisons.csv", "tables/claims.csv")
 
 
 @validate_call
@@ -133,8 +133,9 @@ def publish(archive: OneFile, page: OneFile) -> None:
 
 @validate_call
 def renew_reference(page: OneFile, reference: OneFile) -> None:
-    """Copy a report's page, its results and its main tables."""
-    for name in (page.name, *REFERENCE_FILES):
+    """Copy a report's page and its main tables, with results that are small enough to ship."""
+    write_bytes(reference.parent / RESULTS, coarsened(page.parent / RESULTS))
+    for name in (page.name, *REFERENCE_TABLES):
         if (page.parent / name).exists():
             write_bytes(reference.parent / name, (page.parent / name).read_bytes())
 

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from rrlearn.methods.names import MethodId
+from rrlearn.parts import METRICS
 from rrlearn.study.description import (
     SOURCES,
     STUDY,
@@ -26,6 +27,9 @@ from rrlearn.study.results.frames import frame_from_bytes, frame_to_bytes
 from rrlearn.study.results.record import DatasetRecord, from_stored, to_stored
 from rrlearn.support.errors import InputError, unknown
 from rrlearn.support.files import Files, pack_archive, unpack_archive
+from rrlearn.support.storage import Columns
+
+COARSE_STEP = 8  # in the steps of a stored loss
 
 
 @dataclass(frozen=True)
@@ -42,10 +46,8 @@ class StoredResults:
         files |= {SOURCES + name: text.encode() for name, text in self.study.sources.items()}
         for number, record in enumerate(self.records):
             columns, about = to_stored(replace(record, rules={}))
-            arrays = io.BytesIO()
-            np.savez(arrays, allow_pickle=False, **columns)
             files[f"datasets/{number}.json"] = json.dumps(about).encode()
-            files[f"datasets/{number}.npz"] = arrays.getvalue()
+            files[f"datasets/{number}.npz"] = _to_npz(columns)
         for number, lines in enumerate(self.timed):
             files[f"timings/{number}.parquet"] = frame_to_bytes(lines)
         return files
@@ -164,3 +166,21 @@ def _named(names: Sequence[str], study: StudyDescription) -> list[DatasetDescrip
 def pack_results(files: Files) -> bytes:
     """Pack the members of stored results into their archive."""
     return pack_archive(files, ZIP_BZIP2)
+
+
+def coarsened(archive: Path) -> bytes:
+    """Pack stored results again with coarser losses of rows, which saves a third of the room."""
+    files = unpack_archive(archive)
+    for name in filter(lambda name: fnmatchcase(name, "datasets/*.npz"), files):
+        columns = dict(np.load(io.BytesIO(files[name])))
+        for column, steps in columns.items():
+            if column.partition(":")[0] in METRICS:
+                columns[column] = COARSE_STEP * np.rint(steps / COARSE_STEP).astype(steps.dtype)
+        files[name] = _to_npz(columns)
+    return pack_results(files)
+
+
+def _to_npz(columns: Columns) -> bytes:
+    arrays = io.BytesIO()
+    np.savez(arrays, allow_pickle=False, **columns)
+    return arrays.getvalue()
