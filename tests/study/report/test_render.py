@@ -151,6 +151,12 @@ def test_a_data_set_that_no_url_gave_is_named_once(tmp_path):
     assert "partial" not in page
 
 
+def test_a_study_links_to_the_page_of_another_by_its_name(tmp_path):
+    rendered(invent(ERRORS, see_also={"many": "It has <more> classes."}), tmp_path / "report")
+    page = (tmp_path / "report" / "index.html").read_text()
+    assert 'It has &lt;more&gt; classes. <a href="../many/index.html">See the study “many”.' in page
+
+
 @pytest.mark.slow
 def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path):
     errors = {}
