@@ -46,12 +46,7 @@ def plan_training(
         subject=f"{folder_name(source.id)}/{path_safe(names)}/r{repeat.number}",
         key=digest(folds.key, recipe_key(recipe), repeat.seed, code_key(EVALUATE, recipe.parts)),
         inputs=folds.inputs | {"folds": [folds.output]},
-        settings={
-            "recipe": recipe,
-            "seed": repeat.seed,
-            "provenance": provenance,
-            "is_decoded": bool(decoders),
-        },
+        settings={"recipe": recipe, "seed": repeat.seed, "provenance": provenance},
         mem_mb=fold_cost(recipe, source.size).mem_mb,  # the last fold in time has most rows
     )
     start_seconds = JOB_SECONDS + size.seconds_to_load
@@ -62,10 +57,13 @@ def plan_training(
             seconds=start_seconds + len(numbers) * cost.seconds,
             n_models=len(numbers) * cost.models,
         )
-        jobs.append(training)
+        following = []
         for group in decoder_groups(decoders):
             a_fold = sum(decoding_seconds(recipe, part, size) for part in group.values())
-            jobs.append(_plan_decoding(training, group, start_seconds + len(numbers) * a_fold))
+            following.append(_plan_decoding(training, group, start_seconds + len(numbers) * a_fold))
+        decodings = {job.key: job.settings["decoders"] for job in following}
+        jobs.append(replace(training, settings=training.settings | {"decodings": decodings}))
+        jobs.extend(following)
     return jobs
 
 
@@ -95,14 +93,13 @@ def _plan_decoding(training: Job, decoders: dict[str, Part], seconds: float) -> 
         libraries=covered_libraries(DECODE, parts)
     )
     models = training.output.removesuffix(".parquet") + ".models"
-    settings = training.settings | {"decoders": decoders, "provenance": provenance}
-    del settings["is_decoded"]
+    key = digest(training.key, identities, code_key(DECODE, parts))
     return replace(
         training,
         rule="decode",
-        key=digest(training.key, identities, code_key(DECODE, parts)),
+        key=key,
         inputs=training.inputs | {"trained": [training.output], "models": [models]},
-        settings=settings,
+        settings=training.settings | {"decoders": decoders, "provenance": provenance, "key": key},
         seconds=seconds,
         n_models=0,
     )

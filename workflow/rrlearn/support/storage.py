@@ -135,8 +135,8 @@ class _BoundedBuffer(io.BytesIO):
         return super().write(data)
 
 
-def pack_object(thing: Any) -> bytes | None:
-    """Pickle and compress an object, unless it is too large.
+def pack_object(thing: Any) -> bytes:
+    """Pickle and compress an object. One that is too large gives no bytes.
 
     Only cached results hold these, which the same code reads.
     """
@@ -144,7 +144,7 @@ def pack_object(thing: Any) -> bytes | None:
     try:
         pickle.dump(thing, pickled, protocol=4)  # which writes nothing but bytes
     except BufferError:
-        return None
+        return b""
     return pa.compress(pickled.getbuffer(), "zstd", asbytes=True)
 
 

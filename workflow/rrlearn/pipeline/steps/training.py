@@ -1,6 +1,7 @@
 """The steps from a data set to each method's predictions."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from rrlearn.data.dataset import Dataset, Folding, Imbalance, split
 from rrlearn.data.splitters import NOT_SAMPLED, Fold
 from rrlearn.methods.recipe import Part, Recipe
 from rrlearn.pipeline.jobs import OneFile
-from rrlearn.study.evaluation.decode import decode
+from rrlearn.study.evaluation.decode import decode, decode_ahead
 from rrlearn.study.evaluation.evaluate import CrossValidation, evaluate
 from rrlearn.study.evaluation.predictions import Predictions
 from rrlearn.study.evaluation.provenance import Provenance
@@ -36,11 +37,16 @@ def train(
     recipe: Recipe,
     seed: int,
     provenance: Provenance,
-    is_decoded: bool,
+    decodings: dict[str, dict[str, Part]],
     only_fold: int | None = None,
 ) -> None:
-    """Store a method's predictions, and its binary models if they are decoded or take no room."""
-    evaluation = evaluate(*load_folds(dataset, folds, only_fold), recipe, seed, is_decoded)
+    """Store a method's predictions, and its binary models if they are decoded or take no room.
+
+    `decodings` holds the decoders of each job that will follow, by its key.
+    """
+    data, its_folds = load_folds(dataset, folds, only_fold)
+    stand_in = partial(decode_ahead, data, recipe, seed, decodings)
+    evaluation = evaluate(data, its_folds, recipe, seed, bool(decodings), stand_in)
     storage.write_objects(output.with_suffix(".models"), evaluation.models)
     evaluation.predictions.save(output, provenance.as_stored(recipe))
 
@@ -56,11 +62,13 @@ def apply_decoders(
     seed: int,
     provenance: Provenance,
     decoders: dict[str, Part],
+    key: str,
     only_fold: int | None = None,
 ) -> None:
     """Store what the models of `train` predict under other decoders."""
     evaluation = CrossValidation(Predictions.load(trained), storage.read_objects(models))
-    decoded = decode(*load_folds(dataset, folds, only_fold), recipe, seed, evaluation, decoders)
+    data, its_folds = load_folds(dataset, folds, only_fold)
+    decoded = decode(data, its_folds, recipe, seed, evaluation, decoders, key)
     decoded.save(output, provenance.as_stored(recipe, decoders=decoders))
 
 

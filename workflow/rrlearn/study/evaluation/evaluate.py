@@ -1,6 +1,6 @@
 """Evaluate one method on the folds of one data set."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import islice
 from time import process_time
@@ -12,14 +12,19 @@ from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import Fold
 from rrlearn.data.table import Table, numeric_table
 from rrlearn.methods.ensembles.method import NO_ENSEMBLE, Method
-from rrlearn.methods.fit import fit
+from rrlearn.methods.fit import Fitted, fit
 from rrlearn.methods.learners.base import Models
 from rrlearn.methods.multiclass.base import MAX_SCORES, Classifier, Description, Task
 from rrlearn.methods.multiclass.coded import BinaryModels, BinaryOutputs, Coded
 from rrlearn.methods.multiclass.native import Native
 from rrlearn.methods.names import DEFAULT_DECODER
 from rrlearn.methods.recipe import Part, Recipe
-from rrlearn.study.evaluation.predictions import FoldRecord, Predictions, PredictionWriter
+from rrlearn.study.evaluation.predictions import (
+    FoldPrediction,
+    FoldRecord,
+    Predictions,
+    PredictionWriter,
+)
 from rrlearn.support import storage
 from rrlearn.support.fingerprint import derive_seed
 
@@ -42,17 +47,22 @@ class CrossValidation(NamedTuple):
     """A method's predictions, and the binary models that spare another decoder the fitting."""
 
     predictions: Predictions
-    models: list[bytes]  # each fold's, packed
+    models: list[bytes]  # each fold's, packed, or what stands in for them
 
 
 def evaluate(
-    data: Dataset, folds: list[Fold], recipe: Recipe, seed: int, is_decoded: bool = True
+    data: Dataset,
+    folds: list[Fold],
+    recipe: Recipe,
+    seed: int,
+    is_decoded: bool = True,
+    stand_in: Callable[[Fold, Fitted], dict] = lambda *_: {},
 ) -> CrossValidation:
     """Fit a method on each fold's training rows, and predict its test rows.
 
     Each fold derives its own seed, so it gives the same result alone as among the others. Unless
-    the models will be decoded again, they are kept only while they take hardly any room. Models of
-    gigabytes are never kept.
+    the models will be decoded again, they are kept only while they take hardly any room.
+    In place of models of gigabytes, what `stand_in` makes of them is kept.
     """
     method = recipe.build()
     if folds:
@@ -78,10 +88,9 @@ def evaluate(
         record |= _size(fitted.classifier)
         is_small = record["models"] <= SPARE_MODELS and sum(map(len, packed_models)) <= SPARE_BYTES
         keeps_models &= is_decoded or is_small
-        if keeps_models and (packed := storage.pack_object(fitted)):
+        if keeps_models:
+            packed = storage.pack_object(fitted) or storage.pack_object(stand_in(fold, fitted))
             packed_models.append(packed)
-        else:
-            keeps_models = False
         if isinstance(method.binarization, Coded) and method.binarization.pairwise:
             test = data.take(fold.test[:MAX_COVARIANCE_ROWS])
             record |= error_covariance(fitted.classifier, test)
@@ -90,8 +99,8 @@ def evaluate(
             record["constant_models"] = sum(count_constant(part, rows.table) for part in parts)
         if fold.number == 0 and "rules" in record and recipe.ensemble.load() is NO_ENSEMBLE:
             rules = _describe(fitted.classifier, data)
-        writer.start_fold(fold)
-        writer.predict(DEFAULT_DECODER, fitted.classifier, record)
+        predicted = FoldPrediction.of(fitted.classifier, data.table.take(fold.test), record)
+        writer.add(fold, {DEFAULT_DECODER: predicted})
         del fitted  # or two folds' models would be in memory at once
     keeps_models &= is_decoded or sum(map(len, packed_models)) <= SPARE_BYTES
     return CrossValidation(writer.finish(rules), packed_models if keeps_models else [])

@@ -15,6 +15,7 @@ import numpy as np
 
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.splitters import Fold
+from rrlearn.data.table import Table
 from rrlearn.methods.fit import Setup
 from rrlearn.methods.multiclass.base import Classifier, Description
 from rrlearn.support import storage
@@ -57,6 +58,25 @@ class Predictions(NamedTuple):
         return cls(*storage.read(path))
 
 
+class FoldPrediction(NamedTuple):
+    """What one classifier predicted for a fold's test rows."""
+
+    labels: np.ndarray
+    probabilities: np.ndarray
+    record: FoldRecord
+
+    @classmethod
+    def of(cls, classifier: Classifier, test: Table, record: FoldRecord) -> "FoldPrediction":
+        """Predict the rows, and add the cost of that to the record."""
+        started = process_time()
+        prediction = classifier.predict(test)
+        cost = FoldRecord(
+            predict_cpu_s=process_time() - started, evaluations=int(prediction.evaluations)
+        )
+        labels = prediction.labels.astype(np.int32)
+        return cls(labels, prediction.probabilities.astype(np.float32), record | cost)
+
+
 class PredictionWriter:
     """Gathers the predictions of one fold after another."""
 
@@ -65,24 +85,15 @@ class PredictionWriter:
         self._columns: dict[str, list[np.ndarray]] = defaultdict(list)
         self._records: dict[str, list[FoldRecord]] = defaultdict(list)
 
-    def start_fold(self, fold: Fold) -> None:
-        """Move on to this fold's test rows."""
-        self._test_table = self._data.table.take(fold.test)
+    def add(self, fold: Fold, by_decoder: dict[str, FoldPrediction]) -> None:
+        """Take what each decoder predicted for a fold."""
         self._columns["row"].append(fold.test.astype(np.int32))
         self._columns["fold"].append(np.full(len(fold.test), fold.number, np.int32))
         self._columns["label"].append(self._data.labels[fold.test].astype(np.int32))
-
-    def predict(self, decoder: str, classifier: Classifier, record: FoldRecord) -> None:
-        """Predict the fold's test rows, and add the cost of that to the record."""
-        started = process_time()
-        prediction = classifier.predict(self._test_table)
-        cost = FoldRecord(
-            predict_cpu_s=process_time() - started, evaluations=int(prediction.evaluations)
-        )
-        probabilities = prediction.probabilities.astype(np.float32)
-        self._columns[f"prediction:{decoder}"].append(prediction.labels.astype(np.int32))
-        self._columns[f"probabilities:{decoder}"].append(probabilities)
-        self._records[decoder].append(record | cost)
+        for decoder, predicted in by_decoder.items():
+            self._columns[f"prediction:{decoder}"].append(predicted.labels)
+            self._columns[f"probabilities:{decoder}"].append(predicted.probabilities)
+            self._records[decoder].append(predicted.record)
 
     def finish(self, rules: list[Description] | None = None) -> Predictions:
         """Join all that was gathered, with the first fold's rules if there are any."""
