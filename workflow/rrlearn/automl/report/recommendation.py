@@ -10,7 +10,12 @@ from rrlearn.automl.advice import TableFindings
 from rrlearn.automl.report import candidates, diagnostics, expected
 from rrlearn.methods.names import DEFAULT_DECODER, MAJORITY
 from rrlearn.study.report.blocks import Block, Cards, Caution, Folded, Lead, Listing, Note
-from rrlearn.study.report.sections.data import reading_in_short, unfinished, untrained_classes
+from rrlearn.study.report.sections.data import (
+    reading_in_short,
+    unconverged,
+    unfinished,
+    untrained_classes,
+)
 from rrlearn.study.report.words import Words, counted, listed
 from rrlearn.study.stats.verdicts import Outcome
 
@@ -47,6 +52,7 @@ def section(findings: TableFindings, words: Words) -> Iterator[Block]:
     if notes:
         yield Note(" ".join(notes))
     yield from map(Note, unfinished(findings.of_study, words))
+    yield from map(Note, unconverged(findings.of_study, words))
     yield from _for_other_cases(findings)
 
 

@@ -25,7 +25,7 @@ from rrlearn.study.report.sections import (
     provenance,
     sweeps,
 )
-from rrlearn.study.report.sections.data import families, unfinished
+from rrlearn.study.report.sections.data import families, unconverged, unfinished
 from rrlearn.study.report.words import (
     SCHEMES,
     Words,
@@ -88,6 +88,7 @@ def answer_section(findings: Findings, words: Words) -> Iterator[Block]:
     yield lead
     yield from map(Caution, unfinished(findings, words))
     yield from rest
+    yield from map(Caution, unconverged(findings, words))
     yield from leaderboard.cards(findings, words)
     yield from starmap(Link, study.see_also.items())
     for _, table, own_words in comparisons.in_other_metrics(findings):

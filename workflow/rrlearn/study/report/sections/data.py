@@ -24,7 +24,7 @@ MAX_WARNINGS = 3
 
 
 def unfinished(findings: Findings, words: Words) -> Iterator[str]:
-    """Name the data sets that no URL gave, the jobs that failed, and the solvers that gave up."""
+    """Name the data sets that no URL gave, and the jobs that failed."""
     unfetched = findings.study.unfetched
     if unfetched:
         yield (
@@ -39,6 +39,11 @@ def unfinished(findings: Findings, words: Words) -> Iterator[str]:
     for status, cells in missing.groupby("status"):
         names = [f"{words.method(cell.method)} on {cell.dataset}" for cell in cells.itertuples()]
         yield f"This report is partial. {opening(status)}: {listed(names, 5)}."
+
+
+def unconverged(findings: Findings, words: Words) -> Iterator[str]:
+    """Name the cells in which a solver gave up."""
+    results = findings.results.table
     stopped = dict.fromkeys(
         f"{words.method(findings.study.trained(row.method))} on {row.dataset}"
         for row in results[results["unconverged"] > 0].itertuples()

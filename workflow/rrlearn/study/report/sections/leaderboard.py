@@ -76,7 +76,9 @@ def cards(findings: Findings, words: Words) -> Iterator[Cards]:
             note = f"Its mean {words.metric.label} is {Scale(words.metric).text(row['score'])}"
             note += words("|, in {cpu_s:number} seconds for a data set|.", row)
             name, _, meaning = explained(words.learner_with_ensemble(row["method"])).partition(": ")
-            if not row["method"].is_native:
+            if row["method"].is_native:
+                note = f"It does not split the classes. {note}"
+            else:
                 note = f"Its scheme is {words.scheme(row['method'])}. {note}"
             note = f"{opening(meaning)}. {note}" if meaning else note
             chosen.setdefault(row["method"], Card(title, opening(name), note))
