@@ -14,7 +14,8 @@ REFERENCE = ROOT / "reports" / "reference"
 FILES = {"index.html", "results.zip"} | {
     f"tables/{name}.csv" for name in ("results", "comparisons", "claims")
 }
-# Cells on data sets that are installed. Of these, automobile has categories and missing values.
+# Cells on data sets that are installed, of which `many` has none. Of these, automobile has
+# categories and missing values.
 CELLS = {
     "quick": {"datasets": "glass"},
     "suite": {"datasets": "automobile,new-thyroid"},
@@ -29,7 +30,7 @@ CELLS = {
 }
 
 
-@pytest.mark.parametrize("study", bundled_results())
+@pytest.mark.parametrize("study", CELLS)
 def test_cells_of_a_study_give_the_stored_predictions_again(study, tmp_path):
     Workdir(tmp_path).steps(study=study, **CELLS[study])
     again = load_predictions(tmp_path / "reports" / study)
@@ -39,6 +40,10 @@ def test_cells_of_a_study_give_the_stored_predictions_again(study, tmp_path):
     assert len(again) > 1000
     assert len(again.merge(stored[stored["dataset"].isin(again["dataset"].unique())])) == len(again)
 
+
+@pytest.mark.parametrize("study", bundled_results())
+def test_a_reference_has_the_errors_of_its_stored_predictions(study):
+    stored = load_predictions(study)
     folder = REFERENCE / study
     assert {path.relative_to(folder).as_posix() for path in folder.rglob("*.*")} <= FILES
     wrong = (stored["label"] != stored["prediction"]).sum()
