@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "reports" / "reference"
 PAGES = [ROOT / "README.md", ROOT / "docs" / "findings.md"]
 MARKED = re.compile(r"(?s)<!-- (\w+) -->\n.*?<!-- end -->")
+N_BEST = 6
 
 
 @cache
@@ -35,33 +36,39 @@ def shown(study: str, name: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=headings)
 
 
-def ratios(table: pd.DataFrame) -> pd.Series:
-    """Join each typical ratio with its interval."""
-    return table["Typical ratio"] + " " + table["95 % interval"]
+def verdicts(study: str) -> pd.Series:
+    """Give a study's ratio and verdict on round robin against one against all, by learner."""
+    table = shown(study, "comparisons")
+    table = table[
+        table["Comparison"].str.fullmatch(r"[^:]*: (double )?round robin / one against all")
+    ]
+    texts = table["Typical ratio"] + " " + table["95 % interval"] + ", " + table["The first is"]
+    return texts.set_axis(table["Comparison"].str.partition(":")[0].rename("Learner"))
 
 
 def round_robin_by_learner() -> pd.DataFrame:
-    """List the benchmark's primary comparisons."""
-    table = shown("benchmark", "comparisons").query("Role == 'primary'")
-    columns = {
-        "Learner": table["Comparison"].str.partition(":")[0],
-        "Ratio": ratios(table),
-        "Won, tied, lost": table["Won, tied, lost"],
-        "Round robin is": table["The first is"],
-    }
-    return pd.DataFrame(columns).sort_values("Ratio", kind="stable")
+    """Set the two studies' named comparisons side by side."""
+    columns = {f"`{study}`": verdicts(study).sort_values() for study in ("many", "benchmark")}
+    return pd.concat(columns, axis="columns").fillna("–").reset_index()
 
 
 def best_methods() -> pd.DataFrame:
-    """List the benchmark's first ten methods."""
-    table = shown("benchmark", "ranks")[:10]
-    table["Mean rank"] += " " + table["Its 95 % interval"]
-    return table[["Place", "Method", "Mean rank", "Mean error, %", "Seconds to fit"]]
+    """List the first methods of each study."""
+    tables = []
+    for study in ("benchmark", "many"):
+        table = shown(study, "ranks")[:N_BEST].assign(Study=f"`{study}`")
+        table["Mean rank"] += " " + table["Its 95 % interval"]
+        tables.append(table[["Study", "Method", "Mean rank", "Mean error, %", "Seconds to fit"]])
+    return pd.concat(tables)
 
 
 def best_schemes() -> pd.DataFrame:
-    """Name each learner's best scheme in each range of classes."""
-    return shown("benchmark", "best-schemes")
+    """Name the best scheme of each learner of `many`. Below 20 classes, it is the benchmark's."""
+    few, many = (
+        shown(study, "best-schemes").set_index("Learner") for study in ("benchmark", "many")
+    )
+    few = few.filter(regex="^(2–9|10–19) classes")
+    return few.join(many, how="right").fillna("not run").reset_index()
 
 
 def markdown(table: pd.DataFrame) -> str:
