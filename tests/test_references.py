@@ -30,7 +30,7 @@ CELLS = {
 }
 
 
-@pytest.mark.parametrize("study", CELLS)
+@pytest.mark.parametrize("study", sorted(bundled_results().keys() - {"many"}))
 def test_cells_of_a_study_give_the_stored_predictions_again(study, tmp_path):
     Workdir(tmp_path).steps(study=study, **CELLS[study])
     again = load_predictions(tmp_path / "reports" / study)

@@ -1,7 +1,6 @@
 """Other decoders on the binary models that an evaluation has fitted."""
 
 from dataclasses import replace
-from itertools import zip_longest
 from time import process_time
 
 from rrlearn.data.dataset import Dataset
@@ -51,8 +50,9 @@ def decode(
     if folds:
         _warm_up(data, folds[0], recipe, decoders)
     records: list[FoldRecord] = trained.predictions.record["folds"].get(DEFAULT_DECODER, [])
+    models = trained.models or [b""] * len(folds)
     writer = PredictionWriter(data)
-    for fold, record, packed in zip_longest(folds, records, trained.models):
+    for fold, record, packed in zip(folds, records, models, strict=True):
         kept = storage.unpack_object(packed) if packed else {}
         if isinstance(kept, Fitted):
             decoded = _decode_fold(data, fold, recipe, seed, kept, decoders)
@@ -82,8 +82,9 @@ def decode_ahead(
 
 def _warm_up(data: Dataset, fold: Fold, recipe: Recipe, decoders: dict[str, Part]) -> None:
     training_rows = data.table.take(fold.train)
+    method = recipe.build()
     for part in decoders.values():
-        warm_up(recipe.build().decoded_by(part.load()), training_rows)
+        warm_up(method.decoded_by(part.load()), training_rows)
 
 
 def _decode_fold(
@@ -111,6 +112,7 @@ def _decode_fold(
         fitted = fitted._replace(classifier=with_decoder(fitted, only_sigmoids, *training))
     calibration_s = process_time() - started
 
+    method = recipe.build()
     test = data.table.take(fold.test)
     decoded = {}
     for name, decoder in loaded.items():
@@ -121,7 +123,7 @@ def _decode_fold(
             fit_cpu_s += calibration_s
         record = FoldRecord(
             fit_cpu_s=fit_cpu_s,
-            gives_probabilities=recipe.build().decoded_by(decoder).gives_probabilities(classifier),
+            gives_probabilities=method.decoded_by(decoder).gives_probabilities(classifier),
         )
         decoded[name] = FoldPrediction.of(classifier, test, record)
     return decoded
