@@ -1,13 +1,11 @@
 """The learner rfm beside its peers, each on one thread.
 
-Times are the CPU seconds of fitting and predicting, except on the benchmark's data sets, where
-they are those of fitting.
+Times are the CPU seconds of fitting and predicting.
 """
 
 import argparse
 import resource
 import runpy
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -18,12 +16,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import yaml
-from scipy.stats import gmean
 from sklearn.datasets import make_classification
 from sklearn.ensemble import ExtraTreesClassifier
 from threadpoolctl import threadpool_limits
 
-from common import builtin, measured, recipe_of
+from common import builtin, recipe_of
 from rrlearn import RFMClassifier
 from rrlearn.data.dataset import Dataset
 from rrlearn.data.reader.frames import frame_table
@@ -34,42 +31,12 @@ from rrlearn.methods.tuning.settings import Tuning
 from rrlearn.parts import METRICS
 from rrlearn.support.files import CONFIG
 from table_peers import lightgbm
-from tables import RRLEARN, as_frame, own_tables
+from tables import as_frame, own_tables
 
-RFM = "rfm.native.none"
-RLSC_AGAIN = "rlsc_again.one_vs_all.none"  # the benchmark's, trained anew for its time
 LETTER_TRAINING_ROWS = 16_000
 MILLION = 1_000_000
 SAMPLE_ROWS = 50_000  # on which extra trees already take 8 GB
 TEST_ROWS = 20_000
-
-
-def study_file(name: str) -> dict[str, Any]:
-    """Read a bundled study."""
-    return yaml.safe_load((CONFIG / "studies" / f"{name}.yaml").read_text(encoding="utf-8"))
-
-
-def on_benchmark(arguments: argparse.Namespace) -> None:
-    """Rank it among the benchmark's stored methods, and time it beside tuned RLSC."""
-    benchmark = study_file("benchmark")
-    study = {
-        "baselines": ["benchmark"],
-        "datasets": benchmark["datasets"],
-        "learners": {"rlsc_again": benchmark["learners"]["rlsc"] | {"base": "rlsc"}},
-        "methods": [RFM, RLSC_AGAIN],
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "rfm.yaml")
-        path.write_text(yaml.safe_dump(study), encoding="utf-8")
-        mirror = ["--mirror", arguments.mirror] if arguments.mirror else []
-        measured([*RRLEARN, "run", "--study", path, "--cores", 1, "--out", folder, *mirror])
-        results = pd.read_csv(Path(folder, "reports", "rfm", "tables", "results.csv"))
-    results = results[results["decoder"] == "default"].set_index(["dataset", "method"])
-    errors = results["error_pct"].unstack().drop(columns=RLSC_AGAIN)
-    ranks = errors.rank(axis="columns").mean()
-    print(f"{errors.shape[1]} methods on {len(errors)} data sets")
-    print(pd.DataFrame({"rank": ranks, "error_pct": errors.mean()}).nsmallest(5, "rank").round(2))
-    print(results["fit_cpu_s"].unstack()[[RFM, RLSC_AGAIN]].agg(["sum", gmean]).round(3))
 
 
 def on_letter(arguments: argparse.Namespace) -> None:
@@ -77,7 +44,8 @@ def on_letter(arguments: argparse.Namespace) -> None:
     data = builtin("letter", arguments.mirror)
     train = data.take(np.arange(LETTER_TRAINING_ROWS))
     test = data.take(np.arange(LETTER_TRAINING_ROWS, len(data.labels)))
-    tuning = Tuning(**study_file("rifkin")["learners"]["svm"]["tune"])
+    study = yaml.safe_load((CONFIG / "studies" / "rifkin.yaml").read_text(encoding="utf-8"))
+    tuning = Tuning(**study["learners"]["svm"]["tune"])
     svm = replace(recipe_of("svm.one_vs_all.none"), tuning=tuning, metric=Part(METRICS["error"]))
     race("letter", as_frame(train), as_frame(test), own_contenders(arguments))
 
@@ -157,7 +125,6 @@ def show(name: str, contender: str, predict: Callable[[], np.ndarray], truth: np
 def main() -> None:
     """Run one of the comparisons."""
     parts = {
-        "benchmark": on_benchmark,
         "letter": on_letter,
         "tables": on_tables,
         "million": on_a_million,

@@ -23,15 +23,15 @@ BLOCK = re.compile(r"(?:^`([\w./-]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.MULTILINE 
 RUNNERS = {"sh": ["bash", "-ec"], "python": [sys.executable, "-c"]}
 
 
-def blocks(page):
-    return BLOCK.findall((ROOT / "docs" / f"{page}.md").read_text())
+def blocks(path):
+    return BLOCK.findall((ROOT / path).read_text())
 
 
 def run_examples(page, folder):
     table().to_csv(folder / "my.csv", index=False)
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     printed = None
-    for name, language, code in blocks(page):
+    for name, language, code in blocks(f"docs/{page}.md"):
         if name:
             (folder / Path(name).name).write_text(code)
         elif language in RUNNERS:
@@ -107,7 +107,7 @@ def test_the_plugins_and_the_rule_of_ones_own_run(tmp_path):
 def test_a_builtin_part_takes_one_file_and_one_line(tmp_path):
     checkout = copy_checkout(tmp_path / "checkout")
     parts = checkout / "workflow" / "rrlearn" / "parts.py"
-    for name, language, code in blocks("extending"):
+    for name, language, code in blocks("CONTRIBUTING.md"):
         if name.startswith("workflow/"):
             (checkout / name).write_text(code)
         elif language == "diff":
