@@ -14,7 +14,8 @@ notes:
   - The RFM and the MLP were added once the other methods' results were known. The RFM's design was
     chosen with these data sets in view. The MLP has one setting, which was fixed before it ran.
 see_also:
-  many: These data sets have at most 100 classes. Another study goes up to 1,109.
+  many: The RFM was designed with these data sets in view, which flatters it. They have at most 100
+    classes. Another study has other data sets, of up to 1,109.
 folds: 5
 sample_rows: 2000
 

@@ -91,14 +91,17 @@ def answer_section(findings: Findings, words: Words) -> Iterator[Block]:
     yield from map(Caution, unconverged(findings, words))
     yield from leaderboard.cards(findings, words)
     yield from starmap(Link, study.see_also.items())
+    shows_probabilities = words.metric.needs_probabilities
     for _, table, own_words in comparisons.in_other_metrics(findings):
         if table["primary"].any():
+            shows_probabilities |= own_words.metric.needs_probabilities
             yield _verdicts(table[table["primary"]], own_words, f"By {own_words.loss}: ")
     if not study.chosen_from:  # or else the reader has dropped them, and the evidence names them
         yield from map(Caution, coverage.untested(findings, words))
     yield from map(Note, families(study))
     yield from map(Note, coverage.too_costly(findings))
-    yield from map(Note, coverage.on_probabilities(findings, words))
+    if shows_probabilities:
+        yield from map(Note, coverage.on_probabilities(findings, words))
     if not findings.leaderboard.ranking:
         yield from map(Note, coverage.unranked(findings, words))
 
