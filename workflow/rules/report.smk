@@ -93,11 +93,13 @@ rule publish:
 
 
 rule renew_reference:
-    """Keep a study's page, its results and its main tables under reports/reference/, for git."""
+    """Keep a study's page, its results and its main tables under reports/reference/, for git.
+
+    It names no output, since Snakemake would take a freshly checked out one for up to date.
+    """
     input:
-        rules.publish.output.page,
-    output:
-        f"reports/reference/{session.request.report.name}/index.html",
+        rules.publish.output,
+        page=rules.publish.output.page,
     log:
         f"logs/renew_reference/{session.fetch.subject}.log",
     localrule: True
@@ -105,6 +107,7 @@ rule renew_reference:
         ENVIRONMENT
     params:
         run=job.command,
+        reference=f"reports/reference/{session.request.report.name}/index.html",
     shell:
-        "{params.run} renew_reference --page {input:q} --reference {output:q} "
+        "{params.run} renew_reference --page {input.page:q} --reference {params.reference:q} "
         "< /dev/null &> {log:q}"
