@@ -102,13 +102,15 @@ def test_a_deleted_file_of_the_report_is_made_again(finished):
     assert (finished.path / "reports" / "reference" / "quick" / "tables" / "claims.csv").exists()
 
 
-def test_a_reference_is_renewed_although_it_is_newer_than_the_report(finished):
-    reference = finished.path / "reports" / "reference" / "quick" / "index.html"
-    reference.parent.mkdir(parents=True, exist_ok=True)
+def test_a_reference_is_renewed_although_it_is_newer_than_the_report(tmp_path):
+    workdir = Workdir(tmp_path)
+    config = {"study": "quick", "datasets": "glass", "methods": "ripper.ordered.none"}
+    workdir.run(**config)
+    reference = tmp_path / "reports" / "reference" / "quick" / "index.html"
+    reference.parent.mkdir(parents=True)
     reference.write_text("as git checked it out")
-    finished.run("renew_reference", repeats=1, **NARROWED)
-    assert reference.read_bytes() == (finished.path / "reports/quick/index.html").read_bytes()
-    assert "repeated 2 times" not in reference.read_text()
+    workdir.run("renew_reference", seed=7, **config)
+    assert "the seed 7" in reference.read_text()
 
 
 def test_forced_training_renews_the_report(finished):
