@@ -205,7 +205,7 @@ Q5:
        ratio: &slipper_gain [slipper.double_round_robin.none, slipper.ordered.none]}
     - {what: a larger gain than RIPPER's,
        label: "round robin's ratio: SLIPPER / RIPPER",
-       says: "Round robin leaves SLIPPER a {lower} share of its errors than it leaves RIPPER",
+       says: "The share of the errors that round robin leaves is {lower} for SLIPPER than for RIPPER",
        ratio: *slipper_gain, relative_to: *ripper_gain}
 Q6:
   family: Q
@@ -252,5 +252,5 @@ Q8:
   checks:
     - {what: the tuned SVMs, relative_to: *svm_gain,
        label: "round robin's ratio: linear SVM / RBF SVM",
-       says: "Round robin leaves the linear SVM a {lower} share of its errors than it leaves the other",
+       says: "The share of the errors that round robin leaves is {lower} with flat boundaries",
        ratio: [linear_svm.round_robin.none, linear_svm.one_vs_all.none]}

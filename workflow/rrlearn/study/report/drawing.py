@@ -21,7 +21,7 @@ from matplotlib.transforms import offset_copy
 LINE = 0.165  # the height of a line of text, in inches
 ROW = 0.235  # and that of a labelled row
 LIFTED_ROW = 0.15  # and that of a row below its label
-AXIS = 0.6  # and that of an axis with its label
+AXIS = 0.75  # and that of an axis with a label of two lines
 INK = "#20262e"
 GREY = "#626c78"
 GRID = "#e2e6ea"

@@ -179,7 +179,7 @@ def _on_named_pairs(named: pd.DataFrame, words: Words) -> Iterator[Block]:
     table = _in_short(named[:MAX_COMPARISONS], words).assign(footnote="")
     ((verdict, grounds),) = _verdicts(named[:1], words).text_by_opening.items()
     yield Lead(verdict, grounds)
-    yield effects.first_picture(table, "the first method", words)
+    yield effects.first_picture(table, "the first", words)
     if len(table) > 1:
         yield _verdicts(table[1:], words)
     if len(named) > len(table):

@@ -36,6 +36,7 @@ SCHEMES = (
 # What each term means, by a pattern that finds it. Of the learners', the first that fits counts.
 LEARNERS = {
     r"boosted C4\.5": "many trees, learnt in turn",
+    r"bagged C4\.5": "many trees vote",
     "RIPPER": "if-then rules",
     "SLIPPER": "weighted if-then rules",
     r"C4\.5": "a decision tree",

@@ -122,7 +122,7 @@ def on_a_paper(findings: Findings, family: Family, words: Words) -> Iterator[Blo
         f"{HELD[row.verdict]} ({effects.amount([row.typical], words)})"
         for row in table.itertuples()
     ]
-    yield effects.first_picture(table, "the first scheme", words)
+    yield effects.first_picture(table, "the first", words)
 
 
 def _held(rows: pd.DataFrame) -> str:
