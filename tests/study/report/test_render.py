@@ -157,6 +157,15 @@ def test_a_study_links_to_the_page_of_another_by_its_name(tmp_path):
     assert 'It has &lt;more&gt; classes. <a href="../many/index.html">See the study “many”.' in page
 
 
+@pytest.mark.parametrize("role", ["comparisons", "secondary"])
+def test_calibration_is_on_the_first_screen_only_if_the_answer_rests_on_it(role, tmp_path):
+    rendered(invent(ERRORS, **{role: ((PAIRWISE, NATIVE, "log_loss"),)}), tmp_path / "report")
+    page = (tmp_path / "report" / "index.html").read_text()
+    first_screen, _, rest = page.partition("</section>")
+    assert ("calibrated alike" in first_screen) == (role == "comparisons")
+    assert "calibrated alike" in rest
+
+
 @pytest.mark.slow
 def test_the_dispute_gets_an_answer_for_each_learner_that_learns(tmp_path):
     errors = {}
