@@ -19,7 +19,10 @@ FILES = {"index.html", "results.zip"} | {
 CELLS = {
     "quick": {"datasets": "glass"},
     "suite": {"datasets": "automobile,new-thyroid"},
-    "benchmark": {"datasets": "new-thyroid", "methods": "tuned_*,logistic.*,knn.*,*.native.none"},
+    "benchmark": {
+        "datasets": "new-thyroid",
+        "methods": "tuned_*,logistic.*,knn.*,xgboost.*,*.native.none",
+    },
     "causes": {"datasets": "new-thyroid,fars", "methods": "c45.*.none,c45.*.rounds_3"},
     "paper": {"datasets": "glass", "repeats": 2},
     "rifkin": {"datasets": "glass", "methods": "*.one_vs_all.none,*.round_robin.none"},
