@@ -68,7 +68,7 @@ def best_schemes() -> pd.DataFrame:
         shown(study, "best-schemes").set_index("Learner") for study in ("benchmark", "many")
     )
     few = few.filter(regex="^(2–9|10–19) classes")
-    return few.join(many, how="right").fillna("not run").reset_index()
+    return few.join(many, how="right").reset_index()
 
 
 def markdown(table: pd.DataFrame) -> str:

@@ -135,7 +135,7 @@ def test_other_paths_are_refused_and_never_called_fit_to_delete(study):
 
 def test_a_reference_report_is_the_page_its_results_and_its_main_tables(study):
     reference = study.path / "reports" / "reference" / "study"
-    renew_reference(page=[study.report / "index.html"], reference=[reference / "index.html"])
+    renew_reference(page=[study.report / "index.html"], reference=[reference])
     files = [path.relative_to(reference) for path in reference.rglob("*.*")]
     assert len(files) == 5
     for file in set(files) - {Path("results.zip")}:

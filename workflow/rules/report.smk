@@ -107,7 +107,7 @@ rule renew_reference:
         ENVIRONMENT
     params:
         run=job.command,
-        reference=f"reports/reference/{session.request.report.name}/index.html",
+        reference=f"reports/reference/{session.request.report.name}",
     shell:
         "{params.run} renew_reference --page {input.page:q} --reference {params.reference:q} "
         "< /dev/null &> {log:q}"

@@ -133,11 +133,11 @@ def publish(archive: OneFile, page: OneFile) -> None:
 
 @validate_call
 def renew_reference(page: OneFile, reference: OneFile) -> None:
-    """Copy a report's page and its main tables, with results that are small enough to ship."""
-    write_bytes(reference.parent / RESULTS, coarsened(page.parent / RESULTS))
+    """Copy a report's page and main tables into a folder, with results small enough to ship."""
+    write_bytes(reference / RESULTS, coarsened(page.parent / RESULTS))
     for name in (page.name, *REFERENCE_TABLES):
         if (page.parent / name).exists():
-            write_bytes(reference.parent / name, (page.parent / name).read_bytes())
+            write_bytes(reference / name, (page.parent / name).read_bytes())
 
 
 def _load_predictions(paths: list[Path], origins: list[Origin], cases: list[Dataset]) -> Predicted:
